@@ -1,0 +1,3 @@
+"""Integrate From Upstream."""
+
+__version__ = "0.1.0"

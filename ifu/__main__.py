@@ -1,0 +1,3 @@
+from ifu.cli.main import main
+
+main()

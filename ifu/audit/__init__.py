@@ -1,0 +1,1 @@
+"""Checks for what a merge broke without a conflict."""

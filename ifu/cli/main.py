@@ -1,0 +1,97 @@
+"""The entry point: the list of commands, and the one place where errors become exit statuses."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from ifu import __version__
+from ifu.errors import IfuError
+
+# Here and not in each module, so that `ifu --help` imports none of them.
+COMMANDS = {
+    "init": "Read a fork and write its ifu.yaml and its scheduled workflow.",
+    "report": "Dry run: show what `merge` would do.",
+    "merge": "Merge upstream into a new IFU branch.",
+    "status": "List what is still open on an IFU branch.",
+    "resolve": "Settle the conflicts that are left.",
+    "audit": "Find what a merge broke without a conflict.",
+    "headers": "Add or check AMD copyright headers.",
+    "smoke": "Hipify, build and test one commit.",
+    "pr": "Push the IFU branch, and open or update its pull request.",
+    "run": "The scheduled job: from fetch to pull request.",
+    "finish": "After the pull request lands: tags, and what is not upstream yet.",
+    "rules": "Check and explain rules.",
+    "replay": "Score today's rules on the fork's past merges.",
+    "learn": "Suggest rules from the fork's past merges.",
+    "demo": "Do the whole job on a generated fork.",
+}
+
+_EPILOG = """\b
+Examples:
+  ifu demo
+  ifu report --fork dev --upstream upstream/main
+  ifu merge && ifu resolve
+
+Exit status: 0 nothing needs a person, 1 something does, 2 bad usage or config,
+3 git, the network, a runner, the forge or ifu failed.
+"""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"ifu.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(
+    cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="ifu")
+def ifu() -> None:
+    """Integrate From Upstream: merge, audit and test upstream changes in a ROCm fork."""
+
+
+def main(args: list[str] | None = None) -> None:
+    sys.exit(invoke(args))
+
+
+def invoke(args: list[str] | None) -> int:
+    try:
+        return ifu.main(args, prog_name="ifu", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except click.Abort:
+        _complain("Interrupted.")
+        return 130
+    except IfuError as error:
+        _complain(f"error: {error.cause}", error.next_step)
+        return error.exit_status
+    except OSError as error:
+        _complain(f"error: {error}")
+        return 3
+    except Exception as error:
+        if os.environ.get("IFU_DEBUG"):
+            raise
+        _complain(
+            f"error: ifu failed: {type(error).__name__}: {error}",
+            "This is a bug. Run again with IFU_DEBUG=1, and report the traceback.",
+        )
+        return 3
+
+
+def _complain(*lines: str) -> None:
+    from ifu.cli.terminal import say
+
+    say("\n".join(filter(None, lines)))

@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+
+
+@click.command("report")
+@options.repo
+@options.config
+@options.fork
+@options.upstream
+@options.target
+@options.no_headers
+@options.accept_proposals
+@options.output_format
+def command(
+    repo: Path,
+    config: Path | None,
+    fork: str | None,
+    upstream: str | None,
+    target: str | None,
+    no_headers: bool,
+    accept_proposals: bool,
+    output_format: str,
+) -> int:
+    """Dry run."""
+    from ifu.cli.output import emit
+    from ifu.stages.merge import MergeOptions, predict
+    from ifu.stages.plan import Request, make_plan
+
+    session = options.open_session(repo, config, fork)
+    plan = make_plan(session, Request(fork, upstream, target))
+    return emit(
+        session,
+        predict(session, plan, MergeOptions(None, not no_headers, accept_proposals)),
+        output_format,
+    )

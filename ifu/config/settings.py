@@ -1,0 +1,74 @@
+"""The whole of `ifu.yaml`."""
+
+from typing import Annotated, Literal
+
+from ifu.config.audit import AuditSettings
+from ifu.config.fields import ADDITIVE, INTERNAL, Name, Pattern, doc
+from ifu.config.forge import FinishSettings, PullRequestSettings
+from ifu.config.guards import GuardSettings
+from ifu.config.rules import Formatter, Rule
+from ifu.config.smoke import SmokeSettings
+from ifu.value import Value
+
+CONFIG_NAME = "ifu.yaml"
+
+
+class UpstreamSettings(Value, frozen=True):
+    url: Annotated[str, doc("Upstream's URL or path, or the name of a remote.")] = ""
+    ref: Annotated[
+        str, doc("A branch, tag or commit, or a pattern such as `v2.*` for the newest such tag.")
+    ] = "HEAD"
+
+
+class ForkSettings(Value, frozen=True):
+    remote: Annotated[Name, doc("The remote that holds the fork.")] = "origin"
+    branch: Annotated[str, doc("The branch to merge into. Default: the checked-out one.")] = ""
+
+
+class Target(Value, frozen=True):
+    branch: Annotated[Name, doc("A branch of the fork.")]
+    upstream: Annotated[Name, doc("The upstream ref that it follows, like `upstream.ref`.")]
+
+
+class HeaderSettings(Value, frozen=True):
+    enabled: Annotated[bool, doc("Stamp headers as a stage of `merge` and `resolve`.")] = False
+    marker: Annotated[Name, doc("The line that marks a file which upstream also has.")] = (
+        "This file was modified for portability to AMDGPU"
+    )
+    holder: Annotated[Name, doc("The copyright holder.")] = "Advanced Micro Devices, Inc."
+    extend_years: Annotated[
+        bool, doc("End the holder's years at the current one when a merge touches the file.")
+    ] = True
+    skip: Annotated[tuple[Pattern, ...], ADDITIVE, doc("Paths that never get a header.")] = ()
+
+
+class CommitSettings(Value, frozen=True):
+    sign: Annotated[bool, doc("Sign ifu's commits with the key that git is set up to use.")] = False
+
+
+class Config(Value, frozen=True):
+    version: Annotated[Literal[1], doc("The version of this format.")] = 1
+    extends: Annotated[
+        tuple[Name, ...], doc("Presets or paths to inherit from. Later ones win. Default: `rocm`.")
+    ] = ()
+    upstream: UpstreamSettings = UpstreamSettings()
+    fork: ForkSettings = ForkSettings()
+    targets: Annotated[
+        tuple[Target, ...], doc("Several branches to keep up to date, instead of `fork.branch`.")
+    ] = ()
+    rules: Annotated[
+        tuple[Rule, ...], ADDITIVE, doc("The first match wins; own rules come before inherited.")
+    ] = ()
+    withhold: Annotated[
+        tuple[Pattern, ...], doc("Paths that keep the fork's version even if they merge cleanly.")
+    ] = (".github/workflows/**", ".gitea/workflows/**")
+    guards: GuardSettings = GuardSettings()
+    formatters: Annotated[tuple[Formatter, ...], doc("Upstream's formatters, for `reformat`.")] = ()
+    headers: HeaderSettings = HeaderSettings()
+    commits: CommitSettings = CommitSettings()
+    audit: AuditSettings = AuditSettings()
+    smoke: SmokeSettings = SmokeSettings()
+    pr: PullRequestSettings = PullRequestSettings()
+    finish: FinishSettings = FinishSettings()
+    # The repository's files that this config was read from. Upstream may never change them.
+    files: Annotated[tuple[str, ...], INTERNAL] = ()

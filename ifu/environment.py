@@ -1,0 +1,40 @@
+"""Forge tokens, and how they are kept out of commands and messages."""
+
+import os
+import re
+
+TOKEN_VARIABLES = (
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITEA_TOKEN",
+    "ACTIONS_RUNTIME_TOKEN",
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+)
+# Shorter values are placeholders, and would match innocent text.
+_SHORTEST_SECRET = 8
+_URL_CREDENTIALS = re.compile(r"(https?://)[^/\s]+@")
+
+
+def secrets() -> list[str]:
+    values = (os.environ.get(name, "").strip() for name in TOKEN_VARIABLES)
+    return [value for value in values if len(value) >= _SHORTEST_SECRET]
+
+
+def command_environment() -> dict[str, str]:
+    """The environment for a configured command: no token under any name, no injected git config."""
+    hidden = secrets()
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in TOKEN_VARIABLES
+        and not name.startswith("GIT_")
+        and not any(secret in value for secret in hidden)
+    }
+
+
+def redact(text: str) -> str:
+    for secret in secrets():
+        text = text.replace(secret, "***")
+    return _URL_CREDENTIALS.sub(r"\1***@", text)

@@ -1,0 +1,26 @@
+"""Errors that a person reads: a cause and a next step, never a traceback."""
+
+
+class IfuError(Exception):
+    """Git, the network, a runner, the forge or ifu itself failed."""
+
+    exit_status = 3
+
+    def __init__(self, cause: str, next_step: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.next_step = next_step
+
+
+class UsageError(IfuError):
+    """The command line or the config is wrong."""
+
+    exit_status = 2
+
+
+def did_you_mean(word: str, choices: list[str]) -> str:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word, choices, n=1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Choose from: {', '.join(choices)}." if choices else ""

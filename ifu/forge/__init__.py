@@ -1,0 +1,1 @@
+"""GitHub and Gitea. The only code that imports httpx."""

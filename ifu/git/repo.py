@@ -1,0 +1,146 @@
+"""The user's repository: its refs, its remotes and the commits that ifu adds to it."""
+
+import subprocess
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ifu.errors import IfuError, UsageError
+from ifu.git.process import failure, run_git, user_environment
+from ifu.value import decode, encode
+
+if TYPE_CHECKING:
+    from ifu.git.store import Store
+
+_FALLBACK_IDENTITY = ("-c", "user.name=ifu", "-c", "user.email=ifu@localhost")
+
+
+class NoRepository(UsageError):
+    pass
+
+
+class Repo:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        questions = ["rev-parse", "--path-format=absolute", "--git-common-dir"]
+        questions += ["--show-object-format", "--is-shallow-repository", "--show-cdup"]
+        done = self.attempt(*questions)
+        if done.returncode:
+            if b"dubious ownership" in done.stderr:
+                raise failure(questions, done)
+            raise NoRepository(
+                f"{path} is not a git repository.", "Run ifu in a clone, or name one with --repo."
+            )
+        git_dir, object_format, shallow, *up = decode(done.stdout).split("\n")[:-1]
+        if not Path(git_dir).is_absolute():
+            raise failure(questions, done)
+        if object_format != "sha1":
+            raise IfuError(
+                f"{path} uses {object_format} object names, which pygit2 cannot read.",
+                "Run ifu in a SHA-1 clone of the fork.",
+            )
+        self.git_dir = Path(git_dir)
+        self.shallow = shallow == "true"
+        self.work_tree = (path / up[0]).resolve() if up else None
+
+    @cached_property
+    def store(self) -> "Store":
+        from ifu.git.store import Store
+
+        return Store(self.git_dir, self.fetch_objects)
+
+    def close(self) -> None:
+        """Drop the scratch objects. `store` starts afresh if it is used again."""
+        if store := self.__dict__.pop("store", None):
+            store.close()
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return run_git(self.path, args, user_environment(), stdin, check=False)
+
+    def git(self, *args: str, stdin: bytes = b"") -> str:
+        """Run git with the user's settings. Use `store.git` where they must not matter."""
+        return decode(run_git(self.path, args, user_environment(), stdin).stdout).removesuffix("\n")
+
+    def find(self, ref: str) -> str | None:
+        done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return done.stdout.decode().strip() or None
+
+    def commit(self, ref: str) -> str:
+        if sha := self.find(ref):
+            return sha
+        raise UsageError(
+            f"`{ref}` is not a commit in {self.path}.", "Check the spelling, or fetch it first."
+        )
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        listing = self.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+        return dict(line.split(" ") for line in listing.split("\n") if line)
+
+    def current_branch(self) -> str | None:
+        ref = decode(self.attempt("symbolic-ref", "-q", "HEAD").stdout).strip()
+        return ref.removeprefix("refs/heads/") or None
+
+    def checkout_of(self, branch: str) -> Path | None:
+        """The work tree that has this branch checked out."""
+        for record in self.git("worktree", "list", "--porcelain", "-z").split("\0\0"):
+            fields = record.split("\0")
+            if f"branch refs/heads/{branch}" in fields:
+                return Path(fields[0].removeprefix("worktree "))
+        return None
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        entries = self.git("config", "--list", "-z").split("\0")
+        return {key: value for key, _, value in (entry.partition("\n") for entry in entries)}
+
+    @property
+    def remotes(self) -> dict[str, str]:
+        """Each remote's URL, by name."""
+        return {
+            key.removeprefix("remote.").removesuffix(".url"): url
+            for key, url in self.settings.items()
+            if key.startswith("remote.") and key.endswith(".url")
+        }
+
+    @cached_property
+    def promisor(self) -> str | None:
+        """The remote that holds what a partial clone left out."""
+        promising = (r for r in self.remotes if self.settings.get(f"remote.{r}.promisor") == "true")
+        return next(promising, self.settings.get("extensions.partialclone"))
+
+    def fetch_objects(self, oids: Iterable[str]) -> bool:
+        """Get missing objects in one batch. False if there is no remote to ask."""
+        if self.promisor is None:
+            return False
+        from ifu.git.remote import Remote
+
+        Remote(self, self.promisor).fetch_objects(oids)
+        return True
+
+    def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
+        """Copy the tree out of the scratch store and commit it. No ref moves."""
+        if pack := self.store.pack_new_objects(tree):
+            self.git("unpack-objects", "-q", stdin=pack)
+        args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree]
+        args += ["--gpg-sign" if sign else "--no-gpg-sign"]
+        args += [word for parent in parents for word in ("-p", parent)]
+        done = self.attempt(*args, stdin=encode(message))
+        if b"Please tell me who you are" in done.stderr:
+            done = self.attempt(*_FALLBACK_IDENTITY, *args, stdin=encode(message))
+        if done.returncode:
+            raise failure(args, done)
+        return done.stdout.decode().strip()
+
+    def move_ref(self, ref: str, new: str, old: str | None) -> None:
+        """Compare and swap. `old` None means that the ref must not exist."""
+        done = self.attempt("update-ref", "-m", "ifu", ref, new, old or "")
+        if done.returncode and self.find(ref) != new:
+            raise IfuError(
+                f"Could not move {ref}: {decode(done.stderr).strip()}",
+                "Nothing was lost. Run the command again once no other git process is using it.",
+            )
+
+    def check_branch_name(self, name: str) -> None:
+        if self.attempt("check-ref-format", "--branch", name).stdout.strip() != encode(name):
+            raise UsageError(f"`{name}` is not a valid branch name.", "Choose another.")

@@ -1,0 +1,227 @@
+"""Objects, read and written through an empty scratch repository.
+
+The scratch repository borrows the real objects through alternates. So no setting, attribute or
+merge driver of the user's can change a result, a dry run leaves nothing behind, and pygit2 never
+has to open a repository format that it does not know.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ifu.errors import IfuError
+from ifu.git import raw
+from ifu.git.process import failure, isolated_environment, run_git
+from ifu.merge.markers import GIT_MARKER_SIZE
+from ifu.merge.sides import FOLDER, SUBMODULE, Change, Entry
+from ifu.value import decode, encode
+
+if TYPE_CHECKING:
+    import pygit2
+
+_BLOB, _TREE, _COMMIT = 3, 2, 1
+_CONFIG = f"""\
+[core]
+bare = true
+attributesFile = {os.devnull}
+looseCompression = 1
+[merge]
+conflictStyle = diff3
+renames = true
+renameLimit = 0
+directoryRenames = conflict
+renormalize = false
+default = text
+"""
+
+
+class Store:
+    def __init__(self, git_dir: Path, fetch_objects: Callable[[Iterable[str]], bool]) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="ifu-"))
+        self._fetch_objects = fetch_objects
+        self._environment = isolated_environment() | {"GIT_DIR": str(self.path)}
+        self._blobs: dict[str, bytes | None] = {}
+        self._diffs: dict[tuple[str, str, bool], list[Change]] = {}
+        self._listings: dict[str, dict[str, Entry]] = {}
+        for folder in ("objects/info", "objects/pack", "refs/heads", "info"):
+            (self.path / folder).mkdir(parents=True)
+        for name, text in {
+            "HEAD": "ref: refs/heads/unborn\n",
+            "config": _CONFIG,
+            "info/attributes": f"* conflict-marker-size={GIT_MARKER_SIZE}\n",
+            "objects/info/alternates": f"{git_dir / 'objects'}\n",
+        }.items():
+            (self.path / name).write_bytes(encode(text))
+        (self.path / "shallow").symlink_to(git_dir / "shallow")
+
+    def close(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return run_git(self.path, args, self._environment, stdin, check=False)
+
+    def git(self, *args: str, stdin: bytes = b"") -> bytes:
+        """Run git with no settings of the user's. It knows no refs: name objects by id."""
+        return run_git(self.path, args, self._environment, stdin).stdout
+
+    @cached_property
+    def _objects(self) -> "pygit2.Repository":
+        import pygit2
+
+        # Hashing every object again costs more than reading it.
+        pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
+        return pygit2.Repository(str(self.path), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+
+    def has(self, oid: str) -> bool:
+        return self._objects.odb.exists(oid)
+
+    def prefetch(self, entries: Iterable[Entry | None]) -> None:
+        """In a partial clone, get these blobs in one batch instead of one by one."""
+        missing = {e.oid for e in entries if e and e.mode != SUBMODULE and not self.has(e.oid)}
+        if missing:
+            self._fetch_objects(missing)
+
+    def read(self, oid: str) -> bytes | None:
+        """A blob, or None if the clone lacks it and has no remote to ask."""
+        if oid not in self._blobs:
+            try:
+                self._blobs[oid] = self._objects.odb.read(oid)[1]
+            except KeyError:
+                fetched = self._fetch_objects([oid])
+                self._blobs[oid] = self._objects.odb.read(oid)[1] if fetched else None
+        return self._blobs[oid]
+
+    def _tree(self, treeish: str) -> "pygit2.Tree":
+        import pygit2
+
+        return self._objects[treeish].peel(pygit2.Tree)
+
+    def tree_of(self, treeish: str) -> str:
+        return str(self._tree(treeish).id)
+
+    def entry(self, treeish: str, path: str) -> Entry | None:
+        try:
+            found = self._tree(treeish)[path]
+        except KeyError:
+            return None
+        assert found.filemode is not None
+        return Entry(int(found.filemode), str(found.id))
+
+    def file(self, treeish: str, path: str) -> bytes | None:
+        """The content of a regular file."""
+        entry = self.entry(treeish, path)
+        return self.read(entry.oid) if entry and entry.is_file else None
+
+    def files(self, treeish: str) -> dict[str, Entry]:
+        """Every path but folders. Its cost follows the repository's size, so prefer `diff`."""
+        if treeish not in self._listings:
+            self._listings[treeish] = raw.parse_listing(self.git("ls-tree", "-rz", treeish))
+        return self._listings[treeish]
+
+    def diff(self, old: str, new: str, renames: bool = False) -> list[Change]:
+        key = (old, new, renames)
+        if key not in self._diffs:
+            if renames:
+                plain = self.diff(old, new)
+                self.prefetch(c.old or c.new for c in plain if not (c.old and c.new))
+            done = self.attempt(
+                "diff-tree", "-r", "-z", *(("-M", "-l0") if renames else ()), old, new
+            )
+            if done.returncode and not renames:
+                raise failure(["diff-tree"], done)
+            # Renames need blobs, which a clone with no remote may lack.
+            self._diffs[key] = plain if done.returncode else raw.parse_changes(done.stdout)
+        return self._diffs[key]
+
+    def parents(self, commit: str) -> list[str]:
+        return raw.parse_commit(self._objects.odb.read(commit)[1])[0]
+
+    def message(self, commit: str) -> str:
+        return raw.parse_commit(self._objects.odb.read(commit)[1])[1]
+
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        done = self.attempt("merge-base", "--all", one, other)
+        if done.returncode > 1:
+            raise failure(["merge-base"], done)
+        return done.stdout.decode().split()
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """False also for a commit that this clone does not have."""
+        return self.attempt("merge-base", "--is-ancestor", older, newer).returncode == 0
+
+    def count(self, tip: str, *excluded: str) -> int:
+        return int(self.git("rev-list", "--count", tip, "--not", *excluded))
+
+    def write_blob(self, data: bytes) -> str:
+        oid = str(self._objects.odb.write(_BLOB, data))
+        self._blobs[oid] = data
+        return oid
+
+    def stand_in(self, treeish: str, *parents: str) -> str:
+        """A scratch commit, for merging a tree or choosing a merge's base."""
+        lines = [f"tree {self.tree_of(treeish)}", *(f"parent {parent}" for parent in parents)]
+        # The newest date there can be: git's walks assume that children are newer than parents.
+        lines += [f"{role} ifu <ifu> 4000000000 +0000" for role in ("author", "committer")]
+        return str(self._objects.odb.write(_COMMIT, "\n".join([*lines, "", ""]).encode()))
+
+    def edit_tree(self, treeish: str, edits: Mapping[str, Entry | None]) -> str:
+        """The tree with these paths set or, for None, removed."""
+        tree = self.tree_of(treeish)
+        if not edits:
+            return tree
+        edited = self._edit(tree, {encode(path): entry for path, entry in edits.items()})
+        return edited or str(self._objects.odb.write(_TREE, b""))
+
+    def write_files(self, treeish: str, contents: Mapping[str, bytes]) -> str:
+        """The tree with new content in files that it already has. Their modes stay."""
+        edits: dict[str, Entry | None] = {}
+        for path, data in contents.items():
+            if (entry := self.entry(treeish, path)) is None:
+                raise IfuError(f"{path} is not in tree {treeish}.")
+            edits[path] = Entry(entry.mode, self.write_blob(data))
+        return self.edit_tree(treeish, edits)
+
+    def _edit(self, tree: str | None, edits: dict[bytes, Entry | None]) -> str | None:
+        entries = raw.parse_tree(self._objects.odb.read(tree)[1]) if tree else {}
+        deeper: dict[bytes, dict[bytes, Entry | None]] = {}
+        for path, entry in edits.items():
+            name, slash, rest = path.partition(b"/")
+            if slash:
+                deeper.setdefault(name, {})[rest] = entry
+            elif entry:
+                entries[name] = entry
+            else:
+                entries.pop(name, None)
+        for name, inner in deeper.items():
+            old = entries.get(name)
+            folder = old.oid if old and old.mode == FOLDER else None
+            if new := self._edit(folder, inner):
+                entries[name] = Entry(FOLDER, new)
+            elif folder:
+                del entries[name]
+        return str(self._objects.odb.write(_TREE, raw.format_tree(entries))) if entries else None
+
+    def pack_new_objects(self, tree: str) -> bytes:
+        """A pack of what the tree needs and only the scratch repository has."""
+        loose = {file.parent.name + file.name for file in self.path.glob("objects/??/*")}
+        wanted, pending = set(), [Entry(FOLDER, tree)]
+        while pending:
+            mode, oid = pending.pop()
+            if oid in loose and oid not in wanted:
+                wanted.add(oid)
+                if mode == FOLDER:
+                    pending += raw.parse_tree(self._objects.odb.read(oid)[1]).values()
+        if not wanted:
+            return b""
+        names = "".join(f"{oid}\n" for oid in wanted).encode()
+        return self.git(
+            "pack-objects", "-q", "--stdout", "--window=0", "--compression=0", stdin=names
+        )
+
+    def text(self, *args: str) -> str:
+        return decode(self.git(*args)).removesuffix("\n")

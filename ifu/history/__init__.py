@@ -1,0 +1,1 @@
+"""What the two sides' commits say about a merge."""

@@ -1,0 +1,1 @@
+"""Conflicts as values, and the strategies that settle them."""

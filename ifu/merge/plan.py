@@ -1,0 +1,22 @@
+"""Which commits a merge joins."""
+
+from ifu.merge.sides import Sides
+from ifu.value import Value
+
+
+class Plan(Value, frozen=True):
+    fork: str
+    upstream: str
+    base: str
+    target: str = ""  # the fork's branch
+    source: str = ""  # upstream's ref
+    chosen_base: bool = False  # ifu picked the base, because git's own would be wrong
+    notes: tuple[str, ...] = ()  # what is unusual about this history
+
+    @property
+    def commits(self) -> Sides[str]:
+        return Sides(self.base, self.fork, self.upstream)
+
+    @property
+    def up_to_date(self) -> bool:
+        return self.base == self.upstream

@@ -1,0 +1,1 @@
+"""Build and test one commit on a runner, and explain a failure."""

@@ -1,0 +1,94 @@
+"""From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
+
+from msgspec.structs import replace
+
+from ifu.git.merge_tree import merge_commits
+from ifu.merge.assemble import Ids, apply_patches, assemble, path_conflict
+from ifu.merge.classify import Classified, classify
+from ifu.merge.model import Conflict, DecidedFile, DecidedHunk, Decision, Decisions, TextConflict
+from ifu.merge.plan import Plan
+from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.report.model import Report
+from ifu.stages.edits import apply_entries
+from ifu.stages.session import Session
+from ifu.stages.withhold import Withholding
+
+
+def combine(session: Session, plan: Plan, accept_proposals: bool = False) -> Report:
+    """The merge commit's tree and conflicts, before headers and the audit. Nothing is kept."""
+    store = session.store
+    if session.repo.promisor:
+        changes = store.diff(plan.base, plan.fork) + store.diff(plan.base, plan.upstream)
+        store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    withholding = Withholding(store, session.config, plan)
+    upstream = withholding.upstream()
+    merged = merge_commits(store, plan.fork, upstream, plan.base if plan.chosen_base else None)
+    found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
+    found = replace(
+        found,
+        texts=[file for file in found.texts if not withholding.covers(file.path)],
+        paths=[whole for whole in found.paths if not withholding.covers(whole.path)],
+    )
+    tree = store.edit_tree(merged.tree, found.unmarked)
+    decisions = _decide(session, plan, tree, found, accept_proposals)
+    ids = Ids()
+    tree, conflicts = _write(session, tree, found, decisions, ids)
+    tree = withholding.restore(tree)
+    return Report(
+        plan,
+        tree,
+        conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
+        withheld=withholding.listing(ids),
+        notes=decisions.notes,
+    )
+
+
+def _decide(session: Session, plan: Plan, tree: str, found: Classified, accept: bool) -> Decisions:
+    if not found.texts and not found.paths:
+        return Decisions((), ())
+    from ifu.stages.decide import decide
+
+    refusals = [_refusal(file) for file in found.texts]
+    fit = [file for file, refusal in zip(found.texts, refusals, strict=True) if not refusal]
+    decisions = decide(session, plan, tree, (fit, found.paths), accept)
+    decided = iter(decisions.files)
+    files = tuple(
+        _left_open(file, refusal) if refusal else next(decided)
+        for file, refusal in zip(found.texts, refusals, strict=True)
+    )
+    return replace(decisions, files=files)
+
+
+def _refusal(file: TextConflict) -> str:
+    """Why no strategy may look at this file, if there is a reason."""
+    if max(map(len, file.sides)) > MAX_FILE_BYTES:
+        return f"The file is larger than {MAX_FILE_BYTES >> 20} MiB, so no strategy was tried."
+    if b"<<<<<<< inner" in file.sides.fork + file.sides.upstream:
+        return "The file was renamed and both sides changed it."
+    return ""
+
+
+def _left_open(file: TextConflict, reason: str) -> DecidedFile:
+    decision = Decision("open", "manual", reason)
+    return tuple(p if isinstance(p, bytes) else DecidedHunk(p, decision) for p in file.segments)
+
+
+def _write(
+    session: Session, tree: str, found: Classified, decisions: Decisions, ids: Ids
+) -> tuple[str, list[Conflict]]:
+    store = session.store
+    contents, conflicts = {}, []
+    for file, decided in zip(found.texts, decisions.files, strict=True):
+        contents[file.path], in_file = assemble(file, decided, ids)
+        conflicts += in_file
+    conflicts += [
+        path_conflict(*pair, ids) for pair in zip(found.paths, decisions.paths, strict=True)
+    ]
+    applied = [c.decision.candidates[0] for c in conflicts if not c.needs_person]
+    tree = store.write_files(tree, contents)
+    entries = {path: e for candidate in applied for path, e in (candidate.entries or {}).items()}
+    tree = apply_entries(store, tree, entries)
+    patches = [patch for candidate in applied for patch in candidate.patches]
+    patched = apply_patches(patches, lambda path: store.file(tree, path))
+    assert patched is not None, "decide() applies only patches that fit together"
+    return store.write_files(tree, patched), conflicts

@@ -1,0 +1,73 @@
+"""What every stage works with: a repository, its config, and a way to show progress."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ifu.config.load import Source, load, load_preset, read_file
+from ifu.config.settings import CONFIG_NAME, Config
+from ifu.git.repo import Repo
+from ifu.value import Value, decode
+
+if TYPE_CHECKING:
+    from ifu.git.store import Store
+
+_MOST_LINKS = 8
+
+
+class Session(Value, frozen=True):
+    repo: Repo
+    config: Config
+    progress: Callable[[str], None] = lambda message: None
+
+    @property
+    def store(self) -> "Store":
+        return self.repo.store
+
+    @property
+    def today(self) -> date:
+        """In UTC. SOURCE_DATE_EPOCH overrides it, as in reproducible builds."""
+        epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+        return (
+            datetime.fromtimestamp(int(epoch), UTC) if epoch.isdigit() else datetime.now(UTC)
+        ).date()
+
+
+def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) -> Config:
+    """`named`, else the work tree's config, else that of the fork's commit, else the preset."""
+    work_tree = repo.work_tree if repo else Path.cwd()
+    if named is None and work_tree and (work_tree / CONFIG_NAME).exists():
+        named = Path(os.path.relpath(work_tree / CONFIG_NAME))
+    if named is not None:
+        return load(str(named), Source(read_file, lambda path: _inside(work_tree, path)))
+    if repo and (commit := repo.find(fork or "HEAD")):
+        source = _commit_source(repo.store, commit)
+        if source.read(CONFIG_NAME) is not None:
+            return load(CONFIG_NAME, source)
+    return load_preset("rocm")
+
+
+def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:
+    """The file's name in the work tree and, for a link, its target's."""
+    names = (Path(os.path.abspath(path)), Path(path).resolve())
+    if work_tree is None:
+        return ()
+    return tuple(str(n.relative_to(work_tree)) for n in names if n.is_relative_to(work_tree))
+
+
+def _commit_source(store: "Store", commit: str) -> Source:
+    from ifu.merge.sides import SYMLINK
+
+    def names(path: str) -> tuple[str, ...]:
+        chain = [path]
+        while len(chain) < _MOST_LINKS:
+            entry = store.entry(commit, chain[-1])
+            if entry is None or entry.mode != SYMLINK:
+                break
+            target = decode(store.read(entry.oid) or b"")
+            chain.append(os.path.normpath(os.path.join(os.path.dirname(chain[-1]), target)))
+        return tuple(chain)
+
+    return Source(lambda path: store.file(commit, names(path)[-1]), names)

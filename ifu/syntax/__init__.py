@@ -1,0 +1,1 @@
+"""What ifu knows about languages: guards, views, imports and symbols."""

@@ -1,0 +1,38 @@
+"""Real repositories, with HOME, git's config and the dates pinned."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+from ifu.environment import TOKEN_VARIABLES
+from tests.support.fork import Fork
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def pinned_environment(tmp_path_factory, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "GITHUB_", "XDG_")) or name in (*TOKEN_VARIABLES, "CI"):
+            monkeypatch.delenv(name)
+    pinned = {
+        "HOME": str(tmp_path_factory.mktemp("home")),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "SOURCE_DATE_EPOCH": "1780000000",  # 2026-05-28
+        "IFU_DEBUG": "1",
+    }
+    for role in ("AUTHOR", "COMMITTER"):
+        pinned[f"GIT_{role}_NAME"] = "Test"
+        pinned[f"GIT_{role}_EMAIL"] = "test@example.invalid"
+        pinned[f"GIT_{role}_DATE"] = "1780000000 +0000"
+    for name, value in pinned.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def fork(tmp_path):
+    """An empty repository. `fork.diverge(base, fork, upstream)` gives it a history."""
+    return Fork(tmp_path / "fork")
