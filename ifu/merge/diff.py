@@ -1,0 +1,128 @@
+"""Differences between two sequences, usually of lines."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ifu.syntax.source import split_lines
+
+# The exact method needs one bit for each pair of items. Past this, unique items cut the problem.
+_MOST_PAIRS = 4_000_000
+_HOPELESS_PAIRS = 1_000_000_000
+
+
+class Edit(NamedTuple):
+    """`old[start:end]` became `new[new_start:new_end]`."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
+    """In order, with at least one unchanged item between any two."""
+    found: list[Edit] = []
+    at = new_at = 0
+    for start, new_start, size in [*matching_blocks(old, new), (len(old), len(new), 0)]:
+        if start > at or new_start > new_at:
+            found.append(Edit(at, start, new_at, new_start))
+        at, new_at = start + size, new_start + size
+    return _slide_down(found, old, new)
+
+
+def matching_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int]]:
+    """Each unchanged run: its start in `old`, its start in `new`, and its length."""
+    # rapidfuzz compares hashes, which can collide. Small integers cannot.
+    numbers: dict[Hashable, int] = {}
+    a, b = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
+    if len(a) * len(b) <= _MOST_PAIRS:
+        return list(_common(a, b, 0, 0))
+    blocks: list[tuple[int, int, int]] = []
+    at = new_at = 0
+    for i, j in [*_unique_pairs(a, b), (len(a), len(b))]:
+        if i > at and j > new_at:
+            blocks += _common(a[at:i], b[new_at:j], at, new_at)
+        blocks.append((i, j, int(i < len(a))))
+        at, new_at = i + 1, j + 1
+    return blocks[:-1]
+
+
+def _common(a: list[int], b: list[int], at: int, new_at: int) -> Iterator[tuple[int, int, int]]:
+    if a == b:
+        yield at, new_at, len(a)
+    elif len(a) * len(b) <= _HOPELESS_PAIRS:
+        from rapidfuzz.distance import LCSseq
+
+        for block in LCSseq.editops(a, b).as_matching_blocks()[:-1]:
+            yield at + block.a, new_at + block.b, block.size
+
+
+def _unique_pairs(a: list[int], b: list[int]) -> list[tuple[int, int]]:
+    """The longest run of items that occur once on each side, in the same order."""
+    in_a, in_b = Counter(a), Counter(b)
+    place = {item: j for j, item in enumerate(b) if in_b[item] == 1 and in_a[item] == 1}
+    pairs = [(i, place[item]) for i, item in enumerate(a) if item in place]
+    ends: list[int] = []
+    ranks = []
+    for _, j in pairs:
+        ranks.append(rank := bisect_left(ends, j))
+        ends[rank : rank + 1] = [j]
+    run: list[tuple[int, int]] = []
+    for pair, rank in zip(reversed(pairs), reversed(ranks), strict=True):
+        if rank == len(ends) - len(run) - 1:
+            run.append(pair)
+    return run[::-1]
+
+
+def _slide_down(found: list[Edit], old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
+    """Move insertions and deletions as far down as they go, so equal changes look equal."""
+    slid: list[Edit] = []
+    for edit in found:
+        while slid:
+            # An edit that can slide up to the one before it is part of that one.
+            steps = edit.start - slid[-1].end
+            if _slack(edit, old, new, -1, steps) < steps and steps:
+                break
+            before = slid.pop()
+            edit = Edit(before.start, edit.end - steps, before.new_start, edit.new_end - steps)
+        slid.append(edit)
+    found, limit = [], len(old) + 1
+    for edit in reversed(slid):
+        steps = _slack(edit, old, new, 1, min(limit, len(old)) - edit.end)
+        edit = Edit(*(place + steps for place in edit))
+        if edit.end == limit:
+            after = found.pop()
+            edit = Edit(edit.start, after.end, edit.new_start, after.new_end)
+        found.append(edit)
+        limit = edit.start
+    return found[::-1]
+
+
+def _slack(
+    edit: Edit, old: Sequence[Hashable], new: Sequence[Hashable], way: int, most: int
+) -> int:
+    """How many steps a pure insertion or deletion can move and stay the same change."""
+    if edit.start == edit.end:
+        items, start, end = new, edit.new_start, edit.new_end
+    elif edit.new_start == edit.new_end:
+        items, start, end = old, edit.start, edit.end
+    else:
+        return 0
+    steps, offset = 0, min(way, 0)
+    while steps < most and items[start + offset] == items[end + offset]:
+        steps, offset = steps + 1, offset + way
+    return steps
+
+
+def added_lines(old: bytes, new: bytes) -> list[bytes]:
+    """The lines of `new` that a diff would mark with a plus."""
+    lines = split_lines(new)
+    return [line for e in edits(split_lines(old), lines) for line in lines[e.new_start : e.new_end]]
+
+
+def similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
+    """From 0 for nothing in common to 1 for equal."""
+    total = len(one) + len(other)
+    return 2 * sum(size for _, _, size in matching_blocks(one, other)) / total if total else 1.0

@@ -1,0 +1,82 @@
+"""Three-way merges in process, for texts that git never sees: views, tokens, other bases."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ifu.merge.diff import Edit, edits
+from ifu.merge.model import Hunk, Segments
+from ifu.merge.sides import Sides
+from ifu.syntax.source import split_lines
+
+
+class Region(NamedTuple):
+    """A stretch of the base that one side changed, or both, and what each has in its place."""
+
+    spans: Sides[slice]
+    by_fork: bool
+    by_upstream: bool
+
+
+def regions(items: Sides[Sequence[Hashable]], touching: bool = True) -> Iterator[Region]:
+    """Edits that overlap share a region. With `touching`, so do neighbours, as in git."""
+    pending = sorted(
+        (edit, side)
+        for side, new in enumerate((items.fork, items.upstream))
+        for edit in edits(items.base, new)
+    )
+    shifts, index = [0, 0], 0
+    while index < len(pending):
+        start, end = pending[index][0][:2]
+        before, changed = list(shifts), [False, False]
+        while index < len(pending):
+            edit, side = pending[index]
+            if any(changed) and not _joins(edit, start, end, touching):
+                break
+            end, shifts[side], changed[side] = max(end, edit.end), edit.new_end - edit.end, True
+            index += 1
+        fork, upstream = (slice(start + before[s], end + shifts[s]) for s in (0, 1))
+        yield Region(Sides(slice(start, end), fork, upstream), *changed)
+
+
+def _joins(edit: Edit, start: int, end: int, touching: bool) -> bool:
+    # Two insertions at one place have no order.
+    return edit.start < end or (edit.start == end and (touching or start == edit.end))
+
+
+def merge_pieces(pieces: Sides[list[bytes]], touching: bool = True) -> Segments:
+    base = pieces.base
+    parts: list[bytes | Hunk] = []
+    at = 0
+    for spans, by_fork, by_upstream in regions(Sides(*pieces), touching):
+        hunk = Sides(*(b"".join(items[span]) for items, span in zip(pieces, spans, strict=True)))
+        parts.append(b"".join(base[at : spans.base.start]))
+        if by_fork and by_upstream and hunk.fork != hunk.upstream:
+            parts.append(hunk)
+        else:
+            parts.append(hunk.fork if by_fork else hunk.upstream)
+        at = spans.base.stop
+    return joined([*parts, b"".join(base[at:])])
+
+
+def merge3(sides: Sides[bytes], touching: bool = True) -> Segments:
+    """Merge line by line."""
+    return merge_pieces(sides.map(split_lines), touching)
+
+
+def joined(parts: Sequence[bytes | Hunk]) -> Segments:
+    """With each run of clean text as one piece."""
+    segments: list[bytes | Hunk] = []
+    run: list[bytes] = []
+    for part in parts:
+        if isinstance(part, bytes):
+            run.append(part)
+        else:
+            segments += [b"".join(run), part]
+            run = []
+    return tuple(part for part in [*segments, b"".join(run)] if part != b"")
+
+
+def clean_text(segments: Segments) -> bytes | None:
+    """The merged text, or None if there is a hunk."""
+    texts = [part for part in segments if isinstance(part, bytes)]
+    return b"".join(texts) if len(texts) == len(segments) else None

@@ -1,0 +1,59 @@
+"""The checks that every result must pass, whoever made it."""
+
+import re
+from collections.abc import Callable
+
+from ifu.config.guards import GuardSettings
+from ifu.merge.markers import find_blocks, marker_size
+from ifu.merge.model import Hunk
+from ifu.merge.sides import Sides
+from ifu.syntax.check import Problem, syntax_error
+from ifu.syntax.duplicates import new_duplicates
+from ifu.syntax.source import split_lines
+
+_STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
+    lambda hunk: hunk.upstream,
+    lambda hunk: hunk.fork,
+    lambda hunk: hunk.fork + hunk.upstream,
+    lambda hunk: b"",
+)
+
+
+def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
+    """Why `result` cannot be the merge of `sides`, or None if it passes.
+
+    If it still has markers, it fails only for a fault that no answer to those hunks mends.
+    """
+    blocks = find_blocks(result, marker_size([sides.fork, sides.upstream]))
+    if broken := next((block for block in blocks if block.hunk is None), None):
+        return f"Line {broken.line} is a stray conflict marker."
+    reasons = set()
+    for stand_in in _STAND_INS if blocks else _STAND_INS[:1]:
+        pieces, at = [], 0
+        for block in blocks:
+            assert block.hunk is not None
+            pieces += [result[at : block.start], stand_in(block.hunk)]
+            at = block.end
+        reasons.add(reason := fault(path, sides, b"".join([*pieces, result[at:]]), guards))
+        if reason is None or len(reasons) > 1:
+            return None
+    return reasons.pop()
+
+
+def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
+    """Like `verify`, for a result that has no markers."""
+    parents = (sides.fork, sides.upstream)
+    if result in parents:
+        return None
+    if (error := syntax_error(path, result)) and not any(syntax_error(path, p) for p in parents):
+        return f"It does not parse: {_described(error, result)}."
+    for duplicate in new_duplicates(path, result, parents):
+        return f"It repeats the {duplicate.kind} `{duplicate.name}`."
+    return None
+
+
+def _described(error: Problem, result: bytes) -> str:
+    """By the line's text, since its number depends on the answers to other hunks."""
+    line = b"".join(split_lines(result)[error[0] - 1 : error[0]]).strip()[:80]
+    message = re.sub(r" (on|\(detected at) line \d+\)?", "", error[1])
+    return f"{message}, at `{line.decode(errors='replace')}`" if line else message

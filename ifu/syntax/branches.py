@@ -1,0 +1,157 @@
+"""The if/else chains of a file, whatever they test. Lines count from 0; ends are exclusive."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ifu.syntax.languages import Language
+from ifu.syntax.source import code_only, split_lines, statements
+from ifu.value import decode
+
+_C_DIRECTIVE = re.compile(
+    rb"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b((?:\\\r?\n|[^\n])*)"
+)
+_CMAKE_COMMAND = re.compile(rb"(?i)\n[ \t]*(if|elseif|else|endif)[ \t]*\(")
+_PARENTHESIS = re.compile(rb"[()]")
+_PYTHON_HEAD = re.compile(rb"(if|elif|else)\b")
+_PYTHON_COLON = re.compile(rb"[(\[{]|[)\]}]|:(?!=)")
+
+
+class Branch(NamedTuple):
+    """`head` is where its `if`, `elif` or `else` starts. An `else` has no condition."""
+
+    condition: str | None
+    head: int
+    start: int
+    end: int
+
+
+class Chain(NamedTuple):
+    branches: tuple[Branch, ...]
+    end: int  # past its `#endif` or `endif()`
+
+
+class Chains(NamedTuple):
+    chains: list[Chain]  # outer ones first
+    error: tuple[int, str] | None  # the first line that is out of balance
+
+
+class _Directive(NamedTuple):
+    word: str  # if, elif, else or endif
+    condition: str | None
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=32)
+def find_chains(data: bytes, language: Language | None) -> Chains:
+    if language == "python":
+        return Chains(sorted(_python_chains(data), key=_start), None)
+    if language not in ("c", "cmake"):
+        return Chains([], None)
+    code = b"\n" + code_only(data, language)
+    directives = _c_directives(code) if language == "c" else _cmake_directives(code)
+    return _pair(directives, data, "#{}" if language == "c" else "{}()")
+
+
+def _start(chain: Chain) -> int:
+    return chain.branches[0].head
+
+
+def _c_directives(code: bytes) -> Iterator[_Directive]:
+    line = counted = 0
+    for found in _C_DIRECTIVE.finditer(code):
+        line, counted = line + code.count(b"\n", counted, found.start()), found.start()
+        word, condition = found[1].decode(), _one_line(found[2])
+        if word.endswith("def"):
+            condition = f"{'!' * word.endswith('ndef')}defined({condition})"
+            word = word.removesuffix("def").removesuffix("n")
+        end = line + found[0].count(b"\n")
+        yield _Directive(word, condition if word in ("if", "elif") else None, line, end)
+
+
+def _cmake_directives(code: bytes) -> Iterator[_Directive]:
+    line = counted = at = 0
+    while found := _CMAKE_COMMAND.search(code, at):
+        line, counted = line + code.count(b"\n", counted, found.start()), found.start()
+        depth, at = 1, len(code)
+        for bracket in _PARENTHESIS.finditer(code, found.end()):
+            depth += 1 if bracket[0] == b"(" else -1
+            if depth == 0:
+                at = bracket.start()
+                break
+        word = found[1].decode().lower().replace("elseif", "elif")
+        condition = _one_line(code[found.end() : at]) if word in ("if", "elif") else None
+        yield _Directive(word, condition, line, line + code.count(b"\n", counted, at))
+
+
+def _one_line(text: bytes) -> str:
+    return " ".join(decode(text).replace("\\", " ").split())
+
+
+def _pair(directives: Iterator[_Directive], data: bytes, spelling: str) -> Chains:
+    chains, errors = [], []
+    unclosed: list[list[_Directive]] = []
+    for directive in directives:
+        name = spelling.format(directive.word)
+        if directive.word == "if":
+            unclosed.append([directive])
+        elif not unclosed:
+            errors.append((directive.start, f"{name} without {spelling.format('if')}"))
+        elif directive.word == "endif":
+            chains.append(_chain(unclosed.pop(), directive.start, directive.end))
+        else:
+            if unclosed[-1][-1].word == "else":
+                errors.append((directive.start, f"{name} after {spelling.format('else')}"))
+            unclosed[-1].append(directive)
+    last = len(split_lines(data)) if unclosed else 0
+    for heads in unclosed:
+        errors.append((heads[0].start, f"{spelling.format('if')} is never closed"))
+        chains.append(_chain(heads, last, last))
+    chains.sort(key=_start)
+    return Chains(chains, min(errors, default=None))
+
+
+def _chain(heads: list[_Directive], closing: int, end: int) -> Chain:
+    ends = [head.start for head in heads[1:]] + [closing]
+    branches = (
+        Branch(head.condition, head.start, min(head.end, stop), stop)
+        for head, stop in zip(heads, ends, strict=True)
+    )
+    return Chain(tuple(branches), end)
+
+
+def _python_chains(data: bytes) -> Iterator[Chain]:
+    unclosed: list[tuple[int, list[Branch]]] = []
+    last = 0
+    for start, end, indent, code in [*statements(data), (0, 0, -1, b"")]:
+        head = _PYTHON_HEAD.match(code)
+        while unclosed and unclosed[-1][0] >= indent:
+            level, branches = unclosed[-1]
+            branches[-1] = branches[-1]._replace(end=last)
+            if level == indent and head and head[1] != b"if" and branches[-1].condition is not None:
+                break
+            yield Chain(tuple(unclosed.pop()[1]), last)
+        last = end
+        if head is None:
+            continue
+        if head[1] == b"if":
+            unclosed.append((indent, []))
+        if unclosed and unclosed[-1][0] == indent:
+            colon = _colon(code)
+            condition = None if head[1] == b"else" else _one_line(code[head.end() : colon])
+            # The body of `if x: y` is on the head's own line.
+            body = start if code[colon + 1 :] else end
+            unclosed[-1][1].append(Branch(condition, start, body, end))
+
+
+def _colon(code: bytes) -> int:
+    if code.endswith(b":"):
+        return len(code) - 1
+    depth = 0
+    for found in _PYTHON_COLON.finditer(code):
+        depth += (found[0] in b"([{") - (found[0] in b")]}")
+        if depth == 0 and found[0] == b":":
+            return found.start()
+    return len(code)

@@ -1,0 +1,165 @@
+"""Things that a file says twice in one scope: the usual trace of keeping both sides."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ifu.syntax.check import parse_python
+from ifu.syntax.languages import language_of
+from ifu.syntax.source import code_only
+from ifu.value import decode
+
+Kind = Literal["import", "definition", "declaration", "decorator", "argument", "key"]
+
+
+class Duplicate(NamedTuple):
+    kind: Kind
+    name: str
+    line: int  # of the repeat, counted from 1
+    first: int
+
+
+class _Item(NamedTuple):
+    scope: Hashable
+    kind: Kind
+    name: str
+    line: int
+
+
+@lru_cache(maxsize=16)
+def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
+    """Arms of a conditional are scopes of their own. Python that does not parse has none."""
+    readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
+    reader = readers.get(language_of(path) or "")
+    seen: dict[Hashable, int] = {}
+    found = []
+    for item in reader(data) if reader else ():
+        if item[:3] in seen:
+            found.append(Duplicate(item.kind, item.name, item.line, seen[item[:3]]))
+        else:
+            seen[item[:3]] = item.line
+    return sorted(found, key=lambda duplicate: duplicate.line)
+
+
+def new_duplicates(path: str, data: bytes, parents: Iterable[bytes]) -> list[Duplicate]:
+    """Those that no parent has as often. The parents are read only if there are any."""
+    found = find_duplicates(path, data)
+    known: Counter[tuple[str, ...]] = Counter()
+    for parent in parents if found else ():
+        known |= Counter((each.kind, each.name) for each in find_duplicates(path, parent))
+    counts: Counter[tuple[str, ...]] = Counter((each.kind, each.name) for each in found)
+    return [each for each in found if counts[each[:2]] > known[each[:2]]]
+
+
+_REDEFINING = re.compile(r"overload|setter|getter|deleter|register|dispatch|impl")
+
+
+def _python_items(data: bytes) -> Iterator[_Item]:
+    tree = parse_python(data)
+    for node in ast.walk(tree) if isinstance(tree, ast.Module) else ():
+        if isinstance(node, ast.Call):
+            yield from (_Item(node, "argument", k.arg, k.lineno) for k in node.keywords if k.arg)
+        elif isinstance(node, ast.arguments):
+            for arg in (*node.posonlyargs, *node.args, *node.kwonlyargs):
+                yield _Item(node, "argument", arg.arg, arg.lineno)
+        elif isinstance(node, ast.Dict):
+            for key in node.keys:
+                if isinstance(key, ast.Constant):
+                    yield _Item(node, "key", repr(key.value), key.lineno)
+        elif not isinstance(node, ast.expr):
+            for block in ("body", "orelse", "finalbody"):
+                for statement in getattr(node, block, ()):
+                    yield from _statement_items((node, block), statement)
+
+
+def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Item]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        for alias in node.names:
+            name = alias.asname or alias.name
+            if name == "*" and isinstance(node, ast.ImportFrom):
+                name = f"{'.' * node.level}{node.module or ''}.*"
+            yield _Item(scope, "import", name, alias.lineno)
+    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        decorators = [(ast.unparse(each), each.lineno) for each in node.decorator_list]
+        yield from (_Item(node, "decorator", *decorator) for decorator in decorators)
+        if node.name != "_" and not any(_REDEFINING.search(text) for text, _ in decorators):
+            yield _Item(scope, "definition", node.name, node.lineno)
+
+
+_C_PIECE = re.compile(rb"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\r?\n|[^\n])*)|[{};]")
+_C_VARIABLE = re.compile(
+    rb"(?!(?:return|else|delete|goto|throw|case|using|typedef|do|extern|template)\b)"
+    rb"[\w:<>, ]*[\w>][ *&]+(\w+)(?: ?=(?!=).*)?"
+)
+_C_FUNCTION = re.compile(
+    rb"(?!(?:if|else|for|while|switch|catch|do|return|case|default)\b)"
+    rb"[^=(]*[\w>*&][ *&]+[\w:~]+ ?\(.*\)[\w ]*"
+)
+_C_TYPE = re.compile(rb"(?:struct|class|union|enum(?: class)?) \w+[^(=]*")
+_C_LONGEST_HEAD = 2000
+
+
+def _c_items(data: bytes) -> Iterator[_Item]:
+    code = code_only(data, "c")
+    blocks: tuple[int, ...] = ()
+    # For each open conditional: its current arm, and the blocks that were open at its `#if`.
+    arms: list[tuple[int, tuple[int, ...]]] = []
+    line, counted, start, undefined = 1, 0, 0, Counter[bytes]()
+    for found in _C_PIECE.finditer(code):
+        text, start = code[start : found.start()].lstrip(), found.end()
+        at = found.start() - len(text) * (found[1] is None)
+        line, counted = line + code.count(b"\n", counted, at), at
+        scope = (blocks[-1:], arms[-1][0] if arms else -1)
+        if (word := found[1]) is not None:
+            name = re.split(rb"[\s(]", data[found.start(2) : found.end(2)].strip())[0]
+            if word == b"include" and not name.endswith((b'.inc"', b'.def"', b'.inl"')):
+                yield _Item(scope, "import", decode(name), line)
+            elif word == b"define":
+                yield _Item((scope, undefined[name]), "definition", decode(name), line)
+            elif word == b"undef":
+                undefined[name] += 1
+            elif word.startswith(b"if"):
+                arms.append((at, blocks))
+            elif word.startswith(b"el") and arms:
+                blocks = arms[-1][1]
+                arms[-1] = (at, blocks)
+            elif word == b"endif" and arms:
+                arms.pop()
+            continue
+        head = b" ".join(text.split()) if len(text) < _C_LONGEST_HEAD else b""
+        if found[0] == b"}":
+            blocks = blocks[:-1]
+        elif found[0] == b"{":
+            blocks = (*blocks[-50:], found.start())
+            if b'"' not in head and (_C_FUNCTION.fullmatch(head) or _C_TYPE.fullmatch(head)):
+                yield _Item(scope, "definition", decode(head), line)
+        elif head.startswith((b"struct ", b"class ", b"friend ")):
+            continue
+        elif variable := _C_VARIABLE.fullmatch(head):
+            yield _Item(scope, "declaration", decode(variable[1]), line)
+        elif b'"' not in head and _C_FUNCTION.fullmatch(head):
+            yield _Item(scope, "declaration", decode(head), line)
+
+
+def _yaml_keys(data: bytes) -> Iterator[_Item]:
+    import yaml
+
+    # For each open collection: whether it is a mapping, where it starts, and its nodes so far.
+    open_: list[list[int]] = [[False, 0, 0]]
+    try:
+        for event in yaml.parse(data.decode(errors="replace"), Loader=yaml.CSafeLoader):
+            if isinstance(event, yaml.CollectionEndEvent):
+                open_.pop()
+            elif isinstance(event, yaml.NodeEvent) and event.start_mark:
+                is_mapping, start, nodes = open_[-1]
+                open_[-1][2] += 1
+                if isinstance(event, yaml.CollectionStartEvent):
+                    is_mapping = isinstance(event, yaml.MappingStartEvent)
+                    open_.append([is_mapping, event.start_mark.index, 0])
+                elif isinstance(event, yaml.ScalarEvent) and is_mapping and nodes % 2 == 0:
+                    yield _Item(start, "key", event.value, event.start_mark.line + 1)
+    except yaml.YAMLError:
+        return

@@ -1,0 +1,163 @@
+"""Guards, and a file as CUDA or HIP sees it. Lines count from 0; ends are exclusive."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from ifu.config.guards import GuardNames, GuardSettings
+from ifu.syntax.branches import Chain, find_chains
+from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
+from ifu.syntax.languages import Language
+from ifu.syntax.source import indent_of, split_lines, statements
+from ifu.value import Value, decode, encode
+
+Platform = Literal["cuda", "hip"]
+Side = Literal["both", "cuda", "hip"]
+
+# Undefined on HIP. They are upstream's own tests, not the fork's guards.
+_CUDA_VERSIONS = ("__CUDA_ARCH__", "CUDA_VERSION", "CUDART_VERSION", "__CUDACC_VER_MAJOR__")
+_ASSIGNMENT = re.compile(rb"(\w+)(?:\s*:\s*bool)?\s*=(?!=)(.*)", re.DOTALL)
+
+
+class Arm(Value, frozen=True):
+    condition: str | None  # None for `else`
+    head: int  # the line of its `if`, `elif` or `else`
+    start: int
+    end: int
+    on_cuda: Truth  # whether it is taken there; None if that depends on more than the platform
+    on_hip: Truth
+
+    @property
+    def side(self) -> Side:
+        return "hip" if self.on_cuda is False else "cuda" if self.on_hip is False else "both"
+
+    def taken_on(self, platform: Platform) -> Truth:
+        return self.on_cuda if platform == "cuda" else self.on_hip
+
+
+class Guard(Value, frozen=True):
+    """An if/else chain that tests the platform."""
+
+    condition: str  # the first one that does
+    start: int
+    end: int
+    arms: tuple[Arm, ...]
+
+    def is_decided_on(self, platform: Platform) -> bool:
+        return all(arm.taken_on(platform) is not None for arm in self.arms)
+
+
+def guard_names(guards: GuardSettings, language: Language | None) -> GuardNames:
+    return getattr(guards, language or "", None) or GuardNames()
+
+
+def mentions_guard(data: bytes, language: Language | None, guards: GuardSettings) -> bool:
+    names = guard_names(guards, language)
+    return any(encode(name) in data for name in names.hip + names.cuda)
+
+
+@lru_cache(maxsize=32)
+def find_guards(
+    data: bytes, language: Language | None, guards: GuardSettings, cuda_versions: bool = False
+) -> tuple[Guard, ...]:
+    """Outer guards come before those inside them.
+
+    With `cuda_versions`, tests of `__CUDA_ARCH__` and `CUDA_VERSION` count as guards too.
+    """
+    names = guard_names(guards, language)
+    cuda = dict.fromkeys(names.hip, False) | dict.fromkeys(names.cuda, True)
+    hip = {name: not truth for name, truth in cuda.items()}
+    if cuda_versions and language == "c":
+        hip |= dict.fromkeys(_CUDA_VERSIONS, False)
+    if language is None or not any(encode(name) in data for name in hip):
+        return ()
+    if language == "python":
+        _add_aliases(data, cuda, hip)
+    named = _any_of(hip)
+    found = []
+    for chain in find_chains(data, language).chains:
+        conditions = (branch.condition or "" for branch in chain.branches)
+        if condition := next(filter(named.search, conditions), None):
+            arms = _arms(chain, language, cuda, hip)
+            found.append(Guard(condition, arms[0].head, chain.end, arms))
+    return tuple(found)
+
+
+def _any_of(facts: Facts) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, facts))})\b")
+
+
+def _add_aliases(data: bytes, cuda: dict[str, bool], hip: dict[str, bool]) -> None:
+    """Names that are set once, to a test of the platform: `on_rocm = torch.version.hip`."""
+    names = re.compile(encode(_any_of(hip).pattern))
+    for statement in statements(data):
+        if (found := _ASSIGNMENT.match(statement.code)) and names.search(found[2]):
+            truths = [evaluate(decode(found[2]), "python", facts) for facts in (cuda, hip)]
+            once = len(re.findall(rb"%s\s*(?::\s*bool\s*)?[|&]?=(?!=)" % found[1], data)) == 1
+            if once and set(truths) == {True, False}:
+                cuda[decode(found[1])], hip[decode(found[1])] = map(bool, truths)
+
+
+def _arms(chain: Chain, language: Language, cuda: Facts, hip: Facts) -> tuple[Arm, ...]:
+    taken: list[list[Truth]] = []
+    for facts in (cuda, hip):
+        reached: Truth = True
+        taken.append([])
+        for branch in chain.branches:
+            holds = branch.condition is None or evaluate(branch.condition, language, facts)
+            taken[-1].append(every([reached, holds]))
+            reached = every([reached, negate(holds)])
+    return tuple(
+        Arm(*branch, *truths) for branch, *truths in zip(chain.branches, *taken, strict=True)
+    )
+
+
+def line_sides(
+    data: bytes, language: Language | None, guards: GuardSettings, cuda_versions: bool = False
+) -> list[Side]:
+    """Which platforms see each line. A guard's own lines count as the code around it."""
+    count = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+    sides: list[Side] = ["both"] * count
+    for guard in find_guards(data, language, guards, cuda_versions):
+        if sides[guard.start] == "both":
+            for arm in guard.arms:
+                sides[arm.start : arm.end] = [arm.side] * (arm.end - arm.start)
+    return sides
+
+
+def view(data: bytes, language: Language | None, guards: GuardSettings, side: Platform) -> bytes:
+    """The file with the other platform's lines blanked, so line numbers stay and it still parses.
+
+    C and CMake lose the guards that the platform decides. A blanked Python arm keeps a `pass`.
+    On HIP, `__CUDA_ARCH__` and `CUDA_VERSION` are undefined.
+    """
+    found = find_guards(data, language, guards, side == "hip")
+    if not found:
+        return data
+    lines = split_lines(data)
+    blank = [False] * len(lines)
+    stubs: dict[int, bytes] = {}
+    for guard in found:
+        if blank[guard.start]:
+            continue
+        if language != "python" and guard.is_decided_on(side):
+            blank[guard.start : guard.end] = [True] * (guard.end - guard.start)
+        for arm in guard.arms:
+            gone = arm.taken_on(side) is False
+            blank[arm.start : arm.end] = [gone] * (arm.end - arm.start)
+            if gone and language == "python":
+                stubs |= _stub(lines, arm, first=arm is guard.arms[0])
+    return b"".join(
+        stubs.get(number, b"") + line[len(line.rstrip(b"\r\n")) :] if blank[number] else line
+        for number, line in enumerate(lines)
+    )
+
+
+def _stub(lines: list[bytes], arm: Arm, first: bool) -> dict[int, bytes]:
+    if arm.start == arm.end:
+        return {}
+    indent = indent_of(lines[arm.head])
+    if arm.start > arm.head:
+        return {arm.start: indent + b"    pass"}
+    head = b"else" if arm.condition is None else b"if False" if first else b"elif False"
+    return {arm.start: indent + head + b": pass"}

@@ -1,0 +1,103 @@
+"""Source text without a parser: lines, code apart from comments and strings, and statements.
+
+Everything here accepts any bytes, since files in the middle of a merge are often broken.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ifu.syntax.languages import Language
+
+BOM = b"\xef\xbb\xbf"
+
+_DOUBLE = rb'"[^"\\\n]*+(?:\\(?:\r\n|.)[^"\\\n]*+)*+"'
+_SINGLE = _DOUBLE.replace(b'"', b"'")
+_TRIPLE = rb'"""[^"\\]*+(?:(?:\\.|"(?!""))[^"\\]*+)*+(?:"""|\\?\Z)'
+_NOT_CODE: dict[Language | None, bytes] = {
+    "c": b"|".join(
+        (
+            rb"//[^\n]*(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*)*|/\*.*?(?:\*/|\Z)",
+            rb'"(?<=R")([^ ()\\\n"]{0,16})\(.*?(?:\)\1"|\Z)',
+            _DOUBLE,
+            # A quote after a digit separates digits, as in 1'000.
+            rb"'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'",
+        )
+    ),
+    "python": b"|".join((rb"#[^\n]*", _TRIPLE, _TRIPLE.replace(b'"', b"'"), _DOUBLE, _SINGLE)),
+    "cmake": rb'#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*|\[(=*)\[.*?\]\2\]|\\.|"(?:[^"\\]|\\.)*+"',
+}
+_ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
+_TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
+_TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
+_ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
+_ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
+
+
+class Statement(NamedTuple):
+    """One logical line of Python. Line numbers count from 0, and `end` is exclusive."""
+
+    start: int
+    end: int
+    indent: int
+    code: bytes
+
+
+def split_lines(data: bytes) -> list[bytes]:
+    """Lines with their ends, as git cuts them: only a line feed ends one."""
+    if b"\r" not in data:
+        return data.splitlines(keepends=True)
+    return re.findall(rb"[^\n]*\n|[^\n]+", data)
+
+
+def indent_of(line: bytes) -> bytes:
+    return line[: len(line) - len(line.lstrip(b" \t"))]
+
+
+@cache
+def not_code(language: Language | None) -> re.Pattern[bytes]:
+    """Matches each comment and each string."""
+    return re.compile(_NOT_CODE.get(language, rb"#(?<![^\s]#)[^\n]*"), re.DOTALL)
+
+
+@lru_cache(maxsize=64)
+def code_only(data: bytes, language: Language | None) -> bytes:
+    """Comments become spaces and strings become runs of `"`. Every offset and line stays."""
+    if data.startswith(BOM):
+        data = b"   " + data[3:]
+    return not_code(language).sub(_mask, data)
+
+
+def _mask(found: re.Match[bytes]) -> bytes:
+    text = found[0]
+    return text.translate(_TO_SPACES if text[0] in b"#/" else _TO_QUOTES)
+
+
+@lru_cache(maxsize=16)
+def statements(data: bytes) -> list[Statement]:
+    """Python's logical lines, with comments and strings masked."""
+    data = data.removeprefix(BOM)
+    # A line break inside a string must not end the statement.
+    code = not_code("python").sub(_mask_python, data)
+    lines = code.split(b"\n")
+    brackets = code.translate(_ONE_BRACKET, _ALL_BUT_BRACKETS).replace(b"()", b"").split(b"\n")
+    found, start, depth = [], -1, 0
+    for number, line in enumerate(lines):
+        line = line.rstrip()
+        if not line:
+            continue
+        if start < 0:
+            start = number
+        if marks := brackets[number]:
+            depth = max(0, depth + 2 * marks.count(b"(") - len(marks))
+        if depth == 0 and line[-1] != ord("\\"):
+            text = line if start == number else b"\n".join(lines[start : number + 1]).rstrip()
+            bare = text.lstrip()
+            found.append(Statement(start, number + 1, len(text) - len(bare), bare))
+            start = -1
+    return found
+
+
+def _mask_python(found: re.Match[bytes]) -> bytes:
+    text = found[0]
+    return b"" if text[0] == ord("#") else b'"' + b'\\\n"' * text.count(b"\n") + b'"'
