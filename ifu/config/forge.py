@@ -1,17 +1,32 @@
 """Settings of the pull request, and of what follows its landing."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from ifu.config.fields import Name, doc
 from ifu.value import Value
+
+ForgeKind = Literal["github", "gitea"]
 
 
 class PullRequestSettings(Value, frozen=True):
-    forge: Literal["github", "gitea"] = "github"
-    api: str = ""
-    repo: str = ""
-    labels: tuple[str, ...] = ()
-    reviewers: tuple[str, ...] = ()
+    forge: Annotated[
+        ForgeKind | None, doc("Default: what `api` or a remote on github.com implies.")
+    ] = None
+    api: Annotated[str, doc("The REST API's URL. Default: that of the fork remote's host.")] = ""
+    repo: Annotated[str, doc("`owner/name`. Default: from the fork remote's URL.")] = ""
+    labels: Annotated[tuple[Name, ...], doc("Labels of a new pull request.")] = ()
+    reviewers: Annotated[
+        tuple[Name, ...], doc("Users, or teams as `org/team`, asked to review a new pull request.")
+    ] = ()
+    update: Annotated[
+        Literal["untouched", "always"],
+        doc("Which open IFU branches `ifu run` brings up to date: also those with people's work?"),
+    ] = "untouched"
+    failures: Annotated[
+        Literal["comment", "issue"], doc("Where each distinct smoke failure is tracked.")
+    ] = "comment"
 
 
 class FinishSettings(Value, frozen=True):
-    issues: bool = False
+    issues: Annotated[bool, doc("Open a tracking issue for each new fork-only commit.")] = False
+    labels: Annotated[tuple[Name, ...], doc("Labels of those issues.")] = ()

@@ -1,0 +1,109 @@
+"""Where the fork's forge is, and which token may go there."""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+from ifu.config.forge import ForgeKind, PullRequestSettings
+from ifu.errors import UsageError
+from ifu.value import Value
+
+_REMOTE = re.compile(
+    r"""(?: (?P<scheme>https?|ssh|git\+ssh|git):// (?:[^/]*@)?
+            (?P<host>\[[^\]]+\]|[^/:]+) (?P<port>:\d+)? /
+          | (?:[^/@:]+@)? (?P<ssh_host>[^/:]+) : (?!//) /? )
+        (?P<prefix>(?:[^/]+/)*?) (?P<repo>[^/]+/[^/]+?) (?:\.git)? /?""",
+    re.VERBOSE,
+)
+_REPO = re.compile(r"[\w.-]+/[\w.-]+", re.ASCII)
+_API_PATHS: dict[ForgeKind, str] = {"github": "/api/v3", "gitea": "/api/v1"}
+_GITHUB_HOSTS = re.compile(r"(?:.+\.)?github\.com|.+\.ghe\.com")
+
+
+class Address(Value, frozen=True):
+    forge: ForgeKind
+    api: str
+    repo: str
+
+    @property
+    def site(self) -> str:
+        """The URL under which the forge serves pages and git."""
+        if self.api.endswith(_API_PATHS[self.forge]):
+            return self.api.removesuffix(_API_PATHS[self.forge])
+        return self.api.replace("://api.", "://", 1)
+
+    @property
+    def token_variables(self) -> tuple[str, ...]:
+        if self.forge == "gitea":
+            return ("GITEA_TOKEN",)
+        own_server = () if _is_github(self.api) else ("GH_ENTERPRISE_TOKEN",)
+        return (*own_server, "GITHUB_TOKEN", "GH_TOKEN")
+
+    @property
+    def token(self) -> str:
+        values = (os.environ.get(name, "").strip() for name in self.token_variables)
+        return next(filter(None, values), "")
+
+
+def locate(settings: PullRequestSettings, remote_url: str) -> Address:
+    """The config decides, and the fork remote's URL fills in the rest.
+
+    An unknown host is never guessed at, because the guess decides which token it is sent.
+    """
+    remote = _REMOTE.fullmatch(remote_url)
+    api = settings.api.rstrip("/") or (remote and _api_of(_site_of(remote), settings.forge))
+    if not api:
+        raise UsageError(
+            "ifu cannot tell which forge holds the fork.",
+            "Set `pr.forge` to github or gitea."
+            if remote
+            else "Set `pr.api` and `pr.repo`, or point `fork.remote` at the forge.",
+        )
+    if not re.fullmatch(r"https?://[^/@\s?#]+(/[^\s?#]*)?", api):
+        raise UsageError(
+            "`pr.api` must be an http or https URL with no user name or password.",
+            "For example https://api.github.com, or https://HOST/api/v1 for Gitea.",
+        )
+    implied = _forge_of(api)
+    if implied and settings.forge not in (None, implied):
+        raise UsageError(
+            f"`pr.forge` is {settings.forge}, but {api} is an API of {implied}.",
+            "Correct `pr.forge` or `pr.api`.",
+        )
+    forge = implied or settings.forge
+    if forge is None:
+        raise UsageError(f"ifu cannot tell which forge {api} is.", "Set `pr.forge`.")
+    repo = settings.repo or (remote["repo"] if remote else "")
+    if not _REPO.fullmatch(repo):
+        cause = f"`{repo}` is not a repository's name." if repo else "`pr.repo` is not set."
+        raise UsageError(cause, "Set `pr.repo` to owner/name.")
+    return Address(forge, api, repo)
+
+
+def _site_of(remote: re.Match[str]) -> str:
+    host = (remote["host"] or remote["ssh_host"]).lower()
+    if host.endswith(".github.com"):
+        host = "github.com"
+    if remote["scheme"] in ("http", "https") and not _GITHUB_HOSTS.fullmatch(host):
+        return f"{remote['scheme']}://{host}{remote['port'] or ''}/{remote['prefix']}".rstrip("/")
+    return f"https://{host}"
+
+
+def _api_of(site: str, forge: ForgeKind | None) -> str:
+    if _is_github(site):
+        return site.replace("://", "://api.", 1)
+    if forge:
+        return site + _API_PATHS[forge]
+    # In a workflow, the server that runs it says what it is.
+    running_on = os.environ.get("GITHUB_SERVER_URL", "").rstrip("/").lower()
+    return os.environ.get("GITHUB_API_URL", "").rstrip("/") if running_on == site else ""
+
+
+def _forge_of(api: str) -> ForgeKind | None:
+    if _is_github(api):
+        return "github"
+    return next((forge for forge, path in _API_PATHS.items() if api.endswith(path)), None)
+
+
+def _is_github(url: str) -> bool:
+    return bool(_GITHUB_HOSTS.fullmatch(urlsplit(url).hostname or ""))

@@ -1,0 +1,209 @@
+"""A forge's REST API: paging, rate limits, bounded retries, and errors that name the next step."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from email.utils import parsedate_to_datetime
+from time import monotonic, sleep, time
+from typing import Any
+
+import httpx
+
+from ifu import __version__
+from ifu.environment import redact
+from ifu.errors import IfuError, UsageError
+from ifu.forge.address import Address
+
+ATTEMPTS = 5
+TIMEOUT = 60.0
+# GitHub's primary limit resets within the hour.
+LONGEST_WAIT = 3700
+# GitHub allows 80.
+WRITES_A_MINUTE = 70
+
+Json = Any
+
+# What a fine-grained token needs, by the part of the API.
+_PERMISSIONS = {
+    "pulls": "pull-requests: write",
+    "graphql": "pull-requests: write",
+    "statuses": "statuses: write",
+    "issues": "issues: write",
+    "labels": "issues: write",
+    "actions": "actions: write",
+}
+
+
+class ForgeError(IfuError):
+    """The forge answered, and refused."""
+
+    def __init__(self, status: int, cause: str, next_step: str = "") -> None:
+        super().__init__(redact(cause), next_step)
+        self.status = status
+
+
+class Api:
+    """A path is relative to the repository (`pulls/7`), or to the API if it starts with `/`."""
+
+    def __init__(
+        self, address: Address, progress: Callable[[str], None] = lambda message: None
+    ) -> None:
+        self.address = address
+        self._progress = progress
+        self._writes: deque[float] = deque(maxlen=WRITES_A_MINUTE)
+        token, variables = address.token, " or ".join(address.token_variables)
+        if not token:
+            raise UsageError(f"There is no token for {address.api}.", f"Set {variables}.")
+        if not re.fullmatch(r"[!-~]+", token):
+            raise UsageError("The token holds a space or an odd character.", f"Check {variables}.")
+        headers = {"Authorization": f"Bearer {token}", "User-Agent": f"ifu/{__version__}"}
+        if address.forge == "github":
+            headers["Accept"] = "application/vnd.github+json"
+        # httpx drops the Authorization header when a redirect leaves the host.
+        self._client = httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=True)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def get(self, path: str, **query: str | int) -> Json:
+        return _json(self.request("GET", path, query=query))
+
+    def pages(self, path: str, key: str = "", **query: str | int) -> Iterator[Json]:
+        """Every item of a list, fetched as it is read. `key` names a list inside an object."""
+        query["per_page" if self.address.forge == "github" else "limit"] = 100
+        while True:
+            response = self.request("GET", path, query=query)
+            items = _json(response)[key] if key else _json(response)
+            yield from items or ()
+            if not items or "next" not in response.links:
+                return
+            # Only the link's query is used, so the token never follows it to another host.
+            query |= httpx.URL(response.links["next"]["url"]).params
+
+    def send(self, method: str, path: str, body: Json = None) -> Json:
+        """A change that does no harm if it is made twice."""
+        return _json(self.request(method, path, body))
+
+    def create(self, path: str, body: Json, find: Callable[[], Json | None]) -> Json:
+        """A POST that must happen once. If its answer is lost, `find` looks before a retry."""
+        return _json(self.request("POST", path, body, find=find))
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Json = None,
+        query: dict[str, str | int] | None = None,
+        find: Callable[[], Json | None] | None = None,
+    ) -> httpx.Response:
+        request = self._client.build_request(
+            method,
+            self._url(path),
+            params=query or None,
+            content=None if body is None else _encode(body),
+            headers=None if body is None else {"Content-Type": "application/json"},
+        )
+        call = f"{method} {request.url.path}"
+        for attempt in range(ATTEMPTS):
+            if method != "GET":
+                self._pace()
+            limited = None
+            try:
+                response = self._client.send(request)
+            except httpx.RequestError as error:
+                trouble = str(error) or type(error).__name__
+            else:
+                limited = _rate_limit_wait(response, attempt)
+                if limited is None and response.status_code < 500:
+                    return self._accepted(response, request)
+                trouble = f"{response.status_code} {_message(response)}"
+            wait = 2.0**attempt if limited is None else limited
+            if attempt == ATTEMPTS - 1 or wait > LONGEST_WAIT:
+                break
+            self._progress(redact(f"{call}: {trouble}. Trying again in {wait:.0f} s"))
+            sleep(wait)
+            if find and limited is None and (found := find()) is not None:
+                return httpx.Response(200, content=_encode(found), request=request)
+        raise IfuError(
+            redact(f"{self.address.site} did not serve {call}: {trouble}"),
+            "Nothing was lost. Run the command again later; it goes on where it stopped.",
+        )
+
+    def _url(self, path: str) -> str:
+        api = self.address.api
+        if path == "/graphql":
+            return api.removesuffix("/v3") + path
+        if path.startswith("/"):
+            return api + path
+        return f"{api}/repos/{self.address.repo}/{path}".removesuffix("/")
+
+    def _pace(self) -> None:
+        full = len(self._writes) == WRITES_A_MINUTE and self.address.forge == "github"
+        if full and (wait := self._writes[0] + 60 - monotonic()) > 0:
+            self._progress(f"Waiting {wait:.0f} s, to stay under GitHub's limit on writes")
+            sleep(wait)
+            self._writes.clear()
+        self._writes.append(monotonic())
+
+    def _accepted(self, response: httpx.Response, request: httpx.Request) -> httpx.Response:
+        status, address = response.status_code, self.address
+        if response.request.method != request.method:
+            # A 301 turns a write into a read, which then seems to succeed.
+            raise ForgeError(301, f"{address.repo} has moved.", "Update `pr.repo` and `pr.api`.")
+        if response.is_success:
+            return response
+        variables = " or ".join(address.token_variables)
+        needed = response.headers.get("x-accepted-github-permissions") or next(
+            (_PERMISSIONS[part] for part in request.url.path.split("/") if part in _PERMISSIONS),
+            "contents: write",
+        )
+        next_step = {
+            401: f"The token in {variables} is wrong or has expired. Replace it.",
+            403: f"Give the token in {variables} the permission `{needed}` on {address.repo}.",
+            404: f"Check `pr.repo` and `pr.api`, and that the token may see {address.repo}.",
+        }.get(status, "")
+        cause = f"{address.site} refused {request.method} {request.url.path}"
+        raise ForgeError(status, f"{cause}: {status} {_message(response)}", next_step)
+
+
+def _encode(body: Json) -> bytes:
+    """Bytes of a path that are not UTF-8 become `?`, since no forge stores them."""
+    return json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
+
+
+def _json(response: httpx.Response) -> Json:
+    try:
+        return response.json() if response.content else None
+    except ValueError:
+        raise IfuError(
+            f"{response.request.url} did not answer with JSON.", "Check `pr.api`."
+        ) from None
+
+
+def _message(response: httpx.Response) -> str:
+    try:
+        answer = response.json()
+        details = [
+            e.get("message") if isinstance(e, dict) else e for e in answer.get("errors") or ()
+        ]
+        return ": ".join(filter(None, [answer["message"], *details]))[:500]
+    except (ValueError, KeyError, AttributeError, TypeError):
+        return response.reason_phrase
+
+
+def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
+    """The seconds to wait, or None if this is no rate limit."""
+    if response.status_code not in (403, 429):
+        return None
+    headers = response.headers
+    if headers.get("retry-after", "").isdigit():
+        return float(headers["retry-after"])
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
+        # The server's clock counts, not this machine's.
+        now = parsedate_to_datetime(headers["date"]).timestamp() if "date" in headers else time()
+        return max(int(reset) - now, 0) + 1
+    if response.status_code == 429 or "rate limit" in _message(response).lower():
+        return 60.0 * 2.0**attempt
+    return None

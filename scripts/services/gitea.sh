@@ -1,0 +1,1 @@
+conda gitea --no-deps "gitea=1.25"
