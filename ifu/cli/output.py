@@ -1,16 +1,43 @@
 """Print a Report in the chosen format."""
 
-import json
+import os
+import sys
 
 import click
-import msgspec
 
 from ifu.report.model import Report
+from ifu.report.text import Detail, render_text
 from ifu.stages.session import Session
-from ifu.value import decode
 
 
-def emit(session: Session, report: Report, output_format: str) -> int:
-    """Returns the exit status."""
-    click.echo(json.dumps(msgspec.to_builtins(report, builtin_types=(bytes,)), default=decode))
+def emit(session: Session, report: Report, output_format: str, detail: Detail = "normal") -> int:
+    """Returns the exit status. History is read only for what this output shows."""
+    is_page = output_format in ("markdown", "html")
+    if is_page or (output_format == "json" and detail == "full"):
+        from ifu.stages.explain import explain
+
+        report = explain(session, report)
+    elif detail != "brief" and report.open_conflicts:
+        from ifu.stages.explain import with_contexts
+
+        report = with_contexts(session, report)
+    if output_format == "text":
+        output = render_text(report, detail, _wants_colour())
+    else:
+        from ifu.report.links import Links
+        from ifu.report.render import render
+
+        links = Links()
+        if is_page:
+            from ifu.stages.explain import find_links
+
+            links = find_links(session)
+        output = render(report, output_format, links)
+    # As bytes, so that a locale other than UTF-8 can neither fail on a name nor garble a page.
+    click.echo(output.encode(), nl=False)
     return int(report.needs_person)
+
+
+def _wants_colour() -> bool:
+    unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return sys.stdout.isatty() and not unwanted

@@ -2,8 +2,75 @@
 
 import re
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from ifu.environment import redact
+
+# Kept as patterns, which `re` compiles on first use: most commands need few of them.
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+# An Actions runner obeys such lines in any output. C++ has `::name(` too, but not these names.
+_WORKFLOW_COMMAND = (
+    r"(?im)^([^\S\n]*):(?=:(?:error|warning|notice|debug|group|endgroup|echo|stop-commands"
+    r"|(?:add|set|save|remove|internal)-[\w-]+)(?: |::))"
+)
+# What other programs look for in a pull request's raw body, code blocks included.
+_BODY_MARKER = r"(?i)(<!--(?=\s*/?ifu)|(?:rocm_base|upstream_main|ifu_source_branch)(?=:))"
+# Forges find these in the rendered text, where a backslash is already gone.
+_REFERENCE = r"(?i)([@#](?=\S)|!(?=\d)|\bgh-(?=\d)|:(?=[\w/+-])|\bwww(?=\.))"
+_MARKUP = r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)"
+_JOINER = "\u2060"  # invisible, and no place to break a line
+
+
+def _visible(text: str) -> str:
+    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], redact(text))
 
 
 def for_terminal(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Line breaks and tabs stay. Other control codes are spelled out."""
+    text = _visible(text).replace("##[", r"#\x23[")
+    return re.sub(_WORKFLOW_COMMAND, r"\1\\x3a", text) if "::" in text else text
+
+
+def one_line(text: str) -> str:
+    """For a path, name or subject, which must not pass for the start of another line."""
+    return for_terminal(text.replace("\n", r"\n").replace("\t", " "))
+
+
+def for_markdown(text: str) -> str:
+    """One line of prose, also in a table or a link's label. It pings and links nothing."""
+    text = re.sub(_REFERENCE, rf"\1{_JOINER}", _no_markers(one_line(" ".join(text.split()))))
+    text = re.sub(_MARKUP, r"\\\g<0>", text)
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def code_span(text: str) -> str:
+    """Not for a table's cell, which a `|` ends even inside a span."""
+    text = _no_markers(one_line(text)) or " "
+    fence = _fence(text, 1)
+    padding = " " * (text[0] in "` " or text[-1] in "` ")
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def code_block(text: str, language: str = "") -> str:
+    text = _no_markers(for_terminal(text.replace("\r\n", "\n"))).removesuffix("\n")
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def for_annotation(text: str, is_property: bool = False) -> str:
+    """The message of a GitHub workflow command, or the value of one of its properties."""
+    text = _visible(text.replace("\r\n", "\n")).replace("%", "%25").replace("\n", "%0A")
+    return text.replace(":", "%3A").replace(",", "%2C") if is_property else text
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _no_markers(text: str) -> str:
+    return re.sub(_BODY_MARKER, rf"\1{_JOINER}", text)
+
+
+def fields_block(fields: dict[str, str]) -> str:
+    """`name: value` lines for other programs to read, in a block where no value is markup."""
+    text = "\n".join(f"{name}: {_no_markers(one_line(value))}" for name, value in fields.items())
+    fence = _fence(text, 3)
+    return f"{fence}\n{text}\n{fence}"

@@ -5,6 +5,7 @@ from typing import Literal
 from ifu.audit.model import AuditResult
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
+from ifu.merge.sides import Commit
 from ifu.smoke.model import SmokeResult
 from ifu.value import Value
 
@@ -25,6 +26,38 @@ class Settled(Value, frozen=True):
     how: str
 
 
+class Context(Value, frozen=True):
+    """What a person needs to know about a conflict that is left."""
+
+    function: str = ""
+    guard: str = ""
+    owners: tuple[str, ...] = ()
+    fork_commits: tuple[Commit, ...] = ()  # newest first
+    upstream_commits: tuple[Commit, ...] = ()
+    before: bytes = b""  # the lines around the markers
+    after: bytes = b""
+    patches: tuple[bytes, bytes] = (b"", b"")  # the fork's and upstream's, where no markers are
+    # A letter for each line of base, fork and upstream: h for ROCm only, c for CUDA only, or a dot.
+    platforms: tuple[str, str, str] = ("", "", "")
+
+
+class Area(Value, frozen=True):
+    """Upstream's commits that mostly change one folder."""
+
+    folder: str
+    commits: tuple[Commit, ...]
+
+
+class HandEdit(Value, frozen=True):
+    """A person's commit. For a merge, the patch is only what differs from git's own result."""
+
+    commit: Commit
+    patch: bytes
+    files: int
+    added: int
+    removed: int
+
+
 class Report(Value, frozen=True):
     plan: Plan
     tree: str
@@ -39,6 +72,14 @@ class Report(Value, frozen=True):
     smoke: SmokeResult | None = None
     notes: tuple[str, ...] = ()
     pull_request: str = ""  # its URL
+    scope: Literal["merge", "audit", "smoke"] = "merge"  # what the command looked at
+    # `stages.explain` fills these in. None means that it has not.
+    contexts: dict[str, Context] | None = None  # by conflict id
+    areas: tuple[Area, ...] | None = None
+    hand_edits: tuple[HandEdit, ...] | None = None
+
+    def context(self, conflict: Conflict) -> Context:
+        return (self.contexts or {}).get(conflict.id, Context())
 
     @property
     def open_conflicts(self) -> list[Conflict]:

@@ -1,0 +1,171 @@
+"""Which commits of one side are behind a path, some of its lines, or a name in it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import compress, count
+from operator import ne
+from typing import NamedTuple
+
+from ifu.git.log import walk
+from ifu.git.store import Store
+from ifu.merge.diff import Edit, edits
+from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
+
+Spans = Sequence[range | None]  # None once the lines did not exist yet
+
+
+class _Step(NamedTuple):
+    commit: Commit
+    old: Entry | None
+    new: Entry | None
+
+
+class History:
+    """The commits in `base..tip` that touch some paths. One walk serves every question.
+
+    `former` gives the name that a renamed path has in `base`. Lines count from 0.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        base: str,
+        tip: str,
+        paths: Iterable[str],
+        former: Mapping[str, str] | None = None,
+    ) -> None:
+        self._store, self._base, self._tip = store, base, tip
+        self._names = {path: {path, (former or {}).get(path, path)} for path in paths}
+
+    @cached_property
+    def _commits(self) -> list[Commit]:
+        names = {name for names in self._names.values() for name in names}
+        if not names:
+            return []
+        arguments = ("--date-order", f"{self._base}..{self._tip}")
+        return walk(self._store, *arguments, changes=True, paths=sorted(names))
+
+    @cached_property
+    def _steps(self) -> dict[str, list[_Step]]:
+        paths_of: dict[str, list[str]] = {}
+        for path, names in self._names.items():
+            for name in names:
+                paths_of.setdefault(name, []).append(path)
+        steps: dict[str, list[_Step]] = {path: [] for path in self._names}
+        for commit in self._commits:
+            bare = commit._replace(changes=())
+            for change in commit.changes:
+                for path in paths_of.get(change.path, ()):
+                    old, new = change.old, change.new
+                    # A rename is a deletion and an addition in one commit.
+                    if steps[path] and steps[path][-1].commit is bare:
+                        other = steps[path].pop()
+                        old, new = old or other.old, new or other.new
+                    steps[path].append(_Step(bare, old, new))
+        return steps
+
+    @cached_property
+    def _fetched_steps(self) -> dict[str, list[_Step]]:
+        every = (step for steps in self._steps.values() for step in steps)
+        self._store.prefetch(entry for step in every for entry in (step.old, step.new))
+        return self._steps
+
+    def _content(self, entry: Entry | None) -> bytes | None:
+        """None if it cannot be had, or is too large to compare."""
+        if entry is None or not entry.is_file:
+            return b""
+        data = self._store.read(entry.oid)
+        return data if data is not None and len(data) <= MAX_FILE_BYTES else None
+
+    def touching(self, path: str) -> list[Commit]:
+        """Newest first. It reads no content."""
+        return [step.commit for step in self._steps.get(path, ())]
+
+    def changing(self, path: str, needle: bytes) -> list[Commit]:
+        """Those that change how often `needle` occurs, like `git log -S`. Newest first."""
+        found = []
+        for step in self._fetched_steps.get(path, ()):
+            old, new = self._content(step.old), self._content(step.new)
+            if old is not None and new is not None and old.count(needle) != new.count(needle):
+                found.append(step.commit)
+        return found
+
+    def behind(
+        self, path: str, spans: Sequence[range], text: bytes | None = None
+    ) -> list[list[Commit]]:
+        """For each span, those that changed its lines, like `git log -L`. Newest first.
+
+        The spans are lines of `text`, which is any version of the file; by default the tip's.
+        """
+        found: list[list[Commit]] = [[] for _ in spans]
+        steps = self._fetched_steps.get(path, ())
+        if text is None:
+            text = self._store.file(self._tip, path) or b""
+        known: dict[bytes, Spans] = {text: spans}
+
+        def spans_in(version: bytes) -> Spans:
+            # After a merge, a commit's file is not what the commit before it left.
+            if version not in known:
+                known[version] = _trace(spans, _line_edits(version, text))[0]
+            return known[version]
+
+        for step in steps:
+            old, new = self._content(step.old), self._content(step.new)
+            if old is not None and new is not None and any(here := spans_in(new)):
+                known[old], changed = _trace(here, _line_edits(old, new))
+                for commits in compress(found, changed):
+                    commits.append(step.commit)
+        # Lines that no plain commit wrote come from a merge's resolution.
+        for merge in (commit for commit in self._commits if len(commit.parents) > 1):
+            if all(found):
+                break
+            versions = [self._store.entry(sha, path) for sha in (merge.sha, *merge.parents)]
+            if versions[0] in versions[1:] or not all(self._is_here(v) for v in versions):
+                continue
+            merged, *parents = (self._content(version) or b"" for version in versions)
+            against = [_trace(spans_in(merged), _line_edits(old, merged))[1] for old in parents]
+            for commits, *changed in zip(found, *against, strict=True):
+                if all(changed) and not commits:
+                    commits.append(merge)
+        return found
+
+    def _is_here(self, entry: Entry | None) -> bool:
+        return entry is None or self._store.has(entry.oid)
+
+
+def _line_edits(old: bytes, new: bytes) -> list[Edit]:
+    """A commit changes little of a file, so the common ends are cut off first, at C's speed."""
+    a, b = old.split(b"\n"), new.split(b"\n")
+    shorter = min(len(a), len(b))
+    head = next(compress(count(), map(ne, a, b)), shorter)
+    tail = min(next(compress(count(), map(ne, reversed(a), reversed(b))), shorter), shorter - head)
+    inner = edits(a[head : len(a) - tail], b[head : len(b) - tail])
+    return [Edit(*(line + head for line in edit)) for edit in inner]
+
+
+def _trace(spans: Spans, changes: list[Edit]) -> tuple[Spans, list[bool]]:
+    """Where each span of the new file was in the old one, and whether an edit reached into it."""
+    starts, ends = [edit.new_start for edit in changes], [edit.new_end for edit in changes]
+
+    def old_line(line: int, edits_before: int) -> int:
+        last = changes[edits_before - 1] if edits_before else Edit(0, 0, 0, 0)
+        return line + last.end - last.new_end
+
+    earlier: list[range | None] = []
+    changed = []
+    for span in spans:
+        if not span:
+            earlier.append(None)
+            changed.append(False)
+            continue
+        first, after = bisect_right(ends, span.start), bisect_left(starts, span.stop)
+        start, stop = old_line(span.start, first), old_line(span.stop, after)
+        if first < after:
+            if starts[first] <= span.start:
+                start = changes[first].start
+            if ends[after - 1] >= span.stop:
+                stop = changes[after - 1].end
+        earlier.append(range(start, stop) or None)
+        changed.append(first < after)
+    return earlier, changed

@@ -1,0 +1,53 @@
+"""What people wrote on an IFU branch, apart from upstream's commits and ifu's own."""
+
+import re
+
+from ifu.git.log import walk
+from ifu.git.store import Store
+from ifu.history.records import read_records
+from ifu.merge.markers import GIT_MARKER_SIZE, USUAL_SIZE
+from ifu.merge.plan import Plan
+from ifu.merge.sides import Commit
+from ifu.report.model import HandEdit
+
+_LONG_MARKER = rb"([<|=>])\1{%d,}" % (GIT_MARKER_SIZE - 1)
+
+
+def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
+    """Oldest first. One process prints every patch."""
+    found = walk(store, "--reverse", tip, f"^{plan.fork}", f"^{plan.upstream}", changes=True)
+    commits = [commit for commit in found if not _is_ifus(store, commit)]
+    if not commits:
+        return ()
+    store.prefetch(e for commit in commits for c in commit.changes for e in (c.old, c.new))
+    output = store.attempt(
+        *("-c", "core.quotePath=false", "log", "--no-walk=unsorted", "--stdin", "--format=%H"),
+        *("--patch", "--remerge-diff", "--unified=2"),
+        stdin="".join(f"{commit.sha}\n" for commit in commits).encode(),
+    ).stdout
+    output = re.sub(_LONG_MARKER, rb"\1" * USUAL_SIZE, output)
+    # No line of a patch is a bare id: each starts with a sign or a word.
+    _, *fields = re.split(rb"(?m)^([0-9a-f]{40})\n+", output)
+    patches = dict(zip(fields[::2], fields[1::2], strict=True))
+    edits = (_edit(commit, patches.get(commit.sha.encode())) for commit in commits)
+    return tuple(edit for edit in edits if edit)
+
+
+def _is_ifus(store: Store, commit: Commit) -> bool:
+    """An answer given through `ifu resolve` is a person's. So is a commit that was amended."""
+    return any(
+        record.kind != "resolve" and record.tree == store.tree_of(commit.sha)
+        for record in read_records(store.message(commit.sha))
+    )
+
+
+def _edit(commit: Commit, patch: bytes | None) -> HandEdit | None:
+    if patch == b"" and len(commit.parents) > 1:
+        return None
+    if patch is None:
+        patch = b"This clone lacks the content of this commit.\n"
+    files = re.split(rb"(?m)^(?=diff --git )", patch)[1:]
+    bodies = b"".join(file.partition(b"\n@@")[2] for file in files)
+    added, removed = bodies.count(b"\n+"), bodies.count(b"\n-")
+    bare = commit._replace(changes=())
+    return HandEdit(bare, patch, len(files) or len(commit.changes), added, removed)

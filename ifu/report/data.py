@@ -1,0 +1,125 @@
+"""The Report as JSON. Other programs read these keys, so they only ever grow."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from ifu.environment import redact
+from ifu.merge.model import Candidate, Conflict
+from ifu.merge.sides import Commit, Entry
+from ifu.report import summary
+from ifu.report.model import Context, Report
+from ifu.value import decode
+
+VERSION = 1
+Json = dict[str, Any]
+
+
+def render_json(report: Report) -> str:
+    # Only the standard encoder can write the surrogates that stand for bytes outside UTF-8.
+    text = json.dumps(_report(report), indent=1)
+    # An Actions runner obeys `##[` anywhere in a line of output.
+    return redact(text).replace("##[", r"#\u0023[") + "\n"
+
+
+def _report(report: Report) -> Json:
+    plan = report.plan
+    data: Json = {
+        "version": VERSION,
+        **{key: getattr(plan, key) for key in ("fork", "upstream", "base", "target", "source")},
+        **{key: getattr(report, key) for key in ("tree", "branch", "commit", "pull_request")},
+        "scope": report.scope,
+        "up_to_date": summary.nothing_new(report),
+        "needs_person": report.needs_person,
+        "upstream_commits": report.upstream_commits,
+        "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],
+        "settled": _plain(report.settled),
+        "withheld": _plain(report.withheld),
+        "headers": report.headers,
+        "findings": _plain(report.audit.findings),
+        "waived": _plain(report.audit.waived),
+        "unchecked": report.audit.unchecked,
+        "smoke": _plain(report.smoke),
+        "notes": summary.notes(report),
+        "next": [step._asdict() for step in summary.next_steps(report)],
+    }
+    if report.contexts is not None:
+        data["culprits"] = [
+            _commit(commit) | {"conflicts": [c.id for c in conflicts], "alone": alone}
+            for commit, conflicts, alone in summary.culprits(report)
+        ]
+    if report.areas is not None:
+        data["areas"] = [
+            {"folder": area.folder, "commits": list(map(_commit, area.commits))}
+            for area in report.areas
+        ]
+    if report.hand_edits is not None:
+        data["hand_edits"] = [
+            _commit(edit.commit)
+            | {"files": edit.files, "added": edit.added, "removed": edit.removed}
+            | {"patch": decode(edit.patch)}
+            for edit in report.hand_edits
+        ]
+    return data
+
+
+def _plain(value: object) -> object:
+    return msgspec.to_builtins(value)
+
+
+def _conflict(conflict: Conflict, report: Report) -> Json:
+    decision = conflict.decision
+    data: Json = {
+        **{key: getattr(conflict, key) for key in ("id", "path", "line", "kind")},
+        **{key: getattr(decision, key) for key in ("state", "strategy", "reason", "rule")},
+        "candidates": list(map(_candidate, decision.candidates)),
+        "declined": _plain(decision.declined),
+    }
+    if conflict.hunk:
+        data["sides"] = msgspec.structs.asdict(conflict.hunk.map(decode))
+    if conflict.whole:
+        data["cause"] = conflict.whole.cause
+        data["entries"] = msgspec.structs.asdict(conflict.whole.entries.map(_entry))
+    if report.contexts and conflict.id in report.contexts:
+        data |= _context(conflict, report.context(conflict))
+    return data
+
+
+def _context(conflict: Conflict, context: Context) -> Json:
+    from ifu.report.patches import side_patches
+
+    patches = side_patches(conflict, context).items()
+    return {
+        "function": context.function,
+        "guard": context.guard,
+        "owners": context.owners,
+        "fork_commits": list(map(_commit, context.fork_commits)),
+        "upstream_commits": list(map(_commit, context.upstream_commits)),
+        **{f"{side}_patch": "".join(f"{line}\n" for line in lines) for side, lines in patches},
+    }
+
+
+def _candidate(candidate: Candidate) -> Json:
+    return {
+        "strategy": candidate.strategy,
+        "text": decode(candidate.text),
+        "reason": candidate.reason,
+        "entries": {path: _entry(entry) for path, entry in (candidate.entries or {}).items()},
+        "patches": [
+            {"path": patch.path, "old": decode(patch.old), "new": decode(patch.new)}
+            for patch in candidate.patches
+        ],
+        "dropped": [
+            {"side": dropped.side, "lines": list(map(decode, dropped.lines))}
+            for dropped in candidate.dropped
+        ],
+    }
+
+
+def _entry(entry: Entry | None) -> Json | None:
+    return {"mode": f"{entry.mode:06o}", "oid": entry.oid} if entry else None
+
+
+def _commit(commit: Commit) -> Json:
+    return {key: getattr(commit, key) for key in ("sha", "author", "date", "subject")}

@@ -1,0 +1,59 @@
+"""Addresses of files and commits on the forge. None names an issue, so none posts a backlink."""
+
+import re
+from typing import Literal
+from urllib.parse import quote
+
+from ifu.value import Value, encode
+
+_WEB = r"(https?://)(?:[^/]*@)?([\w.:\[\]-]+)/(.+)"
+_SSH = r"(?:ssh://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[^/:]*@)?([\w-]+\.[\w.-]+):/?)(.+)"
+
+
+class Links(Value, frozen=True):
+    """Each method gives an empty string where the repository has no known page."""
+
+    forge: Literal["github", "gitea"] = "github"
+    fork: str = ""  # https://HOST/OWNER/NAME
+    upstream: str = ""
+
+    def file(self, commit: str, path: str, line: int = 0) -> str:
+        if not (self.fork and commit and path):
+            return ""
+        github = self.forge == "github"
+        page = f"{self.fork}/{'blob' if github else 'src/commit'}/{commit}/{_quote(path)}"
+        if not line:
+            return page
+        # The forge renders these, and a rendered page has no line numbers.
+        if path.lower().endswith((".md", ".markdown", ".rst", ".ipynb", ".csv", ".svg")):
+            page += "?plain=1" if github else "?display=source"
+        return f"{page}#L{line}"
+
+    def commit(self, sha: str) -> str:
+        return f"{self.fork}/commit/{_quote(sha)}" if self.fork else ""
+
+    def upstream_commit(self, sha: str) -> str:
+        """Once the branch is pushed, the fork has upstream's commits too."""
+        return f"{self.upstream}/commit/{_quote(sha)}" if self.upstream else self.commit(sha)
+
+
+def web_url(remote_url: str) -> str:
+    """The page of a repository that git reaches at this URL. Credentials are left out."""
+    if web := re.fullmatch(_WEB, remote_url):
+        site, path = web[1] + web[2], web[3]
+    elif ssh := re.fullmatch(_SSH, remote_url):
+        site, path = f"https://{ssh[1] or ssh[2]}", ssh[3]
+    else:
+        return ""
+    return f"{site}/{_quote(path.partition('?')[0].rstrip('/').removesuffix('.git'))}"
+
+
+def safe_url(text: str) -> str:
+    """A web address that cannot end a Markdown link or an attribute; empty for other text."""
+    if not re.match(r"https?://", text):
+        return ""
+    return quote(encode(text), safe="/:?#&=%+,;")
+
+
+def _quote(path: str) -> str:
+    return quote(encode(path))

@@ -1,0 +1,179 @@
+"""Single things from a Report, as Markdown. Everything from outside is escaped here."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import indent
+
+from ifu.audit.model import Finding
+from ifu.merge.model import Conflict
+from ifu.merge.sides import Commit
+from ifu.report import summary
+from ifu.report.escape import code_block, code_span, for_markdown
+from ifu.report.folding import Item
+from ifu.report.links import Links, safe_url
+from ifu.report.model import Area, HandEdit, Report
+from ifu.report.patches import lines_of, side_effects, side_patches
+from ifu.report.words import clip, count, place, short
+from ifu.smoke.model import StepResult
+from ifu.value import decode
+
+_BLOCK_LINES = 60
+_LINE_LENGTH = 300
+_STATUS = {"passed": "✅ **passed**", "failed": "❌ **failed**", "not run": "⏸️ **not run**"}
+
+
+def prose(text: str) -> str:
+    """ifu's own messages put names in backticks. Those stay code; nothing else is markup."""
+    parts = clip(text, 4 * _LINE_LENGTH).split("`")
+    if len(parts) % 2 == 0 or not all(part.strip() for part in parts[1:-1]):
+        return for_markdown("`".join(parts))
+    return "".join(
+        code_span(part) if number % 2 else _keeping_spaces(part)
+        for number, part in enumerate(parts)
+    ).strip()
+
+
+def _keeping_spaces(text: str) -> str:
+    return " " * text[:1].isspace() + for_markdown(text) + " " * text[-1:].isspace()
+
+
+def link(label: str, url: str) -> str:
+    return f"[{label}]({url})" if url else label
+
+
+def under(item: str, *blocks: str) -> str:
+    """A list item with these blocks inside it."""
+    inside = [indent(block, "  ") for block in blocks if block]
+    return "\n".join([item, *inside])
+
+
+def folded(label: str, *blocks: str) -> str:
+    """`label` is HTML, so it may hold no text from outside."""
+    inside = "\n\n".join(filter(None, blocks))
+    return f"<details><summary>{label}</summary>\n\n{inside}\n\n</details>\n" if inside else ""
+
+
+def block(lines: Sequence[str], language: str = "", most: int = _BLOCK_LINES) -> str:
+    shown = [clip(line, _LINE_LENGTH) for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"... and {count(len(lines) - most, 'more line')}")
+    return code_block("\n".join(shown), language) if shown else ""
+
+
+class Writer:
+    """Each item has its forms for folding, from shortest to fullest."""
+
+    def __init__(self, report: Report, links: Links) -> None:
+        self.report, self.links = report, links
+
+    def file(self, path: str, line: int = 0, label: str = "") -> str:
+        url = self.links.file(self.report.commit, path, line)
+        return link(label or code_span(place(path, line)), url)
+
+    def upstream_sha(self, sha: str) -> str:
+        return link(code_span(short(sha)), self.links.upstream_commit(sha))
+
+    def commit(self, commit: Commit, upstream: bool) -> str:
+        url = (self.links.upstream_commit if upstream else self.links.commit)(commit.sha)
+        subject = for_markdown(clip(commit.subject, 100))
+        return f"{link(f'`{short(commit.sha)}`', url)} {subject} ({for_markdown(commit.author)})"
+
+    def open_file(self, path: str, conflicts: list[Conflict]) -> Item:
+        contexts = [self.report.context(conflict) for conflict in conflicts]
+        people = []
+        if contexts[0].owners:
+            people.append(f"owner {', '.join(map(code_span, contexts[0].owners))}")
+        authors = summary.most_frequent((c.author for x in contexts for c in x.fork_commits), 3)
+        if authors:
+            people.append(f"fork's edits by {for_markdown(', '.join(authors))}")
+        first = conflicts[0]
+        name = self.file(path, first.line, code_span(path)) if first.line else code_span(path)
+        head = " · ".join([f"- [ ] {name}", count(len(conflicts), "conflict"), *people])
+        lines = list(map(self.conflict_line, conflicts))
+        details = map(under, lines, map(self.conflict_details, conflicts))
+        return Item((head, under(head, *lines), under(head, *details)), len(conflicts))
+
+    def conflict_line(self, conflict: Conflict) -> str:
+        decision, context = conflict.decision, self.report.context(conflict)
+        where = [self.file(conflict.path, conflict.line, f"line {conflict.line}")] * bool(
+            conflict.line
+        )
+        where += [conflict.kind] * (conflict.kind != "text")
+        where += [f"in {code_span(context.function)}"] * bool(context.function)
+        state = "**open**" if decision.state == "open" else f"proposed by `{decision.strategy}`"
+        return f"- `{conflict.id}` {', '.join(where)}: {state}. {prose(summary.cause(conflict))}"
+
+    def conflict_details(self, conflict: Conflict) -> str:
+        context = self.report.context(conflict)
+        patches = side_patches(conflict, context)
+        blocks = [f"Guard: {code_span(context.guard)}"] if context.guard else []
+        for side, commits in (
+            ("fork", context.fork_commits),
+            ("upstream", context.upstream_commits),
+        ):
+            listed = _some([f"- {self.commit(c, side == 'upstream')}" for c in commits], 3)
+            blocks += [f"**Base to {side}**", listed, block(patches.get(side, []), "diff", 30)]
+        for number, candidate in enumerate(conflict.decision.candidates, 1):
+            blocks.append(
+                f"**Candidate {number}**, `{candidate.strategy}`: {prose(candidate.reason)}"
+            )
+            blocks.append(block(lines_of(candidate.text), most=30))
+            blocks.append(block(side_effects(candidate), "diff", 30))
+        if refusals := summary.refusals(conflict).items():
+            blocks += ["**Declined**", "\n".join(f"- {who}: {prose(why)}" for why, who in refusals)]
+        return folded("Patches, commits and candidates", *blocks)
+
+    def finding(self, finding: Finding) -> Item:
+        box = "[ ] " if finding.severity == "error" else ""
+        where = self.file(finding.path, finding.line)
+        line = f"- {box}{where} {code_span(finding.check)}: {prose(finding.message)}"
+        if finding.commit:
+            line += f" (upstream's {self.upstream_sha(finding.commit)})"
+        evidence = [text for piece in finding.evidence for text in piece.splitlines()]
+        fix = f"- Fix: {prose(finding.fix)}" if finding.fix else ""
+        return Item((line, under(line, block(evidence, most=12), fix)))
+
+    def resolved_file(self, path: str, conflicts: list[Conflict]) -> Item:
+        line = f"- {code_span(path)}: {summary.strategies(conflicts)}"
+        if rules := summary.rules(conflicts):
+            line += f", by rule {code_span(rules)}"
+        dropped = summary.discarded(conflicts)
+        if total := sum(len(lines.lines) for _, lines in dropped):
+            line += f"; **discards {count(total, 'line')}**"
+        return Item((line,))
+
+    def discarded(self, conflict: Conflict, side: str) -> Item:
+        dropped = [d for _, d in summary.discarded([conflict]) if d.side == side]
+        lines = ["-" + decode(line).rstrip("\r\n") for d in dropped for line in d.lines]
+        where = (
+            self.file(conflict.path, conflict.line) if conflict.line else code_span(conflict.path)
+        )
+        line = f"- {where}: `{conflict.decision.strategy}` discarded {count(len(lines), 'line')}"
+        return Item((line, under(line, block(lines, "diff"))))
+
+    def step(self, step: StepResult) -> Item:
+        parts = [f"- {_STATUS[step.status]} {for_markdown(summary.step_title(step))}"]
+        parts += [prose(step.reason)] * bool(step.reason)
+        parts += [link("log", url)] if (url := safe_url(step.log)) else []
+        line = " · ".join(parts)
+        error = block(step.diagnosis.message.splitlines(), most=15) if step.diagnosis else ""
+        facts = [f"- {label}: {prose(text)}" for label, text in summary.diagnosis_facts(step)]
+        return Item((line, under(line, error, *facts)))
+
+    def hand_edit(self, edit: HandEdit) -> Item:
+        size = f"{count(edit.files, 'file')}, +{edit.added:,} -{edit.removed:,}"
+        line = f"- {self.commit(edit.commit, upstream=False)}: {size}"
+        patch = folded("Patch", block(lines_of(edit.patch), "diff", 200))
+        return Item((line, under(line, patch)))
+
+    def area(self, area: Area) -> Item:
+        line = f"- {code_span(area.folder)}: {count(len(area.commits), 'commit')}"
+        commits = [f"- {self.commit(commit, upstream=True)}" for commit in area.commits]
+        forms = (folded("Newest", _some(commits, 5)), folded("Commits", "\n".join(commits)))
+        fuller = [under(line, form) for form in forms[len(commits) <= 5 :]]
+        return Item((line, *fuller), len(area.commits))
+
+
+def _some(items: Iterable[str], most: int) -> str:
+    listed = list(items)
+    rest = [f"- and {len(listed) - most:,} more"] if len(listed) > most else []
+    return "\n".join(listed[:most] + rest)

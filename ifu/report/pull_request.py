@@ -1,0 +1,191 @@
+"""The pull request's body: what needs a person first, then what a reviewer should look at."""
+
+from collections.abc import Iterator, Sequence
+
+from ifu.audit.model import Finding
+from ifu.report import summary
+from ifu.report.escape import code_block, code_span, fields_block, for_markdown
+from ifu.report.folding import Item, Section, fold
+from ifu.report.links import Links
+from ifu.report.markdown import Writer, prose
+from ifu.report.model import Report
+from ifu.report.words import count, in_files, short
+
+_LAND = (
+    "**Land this with a merge commit.** A squash or a rebase drops upstream's history, "
+    "and the next merge would meet the same conflicts again."
+)
+_OWN_SECTION = ("lost-edit", "disabled")
+
+
+def pull_request_body(report: Report, links: Links, limit: int | None) -> str:
+    """At most `limit` characters. Every heading keeps its true total."""
+    return fold(list(_Body(report, links).sections()), limit)
+
+
+class _Body:
+    """The numbers in `turns` rank every form of every section against all the others."""
+
+    def __init__(self, report: Report, links: Links) -> None:
+        self.report, self.writer = report, Writer(report, links)
+        self.findings = summary.worst_first(report.audit.findings)
+
+    def sections(self) -> Iterator[Section]:
+        yield self.overview()
+        if summary.nothing_new(self.report):
+            return
+        parts = (
+            *(self.conflicts(), self.errors(), self.failures(), self.dropped(), self.disabled()),
+            *(self.warnings(), self.resolved(), self.overruled(), self.settled(), self.by_hand()),
+            *(self.withheld(), self.headers(), self.smoke(), self.culprits(), self.areas()),
+            *(self.remarks(), self.unchecked()),
+        )
+        yield from (section for section in parts if section.items)
+
+    def overview(self) -> Section:
+        report, plan = self.report, self.report.plan
+        blocks = [for_markdown(summary.title(report))]
+        if not summary.nothing_new(report):
+            rows = [f"- **{row.label}:** {row.text}" for row in summary.totals(report)]
+            blocks += [f"**{summary.verdict(report)[0]}**", "\n".join(rows)]
+        if report.scope == "merge":
+            # Workflows take the first match, so no quoted text may come before these.
+            fields = {"rocm_base": plan.fork, "upstream_main": plan.upstream}
+            blocks.insert(0, fields_block(fields | {"ifu_source_branch": plan.source}))
+            blocks += [_LAND] * (not summary.nothing_new(report))
+        notes = [Item((f"> {prose(note)}\n",)) for note in summary.notes(report)]
+        return Section("\n\n".join(blocks), notes, "note", (0,))
+
+    def conflicts(self) -> Section:
+        report, left = self.report, self.report.open_conflicts
+        items = [self.writer.open_file(*pair) for pair in summary.by_path(left).items()]
+        head = f"## Left to settle: {in_files(left)}"
+        if report.branch:
+            head += "\n\n" + code_block(summary.hand_off(report), "sh")
+        return Section(head, items, "conflict", (1, 5, 12))
+
+    def _findings(self, title: str, found: Sequence[Finding], turns: tuple[int, int]) -> Section:
+        return Section(f"## {title}", list(map(self.writer.finding, found)), "finding", turns)
+
+    def _other(self, severity: str) -> list[Finding]:
+        return [f for f in self.findings if f.severity == severity and f.check not in _OWN_SECTION]
+
+    def errors(self) -> Section:
+        found = [finding for finding in self.findings if finding.severity == "error"]
+        return self._findings(f"To fix: {count(len(found), 'audit error')}", found, (1, 5))
+
+    def failures(self) -> Section:
+        steps = self.report.smoke.steps if self.report.smoke else ()
+        items = [self.writer.step(step) for step in steps if step.status == "failed"]
+        return Section(
+            f"## To fix: {count(len(items), 'failed smoke step')}", items, "step", (0, 2)
+        )
+
+    def _lesser(self, check: str) -> list[Item]:
+        found = (f for f in self.findings if f.check == check and f.severity != "error")
+        return list(map(self.writer.finding, found))
+
+    def _discarded(self, side: str) -> list[Item]:
+        pairs = summary.discarded(self.report.conflicts)
+        conflicts = {conflict.id: conflict for conflict, dropped in pairs if dropped.side == side}
+        return [self.writer.discarded(conflict, side) for conflict in conflicts.values()]
+
+    def dropped(self) -> Section:
+        items = self._lesser("lost-edit") + self._discarded("fork")
+        return Section(f"## Dropped edits: {count(len(items), 'place')}", items, "place", (2, 6))
+
+    def overruled(self) -> Section:
+        items = self._discarded("upstream")
+        head = f"## Upstream's lines that rules discarded: {count(len(items), 'place')}"
+        return Section(head, items, "place", (4, 9))
+
+    def disabled(self) -> Section:
+        items = self._lesser("disabled")
+        head = f"## Newly disabled on ROCm: {count(len(items), 'place')}"
+        return Section(head, items, "place", (3, 11))
+
+    def warnings(self) -> Section:
+        found = self._other("warning")
+        return self._findings(f"To check: {count(len(found), 'audit warning')}", found, (4, 9))
+
+    def remarks(self) -> Section:
+        items = [self.writer.finding(finding) for finding in self._other("note")]
+        return _collapsed(count(len(items), "audit note"), items, "note", (11, 15))
+
+    def unchecked(self) -> Section:
+        items = [Item((f"- {code_span(path)}",)) for path in self.report.audit.unchecked]
+        title = f"{count(len(items), 'path')} that the audit could not read"
+        return _collapsed(title, items, "path", (7,))
+
+    def resolved(self) -> Section:
+        done = summary.applied(self.report)
+        items = [self.writer.resolved_file(*pair) for pair in summary.by_path(done).items()]
+        head = f"## Resolved by rules: {in_files(done)}\n\nBy strategy: {summary.strategies(done)}."
+        return Section(head, items, "file", (3,))
+
+    def settled(self) -> Section:
+        settled = self.report.settled
+        items = []
+        for path, in_file in summary.group(settled, lambda each: each.path).items():
+            ways = for_markdown(summary.tally(each.how for each in in_file))
+            items.append(Item((f"- [x] {code_span(path)}: {ways}",), len(in_file)))
+        head = f"## Settled by people: {count(len(settled), 'conflict')}"
+        return Section(head, items, "conflict", (7,))
+
+    def by_hand(self) -> Section:
+        edits = self.report.hand_edits or ()
+        size = f"+{sum(e.added for e in edits):,} -{sum(e.removed for e in edits):,}"
+        head = (
+            f"## Made by hand: {count(len(edits), 'commit')}, {size}\n\n"
+            "This is the part to review line by line. For a merge commit, only what differs "
+            "from git's own result is counted."
+        )
+        return Section(head, list(map(self.writer.hand_edit, edits)), "commit", (3, 10))
+
+    def withheld(self) -> Section:
+        items = [
+            Item((f"- `{each.id}` {code_span(each.path)}: upstream {each.change} it",))
+            for each in self.report.withheld
+        ]
+        head = (
+            f"## Withheld: {count(len(items), 'path')}\n\nThese keep the fork's version. "
+            "To take upstream's: `ifu resolve ID --take upstream`."
+        )
+        return Section(head, items, "path", (4,))
+
+    def headers(self) -> Section:
+        items = [Item((f"- {code_span(path)}",)) for path in self.report.headers]
+        title = f"## Headers: {count(len(items), 'file')}\n\n"
+        return _collapsed("Files that got or updated AMD's header", items, "file", (13,), title)
+
+    def smoke(self) -> Section:
+        if (smoke := self.report.smoke) is None:
+            return Section("")
+        # A failure's diagnosis is above, among the open items.
+        items = [Item(self.writer.step(step).forms[:1]) for step in smoke.steps]
+        head = f"## Smoke: {summary.smoke_total(smoke).text}\n\nOn {code_span(short(smoke.commit))}"
+        head += (
+            ", which is **not the newest commit**." if summary.smoke_is_stale(self.report) else "."
+        )
+        return Section(head, items, "step", (0,))
+
+    def culprits(self) -> Section:
+        items = [
+            Item((f"- {count(len(caused), 'conflict')}: {self.writer.commit(commit, True)}",))
+            for commit, caused, _ in summary.culprits(self.report)[:5]
+        ]
+        return Section("## Upstream commits behind the most conflicts", items, "commit", (8,))
+
+    def areas(self) -> Section:
+        areas = self.report.areas or ()
+        total = sum(len(area.commits) for area in areas)
+        head = f"## Upstream's {count(total, 'commit')}, by area"
+        if (merges := self.report.upstream_commits - total) > 0:
+            head += f"\n\nNot counting {count(merges, 'merge commit')}."
+        return Section(head, list(map(self.writer.area, areas)), "commit", (8, 14, 16))
+
+
+def _collapsed(
+    label: str, items: list[Item], noun: str, turns: tuple[int, ...], above: str = ""
+) -> Section:
+    return Section(f"{above}<details><summary>{label}</summary>", items, noun, turns, "</details>")

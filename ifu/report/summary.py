@@ -1,0 +1,279 @@
+"""What every rendering says about a Report as a whole: totals, groups and what to do next."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, TypeVar
+
+from ifu.audit.model import Finding
+from ifu.merge.model import Conflict, Dropped
+from ifu.merge.sides import Commit
+from ifu.report.model import Report
+from ifu.report.words import count, duration, in_files, place, short
+from ifu.smoke.model import SmokeResult, StepResult
+
+T = TypeVar("T")
+Tone = Literal["good", "warn", "bad", "plain"]
+SEVERITIES = ("error", "warning", "note")
+
+
+class Total(NamedTuple):
+    label: str
+    text: str
+    tone: Tone
+
+
+class NextStep(NamedTuple):
+    command: str
+    purpose: str
+
+
+class Culprit(NamedTuple):
+    """An upstream commit, the conflicts that it is behind, and how many have no other cause."""
+
+    commit: Commit
+    conflicts: list[Conflict]
+    alone: int
+
+
+def group(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def by_path(conflicts: Iterable[Conflict]) -> dict[str, list[Conflict]]:
+    return group(conflicts, lambda conflict: conflict.path)
+
+
+def applied(report: Report) -> list[Conflict]:
+    return [conflict for conflict in report.conflicts if not conflict.needs_person]
+
+
+def tally(names: Iterable[str]) -> str:
+    """Such as `header (3), union`."""
+    counted = Counter(names).most_common()
+    return ", ".join(f"{name} ({times})" if times > 1 else name for name, times in counted)
+
+
+def most_frequent(names: Iterable[str], most: int) -> list[str]:
+    return [name for name, _ in Counter(names).most_common(most)]
+
+
+def strategies(conflicts: Iterable[Conflict]) -> str:
+    return tally(conflict.decision.strategy for conflict in conflicts)
+
+
+def refusals(conflict: Conflict) -> dict[str, str]:
+    """Each reason to decline, with the strategies that gave it."""
+    groups = group(conflict.decision.declined, lambda declined: declined.reason)
+    return {reason: ", ".join(d.strategy for d in same) for reason, same in groups.items()}
+
+
+def rules(conflicts: Iterable[Conflict]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (c.decision.rule for c in conflicts))))
+
+
+def discarded(conflicts: Iterable[Conflict]) -> list[tuple[Conflict, Dropped]]:
+    """The lines that applied strategies left out."""
+    return [
+        (conflict, dropped)
+        for conflict in conflicts
+        if not conflict.needs_person
+        for candidate in conflict.decision.candidates[:1]
+        for dropped in candidate.dropped
+        if dropped.lines
+    ]
+
+
+def whose(dropped: Dropped) -> str:
+    side = "the fork's" if dropped.side == "fork" else "upstream's"
+    return f"{count(len(dropped.lines), 'line')} of {side}"
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line))
+
+
+def culprits(report: Report) -> list[Culprit]:
+    """Upstream's commits that are behind more than one open conflict, worst first."""
+    behind: dict[Commit, list[Conflict]] = {}
+    for conflict in report.open_conflicts:
+        for commit in report.context(conflict).upstream_commits:
+            behind.setdefault(commit, []).append(conflict)
+    found = [
+        Culprit(commit, caused, sum(len(report.context(c).upstream_commits) == 1 for c in caused))
+        for commit, caused in behind.items()
+        if len(caused) > 1
+    ]
+    return sorted(found, key=lambda culprit: (-len(culprit.conflicts), -culprit.alone))
+
+
+def worth_merging_alone(report: Report, found: list[Culprit]) -> Commit | None:
+    """A commit such as a mass reformat: behind many conflicts, and a third of all."""
+    enough = max(10, len(report.open_conflicts) / 3)
+    worth = found and report.upstream_commits > 1 and len(found[0].conflicts) >= enough
+    return found[0].commit if worth else None
+
+
+def nothing_new(report: Report) -> bool:
+    return report.scope == "merge" and report.plan.up_to_date and not report.needs_person
+
+
+def title(report: Report) -> str:
+    plan = report.plan
+    if report.scope == "smoke":
+        return f"Smoke test of {short(report.smoke.commit if report.smoke else report.commit)}"
+    upstream, fork = _named(plan.source, plan.upstream), _named(plan.target, plan.fork)
+    if report.scope == "audit":
+        return f"Audit of the merge of upstream {upstream} into {fork}"
+    if nothing_new(report):
+        return f"Nothing new upstream: {fork} already has {upstream}."
+    return f"{'Merge of' if report.commit else 'Dry run: merge of'} upstream {upstream} into {fork}"
+
+
+def _named(name: str, sha: str) -> str:
+    return short(sha) if sha.startswith(name) or name == "fork" else f"{name} ({short(sha)})"
+
+
+def totals(report: Report) -> list[Total]:
+    rows = []
+    if report.scope == "merge":
+        if report.upstream_commits:
+            commits = count(report.upstream_commits, "commit")
+            rows.append(Total("Upstream", f"{commits} since {short(report.plan.base)}", "plain"))
+        rows.append(_conflict_total(report))
+    if report.scope != "smoke":
+        rows.append(_audit_total(report))
+    if report.withheld:
+        rows.append(Total("Withheld", count(len(report.withheld), "path"), "plain"))
+    if report.headers:
+        rows.append(Total("Headers", count(len(report.headers), "file"), "plain"))
+    if report.smoke is not None:
+        rows.append(smoke_total(report.smoke))
+    return rows
+
+
+def _conflict_total(report: Report) -> Total:
+    states = Counter(conflict.decision.state for conflict in report.conflicts)
+    parts = _nonzero(
+        ("resolved by rules", states["applied"]),
+        ("settled by people", len(report.settled)),
+        ("proposed", states["proposed"]),
+        ("open", states["open"]),
+    )
+    total = len(report.conflicts) + len(report.settled)
+    tone: Tone = "bad" if states["open"] else "warn" if states["proposed"] else "good"
+    return Total("Conflicts", f"{total:,}: {parts}" if total else "none", tone)
+
+
+def _audit_total(report: Report) -> Total:
+    found = Counter[str](finding.severity for finding in report.audit.findings)
+    parts = [count(number, name) for name in SEVERITIES if (number := found.get(name))]
+    parts = parts or ["no findings"]
+    if report.audit.waived:
+        parts.append(f"{len(report.audit.waived):,} waived")
+    if report.audit.unchecked:
+        parts.append(f"{count(len(report.audit.unchecked), 'path')} unchecked")
+    doubtful = found["warning"] or report.audit.unchecked
+    tone: Tone = "bad" if found["error"] else "warn" if doubtful else "good"
+    return Total("Audit", ", ".join(parts), tone)
+
+
+def smoke_total(smoke: SmokeResult) -> Total:
+    found = Counter(step.status for step in smoke.steps)
+    text = _nonzero(
+        ("passed", found["passed"]), ("failed", found["failed"]), ("not run", found["not run"])
+    )
+    tone: Tone = "bad" if smoke.failed else "good" if text and smoke.passed else "warn"
+    return Total("Smoke", text or "no steps are configured", tone)
+
+
+def _nonzero(*parts: tuple[str, int]) -> str:
+    return ", ".join(f"{number:,} {label}" for label, number in parts if number)
+
+
+def blockers(report: Report) -> list[str]:
+    """What needs a person."""
+    errors = sum(finding.severity == "error" for finding in report.audit.findings)
+    failed = sum(step.status == "failed" for step in report.smoke.steps) if report.smoke else 0
+    found = (
+        (len(report.open_conflicts), in_files(report.open_conflicts)),
+        (errors, count(errors, "audit error")),
+        (failed, count(failed, "failed smoke step")),
+    )
+    return [text for number, text in found if number]
+
+
+def smoke_is_stale(report: Report) -> bool:
+    return bool(report.smoke and report.commit and report.smoke.commit != report.commit)
+
+
+def verdict(report: Report) -> tuple[str, Tone]:
+    if found := blockers(report):
+        return f"Needs a person: {', '.join(found)}.", "bad"
+    if report.smoke and not report.smoke.passed:
+        waiting = sum(step.status == "not run" for step in report.smoke.steps)
+        return f"Nothing needs a person, but {count(waiting, 'smoke step')} did not run.", "warn"
+    if smoke_is_stale(report):
+        return "Nothing needs a person, but smoke has not run on the newest commit.", "warn"
+    return "Nothing needs a person.", "good"
+
+
+def next_steps(report: Report) -> list[NextStep]:
+    if nothing_new(report):
+        return []
+    if report.scope == "merge" and not report.commit:
+        return [NextStep("ifu merge", "write this merge to an IFU branch")]
+    branch = f" --branch {shlex.quote(report.branch)}" if report.branch else ""
+    steps = []
+    if left := report.open_conflicts:
+        steps.append(NextStep(f"ifu resolve{branch}", f"settle {count(len(left), 'conflict')}"))
+    if any(finding.severity == "error" for finding in report.audit.findings):
+        audit = f"ifu audit {shlex.quote(report.branch)}" if report.branch else "ifu audit"
+        steps.append(NextStep(audit, "check again after you fix or waive the errors"))
+    if report.smoke and report.smoke.failed:
+        steps.append(NextStep(f"ifu smoke{branch}", "test again after you commit a fix"))
+    elif not steps and report.scope == "merge" and (not report.smoke or smoke_is_stale(report)):
+        steps.append(NextStep(f"ifu smoke{branch}", "run the configured smoke steps"))
+    if report.scope == "merge" and report.branch:
+        if not report.pull_request:
+            steps.append(NextStep(f"ifu pr{branch}", "push, and open or refresh the pull request"))
+        elif steps:
+            steps.append(NextStep(f"ifu pr{branch}", "push, and refresh the pull request"))
+    return steps
+
+
+def hand_off(report: Report) -> str:
+    """The commands that take someone with a clone from the pull request to its next state."""
+    switch = f"git fetch && git switch {shlex.quote(report.branch)}"
+    return f"{switch}\nifu resolve\nifu pr"
+
+
+def notes(report: Report) -> list[str]:
+    return list(dict.fromkeys((*report.plan.notes, *report.notes)))
+
+
+def cause(conflict: Conflict) -> str:
+    """Why it is left, or why its first candidate fits."""
+    reasons = (conflict.whole.cause if conflict.whole else "", conflict.decision.reason)
+    return " ".join(dict.fromkeys(filter(None, reasons)))
+
+
+def diagnosis_facts(step: StepResult) -> list[tuple[str, str]]:
+    """Labelled lines about a step, apart from its error."""
+    facts = []
+    if found := step.diagnosis:
+        facts += [("at", place(found.path, found.line))]
+        facts += [("from", caller) for caller in found.chain]
+        facts += [(found.classification or "unclassified", found.evidence)]
+        facts += [("first bad commit", found.first_bad_commit)]
+        facts += [("related", related) for related in found.related]
+    return [(label, text) for label, text in facts if text]
+
+
+def step_title(step: StepResult) -> str:
+    details = (step.runner, step.arch, duration(step.seconds) if step.seconds else "")
+    inside = ", ".join(filter(None, details))
+    return f"{step.name} ({inside})" if inside else step.name

@@ -1,0 +1,30 @@
+"""Small phrases that every renderer needs."""
+
+from ifu.merge.model import Conflict
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def place(path: str, line: int) -> str:
+    return f"{path}:{line}" if line else path
+
+
+def short(sha: str) -> str:
+    return sha[:7]
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min"
+
+
+def in_files(conflicts: list[Conflict]) -> str:
+    files = len({conflict.path for conflict in conflicts})
+    return f"{count(len(conflicts), 'conflict')} in {count(files, 'file')}"
