@@ -1,19 +1,16 @@
 """Addresses of files and commits on the forge. None names an issue, so none posts a backlink."""
 
 import re
-from typing import Literal
 from urllib.parse import quote
 
+from ifu.config.forge import ForgeKind
 from ifu.value import Value, encode
-
-_WEB = r"(https?://)(?:[^/]*@)?([\w.:\[\]-]+)/(.+)"
-_SSH = r"(?:ssh://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|(?:[^/:]*@)?([\w-]+\.[\w.-]+):/?)(.+)"
 
 
 class Links(Value, frozen=True):
     """Each method gives an empty string where the repository has no known page."""
 
-    forge: Literal["github", "gitea"] = "github"
+    forge: ForgeKind = "github"
     fork: str = ""  # https://HOST/OWNER/NAME
     upstream: str = ""
 
@@ -35,17 +32,6 @@ class Links(Value, frozen=True):
     def upstream_commit(self, sha: str) -> str:
         """Once the branch is pushed, the fork has upstream's commits too."""
         return f"{self.upstream}/commit/{_quote(sha)}" if self.upstream else self.commit(sha)
-
-
-def web_url(remote_url: str) -> str:
-    """The page of a repository that git reaches at this URL. Credentials are left out."""
-    if web := re.fullmatch(_WEB, remote_url):
-        site, path = web[1] + web[2], web[3]
-    elif ssh := re.fullmatch(_SSH, remote_url):
-        site, path = f"https://{ssh[1] or ssh[2]}", ssh[3]
-    else:
-        return ""
-    return f"{site}/{_quote(path.partition('?')[0].rstrip('/').removesuffix('.git'))}"
 
 
 def safe_url(text: str) -> str:

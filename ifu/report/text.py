@@ -5,11 +5,10 @@ from typing import Literal
 
 from ifu.audit.model import Finding
 from ifu.merge.model import Conflict
-from ifu.merge.sides import Commit
 from ifu.report import summary
 from ifu.report.escape import for_terminal, one_line
 from ifu.report.model import Report
-from ifu.report.words import clip, count, in_files, place, short
+from ifu.report.words import clip, commit_line, count, in_files, place, short
 from ifu.value import decode
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
@@ -131,7 +130,7 @@ class _Page:
         patches = side_patches(conflict, context) if self.shows_code else {}
         sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, commits in sides.items():
-            facts = [self.fact("" if n else side, _commit(c)) for n, c in enumerate(commits)]
+            facts = [self.fact("" if n else side, commit_line(c)) for n, c in enumerate(commits)]
             yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, 21)
             yield from self.code(patches.get(side, []))
         for number, (reason, names) in enumerate(summary.refusals(conflict).items()):
@@ -150,7 +149,7 @@ class _Page:
     def culprits(self) -> Iterator[str]:
         found = summary.culprits(self.report)
         lines = [
-            f"  {count(len(conflicts), 'conflict'):>14}  {self.paint(_commit(commit))}"
+            f"  {count(len(conflicts), 'conflict'):>14}  {self.paint(commit_line(commit))}"
             for commit, conflicts, _ in found
         ]
         yield from self.some(lines, 5)
@@ -218,7 +217,3 @@ class _Page:
         width = max((len(row.label) for row in rows), default=0)
         for label, text, tone in rows:
             yield f"  {label:{width}}  {self.paint(text, tone)}"
-
-
-def _commit(commit: Commit) -> str:
-    return f"{short(commit.sha)} {clip(commit.subject, 72)} ({commit.author}, {commit.date})"

@@ -1,6 +1,7 @@
 """Small phrases that every renderer needs."""
 
 from ifu.merge.model import Conflict
+from ifu.merge.sides import Commit
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -28,3 +29,7 @@ def duration(seconds: float) -> str:
 def in_files(conflicts: list[Conflict]) -> str:
     files = len({conflict.path for conflict in conflicts})
     return f"{count(len(conflicts), 'conflict')} in {count(files, 'file')}"
+
+
+def commit_line(commit: Commit) -> str:
+    return f"{short(commit.sha)} {clip(commit.subject, 72)} ({commit.author}, {commit.date})"

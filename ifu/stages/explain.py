@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from ifu.config.forge import ForgeKind, PullRequestSettings
+from ifu.errors import UsageError
+from ifu.forge.address import locate
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.attribution import History
@@ -12,7 +15,7 @@ from ifu.merge.model import Conflict, PathConflict
 from ifu.merge.plan import Plan
 from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, is_binary
 from ifu.report.areas import by_area
-from ifu.report.links import Links, web_url
+from ifu.report.links import Links, safe_url
 from ifu.report.model import Context, Report
 from ifu.report.owners import GITEA_LOCATION, LOCATIONS, owners_by_path
 from ifu.report.patches import patch
@@ -137,9 +140,14 @@ def _owners(session: Session, fork: str) -> Callable[[str], tuple[str, ...]]:
 def find_links(session: Session) -> Links:
     """From the config and the remotes. Nothing is asked of the network."""
     config, remotes = session.config, session.repo.remotes
-    fork = web_url(remotes.get(config.fork.remote, ""))
-    if config.pr.repo and config.pr.api:
-        site = config.pr.api.rstrip("/").removesuffix("/api/v1").removesuffix("/api/v3")
-        fork = web_url(f"{site.replace('://api.', '://', 1)}/{config.pr.repo}")
     location = config.upstream.url or "upstream"
-    return Links(config.pr.forge, fork, web_url(remotes.get(location, location)))
+    forge, fork = _page(config.pr, remotes.get(config.fork.remote, ""))
+    return Links(forge, fork, _page(PullRequestSettings(), remotes.get(location, location))[1])
+
+
+def _page(settings: PullRequestSettings, remote_url: str) -> tuple[ForgeKind, str]:
+    try:
+        address = locate(settings, remote_url)
+    except UsageError:
+        return "github", ""
+    return address.forge, safe_url(f"{address.site}/{address.repo}")
