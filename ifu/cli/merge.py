@@ -1,40 +1,43 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
 from ifu.cli import options
+from ifu.cli.merging import Arguments, merge_options
 
 
 @click.command("merge")
-@options.repo
-@options.config
-@options.fork
-@options.upstream
-@options.target
+@merge_options
 @click.option("--branch", metavar="NAME", help="The IFU branch. Default: <target>_IFU_<YYYYMMDD>.")
-@options.no_headers
-@options.accept_proposals
+@click.option(
+    "--update", is_flag=True, help="Add to the existing IFU branch, and keep every resolution."
+)
 @options.output_format
-def command(
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    target: str | None,
-    branch: str | None,
-    no_headers: bool,
-    accept_proposals: bool,
-    output_format: str,
-) -> int:
-    """Merge upstream into a new IFU branch."""
-    from ifu.cli.output import emit
-    from ifu.stages.merge import MergeOptions, merge
-    from ifu.stages.plan import Request, make_plan
+def command(output_format: str, update: bool, **given: Any) -> int:
+    """Merge upstream into a new IFU branch.
 
-    session = options.open_session(repo, config, fork)
-    plan = make_plan(session, Request(fork, upstream, target))
-    return emit(
-        session,
-        merge(session, plan, MergeOptions(branch, not no_headers, accept_proposals)),
-        output_format,
-    )
+    The target branch, the index and the work tree stay as they are. Conflicts that no rule
+    settles keep their markers on the branch.
+
+    \b
+    Examples:
+      ifu merge
+      ifu merge --upstream 'v2.*'
+      ifu merge --fork dev --upstream upstream/main --until-blocked
+      ifu merge --update
+    """
+    arguments = Arguments(**given)
+    if update and (arguments.until_blocked or arguments.base):
+        raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
+    session, plan, chosen = arguments.start()
+    from ifu.cli.output import emit
+    from ifu.stages.merge import merge
+
+    if update:
+        from ifu.stages import update as updating
+
+        branch = updating.branch_to_update(session, plan.target, chosen.branch)
+        report = updating.update(session, branch, plan, chosen)
+    else:
+        report = merge(session, plan, chosen)
+    return emit(session, report, output_format, "brief")

@@ -33,6 +33,9 @@ no_headers = click.option("--no-headers", is_flag=True, help="Add no copyright h
 accept_proposals = click.option(
     "--accept-proposals", is_flag=True, help="Take the best candidate of each proposal."
 )
+verbose = click.option(
+    "-v", "--verbose", is_flag=True, help="Show each conflict's patches and candidates."
+)
 
 FORMATS = ("text", "json", "markdown", "html")
 output_format = click.option(

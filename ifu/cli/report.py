@@ -1,38 +1,29 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
 from ifu.cli import options
+from ifu.cli.merging import Arguments, merge_options
 
 
 @click.command("report")
-@options.repo
-@options.config
-@options.fork
-@options.upstream
-@options.target
-@options.no_headers
-@options.accept_proposals
+@merge_options
+@options.verbose
 @options.output_format
-def command(
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    target: str | None,
-    no_headers: bool,
-    accept_proposals: bool,
-    output_format: str,
-) -> int:
-    """Dry run."""
-    from ifu.cli.output import emit
-    from ifu.stages.merge import MergeOptions, predict
-    from ifu.stages.plan import Request, make_plan
+def command(output_format: str, verbose: bool, **given: Any) -> int:
+    """Dry run: show what `merge` would do.
 
-    session = options.open_session(repo, config, fork)
-    plan = make_plan(session, Request(fork, upstream, target))
-    return emit(
-        session,
-        predict(session, plan, MergeOptions(None, not no_headers, accept_proposals)),
-        output_format,
-    )
+    It changes no branch, tag, index or work tree.
+
+    \b
+    Examples:
+      ifu report
+      ifu report --fork dev --upstream upstream/main -v
+      ifu report --format html > report.html
+    """
+    session, plan, chosen = Arguments(**given).start()
+    from ifu.cli.output import emit
+    from ifu.stages.merge import predict
+
+    report = predict(session, plan, chosen)
+    return emit(session, report, output_format, "full" if verbose else "normal")

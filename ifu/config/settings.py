@@ -36,6 +36,9 @@ class HeaderSettings(Value, frozen=True):
         "This file was modified for portability to AMDGPU"
     )
     holder: Annotated[Name, doc("The copyright holder.")] = "Advanced Micro Devices, Inc."
+    upstream_holder: Annotated[
+        Name, doc("Upstream's holder. A fork-only file under any other is left alone.")
+    ] = "NVIDIA"
     extend_years: Annotated[
         bool, doc("End the holder's years at the current one when a merge touches the file.")
     ] = True

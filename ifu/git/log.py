@@ -12,6 +12,11 @@ _FORMAT = "--format=%H%x00%P%x00%an%x00%as%x00%s"
 _HEAD = re.compile(r"(\w{40})\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0\n?")
 
 
+def search(store: Store, pattern: str, *arguments: str) -> list[Commit]:
+    """The commits whose message has a line that matches, in any case."""
+    return walk(store, "--extended-regexp", "--regexp-ignore-case", f"--grep={pattern}", *arguments)
+
+
 def walk(
     store: Store,
     *arguments: str,

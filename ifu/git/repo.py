@@ -24,7 +24,7 @@ class Repo:
     def __init__(self, path: Path) -> None:
         self.path = path
         questions = ["rev-parse", "--path-format=absolute", "--git-common-dir"]
-        questions += ["--show-object-format", "--is-shallow-repository", "--show-cdup"]
+        questions += ["--show-object-format", "--show-cdup"]
         done = self.attempt(*questions)
         if done.returncode:
             if b"dubious ownership" in done.stderr:
@@ -32,7 +32,7 @@ class Repo:
             raise NoRepository(
                 f"{path} is not a git repository.", "Run ifu in a clone, or name one with --repo."
             )
-        git_dir, object_format, shallow, *up = decode(done.stdout).split("\n")[:-1]
+        git_dir, object_format, *up = decode(done.stdout).split("\n")[:-1]
         if not Path(git_dir).is_absolute():
             raise failure(questions, done)
         if object_format != "sha1":
@@ -41,8 +41,11 @@ class Repo:
                 "Run ifu in a SHA-1 clone of the fork.",
             )
         self.git_dir = Path(git_dir)
-        self.shallow = shallow == "true"
         self.work_tree = (path / up[0]).resolve() if up else None
+
+    @property
+    def shallow(self) -> bool:
+        return (self.git_dir / "shallow").exists()
 
     @cached_property
     def store(self) -> "Store":

@@ -23,7 +23,7 @@ class Record(Value, frozen=True):
     base: str = ""
     target: str = ""
     source: str = ""
-    options: tuple[str, ...] = ()  # accept-proposals, no-headers, chosen-base
+    options: tuple[str, ...] = ()  # update, chosen-base, accept-proposals, no-headers
     left: tuple[str, ...] = ()  # the ids of the conflicts that it left for people
     settled: tuple[tuple[str, str], ...] = ()  # a conflict's id, and how
 

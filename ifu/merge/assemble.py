@@ -19,8 +19,8 @@ from ifu.value import encode
 class Ids:
     """Short ids made from content, so they stay the same from run to run and clone to clone."""
 
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
         self._last: dict[bytes, str] = {}
 
     def new(self, path: str, *parts: bytes) -> str:

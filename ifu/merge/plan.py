@@ -12,6 +12,7 @@ class Plan(Value, frozen=True):
     source: str = ""  # upstream's ref
     chosen_base: bool = False  # ifu picked the base, because git's own would be wrong
     notes: tuple[str, ...] = ()  # what is unusual about this history
+    blocked_by: str = ""  # with --until-blocked, the upstream commit that stops the rest
 
     @property
     def commits(self) -> Sides[str]:

@@ -11,16 +11,23 @@ from ifu.merge.sides import MAX_FILE_BYTES, Sides
 from ifu.report.model import Report
 from ifu.stages.edits import apply_entries
 from ifu.stages.session import Session
-from ifu.stages.withhold import Withholding
+from ifu.stages.withhold import Withholding, withheld_test
 
 
-def combine(session: Session, plan: Plan, accept_proposals: bool = False) -> Report:
-    """The merge commit's tree and conflicts, before headers and the audit. Nothing is kept."""
+def combine(
+    session: Session, plan: Plan, accept_proposals: bool = False, withhold: bool = True
+) -> Report:
+    """The merge commit's tree and conflicts, before headers and the audit. Nothing is kept.
+
+    `withhold` is off only where the plan's upstream is the IFU branch, which is the fork's own.
+    """
     store = session.store
     if session.repo.promisor:
         changes = store.diff(plan.base, plan.fork) + store.diff(plan.base, plan.upstream)
         store.prefetch(entry for change in changes for entry in (change.old, change.new))
-    withholding = Withholding(store, session.config, plan)
+    withholding = Withholding(
+        store, plan, withheld_test(session.config) if withhold else lambda path: False
+    )
     upstream = withholding.upstream()
     merged = merge_commits(store, plan.fork, upstream, plan.base if plan.chosen_base else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)

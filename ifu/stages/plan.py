@@ -1,18 +1,15 @@
 """Find the fork's commit, upstream's, and the base between them."""
 
 import re
-from fnmatch import fnmatchcase
 
-from ifu.errors import IfuError, UsageError, did_you_mean
+from ifu.errors import UsageError, did_you_mean
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
 from ifu.merge.plan import Plan
 from ifu.stages.ancestry import with_base
 from ifu.stages.session import Session
+from ifu.stages.upstream import upstream_commit
 from ifu.value import Value
-
-_PRERELEASE = re.compile(r"(?i)[-._]?(rc|alpha|beta|dev|pre|a|b)(?=[-._]?\d*$)")
-_HEX = re.compile(r"[0-9a-f]{7,40}")
 
 
 class Request(Value, frozen=True):
@@ -21,6 +18,7 @@ class Request(Value, frozen=True):
     fork: str | None = None
     upstream: str | None = None
     target: str | None = None
+    base: str | None = None
     published: bool = False  # start from the remote's branch even if the local one is ahead
 
 
@@ -56,9 +54,9 @@ def make_plan(session: Session, request: Request) -> Plan:
         fork = session.repo.commit(request.fork)
     else:
         fork, notes = _fork_commit(session, target, request.published)
-    configured = {each.branch: each.upstream for each in session.config.targets}
-    wanted = request.upstream or configured.get(target, session.config.upstream.ref)
-    upstream, source = _upstream_commit(session, request, wanted)
+    upstream, source = upstream_commit(session, target, request.upstream, bool(request.fork))
+    if request.base:
+        return Plan(fork, upstream, session.repo.commit(request.base), target, source, True, notes)
     return with_base(session, Plan(fork, upstream, "", target, source, notes=notes))
 
 
@@ -88,79 +86,3 @@ def fetch_branch(repo: Repo, remote_name: str, branch: str) -> str | None:
     if sha and not repo.store.has(sha):
         remote.fetch(ref)
     return sha
-
-
-def upstream_remote(session: Session) -> Remote | None:
-    location = session.config.upstream.url or ("upstream" in session.repo.remotes and "upstream")
-    return Remote(session.repo, location) if location else None
-
-
-def _upstream_commit(session: Session, request: Request, wanted: str) -> tuple[str, str]:
-    """The commit, and the name that it was found under."""
-    repo = session.repo
-    local = repo.find(wanted) if request.upstream or _HEX.fullmatch(wanted) else None
-    # With --upstream alone, `main` means upstream's main and not the fork's.
-    if local and (request.fork or not repo.find(f"refs/heads/{wanted}")):
-        return local, wanted
-    remote = upstream_remote(session)
-    if remote is None:
-        if not request.upstream:
-            raise UsageError(
-                "No upstream is configured.", "Run `ifu init`, or pass --fork and --upstream."
-            )
-        tags = [ref.removeprefix("refs/tags/") for ref in repo.refs("refs/tags")]
-        wanted = newest_tag(wanted, tags) or wanted
-        return repo.commit(wanted), wanted
-    session.progress(f"Fetching {wanted} from upstream")
-    if fetched := _fetch_upstream(remote, wanted):
-        return fetched
-    if local:
-        return local, wanted
-    names = [ref.split("/", 2)[2] for ref in remote.refs("refs/heads/*", "refs/tags/*[!}]")]
-    hint = did_you_mean(wanted, names)
-    raise UsageError(
-        f"Upstream has no branch, tag or commit `{wanted}`.",
-        hint if hint.startswith("Did") else "Check `upstream.ref`.",
-    )
-
-
-def _fetch_upstream(remote: Remote, wanted: str) -> tuple[str, str] | None:
-    refs = remote.refs("HEAD", "refs/heads/*", "refs/tags/*", wanted)
-    tags = [
-        r.removeprefix("refs/tags/") for r in refs if r.startswith("refs/tags/") and "^" not in r
-    ]
-    wanted = newest_tag(wanted, tags) or wanted
-    repo = remote.repo
-    for ref in (wanted, f"refs/heads/{wanted}", f"refs/tags/{wanted}"):
-        if ref in refs:
-            sha = refs.get(f"{ref}^{{}}", refs[ref])
-            kept = _kept_ref(wanted)
-            if repo.find(kept) != sha:
-                remote.fetch(f"+{ref}:{kept}")
-            return repo.commit(kept), wanted
-    if not _HEX.fullmatch(wanted):
-        return None
-    # A server gives out no commit by a short name, and not always by its full one.
-    remote.fetch("+refs/heads/*:refs/ifu/heads/*", "+refs/tags/*:refs/ifu/tags/*")
-    if repo.find(wanted) is None and len(wanted) == 40:
-        try:
-            remote.fetch(f"+{wanted}:{_kept_ref(wanted)}")
-        except IfuError:
-            return None
-    return (found, wanted) if (found := repo.find(wanted)) else None
-
-
-def _kept_ref(name: str) -> str:
-    """Flat, so that `release` and `release/1.0` do not collide."""
-    return f"refs/ifu/upstream/{name.replace('/', '%2F')}"
-
-
-def newest_tag(pattern: str, tags: list[str]) -> str | None:
-    """The highest version that matches. A release candidate counts only if no release does."""
-    if not re.search(r"[*?\[]", pattern):
-        return None
-
-    def version(tag: str) -> tuple[bool, list[int], str]:
-        return not _PRERELEASE.search(tag), [int(n) for n in re.findall(r"\d+", tag)], tag
-
-    return max((tag for tag in tags if fnmatchcase(tag, pattern)), key=version, default=None)

@@ -2,19 +2,134 @@
 
 from msgspec.structs import replace
 
-from ifu.report.model import Report
-from ifu.stages.audit import audit
+from ifu.merge.assemble import Ids
+from ifu.merge.locate import locate, reopened
+from ifu.merge.markers import Block
+from ifu.merge.model import Conflict, Decision
+from ifu.report.model import Report, Settled, Withheld
 from ifu.stages.branch import Branch
 from ifu.stages.combine import combine
+from ifu.stages.markers import blocks_in, with_lines
+from ifu.stages.merge import audited, count_upstream, without_headers
 from ifu.stages.session import Session
+from ifu.stages.steps import combine_update
+from ifu.value import Value
+
+_OTHER_RULES = Decision("applied", "rules", "The rules that the merge was made with settled it.")
+
+
+class Known(Value, frozen=True):
+    """A conflict of one of the branch's merges."""
+
+    conflict: Conflict
+    tree: str  # the merge as it comes out today
+    commit: str  # the merge as it was written
+    left: bool  # the merge left it for a person
+    recorded: bool  # ifu made the merge
+
+
+class Ledger(Value, frozen=True):
+    """The branch's merges, done again. It stays true while people commit answers."""
+
+    known: dict[str, Known]
+    withheld: tuple[Withheld, ...]
+    notes: tuple[str, ...]
 
 
 def status(session: Session, branch: Branch, with_audit: bool = True) -> Report:
-    tree = session.store.tree_of(branch.tip)
-    report = replace(
-        combine(session, branch.plan), tree=tree, branch=branch.name, commit=branch.tip
+    report = survey(session, branch, redo_merges(session, branch))[0]
+    return audit_branch(session, branch, report) if with_audit else report
+
+
+def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
+    count = count_upstream(session, branch.plan)
+    report = replace(report, upstream_commits=count, headers=_stamped_paths(session, branch))
+    return audited(without_headers(session) if "no-headers" in branch.options else session, report)
+
+
+def _stamped_paths(session: Session, branch: Branch) -> tuple[str, ...]:
+    store = session.store
+    changes = (store.diff(store.parents(commit)[0], commit) for commit in branch.stamps)
+    return tuple(sorted({change.path for in_commit in changes for change in in_commit}))
+
+
+def redo_merges(session: Session, branch: Branch) -> Ledger:
+    known: dict[str, Known] = {}
+    withheld: dict[str, Withheld] = {}
+    notes: list[str] = []
+    whole = branch.merges[0].plan
+    for step in branch.merges:
+        record = step.record
+        accept = record is not None and "accept-proposals" in record.options
+        if record and "update" in record.options:
+            report = combine_update(session, step.plan, whole, record.kind == "catch-up", accept)
+            whole = replace(whole, fork=record.fork, upstream=record.upstream)
+        else:
+            report = combine(session, step.plan, accept)
+        # A later conflict over the whole of a path stands in for an earlier one.
+        again = {(conflict.path, conflict.kind) for conflict in report.conflicts if conflict.whole}
+        known = {
+            i: k
+            for i, k in known.items()
+            if not k.conflict.whole or (k.conflict.path, k.conflict.kind) not in again
+        }
+        for conflict in report.conflicts:
+            left = conflict.id in record.left if record else conflict.needs_person
+            known[conflict.id] = Known(conflict, report.tree, step.commit, left, record is not None)
+        withheld |= {item.path: item for item in report.withheld}
+        notes += [note for note in report.notes if note not in notes]
+    return Ledger(known, tuple(withheld.values()), tuple(notes))
+
+
+def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, dict[str, Block]]:
+    """The state at the branch's tip, and the markers of each open conflict by id."""
+    store = session.store
+    answers = {identity: how for record in branch.records for identity, how in record.settled}
+    # Of two hunks with the same text, the one that is not answered yet has the markers.
+    order = sorted(ledger.known.values(), key=lambda k: (not k.left, k.conflict.id in answers))
+    blocks = blocks_in(store, branch.plan, branch.tip)
+    marked = locate((k.conflict for k in order), blocks, Ids(ledger.known))
+    marks = {conflict.id: block for conflict, block in marked}
+    conflicts = [conflict for conflict, _ in marked]
+    settled: list[Settled] = []
+    applied: dict[str, list[Conflict]] = {}
+    for identity, known in ledger.known.items():
+        conflict = known.conflict
+        if identity in marks:
+            continue
+        if not known.left:
+            decision = _OTHER_RULES if conflict.needs_person else conflict.decision
+            applied.setdefault(known.tree, []).append(replace(conflict, decision=decision))
+        elif identity in answers:
+            settled.append(Settled(identity, conflict.path, answers[identity]))
+        elif conflict.whole and known.recorded and not _settled_by_hand(session, branch, known):
+            conflicts.append(reopened(conflict))
+        elif known.commit == branch.merges[-1].commit or conflict.path not in blocks:
+            settled.append(Settled(identity, conflict.path, "by hand"))
+    for tree, in_tree in applied.items():
+        conflicts += with_lines(store, in_tree, tree, branch.tip)
+    taken = [item for item in ledger.withheld if answers.get(item.id) == "took upstream"]
+    report = Report(
+        branch.plan,
+        store.tree_of(branch.tip),
+        branch.name,
+        branch.tip,
+        conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
+        settled=(*settled, *(Settled(item.id, item.path, answers[item.id]) for item in taken)),
+        withheld=tuple(item for item in ledger.withheld if item not in taken),
+        notes=ledger.notes,
     )
-    marked = frozenset(conflict.path for conflict in report.open_conflicts)
-    return (
-        replace(report, audit=audit(session, branch.plan, tree, marked)) if with_audit else report
-    )
+    return report, marks
+
+
+def _settled_by_hand(session: Session, branch: Branch, known: Known) -> bool:
+    """Whether a commit has made the choice. An edit to a surviving file is no such choice."""
+    store, whole = session.store, known.conflict.whole
+    assert whole is not None
+    for path in {*whole.as_fork, *whole.as_upstream}:
+        then, now = store.entry(known.commit, path), store.entry(branch.tip, path)
+        if (then and then.mode) != (now and now.mode):
+            return True
+        if whole.kind in ("binary", "symlink", "submodule") and then != now:
+            return True
+    return False

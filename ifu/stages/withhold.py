@@ -17,9 +17,9 @@ def withheld_test(config: Config) -> Callable[[str], bool]:
 
 
 class Withholding:
-    def __init__(self, store: Store, config: Config, plan: Plan) -> None:
+    def __init__(self, store: Store, plan: Plan, covers: Callable[[str], bool]) -> None:
         self._store, self._plan = store, plan
-        self.covers = withheld_test(config)
+        self.covers = covers
         self._changes = self._covered(plan.base, plan.upstream)
 
     def _covered(self, old: str, new: str) -> dict[str, Change]:
@@ -46,7 +46,7 @@ class Withholding:
     def listing(self, ids: Ids) -> tuple[Withheld, ...]:
         return tuple(
             Withheld(
-                ids.new(path, b"withheld"),
+                ids.new(path, b"withheld", change.new.oid.encode() if change.new else b""),
                 path,
                 "deleted" if not change.new else "changed" if change.old else "added",
             )

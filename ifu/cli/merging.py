@@ -1,0 +1,64 @@
+"""What `merge` and `report` share, so that one predicts the other."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+
+from ifu.cli import options
+
+if TYPE_CHECKING:
+    from ifu.merge.plan import Plan
+    from ifu.stages.merge import MergeOptions
+    from ifu.stages.session import Session
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = (
+    options.repo,
+    options.config,
+    options.fork,
+    options.upstream,
+    options.target,
+    click.option("--base", metavar="REF", help="Merge from this base instead of git's."),
+    click.option(
+        "--until-blocked",
+        is_flag=True,
+        help="Stop before the first upstream commit from which on a person is needed.",
+    ),
+    options.no_headers,
+    options.accept_proposals,
+)
+
+
+def merge_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+class Arguments(NamedTuple):
+    repo: Path
+    config: Path | None
+    fork: str | None
+    upstream: str | None
+    target: str | None
+    base: str | None
+    until_blocked: bool
+    no_headers: bool
+    accept_proposals: bool
+    branch: str | None = None
+
+    def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
+        session = options.open_session(self.repo, self.config, self.fork or self.target)
+        from ifu.stages.merge import MergeOptions
+        from ifu.stages.plan import Request, make_plan
+
+        plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
+        chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)
+        if self.until_blocked:
+            from ifu.stages.until_blocked import until_blocked
+
+            plan = until_blocked(session, plan, chosen)
+        return session, plan, chosen

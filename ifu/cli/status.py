@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+
+
+@click.command("status")
+@options.repo
+@options.config
+@options.branch
+@options.verbose
+@options.output_format
+def command(
+    repo: Path, config: Path | None, branch: str | None, verbose: bool, output_format: str
+) -> int:
+    """List what is still open on an IFU branch.
+
+    It reads the branch's commits, so any clone gives the same answer. Uncommitted edits do not
+    count.
+
+    \b
+    Examples:
+      ifu status
+      ifu status --branch dev_IFU_20260528 --format json
+    """
+    from ifu.cli.output import emit
+    from ifu.stages.branch import open_branch
+    from ifu.stages.status import status
+
+    session = options.open_session(repo, config, branch)
+    report = status(session, open_branch(session, branch))
+    return emit(session, report, output_format, "full" if verbose else "normal")

@@ -1,0 +1,83 @@
+"""The user's checkouts. Only `resolve` and `headers` change them, and never over local edits."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from ifu.errors import UsageError
+from ifu.git import raw
+from ifu.git.process import run_git, user_environment
+from ifu.git.repo import Repo
+from ifu.merge.sides import Entry, Sides
+from ifu.value import decode, encode
+
+
+def snapshot(repo: Repo) -> str:
+    """The work tree as a tree in the scratch store, new files included. The index is untouched."""
+    assert repo.work_tree is not None
+    index = repo.store.path / "snapshot-index"
+    real = Path(repo.git("rev-parse", "--path-format=absolute", "--git-path", "index"))
+    if real.exists():
+        # With its times, so that git hashes only the files that changed.
+        shutil.copy2(real, index)
+    env = user_environment() | {
+        "GIT_INDEX_FILE": str(index),
+        "GIT_OBJECT_DIRECTORY": str(repo.store.path / "objects"),
+    }
+    run_git(repo.work_tree, ["-c", "core.splitIndex=false", "add", "--all"], env)
+    return run_git(repo.work_tree, ["write-tree", "--missing-ok"], env).stdout.decode().strip()
+
+
+def advance(repo: Repo, branch: str, old: str, new: str) -> None:
+    """Move a branch from `old`, and its checkout with it."""
+    ref = f"refs/heads/{branch}"
+    current = repo.find(ref)
+    if current not in (None, old):
+        raise UsageError(f"{branch} moved while ifu was working.", "Run the command again.")
+    if folder := repo.checkout_of(branch):
+        checkout = Repo(folder)
+        if unmerged_paths(checkout):
+            raise UsageError(
+                f"{folder} has unmerged paths.",
+                "Settle them and run `ifu resolve --continue`, or leave them with `git reset`.",
+            )
+        checkout.attempt("update-index", "-q", "--refresh")
+        done = checkout.attempt("read-tree", "--no-recurse-submodules", "-m", "-u", old, new)
+        if done.returncode:
+            raise UsageError(
+                f"Local changes in {folder} are in the way: {decode(done.stderr).strip()}",
+                "Commit or stash them, and run the command again.",
+            )
+    repo.move_ref(ref, new, current)
+
+
+def add_worktree(repo: Repo, folder: Path, branch: str) -> None:
+    repo.git("worktree", "add", "--quiet", "--", str(folder), branch)
+
+
+def unmerged_paths(checkout: Repo) -> set[str]:
+    return _listed(checkout, "--unmerged")
+
+
+def resolved_paths(checkout: Repo) -> set[str]:
+    """Paths that were unmerged until `git add` or `git rm`. A `git reset` does not count."""
+    return _listed(checkout, "--resolve-undo") - unmerged_paths(checkout)
+
+
+def _listed(checkout: Repo, which: str) -> set[str]:
+    records = checkout.git("ls-files", "-z", which).split("\0")
+    return {record.partition("\t")[2] for record in records if record}
+
+
+def staged_changes(checkout: Repo) -> dict[str, Entry | None]:
+    listing = checkout.git("diff-index", "--cached", "-z", "--diff-filter=u", "HEAD", "--")
+    return {change.path: change.new for change in raw.parse_changes(encode(listing))}
+
+
+def mark_unmerged(checkout: Repo, stages: Mapping[str, Sides[Entry | None]]) -> None:
+    records = []
+    for path, entries in stages.items():
+        records.append(f"0 {'0' * 40}\t{path}\0")
+        records += [f"{e.mode:o} {e.oid} {n}\t{path}\0" for n, e in enumerate(entries, 1) if e]
+    checkout.git("update-index", "-z", "--index-info", stdin=encode("".join(records)))
+    checkout.git("update-index", "--clear-resolve-undo")

@@ -1,0 +1,62 @@
+"""Stamp the files of a tree, and commit the result."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from ifu.git.worktree import advance
+from ifu.headers.plan import Stamp, stamped
+from ifu.merge.plan import Plan
+from ifu.stages.branch import Branch
+from ifu.stages.commits import record_of, write_commit
+from ifu.stages.session import Session
+
+
+def touched_paths(session: Session, plan: Plan, tree: str) -> set[str]:
+    return {change.path for change in session.store.diff(plan.fork, tree)}
+
+
+def missing_headers(
+    session: Session, upstream: str, tree: str, touched: Collection[str], everywhere: bool = False
+) -> dict[str, bytes]:
+    """The new content of each touched file, or with `everywhere` any file, that needs a stamp."""
+    store, settings = session.store, session.config.headers
+    changes = [
+        change
+        for change in store.diff(upstream, tree)
+        if change.new and change.new.is_file and (everywhere or change.path in touched)
+    ]
+    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    contents = {}
+    for path, old, new, _ in changes:
+        data = new and store.read(new.oid)
+        upstreams = (store.read(old.oid) or b"") if old and old.is_file else None
+        stamp = Stamp(settings, session.today.year, path in touched)
+        if data and (result := stamped(path, data, upstreams, stamp)) != data:
+            contents[path] = result
+    return contents
+
+
+def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str, ...]]:
+    """The tree with headers on what the merge touched, and the paths that got one."""
+    if not session.config.headers.enabled:
+        return tree, ()
+    contents = missing_headers(session, plan.upstream, tree, touched_paths(session, plan, tree))
+    return session.store.write_files(tree, contents), tuple(contents)
+
+
+def commit_headers(session: Session, plan: Plan, parent: str, tree: str) -> str:
+    record = record_of("headers", tree, plan)
+    return write_commit(session, record, [parent], "Update AMD copyright headers")
+
+
+def restamp(session: Session, branch: Branch) -> Branch:
+    """After people's fixes: one more commit on the local branch, if a header is missing."""
+    if "no-headers" in branch.options:
+        return branch
+    tree, paths = stamp_tree(session, branch.plan, branch.tip)
+    if not paths:
+        return branch
+    commit = commit_headers(session, branch.plan, branch.tip, tree)
+    advance(session.repo, branch.name, branch.tip, commit)
+    return replace(branch, tip=commit, stamps=(*branch.stamps, commit))
