@@ -7,7 +7,7 @@ from msgspec import Meta
 # A list whose entries come before the inherited ones. Any other list replaces them.
 ADDITIVE = Meta(extra={"additive": True})
 # Filled in by ifu, not by YAML.
-INTERNAL = Meta(extra={"internal": True})
+INTERNAL = Meta(extra={"internal": True}, extra_json_schema={"internal": True})
 
 # "file:line" of the mapping, when a field named `origin` has this type.
 Origin = Annotated[str, INTERNAL]

@@ -121,10 +121,14 @@ class Repo:
         Remote(self, self.promisor).fetch_objects(oids)
         return True
 
-    def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
-        """Copy the tree out of the scratch store and commit it. No ref moves."""
+    def keep(self, tree: str) -> None:
+        """Copy a tree out of the scratch store."""
         if pack := self.store.pack_new_objects(tree):
             self.git("unpack-objects", "-q", stdin=pack)
+
+    def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
+        """No ref moves."""
+        self.keep(tree)
         args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree]
         args += ["--gpg-sign" if sign else "--no-gpg-sign"]
         args += [word for parent in parents for word in ("-p", parent)]

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from ifu.config.withheld import withheld_test
 from ifu.errors import UsageError
 from ifu.git.log import search, walk
 from ifu.git.remote import Remote
@@ -12,7 +13,6 @@ from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
 from ifu.stages.session import Session
 from ifu.stages.upstream import upstream_remote
-from ifu.stages.withhold import withheld_test
 
 _TRACES = r"^ *Ifu-Upstream: |^upstream_main: |_IFU_[0-9]{8}|revert"
 _BODY_LINE = re.compile(r"^upstream_main: ([0-9a-f]{40})\b", re.MULTILINE)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ifu.config.withheld import withheld_test
 from ifu.git.merge_tree import merge_commits
 from ifu.merge.assemble import Ids, apply_patches, assemble, path_conflict
 from ifu.merge.classify import Classified, classify
@@ -11,7 +12,7 @@ from ifu.merge.sides import MAX_FILE_BYTES, Sides
 from ifu.report.model import Report
 from ifu.stages.edits import apply_entries
 from ifu.stages.session import Session
-from ifu.stages.withhold import Withholding, withheld_test
+from ifu.stages.withhold import Withholding
 
 
 def combine(

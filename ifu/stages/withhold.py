@@ -2,18 +2,11 @@
 
 from collections.abc import Callable
 
-from ifu.config.paths import matcher
-from ifu.config.settings import CONFIG_NAME, Config
 from ifu.git.store import Store
 from ifu.merge.assemble import Ids
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Change
 from ifu.report.model import Withheld
-
-
-def withheld_test(config: Config) -> Callable[[str], bool]:
-    by_pattern, own = matcher(config.withhold), {CONFIG_NAME, *config.files}
-    return lambda path: path in own or by_pattern(path)
 
 
 class Withholding:

@@ -1,0 +1,143 @@
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ifu.cli import options
+
+if TYPE_CHECKING:
+    from ifu.config.settings import Config
+    from ifu.git.repo import Repo
+
+_format = click.option(
+    "--format", "output_format", type=click.Choice(("text", "json")), default="text"
+)
+
+
+@click.group("rules")
+def command() -> None:
+    """Check and explain rules.
+
+    \b
+    Examples:
+      ifu rules check
+      ifu rules explain src/kernel.cu
+      ifu rules schema > ifu.schema.json
+    """
+
+
+def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
+    from ifu.git.repo import NoRepository, Repo
+    from ifu.stages.session import find_config
+
+    try:
+        repo = Repo(path)
+    except NoRepository:
+        local = path / "ifu.yaml"
+        return None, find_config(None, config or (local if local.exists() else None))
+    click.get_current_context().call_on_close(repo.close)
+    return repo, find_config(repo, config, fork)
+
+
+def _print(output_format: str, data: dict[str, object], lines: list[str]) -> None:
+    if output_format == "json":
+        import json
+
+        click.echo(json.dumps({"version": 1, **data}))
+    else:
+        from ifu.cli.terminal import show
+
+        show("\n".join(lines))
+
+
+@command.command()
+@options.repo
+@options.config
+@options.fork
+@options.upstream
+@click.option("--strict", is_flag=True, help="Exit 1 if a rule can never take effect.")
+@_format
+def check(
+    repo: Path,
+    config: Path | None,
+    fork: str | None,
+    upstream: str | None,
+    strict: bool,
+    output_format: str,
+) -> int:
+    """Validate the config, and name rules that match no file or are shadowed."""
+    from ifu.config.lint import idle_rules
+    from ifu.report.words import count
+
+    opened, settings = _open(repo, config, fork)
+    files = None
+    if opened and (fork or opened.find("HEAD")):
+        commits = [opened.commit(ref) for ref in (fork or "HEAD", upstream) if ref]
+        files = [path for commit in commits for path in opened.store.files(commit)]
+    warnings = [
+        f"{rule.origin}: the rule for {', '.join(rule.paths)} {problem}."
+        for rule, problem in idle_rules(settings.rules, files)
+    ]
+    inherited = sum(rule.origin.startswith("preset ") for rule in settings.rules)
+    summary = (
+        f"The config is valid: {count(len(settings.rules) - inherited, 'rule')} of its own, "
+        f"{inherited} from presets, {count(len(warnings), 'warning')}."
+    )
+    if files is None:
+        summary += " With no repository, patterns were not tried on files."
+    _print(output_format, {"warnings": warnings}, [*warnings, summary])
+    return int(strict and bool(warnings))
+
+
+@command.command()
+@click.argument("path")
+@options.repo
+@options.config
+@options.fork
+@_format
+def explain(
+    path: str, repo: Path, config: Path | None, fork: str | None, output_format: str
+) -> None:
+    """Show which rule settles conflicts in PATH, and which others it hides."""
+    from ifu.config.paths import matches
+    from ifu.config.rules import NO_RULE
+    from ifu.config.withheld import withheld_test
+
+    opened, settings = _open(repo, config, fork)
+    root = opened.work_tree if opened else None
+    if root and Path(os.path.abspath(path)).is_relative_to(root):
+        path = os.path.relpath(path, root)
+    path = os.path.normpath(path)
+    rule, *hidden = [rule for rule in settings.rules if matches(rule.paths, path)] or [NO_RULE]
+    withheld = withheld_test(settings)(path)
+    lines = [path]
+    if withheld:
+        lines.append("  withheld: upstream's changes are kept out, so no rule is ever asked")
+    lines.append(f"  rule:     {rule.origin} ({', '.join(rule.paths)})")
+    lines.append(f"  use:      {', '.join(rule.use) or 'nothing'}")
+    lines.append(f"  propose:  {', '.join(rule.propose) or 'nothing'}")
+    lines += [f"  run:      {rule.run}"] * bool(rule.run)
+    lines += ["  take-upstream may delete guarded ROCm code"] * rule.drop_guards
+    lines += [f"  hides:    {other.origin} ({', '.join(other.paths)})" for other in hidden]
+    data: dict[str, object] = {
+        "path": path,
+        "withheld": withheld,
+        "rule": rule.origin,
+        "use": rule.use,
+        "propose": rule.propose,
+        "hides": [other.origin for other in hidden],
+    }
+    _print(output_format, data, lines)
+
+
+@command.command()
+@options.repo
+@options.config
+def schema(repo: Path, config: Path | None) -> None:
+    """Print the JSON Schema of ifu.yaml, for an editor. It is the same for every fork."""
+    import json
+
+    from ifu.config.schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))
