@@ -14,7 +14,7 @@ from ifu.merge.markers import find_blocks, format_hunk, marker_size
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import Entry, Sides, is_binary
 from ifu.merge.verify import verify
-from ifu.report.model import Report, Withheld
+from ifu.report.model import Report, Settled, Withheld
 from ifu.stages.branch import Branch, read_branch
 from ifu.stages.commits import record_of, write_commit
 from ifu.stages.edits import apply_entries
@@ -58,7 +58,7 @@ class Desk:
         for name in names:
             found = {item.id: item for item in items if name in (item.id, item.path)}
             if not found:
-                done = (*self.report.settled, *self.report.conflicts)
+                done: list[Settled | Conflict] = [*self.report.settled, *self.report.conflicts]
                 if any(name in (item.id, item.path) for item in done):
                     raise UsageError(
                         f"`{name}` is already settled.", "`ifu status` lists the rest."
@@ -160,7 +160,7 @@ class Desk:
         }
 
     def _take_withheld(self, tree: str, item: Withheld, take: str) -> str:
-        """Upstream's change is merged with the fork's own edits; a clash becomes an open conflict."""
+        """Upstream's change joins the fork's own edits; a clash becomes an open conflict."""
         if take not in SIDES:
             raise UsageError(
                 f"{item.path} is withheld and has no candidates.", "Take fork or upstream."

@@ -1,0 +1,147 @@
+"""`ifu resolve` in a terminal: one conflict at a time, one key each."""
+
+import click
+from rich.console import Console, Group, RenderableType
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from ifu.cli.editor import edit_file
+from ifu.errors import UsageError
+from ifu.merge.model import Conflict
+from ifu.report.escape import one_line
+from ifu.stages.explain import with_contexts
+from ifu.stages.settle import Desk
+
+_KEYS = (
+    ("enter", "accept"),
+    ("1-9", "accept that one"),
+    ("tab", "next candidate"),
+    ("f", "fork"),
+    ("u", "upstream"),
+    ("e", "edit"),
+    ("s", "skip"),
+    ("b", "back"),
+    ("z", "undo"),
+    ("v", "view all"),
+    ("q", "quit"),
+)
+_ALIASES = {"\n": "\r", "\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "\t", " ": "s", "n": "s"}
+_TAKES = {"f": "fork", "u": "upstream"}
+_WHOLE_CARD = 100_000
+
+
+class Sitting:
+    def __init__(self, desk: Desk, names: tuple[str, ...]) -> None:
+        self.desk = desk
+        self.only = {item.id for item in desk.select(names)}
+        self.console = Console(stderr=True, highlight=False)
+        self.explained = with_contexts(desk.session, desk.report)
+        self.total = len(self.queue)
+        self.position = 0
+        self.shown = 0  # the candidate on the screen
+        self.message = Text()
+
+    @property
+    def queue(self) -> list[Conflict]:
+        return [c for c in self.desk.report.open_conflicts if not self.only or c.id in self.only]
+
+    def run(self) -> None:
+        """Every answer is a commit at once, so leaving at any moment loses nothing."""
+        if not self.queue:
+            return
+        with self.console.screen():
+            while True:
+                queue = self.queue
+                self.position %= max(1, len(queue))
+                conflict = queue[self.position] if queue else None
+                self._draw(conflict)
+                try:
+                    key = click.getchar()
+                except (KeyboardInterrupt, EOFError):
+                    return
+                key = _ALIASES.get(key, key)
+                if key in ("q", "") or (conflict is None and key == "\r"):
+                    return
+                try:
+                    self.message = Text(one_line(self._act(key, conflict)), style="green")
+                except UsageError as error:
+                    self.message = Text(one_line(f"{error.cause} {error.next_step}"), style="red")
+
+    def _act(self, key: str, conflict: Conflict | None) -> str:
+        if key == "z":
+            return self._undo()
+        if conflict is None:
+            return ""
+        if key == "\t":
+            self.shown = (self.shown + 1) % max(1, len(conflict.decision.candidates))
+        elif key in ("s", "b"):
+            self.position, self.shown = self.position + (1 if key == "s" else -1), 0
+        elif key == "v":
+            with self.console.capture() as page:
+                self.console.print(self._card(conflict, _WHOLE_CARD))
+            click.echo_via_pager(page.get(), color=True)
+            self.console.set_alt_screen(True)
+        elif key == "e":
+            return self._edit(conflict)
+        elif key in _TAKES or key == "\r" or key.isdecimal():
+            take = _TAKES.get(key, str(self.shown + 1) if key == "\r" else key)
+            self.desk.take([conflict], take)
+            self.shown = 0
+            how = next((s.how for s in self.desk.report.settled if s.id == conflict.id), "settled")
+            return f"{conflict.id} {conflict.path}: {how}"
+        return ""
+
+    def _undo(self) -> str:
+        before = {conflict.id for conflict in self.queue}
+        if not self.desk.undo():
+            return "Nothing to undo. For an earlier answer, use `git revert`."
+        self.position = next((i for i, c in enumerate(self.queue) if c.id not in before), 0)
+        self.shown = 0
+        return "Undone."
+
+    def _edit(self, conflict: Conflict) -> str:
+        if conflict.id not in self.desk.marks:
+            raise UsageError("This conflict has no markers to edit.", "Take a side or a candidate.")
+        self.console.set_alt_screen(False)
+        self.console.show_cursor(True)
+        try:
+            changed = edit_file(self.desk, conflict.path, conflict.line)
+        finally:
+            self.console.set_alt_screen(True)
+            self.console.show_cursor(False)
+        if changed:
+            self.shown = 0
+            # Editing inside markers that stay makes a new conflict.
+            self.only |= (
+                {c.id for c in self.desk.report.open_conflicts if c.path == conflict.path}
+                if self.only
+                else set()
+            )
+        return f"{conflict.path}: edited" if changed else "Nothing was changed."
+
+    def _card(self, conflict: Conflict, height: int) -> RenderableType:
+        from ifu.merge.markers import format_hunk
+
+        return Text(format_hunk(conflict.hunk).decode(errors="replace") if conflict.hunk else "")
+
+    def _draw(self, conflict: Conflict | None) -> None:
+        left = len(self.queue)
+        total = max(self.total, left)
+        progress = Table.grid(padding=(0, 2))
+        progress.add_row(
+            ProgressBar(total, total - left, width=20),
+            Text(f"{total - left} of {total} settled", style="bold"),
+            Text(f"at {self.position + 1} of the {left} left" if left else ""),
+            Text(one_line(self.desk.branch.name), style="dim", no_wrap=True),
+        )
+        keys = Text()
+        for key, meaning in _KEYS if conflict else (("enter", "finish"), ("z", "undo")):
+            keys.append(key, "bold cyan").append(f"\xa0{meaning}".replace(" ", "\xa0") + "  ")
+        top, bottom = (
+            self.console.render_lines(part) for part in (progress, Group(self.message, keys))
+        )
+        height = max(1, self.console.height - len(top) - len(bottom) - 1)
+        body = self._card(conflict, height) if conflict else Text("\nNo conflict is left.")
+        middle = self.console.render_lines(body, self.console.options.update(height=height))
+        self.console.update_screen_lines([*top, *middle, *bottom])
