@@ -41,8 +41,8 @@ def with_base(session: Session, plan: Plan) -> Plan:
         names = ", ".join(base[:10] for base in bases)
         plan = _noted(plan, f"There are several merge bases ({names}); git merged them into one.")
     traces = search(store, _TRACES, "--ancestry-path", "--reverse", f"{plan.base}..{plan.fork}")
-    if any("revert" in store.message(commit.sha).lower() for commit in traces):
-        plan = _before_reverts(session, plan)
+    if reverts := [commit for commit in traces if "revert" in store.message(commit.sha).lower()]:
+        plan = _before_reverts(session, plan, reverts)
     return _after_earlier_merges(session, plan, traces)
 
 
@@ -79,7 +79,7 @@ def _holds(session: Session, commit: str, old: str, new: str) -> bool | None:
     return arrived > missing if arrived or missing else None
 
 
-def _before_reverts(session: Session, plan: Plan) -> Plan:
+def _before_reverts(session: Session, plan: Plan, reverts: list[Commit]) -> Plan:
     """A reverted merge is still an ancestor, so git would never bring its changes again."""
     store = session.store
     later = walk(store, "--merges", "--ancestry-path", "--reverse", f"{plan.base}..{plan.fork}")
@@ -89,24 +89,33 @@ def _before_reverts(session: Session, plan: Plan) -> Plan:
         earlier = next(iter(store.merge_bases(*merge.parents)), plan.base)
         if earlier == plan.base:
             continue
-        if not _is_undone(session, merge, earlier, plan):
+        if not _is_undone(session, merge, earlier, plan, reverts):
             return plan
         note = (
             f"The merge {merge.sha[:10]} of upstream's {plan.base[:10]} was reverted, so git "
             f"takes changes for merged that the fork lacks. They come again, from {earlier[:10]}."
         )
-        return _before_reverts(session, _noted(replace(plan, base=earlier, chosen_base=True), note))
+        plan = _noted(replace(plan, base=earlier, chosen_base=True), note)
+        return _before_reverts(session, plan, reverts)
     return plan
 
 
-def _is_undone(session: Session, merge: Commit, earlier: str, plan: Plan) -> bool:
-    """Whether most files that the merge changed for upstream are back as they were before it."""
+def _is_undone(
+    session: Session, merge: Commit, earlier: str, plan: Plan, reverts: list[Commit]
+) -> bool:
+    """Whether reverts put most files that the merge changed for upstream back as they were."""
     store = session.store
     before = next(parent for parent in merge.parents if parent != plan.base)
     upstreams = {change.path for change in store.diff(earlier, plan.base)}
     changed = [change for change in store.diff(before, merge.sha) if change.path in upstreams]
-    back = sum(store.entry(plan.fork, change.path) == change.old for change in changed)
-    return 2 * back > len(changed)
+    # A file that was merged or conflicted may be back because a person kept the fork's side.
+    telling = [c for c in changed if c.new == store.entry(plan.base, c.path)] or changed
+    back = {c.path for c in telling if store.entry(plan.fork, c.path) == c.old}
+    return 2 * len(back) > len(telling) and any(
+        change.path in back
+        for commit in reverts
+        for change in store.diff(commit.parents[0], commit.sha)
+    )
 
 
 def _after_earlier_merges(session: Session, plan: Plan, traces: list[Commit]) -> Plan:
