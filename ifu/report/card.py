@@ -16,13 +16,12 @@ from ifu.report.highlight import Pieces, marked_patch, origins
 from ifu.report.model import Context
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.words import clip, commit_line, count, place
-from ifu.value import decode
 
 _SIDE_BY_SIDE = 160  # columns
 _ROOMY = 36  # lines
 _LONGEST_LINE = 2000
 _LEAST_ROWS = 4  # that a patch keeps, however long the candidate is
-_COLOURS = {"-": "red", "+": "green", "@": "dim cyan", "fork": "magenta", "upstream": "blue"}
+_COLOURS = {"-": "red", "+": "green", "@": "yellow", "fork": "magenta", "upstream": "blue"}
 _STATES = {"open": "bold red", "proposed": "bold yellow", "applied": "bold green"}
 _ORIGINS = {"": " ", "fork": "F", "upstream": "U", "new": "*"}
 
@@ -148,11 +147,7 @@ class Card:
                 gutter = Text(f"{_ORIGINS[origin]} ", f"bold {_COLOURS.get(origin, 'yellow')}")
                 rows += _rows(gutter, [line], "", width)
             rows = self._in_context(rows or [Text("  (no lines)", "italic")], width)
-        rows += _patch_rows(side_effects(candidate), width)
-        for dropped in candidate.dropped:
-            rows.append(Text(f"  Discards {summary.whose(dropped)}:", "yellow"))
-            rows += _patch_rows([f"-{decode(line).rstrip()}" for line in dropped.lines], width)
-        return rows
+        return rows + _patch_rows(side_effects(candidate), width)
 
 
 def _rule(title: str, width: int, colour: str = "") -> Text:

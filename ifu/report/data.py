@@ -29,8 +29,9 @@ def _report(report: Report) -> Json:
         "version": VERSION,
         **{key: getattr(plan, key) for key in ("fork", "upstream", "base", "target", "source")},
         **{key: getattr(report, key) for key in ("tree", "branch", "commit", "pull_request")},
+        "blocked_by": plan.blocked_by,
         "scope": report.scope,
-        "up_to_date": summary.nothing_new(report),
+        "up_to_date": summary.nothing_merged(report) and not plan.blocked_by,
         "needs_person": report.needs_person,
         "upstream_commits": report.upstream_commits,
         "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],
@@ -81,7 +82,7 @@ def _conflict(conflict: Conflict, report: Report) -> Json:
     if conflict.whole:
         data["cause"] = conflict.whole.cause
         data["entries"] = msgspec.structs.asdict(conflict.whole.entries.map(_entry))
-    if report.contexts and conflict.id in report.contexts:
+    if conflict.needs_person and report.contexts and conflict.id in report.contexts:
         data |= _context(conflict, report.context(conflict))
     return data
 

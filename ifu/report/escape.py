@@ -19,13 +19,14 @@ _MARKUP = r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)"
 _JOINER = "\u2060"  # invisible, and no place to break a line
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
+    """Without tokens, and with control codes and bytes outside UTF-8 spelled out."""
     return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], redact(text))
 
 
 def for_terminal(text: str) -> str:
-    """Line breaks and tabs stay. Other control codes are spelled out."""
-    text = _visible(text).replace("##[", r"#\x23[")
+    """Line breaks and tabs stay."""
+    text = visible(text).replace("##[", r"#\x23[")
     return re.sub(_WORKFLOW_COMMAND, r"\1\\x3a", text) if "::" in text else text
 
 
@@ -57,7 +58,7 @@ def code_block(text: str, language: str = "") -> str:
 
 def for_annotation(text: str, is_property: bool = False) -> str:
     """The message of a GitHub workflow command, or the value of one of its properties."""
-    text = _visible(text.replace("\r\n", "\n")).replace("%", "%25").replace("\n", "%0A")
+    text = visible(text.replace("\r\n", "\n")).replace("%", "%25").replace("\n", "%0A")
     return text.replace(":", "%3A").replace(",", "%2C") if is_property else text
 
 

@@ -12,9 +12,8 @@ from ifu.report.folding import Item
 from ifu.report.links import Links, safe_url
 from ifu.report.model import Area, HandEdit, Report
 from ifu.report.patches import lines_of, side_effects, side_patches
-from ifu.report.words import clip, count, place, short
+from ifu.report.words import clip, count, dropped_lines, place, short
 from ifu.smoke.model import StepResult
-from ifu.value import decode
 
 _BLOCK_LINES = 60
 _LINE_LENGTH = 300
@@ -143,7 +142,7 @@ class Writer:
 
     def discarded(self, conflict: Conflict, side: str) -> Item:
         dropped = [d for _, d in summary.discarded([conflict]) if d.side == side]
-        lines = ["-" + decode(line).rstrip("\r\n") for d in dropped for line in d.lines]
+        lines = [f"-{line}" for each in dropped for line in dropped_lines(each)]
         where = (
             self.file(conflict.path, conflict.line) if conflict.line else code_span(conflict.path)
         )

@@ -89,6 +89,7 @@ class Report(Value, frozen=True):
     def needs_person(self) -> bool:
         return (
             bool(self.open_conflicts)
+            or (self.plan.up_to_date and bool(self.plan.blocked_by))
             or any(finding.severity == "error" for finding in self.audit.findings)
             or (self.smoke is not None and self.smoke.failed)
         )

@@ -1,13 +1,59 @@
 """The Report as one HTML page that needs no network."""
 
-from html import escape
+import json
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
 
-from ifu.report.links import Links
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from ifu import __version__
+from ifu.report import summary, words
+from ifu.report.escape import visible
+from ifu.report.links import Links, safe_url
 from ifu.report.model import Report
-from ifu.report.text import render_text
+from ifu.report.page_data import page_data
+from ifu.report.patches import lines_of
+
+_SCRIPTS = ("dom.js", "code.js", "conflicts.js", "page.js")
 
 
 def render_page(report: Report, links: Links) -> str:
-    return (
-        f'<!doctype html><meta charset="utf-8"><pre>{escape(render_text(report, "full"))}</pre>\n'
+    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
+    # With no `<` in it, the data can neither end its element nor open a comment.
+    data = json.dumps(page_data(report, links), separators=(",", ":")).replace("<", r"\u003c")
+    return environment.from_string(_asset("page.html")).render(
+        report=report,
+        links=links,
+        summary=summary,
+        words=words,
+        lines_of=lines_of,
+        safe_url=safe_url,
+        version=__version__,
+        data=Markup(data.replace("##[", r"#\u0023[")),
+        style=Markup(style),
+        script=Markup(script),
+        # The browser then runs nothing else and fetches nothing, whatever the page holds.
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
+    )
+
+
+def _asset(name: str) -> str:
+    return (files("ifu.report") / "assets" / name).read_text("utf-8")
+
+
+def _as_text(value: object) -> object:
+    return visible(value) if type(value) is str else value
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

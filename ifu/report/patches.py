@@ -1,10 +1,13 @@
 """What each side did to the base, as lines of a patch."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 from ifu.merge.diff import edits
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import EXECUTABLE, SUBMODULE, SYMLINK, Entry
 from ifu.report.model import Context
-from ifu.report.words import short
+from ifu.report.words import dropped_lines, short, whose
 from ifu.value import decode
 
 _CONTEXT = 2
@@ -17,23 +20,29 @@ def lines_of(data: bytes) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def patch(old: bytes, new: bytes) -> list[str]:
-    """Each line starts with a space, `-` or `+`; `@@` stands for unchanged lines."""
-    before, after = lines_of(old), lines_of(new)
-    if before == after:
-        return [] if old == new else ["@@ only line ends differ"]
+def whole_patch(before: Sequence[str], after: Sequence[str]) -> list[str]:
+    """Every line of both, each after a space, `-` or `+`."""
     lines: list[str] = []
     at = 0
-    for start, stop, new_start, new_stop in edits(before, after):
-        same = [f" {line}" for line in before[at:start]]
-        kept = _CONTEXT if lines else 0
-        if len(same) > kept + _CONTEXT + 1:
-            same[kept:-_CONTEXT] = ["@@"]
-        lines += same
-        lines += (f"-{line}" for line in before[start:stop])
-        lines += (f"+{line}" for line in after[new_start:new_stop])
-        at = stop
-    return lines + [f" {line}" for line in before[at : at + _CONTEXT]]
+    for start, end, new_start, new_end in edits(before, after):
+        lines += (f" {line}" for line in before[at:start])
+        lines += (f"-{line}" for line in before[start:end])
+        lines += (f"+{line}" for line in after[new_start:new_end])
+        at = end
+    return lines + [f" {line}" for line in before[at:]]
+
+
+def patch(old: bytes, new: bytes) -> list[str]:
+    """A line that starts with `@@` is a remark, or stands for unchanged lines."""
+    before, after = lines_of(old), lines_of(new)
+    if before == after:
+        return ["@@ unchanged" if old == new else "@@ only line ends differ"]
+    runs = [list(run) for _, run in groupby(whole_patch(before, after), lambda x: x[0] == " ")]
+    for run in runs:
+        head, tail = _CONTEXT * (run is not runs[0]), _CONTEXT * (run is not runs[-1])
+        if run[0][0] == " " and len(run) > head + tail + 1:
+            run[head : len(run) - tail] = ["@@"]
+    return [line for run in runs for line in run]
 
 
 def side_patches(conflict: Conflict, context: Context) -> dict[str, list[str]]:
@@ -65,4 +74,6 @@ def side_effects(candidate: Candidate) -> list[str]:
     ]
     for edit in candidate.patches:
         lines += [f"@@ also in {edit.path}", *patch(edit.old, edit.new)]
+    for dropped in candidate.dropped:
+        lines += [f"@@ discards {whose(dropped)}", *(f"-{line}" for line in dropped_lines(dropped))]
     return lines

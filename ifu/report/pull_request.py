@@ -32,7 +32,7 @@ class _Body:
 
     def sections(self) -> Iterator[Section]:
         yield self.overview()
-        if summary.nothing_new(self.report):
+        if summary.nothing_merged(self.report):
             return
         parts = (
             *(self.conflicts(), self.errors(), self.failures(), self.dropped(), self.disabled()),
@@ -45,14 +45,14 @@ class _Body:
     def overview(self) -> Section:
         report, plan = self.report, self.report.plan
         blocks = [for_markdown(summary.title(report))]
-        if not summary.nothing_new(report):
+        if not summary.nothing_merged(report):
             rows = [f"- **{row.label}:** {row.text}" for row in summary.totals(report)]
             blocks += [f"**{summary.verdict(report)[0]}**", "\n".join(rows)]
         if report.scope == "merge":
             # Workflows take the first match, so no quoted text may come before these.
             fields = {"rocm_base": plan.fork, "upstream_main": plan.upstream}
             blocks.insert(0, fields_block(fields | {"ifu_source_branch": plan.source}))
-            blocks += [_LAND] * (not summary.nothing_new(report))
+            blocks += [_LAND] * (not summary.nothing_merged(report))
         notes = [Item((f"> {prose(note)}\n",)) for note in summary.notes(report)]
         return Section("\n\n".join(blocks), notes, "note", (0,))
 

@@ -87,11 +87,6 @@ def discarded(conflicts: Iterable[Conflict]) -> list[tuple[Conflict, Dropped]]:
     ]
 
 
-def whose(dropped: Dropped) -> str:
-    side = "the fork's" if dropped.side == "fork" else "upstream's"
-    return f"{count(len(dropped.lines), 'line')} of {side}"
-
-
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line))
 
@@ -117,8 +112,10 @@ def worth_merging_alone(report: Report, found: list[Culprit]) -> Commit | None:
     return found[0].commit if worth else None
 
 
-def nothing_new(report: Report) -> bool:
-    return report.scope == "merge" and report.plan.up_to_date and not report.needs_person
+def nothing_merged(report: Report) -> bool:
+    """Upstream has nothing new, or its very next commit needs a person."""
+    is_empty = not report.conflicts and not report.audit.findings and report.smoke is None
+    return report.scope == "merge" and report.plan.up_to_date and is_empty
 
 
 def title(report: Report) -> str:
@@ -128,7 +125,11 @@ def title(report: Report) -> str:
     upstream, fork = _named(plan.source, plan.upstream), _named(plan.target, plan.fork)
     if report.scope == "audit":
         return f"Audit of the merge of upstream {upstream} into {fork}"
-    if nothing_new(report):
+    if nothing_merged(report) and plan.blocked_by:
+        return (
+            f"Nothing was merged: upstream's next commit, {short(plan.blocked_by)}, needs a person."
+        )
+    if nothing_merged(report):
         return f"Nothing new upstream: {fork} already has {upstream}."
     return f"{'Merge of' if report.commit else 'Dry run: merge of'} upstream {upstream} into {fork}"
 
@@ -163,9 +164,8 @@ def _conflict_total(report: Report) -> Total:
         ("proposed", states["proposed"]),
         ("open", states["open"]),
     )
-    total = len(report.conflicts) + len(report.settled)
     tone: Tone = "bad" if states["open"] else "warn" if states["proposed"] else "good"
-    return Total("Conflicts", f"{total:,}: {parts}" if total else "none", tone)
+    return Total("Conflicts", parts or "none", tone)
 
 
 def _audit_total(report: Report) -> Total:
@@ -221,27 +221,36 @@ def verdict(report: Report) -> tuple[str, Tone]:
     return "Nothing needs a person.", "good"
 
 
+def command(report: Report, name: str) -> str:
+    """It works whatever branch is checked out."""
+    return f"ifu {name} --branch {shlex.quote(report.branch)}" if report.branch else f"ifu {name}"
+
+
 def next_steps(report: Report) -> list[NextStep]:
-    if nothing_new(report):
-        return []
+    if nothing_merged(report):
+        blocker = report.plan.blocked_by
+        return [NextStep(f"ifu merge --upstream {blocker[:12]}", "merge that commit alone")] * bool(
+            blocker
+        )
     if report.scope == "merge" and not report.commit:
         return [NextStep("ifu merge", "write this merge to an IFU branch")]
-    branch = f" --branch {shlex.quote(report.branch)}" if report.branch else ""
     steps = []
     if left := report.open_conflicts:
-        steps.append(NextStep(f"ifu resolve{branch}", f"settle {count(len(left), 'conflict')}"))
+        steps.append(NextStep(command(report, "resolve"), f"settle {count(len(left), 'conflict')}"))
     if any(finding.severity == "error" for finding in report.audit.findings):
         audit = f"ifu audit {shlex.quote(report.branch)}" if report.branch else "ifu audit"
         steps.append(NextStep(audit, "check again after you fix or waive the errors"))
     if report.smoke and report.smoke.failed:
-        steps.append(NextStep(f"ifu smoke{branch}", "test again after you commit a fix"))
+        steps.append(NextStep(command(report, "smoke"), "test again after you commit a fix"))
     elif not steps and report.scope == "merge" and (not report.smoke or smoke_is_stale(report)):
-        steps.append(NextStep(f"ifu smoke{branch}", "run the configured smoke steps"))
+        steps.append(NextStep(command(report, "smoke"), "run the configured smoke steps"))
     if report.scope == "merge" and report.branch:
         if not report.pull_request:
-            steps.append(NextStep(f"ifu pr{branch}", "push, and open or refresh the pull request"))
+            steps.append(
+                NextStep(command(report, "pr"), "push, and open or refresh the pull request")
+            )
         elif steps:
-            steps.append(NextStep(f"ifu pr{branch}", "push, and refresh the pull request"))
+            steps.append(NextStep(command(report, "pr"), "push, and refresh the pull request"))
     return steps
 
 

@@ -1,10 +1,12 @@
 """Where a conflict is in its file: the function, the guard, and the lines around it."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 from ifu.config.guards import GuardSettings
 from ifu.merge.markers import find_blocks
-from ifu.merge.model import Conflict
+from ifu.merge.model import Conflict, Hunk
 from ifu.merge.sides import MAX_FILE_BYTES, Sides
 from ifu.report.model import Context
 from ifu.report.words import clip
@@ -19,35 +21,47 @@ _LETTERS = {"hip": "h", "cuda": "c", "both": "."}
 
 
 class View(Value, frozen=True):
-    """A merged file with one side's text in place of all markers, which no parser could read."""
+    """A merged file with one side's text in place of each conflict. No parser can read markers."""
 
     text: bytes
-    spans: list[range]  # the lines of each conflict, from 0
+    spans: dict[str, range]  # the lines of each conflict, from 0, by its id
+
+
+class _Region(NamedTuple):
+    start: int  # in bytes
+    end: int
+    hunk: Hunk
 
 
 def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[View]:
-    return Sides("base", "fork", "upstream").map(_Views(merged, conflicts).of)
+    offsets = [0, *accumulate(map(len, split_lines(merged)))]
+    blocks = {block.line: block for block in find_blocks(merged)}
+    regions = {}
+    for conflict in conflicts:
+        start = offsets[min(max(0, conflict.line - 1), len(offsets) - 1)]
+        result = b"".join(candidate.text for candidate in conflict.decision.candidates[:1])
+        if conflict.hunk and conflict.needs_person and conflict.line in blocks:
+            regions[conflict.id] = _Region(start, blocks[conflict.line].end, conflict.hunk)
+        elif conflict.hunk and result and merged.startswith(result, start):
+            regions[conflict.id] = _Region(start, start + len(result), conflict.hunk)
+        else:
+            regions[conflict.id] = _Region(start, start, Sides(b"", b"", b""))
+    return Sides("base", "fork", "upstream").map(lambda side: _view(merged, regions, side))
 
 
-class _Views:
-    def __init__(self, merged: bytes, conflicts: Sequence[Conflict]) -> None:
-        self.merged, self.conflicts, self.blocks = merged, conflicts, find_blocks(merged)
-
-    def of(self, side: str) -> View:
-        pieces: list[bytes] = []
-        spans, at, line = {}, 0, 0
-        for block in self.blocks:
-            clean = self.merged[at : block.start]
-            arm = getattr(block.hunk, side) if block.hunk else self.merged[block.start : block.end]
-            start = line + clean.count(b"\n")
-            at, line = block.end, start + arm.count(b"\n")
-            spans[block.line] = range(start, line)
-            pieces += (clean, arm)
-        found = [spans.get(c.line, range(c.line - 1, c.line)) for c in self.conflicts]
-        return View(b"".join((*pieces, self.merged[at:])), found)
+def _view(merged: bytes, regions: dict[str, _Region], side: str) -> View:
+    pieces: list[bytes] = []
+    spans, at, line = {}, 0, 0
+    for identity, region in sorted(regions.items(), key=lambda item: item[1][:2]):
+        clean, arm = merged[at : region.start], getattr(region.hunk, side)
+        start = line + clean.count(b"\n")
+        at, line = max(at, region.end), start + len(split_lines(arm))
+        spans[identity] = range(start, line)
+        pieces += (clean, arm)
+    return View(b"".join((*pieces, merged[at:])), spans)
 
 
-def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> list[Context]:
+def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict[str, Context]:
     fork = sides.fork
     language = language_of(path) if len(fork.text) <= MAX_FILE_BYTES else None
     lines = split_lines(fork.text)
@@ -55,21 +69,20 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> list
     letters = sides.map(
         lambda view: "".join(map(_LETTERS.__getitem__, line_sides(view.text, language, settings)))
     )
-    contexts = []
-    for base_span, span, upstream_span in zip(*(view.spans for view in sides), strict=True):
-        contexts.append(
-            Context(
-                guard=_guard(guards, lines, span),
-                before=b"".join(lines[max(0, span.start - _AROUND) : span.start]),
-                after=b"".join(lines[span.stop : span.stop + _AROUND]),
-                platforms=(
-                    letters.base[base_span.start : base_span.stop],
-                    letters.fork[span.start : span.stop],
-                    letters.upstream[upstream_span.start : upstream_span.stop],
-                ),
-            )
+
+    def context(identity: str, span: range) -> Context:
+        base, in_fork, in_upstream = (
+            marks[view.spans[identity].start : view.spans[identity].stop]
+            for marks, view in zip(letters, sides, strict=True)
         )
-    return contexts
+        return Context(
+            guard=_guard(guards, lines, span),
+            before=b"".join(lines[max(0, span.start - _AROUND) : span.start]),
+            after=b"".join(lines[span.stop : span.stop + _AROUND]),
+            platforms=(base, in_fork, in_upstream),
+        )
+
+    return {identity: context(identity, span) for identity, span in fork.spans.items()}
 
 
 def _guard(guards: Sequence[Guard], lines: list[bytes], span: range) -> str:

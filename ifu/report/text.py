@@ -8,8 +8,7 @@ from ifu.merge.model import Conflict
 from ifu.report import summary
 from ifu.report.escape import for_terminal, one_line
 from ifu.report.model import Report
-from ifu.report.words import clip, commit_line, count, in_files, place, short
-from ifu.value import decode
+from ifu.report.words import clip, commit_line, count, dropped_lines, in_files, place, short, whose
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
 Detail = Literal["brief", "normal", "full"]
@@ -46,8 +45,8 @@ class _Page:
     def lines(self) -> Iterator[str]:
         report = self.report
         yield self.paint(summary.title(report), "bold")
-        if summary.nothing_new(report):
-            yield from self.notes()
+        if summary.nothing_merged(report):
+            yield from (*self.notes(), *self.next_steps())
             return
         left, done = report.open_conflicts, summary.applied(report)
         sections = {
@@ -66,7 +65,10 @@ class _Page:
             if body := list(section):
                 yield from ("", self.paint(heading, "bold"), *body)
         yield from ("", self.paint(*summary.verdict(report)))
-        steps = summary.next_steps(report)
+        yield from self.next_steps()
+
+    def next_steps(self) -> Iterator[str]:
+        steps = summary.next_steps(self.report)
         width = max((len(step.command) for step in steps), default=0)
         for command, purpose in steps:
             yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
@@ -89,8 +91,8 @@ class _Page:
                 yield from map(self.headline, in_file)
             for conflict, dropped in summary.discarded(in_file):
                 where = f" at line {conflict.line}" if conflict.line else ""
-                yield "    " + self.paint(f"discards {summary.whose(dropped)}{where}:", "warn")
-                lines = [f"      {self.paint(decode(x).rstrip(), 'dim')}" for x in dropped.lines]
+                yield "    " + self.paint(f"discards {whose(dropped)}{where}:", "warn")
+                lines = [f"      {self.paint(x, 'dim')}" for x in dropped_lines(dropped)]
                 yield from self.some(lines, 5, 6)
 
     def settled(self) -> Iterator[str]:

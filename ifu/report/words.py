@@ -1,7 +1,8 @@
 """Small phrases that every renderer needs."""
 
-from ifu.merge.model import Conflict
+from ifu.merge.model import Conflict, Dropped
 from ifu.merge.sides import Commit
+from ifu.value import decode
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -33,3 +34,12 @@ def in_files(conflicts: list[Conflict]) -> str:
 
 def commit_line(commit: Commit) -> str:
     return f"{short(commit.sha)} {clip(commit.subject, 72)} ({commit.author}, {commit.date})"
+
+
+def whose(dropped: Dropped) -> str:
+    side = "the fork's" if dropped.side == "fork" else "upstream's"
+    return f"{count(len(dropped.lines), 'line')} of {side}"
+
+
+def dropped_lines(dropped: Dropped) -> list[str]:
+    return [decode(line).rstrip("\r\n") for line in dropped.lines]

@@ -11,9 +11,9 @@ from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.attribution import History
 from ifu.history.hand_edits import hand_edits
-from ifu.merge.model import Conflict, PathConflict
+from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, is_binary
+from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, Sides, is_binary
 from ifu.report.areas import by_area
 from ifu.report.links import Links, safe_url
 from ifu.report.model import Context, Report
@@ -24,6 +24,8 @@ from ifu.report.surroundings import View, surroundings, views
 from ifu.stages.session import Session
 from ifu.value import encode
 
+Commits = tuple[Commit, ...]
+
 
 def explain(session: Session, report: Report) -> Report:
     """Everything that a page or a pull request shows. What is there already is kept."""
@@ -31,11 +33,18 @@ def explain(session: Session, report: Report) -> Report:
         return report
     store, plan = session.store, report.plan
     report = with_contexts(session, report)
+    # The page marks guards in what the rules resolved too. That takes no history.
+    contexts = dict(report.contexts or {})
+    for path, conflicts in by_path(report.conflicts).items():
+        if any(conflict.hunk and conflict.id not in contexts for conflict in conflicts):
+            found = _in_file(session, report.tree, path, conflicts)[0]
+            contexts |= {c.id: found[c.id] for c in conflicts if c.hunk and not c.needs_person}
+    report = replace(report, contexts=contexts)
     if report.areas is None:
-        commits = walk(store, plan.upstream, f"^{plan.base}", changes=True)
+        excluded = plan.base if plan.chosen_base else plan.fork
+        commits = walk(store, plan.upstream, f"^{excluded}", changes=True)
         areas = by_area([commit for commit in commits if len(commit.parents) < 2])
-        total = report.upstream_commits or len(commits)
-        report = replace(report, areas=areas, upstream_commits=total)
+        report = replace(report, areas=areas, upstream_commits=len(commits))
     if report.hand_edits is None and report.commit:
         report = replace(report, hand_edits=hand_edits(store, plan, report.commit))
     return report
@@ -47,57 +56,58 @@ def with_contexts(session: Session, report: Report) -> Report:
     files = by_path(c for c in report.open_conflicts if c.id not in contexts)
     if not files:
         return replace(report, contexts=contexts)
-    store, plan = session.store, report.plan
-    fork, upstream = (_Side(store, plan, tip, files) for tip in (plan.fork, plan.upstream))
+    store, plan, every = session.store, report.plan, by_path(report.conflicts)
+    former = _former_names(store, plan, files)
+    paths = {path for left in files.values() for conflict in left for path in _paths(conflict)}
+    histories = [
+        History(store, plan.base, tip, paths, former) for tip in (plan.fork, plan.upstream)
+    ]
     owners = _owners(session, plan.fork)
-    for path, conflicts in files.items():
-        if marked := [conflict for conflict in conflicts if conflict.whole is None]:
-            sides = views(store.file(report.tree, path) or b"", marked)
-            for conflict, context, in_fork, in_upstream in zip(
-                marked,
-                surroundings(path, sides, session.config.guards),
-                fork.behind(path, sides.fork),
-                upstream.behind(path, sides.upstream),
-                strict=True,
-            ):
-                contexts[conflict.id] = replace(
-                    context, owners=owners(path), fork_commits=in_fork, upstream_commits=in_upstream
-                )
-        for conflict in conflicts:
-            if whole := conflict.whole:
-                base, *entries = whole.entries
-                contexts[conflict.id] = Context(
-                    owners=owners(path),
-                    fork_commits=fork.touching(whole),
-                    upstream_commits=upstream.touching(whole),
-                    patches=(_patch(store, base, entries[0]), _patch(store, base, entries[1])),
-                )
+    for path, left in files.items():
+        found: dict[str, Context] = {}
+        fork: dict[str, Commits] = {}
+        upstream: dict[str, Commits] = {}
+        if marked := [conflict.id for conflict in left if conflict.hunk]:
+            found, sides = _in_file(session, report.tree, path, every[path])
+            fork = _behind(histories[0], path, sides.fork, marked)
+            upstream = _behind(histories[1], path, sides.upstream, marked)
+        for conflict in left:
+            if conflict.hunk:
+                context = found.pop(conflict.id)
+                commits = [fork[conflict.id], upstream[conflict.id]]
+            else:
+                context = Context(patches=_patches(store, conflict))
+                commits = [_touching(history, conflict) for history in histories]
+            contexts[conflict.id] = replace(
+                context, owners=owners(path), fork_commits=commits[0], upstream_commits=commits[1]
+            )
+        contexts |= {c.id: found[c.id] for c in every[path] if c.id in found and not c.needs_person}
     return replace(report, contexts=contexts)
 
 
-class _Side:
-    """One side's history of the conflicted files, under the names that it has for them."""
-
-    def __init__(
-        self, store: Store, plan: Plan, tip: str, files: dict[str, list[Conflict]]
-    ) -> None:
-        former = _former_names(store, plan, files)
-        wholes = [c.whole for conflicts in files.values() for c in conflicts if c.whole]
-        paths = {*files, *(path for whole in wholes for path in _paths(whole))}
-        self._history = History(store, plan.base, tip, paths, former)
-
-    def behind(self, path: str, view: View) -> list[tuple[Commit, ...]]:
-        # Neither side changed the lines beside a hunk. With them, a deletion has a place too.
-        spans = [range(max(0, span.start - 1), span.stop + 1) for span in view.spans]
-        return list(map(tuple, self._history.behind(path, spans, view.text)))
-
-    def touching(self, whole: PathConflict) -> tuple[Commit, ...]:
-        commits = (commit for path in _paths(whole) for commit in self._history.touching(path))
-        return tuple(sorted(dict.fromkeys(commits), key=lambda commit: commit.date, reverse=True))
+def _in_file(
+    session: Session, tree: str, path: str, conflicts: list[Conflict]
+) -> tuple[dict[str, Context], Sides[View]]:
+    sides = views(session.store.file(tree, path) or b"", [c for c in conflicts if c.hunk])
+    return surroundings(path, sides, session.config.guards), sides
 
 
-def _paths(whole: PathConflict) -> list[str]:
-    return list(dict.fromkeys((whole.path, *whole.as_fork, *whole.as_upstream)))
+def _behind(history: History, path: str, view: View, ids: list[str]) -> dict[str, Commits]:
+    # Neither side changed the lines beside a hunk. With them, a deletion has a place too.
+    spans = [range(max(0, view.spans[i].start - 1), view.spans[i].stop + 1) for i in ids]
+    return dict(zip(ids, map(tuple, history.behind(path, spans, view.text)), strict=True))
+
+
+def _touching(history: History, conflict: Conflict) -> Commits:
+    commits = dict.fromkeys(
+        commit for path in _paths(conflict) for commit in history.touching(path)
+    )
+    return tuple(sorted(commits, key=lambda commit: commit.date, reverse=True))
+
+
+def _paths(conflict: Conflict) -> list[str]:
+    whole = conflict.whole
+    return [conflict.path, *((*whole.as_fork, *whole.as_upstream) if whole else ())]
 
 
 def _former_names(store: Store, plan: Plan, files: dict[str, list[Conflict]]) -> dict[str, str]:
@@ -114,6 +124,11 @@ def _former_names(store: Store, plan: Plan, files: dict[str, list[Conflict]]) ->
         for change in store.diff(plan.base, tip, renames=True)
         if change.path != change.old_path
     }
+
+
+def _patches(store: Store, conflict: Conflict) -> tuple[bytes, bytes]:
+    base, fork, upstream = conflict.whole.entries if conflict.whole else (None, None, None)
+    return _patch(store, base, fork), _patch(store, base, upstream)
 
 
 def _patch(store: Store, old: Entry | None, new: Entry | None) -> bytes:

@@ -1,0 +1,102 @@
+"""The conflicts as the page's script reads them. It draws one at a time, to stay quick."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ifu.merge.model import Candidate, Conflict
+from ifu.merge.sides import Commit
+from ifu.report import summary
+from ifu.report.areas import folders_of
+from ifu.report.escape import visible
+from ifu.report.highlight import marked_patch, origins
+from ifu.report.links import Links
+from ifu.report.model import Report, Settled
+from ifu.report.patches import lines_of, side_effects, side_patches, whole_patch
+from ifu.report.words import clip, count
+
+Json = dict[str, Any]
+_MOST_LINES, _LONGEST_LINE = 1500, 1000
+
+
+def page_data(report: Report, links: Links) -> Json:
+    conflicts = [_conflict(conflict, report, links) for conflict in report.conflicts]
+    conflicts += map(_settled, report.settled)
+    folders = folders_of([conflict["path"] for conflict in conflicts])
+    commits: Json = {}
+    for context in (report.contexts or {}).values():
+        commits |= {c.sha: _commit(c, links.commit(c.sha)) for c in context.fork_commits}
+        commits |= {
+            c.sha: _commit(c, links.upstream_commit(c.sha)) for c in context.upstream_commits
+        }
+    return {
+        "conflicts": [conflict | {"folder": folders[conflict["path"]]} for conflict in conflicts],
+        "commits": commits,
+        "resolve": summary.command(report, "resolve") if report.commit else "",
+    }
+
+
+def _commit(commit: Commit, url: str) -> Json:
+    subject, author = visible(commit.subject), visible(commit.author)
+    return {"subject": subject, "author": author, "date": commit.date, "url": url}
+
+
+def _settled(settled: Settled) -> Json:
+    path, how = visible(settled.path), visible(settled.how)
+    return {"id": settled.id, "path": path, "state": "settled", "reason": f"Settled: {how}."}
+
+
+def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
+    decision, context = conflict.decision, report.context(conflict)
+    texts = {
+        "path": conflict.path,
+        "reason": summary.cause(conflict),
+        "rule": decision.rule,
+        "function": context.function,
+        "guard": context.guard,
+        "owners": " ".join(context.owners),
+    }
+    if hunk := conflict.hunk:
+        base, fork, upstream = hunk.map(lambda side: _shown(lines_of(side)))
+        patches = [whole_patch(base, fork), whole_patch(base, upstream)]
+    else:
+        patches = [_shown(patch, "@") for patch in side_patches(conflict, context).values()]
+    return {name: visible(text) for name, text in texts.items()} | {
+        "id": conflict.id,
+        "line": conflict.line,
+        "kind": conflict.kind,
+        "state": decision.state,
+        "strategy": decision.strategy,
+        "url": links.file(report.commit, conflict.path, conflict.line) if conflict.line else "",
+        "hasMarkers": hunk is not None,
+        "patches": list(map(_marked, patches)),
+        "platforms": context.platforms,
+        "around": [_shown(lines_of(context.before)), _shown(lines_of(context.after))],
+        "commits": [
+            [c.sha for c in side] for side in (context.fork_commits, context.upstream_commits)
+        ],
+        "candidates": [_candidate(candidate, conflict) for candidate in decision.candidates],
+        "declined": [[names, visible(why)] for why, names in summary.refusals(conflict).items()],
+    }
+
+
+def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
+    lines = lines_of(candidate.text)
+    sources = origins(lines, conflict.hunk) if conflict.hunk else []
+    return {
+        "strategy": candidate.strategy,
+        "reason": visible(candidate.reason),
+        "lines": _shown(lines),
+        "origins": sources[:_MOST_LINES],
+        "effects": _marked(_shown(side_effects(candidate), "@")),
+    }
+
+
+def _shown(lines: Sequence[str], sign: str = "") -> list[str]:
+    shown = [clip(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    if len(lines) > _MOST_LINES:
+        shown.append(f"{sign}… and {count(len(lines) - _MOST_LINES, 'more line')}")
+    return visible("\n".join(shown)).split("\n") if shown else []
+
+
+def _marked(patch: Sequence[str]) -> Iterable[list[str]]:
+    return [[sign, *pieces] for sign, pieces in marked_patch(patch)]
