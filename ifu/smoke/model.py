@@ -18,6 +18,7 @@ class Diagnosis(Value, frozen=True):
     chain: tuple[str, ...] = ()
     related: tuple[str, ...] = ()  # conflicts, rules and findings at that place
     first_bad_commit: str = ""
+    suspects: tuple[str, ...] = ()  # when bisection had to skip: one of these, oldest first
 
 
 class StepResult(Value, frozen=True):
@@ -29,11 +30,15 @@ class StepResult(Value, frozen=True):
     seconds: float = 0.0
     log: str = ""  # a path or a URL
     diagnosis: Diagnosis | None = None
+    label: str = ""  # the name, with the architecture if there are several
+    finished: str = ""  # in UTC, as ISO 8601; empty if no job for it has ended
 
 
 class SmokeResult(Value, frozen=True):
     commit: str
     steps: tuple[StepResult, ...]
+    pending: bool = False  # a job is still running, and a later call collects it
+    fault: str = ""  # why a runner could not do its work
 
     @property
     def failed(self) -> bool:

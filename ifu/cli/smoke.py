@@ -1,0 +1,86 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ifu.cli import options
+
+if TYPE_CHECKING:
+    from ifu.report.model import Report
+    from ifu.stages.session import Session
+
+
+@click.command("smoke")
+@click.argument("revision", metavar="[REV]", required=False)
+@options.repo
+@options.config
+@options.branch
+@click.option(
+    "--step", "only", multiple=True, metavar="NAME", help="Run only this step. Repeatable."
+)
+@click.option(
+    "--no-wait", is_flag=True, help="Leave long jobs running. A later call collects them."
+)
+@click.option("--cancel", is_flag=True, help="End the jobs that --no-wait left running.")
+@click.option("--bisect", is_flag=True, help="Find the upstream commit behind a regression.")
+@options.output_format
+def command(
+    revision: str | None,
+    repo: Path,
+    config: Path | None,
+    branch: str | None,
+    only: tuple[str, ...],
+    no_wait: bool,
+    cancel: bool,
+    bisect: bool,
+    output_format: str,
+) -> int:
+    """Hipify, build and test one commit: the IFU branch's tip, or REV.
+
+    The steps under `smoke` in the config run in a throwaway checkout. A step that fails is tried
+    again, and then on the fork's base, to tell a regression from an old or a flaky failure.
+
+    \b
+    Examples:
+      ifu smoke
+      ifu smoke --branch dev_IFU_20260528 --no-wait
+      ifu smoke --bisect
+    """
+    from msgspec.structs import replace
+
+    from ifu.cli.output import emit
+    from ifu.errors import IfuError, UsageError
+    from ifu.report.model import Report
+    from ifu.report.words import count
+    from ifu.stages import smoke_run
+    from ifu.stages.smoke import smoke
+
+    if revision and branch:
+        raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
+    session = options.open_session(repo, config)
+    report = _subject(session, revision, branch)
+    if cancel:
+        session.progress(f"Ended {count(smoke_run.cancel(session, report, only), 'job')}.")
+        return 0
+    result = smoke(session, report, not no_wait, bisect, only)
+    notes = () if result.steps else ("Nothing was tested: the config has no `smoke.steps`.",)
+    shown = Report(report.plan, report.tree, report.branch, report.commit, scope="smoke")
+    status = emit(session, replace(shown, smoke=result, notes=notes), output_format)
+    return IfuError.exit_status if result.fault else status
+
+
+def _subject(session: "Session", revision: str | None, branch: str | None) -> "Report":
+    from ifu.merge.plan import Plan
+    from ifu.report.model import Report
+    from ifu.stages.branch import NoMerge, open_branch, read_branch
+    from ifu.stages.status import status
+
+    repo = session.repo
+    try:
+        if revision:
+            return status(session, read_branch(session, repo.commit(revision)))
+        return status(session, open_branch(session, branch))
+    except NoMerge:
+        name = revision or branch or "HEAD"
+        tip = repo.find(name) or repo.commit(f"{session.config.fork.remote}/{name}")
+        return Report(Plan(tip, tip, tip), session.store.tree_of(tip), commit=tip)

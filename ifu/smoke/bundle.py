@@ -1,0 +1,19 @@
+"""The worker and one job, as a zip file that Python can run."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from ifu.smoke.worker.spec import JobSpec
+
+_WORKER = Path(__file__).with_name("worker")
+
+
+def bundle(spec: JobSpec) -> bytes:
+    start = f"from ifu_worker.main import main\n\nraise SystemExit(main({spec!a}))\n"
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__main__.py", start)
+        for path in sorted(_WORKER.glob("*.py")):
+            archive.writestr(f"ifu_worker/{path.name}", path.read_bytes())
+    return data.getvalue()

@@ -1,0 +1,74 @@
+"""Where results, logs and the state of running jobs are kept. It may be deleted at any time."""
+
+import fcntl
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+RESULT = "result.json"
+# In a job's folder until the job has ended and been cleaned up.
+OPEN = "open"
+_KEPT_RUNS = 20
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(msgspec.to_builtins(value)).encode()).hexdigest()[:12]
+
+
+def run_folder(git_dir: Path, commit: str, settings: object) -> Path:
+    return git_dir / "ifu/smoke" / f"{commit[:12]}-{digest([commit, settings])}"
+
+
+def save(path: Path, value: object) -> None:
+    """Through `json`, because msgspec refuses the paths that are not UTF-8."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".new")
+    draft.write_text(json.dumps(msgspec.to_builtins(value)))
+    draft.replace(path)
+
+
+def load(path: Path, kind: type[T]) -> T | None:
+    try:
+        return msgspec.convert(json.loads(path.read_bytes()), kind)
+    except (OSError, ValueError, msgspec.ValidationError):
+        return None
+
+
+def open_jobs(folder: Path) -> list[Path]:
+    return sorted(marker.parent for marker in folder.glob(f"*/{OPEN}"))
+
+
+def empty(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.name != "lock":
+            path.unlink()
+
+
+@contextmanager
+def locked(folder: Path, progress: Callable[[str], None]) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress("Waiting for another ifu that is testing this commit")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def prune(runs: Path) -> None:
+    with suppress(FileNotFoundError):
+        used = sorted(runs.glob("*/lock"), key=lambda lock: lock.stat().st_mtime, reverse=True)
+        for lock in used[_KEPT_RUNS:]:
+            if not open_jobs(lock.parent):
+                shutil.rmtree(lock.parent, ignore_errors=True)

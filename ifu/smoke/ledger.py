@@ -1,0 +1,83 @@
+"""All the jobs of one smoke run. Asking for the same job again gives the same answer.
+
+So a run is resumed by going through it from the start, in this process or in a later one.
+"""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from ifu.config.smoke import RunnerSettings
+from ifu.smoke import cache
+from ifu.smoke.job_run import STATE, JobRun, State
+from ifu.smoke.jobs import Job
+from ifu.smoke.runners.base import Runner
+
+# Nothing schedules these machines, and two jobs would share a GPU and a Python installation.
+_ONE_AT_A_TIME = ("local", "ssh")
+
+
+class Ledger:
+    def __init__(
+        self,
+        folder: Path,
+        make_runner: Callable[[RunnerSettings], Runner],
+        progress: Callable[[str], None],
+    ) -> None:
+        self._folder, self._make_runner, self._progress = folder, make_runner, progress
+        self._runs: dict[Path, JobRun] = {}
+        for job_folder in cache.open_jobs(folder):
+            if not self._load(job_folder):
+                shutil.rmtree(job_folder)
+
+    @property
+    def running(self) -> list[JobRun]:
+        return [run for run in self._runs.values() if run.waiting]
+
+    def ended(self, job: Job, purpose: str) -> JobRun | None:
+        """Starts the job if it is new. None until it has ended."""
+        folder = self._folder / f"{job.commit[:8]}-{cache.digest(job)}"
+        run = self._runs.get(folder) or self._load(folder)
+        if run is None:
+            if job.runner.type in _ONE_AT_A_TIME and any(
+                other.job.runner.type in _ONE_AT_A_TIME and other.job.runner.host == job.runner.host
+                for other in self.running
+            ):
+                return None
+            self._progress(purpose)
+            run = self._open(folder, State(job))
+            run.start()
+        return None if run.waiting else run
+
+    def look(self, patient: bool) -> None:
+        for run in self.running:
+            run.advance(patient)
+
+    def wait(self) -> None:
+        """Until one job has ended."""
+        count = len(self.running)
+        while count and len(self.running) == count:
+            self.look(patient=True)
+
+    def cancel(self) -> int:
+        """End and forget each job that has not ended. Returns how many there were."""
+        unfinished = {f: run for f, run in self._runs.items() if not run.state.finished}
+        for folder, run in unfinished.items():
+            self._progress(f"Ending the job on {run.job.runner.host or run.job.runner.type}")
+            run.close("It was cancelled.")
+            (folder / STATE).unlink()
+        return len(unfinished)
+
+    def forget(self) -> None:
+        """Make the next run start afresh. The logs stay until it does."""
+        for state in self._folder.glob(f"*/{STATE}"):
+            state.unlink()
+
+    def _load(self, folder: Path) -> JobRun | None:
+        state = cache.load(folder / STATE, State)
+        return self._open(folder, state) if state else None
+
+    def _open(self, folder: Path, state: State) -> JobRun:
+        runner = self._make_runner(state.job.runner)
+        self._runs[folder] = JobRun(folder, state, runner, self._progress)
+        return self._runs[folder]

@@ -1,0 +1,35 @@
+"""What ifu asks of the worker, and the names of the files that they share."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+BUNDLE = "job.pyz"
+SOURCE = "source"
+SCRATCH = "scratch"
+# All that the worker has to say, one JSON object a line.
+EVENTS = "events.jsonl"
+
+C_SUFFIXES = (".cu", ".cuh", ".hip", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl")
+
+
+class StepSpec(TypedDict):
+    name: str
+    run: str
+    timeout: int
+    retries: int
+    requires: str
+    needs: list[str]
+    gpu: bool
+    image: str
+    env: dict[str, str]
+    junit: str
+    send_written: bool
+
+
+class JobSpec(TypedDict):
+    arch: str
+    device_check: str
+    engine: str
+    engine_options: list[str]
+    steps: list[StepSpec]

@@ -1,0 +1,128 @@
+"""One smoke run from start to result: resume it, wait for it, or cancel it."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ifu.config.smoke import SmokeSettings, Step
+from ifu.errors import UsageError, did_you_mean
+from ifu.report.model import Report
+from ifu.smoke import cache
+from ifu.smoke.ledger import Ledger
+from ifu.smoke.model import SmokeResult, StepResult
+from ifu.smoke.outcome import Outcome
+from ifu.stages.session import Session
+from ifu.stages.smoke_diagnose import diagnose
+from ifu.stages.smoke_runners import Runners
+from ifu.stages.smoke_trial import Trial
+
+# In the run's folder while a bisection is under way, so that any later call goes on with it.
+_BISECTING = "bisecting"
+
+
+def run(
+    session: Session, report: Report, wait: bool, bisect: bool, only: tuple[str, ...]
+) -> SmokeResult:
+    folder = _folder(session, report.commit, only)
+    with cache.locked(folder, session.progress), ExitStack() as closing:
+        cache.prune(folder.parent)
+        last = cache.load(folder / cache.RESULT, SmokeResult)
+        # Polling with --no-wait, or asking for the culprit, must not start hours of work afresh.
+        if last and not cache.open_jobs(folder) and (last.fault or (wait and not bisect)):
+            cache.empty(folder)
+        if bisect:
+            (folder / _BISECTING).touch()
+        ledger = Ledger(folder, Runners(session, report.plan, closing).make, session.progress)
+        trial = Trial(session, report, ledger, folder)
+        try:
+            with _signals_interrupt():
+                result = _follow(trial, wait, (folder / _BISECTING).exists(), only)
+        except KeyboardInterrupt:
+            _abandon(ledger, folder)
+            raise
+        if not cache.open_jobs(folder):
+            cache.save(folder / cache.RESULT, result)
+        return result
+
+
+def cancel(session: Session, report: Report, only: tuple[str, ...]) -> int:
+    """End what an earlier call left running. Returns the number of jobs."""
+    folder = _folder(session, report.commit, only)
+    with cache.locked(folder, session.progress), ExitStack() as closing:
+        runners = Runners(session, report.plan, closing)
+        return _abandon(Ledger(folder, runners.make, session.progress), folder)
+
+
+def _folder(session: Session, commit: str, only: tuple[str, ...]) -> Path:
+    settings = session.config.smoke
+    names = [step.name for step in settings.steps]
+    for name in only:
+        if name not in names:
+            raise UsageError(f"There is no smoke step `{name}`.", did_you_mean(name, names))
+    return cache.run_folder(session.repo.git_dir, commit, [settings, only] if only else settings)
+
+
+def _abandon(ledger: Ledger, folder: Path) -> int:
+    count = ledger.cancel()
+    (folder / _BISECTING).unlink(missing_ok=True)
+    if not (folder / cache.RESULT).exists():
+        ledger.forget()
+    return count
+
+
+def _follow(trial: Trial, wait: bool, bisect: bool, only: tuple[str, ...]) -> SmokeResult:
+    settings, ledger = trial.session.config.smoke, trial.ledger
+    ledger.look(patient=False)
+    while True:
+        steps, faults = [], []
+        for arch in settings.arch:
+            for step, outcome in zip(settings.steps, trial.leg(arch, only), strict=True):
+                steps.append(_step_result(trial, step, arch, outcome, bisect))
+                faults += [outcome.fault] if outcome.fault else []
+        if not ledger.running or not (wait or _has_yet_to_leave(settings, ledger)):
+            pending = bool(ledger.running)
+            return SmokeResult(trial.report.commit, tuple(steps), pending, next(iter(faults), ""))
+        ledger.wait()
+
+
+def _has_yet_to_leave(settings: SmokeSettings, ledger: Ledger) -> bool:
+    """Even --no-wait sees the quick local steps through, or the long job would never start."""
+    remote = [at for at, s in enumerate(settings.steps) if settings.runner_of(s).type != "local"]
+    before = {step.name for step in settings.steps[: max(remote, default=0)]}
+    return any(
+        run.job.runner.type == "local" and run.job.spec["steps"][-1]["name"] in before
+        for run in ledger.running
+    )
+
+
+def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> StepResult:
+    settings = trial.session.config.smoke
+    return StepResult(
+        step.name,
+        outcome.status,
+        outcome.reason,
+        step.runner or settings.runner.type,
+        arch,
+        outcome.seconds,
+        outcome.log,
+        diagnose(trial, step, arch, outcome, bisect) if outcome.problems else None,
+        settings.label(step, arch),
+        outcome.finished,
+    )
+
+
+@contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """A cancelled CI job gets SIGTERM and a closed terminal SIGHUP. Both must end the jobs."""
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGTERM, signal.SIGHUP) if in_main else ()
+    usual = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in usual:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in usual:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,34 @@
+"""Give each type of runner what it needs of the repository and the forge."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from ifu.config.smoke import RunnerSettings
+from ifu.errors import UsageError
+from ifu.git.checkout import Submodules, check_out
+from ifu.merge.plan import Plan
+from ifu.smoke.jobs import Job
+from ifu.smoke.runners.base import Runner
+from ifu.smoke.runners.direct import DirectRunner
+from ifu.smoke.runners.slurm import SlurmRunner
+from ifu.stages.session import Session
+
+
+class Runners:
+    def __init__(self, session: Session, plan: Plan, closing: ExitStack) -> None:
+        self._session, self._plan, self._closing = session, plan, closing
+
+    def make(self, settings: RunnerSettings) -> Runner:
+        if settings.type == "actions":
+            raise UsageError("This ifu has no actions runner.", "Choose another type.")
+        if settings.type == "slurm":
+            return SlurmRunner(settings, self._check_out)
+        return DirectRunner(settings, self._check_out)
+
+    def _check_out(self, job: Job, folder: Path) -> None:
+        session, repo = self._session, self._session.repo
+        check_out(repo, job.commit, folder)
+        if job.submodules:
+            url = repo.remotes.get(session.config.fork.remote, str(repo.work_tree or repo.git_dir))
+            submodules = Submodules(repo.git_dir / "ifu/submodules", session.progress)
+            submodules.check_out(repo, job.commit, folder, url)

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture
+def merged(fork):
+    """A fork with its IFU branch. Upstream added `new.txt`."""
+    fork.diverge({"a.txt": "base\n"}, {"rocm.txt": "fork\n"}, {"new.txt": "upstream\n"})
+    fork.merge()
+    return fork
