@@ -1,6 +1,5 @@
 """The Report as JSON. Other programs read these keys, so they only ever grow."""
 
-import json
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ from ifu.environment import redact
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import Commit, Entry
 from ifu.report import summary
+from ifu.report.escape import for_script
 from ifu.report.model import Context, Report
 from ifu.value import decode
 
@@ -17,10 +17,7 @@ Json = dict[str, Any]
 
 
 def render_json(report: Report) -> str:
-    # Only the standard encoder can write the surrogates that stand for bytes outside UTF-8.
-    text = json.dumps(_report(report), indent=1)
-    # An Actions runner obeys `##[` anywhere in a line of output.
-    return redact(text).replace("##[", r"#\u0023[") + "\n"
+    return for_script(_report(report), indent=2) + "\n"
 
 
 def _report(report: Report) -> Json:
@@ -42,7 +39,7 @@ def _report(report: Report) -> Json:
         "waived": _plain(report.audit.waived),
         "unchecked": report.audit.unchecked,
         "smoke": _plain(report.smoke),
-        "notes": summary.notes(report),
+        "notes": _plain(summary.notes(report)),
         "next": [step._asdict() for step in summary.next_steps(report)],
     }
     if report.contexts is not None:
@@ -66,7 +63,12 @@ def _report(report: Report) -> Json:
 
 
 def _plain(value: object) -> object:
-    return msgspec.to_builtins(value)
+    """Messages lose the passwords of URLs. Code does not come through here, and stays exact."""
+    if isinstance(value, msgspec.Struct):
+        return {name: _plain(field) for name, field in msgspec.structs.asdict(value).items()}
+    if isinstance(value, tuple | list):
+        return list(map(_plain, value))
+    return redact(value) if isinstance(value, str) else value
 
 
 def _conflict(conflict: Conflict, report: Report) -> Json:

@@ -2,7 +2,7 @@
 
 import re
 
-from ifu.environment import redact
+from ifu.environment import redact, secrets
 
 # Kept as patterns, which `re` compiles on first use: most commands need few of them.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -11,6 +11,7 @@ _WORKFLOW_COMMAND = (
     r"(?im)^([^\S\n]*):(?=:(?:error|warning|notice|debug|group|endgroup|echo|stop-commands"
     r"|(?:add|set|save|remove|internal)-[\w-]+)(?: |::))"
 )
+_OLD_COMMAND = "##["  # anywhere in a line
 # What other programs look for in a pull request's raw body, code blocks included.
 _BODY_MARKER = r"(?i)(<!--(?=\s*/?ifu)|(?:rocm_base|upstream_main|ifu_source_branch)(?=:))"
 # Forges find these in the rendered text, where a backslash is already gone.
@@ -21,12 +22,13 @@ _JOINER = "\u2060"  # invisible, and no place to break a line
 
 def visible(text: str) -> str:
     """Without tokens, and with control codes and bytes outside UTF-8 spelled out."""
-    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], redact(text))
+    text = re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], redact(text))
+    return text.replace(_OLD_COMMAND, r"#\x23[")
 
 
 def for_terminal(text: str) -> str:
     """Line breaks and tabs stay."""
-    text = visible(text).replace("##[", r"#\x23[")
+    text = visible(text)
     return re.sub(_WORKFLOW_COMMAND, r"\1\\x3a", text) if "::" in text else text
 
 
@@ -56,10 +58,28 @@ def code_block(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def fields_block(fields: dict[str, str]) -> str:
+    """`name: value` lines for other programs to read, in a block where no value is markup."""
+    text = "\n".join(f"{name}: {_no_markers(one_line(value))}" for name, value in fields.items())
+    fence = _fence(text, 3)
+    return f"{fence}\n{text}\n{fence}"
+
+
 def for_annotation(text: str, is_property: bool = False) -> str:
     """The message of a GitHub workflow command, or the value of one of its properties."""
     text = visible(text.replace("\r\n", "\n")).replace("%", "%25").replace("\n", "%0A")
     return text.replace(":", "%3A").replace(",", "%2C") if is_property else text
+
+
+def for_script(data: object, indent: int | None = None) -> str:
+    """JSON in ASCII, with no token in it. It is safe in a terminal, a log and a `<script>`."""
+    import json
+
+    # Only the standard encoder can write the surrogates that stand for bytes outside UTF-8.
+    text = json.dumps(data, indent=indent, separators=(",", ": " if indent else ":"))
+    for secret in secrets():
+        text = text.replace(secret, "***")
+    return re.sub(r"<(?=[/!])", r"\\u003c", text).replace(_OLD_COMMAND, r"#\u0023[")
 
 
 def _fence(text: str, shortest: int) -> str:
@@ -68,10 +88,3 @@ def _fence(text: str, shortest: int) -> str:
 
 def _no_markers(text: str) -> str:
     return re.sub(_BODY_MARKER, rf"\1{_JOINER}", text)
-
-
-def fields_block(fields: dict[str, str]) -> str:
-    """`name: value` lines for other programs to read, in a block where no value is markup."""
-    text = "\n".join(f"{name}: {_no_markers(one_line(value))}" for name, value in fields.items())
-    fence = _fence(text, 3)
-    return f"{fence}\n{text}\n{fence}"

@@ -61,9 +61,7 @@ def marked_patch(patch: Sequence[str]) -> Iterator[tuple[str, Pieces]]:
     for is_edit, run in groupby(patch, key=lambda line: line[:1] in ("-", "+")):
         lines = list(run)
         if not is_edit:
-            yield from (
-                (line[:1], [line[1:].removeprefix("@" * (line[0] == "@"))]) for line in lines
-            )
+            yield from ((line[0], [line[2 if line[0] == "@" else 1 :]]) for line in lines)
             continue
         sides = changed_words(*([line[1:] for line in lines if line[0] == s] for s in "-+"))
         for sign, side in zip("-+", sides, strict=True):

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from ifu.config.forge import ForgeKind
+from ifu.environment import redact
 from ifu.value import Value, encode
 
 
@@ -38,8 +39,8 @@ def safe_url(text: str) -> str:
     """A web address that cannot end a Markdown link or an attribute; empty for other text."""
     if not re.match(r"https?://", text):
         return ""
-    return quote(encode(text), safe="/:?#&=%+,;")
+    return quote(encode(redact(text)), safe="/:?#&=%+,;")
 
 
 def _quote(path: str) -> str:
-    return quote(encode(path))
+    return quote(encode(redact(path)))

@@ -1,6 +1,5 @@
 """The Report as one HTML page that needs no network."""
 
-import json
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
@@ -10,7 +9,7 @@ from markupsafe import Markup
 
 from ifu import __version__
 from ifu.report import summary, words
-from ifu.report.escape import visible
+from ifu.report.escape import for_script, visible
 from ifu.report.links import Links, safe_url
 from ifu.report.model import Report
 from ifu.report.page_data import page_data
@@ -29,8 +28,6 @@ def render_page(report: Report, links: Links) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    # With no `<` in it, the data can neither end its element nor open a comment.
-    data = json.dumps(page_data(report, links), separators=(",", ":")).replace("<", r"\u003c")
     return environment.from_string(_asset("page.html")).render(
         report=report,
         links=links,
@@ -39,7 +36,7 @@ def render_page(report: Report, links: Links) -> str:
         lines_of=lines_of,
         safe_url=safe_url,
         version=__version__,
-        data=Markup(data.replace("##[", r"#\u0023[")),
+        data=Markup(for_script(page_data(report, links))),
         style=Markup(style),
         script=Markup(script),
         # The browser then runs nothing else and fetches nothing, whatever the page holds.

@@ -59,7 +59,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         base, fork, upstream = hunk.map(lambda side: _shown(lines_of(side)))
         patches = [whole_patch(base, fork), whole_patch(base, upstream)]
     else:
-        patches = [_shown(patch, "@") for patch in side_patches(conflict, context).values()]
+        patches = [_shown(patch, "@@ ") for patch in side_patches(conflict, context).values()]
     return {name: visible(text) for name, text in texts.items()} | {
         "id": conflict.id,
         "line": conflict.line,
@@ -87,12 +87,12 @@ def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
         "reason": visible(candidate.reason),
         "lines": _shown(lines),
         "origins": sources[:_MOST_LINES],
-        "effects": _marked(_shown(side_effects(candidate), "@")),
+        "effects": _marked(_shown(side_effects(candidate), "@@ ")),
     }
 
 
 def _shown(lines: Sequence[str], sign: str = "") -> list[str]:
-    shown = [clip(line, _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    shown = [clip(line, _LONGEST_LINE).replace("\n", r"\n") for line in lines[:_MOST_LINES]]
     if len(lines) > _MOST_LINES:
         shown.append(f"{sign}… and {count(len(lines) - _MOST_LINES, 'more line')}")
     return visible("\n".join(shown)).split("\n") if shown else []

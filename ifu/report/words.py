@@ -1,5 +1,6 @@
 """Small phrases that every renderer needs."""
 
+from ifu.environment import redact
 from ifu.merge.model import Conflict, Dropped
 from ifu.merge.sides import Commit
 from ifu.value import decode
@@ -18,7 +19,8 @@ def short(sha: str) -> str:
 
 
 def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    # Half a token would no longer be recognised as one.
+    return text if len(text) <= most else f"{redact(text)[: most - 1]}…"
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,101 @@
+"""What the terminal and JSON say for each kind of report."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from ifu.audit.model import AuditResult
+from ifu.report.render import render
+from ifu.report.text import render_text
+from ifu.smoke.model import SmokeResult
+from tests.support.fork import SIDES
+from tests.support.reports import PLAN, conflict, finding, report, report_of, smoke
+from tests.support.texts import conflicting
+
+
+def test_each_level_of_detail_adds_to_the_last():
+    many = report(*(conflict(number, "proposed") for number in range(1, 8)))
+    brief, normal, full = (render_text(many, detail) for detail in ("brief", "normal", "full"))
+    assert "000007  proposed line 70" in brief
+    assert ("Porter" in brief, "Porter" in normal) == (False, True)
+    assert ("+launch(grid, wave);" in normal, "+launch(grid, wave);" in full) == (False, True)
+    assert "header: It is no header." in full
+    assert "+launch(grid, wave);" in render_text(report(conflict()))
+
+
+@pytest.mark.parametrize(
+    ("shown", "verdict", "commands"),
+    [
+        (report(conflict()), "Needs a person: 1 conflict in 1 file.", ["resolve", "pr"]),
+        (report(conflict(), commit="", branch=""), "Dry run", ["merge"]),
+        (report(conflict(state="applied")), "Nothing needs a person.", ["smoke", "pr"]),
+        (report(smoke=smoke("passed"), pull_request="url"), "Nothing needs a person.", []),
+        (report(smoke=smoke("passed", "not run")), "but 1 smoke step did not run.", ["pr"]),
+        (report(smoke=smoke("failed"), scope="smoke"), "1 failed smoke step.", ["smoke"]),
+        (report(audit=AuditResult((finding(),)), scope="audit"), "1 audit error.", ["audit"]),
+        (report(plan=replace(PLAN, base=PLAN.upstream)), "Nothing new upstream", []),
+        (
+            report(plan=replace(PLAN, base=PLAN.upstream, blocked_by="7" * 40)),
+            "next commit, 7777777, needs a person",
+            ["merge"],
+        ),
+    ],
+)
+def test_it_says_how_things_stand_and_what_to_do_next(shown, verdict, commands):
+    assert verdict in render_text(shown)
+    steps = json.loads(render(shown, "json"))["next"]
+    assert [step["command"].split()[1] for step in steps] == commands
+    assert all(step["command"] in render_text(shown) for step in steps)
+
+
+def test_a_command_reports_only_what_it_looked_at():
+    tested = render_text(report(smoke=smoke("passed"), scope="smoke"))
+    assert "Conflicts" not in tested + render_text(report(scope="audit"))
+    assert "Audit" not in tested
+
+
+def test_discarded_lines_are_listed_even_in_brief():
+    assert "discards 1 line of the fork's at line 1:\n      gone" in render_text(
+        report_of("gone"), "brief"
+    )
+
+
+def test_json_has_the_fixed_keys_and_smoke_can_be_read_back():
+    shown = report_of("a")
+    data = json.loads(render(shown, "json"))
+    assert {"version", "fork", "upstream", "base", "tree"} < set(data)
+    assert {"id", "path", "line", "kind", "state", "strategy", "reason"} < set(data["conflicts"][0])
+    assert {"strategy": "union", "text": "a"}.items() < data["conflicts"][0]["candidates"][
+        0
+    ].items()
+    assert {"check", "severity", "path", "line", "message"} < set(data["findings"][0])
+    assert msgspec.convert(data["smoke"], SmokeResult) == shown.smoke
+
+
+def run(fork, command, *python_options, **options):
+    arguments = [sys.executable, *python_options, "-m", "ifu", command, *SIDES, "--repo", fork.path]
+    return subprocess.run(arguments, stderr=subprocess.PIPE, **options)
+
+
+@pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
+def test_colour_on_a_terminal(fork, no_colour, coloured):
+    reader, writer = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_colour}
+    run(conflicting(fork), "merge", stdout=writer, env=environment)
+    assert (b"\x1b[" in os.read(reader, 4096)) == coloured
+    os.close(reader)
+    os.close(writer)
+
+
+def test_a_piped_merge_is_plain_and_imports_no_renderer_that_it_does_not_use(fork):
+    done = run(conflicting(fork), "merge", "-X", "importtime", stdout=subprocess.PIPE)
+    assert b"Needs a person" in done.stdout
+    assert b"\x1b" not in done.stdout
+    imported = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
+    assert not imported & {b"rich", b"jinja2", b"ifu.stages.explain"}
