@@ -28,7 +28,7 @@ def _report(report: Report) -> Json:
         **{key: getattr(report, key) for key in ("tree", "branch", "commit", "pull_request")},
         "blocked_by": plan.blocked_by,
         "scope": report.scope,
-        "up_to_date": summary.nothing_merged(report) and not plan.blocked_by,
+        "up_to_date": report.scope == "merge" and plan.up_to_date and not plan.blocked_by,
         "needs_person": report.needs_person,
         "upstream_commits": report.upstream_commits,
         "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],

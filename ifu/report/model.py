@@ -72,7 +72,8 @@ class Report(Value, frozen=True):
     smoke: SmokeResult | None = None
     notes: tuple[str, ...] = ()
     pull_request: str = ""  # its URL
-    scope: Literal["merge", "audit", "smoke"] = "merge"  # what the command looked at
+    # What the command looked at. A skipped merge has only notes, which say why.
+    scope: Literal["merge", "audit", "smoke", "skipped"] = "merge"
     # `stages.explain` fills these in. None means that it has not.
     contexts: dict[str, Context] | None = None  # by conflict id
     areas: tuple[Area, ...] | None = None

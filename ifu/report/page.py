@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ifu import __version__
 from ifu.report import summary, words
-from ifu.report.escape import for_script, visible
+from ifu.report.escape import for_script, for_terminal
 from ifu.report.links import Links, safe_url
 from ifu.report.model import Report
 from ifu.report.page_data import page_data
@@ -49,7 +49,7 @@ def _asset(name: str) -> str:
 
 
 def _as_text(value: object) -> object:
-    return visible(value) if type(value) is str else value
+    return for_terminal(value) if type(value) is str else value
 
 
 def _hash(source: str) -> str:

@@ -47,7 +47,7 @@ class _Body:
         blocks = [for_markdown(summary.title(report))]
         if not summary.nothing_merged(report):
             rows = [f"- **{row.label}:** {row.text}" for row in summary.totals(report)]
-            blocks += [f"**{summary.verdict(report)[0]}**", "\n".join(rows)]
+            blocks += [f"**{prose(summary.verdict(report)[0])}**", "\n".join(rows)]
         if report.scope == "merge":
             # Workflows take the first match, so no quoted text may come before these.
             fields = {"rocm_base": plan.fork, "upstream_main": plan.upstream}

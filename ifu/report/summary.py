@@ -113,9 +113,11 @@ def worth_merging_alone(report: Report, found: list[Culprit]) -> Commit | None:
 
 
 def nothing_merged(report: Report) -> bool:
-    """Upstream has nothing new, or its very next commit needs a person."""
+    """Upstream has nothing new, its very next commit needs a person, or the merge was skipped."""
     is_empty = not report.conflicts and not report.audit.findings and report.smoke is None
-    return report.scope == "merge" and report.plan.up_to_date and is_empty
+    return report.scope == "skipped" or (
+        report.scope == "merge" and report.plan.up_to_date and is_empty
+    )
 
 
 def title(report: Report) -> str:
@@ -125,6 +127,8 @@ def title(report: Report) -> str:
     upstream, fork = _named(plan.source, plan.upstream), _named(plan.target, plan.fork)
     if report.scope == "audit":
         return f"Audit of the merge of upstream {upstream} into {fork}"
+    if report.scope == "skipped":
+        return f"Skipped: upstream {upstream} was not merged into {fork}."
     if nothing_merged(report) and plan.blocked_by:
         return (
             f"Nothing was merged: upstream's next commit, {short(plan.blocked_by)}, needs a person."
@@ -213,6 +217,10 @@ def smoke_is_stale(report: Report) -> bool:
 def verdict(report: Report) -> tuple[str, Tone]:
     if found := blockers(report):
         return f"Needs a person: {', '.join(found)}.", "bad"
+    if report.smoke and report.smoke.fault:
+        return f"The smoke test could not finish: {report.smoke.fault}", "bad"
+    if report.smoke and report.smoke.pending:
+        return "The smoke test is still running.", "warn"
     if report.smoke and not report.smoke.passed:
         waiting = sum(step.status == "not run" for step in report.smoke.steps)
         return f"Nothing needs a person, but {count(waiting, 'smoke step')} did not run.", "warn"
@@ -242,6 +250,10 @@ def next_steps(report: Report) -> list[NextStep]:
         steps.append(NextStep(audit, "check again after you fix or waive the errors"))
     if report.smoke and report.smoke.failed:
         steps.append(NextStep(command(report, "smoke"), "test again after you commit a fix"))
+    elif report.smoke and report.smoke.pending:
+        steps.append(NextStep(command(report, "smoke"), "collect the result"))
+    elif report.smoke and report.smoke.fault:
+        steps.append(NextStep(command(report, "smoke"), "try again once the runner works"))
     elif not steps and report.scope == "merge" and (not report.smoke or smoke_is_stale(report)):
         steps.append(NextStep(command(report, "smoke"), "run the configured smoke steps"))
     if report.scope == "merge" and report.branch:
@@ -278,11 +290,14 @@ def diagnosis_facts(step: StepResult) -> list[tuple[str, str]]:
         facts += [("from", caller) for caller in found.chain]
         facts += [(found.classification or "unclassified", found.evidence)]
         facts += [("first bad commit", found.first_bad_commit)]
+        facts += [("first bad is one of", " ".join(map(short, found.suspects)))]
         facts += [("related", related) for related in found.related]
     return [(label, text) for label, text in facts if text]
 
 
 def step_title(step: StepResult) -> str:
-    details = (step.runner, step.arch, duration(step.seconds) if step.seconds else "")
+    name = step.label or step.name
+    arch = "" if step.arch in name else step.arch
+    details = (step.runner, arch, duration(step.seconds) if step.seconds else "")
     inside = ", ".join(filter(None, details))
-    return f"{step.name} ({inside})" if inside else step.name
+    return f"{name} ({inside})" if inside else name

@@ -46,6 +46,8 @@ class _Page:
         report = self.report
         yield self.paint(summary.title(report), "bold")
         if summary.nothing_merged(report):
+            if report.pull_request:
+                yield f"  {self.paint(report.pull_request)}"
             yield from (*self.notes(), *self.next_steps())
             return
         left, done = report.open_conflicts, summary.applied(report)
