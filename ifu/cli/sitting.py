@@ -1,7 +1,8 @@
 """`ifu resolve` in a terminal: one conflict at a time, one key each."""
 
 import click
-from rich.console import Console, Group, RenderableType
+from msgspec.structs import replace
+from rich.console import Console, Group
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
@@ -9,6 +10,7 @@ from rich.text import Text
 from ifu.cli.editor import edit_file
 from ifu.errors import UsageError
 from ifu.merge.model import Conflict
+from ifu.report.card import Card
 from ifu.report.escape import one_line
 from ifu.stages.explain import with_contexts
 from ifu.stages.settle import Desk
@@ -23,28 +25,31 @@ _KEYS = (
     ("s", "skip"),
     ("b", "back"),
     ("z", "undo"),
-    ("v", "view all"),
+    ("j k", "scroll"),
     ("q", "quit"),
 )
-_ALIASES = {"\n": "\r", "\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "\t", " ": "s", "n": "s"}
+_ALIASES = {"\n": "\r", "\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "j", "\x1b[A": "k"}
 _TAKES = {"f": "fork", "u": "upstream"}
-_WHOLE_CARD = 100_000
+_SCROLLS = {"j": 3, "k": -3, "\x1b[6~": 20, "\x1b[5~": -20}
 
 
 class Sitting:
     def __init__(self, desk: Desk, names: tuple[str, ...]) -> None:
         self.desk = desk
-        self.only = {item.id for item in desk.select(names)}
+        selected = {item.id for item in desk.select(names)}
+        # By exclusion, because an edit inside markers that stay makes a new conflict.
+        self.others = {c.id for c in desk.report.open_conflicts if names and c.id not in selected}
         self.console = Console(stderr=True, highlight=False)
         self.explained = with_contexts(desk.session, desk.report)
         self.total = len(self.queue)
         self.position = 0
         self.shown = 0  # the candidate on the screen
+        self.scroll = self.most_scroll = 0
         self.message = Text()
 
     @property
     def queue(self) -> list[Conflict]:
-        return [c for c in self.desk.report.open_conflicts if not self.only or c.id in self.only]
+        return [c for c in self.desk.report.open_conflicts if c.id not in self.others]
 
     def run(self) -> None:
         """Every answer is a commit at once, so leaving at any moment loses nothing."""
@@ -61,6 +66,8 @@ class Sitting:
                 except (KeyboardInterrupt, EOFError):
                     return
                 key = _ALIASES.get(key, key)
+                if key not in _SCROLLS:
+                    self.scroll = 0
                 if key in ("q", "") or (conflict is None and key == "\r"):
                     return
                 try:
@@ -77,11 +84,8 @@ class Sitting:
             self.shown = (self.shown + 1) % max(1, len(conflict.decision.candidates))
         elif key in ("s", "b"):
             self.position, self.shown = self.position + (1 if key == "s" else -1), 0
-        elif key == "v":
-            with self.console.capture() as page:
-                self.console.print(self._card(conflict, _WHOLE_CARD))
-            click.echo_via_pager(page.get(), color=True)
-            self.console.set_alt_screen(True)
+        elif key in _SCROLLS:
+            self.scroll = max(0, min(self.most_scroll, self.scroll + _SCROLLS[key]))
         elif key == "e":
             return self._edit(conflict)
         elif key in _TAKES or key == "\r" or key.isdecimal():
@@ -112,18 +116,13 @@ class Sitting:
             self.console.show_cursor(False)
         if changed:
             self.shown = 0
-            # Editing inside markers that stay makes a new conflict.
-            self.only |= (
-                {c.id for c in self.desk.report.open_conflicts if c.path == conflict.path}
-                if self.only
-                else set()
-            )
         return f"{conflict.path}: edited" if changed else "Nothing was changed."
 
-    def _card(self, conflict: Conflict, height: int) -> RenderableType:
-        from ifu.merge.markers import format_hunk
-
-        return Text(format_hunk(conflict.hunk).decode(errors="replace") if conflict.hunk else "")
+    def _card(self, conflict: Conflict, height: int) -> Card:
+        if conflict.id not in (self.explained.contexts or {}):
+            report = replace(self.desk.report, contexts=self.explained.contexts)
+            self.explained = with_contexts(self.desk.session, report)
+        return Card(conflict, self.explained.context(conflict), height, self.shown, self.scroll)
 
     def _draw(self, conflict: Conflict | None) -> None:
         left = len(self.queue)
@@ -144,4 +143,5 @@ class Sitting:
         height = max(1, self.console.height - len(top) - len(bottom) - 1)
         body = self._card(conflict, height) if conflict else Text("\nNo conflict is left.")
         middle = self.console.render_lines(body, self.console.options.update(height=height))
+        self.most_scroll = body.most_scroll if isinstance(body, Card) else 0
         self.console.update_screen_lines([*top, *middle, *bottom])

@@ -43,6 +43,13 @@ class Repo:
         self.git_dir = Path(git_dir)
         self.work_tree = (path / up[0]).resolve() if up else None
 
+    @classmethod
+    def create(cls, path: Path, branch: str) -> "Repo":
+        path.mkdir(parents=True)
+        args = ["init", "--quiet", "--template=", "--object-format=sha1", "-b", branch]
+        run_git(path, args, user_environment())
+        return cls(path)
+
     @property
     def shallow(self) -> bool:
         return (self.git_dir / "shallow").exists()

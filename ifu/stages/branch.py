@@ -108,6 +108,14 @@ def _step(session: Session, commit: str, fork: str, upstream: str) -> Step | Non
     return Step(commit, Plan(fork, upstream, bases[0], target), None) if bases else None
 
 
+def is_automatic(session: Session, commit: Commit) -> bool:
+    """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
+    record = _own_record(session, commit)
+    if record is None or record.kind == "resolve":
+        return False
+    return record.tree == session.store.tree_of(commit.sha)
+
+
 def _own_record(session: Session, commit: Commit) -> Record | None:
     """Not one that a squash, a cherry-pick or the forge's merge commit quotes."""
     records = read_records(session.store.message(commit.sha))
@@ -163,9 +171,7 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
             unlanded.add(commit.sha)
         record = _own_record(session, commit)
         records += [record] if record else _quoted_answers(session, commit)
-        touched |= (
-            not record or record.kind == "resolve" or record.tree != store.tree_of(commit.sha)
-        )
+        touched |= not is_automatic(session, commit)
         if record and record.kind == "headers":
             stamps.append(commit.sha)
         if record and len(commit.parents) == 2 and (step := _recorded_step(session, commit)):

@@ -32,7 +32,7 @@ def target_branches(session: Session, request: Request) -> list[str]:
     if config.targets:
         return [target.branch for target in config.targets]
     if default := config.fork.branch or repo.current_branch():
-        return [re.sub(r"_IFU_\d{8}$", "", default)]
+        return [re.sub(r"_IFU_\d{8}(_\d+)?$", "", default)]
     if request.fork:
         return ["fork"]
     raise UsageError("No branch is checked out.", "Set `fork.branch`, or pass --target BRANCH.")

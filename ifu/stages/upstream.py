@@ -29,7 +29,7 @@ def upstream_commit(
         return local, wanted
     remote = upstream_remote(session)
     if remote is None:
-        if not named:
+        if wanted == "HEAD" and not named:
             raise UsageError(
                 "No upstream is configured.", "Run `ifu init`, or pass --fork and --upstream."
             )

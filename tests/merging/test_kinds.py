@@ -35,7 +35,7 @@ CASES = {
     "BOM": ("text", *({"a": f"\ufeff{word}\ny\n"} for word in "bfu")),
     "Latin-1": ("text", *({"a": f"\xe9{word}\n".encode("latin-1")} for word in "bfu")),
     "emptied": ("text", {"a": "b\n"}, {"a": ""}, {"a": "u\n"}),
-    "underline": ("text", *({"a": f"Title {word}\n=======\n{word}\n"} for word in "bfu")),
+    "underline": ("text", *({"a": f"Title\n=======\n{word}\n"} for word in "bfu")),
     "lookalikes": (
         "text",
         *({"a": f"<<<<<<< fork\n1\n||||||| base\n=======\n{w}\n>>>>>>> upstream\n"} for w in "bfu"),

@@ -1,0 +1,32 @@
+# A working config for ROCm's fork of TransformerEngine. Copy it to the fork's top folder, or let
+# `ifu init` write one. `ifu rules check` validates it, and `ifu report` tries it.
+version: 1
+
+# The preset has the guard names, merge rules, formatters, audit settings and smoke steps.
+extends: transformer-engine
+
+upstream:
+  url: https://github.com/NVIDIA/TransformerEngine.git
+  ref: main                    # a branch, a tag, a commit, or a pattern such as "v2.*"
+
+fork:
+  remote: origin
+  branch: dev
+
+# The first rule that matches a path wins, and these come before the preset's.
+rules:
+  # The fork's README describes ROCm throughout, so a person reads each conflict in it.
+  - paths: ["/README.rst"]
+    use: [header, same-change]
+    propose: [take-fork, keep-both]
+
+# These keep the fork's version even where they merge cleanly: a pushed workflow would run on the
+# fork's runners with its secrets. This file is always withheld too.
+withhold: [".github/workflows/**"]
+
+# The token comes from GITHUB_TOKEN or GH_TOKEN.
+pr:
+  forge: github
+  api: https://api.github.com
+  repo: ROCm/TransformerEngine
+  labels: [IFU]

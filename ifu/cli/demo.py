@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+
+
+@click.command("demo")
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@options.output_format
+def command(folder: Path | None, output_format: str) -> None:
+    """Do the whole job on a generated fork: no network, token or GPU.
+
+    It leaves the fork, the pull request's text and the HTML report in FOLDER, by default a new
+    temporary one.
+
+    \b
+    Examples:
+      ifu demo
+      ifu demo ./try-ifu
+    """
+    import shlex
+    import tempfile
+
+    from msgspec.structs import replace
+
+    from ifu.cli.output import emit
+    from ifu.cli.terminal import say
+    from ifu.demo.fork import generate
+    from ifu.errors import UsageError
+    from ifu.report.render import render
+    from ifu.stages.explain import explain
+    from ifu.stages.merge import MergeOptions, merge
+    from ifu.stages.plan import Request, make_plan
+    from ifu.stages.smoke import smoke
+
+    if folder and folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty.", "Name a new folder.")
+    folder = (folder or Path(tempfile.mkdtemp(prefix="ifu-demo-"))).resolve()
+    say(f"Generating a small CUDA project and its ROCm fork in {folder}")
+    session = options.open_session(generate(folder), None)
+    report = merge(session, make_plan(session, Request()), MergeOptions())
+    report = explain(session, replace(report, smoke=smoke(session, report)))
+    session.repo.git("switch", "--quiet", report.branch)
+    for name, form in (("pull-request.md", "markdown"), ("report.html", "html")):
+        (folder / name).write_text(render(report, form), encoding="utf-8")
+    emit(session, report, output_format)
+    say(
+        f"\nThe fork, on its IFU branch:  {session.repo.path}\n"
+        f"The pull request's text:      {folder / 'pull-request.md'}\n"
+        f"The report as a page:         {folder / 'report.html'}\n"
+        f"Settle the rest:              ifu resolve --repo {shlex.quote(str(session.repo.path))}"
+    )

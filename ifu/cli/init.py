@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ifu.cli import options
+
+
+@click.command("init")
+@options.repo
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Where to write it. Default: ifu.yaml in the work tree.",
+)
+@click.option("--fork", metavar="BRANCH", help="The fork's branch. Default: the checked-out one.")
+@options.upstream
+@click.option("--upstream-url", metavar="URL", help="Default: that of the remote `upstream`.")
+@click.option("--workflow", is_flag=True, help="Also write the GitHub Actions workflows.")
+@click.option(
+    "--force", is_flag=True, help="Replace files that exist. With --workflow, not the config."
+)
+def command(repo: Path, config: Path | None, workflow: bool, force: bool, **given: Any) -> None:
+    """Read a fork and write its ifu.yaml and its scheduled workflow.
+
+    \b
+    Examples:
+      ifu init
+      ifu init --upstream-url ../upstream.git --upstream 'v2.*'
+      ifu init --workflow
+    """
+    from ifu.adopt.config_text import config_text
+    from ifu.cli.terminal import show
+    from ifu.config.load import load_preset
+    from ifu.config.settings import CONFIG_NAME
+    from ifu.errors import UsageError
+    from ifu.git.repo import Repo
+    from ifu.stages.init import survey
+    from ifu.stages.session import find_config
+
+    opened = Repo(repo)
+    click.get_current_context().call_on_close(opened.close)
+    root = opened.work_tree
+    if root is None and (workflow or config is None):
+        raise UsageError(f"{repo} has no work tree.", "Run it in a clone, or pass --config FILE.")
+    path = config or (root or repo) / CONFIG_NAME
+    if not (workflow and path.exists()):
+        found = survey(opened, given["fork"], given["upstream"], given["upstream_url"])
+        _write({path: config_text(found, load_preset(found.preset))}, force)
+        source = f"{found.upstream_ref} of {found.upstream_url or 'this repository'}"
+        show(f"It merges {source} into {found.branch}, with the {found.preset} preset.")
+    if workflow and root:
+        from ifu.workflows import workflow_files
+
+        files = workflow_files(find_config(opened, path))
+        _write({root / name: text for name, text in files.items()}, force)
+    show("Next: `ifu report` shows what a merge would do. Then commit the new files.")
+
+
+def _write(files: dict[Path, str], force: bool) -> None:
+    from ifu.cli.terminal import show
+    from ifu.errors import UsageError
+    from ifu.value import encode
+
+    for path, text in files.items():
+        if path.exists() and path.read_bytes() != encode(text) and not force:
+            raise UsageError(
+                f"{path} exists, and was left as it is.", "Pass --force to replace it."
+            )
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encode(text))
+        show(f"Wrote {path}")

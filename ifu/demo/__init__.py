@@ -1,0 +1,1 @@
+"""A generated fork, for `ifu demo`."""

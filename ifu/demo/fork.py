@@ -1,0 +1,49 @@
+"""Write the demo's two repositories."""
+
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from ifu.git.repo import Repo
+from ifu.smoke.demo import demo_steps
+from ifu.value import Value
+
+
+class _Commit(Value, frozen=True):
+    subject: str
+    files: dict[str, str] = {}
+    edits: tuple[tuple[str, str, str], ...] = ()
+
+
+def generate(folder: Path) -> Path:
+    """Returns the fork's clone. Its upstream lies beside it."""
+    text = Path(__file__).with_name("story.yaml").read_bytes()
+    story = msgspec.yaml.decode(text, type=dict[str, list[_Commit]])
+    upstream, fork = Repo.create(folder / "upstream", "main"), Repo.create(folder / "fork", "dev")
+    _commit_all(upstream, "Upstream", story["base"])
+    fork.git("fetch", "--quiet", str(upstream.path), "main")
+    fork.git("reset", "--quiet", "--hard", "FETCH_HEAD")
+    config = {
+        "extends": "rocm",
+        "upstream": {"url": str(upstream.path), "ref": "main"},
+        "fork": {"branch": "dev"},
+        "smoke": {"steps": demo_steps()},
+    }
+    adopt = _Commit("Adopt ifu", {"ifu.yaml": yaml.safe_dump(config, sort_keys=False)})
+    _commit_all(fork, "ROCm fork", [*story["fork"], adopt])
+    _commit_all(upstream, "Upstream", story["upstream"])
+    return fork.path
+
+
+def _commit_all(repo: Repo, author: str, commits: list[_Commit]) -> None:
+    settings = {"user.name": author, "user.email": "demo@example.invalid", "core.autocrlf": "false"}
+    options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
+    for commit in commits:
+        for name, text in commit.files.items():
+            (repo.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (repo.path / name).write_text(text)
+        for name, old, new in commit.edits:
+            (repo.path / name).write_text((repo.path / name).read_text().replace(old, new, 1))
+        repo.git(*options, "add", "--all", "--force")
+        repo.git(*options, "commit", "--quiet", "--no-gpg-sign", "-m", commit.subject)

@@ -1,0 +1,130 @@
+# The demo's history. A commit adds `files`, or makes `edits`: [path, old text, new text].
+base:
+  - subject: Add the scaling kernels
+    files:
+      src/scale.cu: |
+        /*************************************************************************
+         * Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+         ************************************************************************/
+
+        #include <cuda_runtime.h>
+
+        __device__ float warp_sum(float value) {
+          for (int offset = warpSize / 2; offset > 0; offset /= 2) {
+            value += __shfl_down_sync(0xffffffff, value, offset);
+          }
+          return value;
+        }
+
+        __global__ void scale(float *data, float factor, int count) {
+          int index = blockIdx.x * blockDim.x + threadIdx.x;
+          if (index < count) data[index] *= factor;
+        }
+
+        void launch_scale(float *data, float factor, int count, cudaStream_t stream) {
+          scale<<<(count + 255) / 256, 256, 0, stream>>>(data, factor, count);
+        }
+      include/attention.h: |
+        // Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        #pragma once
+
+        void attention_forward(const float *query, const float *key, float *out, int length);
+      bindings/module.cpp: |
+        // Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        #include <pybind11/pybind11.h>
+
+        #include "attention.h"
+
+        PYBIND11_MODULE(engine_ext, m) {
+          m.def("scale", &scale);
+          m.def("attention_forward", &attention_forward);
+          m.def("cudnn_version", &cudnn_version);
+        }
+      engine/layers.py: |
+        # Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        """Layers built on the kernels."""
+
+        import math
+
+        import engine_ext
+
+
+        def scaled(tensor, width):
+            return engine_ext.scale(tensor, 1 / math.sqrt(width))
+
+
+        def block_size(length):
+            """How many rows one block of threads takes."""
+            return 128
+      .github/workflows/build.yml: |
+        on: push
+        jobs:
+          build:
+            runs-on: ubuntu-22.04
+            steps:
+              - run: make
+
+fork:
+  - subject: Port the warp reduction to HIP
+    edits:
+      - - src/scale.cu
+        - " * Copyright (c) 2022-2024, NVIDIA"
+        - |2-
+           * This file was modified for portability to AMDGPU
+           * Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.
+           * Copyright (c) 2022-2024, NVIDIA
+      - - src/scale.cu
+        - "    value += __shfl_down_sync(0xffffffff, value, offset);\n"
+        - |
+          #ifdef __HIP_PLATFORM_AMD__
+              value += __shfl_down(value, offset);
+          #else
+              value += __shfl_down_sync(0xffffffff, value, offset);
+          #endif
+  - subject: Add the ROCm attention backend
+    files:
+      rocm/attention.cpp: |
+        // Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.
+        #include "attention.h"
+
+        void attention_forward(const float *query, const float *key, float *out, int length) {
+          for (int i = 0; i < length; ++i) out[i] = query[i] * key[i];
+        }
+      .github/CODEOWNERS: |
+        /engine/ @demo/python-team
+        /bindings/ @demo/kernel-team
+    edits:
+      - - bindings/module.cpp
+        - "  m.def(\"cudnn_version\", &cudnn_version);\n"
+        - |
+          #ifndef USE_ROCM
+            m.def("cudnn_version", &cudnn_version);
+          #endif
+  - subject: Use larger blocks on MI300
+    edits:
+      - [engine/layers.py, "import math\n", "import math\nimport os\n"]
+      - [engine/layers.py, "return 128", 'return int(os.environ.get("ENGINE_BLOCK", 256))']
+
+upstream:
+  - subject: Update the copyright years
+    edits:
+      - [src/scale.cu, 2022-2024, 2022-2025]
+  - subject: Reduce over the active lanes only
+    edits:
+      - [src/scale.cu, "0xffffffff", "__activemask()"]
+  - subject: Add causal masking to attention
+    edits:
+      - [include/attention.h, "int length)", "int length,\n                       bool causal)"]
+  - subject: Report whether cuDNN has flash attention
+    edits:
+      - - bindings/module.cpp
+        - "&cudnn_version);\n"
+        - "&cudnn_version);\n  m.def(\"cudnn_has_flash\", &cudnn_has_flash);\n"
+  - subject: Choose the block size by length
+    edits:
+      - [engine/layers.py, "import math\n", "import math\nimport functools\n"]
+      - [engine/layers.py, "def scaled(", "@functools.cache\ndef scaled("]
+      - [engine/layers.py, "return 128", "return 64 if length < 512 else 128"]
+  - subject: Build on Ubuntu 24.04
+    edits:
+      - [.github/workflows/build.yml, ubuntu-22.04, ubuntu-24.04]

@@ -1,0 +1,187 @@
+"""Settling what is left: by id, by hand, through a merge tool, and at a terminal."""
+
+import os
+import pty
+import select
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.fork import BRANCH, Fork
+from tests.support.texts import HEADER, lines
+
+RULES = "rules: [{paths: '*', propose: [keep-both]}]\n"
+
+
+@pytest.fixture
+def branch(fork):
+    """Two hunks in a.txt and a modify/delete, with the IFU branch checked out."""
+    fork.diverge(
+        {"a.txt": lines(), "gone.txt": lines(), "ifu.yaml": RULES},
+        {"a.txt": lines((1, "f1"), (9, "f2")), "gone.txt": lines((1, "f"))},
+        {"a.txt": lines((1, "u1"), (9, "u2")), "gone.txt": None},
+    )
+    fork.ids = [conflict["id"] for conflict in fork.merge()["conflicts"]]
+    fork.git("checkout", "-q", BRANCH)
+    return fork
+
+
+def left(fork):
+    conflicts = fork.ifu("status", "--format", "json").json["conflicts"]
+    return [conflict["id"] for conflict in conflicts if conflict["state"] != "applied"]
+
+
+def test_two_clones_share_the_work(branch, tmp_path):
+    first, second, third = branch.ids
+    assert branch.ifu("resolve", first, "--take", "1").status == 1
+    clone = Fork(tmp_path / "clone", branch.path)
+    assert left(clone) == [second, third]
+
+    clone.ifu("resolve", third, "--take", "fork")
+    branch.ifu("resolve", second, "--take", "upstream")
+    branch.git("pull", "-q", "--no-rebase", "--no-edit", str(clone.path), BRANCH)
+
+    assert left(branch) == []
+    assert (branch.path / "a.txt").read_text() == lines((1, "f1\nu1"), (9, "u2"))
+    assert "gone.txt" in branch.paths()
+
+
+def test_work_done_by_hand_counts_but_an_edit_to_a_survivor_does_not(branch):
+    branch.commit({"a.txt": lines((1, "both"), (9, "both")), "gone.txt": "edited\n"})
+    assert left(branch) == branch.ids[2:]
+
+    branch.commit({"gone.txt": None})
+    assert branch.ifu("status").status == 0
+
+
+def test_keeping_a_survivor_keeps_later_edits_to_it(branch):
+    branch.commit({"gone.txt": "edited\n"})
+    branch.ifu("resolve", "gone.txt", "--take", "fork")
+    assert branch.show("gone.txt") == b"edited\n"
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"f1\n", b"edited\n"), (b"<<<<<<< fork\nf1", b"f1")])
+def test_edited_or_half_removed_markers_stay_open(branch, old, new):
+    branch.commit({"a.txt": branch.show("a.txt").replace(old, new)})
+    assert len(left(branch)) == 3
+
+
+def test_equal_hunks_keep_their_own_ids(fork):
+    fork.diverge(*({"a.txt": lines((1, word), (9, word))} for word in "bfu"))
+    first, second = (c["id"] for c in fork.merge(config=RULES)["conflicts"])
+    fork.git("checkout", "-q", BRANCH)
+
+    fork.ifu("resolve", first, "--take", "fork")
+
+    assert left(fork) == [second]
+
+
+@pytest.mark.parametrize(
+    "args", [("ffffff", "--take", "fork"), ("a.txt", "--take", "9"), ("--take", "1"), ()]
+)
+def test_bad_usage_changes_nothing(branch, args):
+    tip = branch.git("rev-parse", "HEAD")
+    assert branch.ifu("resolve", *args).status == 2
+    assert branch.git("rev-parse", "HEAD") == tip
+
+
+def test_local_edits_are_never_overwritten(branch):
+    tip = branch.git("rev-parse", "HEAD")
+    branch.write({"a.txt": "my work\n"})
+
+    assert "Commit or stash" in branch.ifu("resolve", "a.txt", "--take", "fork").err
+    assert ((branch.path / "a.txt").read_text(), branch.git("rev-parse", "HEAD")) == (
+        "my work\n",
+        tip,
+    )
+
+
+def test_an_answer_that_breaks_the_file_is_rejected_and_a_good_one_is_stamped(fork):
+    middle = "".join(f"x{number} = 0\n" for number in range(6))
+    fork.diverge(
+        {"a.cu": f"int a;\n{middle}int z;\n", "b.py": "x = 0\n"},
+        {"a.cu": f"#ifdef MINE\nint a;\n{middle}int z;\n#endif\n", "b.py": "x = 1\n"},
+        {"a.cu": f"long a;\n{middle}int z;\n".replace("long a", "long b"), "b.py": "x = 2\n"},
+    )
+    fork.commit({"b.py": HEADER + "x = 1\n"})
+    config = "rules: [{paths: '*', use: manual}]"
+    fork.merge(config=config)
+
+    outcome = fork.ifu("resolve", "a.cu", "--take", "upstream", "--branch", BRANCH, config=config)
+    assert (outcome.status, "would break a.cu" in outcome.err) == (1, True)
+    assert b"<<<<<<<" in fork.show("a.cu")
+
+    fork.ifu("resolve", "b.py", "--take", "fork", "--branch", BRANCH, config=config)
+    assert b"Advanced Micro Devices" in fork.show("b.py")
+
+
+def test_a_withheld_change_can_be_taken_and_keeps_the_forks_edit(fork):
+    path = ".github/workflows/ci.txt"
+    fork.diverge({path: lines()}, {path: lines((1, "f"))}, {path: lines((9, "u"))})
+    [item] = fork.merge()["withheld"]
+
+    outcome = fork.ifu(
+        "resolve", item["id"], "--take", "upstream", "--branch", BRANCH, "--format", "json"
+    )
+
+    assert outcome.json["withheld"] == []
+    assert fork.show(path).decode() == lines((1, "f"), (9, "u"))
+
+
+def test_a_merge_tool_sees_only_what_is_left(branch, tmp_path):
+    branch.ifu("resolve", branch.ids[0], "--take", "fork")
+    branch.git("checkout", "-q", "dev")
+    branch.ifu("resolve", "--branch", BRANCH, "--worktree", tmp_path / "work")
+    branch.path = tmp_path / "work"
+
+    assert branch.git("status", "--porcelain").splitlines() == ["UU a.txt", "UD gone.txt"]
+    assert branch.show("a.txt", ":3").decode() == lines((1, "f1"), (9, "u2"))
+    tool = ("-c", 'mergetool.theirs.cmd=cp "$REMOTE" "$MERGED"', "-c", "mergetool.keepBackup=false")
+    branch.git(*tool, "mergetool", "--tool=theirs", "a.txt")
+    branch.ifu("resolve", "--continue")
+    assert left(branch) == branch.ids[2:]
+
+    branch.git("add", "gone.txt")
+    assert branch.ifu("resolve", "--continue").status == 0
+    assert branch.show("a.txt").decode() == lines((1, "f1"), (9, "u2"))
+    assert branch.git("status", "--porcelain") == ""
+
+
+def test_leaving_the_merge_tool_settles_nothing(branch):
+    branch.ifu("resolve", "--worktree", branch.path)
+    branch.git("reset", "-q")
+
+    assert branch.ifu("resolve", "--continue").status == 2
+    assert left(branch) == branch.ids
+
+
+def sit(fork, *steps, editor="false"):
+    """Run `ifu resolve` on a terminal. Each step waits for some text, then presses a key."""
+    pid, terminal = pty.fork()
+    if pid == 0:
+        env = os.environ | {"EDITOR": editor, "TERM": "xterm", "COLUMNS": "120", "LINES": "40"}
+        os.execve(
+            sys.executable, [sys.executable, "-m", "ifu", "resolve", "--repo", fork.path], env
+        )
+    for expected, key in steps:
+        screen = b""
+        while expected.encode() not in screen or b"undo" not in screen.split(expected.encode())[-1]:
+            assert select.select([terminal], [], [], 60)[0], screen
+            screen += os.read(terminal, 1 << 16)
+        os.write(terminal, key.encode())
+    subprocess.run(["cat"], stdin=terminal, capture_output=True)
+    os.close(terminal)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_keys_take_undo_and_skip_and_an_interrupt_loses_nothing(branch):
+    steps = [("0 of 3", "u"), ("1 of 3", "z"), ("0 of 3", "\r"), ("1 of 3", "s"), ("at 2 of", "u")]
+    assert sit(branch, *steps, ("2 of 3", "\x03")) == 1
+    assert left(branch) == [branch.ids[1]]
+
+    editor = "sed -i -e '/^<<<<<<</,/^=======/d' -e 's/^>>>>>>>.*/mine/'"
+    assert sit(branch, ("0 of 1", "e"), ("1 of 1", "\r"), editor=editor) == 0
+    assert (branch.path / "a.txt").read_text() == lines((1, "f1\nu1"), (9, "u2\nmine"))
+    assert "gone.txt" not in branch.paths()
