@@ -1,6 +1,5 @@
 """`ifu resolve` in a terminal: one conflict at a time, one key each."""
 
-import click
 from msgspec.structs import replace
 from rich.console import Console, Group
 from rich.progress_bar import ProgressBar
@@ -8,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ifu.cli.editor import edit_file
+from ifu.cli.keyboard import Keyboard
 from ifu.errors import UsageError
 from ifu.merge.model import Conflict
 from ifu.report.card import Card
@@ -40,6 +40,7 @@ class Sitting:
         # By exclusion, because an edit inside markers that stay makes a new conflict.
         self.others = {c.id for c in desk.report.open_conflicts if names and c.id not in selected}
         self.console = Console(stderr=True, highlight=False)
+        self.keyboard = Keyboard()
         self.explained = with_contexts(desk.session, desk.report)
         self.total = len(self.queue)
         self.position = 0
@@ -55,20 +56,17 @@ class Sitting:
         """Every answer is a commit at once, so leaving at any moment loses nothing."""
         if not self.queue:
             return
-        with self.console.screen():
+        with self.keyboard, self.console.screen():
             while True:
                 queue = self.queue
                 self.position %= max(1, len(queue))
                 conflict = queue[self.position] if queue else None
                 self._draw(conflict)
-                try:
-                    key = click.getchar()
-                except (KeyboardInterrupt, EOFError):
-                    return
+                key = self.keyboard.read()
                 key = _ALIASES.get(key, key)
                 if key not in _SCROLLS:
                     self.scroll = 0
-                if key in ("q", "") or (conflict is None and key == "\r"):
+                if key in ("q", "\x04", "") or (conflict is None and key == "\r"):
                     return
                 try:
                     self.message = Text(one_line(self._act(key, conflict)), style="green")
@@ -110,7 +108,8 @@ class Sitting:
         self.console.set_alt_screen(False)
         self.console.show_cursor(True)
         try:
-            changed = edit_file(self.desk, conflict.path, conflict.line)
+            with self.keyboard.released():
+                changed = edit_file(self.desk, conflict.path, conflict.line)
         finally:
             self.console.set_alt_screen(True)
             self.console.show_cursor(False)

@@ -12,7 +12,7 @@ from ifu.value import Value
 
 class _Commit(Value, frozen=True):
     subject: str
-    files: dict[str, str] = {}
+    files: dict[str, str] = msgspec.field(default_factory=dict)
     edits: tuple[tuple[str, str, str], ...] = ()
 
 

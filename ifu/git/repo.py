@@ -72,6 +72,10 @@ class Repo:
         """Run git with the user's settings. Use `store.git` where they must not matter."""
         return decode(run_git(self.path, args, user_environment(), stdin).stdout).removesuffix("\n")
 
+    def private_file(self, name: str) -> Path:
+        """A file of this work tree's own, such as its index."""
+        return Path(self.git("rev-parse", "--path-format=absolute", "--git-path", name))
+
     def find(self, ref: str) -> str | None:
         done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return done.stdout.decode().strip() or None

@@ -16,7 +16,7 @@ def snapshot(repo: Repo) -> str:
     """The work tree as a tree in the scratch store, new files included. The index is untouched."""
     assert repo.work_tree is not None
     index = repo.store.path / "snapshot-index"
-    real = Path(repo.git("rev-parse", "--path-format=absolute", "--git-path", "index"))
+    real = repo.private_file("index")
     if real.exists():
         # With its times, so that git hashes only the files that changed.
         shutil.copy2(real, index)
@@ -61,7 +61,18 @@ def unmerged_paths(checkout: Repo) -> set[str]:
 
 def resolved_paths(checkout: Repo) -> set[str]:
     """Paths that were unmerged until `git add` or `git rm`. A `git reset` does not count."""
+    if not _draft_message(checkout).exists():
+        return set()
     return _listed(checkout, "--resolve-undo") - unmerged_paths(checkout)
+
+
+def _draft_message(checkout: Repo) -> Path:
+    """`git commit` starts from this file, and `git reset` removes it."""
+    return checkout.private_file("MERGE_MSG")
+
+
+def end_unmerged(checkout: Repo) -> None:
+    _draft_message(checkout).unlink(missing_ok=True)
 
 
 def _listed(checkout: Repo, which: str) -> set[str]:
@@ -74,10 +85,11 @@ def staged_changes(checkout: Repo) -> dict[str, Entry | None]:
     return {change.path: change.new for change in raw.parse_changes(encode(listing))}
 
 
-def mark_unmerged(checkout: Repo, stages: Mapping[str, Sides[Entry | None]]) -> None:
+def mark_unmerged(checkout: Repo, stages: Mapping[str, Sides[Entry | None]], message: str) -> None:
     records = []
     for path, entries in stages.items():
         records.append(f"0 {'0' * 40}\t{path}\0")
         records += [f"{e.mode:o} {e.oid} {n}\t{path}\0" for n, e in enumerate(entries, 1) if e]
     checkout.git("update-index", "-z", "--index-info", stdin=encode("".join(records)))
     checkout.git("update-index", "--clear-resolve-undo")
+    _draft_message(checkout).write_bytes(encode(message))

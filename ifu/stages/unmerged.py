@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ifu.errors import UsageError
 from ifu.git import worktree
 from ifu.git.repo import Repo
+from ifu.history.records import commit_message
 from ifu.merge.locate import projections
 from ifu.merge.model import Conflict
 from ifu.merge.sides import FOLDER, Entry, Sides
+from ifu.stages.commits import record_of
 from ifu.stages.settle import Desk
 
 
@@ -36,7 +40,11 @@ def prepare(desk: Desk, folder: Path) -> int:
     stages = _stages(desk)
     versions = {entry for entries in stages.values() for entry in entries if entry}
     repo.keep(store.edit_tree(branch.tip, {f"{e.oid}-{e.mode}": e for e in versions}))
-    worktree.mark_unmerged(checkout, stages)
+    # `git commit` refuses while a path is unmerged, so its message can settle them all.
+    settled = tuple((c.id, "edited") for c in desk.report.open_conflicts if c.whole)
+    record = replace(record_of("resolve", "", branch.plan), settled=settled)
+    if stages:
+        worktree.mark_unmerged(checkout, stages, commit_message("Resolve conflicts", "", record))
     return len(stages)
 
 
@@ -102,4 +110,7 @@ def collect(desk: Desk) -> bool:
     )
     repo.move_ref(f"refs/heads/{branch.name}", commit, branch.tip)
     desk.moved_to(commit)
-    return not worktree.unmerged_paths(checkout)
+    if worktree.unmerged_paths(checkout):
+        return False
+    worktree.end_unmerged(checkout)
+    return True

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.support.fork import BRANCH, Fork
-from tests.support.texts import HEADER, lines
+from tests.support.texts import lines
 
 RULES = "rules: [{paths: '*', propose: [keep-both]}]\n"
 
@@ -104,15 +104,14 @@ def test_an_answer_that_breaks_the_file_is_rejected_and_a_good_one_is_stamped(fo
         {"a.cu": f"#ifdef MINE\nint a;\n{middle}int z;\n#endif\n", "b.py": "x = 1\n"},
         {"a.cu": f"long a;\n{middle}int z;\n".replace("long a", "long b"), "b.py": "x = 2\n"},
     )
-    fork.commit({"b.py": HEADER + "x = 1\n"})
-    config = "rules: [{paths: '*', use: manual}]"
+    config = "rules: [{paths: '*', propose: keep-both}]"
     fork.merge(config=config)
 
     outcome = fork.ifu("resolve", "a.cu", "--take", "upstream", "--branch", BRANCH, config=config)
     assert (outcome.status, "would break a.cu" in outcome.err) == (1, True)
     assert b"<<<<<<<" in fork.show("a.cu")
 
-    fork.ifu("resolve", "b.py", "--take", "fork", "--branch", BRANCH, config=config)
+    fork.ifu("resolve", "b.py", "--take", "1", "--branch", BRANCH, config=config)
     assert b"Advanced Micro Devices" in fork.show("b.py")
 
 
@@ -146,6 +145,14 @@ def test_a_merge_tool_sees_only_what_is_left(branch, tmp_path):
     assert branch.ifu("resolve", "--continue").status == 0
     assert branch.show("a.txt").decode() == lines((1, "f1"), (9, "u2"))
     assert branch.git("status", "--porcelain") == ""
+
+
+def test_a_plain_git_commit_settles_the_unmerged_paths_too(branch):
+    branch.ifu("resolve", "--worktree", branch.path)
+    branch.git("checkout", "--theirs", "a.txt")
+    branch.git("commit", "-qa", "--no-edit")
+
+    assert left(branch) == []
 
 
 def test_leaving_the_merge_tool_settles_nothing(branch):

@@ -1,0 +1,41 @@
+"""Single keys from the terminal. `click.getchar` drops keys that are typed between two calls."""
+
+import os
+import re
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_KEY = re.compile(r"\x1b[\[O][\d;]*[A-Za-z~]|.", re.DOTALL)
+
+
+class Keyboard:
+    def __enter__(self) -> "Keyboard":
+        self._terminal = sys.stdin.fileno()
+        self._normal = termios.tcgetattr(self._terminal)
+        self._waiting: list[str] = []
+        tty.setcbreak(self._terminal, termios.TCSANOW)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        termios.tcsetattr(self._terminal, termios.TCSANOW, self._normal)
+
+    def read(self) -> str:
+        """An empty string for an interrupt or a closed terminal."""
+        try:
+            if not self._waiting:
+                self._waiting = _KEY.findall(os.read(self._terminal, 64).decode(errors="replace"))
+        except (KeyboardInterrupt, OSError):
+            return ""
+        return self._waiting.pop(0) if self._waiting else ""
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """For another program, such as an editor."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
