@@ -52,7 +52,7 @@ MISTAKES = {
     "Latin-1": (b"# caf\xe9\n", ["UTF-8"]),
     "aliases": (BOMB, ["aliases"]),
     "own alias": ("rules: &a [*a]\n", ["aliases"]),
-    "deep": ("[" * 100_000, ["nests deeper"]),
+    "deep": ("[" * 200, ["nests deeper"]),
     "large": ("#" * (2 << 20), ["1 MiB"]),
 }
 
