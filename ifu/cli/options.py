@@ -51,4 +51,12 @@ def open_session(repo: Path, config: Path | None, fork: str | None = None) -> "S
 
     opened = Repo(repo)
     click.get_current_context().call_on_close(opened.close)
-    return Session(opened, find_config(opened, config, fork), say)
+    session = Session(opened, find_config(opened, config, fork), say)
+
+    def login() -> tuple[str, str] | None:
+        from ifu.stages.publish_address import git_login
+
+        return git_login(session)
+
+    opened.login = login
+    return session

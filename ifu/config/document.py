@@ -69,6 +69,14 @@ def _syntax_error(name: str, data: bytes, error: yaml.MarkedYAMLError) -> UsageE
     where = f"{name}:{number + 1}"
     if b"\t" in line[: len(line) - len(line.lstrip())]:
         return UsageError(f"{where}: this line is indented with a tab.", "Indent with spaces.")
+    if "\xa0".encode() in data:
+        number = data.count(b"\n", 0, data.index("\xa0".encode()))
+        return UsageError(
+            f"{where}: not valid YAML, and line {number + 1} has a no-break space.",
+            "Replace it with a plain space.",
+        )
+    if line.startswith(b"```"):
+        return UsageError(f"{where}: this is a Markdown fence.", "Remove the ``` lines.")
     if "alias" in f"{error.context} {error.problem}":
         return UsageError(
             f"{where}: YAML reads a leading `*` as an alias.", 'Quote patterns, as in "*.cu".'

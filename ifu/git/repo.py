@@ -1,7 +1,7 @@
 """The user's repository: its refs, its remotes and the commits that ifu adds to it."""
 
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,8 @@ class NoRepository(UsageError):
 class Repo:
     def __init__(self, path: Path) -> None:
         self.path = path
+        # The forge's URL, and the token that git may send there.
+        self.login: Callable[[], tuple[str, str] | None] = lambda: None
         questions = ["rev-parse", "--path-format=absolute", "--git-common-dir"]
         questions += ["--show-object-format", "--show-cdup"]
         done = self.attempt(*questions)
