@@ -1,7 +1,7 @@
 """Which commits of one side are behind a path, some of its lines, or a name in it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count
 from operator import ne
@@ -36,7 +36,7 @@ class History:
         former: Mapping[str, str] | None = None,
     ) -> None:
         self._store, self._base, self._tip = store, base, tip
-        self._names = {path: {path, (former or {}).get(path, path)} for path in paths}
+        self._names = {p: dict.fromkeys((p, (former or {}).get(p, p))) for p in paths}
 
     @cached_property
     def _commits(self) -> list[Commit]:
@@ -45,6 +45,10 @@ class History:
             return []
         arguments = ("--date-order", f"{self._base}..{self._tip}")
         return walk(self._store, *arguments, changes=True, paths=sorted(names))
+
+    @cached_property
+    def _merges(self) -> list[Commit]:
+        return [commit for commit in self._commits if len(commit.parents) > 1]
 
     @cached_property
     def _steps(self) -> dict[str, list[_Step]]:
@@ -78,9 +82,27 @@ class History:
         data = self._store.read(entry.oid)
         return data if data is not None and len(data) <= MAX_FILE_BYTES else None
 
+    def _resolutions(self, path: str) -> Iterator[tuple[Commit, bytes, list[bytes]]]:
+        """Merges that left the file unlike each parent's: the merge, its file, and theirs.
+
+        A fork writes much of its code while it resolves conflicts, in no plain commit.
+        """
+
+        def entry(sha: str) -> Entry | None:
+            found = (self._store.entry(sha, name) for name in self._names.get(path, ()))
+            return next(filter(None, found), None)
+
+        for merge in self._merges:
+            merged, *parents = entries = [entry(sha) for sha in (merge.sha, *merge.parents)]
+            # Fetching these one by one in a partial clone would cost more than it tells.
+            if merged not in parents and all(self._store.has(e.oid) for e in entries if e):
+                texts = [self._content(each) or b"" for each in entries]
+                yield merge, texts[0], texts[1:]
+
     def touching(self, path: str) -> list[Commit]:
-        """Newest first. It reads no content."""
-        return [step.commit for step in self._steps.get(path, ())]
+        """Newest first."""
+        plain = [step.commit for step in self._steps.get(path, ())]
+        return plain or [merge for merge, _, _ in self._resolutions(path)]
 
     def changing(self, path: str, needle: bytes) -> list[Commit]:
         """Those that change how often `needle` occurs, like `git log -S`. Newest first."""
@@ -89,7 +111,11 @@ class History:
             old, new = self._content(step.old), self._content(step.new)
             if old is not None and new is not None and old.count(needle) != new.count(needle):
                 found.append(step.commit)
-        return found
+        return found or [
+            merge
+            for merge, merged, parents in self._resolutions(path)
+            if merged.count(needle) not in (parent.count(needle) for parent in parents)
+        ]
 
     def behind(
         self, path: str, spans: Sequence[range], text: bytes | None = None
@@ -116,22 +142,12 @@ class History:
                 known[old], changed = _trace(here, _line_edits(old, new))
                 for commits in compress(found, changed):
                     commits.append(step.commit)
-        # Lines that no plain commit wrote come from a merge's resolution.
-        for merge in (commit for commit in self._commits if len(commit.parents) > 1):
-            if all(found):
-                break
-            versions = [self._store.entry(sha, path) for sha in (merge.sha, *merge.parents)]
-            if versions[0] in versions[1:] or not all(self._is_here(v) for v in versions):
-                continue
-            merged, *parents = (self._content(version) or b"" for version in versions)
+        for merge, merged, parents in () if all(found) else self._resolutions(path):
             against = [_trace(spans_in(merged), _line_edits(old, merged))[1] for old in parents]
             for commits, *changed in zip(found, *against, strict=True):
                 if all(changed) and not commits:
                     commits.append(merge)
         return found
-
-    def _is_here(self, entry: Entry | None) -> bool:
-        return entry is None or self._store.has(entry.oid)
 
 
 def _line_edits(old: bytes, new: bytes) -> list[Edit]:

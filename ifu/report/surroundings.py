@@ -26,6 +26,10 @@ class View(Value, frozen=True):
     text: bytes
     spans: dict[str, range]  # the lines of each conflict, from 0, by its id
 
+    def lines(self, conflict: Conflict) -> set[bytes]:
+        span = self.spans[conflict.id]
+        return set(split_lines(self.text)[span.start : span.stop])
+
 
 class _Region(NamedTuple):
     start: int  # in bytes

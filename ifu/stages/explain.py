@@ -59,29 +59,29 @@ def with_contexts(session: Session, report: Report) -> Report:
     store, plan, every = session.store, report.plan, by_path(report.conflicts)
     former = _former_names(store, plan, files)
     paths = {path for left in files.values() for conflict in left for path in _paths(conflict)}
-    histories = [
-        History(store, plan.base, tip, paths, former) for tip in (plan.fork, plan.upstream)
-    ]
+    fork = History(store, plan.base, plan.fork, paths, former)
+    upstream = History(store, plan.base, plan.upstream, paths, former)
     owners = _owners(session, plan.fork)
     for path, left in files.items():
-        found: dict[str, Context] = {}
-        fork: dict[str, Commits] = {}
-        upstream: dict[str, Commits] = {}
-        if marked := [conflict.id for conflict in left if conflict.hunk]:
-            found, sides = _in_file(session, report.tree, path, every[path])
-            fork = _behind(histories[0], path, sides.fork, marked)
-            upstream = _behind(histories[1], path, sides.upstream, marked)
-        for conflict in left:
-            if conflict.hunk:
-                context = found.pop(conflict.id)
-                commits = [fork[conflict.id], upstream[conflict.id]]
-            else:
-                context = Context(patches=_patches(store, conflict))
-                commits = [_touching(history, conflict) for history in histories]
-            contexts[conflict.id] = replace(
-                context, owners=owners(path), fork_commits=commits[0], upstream_commits=commits[1]
+        found = [
+            (c, Context(patches=_patches(store, c)), _touching(fork, c), _touching(upstream, c))
+            for c in left
+            if c.whole
+        ]
+        if marked := [conflict for conflict in left if conflict.hunk]:
+            places, sides = _in_file(session, report.tree, path, every[path])
+            contexts |= {c.id: places[c.id] for c in every[path] if c.hunk and not c.needs_person}
+            found += zip(
+                marked,
+                (places[conflict.id] for conflict in marked),
+                _behind(fork, sides, sides.fork, marked),
+                _behind(upstream, sides, sides.upstream, marked),
+                strict=True,
             )
-        contexts |= {c.id: found[c.id] for c in every[path] if c.id in found and not c.needs_person}
+        for conflict, context, in_fork, in_upstream in found:
+            contexts[conflict.id] = replace(
+                context, owners=owners(path), fork_commits=in_fork, upstream_commits=in_upstream
+            )
     return replace(report, contexts=contexts)
 
 
@@ -92,10 +92,18 @@ def _in_file(
     return surroundings(path, sides, session.config.guards), sides
 
 
-def _behind(history: History, path: str, view: View, ids: list[str]) -> dict[str, Commits]:
+def _behind(
+    history: History, sides: Sides[View], side: View, left: list[Conflict]
+) -> list[Commits]:
+    path = left[0].path
     # Neither side changed the lines beside a hunk. With them, a deletion has a place too.
-    spans = [range(max(0, view.spans[i].start - 1), view.spans[i].stop + 1) for i in ids]
-    return dict(zip(ids, map(tuple, history.behind(path, spans, view.text)), strict=True))
+    spans = [range(max(0, side.spans[c.id].start - 1), side.spans[c.id].stop + 1) for c in left]
+    found = history.behind(path, spans, side.text)
+    for commits, conflict in zip(found, left, strict=True):
+        # Where code was moved or rewritten, the diffs lose track. Its longest line is still there.
+        if not commits and (changed := sides.base.lines(conflict) ^ side.lines(conflict)):
+            commits += history.changing(path, max(sorted(changed), key=len))
+    return list(map(tuple, found))
 
 
 def _touching(history: History, conflict: Conflict) -> Commits:
