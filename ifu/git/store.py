@@ -117,6 +117,14 @@ class Store:
         entry = self.entry(treeish, path)
         return self.read(entry.oid) if entry and entry.is_file else None
 
+    def folder(self, treeish: str, path: str) -> dict[str, Entry]:
+        """What a folder holds, by name. Empty if the path is no folder."""
+        entry = self.entry(treeish, path) if path else Entry(FOLDER, self.tree_of(treeish))
+        if entry is None or entry.mode != FOLDER:
+            return {}
+        listed = raw.parse_tree(self._objects.odb.read(entry.oid)[1])
+        return {decode(name): each for name, each in listed.items()}
+
     def files(self, treeish: str) -> dict[str, Entry]:
         """Every path but folders. Its cost follows the repository's size, so prefer `diff`."""
         if treeish not in self._listings:

@@ -7,4 +7,14 @@ from ifu.stages.session import Session
 
 def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> AuditResult:
     """`marked` are the paths whose conflicts the report already lists as open."""
-    return AuditResult()
+    if not session.config.audit.enabled:
+        return AuditResult()
+    from ifu.audit.run import run_checks
+    from ifu.audit.view import View
+    from ifu.stages.audit_trees import StoredTrees
+
+    trees = StoredTrees(session, plan, tree)
+    merged = View(trees, session.config, marked)
+    if session.repo.promisor:
+        trees.prefetch(merged.likely_reads())
+    return run_checks(merged, trees.blame)

@@ -1,1 +1,48 @@
-{}
+audit:
+  upstream_port: [amd_build, Dockerfile.rocm*, Dockerfile_rocm*, amd]
+  hipify_maps: [hipify_custom_map.json, build_tools/hipify/custom_map.json]
+  retired_guards: {__HIP_PLATFORM_HCC__: __HIP_PLATFORM_AMD__}
+
+  families:
+    - {name: cuDNN, names: ["cudnn[A-Z]*", CUDNN_*, cudnn_frontend], includes: [cudnn*], imports: cudnn}
+    - {name: cuSolverMp, names: [cusolverMp*, CUSOLVERMP_*], includes: [cusolverMp*, cal.h]}
+    - {name: cuBLASMp, names: [cublasMp*, CUBLASMP_*], includes: cublasmp*}
+    - {name: TMA, names: [CUtensorMap*, cuTensorMap*, CU_TENSOR_MAP_*, cp_async_bulk*]}
+    - {name: NVSHMEM, names: [nvshmem_*, nvshmemx_*], includes: nvshmem*}
+    - {name: CUTLASS, names: [cutlass, CUTLASS_*], includes: [cutlass/*, cute/*], imports: cutlass}
+    - {name: NVML, names: ["nvml[A-Z]*"], includes: nvml.h, imports: pynvml}
+    - {name: multicast memory, names: [cuMulticast*, CUmulticast*]}
+    - {name: thread block clusters, names: [cudaLaunchAttributeCluster*, this_cluster]}
+    - {name: libcu++, includes: [cuda/barrier, cuda/pipeline, cuda/ptx, cuda_pipeline*]}
+    - {name: NVIDIA's Python packages, imports: [nvidia, cuda, tensorrt, nvfuser]}
+
+  # Every hipify translates these, or HIP has them under the same name.
+  portable:
+    [cuda.h, cuda_runtime*.h, cuda_fp16.h, cudaStream*, cudaEvent*, cudaError*, cudaSuccess,
+     cudaMalloc*, cudaFree*, cudaMemcpy*, cudaMemset*, cudaGetDevice*, cudaSetDevice, cudaDeviceProp,
+     cudaDeviceSynchronize, cudaGetLastError, cudaPeekAtLastError, cudaGetErrorString,
+     __syncthreads*, __threadfence*, __launch_bounds__, __ldg, __*2float*, __float*2*, __half*,
+     __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*]
+
+  hazards:
+    - name: ballot-mask
+      pattern: '__(?:ballot|activemask|match_any|any|all)_sync\s*\(\s*0x[fF]{8}[uU]?\b|\b(?:unsigned(?: int)?|u?int(?:32_t)?)\s+\w+\s*=\s*__(?:ballot|activemask)|__popc\s*\(\s*__ballot|_sync\s*\(\s*0x[fF]{8}[uU]?\b'
+      message: A lane mask has 32 bits here, but a wavefront on gfx942 has 64 lanes.
+      fix: Use a 64-bit mask on HIP, or an intrinsic that takes a width.
+    - name: warp-size
+      pattern: '(?i:warp_?size|per_?warp)\w*\s*(?:=|==|\s)\s*32\b|threadIdx\.x\s*(?:[%/]\s*32|&\s*(?:31|0x1[fF])|>>\s*5)\b'
+      message: This takes a warp to have 32 threads, but a wavefront on gfx942 has 64.
+      fix: Use `warpSize`, or pass 32 as the width of each shuffle.
+    - name: inline-ptx
+      pattern: '\b(?:asm|__asm__)\s*(?:volatile|__volatile__)?\s*\(\s*"'
+      paths: ["*.cu", "*.cuh", "*.h", "*.hpp"]
+      message: Inline PTX does not assemble for AMD GPUs.
+      fix: Guard it, and write the HIP arm in C++.
+    - name: fp8-max
+      pattern: '448(?<![\w.]448)(?:\.0*f?)?(?![\w.])'
+      message: 448 is the FP8 E4M3 maximum on NVIDIA GPUs, but gfx942 has 240.
+      fix: Take the maximum from the FP8 type in use.
+    - name: compute-capability
+      pattern: '(?:compute_capability|device_capability|sm_arch|\.major)\w*\s*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'
+      message: This tests an NVIDIA compute capability, and gfx942 reports 9.4.
+      fix: Decide what ROCm should do here, and test the platform first.

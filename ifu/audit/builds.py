@@ -1,0 +1,152 @@
+"""Which files ROCm builds, as far as the fork's build lists and includes tell."""
+
+import posixpath
+import re
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from ifu.audit.merged import Merged, Version
+from ifu.audit.text import Text
+from ifu.config.paths import matches
+from ifu.syntax.c_api import HEADERS
+from ifu.syntax.languages import language_of
+from ifu.value import decode, encode
+
+SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
+
+_LIST_NAMES = ("CMakeLists.txt", "setup.py")
+_LIST_PATH = re.compile(r"(?:^|/)(?:CMakeLists\.txt|.*\.cmake|(?:setup|build|op_build).*\.py)$")
+_SUFFIX = re.compile(rb"\.(?:cu|cpp|cc|cxx|c|hip)(?![\w.])")
+_STEM = re.compile(rb"[\w./+*${}-]+$")
+_SUBDIRECTORY = re.compile(rb"add_subdirectory\s*\(\s*([\w./+-]+)")
+_EXCLUDING = re.compile(rb"(?i)remove_item|cuda_only|exclude")
+
+
+class Mention(NamedTuple):
+    """A build list names a source file."""
+
+    list_path: str
+    line: int
+    written: str
+    on_hip: bool
+    excludes: bool
+
+    def names(self, path: str) -> bool:
+        folder = posixpath.dirname(self.list_path)
+        if posixpath.normpath(posixpath.join(folder, self.written)) == path:
+            return True
+        if self.list_path.endswith("CMakeLists.txt") and "$" not in self.written:
+            return False
+        return f"/{path}".endswith("/" + self.written.rpartition("}")[2].lstrip("./"))
+
+
+def is_build_list(path: str) -> bool:
+    return bool(_LIST_PATH.search(path))
+
+
+def names_header(written: bytes, path: str) -> bool:
+    return f"/{path}".endswith("/" + decode(written).lstrip("./"))
+
+
+class Builds:
+    def __init__(self, merged: Merged, version: Version) -> None:
+        self._merged, self._version = merged, version
+        self._built: dict[str, bool] = {}
+        self.listed_in = cache(self._listed_in)
+
+    def text(self, path: str) -> Text:
+        merged = self._merged
+        return merged.file(path).text if self._version == "result" else merged.text("fork", path)
+
+    @cached_property
+    def _forks_lists(self) -> list[str]:
+        return [file.path for file in self._merged.carried if is_build_list(file.path)]
+
+    def lists_for(self, path: str) -> list[str]:
+        """Those in the folders above it, and those that the fork has edited."""
+        parts = path.split("/")[:-1]
+        above = [
+            "/".join([*parts[:n], name]) for n in range(len(parts) + 1) for name in _LIST_NAMES
+        ]
+        lists = dict.fromkeys([*reversed(above), *self._forks_lists])
+        return [each for each in lists if self._merged.entry(self._version, each)]
+
+    def _listed_in(self, list_path: str) -> dict[str, list[Mention]]:
+        """By the file's own name."""
+        text = self.text(list_path)
+        found: dict[str, list[Mention]] = {}
+        for suffix in _SUFFIX.finditer(text.data):
+            line = text.line_at(suffix.start())
+            before = text.data[text.offsets[line] : suffix.start()]
+            if b"#" not in before and (stem := _STEM.search(before[-300:])):
+                written = decode(stem[0] + suffix[0])
+                opening = max(text.data.rfind(sign, 0, suffix.start()) for sign in (b"(", b"["))
+                excludes = bool(_EXCLUDING.search(text.code_lines[text.line_at(max(opening, 0))]))
+                mention = Mention(list_path, line, written, text.on_hip(line), excludes)
+                found.setdefault(posixpath.basename(written), []).append(mention)
+        return found
+
+    def mentions(self, path: str) -> list[Mention]:
+        name = posixpath.basename(path)
+        return [
+            mention
+            for each in self.lists_for(path)
+            if encode(name) in self.text(each).data
+            for mention in self.listed_in(each).get(name, ())
+            if mention.names(path)
+        ]
+
+    def is_listed(self, path: str) -> bool | None:
+        """Whether the lists give it to ROCm. None if they do not name it."""
+        found = self.mentions(path)
+        if not found:
+            return None
+        on_hip = [mention for mention in found if mention.on_hip]
+        return bool(on_hip) and not any(mention.excludes for mention in on_hip)
+
+    def siblings(self, path: str) -> list[str]:
+        """The other sources in its folder."""
+        folder = posixpath.dirname(path)
+        names = self._merged.trees.folder(self._version, folder)
+        paths = (posixpath.join(folder, name) for name in names if name.endswith(SOURCES))
+        return [other for other in paths if other != path]
+
+    def is_built(self, path: str) -> bool:
+        """True unless something shows that only CUDA builds it."""
+        if path not in self._built:
+            self._built[path] = True  # headers may include each other
+            self._built[path] = self._is_built(path)
+        return self._built[path]
+
+    def _is_built(self, path: str) -> bool:
+        if matches(self._merged.settings.cuda_only_paths, path):
+            return False
+        if language_of(path) != "c":
+            return True
+        if (listed := self.is_listed(path)) is not None:
+            return listed
+        if self._in_cuda_subdirectory(path):
+            return False
+        if path.endswith(HEADERS) and not self._merged.upstream_is_ported:
+            reached = None
+            for user in self._merged.search(self._version, "c", encode(posixpath.basename(path))):
+                text = self.text(user)
+                for line, written in text.includes:
+                    if user != path and names_header(written, path):
+                        if text.on_hip(line) and self.is_built(user):
+                            return True
+                        reached = False
+            if reached is False:
+                return False
+        known = {self.is_listed(other) for other in self.siblings(path)} - {None}
+        return known != {False}
+
+    def _in_cuda_subdirectory(self, path: str) -> bool:
+        verdicts = set()
+        for each in self.lists_for(path):
+            text = self.text(each)
+            for found in text.in_code(_SUBDIRECTORY) if text.has_guard else ():
+                folder = posixpath.join(posixpath.dirname(each), decode(found[1]))
+                if path.startswith(posixpath.normpath(folder) + "/"):
+                    verdicts.add((folder, text.on_hip(text.line_at(found.start()))))
+        return any((folder, True) not in verdicts for folder, _ in verdicts)

@@ -1,0 +1,77 @@
+"""Code and tests that ROCm ran before this merge, or that are new, and that only CUDA runs now."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ifu.audit.merged import File
+from ifu.audit.model import Hit
+from ifu.audit.text import Text, shortened, squeeze
+from ifu.audit.view import View
+from ifu.syntax.reach import SKIP
+from ifu.value import decode
+
+
+def check(merged: View) -> Iterator[Hit]:
+    for file in merged.watched:
+        if not file.is_settled or not _may_have_disabled(merged, file):
+            continue
+        text, fork = file.text, file.fork
+        known = Counter(squeeze(fork.lines[line]) for line in _disabled(fork))
+        lines = []
+        for line in _disabled(text):
+            known[bare := squeeze(text.lines[line])] -= 1
+            if known[bare] < 0:
+                lines.append(line)
+        if len(lines) <= sum(count for count in known.values() if count > 0):
+            continue  # as much went as came: it was only edited
+        if not merged.builds.is_built(file.path):
+            continue
+        tests = (
+            _tests(text, lines) - _tests(fork, _disabled(fork))
+            if file.language == "python"
+            else set()
+        )
+        count, noun = (len(tests), "test") if tests else (len(lines), "line")
+        yield Hit(
+            "note",
+            file.path,
+            lines[0] + 1,
+            "",
+            f"{count} {noun} {'is' if count == 1 else 'are'} newly off on ROCm.".replace(
+                " are", "s are"
+            ),
+            "Nothing to do if that is meant.",
+            shortened(sorted(tests)) or text.quote(lines),
+        )
+
+
+def _may_have_disabled(merged: View, file: File) -> bool:
+    text = file.text
+    if text.names_guard(file.arrived) or SKIP.search(file.arrived):
+        return True
+    # New lines may have landed inside an old guard.
+    return text.has_guard and (file.language == "c" or not merged.upstream_is_ported)
+
+
+def _disabled(text: Text) -> list[int]:
+    """The code that only CUDA has, where HIP has nothing in its place."""
+    lines = (
+        {n for n, side in enumerate(text.sides) if side == "cuda"}
+        if text.language == "python"
+        else set()
+    )
+    for guard in text.guards:
+        cuda = {n for arm in guard.arms if arm.side == "cuda" for n in range(arm.start, arm.end)}
+        lines = lines - cuda if any(arm.side == "hip" for arm in guard.arms) else lines | cuda
+    return [line for line in sorted(lines) if text.code_lines[line].strip()]
+
+
+def _tests(text: Text, lines: list[int]) -> set[str]:
+    """Those whose last statement is among these lines."""
+    off = set(lines)
+    return {
+        decode(scope.name)
+        for scope in text.module.scopes
+        if scope.name.lower().startswith(b"test")
+        and text.line_at(scope.start + len(text.code[scope.start : scope.end].rstrip()) - 1) in off
+    }

@@ -1,0 +1,104 @@
+"""What only CUDA defines or binds must not be used on HIP, and guards must test the right macro."""
+
+from collections.abc import Iterator
+
+from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.guard_macros import wrong_macros
+from ifu.audit.merged import File
+from ifu.audit.model import Hit, Severity
+from ifu.audit.text import listed
+from ifu.audit.view import View
+from ifu.audit.vocabulary import Use
+
+
+def check(merged: View) -> Iterator[Hit]:
+    yield from wrong_macros(merged)
+    homes = dict.fromkeys([*merged.carried, *merged.watched])
+    for home in homes:
+        groups: dict[tuple[File, Severity], dict[Definition, list[int]]] = {}
+        for definition, is_new in _definitions(merged, home):
+            language = "python" if definition.kind == "binding" else home.language
+            for user in homes if is_new else merged.watched:
+                if user.language != language or definition.name not in user.text.words:
+                    continue
+                if found := _new_uses(merged, definition, user, is_new):
+                    groups.setdefault((user, found[0]), {})[definition] = found[1]
+        for (user, severity), uses in groups.items():
+            yield _hit(user, severity, uses)
+
+
+def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:
+    """Those that only CUDA has, and whether that is new."""
+    if home.language not in ("c", "python"):
+        return
+    if merged.upstream_is_ported:
+        # Upstream answers for its own guards.
+        if not home.adds_guard:
+            return
+    elif home.language == "c" and home.is_changed and merged.builds.is_listed(home.path) is False:
+        before = {each.name for each in functions_of(home.path, home.fork)}
+        yield from ((e, True) for e in functions_of(home.path, home.text) if e.name not in before)
+        return
+    if now := cuda_only(home.path, home.text):
+        known = {(each.name, each.key) for each in cuda_only(home.path, home.fork)}
+        yield from ((each, (each.name, each.key) not in known) for each in now)
+
+
+def _new_uses(
+    merged: View, definition: Definition, user: File, is_new: bool
+) -> tuple[Severity, list[int]] | None:
+    lines = uses_on_hip(merged.modules, definition, user.path, user.text)
+    if not lines:
+        return None
+    before = [] if is_new else uses_on_hip(merged.modules, definition, user.path, user.fork)
+    if len(lines) <= len(before) or not merged.builds.is_built(user.path):
+        return None
+    if _exists_on_hip(merged, definition, user):
+        return None
+    known = {user.fork.lines[line].strip() for line in before}
+    lines = [line for line in lines if user.text.lines[line].strip() not in known] or lines
+    # A file that already used it has some way of keeping ROCm from those lines.
+    is_avoidable = user.language == "python" and all(map(user.text.is_conditional, lines))
+    return "warning" if before or is_avoidable else "error", lines
+
+
+def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
+    if definition.kind == "python":
+        return False
+    name = definition.name
+    for path in merged.search("result", "c", name):
+        text = merged.file(path).text
+        if definition.kind == "binding":
+            lines = [line for line, bound in text.bindings if bound == name]
+        else:
+            # A declaration alone leaves the linker with nothing.
+            lines = [
+                text.line_at(each.offset)
+                for each in text.symbols
+                if each.name == name
+                and (each.has_body or each.kind != "function" or definition.kind != "function")
+            ]
+        if any(map(text.on_hip, lines)) and merged.builds.is_built(path):
+            return True
+    if definition.kind == "binding":
+        return False
+    # If ROCm built with the name while this file did not give it, a system header does.
+    old = merged.file(definition.path).fork
+    was_shared = any(s.name == name and old.side_at(s.offset) != "cuda" for s in old.symbols)
+    return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
+
+
+def _hit(user: File, severity: Severity, uses: dict[Definition, list[int]]) -> Hit:
+    first, *_ = ordered = sorted(uses, key=uses.__getitem__)
+    lines = sorted(line for each in uses.values() for line in each)
+    verb = "binds" if first.kind == "binding" else "defines"
+    return Hit(
+        severity,
+        user.path,
+        lines[0] + 1,
+        " ".join(sorted(each.title for each in uses)),
+        f"ROCm now reaches {listed([each.title for each in ordered])}, which "
+        f"{first.path}:{first.line + 1} {verb} only on CUDA.",
+        "Guard the use too, or give HIP a definition.",
+        user.text.quote(lines),
+    )

@@ -1,0 +1,20 @@
+"""Conflict markers that no parent had."""
+
+from collections.abc import Iterator
+
+from ifu.audit.model import Hit
+from ifu.audit.view import View
+
+
+def check(merged: View) -> Iterator[Hit]:
+    for file in merged.blended:
+        if file.path not in merged.marked and file.markers:
+            yield Hit(
+                "error",
+                file.path,
+                file.markers[0] + 1,
+                "",
+                "Conflict markers are left in this file.",
+                "Settle each conflict with `ifu resolve`, or by hand.",
+                file.raw.quote(file.markers),
+            )

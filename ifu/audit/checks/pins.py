@@ -1,0 +1,100 @@
+"""Versions of dependencies that changed, and the fork's pins that did not follow them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ifu.audit.merged import File
+from ifu.audit.model import Cause, Hit
+from ifu.audit.text import Text, shortened
+from ifu.audit.view import View
+from ifu.value import decode
+
+_PINNING = re.compile(
+    r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$|(?:^|/)(?:setup\.(?:py|cfg)"
+    r"|pyproject\.toml|environment[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$|pins/[^/]+\.txt$"
+)
+_REQUIREMENT = re.compile(
+    rb"""(?m)(?:^[ \t]*(?:- )?|["']|install )([A-Za-z][\w.-]*)(?:\[[\w, -]*\])? *"""
+    rb"((?:[<>=~!]=|[<>]) *\d[\w.*+]*(?: *, *(?:[<>=~!]=|[<>]) *\d[\w.*+]*)*)"
+)
+_FOR_ROCM = re.compile(r"(?i)[_.-](?:rocm|hip|amd)(?![a-z])")
+
+
+class Pin(NamedTuple):
+    version: str
+    line: int
+
+
+def check(merged: View) -> Iterator[Hit]:
+    changed = [file for file in merged.changed if _PINNING.search(file.path)]
+    followers = [file for file in merged.carried if _PINNING.search(file.path)]
+    moved: dict[str, tuple[str, str, str]] = {}
+    for file in changed:
+        before, now = _pins(file.fork), _pins(file.text)
+        steps = {
+            name: (old[0], new[0])
+            for name in now.keys() & before.keys()
+            if (old := _without(before[name], now[name]))
+            and (new := _without(now[name], before[name]))
+        }
+        if steps:
+            moved |= {name: (a.version, b.version, file.path) for name, (a, b) in steps.items()}
+            evidence = [
+                f"{name}: {a.version} -> {b.version}" for name, (a, b) in sorted(steps.items())
+            ]
+            line = min(new.line for _, new in steps.values()) + 1
+            message = f"Pinned versions changed: {', '.join(sorted(steps))}."
+            fix = "Check that ROCm's images and wheels have these versions."
+            yield Hit("note", file.path, line, "changed", message, fix, shortened(evidence))
+    for file in followers if moved else ():
+        yield from _left_behind(file, moved)
+    yield from _companions(merged)
+
+
+def _pins(text: Text) -> dict[str, list[Pin]]:
+    found: dict[str, list[Pin]] = {}
+    for each in _REQUIREMENT.finditer(text.data):
+        line = text.line_at(each.start(1))
+        if not text.lines[line].lstrip().startswith(b"#"):
+            name = decode(each[1]).lower().replace("_", "-")
+            found.setdefault(name, []).append(Pin(decode(each[2]).replace(" ", ""), line))
+    return found
+
+
+def _without(pins: list[Pin], others: list[Pin]) -> list[Pin]:
+    return [pin for pin in pins if pin.version not in {other.version for other in others}]
+
+
+def _left_behind(file: File, moved: dict[str, tuple[str, str, str]]) -> Iterator[Hit]:
+    """A pin of the fork's that equalled upstream's until now."""
+    own = set(file.own_lines)
+    for name, pins in _pins(file.text).items():
+        old, new, path = moved.get(name, ("", "", ""))
+        for pin in pins:
+            in_hip_arm = file.text.sides[pin.line] == "hip"
+            if pin.version == old and (pin.line in own or in_hip_arm):
+                message = f"`{name}` is still {old} here, but {path} moved it to {new}."
+                fix = f"Move it to {new} too, or waive this if ROCm must stay behind."
+                quoted, cause = (
+                    file.text.quote([pin.line]),
+                    Cause(path, text=new.lstrip("<>=~!").encode()),
+                )
+                yield Hit(
+                    "warning", file.path, pin.line + 1, f"{name}{new}", message, fix, quoted, cause
+                )
+
+
+def _companions(merged: View) -> Iterator[Hit]:
+    pairs = {(each.pin, each.follower) for each in merged.settings.companions}
+    # As triton-rocm.txt is to triton.txt, where each holds one version or commit.
+    for file in merged.carried:
+        plain = _FOR_ROCM.sub("", file.path)
+        if plain != file.path and plain in merged.by_upstream and len(file.text.data.split()) == 1:
+            pairs.add((plain, file.path))
+    for pin, follower in sorted(pairs):
+        first, second = merged.file(pin), merged.file(follower)
+        if first.is_changed and second.entry and not second.is_changed and second.is_settled:
+            message = f"{pin} changed, and this pin did not follow."
+            subject = first.entry.oid if first.entry else pin
+            yield Hit("warning", follower, 0, subject, message, "Move it to match.", (), Cause(pin))

@@ -1,0 +1,169 @@
+"""New files that no list gives to ROCm, and lists that name files which are gone."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+
+from ifu.audit.builds import SOURCES
+from ifu.audit.merged import File
+from ifu.audit.model import Cause, Hit
+from ifu.audit.successors import advice
+from ifu.audit.view import View
+from ifu.config.paths import matches
+from ifu.value import encode
+
+_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+_SCRIPT = re.compile(r"\.(?:sh|bash|ya?ml|txt|groovy)$|Jenkinsfile")
+_FOR_ROCM = re.compile(r"(?i)rocm|amd|(?<![a-z])hip")
+
+
+def check(merged: View) -> Iterator[Hit]:
+    test_lists = cache(lambda: _test_lists(merged))
+    for file in merged.changed:
+        is_source, is_test = file.path.endswith(SOURCES), _TEST.search(file.path)
+        if not (is_source or is_test) or (file.entry and merged.entry("fork", file.path)):
+            continue
+        if not file.entry:
+            yield from _still_listed(merged, file, test_lists() if is_test else [])
+        elif matches(merged.settings.cuda_only_paths, file.path):
+            continue
+        elif is_source:
+            yield from _unlisted_source(merged, file)
+        else:
+            yield from _unlisted_test(merged, file, test_lists())
+
+
+def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
+    builds, path = merged.builds, file.path
+    lists = builds.lists_for(path)
+    # Upstream's own lists are upstream's to keep right.
+    if not any(merged.file(each).is_carried for each in lists) and merged.upstream_is_ported:
+        return
+    if builds.is_listed(path) or not all(merged.file(each).is_settled for each in lists[:1]):
+        return
+    if mentions := builds.mentions(path):
+        where = f"{mentions[0].list_path}:{mentions[0].line + 1}"
+        if (
+            builds.is_built(path)
+            or any(map(builds.is_listed, builds.siblings(path)))
+            or not builds.siblings(path)
+        ):
+            message = f"This new source is built only on CUDA ({where})."
+            fix = "Add it to ROCm's list, or waive this if ROCm does without it."
+            yield Hit("warning", path, 0, "", message, fix, (), Cause(path))
+        return
+    name = encode(posixpath.basename(path))
+    listing = {
+        mention.list_path
+        for other in builds.siblings(path) or builds.siblings(posixpath.dirname(path))
+        for mention in builds.mentions(other)
+        if mention.on_hip and not mention.excludes
+    }
+    for each in sorted(listing):
+        if merged.upstream_is_ported and not _lists_for_rocm(merged.file(each), name):
+            continue
+        if _is_globbed(merged, each, path) or not merged.file(each).is_settled:
+            return
+        if not any(merged.search("result", "c", name + b'"')):
+            message = f"This new source is in no build list, though its neighbours are in {each}."
+            yield Hit("warning", path, 0, "", message, f"Add it to {each}.", (), Cause(path))
+        return
+
+
+def _lists_for_rocm(listing: File, name: bytes) -> bool:
+    """Upstream named the file and the merge lost that, or the fork lists sources of its own."""
+    own = (listing.text.lines[line] for line in listing.own_lines)
+    return name in listing.upstream.data or any(b".cu" in line or b".cpp" in line for line in own)
+
+
+def _is_globbed(merged: View, list_path: str, path: str) -> bool:
+    name = posixpath.basename(path)
+    return any(
+        mention.on_hip
+        and mention._replace(written=mention.written.replace(pattern, name)).names(path)
+        for pattern, mentions in merged.builds.listed_in(list_path).items()
+        if "*" in pattern and fnmatchcase(name, pattern)
+        for mention in mentions
+    )
+
+
+def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[Hit]:
+    name = posixpath.basename(file.path)
+    places = [(each, line) for each in test_lists for line in _lines_naming(each, file.path)]
+    if file.path.endswith(SOURCES):
+        lists = merged.builds.lists_for(file.path)
+        if any(merged.file(each).is_carried for each in lists):
+            mentions = merged.builds.mentions(file.path)
+            places = [(merged.file(m.list_path), m.line) for m in mentions if not m.excludes]
+    for listing, line in places:
+        if not listing.is_carried or not listing.is_settled:
+            continue
+        # Only CMake says for certain which folder a name is in.
+        if not listing.path.endswith("CMakeLists.txt") or b"$" in listing.text.lines[line]:
+            written = re.findall(rb"[\w/-]*%s" % re.escape(encode(name)), listing.text.lines[line])
+            ending = b"/" + written[0].lstrip(b"/")
+            if any(encode(f"/{other}").endswith(ending) for other in merged.trees.files("result")):
+                continue
+        yield Hit(
+            "error",
+            listing.path,
+            line + 1,
+            file.path,
+            f"This list names {file.path}, which is gone.",
+            advice(merged.moved_to(file.path) or "", "Take it off the list."),
+            listing.text.quote([line]),
+            Cause(file.path),
+        )
+
+
+def _test_lists(merged: View) -> list[File]:
+    """As configured, and any script of the fork's own or for ROCm that names tests."""
+    return [
+        file
+        for file in merged.carried
+        if matches(merged.settings.test_lists, file.path)
+        or (
+            _SCRIPT.search(file.path)
+            and (not merged.entry("upstream", file.path) or _FOR_ROCM.search(file.path))
+            and b"test" in file.text.data
+        )
+    ]
+
+
+def _lines_naming(listing: File, path: str) -> list[int]:
+    text = listing.text
+    name = encode(posixpath.basename(path))
+    lines = [text.line_at(at) for at in text.find(name)]
+    written = re.compile(rb"[\w/-]*%s" % re.escape(name))
+    return [
+        line
+        for line in lines
+        for found in written.findall(text.lines[line])
+        if _share_an_ending(encode(path), found)
+    ]
+
+
+def _share_an_ending(path: bytes, written: bytes) -> bool:
+    """`$ROOT/tests/test_a.py` and `test_a.py` both name tests/test_a.py."""
+    parts = zip(path.split(b"/")[::-1], written.strip(b"/").split(b"/")[::-1], strict=False)
+    return all(one == other or other.isupper() for one, other in parts)
+
+
+def _unlisted_test(merged: View, file: File, test_lists: list[File]) -> Iterator[Hit]:
+    name = encode(posixpath.basename(file.path))
+    # A comment that names it shows that someone has decided.
+    if not test_lists or any(name in each.text.data for each in test_lists):
+        return
+    folder = posixpath.dirname(file.path)
+    others = [
+        posixpath.join(folder, n) for n in merged.trees.folder("fork", folder) if _TEST.search(n)
+    ]
+    for listing in test_lists:
+        named = sum(bool(_lines_naming(listing, other)) for other in others)
+        if named and 2 * named >= len(others):
+            message = f"This new test is not in {listing.path}, so ROCm's CI does not run it."
+            fix = f"Add it to {listing.path}, or say there in a comment why not."
+            yield Hit("warning", file.path, 0, "", message, fix, (), Cause(file.path))
+            return

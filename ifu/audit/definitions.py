@@ -1,0 +1,131 @@
+"""What a file defines on CUDA alone, and where HIP uses it."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ifu.audit.modules import Modules, Place, Variable
+from ifu.audit.text import Text
+from ifu.syntax.c_api import HEADERS
+from ifu.syntax.outline import Scope, closing
+from ifu.syntax.python_api import Import
+from ifu.value import decode
+
+_TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
+_KEY = re.compile(rb"""["'](\w+)["']\s*:""")
+_QUALIFIER = re.compile(rb"[\w.]*$")
+
+
+class Definition(NamedTuple):
+    name: bytes
+    key: bytes  # of a Python dictionary that both platforms fill
+    # A `function` has a body, so any file can link to it. Other C must be included to be seen.
+    kind: Literal["function", "c", "binding", "python"]
+    path: str
+    line: int
+
+    @property
+    def title(self) -> str:
+        return decode(self.name + b'["%s"]' % self.key if self.key else self.name)
+
+
+def functions_of(path: str, text: Text) -> list[Definition]:
+    bodies = (each for each in text.symbols if each.has_body and not each.owner)
+    return [
+        Definition(each.name, b"", "function", path, text.line_at(each.offset)) for each in bodies
+    ]
+
+
+@lru_cache(maxsize=8)
+def cuda_only(path: str, text: Text) -> list[Definition]:
+    if not text.has_guard:
+        return []
+    found = list(_python(path, text) if text.language == "python" else _c(path, text))
+    shared = {each[:3] for each in found if text.sides[each.line] != "cuda"}
+    shared |= {(name, key, "c") for name, key, kind in shared if kind == "function"}
+    only = {each[:3]: each for each in found if each[:3] not in shared}
+    return [
+        each
+        for each in only.values()
+        if not (each.key and (each.name, b"", "python") in only)
+        and not (each.kind == "c" and (each.name, b"", "function") in only)
+    ]
+
+
+def _c(path: str, text: Text) -> Iterator[Definition]:
+    for each in text.symbols:
+        # A member's name, such as `size`, may belong to any other class as well.
+        if not each.owner or each.kind == "enumerator" or b"_" in each.name.strip(b"_"):
+            kind: Literal["function", "c"] = "function" if each.has_body else "c"
+            yield Definition(each.name, b"", kind, path, text.line_at(each.offset))
+    yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)
+
+
+def _python(path: str, text: Text) -> Iterator[Definition]:
+    for name, bindings in text.module.names().items():
+        tables = [_TABLE.match(text.code, at) if isinstance(at, int) else None for at in bindings]
+        for binding, table in zip(bindings, tables, strict=True):
+            line = text.line_at(_offset(binding))
+            yield Definition(name, b"", "python", path, line)
+            if table and all(tables):
+                for key in _KEY.findall(
+                    text.data, table.end(), closing(text.code, table.end() - 1)
+                ):
+                    yield Definition(name, key, "python", path, line)
+
+
+def _offset(binding: Scope | Import | int) -> int:
+    if isinstance(binding, int):
+        return binding
+    return binding.start if isinstance(binding, Scope) else binding.offset
+
+
+def uses_on_hip(modules: Modules, definition: Definition, path: str, text: Text) -> list[int]:
+    offsets = [at for at in text.find(definition.name) if text.on_hip(text.line_at(at))]
+    if text.language == "c":
+        offsets = offsets and _c_uses(definition, path, text, offsets)
+    else:
+        offsets = [at for at in offsets if _is_python_use(modules, definition, (path, text), at)]
+    return sorted({text.line_at(at) for at in offsets})
+
+
+def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -> list[int]:
+    is_local = definition.kind == "c" and not definition.path.endswith(HEADERS)
+    if is_local and path != definition.path:
+        return []
+    declared = {each.offset for each in text.symbols if each.name == definition.name}
+    return [at for at in offsets if at not in declared and not text.is_condition(text.line_at(at))]
+
+
+def _is_python_use(
+    modules: Modules, definition: Definition, user: tuple[str, Text], at: int
+) -> bool:
+    path, text = user
+    name, code = definition.name, text.code
+    end = at + len(name)
+    if definition.key:
+        return text.data.startswith((b'["%s"]' % definition.key, b"['%s']" % definition.key), end)
+    qualifier = _QUALIFIER.search(code, max(at - 200, 0), at)
+    *owners, _ = qualifier[0].split(b".") if qualifier else [b""]
+    if path == definition.path:
+        scope = text.module.scope_at(at)
+        binds = rb"(?:\bas |\bimport |\bfor )%s\b|(?<![\w.])%s\s*(?::|=(?!=))" % (name, name)
+        is_local = scope and re.search(binds, code[scope.start : scope.end])
+        return not owners and not is_local and code[end : end + 1] != b"="
+    for each in text.module.imports:
+        if each.bound == owners[0] if owners else each.offset == at and each.name:
+            found = modules.follow(
+                modules.imported(path, each), [*owners[1:], name] if owners else []
+            )
+            if definition.kind == "binding":
+                package = decode(each.module.partition(b".")[0])
+                return (
+                    not isinstance(found, Place | Variable)
+                    and package not in sys.stdlib_module_names
+                )
+            source = modules.locate(posixpath.dirname(path), each.module)
+            return definition.path in (source, getattr(found, "path", None))
+    return False

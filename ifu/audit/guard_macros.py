@@ -1,0 +1,85 @@
+"""New guards that test a macro which the fork has retired, or does not use in that folder."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from ifu.audit.merged import File
+from ifu.audit.model import Hit, Severity
+from ifu.audit.text import Text
+from ifu.audit.view import View
+from ifu.config.paths import matches
+from ifu.value import encode
+
+# With fewer guards than this in a folder, their agreement may be chance.
+_FEWEST_GUARDS = 3
+
+
+def wrong_macros(merged: View) -> Iterator[Hit]:
+    macros = dict.fromkeys((*merged.config.guards.c.hip, *merged.settings.retired_guards))
+
+    def tests(text: Text) -> dict[str, list[int]]:
+        """The lines that test each macro alone: beside another one it does no harm."""
+        found: dict[int, list[str]] = {}
+        for macro in macros:
+            for line in set(map(text.line_at, text.find(encode(macro)))):
+                if text.is_condition(line):
+                    found.setdefault(line, []).append(macro)
+        return {m: sorted(n for n, named in found.items() if named == [m]) for m in macros}
+
+    @cache
+    def habits() -> dict[str, Counter[str]]:
+        """How often the fork's own files test each macro, under each folder."""
+        counts: dict[str, Counter[str]] = {}
+        for path in merged.by_fork:
+            if merged.file(path).language == "c":
+                used = Counter({m: len(n) for m, n in tests(merged.text("fork", path)).items()})
+                for folder in _folders(path):
+                    counts[folder] = counts.get(folder, Counter()) + used
+        return counts
+
+    for file in merged.watched:
+        if file.language != "c":
+            continue
+        for macro, lines in tests(file.text).items():
+            if not lines or len(lines) <= len(tests(file.fork)[macro]):
+                continue
+            if merged.upstream_is_ported and len(lines) <= len(tests(file.upstream)[macro]):
+                continue
+            if verdict := _judge(merged, file, macro, habits()):
+                severity, why, right = verdict
+                message = f"A new guard tests `{macro}`, {why}."
+                fix = f"Test `{right}` instead."
+                yield Hit(
+                    severity, file.path, lines[0] + 1, macro, message, fix, file.text.quote(lines)
+                )
+
+
+def _folders(path: str) -> Iterator[str]:
+    """The nearest first."""
+    while path:
+        path = posixpath.dirname(path)
+        yield path
+
+
+def _judge(
+    merged: View, file: File, macro: str, habits: dict[str, Counter[str]]
+) -> tuple[Severity, str, str] | None:
+    settings = merged.settings
+    if macro in settings.retired_guards:
+        everywhere = habits.get("", Counter())
+        if everywhere[macro] * 2 <= everywhere.total() - everywhere[macro]:
+            return "error", "which is retired", settings.retired_guards[macro]
+    for rule in settings.guard_folders:
+        if matches(rule.paths, file.path):
+            if macro in rule.macros or not rule.macros:
+                return None
+            return "error", "which this folder's build does not define", rule.macros[0]
+    for folder in _folders(file.path):
+        used = habits.get(folder, Counter())
+        if used[macro]:
+            return None
+        if used.total() >= _FEWEST_GUARDS:
+            return "warning", f"which the fork never uses in {folder}/", used.most_common(1)[0][0]
+    return None

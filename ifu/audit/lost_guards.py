@@ -1,0 +1,117 @@
+"""Guards of the fork's that are gone while the code that they held lives on, here or elsewhere."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ifu.audit.merged import File
+from ifu.audit.model import Hit
+from ifu.audit.text import Text, shown, squeeze, words_of
+from ifu.audit.view import View
+from ifu.audit.vocabulary import CUDA_NAME, Use
+from ifu.syntax.guards import Guard
+
+# A shorter line, such as `return out;`, says nothing about where a block went.
+_SHORTEST_TELLING = 10
+
+
+def lost_guards(merged: View, home: File) -> Iterator[Hit]:
+    fork = home.fork
+    if not fork.has_guard:
+        return
+    tests = _tests(fork)
+    added = tests - _tests(home.base)
+    stays = home.is_settled and home.upstream
+    if not added or (stays and not tests - _tests(home.text)):
+        return
+    exposed: dict[File, dict[Guard, list[int]]] = {}
+    for guard in fork.guards:
+        if any(line.strip() in added for line in fork.lines[guard.start : guard.arms[0].start + 1]):
+            for file, lines in _new_homes(merged, home, guard):
+                exposed.setdefault(file, {})[guard] = lines
+    for file, guards in exposed.items():
+        if not merged.builds.is_built(file.path):
+            continue
+        lines = sorted(line for each in guards.values() for line in each)
+        origin = "" if file is home else f" in {home.path}"
+        test = shown(fork.lines[next(iter(guards)).start])
+        # Otherwise someone may have removed the guard because ROCm has caught up.
+        is_needed = _uses_cuda(merged, file.text, lines) or any(
+            _lost_hip_arm(fork, guard, file.text) for guard in guards
+        )
+        yield Hit(
+            "error" if is_needed else "warning",
+            file.path,
+            lines[0] + 1,
+            f"guard {home.path}",
+            f"The fork kept this code to CUDA with `{test}`{origin}, and that guard is lost.",
+            "Put the guard and its HIP arm back, or waive this if ROCm can now run the code.",
+            file.text.quote(lines),
+        )
+
+
+def _tests(text: Text) -> Counter[bytes]:
+    lines = {text.line_at(at) for name in text.guard_names for at in text.spots(name)}
+    return Counter(text.lines[line].strip() for line in lines)
+
+
+def _uses_cuda(merged: View, text: Text, lines: list[int]) -> bool:
+    names = words_of(
+        b" ".join(text.code_lines[line] for line in lines if not text.is_include(line))
+    )
+    uses = (Use("name", name) for name in names if CUDA_NAME.fullmatch(name))
+    return not all(map(merged.vocabulary.is_portable, uses))
+
+
+def _lost_hip_arm(fork: Text, guard: Guard, result: Text) -> bool:
+    """An arm that only includes headers may have given way to the hipify map."""
+    lines = [n for arm in guard.arms if arm.side == "hip" for n in range(arm.start, arm.end)]
+    code = [n for n in lines if fork.code_lines[n].strip() and not fork.is_include(n)]
+    kept = squeeze(result.data)
+    return 2 * sum(squeeze(fork.lines[line]) not in kept for line in code) > len(code)
+
+
+def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, list[int]]]:
+    fork = home.fork
+    held = {
+        squeeze(fork.lines[line])
+        for arm in guard.arms
+        if arm.side == "cuda"
+        for line in range(arm.start, arm.end)
+        if len(squeeze(fork.code_lines[line])) >= _SHORTEST_TELLING
+    } - _shared(fork).keys()
+    if home.is_settled and home.upstream:
+        text = home.text
+        held -= {squeeze(line) for at, line in enumerate(text.lines) if not text.on_hip(at)}
+        if lines := _found(home, held):
+            yield home, lines
+            return
+    held -= set(map(squeeze, home.upstream.lines))
+    for file in merged.watched if held else ():
+        if file is not home and file.language == home.language:
+            lines = _found(file, held) if held & _squeezed_arrivals(file) else []
+            if len(lines) > 1 or (lines and _is_telling(merged, home, file, lines[0])):
+                yield file, lines
+
+
+def _is_telling(merged: View, home: File, file: File, line: int) -> bool:
+    """Whether one line is enough to show that the code moved."""
+    text = file.text
+    return text.is_include(line) or _uses_cuda(merged, text, [line]) or not file.fork
+
+
+def _found(file: File, held: set[bytes]) -> list[int]:
+    """Where HIP sees these lines now, if that is enough of them to be the same code."""
+    now, before = _shared(file.text), _shared(file.fork)
+    lines = [now[line] for line in held if line in now and line not in before]
+    return lines if 2 * len(lines) >= len(held) or any(map(file.text.is_include, lines)) else []
+
+
+@lru_cache(maxsize=1024)
+def _squeezed_arrivals(file: File) -> set[bytes]:
+    return set(map(squeeze, file.arrived.split(b"\n")))
+
+
+@lru_cache(maxsize=256)
+def _shared(text: Text) -> dict[bytes, int]:
+    return {squeeze(line): at for at, line in enumerate(text.lines) if text.on_hip(at)}

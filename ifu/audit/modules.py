@@ -1,0 +1,143 @@
+"""Follow a Python name through imports and base classes to its definition."""
+
+import posixpath
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ifu.audit.merged import Merged
+from ifu.audit.text import Text
+from ifu.syntax.outline import Scope
+from ifu.syntax.python_api import Import
+from ifu.value import decode
+
+_SOURCE_FOLDERS = ("src", "python")
+_MOST_STEPS = 24
+
+
+class Place(NamedTuple):
+    """A module, or with `scope` one of its classes or functions."""
+
+    path: str
+    scope: Scope | None = None
+
+
+class Missing(NamedTuple):
+    """The name is not where it was sought."""
+
+    name: bytes
+    place: Place
+
+
+class Variable(NamedTuple):
+    path: str
+
+
+# None is anything that cannot be followed, such as another package.
+Found = Place | Missing | Variable | None
+
+
+class Modules:
+    def __init__(self, merged: Merged, version: Literal["fork", "result"]) -> None:
+        self._merged, self._version = merged, version
+        self.locate = cache(self._locate)
+        self._members: dict[tuple[Place, bytes], Found] = {}
+
+    def text(self, path: str) -> Text:
+        merged = self._merged
+        return merged.file(path).text if self._version == "result" else merged.text("fork", path)
+
+    def _at(self, stem: str) -> str | None:
+        for path in (f"{stem}.py", posixpath.join(stem, "__init__.py")):
+            if self._merged.entry(self._version, path):
+                return path
+        folder = self._merged.trees.folder(self._version, stem)
+        is_package = any(name.endswith(".py") for name in folder)
+        return posixpath.join(stem, "__init__.py") if is_package else None
+
+    def _locate(self, folder: str, module: bytes) -> str | None:
+        """The file of a module that is imported from a file in `folder`."""
+        name = decode(module)
+        rest = name.lstrip(".").replace(".", "/")
+        if dots := len(name) - len(name.lstrip(".")):
+            stem = posixpath.normpath(posixpath.join(folder, *[".."] * (dots - 1), rest))
+            return None if stem.startswith("..") else self._at("" if stem == "." else stem)
+        parts = folder.split("/") if folder else []
+        above = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
+        # A package's own folder is not on the path: its `logging.py` is not `import logging`.
+        roots = [r for r in above if not self._merged.entry(self._version, f"{r}/__init__.py")]
+        stems = (posixpath.join(root, rest) for root in (*roots, "", *_SOURCE_FOLDERS))
+        return next(filter(None, map(self._at, stems)), None)
+
+    def imported(self, path: str, statement: Import, whole: bool = False, steps: int = 0) -> Found:
+        """What it binds. With `whole`, `import a.b` is a.b and not a."""
+        module = statement.module
+        if not statement.name and not whole and module.startswith(statement.bound + b"."):
+            module = statement.bound
+        target = self.locate(posixpath.dirname(path), module)
+        if target is None or statement.name in (b"", b"*"):
+            return Place(target) if target else None
+        return self.member(Place(target), statement.name, steps + 1)
+
+    def follow(self, found: Found, names: Sequence[bytes], steps: int = 0) -> Found:
+        for name in names:
+            if not isinstance(found, Place):
+                return found if isinstance(found, Missing) else None
+            found = self.member(found, name, steps + 1)
+        return found
+
+    def member(self, place: Place, name: bytes, steps: int = 0) -> Found:
+        key = (place, name)
+        if key not in self._members and steps < _MOST_STEPS:
+            # Meanwhile, for `from . import name` in a package, and for circles.
+            self._members[key] = self._submodule(place, name)
+            self._members[key] = self._member(place, name, steps)
+        return self._members.get(key)
+
+    def _submodule(self, place: Place, name: bytes) -> Place | None:
+        if place.scope or not place.path.endswith("__init__.py"):
+            return None
+        path = self.locate(posixpath.dirname(place.path), b"." + name)
+        return Place(path) if path else None
+
+    def _member(self, place: Place, name: bytes, steps: int) -> Found:
+        path, scope = place
+        text = self.text(path)
+        if scope and not scope.is_class:
+            return None
+        bindings = text.module.names(scope).get(name, []) if name in text.data else []
+        scopes = [each for each in bindings if isinstance(each, Scope)]
+        if len(bindings) == len(scopes) == 1:
+            return Place(path, scopes[0])
+        if len(bindings) == 1 and isinstance(bindings[0], Import):
+            return self.imported(path, bindings[0], steps=steps)
+        if bindings:
+            return Variable(path)
+        if submodule := self._submodule(place, name):
+            return submodule
+        if scope:
+            sources = self.bases(place, steps)
+        else:
+            stars = text.module.names().get(b"*", []) if b"import *" in text.data else []
+            sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
+        for source in sources:
+            found = self.follow(source, [name], steps)
+            if found and not isinstance(found, Missing):
+                return found
+        # A name that the text still spells may be set in a way that is not read here.
+        spelt = b'"%s"' % name in text.data or b"'%s'" % name in text.data
+        unsure = spelt or b"global " + name in text.data or path in self._merged.unchecked
+        if unsure or (self._version == "result" and not self._merged.file(path).is_settled):
+            return None
+        return Missing(name, place)
+
+    def bases(self, place: Place, steps: int = 0) -> list[Found]:
+        assert place.scope
+        written = self.text(place.path).module.bases(place.scope)
+        return [self.follow(Place(place.path), base.split(b"."), steps) for base in written]
+
+    def inherited(self, place: Place, name: bytes) -> Found:
+        """What `super().name` is in this class."""
+        found = [self.follow(base, [name]) for base in self.bases(place)]
+        present = (each for each in found if isinstance(each, Place | Variable))
+        return next(present, next(filter(None, found), None))

@@ -1,0 +1,72 @@
+"""Run the checks, and turn their hits into findings."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha1
+
+from ifu.audit.checks import (
+    api_drift,
+    cuda_only,
+    disabled,
+    duplicate,
+    guard_contract,
+    hazard,
+    header,
+    lost_edit,
+    markers,
+    pins,
+    sources,
+    submodule,
+    syntax,
+    tuple_length,
+    twin_arm,
+    undefined_name,
+)
+from ifu.audit.model import AuditResult, Cause, Finding, Hit
+from ifu.audit.view import View
+from ifu.audit.waivers import apply_waivers, stale_finding
+from ifu.config.audit import CheckName
+from ifu.value import encode
+
+CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
+    "markers": markers.check,
+    "syntax": syntax.check,
+    "cuda-only": cuda_only.check,
+    "guard-contract": guard_contract.check,
+    "lost-edit": lost_edit.check,
+    "api-drift": api_drift.check,
+    "twin-arm": twin_arm.check,
+    "duplicate": duplicate.check,
+    "undefined-name": undefined_name.check,
+    "tuple-length": tuple_length.check,
+    "hazard": hazard.check,
+    "sources": sources.check,
+    "submodule": submodule.check,
+    "pins": pins.check,
+    "header": header.check,
+    "disabled": disabled.check,
+}
+_SEVERITIES = ("error", "warning", "note")
+
+
+def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> AuditResult:
+    """`blame` gives the upstream commit behind each cause."""
+    settings = merged.settings
+    hits = [
+        (name, hit)
+        for name, check in CHECKS.items()
+        if name not in settings.skip
+        for hit in dict.fromkeys(check(merged))
+    ]
+    hits.sort(key=lambda each: (_SEVERITIES.index(each[1].severity), each[1].path, each[1].line))
+    commits = blame([hit.cause or Cause(hit.path, hit.line) for _, hit in hits])
+    seen: Counter[str] = Counter()
+    findings = []
+    for (name, hit), commit in zip(hits, commits, strict=True):
+        seen[key := f"{name}\0{hit.path}\0{hit.subject}"] += 1
+        identity = sha1(encode(f"{key}\0{seen[key]}")).hexdigest()[:8]
+        place = (name, hit.severity, hit.path, hit.line)
+        findings.append(Finding(*place, hit.message, hit.evidence, commit, hit.fix, identity))
+    standing, waived, stale = apply_waivers(findings, settings.waivers)
+    standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
+    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(merged.unchecked)))

@@ -1,0 +1,25 @@
+"""The likely new name of something that upstream removed."""
+
+from collections.abc import Iterable
+
+from ifu.audit.text import Text, words_of
+from ifu.merge.diff import edits
+from ifu.value import decode
+
+
+def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[bytes]) -> str:
+    """Of the names that the file gained, one that took its line's place or else looks like it."""
+    from difflib import get_close_matches
+
+    candidates = set(added)
+    edit = next((e for e in edits(old.lines, new.lines) if e.start <= line < e.end), None)
+    in_place = edit and candidates & words_of(b" ".join(new.lines[edit.new_start : edit.new_end]))
+    names = sorted(map(decode, in_place or candidates))
+    least = 0.6 if not in_place else 0 if len(in_place) == 1 else 0.4
+    return next(iter(get_close_matches(decode(name), names, 1, least)), "")
+
+
+def advice(
+    new_name: str, otherwise: str = "Use what replaced it, or keep a copy in the fork."
+) -> str:
+    return f"It is probably `{new_name}` now." if new_name else otherwise

@@ -1,0 +1,197 @@
+"""One version of one file. Everything about it is worked out when first asked for, and once."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from ifu.config.guards import GuardSettings
+from ifu.syntax import c_api
+from ifu.syntax.guards import Guard, Side, find_guards, guard_names, line_sides
+from ifu.syntax.languages import Language
+from ifu.syntax.python_api import Module
+from ifu.syntax.reach import SKIP, unreached
+from ifu.syntax.source import BOM, code_only, statements
+from ifu.value import decode, encode
+
+_WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
+_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+_MOST_EVIDENCE = 40
+_MOST_NAMES = 6
+_LONGEST_QUOTE = 160
+_CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
+
+
+def words_of(data: bytes) -> set[bytes]:
+    return set(data.translate(_ONLY_WORDS).split())
+
+
+def squeeze(data: bytes) -> bytes:
+    """What no formatter changes."""
+    return data.translate(None, b" \t\n\r\f\\,'\"()")
+
+
+def shown(data: bytes) -> str:
+    text = " ".join(decode(data[: 8 * _LONGEST_QUOTE]).split())
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+
+
+def listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
+
+
+def shortened(evidence: list[str]) -> tuple[str, ...]:
+    rest = len(evidence) - _MOST_EVIDENCE
+    return (*evidence[:_MOST_EVIDENCE], f"and {rest} more") if rest > 1 else tuple(evidence)
+
+
+class Text:
+    """Lines count from 0. Line ends are plain line feeds, whatever the file has."""
+
+    def __init__(self, data: bytes, language: Language | None, guards: GuardSettings) -> None:
+        self.data = data.removeprefix(BOM).replace(b"\r\n", b"\n")
+        self.language = language
+        self._guards = guards
+
+    def __bool__(self) -> bool:
+        return bool(self.data)
+
+    def with_data(self, data: bytes) -> "Text":
+        return Text(data, self.language, self._guards)
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")
+
+    @cached_property
+    def code(self) -> bytes:
+        return code_only(self.data, self.language)
+
+    @cached_property
+    def code_lines(self) -> list[bytes]:
+        return self.code.split(b"\n")
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """With those of comments and strings: it serves to rule a file out."""
+        return words_of(self.data)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.offsets, offset) - 1
+
+    def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
+        return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
+
+    def spots(self, word: bytes) -> Iterator[int]:
+        """The offsets of a whole word."""
+        at = self.data.find(word)
+        while at >= 0:
+            end = at + len(word)
+            if _WORD_BYTES.isdisjoint(self.data[max(at - 1, 0) : at] + self.data[end : end + 1]):
+                yield at
+            at = self.data.find(word, end)
+
+    def find(self, word: bytes) -> list[int]:
+        """The offsets of a whole word in code."""
+        return [at for at in self.spots(word) if self.code.startswith(word, at)]
+
+    def uses_on_hip(self, word: bytes) -> list[int]:
+        return [line for line in map(self.line_at, self.find(word)) if self.on_hip(line)]
+
+    @cached_property
+    def guard_names(self) -> list[bytes]:
+        names = guard_names(self._guards, self.language)
+        return [encode(name) for name in names.hip + names.cuda]
+
+    def names_guard(self, data: bytes) -> bool:
+        return any(name in data for name in self.guard_names)
+
+    @cached_property
+    def has_guard(self) -> bool:
+        return self.names_guard(self.data)
+
+    @cached_property
+    def guards(self) -> tuple[Guard, ...]:
+        """The tests of the platform, without those of CUDA's version."""
+        return find_guards(self.data, self.language, self._guards)
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        sides = line_sides(self.data, self.language, self._guards, True)
+        sides += ["both"] * (len(self.lines) - len(sides))
+        if self.language == "python" and (self.has_guard or SKIP.search(self.data)):
+            for start, end in unreached(self.data, self._guards):
+                sides[start:end] = ["cuda"] * (end - start)
+        return sides
+
+    def on_hip(self, line: int) -> bool:
+        """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
+        return self.sides[line] != "cuda" and line not in self._deciding
+
+    def is_shared(self, line: int) -> bool:
+        """On HIP, and not in an arm that was written for it."""
+        return self.sides[line] == "both" and self.on_hip(line)
+
+    def is_condition(self, line: int) -> bool:
+        """A directive that may name a macro which does not exist."""
+        return bool(_CONDITION.match(self.code_lines[line]))
+
+    def is_include(self, line: int) -> bool:
+        return self.language == "c" and bool(c_api.INCLUDE.search(self.lines[line]))
+
+    def is_in_macro(self, line: int) -> bool:
+        while line and self.lines[line - 1].endswith(b"\\"):
+            line -= 1
+        return self.language == "c" and bool(re.match(rb"\s*#\s*define", self.lines[line]))
+
+    def is_conditional(self, line: int) -> bool:
+        """In a Python function, and in an `if` or another block of it."""
+        scope = self.module.scope_at(self.offsets[line])
+        if scope is None or scope.is_class:
+            return False
+        body = statements(self.data[scope.start : scope.end])[1:]
+        within = line - self.line_at(scope.start)
+        return any(s.start <= within < s.end and s.indent > body[0].indent for s in body)
+
+    @cached_property
+    def _deciding(self) -> set[int]:
+        """Python statements that test the platform themselves, as in `a if ON_HIP else b`."""
+        if self.language != "python" or not self.has_guard:
+            return set()
+        return {
+            line
+            for start, end, _, code in statements(self.data)
+            if self.names_guard(code) and not code.startswith((b"from ", b"import "))
+            for line in range(start, end)
+        }
+
+    @cached_property
+    def module(self) -> Module:
+        return Module(self.code)
+
+    @cached_property
+    def includes(self) -> list[tuple[int, bytes]]:
+        return [(self.line_at(m.start()), m[1]) for m in self.in_code(c_api.INCLUDE)]
+
+    @cached_property
+    def bindings(self) -> list[tuple[int, bytes]]:
+        """The names that it gives to Python."""
+        return [(self.line_at(m.start(1)), m[1]) for m in self.in_code(c_api.BINDING)]
+
+    def in_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        """The matches that start in code. They may run on into a string."""
+        return (m for m in pattern.finditer(self.data) if self.code[m.start()] == m[0][0])
+
+    @cached_property
+    def symbols(self) -> list[c_api.Symbol]:
+        """Those of both platforms."""
+        return c_api.find_symbols(self.code)
+
+    def side_at(self, offset: int) -> Side:
+        return self.sides[self.line_at(offset)]

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+
+
+@click.command("audit")
+@click.argument("revision", metavar="[REV]", required=False)
+@options.repo
+@options.config
+@click.option("--fork", metavar="REF", help="The fork before the merge. Default: from history.")
+@click.option("--upstream", metavar="REF", help="What was merged. Default: from history.")
+@options.no_headers
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice([*options.FORMATS, "sarif", "github"]),
+    default="text",
+    help="Of the result. `github` prints workflow annotations.",
+)
+def command(
+    revision: str | None,
+    repo: Path,
+    config: Path | None,
+    fork: str | None,
+    upstream: str | None,
+    no_headers: bool,
+    output_format: str,
+) -> int:
+    """Check the newest upstream merge at or before REV, with all fixes up to REV.
+
+    With no REV it checks the work tree, uncommitted changes included. It reports only what
+    is new against the merge's parents, and exits 1 only for an `error`.
+
+    \b
+    Examples:
+      ifu audit
+      ifu audit dev_IFU_20260528 --format sarif
+      ifu audit --fork dev --upstream upstream/main
+    """
+    from ifu.cli.output import emit
+    from ifu.stages.audit_subject import audit_revision
+    from ifu.stages.merge import without_headers
+    from ifu.stages.plan import Request
+
+    session = options.open_session(repo, config, revision or fork)
+    if no_headers:
+        session = without_headers(session)
+    report = audit_revision(session, revision, Request(fork, upstream))
+    if output_format == "sarif":
+        from ifu.report.sarif import sarif
+
+        click.echo(sarif(report.audit))
+    elif output_format == "github":
+        from ifu.report.annotations import annotations
+
+        click.echo(annotations(report.audit))
+    else:
+        return emit(session, report, output_format)
+    return int(report.needs_person)

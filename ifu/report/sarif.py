@@ -1,0 +1,49 @@
+"""Findings as SARIF 2.1.0, for code scanning."""
+
+import json
+import re
+from urllib.parse import quote
+
+from ifu import __version__
+from ifu.audit.model import AuditResult, Finding
+from ifu.report.annotations import details
+from ifu.report.escape import visible
+from ifu.value import encode
+
+
+def sarif(result: AuditResult) -> str:
+    findings = (*result.findings, *result.waived)
+    rules = [{"id": check} for check in sorted({finding.check for finding in findings})]
+    unchecked = [
+        {"level": "note", "message": _message(f"Not checked: {path}")} for path in result.unchecked
+    ]
+    run = {
+        "tool": {"driver": {"name": "ifu", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": unchecked}],
+        "results": [_result(finding) for finding in findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _message(text: str) -> dict[str, str]:
+    # SARIF reads `[text](target)` as a link.
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text))}
+
+
+def _result(finding: Finding) -> dict[str, object]:
+    location = {
+        "artifactLocation": {"uri": quote(encode(finding.path))},
+        "region": {"startLine": max(finding.line, 1)},
+    }
+    result: dict[str, object] = {
+        "ruleId": finding.check,
+        "level": finding.severity,
+        "message": _message(details(finding)),
+        "locations": [{"physicalLocation": location}],
+    }
+    if finding.id:
+        result["partialFingerprints"] = {"ifuFindingId/v1": finding.id}
+    if finding.waiver:
+        result["suppressions"] = [{"kind": "external", "justification": visible(finding.waiver)}]
+    return result

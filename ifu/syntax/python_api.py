@@ -1,0 +1,165 @@
+"""What a Python module offers and imports, and whether a call fits a signature."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ifu.syntax.check import parse_python
+from ifu.syntax.outline import Scope, closing, decorators_start, outline
+
+_IMPORT = re.compile(
+    rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",
+)
+_ALIAS = re.compile(rb"([\w.]+|\*)(?:\s+as\s+(\w+))?")
+_ASSIGNED = re.compile(rb"\n[ \t]*+(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*(?::[ \t]*\S|=(?!=))")
+_ATTRIBUTE = re.compile(rb"(?:self|cls)\.(\w+)(?:[ \t]*,[ \t]*[\w.]+)*[ \t]*(?::[^\n=]+)?=(?!=)")
+_BASE = re.compile(rb"[(,]\s*([\w.]+)\s*(?=[,)\[])")
+_PLAIN_DECORATORS = re.compile(rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode")
+
+
+class Import(NamedTuple):
+    bound: bytes  # the name that it gives the file, or `*`
+    module: bytes  # with its leading dots
+    name: bytes  # empty for `import module`
+    offset: int
+
+
+class Signature(NamedTuple):
+    positional: tuple[str, ...]
+    keywords: frozenset[str]
+    required: frozenset[str]
+    more_positional: bool
+    more_keywords: bool
+
+    def refusal(self, count: int, keywords: list[str], complete: bool = True) -> str:
+        """Why a call with `count` positional arguments and these keywords fails, if it does."""
+        if count > len(self.positional) and not self.more_positional:
+            return f"it passes {count} positional arguments, and {len(self.positional)} are taken"
+        given = self.positional[:count]
+        for name in keywords:
+            if name in given:
+                return f"it passes `{name}` twice"
+            if name not in self.keywords and not self.more_keywords:
+                return f"there is no parameter `{name}`"
+        missing = sorted(self.required - {*given, *keywords})
+        return f"it does not pass `{missing[0]}`" if missing and complete else ""
+
+
+def find_imports(code: bytes) -> Iterator[Import]:
+    for found in _IMPORT.finditer(b"\n" + code):
+        for alias in _ALIAS.finditer(found[2]):
+            offset = found.start(2) - 1 + alias.start()
+            if found[1]:
+                yield Import(alias[2] or alias[1], found[1], alias[1], offset)
+            else:
+                yield Import(alias[2] or alias[1].partition(b".")[0], alias[1], b"", offset)
+
+
+def parse_call(code: bytes, opening: int) -> ast.Call | None:
+    """The arguments whose bracket opens at this offset."""
+    tree = parse_python(b"f" + _without_strings(code[opening : closing(code, opening) + 1]))
+    statement = tree.body[0] if isinstance(tree, ast.Module) else None
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return call if isinstance(call, ast.Call) else None
+
+
+def _without_strings(code: bytes) -> bytes:
+    return re.sub(rb'(?:\w{0,2}"+\s*)+', b"0", code)
+
+
+class Module:
+    """`code` has its comments and strings masked."""
+
+    def __init__(self, code: bytes) -> None:
+        self.code = code
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        return outline(self.code)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return list(find_imports(self.code))
+
+    @cached_property
+    def _inside(self) -> dict[Scope | None, list[Scope]]:
+        inside: dict[Scope | None, list[Scope]] = {}
+        for scope in self.scopes:
+            inside.setdefault(scope.parent, []).append(scope)
+        return inside
+
+    @cached_property
+    def _names(self) -> dict[Scope | None, dict[bytes, list[Scope | Import | int]]]:
+        return {}
+
+    def names(self, owner: Scope | None = None) -> dict[bytes, list[Scope | Import | int]]:
+        """Each way that the module or a class binds each name; an assignment by its offset."""
+        if owner in self._names:
+            return self._names[owner]
+        names = self._names[owner] = {}
+        start, end = (owner.name_end, owner.end) if owner else (0, len(self.code))
+        inner = self._inside.get(owner, [])
+        for scope in inner:
+            names.setdefault(scope.name, []).append(scope)
+        starts, ends = [start, *(s.end for s in inner)], [*(s.start for s in inner), end]
+        for begin, stop in zip(starts, ends, strict=True):
+            between = self.code[begin:stop]
+            for each in find_imports(between) if b"import" in between else ():
+                names.setdefault(each.bound, []).append(each._replace(offset=begin + each.offset))
+            depth = counted = 0
+            for found in _ASSIGNED.finditer(b"\n" + between):
+                passed, counted = between[counted : found.start()], found.start()
+                depth += passed.count(b"(") - passed.count(b")")
+                for name in found[1].split(b",") if depth <= 0 else ():
+                    names.setdefault(name.strip(), []).append(begin + found.start())
+        for found in _ATTRIBUTE.finditer(self.code, start, end) if owner else ():
+            for name in re.findall(rb"(?:self|cls)\.(\w+)", found[0]):
+                names.setdefault(name, []).append(found.start())
+        return names
+
+    def scope_at(self, offset: int) -> Scope | None:
+        found = None
+        while inner := next(
+            (s for s in self._inside.get(found, ()) if s.start <= offset < s.end), None
+        ):
+            found = inner
+        return found
+
+    def brackets(self, scope: Scope) -> bytes:
+        """A function's parameters or a class's bases, as written."""
+        if not self.code.startswith(b"(", scope.name_end):
+            return b""
+        return self.code[scope.name_end : closing(self.code, scope.name_end) + 1]
+
+    def bases(self, scope: Scope) -> list[bytes]:
+        return _BASE.findall(re.sub(rb"\[[^\[\]]*\]", b"", self.brackets(scope)))
+
+    def decorators(self, scope: Scope) -> list[bytes]:
+        return re.findall(
+            rb"@([\w.]+)", self.code[decorators_start(self.code, scope) : scope.start]
+        )
+
+    def signature(self, function: Scope, bound: bool = True) -> Signature | None:
+        """None if a decorator may have changed it. `bound` leaves out a method's `self`."""
+        decorators = self.decorators(function)
+        tree = parse_python(b"def f" + _without_strings(self.brackets(function)) + b":0")
+        node = tree.body[0] if isinstance(tree, ast.Module) else None
+        if not isinstance(node, ast.FunctionDef) or not all(
+            map(_PLAIN_DECORATORS.search, decorators)
+        ):
+            return None
+        args = node.args
+        positional = [arg.arg for arg in (*args.posonlyargs, *args.args)]
+        required = positional[: len(positional) - len(args.defaults)]
+        required += [a.arg for a, d in zip(args.kwonlyargs, args.kw_defaults, strict=True) if not d]
+        implicit = b"classmethod" in decorators or (bound and b"staticmethod" not in decorators)
+        skipped = set(positional[:1] if function.parent and implicit else ())
+        return Signature(
+            tuple(positional[len(skipped) :]),
+            frozenset(arg.arg for arg in (*args.args, *args.kwonlyargs)) - skipped,
+            frozenset(required) - skipped,
+            bool(args.vararg),
+            bool(args.kwarg),
+        )
