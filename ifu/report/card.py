@@ -15,7 +15,7 @@ from ifu.report.escape import one_line
 from ifu.report.highlight import Pieces, marked_patch, origins
 from ifu.report.model import Context
 from ifu.report.patches import lines_of, side_effects, side_patches
-from ifu.report.words import clip, commit_line, count, place
+from ifu.report.words import clip, commit_line, count, place, whereabouts
 
 _SIDE_BY_SIDE = 160  # columns
 _ROOMY = 36  # lines
@@ -86,7 +86,7 @@ class Card:
         where = where if len(where) <= room else f"…{where[len(where) - room + 1 :]}"
         lines = [Text.assemble((where, "bold"), "  ", facts)]
         owners = f"owner {' '.join(context.owners)}" if context.owners else ""
-        inside = (f"in {context.function}" if context.function else "", context.guard, owners)
+        inside = (whereabouts(context), owners)
         if any(inside):
             lines.append(Text(one_line(" · ".join(filter(None, inside)))))
         if state == "open" or conflict.whole:

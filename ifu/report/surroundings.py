@@ -8,6 +8,7 @@ from ifu.config.guards import GuardSettings
 from ifu.merge.markers import find_blocks
 from ifu.merge.model import Conflict, Hunk
 from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.report.enclosing import enclosing
 from ifu.report.model import Context
 from ifu.report.words import clip
 from ifu.syntax.guards import Guard, find_guards, line_sides
@@ -70,6 +71,9 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
     language = language_of(path) if len(fork.text) <= MAX_FILE_BYTES else None
     lines = split_lines(fork.text)
     guards = find_guards(fork.text, language, settings)
+    offsets = [0, *accumulate(map(len, lines))]
+    starts = [offsets[min(span.start, len(lines))] for span in fork.spans.values()]
+    functions = dict(zip(fork.spans, enclosing(fork.text, language, starts), strict=True))
     letters = sides.map(
         lambda view: "".join(map(_LETTERS.__getitem__, line_sides(view.text, language, settings)))
     )
@@ -80,6 +84,7 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
             for marks, view in zip(letters, sides, strict=True)
         )
         return Context(
+            function=functions[identity],
             guard=_guard(guards, lines, span),
             before=b"".join(lines[max(0, span.start - _AROUND) : span.start]),
             after=b"".join(lines[span.stop : span.stop + _AROUND]),

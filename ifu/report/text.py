@@ -8,7 +8,17 @@ from ifu.merge.model import Conflict
 from ifu.report import summary
 from ifu.report.escape import for_terminal, one_line
 from ifu.report.model import Report
-from ifu.report.words import clip, commit_line, count, dropped_lines, in_files, place, short, whose
+from ifu.report.words import (
+    clip,
+    commit_line,
+    count,
+    dropped_lines,
+    in_files,
+    place,
+    short,
+    whereabouts,
+    whose,
+)
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
 Detail = Literal["brief", "normal", "full"]
@@ -129,8 +139,8 @@ class _Page:
         from ifu.report.patches import lines_of, side_effects, side_patches
 
         context = self.report.context(conflict)
-        if inside := ", ".join(filter(None, (context.function, context.guard))):
-            yield self.fact("in", inside)
+        if inside := whereabouts(context):
+            yield self.fact("place", inside)
         patches = side_patches(conflict, context) if self.shows_code else {}
         sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, commits in sides.items():

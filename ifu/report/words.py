@@ -3,6 +3,7 @@
 from ifu.environment import redact
 from ifu.merge.model import Conflict, Dropped
 from ifu.merge.sides import Commit
+from ifu.report.model import Context
 from ifu.value import decode
 
 
@@ -36,6 +37,13 @@ def in_files(conflicts: list[Conflict]) -> str:
 
 def commit_line(commit: Commit) -> str:
     return f"{short(commit.sha)} {clip(commit.subject, 72)} ({commit.author}, {commit.date})"
+
+
+def whereabouts(context: Context) -> str:
+    """Such as `in launch, under #ifndef USE_ROCM (CUDA only)`."""
+    function = context.function and f"in {context.function}"
+    encloses = context.guard and not context.guard.startswith("at ")
+    return ", ".join(filter(None, (function, "under " * bool(encloses) + context.guard)))
 
 
 def whose(dropped: Dropped) -> str:

@@ -37,7 +37,7 @@ def test_it_shows_context_patches_and_the_chosen_candidate():
     text = "\n".join(screen(Card(conflict(state="proposed"), context(), 40, selected=1)))
     for expected in (
         "src/kernel.cu:10  000001 proposed",
-        "in launch_kernel · at #ifdef USE_ROCM · owner @amd/kernels",
+        "in launch_kernel, at #ifdef USE_ROCM · owner @amd/kernels",
         "Port the launch (Porter, 2026-05-01)",
         "+ launch(grid, wave);",
         " 1 keep-guards",

@@ -28,7 +28,6 @@ void Gemm::launch(int grid) {
 }
 }
 """
-MODULE = "class Linear:\n    def forward(self, x):\n        y = x\n        return y\n"
 
 
 def reported(fork, *options):
@@ -52,6 +51,7 @@ def test_a_hunk_has_its_place_its_commits_its_owner_and_both_patches(fork, line_
     )
     fork.commit(kernel("run(grid, stream)", "other"), "Elsewhere in the file", on="upstream")
     (conflict,) = reported(fork)["conflicts"]
+    assert conflict["function"] == "Gemm::launch"
     assert conflict["guard"] == "#ifndef USE_ROCM (CUDA only)"
     assert conflict["owners"] == ["@amd/kernels"]
     assert subjects(conflict["upstream_commits"]) == ["Upstream's change"]
