@@ -67,14 +67,14 @@ class Api:
         self._client.close()
 
     def get(self, path: str, **query: str | int) -> Json:
-        return _json(self.request("GET", path, query=query))
+        return json_of(self.request("GET", path, query=query))
 
     def pages(self, path: str, key: str = "", **query: str | int) -> Iterator[Json]:
         """Every item of a list, fetched as it is read. `key` names a list inside an object."""
         query["per_page" if self.address.forge == "github" else "limit"] = 100
         while True:
             response = self.request("GET", path, query=query)
-            items = _json(response)[key] if key else _json(response)
+            items = json_of(response)[key] if key else json_of(response)
             yield from items or ()
             if not items or "next" not in response.links:
                 return
@@ -83,11 +83,11 @@ class Api:
 
     def send(self, method: str, path: str, body: Json = None) -> Json:
         """A change that does no harm if it is made twice."""
-        return _json(self.request(method, path, body))
+        return json_of(self.request(method, path, body))
 
     def create(self, path: str, body: Json, find: Callable[[], Json | None]) -> Json:
         """A POST that must happen once. If its answer is lost, `find` looks before a retry."""
-        return _json(self.request("POST", path, body, find=find))
+        return json_of(self.request("POST", path, body, find=find))
 
     def request(
         self,
@@ -172,7 +172,7 @@ def _encode(body: Json) -> bytes:
     return json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
 
 
-def _json(response: httpx.Response) -> Json:
+def json_of(response: httpx.Response) -> Json:
     try:
         return response.json() if response.content else None
     except ValueError:

@@ -1,14 +1,32 @@
 """Talk to another repository, through GitPython, so that credential helpers and ssh config work."""
 
+import os
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from time import sleep
 
 from ifu.environment import redact
 from ifu.errors import IfuError, UsageError
 from ifu.git.process import QUIET_CONFIG, user_environment
 from ifu.git.repo import Repo
 
+ATTEMPTS = 3
+
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
+_PUSH = ("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no")
+# Without these, a connection that stalls would hang a scheduled run for ever.
+_STALL_LIMIT = ("http.lowSpeedLimit=1", "http.lowSpeedTime=900")
+_HELPER = '!f() { echo username=x-access-token; echo "password=$IFU_GIT_TOKEN"; }; f'
+_TRANSIENT = (
+    r"(?i)(error:|HTTP) (5\d\d|429)|empty reply|connection reset|early EOF|unexpected disconnect"
+    r"|hung up unexpectedly|timed out|too slow|transfer closed|cannot lock ref"
+)
+_NO_ACCESS = r"Authentication failed|could not read Username|error: 40[13]|Permission\b.* denied"
+
+
+class Overtaken(IfuError):
+    """Someone else moved a ref of the remote first."""
 
 
 class Remote:
@@ -34,23 +52,88 @@ class Remote:
             stdin="".join(f"{oid}\n" for oid in oids).encode(),
         )
 
-    def _git(self, *args: str, stdin: bytes = b"") -> str:
-        import git
+    def push(self, moves: Mapping[str, tuple[str | None, str | None]]) -> None:
+        """Move each ref from its old commit to its new one. None means that there is no such ref.
 
-        settings = [word for setting in QUIET_CONFIG for word in ("-c", setting)]
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin)
-            source.seek(0)
-            status, output, errors = git.Git(self.repo.work_tree or self.repo.path).execute(
-                ["git", *settings, *args],
-                istream=source,
-                with_extended_output=True,
-                with_exceptions=False,
-                env=user_environment(),
+        Raises Overtaken, and overwrites nothing, if a ref is no longer at its old commit.
+        """
+        leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in moves.items()]
+        refspecs = [f"{new or ''}:{ref}" for ref, (_, new) in moves.items()]
+        plain = (
+            ["-c", f"remote.{self.location}.mirror=false"]
+            if self.location in self.repo.remotes
+            else []
+        )
+        status, output, errors = self._attempt(*plain, *_PUSH, *leases, self.location, *refspecs)
+        if not status:
+            return
+        # Git's words differ by server, and a push can succeed although its answer is lost.
+        now = self.refs(*moves)
+        if all(now.get(ref) == new for ref, (_, new) in moves.items()):
+            return
+        if moved := [ref for ref, move in moves.items() if now.get(ref) not in move]:
+            raise Overtaken(
+                f"Someone else moved {moved[0]} on {self.location} while ifu was working.",
+                "Nothing was overwritten. Run the command again.",
             )
+        rejections = [line for line in output.split("\n") if line.startswith("!")]
+        reasons = [line.rpartition("\t")[2] for line in rejections]
+        raise self._refusal("\n".join([*reasons, errors]).strip())
+
+    def _refusal(self, reason: str) -> IfuError:
+        if re.search(r"refusing to allow .* workflow", reason):
+            next_step = (
+                "Use a token with the `workflow` scope (classic) or the `workflows: write` "
+                "permission (fine-grained, or an app's). The default Actions token cannot have it."
+            )
+        elif re.search(_NO_ACCESS, reason):
+            next_step = "Give the token, or git's own credentials, `contents: write` on the fork."
+        else:
+            next_step = "Nothing was lost. Check the network and the fork's rules for branches."
+        return IfuError(redact(f"Could not push to {self.location}: {reason}"), next_step)
+
+    def _git(self, *args: str, stdin: bytes = b"") -> str:
+        status, output, errors = self._attempt(*args, stdin=stdin)
         if status:
             raise IfuError(
                 redact(f"Could not reach {self.location}: {errors}"),
-                "Check the URL, the network and git's credentials for it.",
+                "Check the forge's token, or git's own credentials for this URL."
+                if re.search(_NO_ACCESS, errors)
+                else "Check the URL, the network and git's credentials for it.",
             )
-        return str(output)
+        return output
+
+    def _attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, str, str]:
+        import git
+
+        settings, environment = self._access()
+        command = ["git", *(word for setting in settings for word in ("-c", setting)), *args]
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            for attempt in range(ATTEMPTS):
+                source.seek(0)
+                status, output, errors = git.Git(self.repo.work_tree or self.repo.path).execute(
+                    command,
+                    istream=source,
+                    with_extended_output=True,
+                    with_exceptions=False,
+                    env=environment,
+                )
+                if not status or attempt == ATTEMPTS - 1 or not re.search(_TRANSIENT, errors):
+                    break
+                sleep(2**attempt)
+        return status, str(output), errors
+
+    def _access(self) -> tuple[list[str], dict[str, str]]:
+        """Git's settings and environment."""
+        settings, environment = [*QUIET_CONFIG, *_STALL_LIMIT], user_environment()
+        # GitPython puts back the variables that `user_environment` leaves out.
+        for name, path in (("DIR", ""), ("COMMON_DIR", ""), ("OBJECT_DIRECTORY", "objects")):
+            if f"GIT_{name}" in os.environ:
+                environment[f"GIT_{name}"] = str(self.repo.git_dir / path)
+        if login := self.repo.login():
+            site, environment["IFU_GIT_TOKEN"] = login
+            # Unlike a header, a helper answers for one host only, even after a redirect.
+            # The empty value drops the user's own helpers there, which would store the token.
+            settings += [f"credential.{site}.helper=", f"credential.{site}.helper={_HELPER}"]
+        return settings, environment

@@ -1,0 +1,55 @@
+"""Gitea."""
+
+import re
+from collections.abc import Sequence
+from time import sleep
+
+from msgspec.structs import replace
+
+
+from ifu.forge.base import Forge
+from ifu.forge.http import ForgeError, Json
+from ifu.forge.model import Policy, Pull
+
+_DRAFT = re.compile(r"(?i)^(WIP:|\[WIP\])\s*")
+# The API learns of a push a moment after git does.
+_WAITS_FOR_A_PUSH = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class Gitea(Forge):
+    def policy(self) -> Policy:
+        about = self.api.get("")
+        may_push = (about.get("permissions") or {}).get("push")
+        return Policy(bool(about.get("archived")), may_push, True, about.get("allow_merge_commits"))
+
+    def set_draft(self, pull: Pull, draft: bool) -> None:
+        self.edit_pull(pull, title="WIP: " * draft + _DRAFT.sub("", pull.title))
+
+    def _pull(self, found: Json) -> Pull:
+        # Once the branch is deleted, only the label still names it.
+        draft = bool(_DRAFT.match(found["title"]))
+        return replace(super()._pull(found), branch=found["head"]["label"], draft=draft)
+
+    def _base_filter(self, target: str) -> dict[str, str]:
+        return {"base_branch": target}
+
+    def _post_pull(self, fields: dict[str, Json], draft: bool) -> Json:
+        body = fields | {"title": "WIP: " * draft + fields["title"]}
+        for wait in _WAITS_FOR_A_PUSH:
+            try:
+                return self.api.create("pulls", body, lambda: self._find_pull(fields))
+            except ForgeError as error:
+                if error.status != 404 or wait == _WAITS_FOR_A_PUSH[-1]:
+                    raise
+            sleep(wait)
+
+    def _label_keys(self, names: Sequence[str]) -> list[Json]:
+        """Gitea drops a label that does not exist yet, where GitHub makes it."""
+        return [(self._label(name) or self._new_label(name))["id"] for name in names]
+
+    def _label(self, name: str) -> Json | None:
+        return next((found for found in self.api.pages("labels") if found["name"] == name), None)
+
+    def _new_label(self, name: str) -> Json:
+        body = {"name": name, "color": "#ededed"}
+        return self.api.create("labels", body, lambda: self._label(name))

@@ -1,0 +1,46 @@
+"""What a forge holds, in terms that GitHub and Gitea share."""
+
+from typing import Literal
+
+from ifu.value import Value
+
+State = Literal["success", "pending", "failure", "error"]
+
+
+class Pull(Value, frozen=True):
+    number: int
+    url: str
+    title: str
+    body: str
+    branch: str
+    target: str
+    head: str  # may lag behind a push
+    state: Literal["open", "closed", "merged"]
+    draft: bool
+    landed_as: str = ""
+    node: str = ""  # its id in GitHub's GraphQL API
+
+
+class Post(Value, frozen=True):
+    """A comment, or an issue."""
+
+    id: int
+    body: str
+    url: str
+    is_open: bool = True
+
+
+class Status(Value, frozen=True):
+    context: str
+    state: State
+    description: str
+    url: str = ""
+
+
+class Policy(Value, frozen=True):
+    """What the repository and the token allow. None where the forge does not say."""
+
+    archived: bool
+    may_push: bool | None
+    may_push_workflows: bool | None
+    merge_commits: bool | None
