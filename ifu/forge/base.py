@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from ifu.forge.http import Api, ForgeError, Json
 from ifu.forge.model import Policy, Post, Pull, Status
@@ -18,8 +19,12 @@ class Forge(ABC):
     def __init__(self, api: Api) -> None:
         self.api = api
 
+    @cached_property
+    def policy(self) -> Policy:
+        return self._read_policy()
+
     @abstractmethod
-    def policy(self) -> Policy: ...
+    def _read_policy(self) -> Policy: ...
 
     @abstractmethod
     def set_draft(self, pull: Pull, draft: bool) -> None: ...

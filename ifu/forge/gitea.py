@@ -17,7 +17,7 @@ _WAITS_FOR_A_PUSH = (0.25, 0.5, 1, 2, 4, 8)
 
 
 class Gitea(Forge):
-    def policy(self) -> Policy:
+    def _read_policy(self) -> Policy:
         about = self.api.get("")
         may_push = (about.get("permissions") or {}).get("push")
         return Policy(bool(about.get("archived")), may_push, True, about.get("allow_merge_commits"))

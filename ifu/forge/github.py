@@ -8,7 +8,7 @@ from ifu.forge.model import Policy, Pull
 
 
 class GitHub(Forge):
-    def policy(self) -> Policy:
+    def _read_policy(self) -> Policy:
         response = self.api.request("GET", "")
         about = json_of(response)
         allowed = about.get("permissions") or {}

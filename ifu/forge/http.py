@@ -72,14 +72,22 @@ class Api:
     def pages(self, path: str, key: str = "", **query: str | int) -> Iterator[Json]:
         """Every item of a list, fetched as it is read. `key` names a list inside an object."""
         query["per_page" if self.address.forge == "github" else "limit"] = 100
+        seen = 0
         while True:
             response = self.request("GET", path, query=query)
             items = json_of(response)[key] if key else json_of(response)
-            yield from items or ()
-            if not items or "next" not in response.links:
+            if not items:
                 return
-            # Only the link's query is used, so the token never follows it to another host.
-            query |= httpx.URL(response.links["next"]["url"]).params
+            yield from items
+            seen += len(items)
+            if "next" in response.links:
+                # Only the link's query is used, so the token never follows it to another host.
+                query |= httpx.URL(response.links["next"]["url"]).params
+            elif seen < int(response.headers.get("x-total-count", 0)):
+                # Some of Gitea's lists have no links.
+                query["page"] = int(query.get("page", 1)) + 1
+            else:
+                return
 
     def send(self, method: str, path: str, body: Json = None) -> Json:
         """A change that does no harm if it is made twice."""

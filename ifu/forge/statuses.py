@@ -1,0 +1,86 @@
+"""Commit statuses: they show the verdicts, and let any machine remember smoke results."""
+
+import re
+from collections.abc import Mapping
+
+from ifu.forge.base import LONGEST_DESCRIPTION
+from ifu.forge.model import State, Status
+from ifu.report.escape import one_line
+from ifu.report.model import Report
+from ifu.report.words import clip, count, duration
+from ifu.smoke.model import StepResult
+
+# Branch protection names these, so they never change.
+OVERALL = "ifu"
+_STEP = "ifu/smoke: {}"
+
+_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
+_POSTED_TIME = re.compile(rf" \(({_TIME})Z\)$")
+
+
+def is_clear(report: Report) -> bool:
+    return not report.needs_person and (report.smoke is None or report.smoke.passed)
+
+
+def overall_status(report: Report) -> Status:
+    steps = report.smoke.steps if report.smoke else ()
+    totals = {
+        "open conflict": len(report.open_conflicts),
+        "audit error": sum(finding.severity == "error" for finding in report.audit.findings),
+        "failed smoke step": sum(step.status == "failed" for step in steps),
+    }
+    if left := [count(total, noun) for noun, total in totals.items() if total]:
+        return Status(OVERALL, "failure", ", ".join(left))
+    if waiting := sum(step.status != "passed" for step in steps):
+        return Status(OVERALL, "pending", f"{count(waiting, 'smoke step')} not run on this commit")
+    smoke = "every smoke step passed" if steps else "no smoke step is configured"
+    return Status(OVERALL, "success", f"No open conflict, no audit error; {smoke}")
+
+
+def step_status(step: StepResult, site: str) -> Status:
+    state: State
+    cause = step.diagnosis.message if step.diagnosis else step.reason
+    verdict = step.diagnosis and step.diagnosis.classification
+    if step.status == "passed":
+        state, text = "success", f"Passed in {duration(step.seconds)}"
+    elif step.status == "failed":
+        state = "error" if verdict == "infrastructure" else "failure"
+        text = f"Failed ({verdict}): {cause}" if verdict else f"Failed: {cause}"
+    else:
+        state, text = "pending", f"Not run: {cause}"
+    time = f" ({_time(step)}Z)" if _time(step) and state != "pending" else ""
+    # A status takes no character beyond the Basic Multilingual Plane.
+    text = re.sub("[\U00010000-\U0010ffff]", "?", one_line(text)).strip()
+    description = clip(text, LONGEST_DESCRIPTION - len(time)) + time
+    is_page = re.fullmatch(rf"{re.escape(site)}/[\w./#?=&%-]+", step.log, re.ASCII)
+    return Status(_context(step.label), state, description, step.log if is_page else "")
+
+
+def outranks(step: StepResult, posted: Mapping[str, Status]) -> bool:
+    """Whether this result is the latest word. A verdict always beats `not run`."""
+    status = posted.get(_context(step.label))
+    if status is None or status.state == "pending":
+        return True
+    time = _POSTED_TIME.search(status.description)
+    return step.status != "not run" and (not time or _time(step) >= time[1])
+
+
+def remembered(label: str, posted: Mapping[str, Status]) -> StepResult:
+    status = posted.get(_context(label))
+    if status is None:
+        return StepResult(label, "not run", "It has not run on this commit yet.", label=label)
+    reason = status.description.removeprefix("Not run: ")
+    if status.state == "pending":
+        return StepResult(label, "not run", reason, log=status.url, label=label)
+    if status.state == "success":
+        return StepResult(label, "passed", reason, log=status.url, label=label)
+    return StepResult(label, "failed", reason, log=status.url, label=label)
+
+
+def _context(label: str) -> str:
+    return _STEP.format(label.strip())
+
+
+def _time(step: StepResult) -> str:
+    found = re.match(_TIME, step.finished)
+    return found[0] if found else ""

@@ -1,0 +1,101 @@
+"""One open IFU pull request for each target: find it, or choose the branch of the next."""
+
+import re
+from itertools import count
+
+from ifu.forge.base import LONGEST_BODY, Forge
+from ifu.forge.body import field, is_ifus, rewritten
+from ifu.forge.model import Pull
+from ifu.git.remote import Overtaken
+from ifu.merge.plan import Plan
+from ifu.stages.branch import recorded_branch
+from ifu.stages.merge import branch_name
+from ifu.stages.publish_access import fork_remote
+from ifu.stages.publish_copies import Copies
+from ifu.stages.session import Session
+
+
+def is_ifu_branch(name: str, target: str) -> bool:
+    return bool(re.fullmatch(rf"{re.escape(target)}_IFU_\d{{8}}(_\d+)?", name))
+
+
+def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
+    """Oldest first."""
+    pulls = forge.pulls(target, state)
+    return [pull for pull in pulls if is_ifus(pull.body) or is_ifu_branch(pull.branch, target)]
+
+
+def sole_open_pull(session: Session, forge: Forge, target: str, target_tip: str) -> Pull | None:
+    """Close those that two runs at once left over, or that landed behind the forge's back."""
+    live, with_work = [], []
+    for pull in ifu_pulls(forge, target, "open"):
+        copies = Copies(session, pull.branch, target_tip)
+        tip = copies.remote
+        if tip and is_ifus(pull.body) and session.store.is_ancestor(tip, target_tip):
+            session.progress(f"Closing {pull.url}: {target} already holds its commits")
+            forge.edit_pull(pull, state="closed")
+            continue
+        live.append((pull, tip))
+        if not is_ifus(pull.body) or (tip and copies.has_work(tip)):
+            with_work.append(pull)
+    if not live:
+        return None
+    kept = with_work[0] if with_work else live[0][0]
+    for pull, tip in live:
+        if pull != kept and (pull not in with_work or pull.branch == kept.branch):
+            _supersede(session, forge, pull, tip, kept)
+    return kept
+
+
+def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> None:
+    """Another run may have opened one in the same moment."""
+    if len(ifu_pulls(forge, plan.target, "open")) > 1:
+        kept = sole_open_pull(session, forge, plan.target, plan.fork)
+        if kept and kept.number != opened.number:
+            raise Overtaken(f"Another run opened {kept.url} first.", "Run the command again.")
+
+
+def _supersede(session: Session, forge: Forge, pull: Pull, tip: str | None, kept: Pull) -> None:
+    session.progress(f"Closing {pull.url}, which repeats {kept.url}")
+    # Without its upstream commit in the body, it does not pass for one that people rejected.
+    body = rewritten(pull.body, lambda room: f"Superseded by #{kept.number}.", LONGEST_BODY)
+    forge.edit_pull(pull, body=body, state="closed")
+    if tip and pull.branch != kept.branch:
+        fork_remote(session).push({f"refs/heads/{pull.branch}": (tip, None)})
+
+
+def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
+    """Why this upstream commit is not offered again, if it was offered before."""
+    for pull in reversed(closed):
+        if field(pull.body, "upstream_main") == plan.upstream:
+            fate = "was closed" if pull.state == "closed" else f"landed, but {plan.target} lacks it"
+            return (
+                f"The pull request for upstream's {plan.upstream[:10]} {fate}: {pull.url}. "
+                "The next one opens when upstream moves. To open one now, run "
+                "`ifu merge --branch NAME` and `ifu pr --branch NAME`."
+            )
+    return ""
+
+
+def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> str:
+    """The branch that an interrupted run left with no pull request, or else a free name."""
+    pattern = f"refs/heads/{plan.target}_IFU_*"
+    remote = {ref.removeprefix("refs/heads/") for ref in fork_remote(session).refs(pattern)}
+    local = {ref.removeprefix("refs/heads/") for ref in session.repo.refs(pattern)}
+    used = {pull.branch for pull in closed}
+    today = branch_name(session, plan.target)
+    # One that is older than a closed pull request was left on purpose.
+    newest_used = max((name for name in used if is_ifu_branch(name, plan.target)), default="")
+    for name in sorted(remote, reverse=True) + sorted(local - remote, reverse=True):
+        if not is_ifu_branch(name, plan.target) or name <= newest_used:
+            continue
+        copies = Copies(session, name, plan.fork)
+        tip = copies.remote or copies.local
+        branch = tip and recorded_branch(session, tip, name)
+        if not branch or session.store.is_ancestor(branch.plan.upstream, plan.base):
+            continue
+        # What a person has not pushed since an earlier day is not a run's to publish.
+        if copies.remote or name == today or not copies.has_work(branch.tip):
+            return name
+    names = (f"{today}_{number}" if number > 1 else today for number in count(1))
+    return next(name for name in names if name not in used | remote | local)
