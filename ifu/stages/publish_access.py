@@ -24,6 +24,16 @@ def open_forge(session: Session) -> Iterator[Forge]:
         yield GitHub(api) if address.forge == "github" else Gitea(api)
 
 
+def has_forge(session: Session) -> bool:
+    """False for a fork that lives in plain git, with nothing in the config that needs more."""
+    config = session.config
+    try:
+        forge_address(session)
+    except UsageError:
+        return bool(config.pr.forge or config.pr.api or config.finish.issues)
+    return True
+
+
 def fork_remote(session: Session) -> Remote:
     name = session.config.fork.remote
     if name not in session.repo.remotes:

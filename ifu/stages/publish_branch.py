@@ -1,7 +1,5 @@
 """`ifu pr`: publish the branch that a person names."""
 
-import re
-
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
@@ -14,7 +12,7 @@ from ifu.stages.headers import restamp
 from ifu.stages.plan import fetch_branch
 from ifu.stages.publish import publish
 from ifu.stages.publish_access import warn_of_workflows
-from ifu.stages.publish_choice import ifu_pulls
+from ifu.stages.publish_choice import ifu_pulls, target_of
 from ifu.stages.publish_copies import Copies
 from ifu.stages.publish_smoke import check_results
 from ifu.stages.session import Session
@@ -63,10 +61,8 @@ def _named_branch(session: Session, name: str | None) -> Branch:
 
 def _target(session: Session, branch: Branch) -> str:
     config = session.config
-    named = re.fullmatch(r"(.+)_IFU_\d{8}(?:_\d+)?", branch.name)
     record = branch.merges[0].record
-    # A merge of a bare commit, made with --fork SHA, records a target that may be no branch.
-    target = (named and named[1]) or (record and record.target) or config.fork.branch
+    target = target_of(branch.name) or (record and record.target) or config.fork.branch
     if branch.name in (target, config.fork.branch, *(each.branch for each in config.targets)):
         raise UsageError(
             f"{branch.name} is a target, which ifu never pushes.",

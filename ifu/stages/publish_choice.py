@@ -15,14 +15,26 @@ from ifu.stages.publish_copies import Copies
 from ifu.stages.session import Session
 
 
-def is_ifu_branch(name: str, target: str) -> bool:
-    return bool(re.fullmatch(rf"{re.escape(target)}_IFU_\d{{8}}(_\d+)?", name))
+def target_of(branch: str) -> str | None:
+    """The target that an IFU branch is named after."""
+    named = re.fullmatch(r"(.+)_IFU_\d{8}(_\d+)?", branch)
+    return named[1] if named else None
+
+
+def ifu_branches(session: Session, target: str) -> dict[str, str]:
+    """Each one's tip, which this clone may lack. The remote's copy comes before the local."""
+    repo, pattern = session.repo, f"refs/heads/{target}_IFU_*"
+    refs = repo.refs(pattern)
+    if session.config.fork.remote in repo.remotes:
+        refs |= fork_remote(session).refs(pattern)
+    tips = {ref.removeprefix("refs/heads/"): tip for ref, tip in refs.items()}
+    return {name: tip for name, tip in tips.items() if target_of(name) == target}
 
 
 def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
     """Oldest first."""
     pulls = forge.pulls(target, state)
-    return [pull for pull in pulls if is_ifus(pull.body) or is_ifu_branch(pull.branch, target)]
+    return [pull for pull in pulls if is_ifus(pull.body) or target_of(pull.branch) == target]
 
 
 def sole_open_pull(session: Session, forge: Forge, target: str, target_tip: str) -> Pull | None:
@@ -79,16 +91,12 @@ def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
 
 def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> str:
     """The branch that an interrupted run left with no pull request, or else a free name."""
-    pattern = f"refs/heads/{plan.target}_IFU_*"
-    remote = {ref.removeprefix("refs/heads/") for ref in fork_remote(session).refs(pattern)}
-    local = {ref.removeprefix("refs/heads/") for ref in session.repo.refs(pattern)}
+    existing = set(ifu_branches(session, plan.target))
     used = {pull.branch for pull in closed}
     today = branch_name(session, plan.target)
     # One that is older than a closed pull request was left on purpose.
-    newest_used = max((name for name in used if is_ifu_branch(name, plan.target)), default="")
-    for name in sorted(remote, reverse=True) + sorted(local - remote, reverse=True):
-        if not is_ifu_branch(name, plan.target) or name <= newest_used:
-            continue
+    newest_used = max((name for name in used if target_of(name) == plan.target), default="")
+    for name in sorted((name for name in existing if name > newest_used), reverse=True):
         copies = Copies(session, name, plan.fork)
         tip = copies.remote or copies.local
         branch = tip and recorded_branch(session, tip, name)
@@ -98,4 +106,4 @@ def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> str:
         if copies.remote or name == today or not copies.has_work(branch.tip):
             return name
     names = (f"{today}_{number}" if number > 1 else today for number in count(1))
-    return next(name for name in names if name not in used | remote | local)
+    return next(name for name in names if name not in used | existing)

@@ -65,7 +65,7 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
 
 def _idle(session: Session, plan: Plan, *notes: str) -> Report:
     tree = session.store.tree_of(plan.fork)
-    return Report(plan, tree, notes=notes, scope="merge" if plan.up_to_date else "none")
+    return Report(plan, tree, notes=notes, scope="merge" if plan.up_to_date else "skipped")
 
 
 def _unlanded(session: Session, plan: Plan, tip: str, name: str) -> Branch | None:

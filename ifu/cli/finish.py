@@ -1,0 +1,68 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+from ifu.errors import UsageError
+
+
+@click.command("finish")
+@options.repo
+@options.config
+@options.target
+@click.option("--branch", metavar="NAME", help="The IFU branch. Default: the last that landed.")
+@click.option("--dry-run", is_flag=True, help="Make no tag, and post nothing.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(("text", "json", "markdown")),
+    default="text",
+    help="Of the result.",
+)
+def command(
+    repo: Path,
+    config: Path | None,
+    target: str | None,
+    branch: str | None,
+    dry_run: bool,
+    output_format: str,
+) -> int:
+    """After the pull request lands: tags, and the fork's commits that are not upstream.
+
+    It pushes <branch>_pre and <branch>_post, completes the pull request's body, and opens
+    tracking issues if `finish.issues` is set. A second run changes nothing.
+
+    \b
+    Examples:
+      ifu finish
+      ifu finish --branch dev_IFU_20260528 --dry-run
+    """
+    from ifu.cli.terminal import show
+    from ifu.forge.finished import render_json, render_text
+    from ifu.stages.finish import finish, survey
+    from ifu.stages.finish_landing import find_landing
+    from ifu.stages.plan import Request, target_branches
+    from ifu.stages.publish_access import exclusive, has_forge, open_forge
+    from ifu.stages.publish_choice import target_of
+
+    session = options.open_session(repo, config)
+    targets = target_branches(session, Request(target=target or target_of(branch or "")))
+    if branch and len(targets) > 1:
+        raise UsageError(f"ifu cannot tell where {branch} landed.", "Pass --target too.")
+    with ExitStack() as stack:
+        forge = stack.enter_context(open_forge(session)) if has_forge(session) else None
+        stack.enter_context(exclusive(session))
+        for each in targets:
+            found = None
+            if landing := find_landing(session, forge, each, branch):
+                found = survey(session, each, landing)
+                if dry_run:
+                    session.progress("Dry run: no tag is made, and nothing is posted")
+                else:
+                    found = finish(session, forge, landing, found)
+            if output_format == "json":
+                click.echo(render_json(each, found))
+            else:
+                show(render_text(each, found, output_format == "markdown"))
+    return 0

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+from ifu.cli.saving import save_option
+
+
+@click.command("pr")
+@options.repo
+@options.config
+@options.branch
+@click.option(
+    "--smoke-results",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Post the output of `ifu smoke --format json`, which must be for the current tip.",
+)
+@save_option
+@options.output_format
+def command(
+    repo: Path,
+    config: Path | None,
+    branch: str | None,
+    smoke_results: Path | None,
+    save: Path | None,
+    output_format: str,
+) -> int:
+    """Push the IFU branch, and open or update its pull request.
+
+    It is a draft until no conflict is open, the audit finds no error, and every smoke step has
+    passed on the branch's tip. The token comes from GITHUB_TOKEN, GH_TOKEN or GITEA_TOKEN.
+
+    \b
+    Examples:
+      ifu resolve && ifu smoke && ifu pr
+      ifu pr --branch dev_IFU_20260528 --smoke-results smoke.json
+    """
+    from ifu.cli.output import emit
+    from ifu.cli.saving import save_reports
+    from ifu.stages.publish import despite_races
+    from ifu.stages.publish_access import check_access, exclusive, open_forge
+    from ifu.stages.publish_branch import publish_branch
+    from ifu.stages.publish_smoke import read_results
+
+    results = read_results(smoke_results) if smoke_results else None
+    session = options.open_session(repo, config)
+    with open_forge(session) as forge, exclusive(session):
+        check_access(forge)
+        report = despite_races(session, lambda: publish_branch(session, forge, branch, results))
+    if save:
+        save_reports(session, save, [report], [])
+    return emit(session, report, output_format, "brief")

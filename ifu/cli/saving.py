@@ -1,0 +1,52 @@
+"""--save: what a workflow keeps of a run, as artifacts, a job summary and step outputs."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from ifu.report.model import Report
+    from ifu.stages.session import Session
+
+# GitHub drops a job summary of more than 1 MiB, and a character takes up to four bytes.
+_LONGEST_SUMMARY = 250_000
+
+save_option = click.option(
+    "--save",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    metavar="FOLDER",
+    help="Also write each report as HTML and JSON there, with summary.md and outputs.txt.",
+)
+
+
+def save_reports(
+    session: "Session", folder: Path, reports: "list[Report]", untested: "list[Report]"
+) -> None:
+    from urllib.parse import quote
+
+    from ifu.forge.statuses import is_clear
+    from ifu.report.pull_request import pull_request_body
+    from ifu.report.render import render
+    from ifu.stages.explain import explain, find_links
+
+    folder.mkdir(parents=True, exist_ok=True)
+    links, summaries = find_links(session), []
+    for report in (explain(session, report) for report in reports):
+        name = quote(report.plan.target, safe="").replace("%2F", "+")
+        for ending in ("html", "json"):
+            (folder / f"{name}.{ending}").write_bytes(render(report, ending, links).encode())
+        summaries += [f"<{report.pull_request}>"] * bool(report.pull_request)
+        summaries.append(pull_request_body(report, links, _LONGEST_SUMMARY // len(reports)))
+    (folder / "summary.md").write_bytes("".join(f"{text}\n\n" for text in summaries).encode())
+    published = [report for report in reports if report.branch and report.pull_request]
+    outputs = {
+        "branch": " ".join(report.branch for report in published),
+        "pull-request": " ".join(report.pull_request for report in published),
+        "needs-person": json.dumps(any(report.needs_person for report in reports)),
+        "ready": json.dumps(bool(published) and all(map(is_clear, published))),
+        "untested": json.dumps([{"branch": r.branch, "commit": r.commit} for r in untested]),
+    }
+    lines = "".join(f"{key}={' '.join(value.split())}\n" for key, value in outputs.items())
+    (folder / "outputs.txt").write_bytes(lines.encode())

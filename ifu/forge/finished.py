@@ -1,0 +1,122 @@
+"""What `ifu finish` finds, and its words: for the terminal, a job summary and tracking issues."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+
+import msgspec
+
+from ifu.environment import redact
+from ifu.report.escape import code_span, for_markdown, one_line
+from ifu.report.links import Links
+from ifu.report.words import count, short
+from ifu.value import Value
+
+_MOST_PATHS = 20
+
+
+class ForkCommit(Value, frozen=True):
+    sha: str
+    author: str
+    date: str
+    subject: str
+    new: bool  # since the last IFU's `_post` tag
+    issue: str = ""
+
+
+class Difference(Value, frozen=True):
+    """Of the fork, from the upstream commit that it holds."""
+
+    files: int
+    added: int
+    removed: int
+
+
+class Finished(Value, frozen=True):
+    target: str
+    branch: str
+    pre: str
+    post: str
+    upstream: str
+    source: str
+    pull_request: str
+    keeps_history: bool  # upstream's commits are the target's ancestors
+    since: str  # the last IFU's `_post` tag
+    commits: tuple[ForkCommit, ...]
+    upstreamed: tuple[ForkCommit, ...]  # upstream has the same patch under another hash
+    before: Difference
+    after: Difference
+    newly_different: tuple[str, ...]
+    no_longer_different: tuple[str, ...]
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return {f"{self.branch}_pre": self.pre, f"{self.branch}_post": self.post}
+
+
+def issue_for(commit: ForkCommit, found: Finished, links: Links) -> tuple[str, str, str]:
+    """Its marker, title and body."""
+    marker = f"<!-- ifu:track {commit.sha} -->"
+    # A title has no escapes, and forges link `#N` and `@name` in it.
+    subject = re.sub(r"([@#!])(?=\w)", "\\1\u2060", one_line(commit.subject))
+    page = links.commit(commit.sha)
+    named = f"[{code_span(short(commit.sha))}]({page})" if page else code_span(commit.sha)
+    body = (
+        f"{named} is on {code_span(found.target)}, and upstream has no commit with its patch.\n\n"
+        f"- Subject: {for_markdown(commit.subject)}\n"
+        f"- Author: {for_markdown(commit.author)}, {commit.date}\n"
+        f"- Found after: {code_span(found.branch)}\n\n"
+        f"Close this once it is upstream, or if it is meant to stay in the fork.\n\n{marker}"
+    )
+    return marker, f"Not upstream: {short(commit.sha)} {subject}", body
+
+
+def render_json(target: str, found: Finished | None) -> str:
+    data = msgspec.to_builtins(found) | {"tags": found.tags} if found else {"target": target}
+    return redact(json.dumps({"version": 1, "landed": bool(found)} | data, indent=1))
+
+
+def render_text(target: str, found: Finished | None, markdown: bool) -> str:
+    plain: Callable[[str], str] = for_markdown if markdown else one_line
+    if found is None:
+        return plain(f"No IFU has landed on {target}, so there is nothing to finish.")
+    heading, item = ("### {}\n", "- {}") if markdown else ("{}", "  {}")
+    blocks = (
+        "\n".join([heading.format(plain(title)), *(item.format(plain(line)) for line in lines)])
+        for title, lines in _sections(found)
+        if lines
+    )
+    return "\n\n".join(blocks)
+
+
+def _sections(found: Finished) -> Iterator[tuple[str, list[str]]]:
+    facts = [found.pull_request] * bool(found.pull_request)
+    facts += [f"{short(sha)} is {name}" for name, sha in found.tags.items()]
+    if not found.keeps_history:
+        facts.append("It was squashed or rebased. Land the next as a merge commit to repair that.")
+    yield f"{found.branch} landed on {found.target}", facts
+    yield (
+        "The fork's difference from upstream",
+        [
+            f"{label}: {count(size.files, 'file')}, +{size.added:,} -{size.removed:,} lines"
+            for label, size in (("Before", found.before), ("After", found.after))
+        ],
+    )
+    for title, paths in (
+        ("Newly different", found.newly_different),
+        ("No longer different", found.no_longer_different),
+    ):
+        more = [f"and {len(paths) - _MOST_PATHS:,} more"] * (len(paths) > _MOST_PATHS)
+        yield f"{title}: {count(len(paths), 'file')}", [*paths[:_MOST_PATHS], *more]
+    taken = [_line(commit) for commit in found.upstreamed if commit.new]
+    since = f" since {found.since}" if found.since else ""
+    yield f"Upstream has the same patch: {count(len(taken), 'commit')}{since}", taken
+    new = [_line(commit) for commit in found.commits if commit.new]
+    older = len(found.commits) - len(new)
+    rest = [f"and {older:,} from before, which --format json lists"] * bool(older)
+    yield f"Not upstream: {count(len(new), 'commit')}{since}", [*new, *rest] or ["none"]
+
+
+def _line(commit: ForkCommit) -> str:
+    line = f"{short(commit.sha)} {commit.date} {commit.author}: {commit.subject} {commit.issue}"
+    return line.strip()

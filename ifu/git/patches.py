@@ -1,0 +1,41 @@
+"""Compare commits and trees by their patches. Each question is a fixed number of processes."""
+
+from collections.abc import Iterable, Sequence
+
+from ifu.git.store import Store
+from ifu.merge.sides import SUBMODULE, Change, Commit
+
+
+def _is_readable(store: Store, change: Change) -> bool:
+    return all(e.mode == SUBMODULE or store.has(e.oid) for e in (change.old, change.new) if e)
+
+
+def _prefetch(store: Store, changes: Iterable[Change]) -> None:
+    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+
+
+def patch_ids(store: Store, commits: Sequence[Commit]) -> dict[str, str]:
+    """An id that equal patches share. A commit whose content the clone lacks gets none.
+
+    Context is left out, since the lines around a cherry-pick often differ in a fork.
+    """
+    _prefetch(store, (change for commit in commits for change in commit.changes))
+    readable = (c for c in commits if all(_is_readable(store, change) for change in c.changes))
+    names = "".join(f"{commit.sha}\n" for commit in readable).encode()
+    patches = store.git("diff-tree", "--stdin", "--root", "-p", "-U0", "--full-index", stdin=names)
+    pairs = store.git("patch-id", "--stable", stdin=patches).decode().split()
+    return dict(zip(pairs[1::2], pairs[::2], strict=True))
+
+
+def changed_lines(store: Store, old: str, new: str) -> dict[str, tuple[int, int]]:
+    """Lines added and removed, by path. A binary file, or one that the clone lacks, has none."""
+    changes = store.diff(old, new)
+    _prefetch(store, changes)
+    lacking = dict.fromkeys(c.path for c in changes if not _is_readable(store, c))
+    trees = (store.edit_tree(side, lacking) for side in (old, new))
+    lines = {change.path: (0, 0) for change in changes}
+    for record in store.text("diff-tree", "-r", "-z", "--numstat", *trees).split("\0")[:-1]:
+        added, removed, path = record.split("\t", 2)
+        if added != "-":
+            lines[path] = (int(added), int(removed))
+    return lines
