@@ -27,7 +27,9 @@ class GitHub(Forge):
     def set_draft(self, pull: Pull, draft: bool) -> None:
         """REST can set this only on a new pull request."""
         name = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
-        query = f"mutation($id: ID!) {{ {name}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
+        query = (
+            f"mutation($id: ID!) {{ {name}(input: {{pullRequestId: $id}}) {{ clientMutationId }} }}"
+        )
         answer = self.api.send("POST", "/graphql", {"query": query, "variables": {"id": pull.node}})
         if errors := answer.get("errors"):
             raise ForgeError(

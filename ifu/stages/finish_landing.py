@@ -28,7 +28,9 @@ def find_landing(
     tip = fetch_branch(repo, remote, target) if remote in repo.remotes else repo.commit(target)
     if tip is None:
         raise UsageError(f"{remote} has no branch `{target}`.", "Check `fork.branch` or --target.")
-    line = {sha: age for age, sha in enumerate(store.text("rev-list", "--first-parent", tip).split())}
+    line = {
+        sha: age for age, sha in enumerate(store.text("rev-list", "--first-parent", tip).split())
+    }
     pulls = forge.pulls(target, "all") if forge else []
     pulls = [pull for pull in pulls if (pull.branch == name if name else is_ifus(pull.body))]
     merged = [pull for pull in pulls if pull.landed_as in line]
@@ -39,7 +41,9 @@ def find_landing(
     heads = {name: _head(session, name)} if name else ifu_branches(session, target)
     for each, head in sorted(heads.items(), reverse=True):
         if head and each not in known and store.is_ancestor(head, tip):
-            branch = read_branch(session, head, each) if name else recorded_branch(session, head, each)
+            branch = (
+                read_branch(session, head, each) if name else recorded_branch(session, head, each)
+            )
             # A branch that is older than ifu's records leads back to some other branch's merge.
             if branch and (name or branch.merges[-1].record and branch.plan.target == target):
                 pull = next((pull for pull in reversed(pulls) if pull.branch == each), None)

@@ -73,7 +73,9 @@ def track_failures(
     if not any(step.status != "not run" or step.diagnosis for step in steps):
         return
     settings, now = session.config.pr, Moment(session.today.isoformat(), commit)
-    posts = Issues(forge, settings.labels) if settings.failures == "issue" else Comments(forge, pull)
+    posts = (
+        Issues(forge, settings.labels) if settings.failures == "issue" else Comments(forge, pull)
+    )
 
     def updated(failure: Failure) -> Failure:
         for step in steps:

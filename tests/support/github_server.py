@@ -84,6 +84,9 @@ class GitHubServer:
         """Answer the next matching calls with `reply`, or hang up. `served` ones take effect."""
         self._faults.append(Fault(method, pattern, reply, times, served))
 
+    def writes(self, since=0):
+        return [f"{c.method} {c.path}" for c in self.calls[since:] if c.method != "GET"]
+
     def page(self, call, items, key=None):
         size = min(int(call.query.get("per_page", 30)), self.page_size)
         number = int(call.query.get("page", 1))
