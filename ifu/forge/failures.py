@@ -29,7 +29,7 @@ class Failure(Value, frozen=True):
     last: Moment
     count: int = 0
     # Where it still fails, as "target: step", with the id of the last result counted there.
-    places: dict[str, str] = {}
+    places: dict[str, str] = msgspec.field(default_factory=dict)
     gone: Moment | None = None
     error: str = ""
     verdict: str = ""

@@ -6,7 +6,6 @@ from time import sleep
 
 from msgspec.structs import replace
 
-
 from ifu.forge.base import Forge
 from ifu.forge.http import ForgeError, Json
 from ifu.forge.model import Policy, Pull
@@ -35,13 +34,14 @@ class Gitea(Forge):
 
     def _post_pull(self, fields: dict[str, Json], draft: bool) -> Json:
         body = fields | {"title": "WIP: " * draft + fields["title"]}
-        for wait in _WAITS_FOR_A_PUSH:
+        waits = list(_WAITS_FOR_A_PUSH)
+        while True:
             try:
                 return self.api.create("pulls", body, lambda: self._find_pull(fields))
             except ForgeError as error:
-                if error.status != 404 or wait == _WAITS_FOR_A_PUSH[-1]:
+                if error.status != 404 or not waits:
                     raise
-            sleep(wait)
+            sleep(waits.pop(0))
 
     def _label_keys(self, names: Sequence[str]) -> list[Json]:
         """Gitea drops a label that does not exist yet, where GitHub makes it."""

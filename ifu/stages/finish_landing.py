@@ -44,8 +44,7 @@ def find_landing(
             branch = (
                 read_branch(session, head, each) if name else recorded_branch(session, head, each)
             )
-            # A branch that is older than ifu's records leads back to some other branch's merge.
-            if branch and (name or branch.merges[-1].record and branch.plan.target == target):
+            if branch and (name or branch.plan.target == target):
                 pull = next((pull for pull in reversed(pulls) if pull.branch == each), None)
                 found.append(_by_ancestry(session, branch, tip, line, pull))
                 break

@@ -12,7 +12,7 @@ FIXED = {"kernel.txt": "one\nboth sides' two\nthree\n"}
 
 class World:
     def __init__(self, folder, forge, monkeypatch, url=None):
-        """`forge` is the fake GitHub or a Gitea repository. `url` is how people's git reaches it."""
+        """`forge` is the fake GitHub or a Gitea repository. People's git uses `url`."""
         self.folder, self.forge, self._monkeypatch = folder, forge, monkeypatch
         self.url = url or str(forge.path)
         self._clones = itertools.count(1)
