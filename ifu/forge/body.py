@@ -16,7 +16,7 @@ _BEGIN_LINE = re.compile(r"<!-- ifu:begin\b.*?-->\n?")
 _END_LINE = re.compile(r"<!-- ifu:end ([\w+/]*) -->\n?")
 _TICK = re.compile(r"(?<=[-*] \[)[xX](?=\])")
 _HASH_LENGTH = 4
-_SMALLEST_PART = 2000
+_SMALLEST_PART = 1000
 
 
 def _hash(line: str) -> str:
@@ -57,12 +57,12 @@ def rewritten(body: str, render: Callable[[int], str], limit: int) -> str:
     or if people's text leaves no room."""
     plain = body.replace("\r\n", "\n")
     above, below, ticked = _split(plain)
-    room = limit - _length(above) - _length(below)
+    room = free = limit - _length(above) - _length(below)
     while room >= _SMALLEST_PART:
         result = _joined(above, _wrapped(render(room), ticked), below)
         if (excess := _length(result) - limit) <= 0:
             return body if result == plain.strip("\n") else result
-        room -= max(excess, room // 20)
+        room = int(0.98 * room * free / (free + excess))
     return body
 
 

@@ -15,6 +15,7 @@ from ifu.report.model import Report
 from ifu.report.pull_request import pull_request_body
 from ifu.stages.explain import explain, find_links
 from ifu.stages.publish_access import landing_notes
+from ifu.stages.publish_choice import ifu_pulls
 from ifu.stages.publish_copies import Copies
 from ifu.stages.publish_smoke import gather, track_failures
 from ifu.stages.session import Session
@@ -44,6 +45,8 @@ def publish(
     notes = dict.fromkeys((*report.notes, *landing_notes(forge)))
     report = explain(session, replace(report, notes=tuple(notes)))
     commit = report.commit
+    if pull is None and (others := ifu_pulls(forge, report.plan.target, "open")):
+        raise Overtaken(f"Someone opened {others[0].url} meanwhile.", "Run the command again.")
     if pull and commit != copies.remote:
         pull = _still_open(forge, pull)
     copies.push(commit)

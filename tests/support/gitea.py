@@ -33,6 +33,9 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
+[api]
+; Small pages, so that every list in a test has several.
+MAX_RESPONSE_ITEMS = 3
 [oauth2]
 ENABLED = false
 [actions]
@@ -151,7 +154,8 @@ class GiteaRepository:
 
     def pulls(self, state="all"):
         """Oldest first."""
-        return sorted(self.call("GET", f"/pulls?state={state}&limit=50"), key=lambda p: p["number"])
+        pages = (self.call("GET", f"/pulls?state={state}&page={n}") for n in itertools.count(1))
+        return [pull for page in itertools.takewhile(bool, pages) for pull in page][::-1]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ BOT = {"login": "bot", "type": "User"}
 _LIMITS = {"title": 256, "body": 65536, "description": 140}
 _WORKFLOW_HOOK = """#!/bin/sh
 while read old new ref; do
-  file=$(git log --format= --name-only -c $new --not --all -- .github/workflows | grep . | head -1)
+  file=$(git log --format= --name-only $new --not --all | grep -m1 ^.github/workflows/)
   [ -z "$file" ] && continue
   echo "refusing to allow a Personal Access Token to create or update workflow" \\
     "\\`$file\\` without \\`workflow\\` scope"
@@ -153,7 +153,9 @@ class FakeGitHub(GitHubServer):
 
     def _create_pull(self, call):
         head, base = call.body["head"], call.body["base"]
-        open_ones = [p for p in self.pulls if p["state"] == "open"]
+        open_ones = [
+            p for p in self.pulls if (p["state"], p["head"]["repo"]["full_name"]) == ("open", REPO)
+        ]
         if not self.tip(head) or not self.tip(base):
             problem = "head or base is invalid"
         elif any((p["head"]["ref"], p["base"]["ref"]) == (head, base) for p in open_ones):

@@ -91,12 +91,13 @@ def _completed(value, schema):
     unknown = set(value) - set(properties)
     assert not unknown, f"GitHub's reply has no {unknown}"
     required = [name for part in _variants(schema) for name in part.get("required", ())]
-    blanks = {name: _blank(properties[name]) for name in required if name not in value}
+    blanks = {name: _blank(properties.get(name)) for name in required if name not in value}
     return blanks | {name: _completed(item, properties[name]) for name, item in value.items()}
 
 
 def _blank(schema):
-    if _resolved(schema).get("nullable"):
+    # The description requires a few fields that it does not describe.
+    if schema is None or all(part.get("nullable") for part in _variants(schema)):
         return None
     typed = next(part for part in _variants(schema) if "type" in part)
     return typed["enum"][0] if "enum" in typed else _completed(_BLANKS[typed["type"]], typed)

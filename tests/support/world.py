@@ -13,7 +13,7 @@ FIXED = {"kernel.txt": "one\nboth sides' two\nthree\n"}
 class World:
     def __init__(self, folder, forge, monkeypatch, url=None):
         """`forge` is the fake GitHub or a Gitea repository. People's git uses `url`."""
-        self.folder, self.forge, self._monkeypatch = folder, forge, monkeypatch
+        self.folder, self.forge, self.monkeypatch = folder, forge, monkeypatch
         self.url = url or str(forge.path)
         self._clones = itertools.count(1)
         self.upstream = Fork(folder / "upstream")
@@ -46,9 +46,9 @@ class World:
 
     def wait(self, days=0, seconds=0):
         now = int(os.environ["SOURCE_DATE_EPOCH"]) + days * 86400 + seconds
-        self._monkeypatch.setenv("SOURCE_DATE_EPOCH", str(now))
+        self.monkeypatch.setenv("SOURCE_DATE_EPOCH", str(now))
         for role in ("AUTHOR", "COMMITTER"):
-            self._monkeypatch.setenv(f"GIT_{role}_DATE", f"{now} +0000")
+            self.monkeypatch.setenv(f"GIT_{role}_DATE", f"{now} +0000")
 
     def switch(self, branch):
         """The maintainer takes the forge's copy of a branch."""
