@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from ifu.config.fields import Name, Origin, Pattern, doc
 from ifu.config.paths import matches
 from ifu.value import Value
@@ -31,6 +33,9 @@ StrategyName = Literal[
 ]
 
 
+Seconds = Annotated[int, Meta(gt=0), doc("How many seconds the command may take.")]
+
+
 class Rule(Value, frozen=True):
     paths: Annotated[tuple[Pattern, ...], doc("Patterns as in .gitignore.")]
     use: Annotated[
@@ -39,8 +44,11 @@ class Rule(Value, frozen=True):
     propose: Annotated[
         tuple[StrategyName, ...], doc("Their results wait for a person to accept one.")
     ] = ()
-    drop_guards: Annotated[bool, doc("Let `take-upstream` delete guarded ROCm code.")] = False
+    drop_guards: Annotated[
+        bool, doc("Let `take-upstream` and `keep-deleted` delete guarded ROCm code.")
+    ] = False
     run: Annotated[str, doc("The shell command behind `regenerate` or `command`.")] = ""
+    timeout: Seconds = 600
     origin: Origin = ""
 
     def __post_init__(self) -> None:
@@ -55,6 +63,10 @@ class Rule(Value, frozen=True):
 class Formatter(Value, frozen=True):
     paths: Annotated[tuple[Pattern, ...], doc("The files that it formats.")]
     run: Annotated[Name, doc("A shell command that rewrites the files given as its arguments.")]
+    style_files: Annotated[
+        tuple[Name, ...], doc("Files such as `.clang-format` that it needs from upstream's commit.")
+    ] = ()
+    timeout: Seconds = 600
 
 
 NO_RULE = Rule(paths=("*",), use=("manual",), origin="no rule matches")

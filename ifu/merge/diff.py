@@ -1,14 +1,14 @@
 """Differences between two sequences, usually of lines."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from ifu.syntax.source import split_lines
 
 # The exact method needs one bit for each pair of items. Past this, unique items cut the problem.
-_MOST_PAIRS = 4_000_000
+_MOST_PAIRS = 64_000_000
 _HOPELESS_PAIRS = 1_000_000_000
 
 
@@ -34,45 +34,52 @@ def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
 
 def matching_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int]]:
     """Each unchanged run: its start in `old`, its start in `new`, and its length."""
-    # rapidfuzz compares hashes, which can collide. Small integers cannot.
-    numbers: dict[Hashable, int] = {}
-    a, b = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
-    if len(a) * len(b) <= _MOST_PAIRS:
-        return list(_common(a, b, 0, 0))
+    if len(old) * len(new) <= _MOST_PAIRS:
+        return _common(old, new, 0, 0)
     blocks: list[tuple[int, int, int]] = []
     at = new_at = 0
-    for i, j in [*_unique_pairs(a, b), (len(a), len(b))]:
+    for i, j in [*_unique_pairs(old, new), (len(old), len(new))]:
         if i > at and j > new_at:
-            blocks += _common(a[at:i], b[new_at:j], at, new_at)
-        blocks.append((i, j, int(i < len(a))))
+            blocks += _common(old[at:i], new[new_at:j], at, new_at)
+        blocks.append((i, j, 1))
         at, new_at = i + 1, j + 1
     return blocks[:-1]
 
 
-def _common(a: list[int], b: list[int], at: int, new_at: int) -> Iterator[tuple[int, int, int]]:
+def _common(
+    a: Sequence[Hashable], b: Sequence[Hashable], at: int, new_at: int
+) -> list[tuple[int, int, int]]:
     if a == b:
-        yield at, new_at, len(a)
-    elif len(a) * len(b) <= _HOPELESS_PAIRS:
-        from rapidfuzz.distance import LCSseq
+        return [(at, new_at, len(a))] if a else []
+    if not 0 < len(a) * len(b) <= _HOPELESS_PAIRS:
+        return []
+    from rapidfuzz.distance import LCSseq
 
-        for block in LCSseq.editops(a, b).as_matching_blocks()[:-1]:
-            yield at + block.a, new_at + block.b, block.size
+    blocks = LCSseq.editops(a, b).as_matching_blocks()[:-1]
+    return [(at + block.a, new_at + block.b, block.size) for block in blocks]
 
 
-def _unique_pairs(a: list[int], b: list[int]) -> list[tuple[int, int]]:
+def _unique_pairs(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[tuple[int, int]]:
     """The longest run of items that occur once on each side, in the same order."""
     in_a, in_b = Counter(a), Counter(b)
     place = {item: j for j, item in enumerate(b) if in_b[item] == 1 and in_a[item] == 1}
     pairs = [(i, place[item]) for i, item in enumerate(a) if item in place]
+    return [pairs[at] for at in longest_rising([j for _, j in pairs])]
+
+
+def longest_rising(numbers: list[int]) -> Sequence[int]:
+    """The places of the longest rising subsequence of distinct numbers."""
+    if numbers == sorted(numbers):
+        return range(len(numbers))
     ends: list[int] = []
     ranks = []
-    for _, j in pairs:
-        ranks.append(rank := bisect_left(ends, j))
-        ends[rank : rank + 1] = [j]
-    run: list[tuple[int, int]] = []
-    for pair, rank in zip(reversed(pairs), reversed(ranks), strict=True):
-        if rank == len(ends) - len(run) - 1:
-            run.append(pair)
+    for number in numbers:
+        ranks.append(rank := bisect_left(ends, number))
+        ends[rank : rank + 1] = [number]
+    run: list[int] = []
+    for at in reversed(range(len(numbers))):
+        if ranks[at] == len(ends) - len(run) - 1:
+            run.append(at)
     return run[::-1]
 
 
@@ -83,14 +90,14 @@ def _slide_down(found: list[Edit], old: Sequence[Hashable], new: Sequence[Hashab
         while slid:
             # An edit that can slide up to the one before it is part of that one.
             steps = edit.start - slid[-1].end
-            if _slack(edit, old, new, -1, steps) < steps and steps:
+            if slack(edit, old, new, -1, steps) < steps and steps:
                 break
             before = slid.pop()
             edit = Edit(before.start, edit.end - steps, before.new_start, edit.new_end - steps)
         slid.append(edit)
     found, limit = [], len(old) + 1
     for edit in reversed(slid):
-        steps = _slack(edit, old, new, 1, min(limit, len(old)) - edit.end)
+        steps = slack(edit, old, new, 1, min(limit, len(old)) - edit.end)
         edit = Edit(*(place + steps for place in edit))
         if edit.end == limit:
             after = found.pop()
@@ -100,9 +107,7 @@ def _slide_down(found: list[Edit], old: Sequence[Hashable], new: Sequence[Hashab
     return found[::-1]
 
 
-def _slack(
-    edit: Edit, old: Sequence[Hashable], new: Sequence[Hashable], way: int, most: int
-) -> int:
+def slack(edit: Edit, old: Sequence[Hashable], new: Sequence[Hashable], way: int, most: int) -> int:
     """How many steps a pure insertion or deletion can move and stay the same change."""
     if edit.start == edit.end:
         items, start, end = new, edit.new_start, edit.new_end
@@ -124,5 +129,25 @@ def added_lines(old: bytes, new: bytes) -> list[bytes]:
 
 def similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
     """From 0 for nothing in common to 1 for equal."""
-    total = len(one) + len(other)
-    return 2 * sum(size for _, _, size in matching_blocks(one, other)) / total if total else 1.0
+    return 1 - distance(one, other) / (len(one) + len(other) or 1)
+
+
+def place_in(changes: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
+    """Where `old[start:end]` is in the new sequence, with every edit that it touches."""
+    first = bisect_left(changes, start, key=lambda edit: edit.end)
+    past = bisect_right(changes, end, key=lambda edit: edit.start)
+    shift = changes[first - 1].new_end - changes[first - 1].end if first else 0
+    if first >= past:
+        return start + shift, end + shift
+    low, high = changes[first], changes[past - 1]
+    return min(start, low.start) + shift, max(end, high.end) + high.new_end - high.end
+
+
+def squeezed(lines: Iterable[bytes]) -> list[bytes]:
+    """Without white space and without blank lines."""
+    return [bare for line in lines if (bare := b"".join(line.split()))]
+
+
+def distance(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
+    """How many items must be deleted or inserted."""
+    return len(one) + len(other) - 2 * sum(size for _, _, size in matching_blocks(one, other))

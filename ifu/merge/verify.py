@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from ifu.config.guards import GuardSettings
+from ifu.merge.align import as_hunk
+from ifu.merge.diff3 import merge3
 from ifu.merge.markers import find_blocks, marker_size
 from ifu.merge.model import Hunk
 from ifu.merge.sides import Sides
 from ifu.syntax.check import Problem, syntax_error
-from ifu.syntax.duplicates import new_duplicates
+from ifu.syntax.duplicates import find_duplicates, new_duplicates
+from ifu.syntax.guards import open_brackets
+from ifu.syntax.languages import language_of
 from ifu.syntax.source import split_lines
 
 _STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
@@ -47,9 +52,37 @@ def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) 
         return None
     if (error := syntax_error(path, result)) and not any(syntax_error(path, p) for p in parents):
         return f"It does not parse: {_described(error, result)}."
-    for duplicate in new_duplicates(path, result, parents):
-        return f"It repeats the {duplicate.kind} `{duplicate.name}`."
+    if language_of(path) == "c" and (platform := _unbalanced(parents, result, guards)):
+        return f"Its braces or parentheses do not balance on {platform}."
+    duplicates = new_duplicates(path, result, parents)
+    unavoidable = _repeated_anyway(path, sides) if duplicates else set()
+    for duplicate in duplicates:
+        if duplicate[:2] not in unavoidable:
+            return f"It repeats the {duplicate.kind} `{duplicate.name}`."
     return None
+
+
+def _unbalanced(parents: tuple[bytes, bytes], result: bytes, guards: GuardSettings) -> str:
+    """Macros can leave brackets open on purpose, so either parent's count will do."""
+    for index, counts in enumerate(open_brackets(result, guards)):
+        if any(counts) and all(open_brackets(p, guards)[index] != counts for p in parents):
+            return ("CUDA", "HIP")[index]
+    return ""
+
+
+@lru_cache(maxsize=4)
+def _repeated_anyway(path: str, sides: Sides[bytes]) -> set[tuple[str, ...]]:
+    """What both sides added in places that merge cleanly. No answer to a hunk is to blame."""
+    _, *completions = as_hunk(merge3(sides))
+    sound = [text for text in completions if not syntax_error(path, text)]
+    found: list[set[tuple[str, ...]]] = [
+        {each[:2] for each in find_duplicates(path, text)} for text in sound
+    ]
+    return set.intersection(*found) if found else set()
+
+
+def holds_markers(data: bytes) -> bool:
+    return bool(re.search(rb"(?m)^(?:<{7,}|>{7,})(?: |\r?$)", data))
 
 
 def _described(error: Problem, result: bytes) -> str:

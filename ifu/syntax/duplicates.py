@@ -57,11 +57,18 @@ def new_duplicates(path: str, data: bytes, parents: Iterable[bytes]) -> list[Dup
 _REDEFINING = re.compile(r"overload|setter|getter|deleter|register|dispatch|impl")
 
 
+_LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, int, type(None)}
+
+
 def _python_items(data: bytes) -> Iterator[_Item]:
-    tree = parse_python(data)
-    for node in ast.walk(tree) if isinstance(tree, ast.Module) else ():
+    """With a walk of its own, since `ast.walk` takes longer than parsing does."""
+    pending: list[object] = [parse_python(data)]
+    for node in pending:
         if isinstance(node, ast.Call):
-            yield from (_Item(node, "argument", k.arg, k.lineno) for k in node.keywords if k.arg)
+            if len(node.keywords) > 1:
+                yield from (
+                    _Item(node, "argument", k.arg, k.lineno) for k in node.keywords if k.arg
+                )
         elif isinstance(node, ast.arguments):
             for arg in (*node.posonlyargs, *node.args, *node.kwonlyargs):
                 yield _Item(node, "argument", arg.arg, arg.lineno)
@@ -69,10 +76,19 @@ def _python_items(data: bytes) -> Iterator[_Item]:
             for key in node.keys:
                 if isinstance(key, ast.Constant):
                     yield _Item(node, "key", repr(key.value), key.lineno)
-        elif not isinstance(node, ast.expr):
-            for block in ("body", "orelse", "finalbody"):
-                for statement in getattr(node, block, ()):
-                    yield from _statement_items((node, block), statement)
+        elif isinstance(node, list):
+            pending += (each for each in node if type(each) not in _LEAVES)
+            if node and isinstance(node[0], ast.stmt):
+                for statement in filter(_defines, node):
+                    yield from _statement_items(node[0], statement)
+        if isinstance(node, ast.AST):
+            pending += [
+                value for value in vars(node).values() if type(value) not in _LEAVES and value
+            ]
+
+
+def _defines(node: object) -> bool:
+    return hasattr(node, "names") or hasattr(node, "decorator_list")
 
 
 def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Item]:
@@ -83,10 +99,18 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Item]:
                 name = f"{'.' * node.level}{node.module or ''}.*"
             yield _Item(scope, "import", name, alias.lineno)
     elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        decorators = [(ast.unparse(each), each.lineno) for each in node.decorator_list]
-        yield from (_Item(node, "decorator", *decorator) for decorator in decorators)
-        if node.name != "_" and not any(_REDEFINING.search(text) for text, _ in decorators):
+        decorators = [(_callee(each), each) for each in node.decorator_list]
+        # Writing a decorator out is slow, and needless unless another calls the same thing.
+        if len({name for name, _ in decorators}) < len(decorators):
+            yield from (_Item(node, "decorator", ast.unparse(d), d.lineno) for _, d in decorators)
+        if node.name != "_" and not any(_REDEFINING.search(name) for name, _ in decorators):
             yield _Item(scope, "definition", node.name, node.lineno)
+
+
+def _callee(node: ast.expr) -> str:
+    if isinstance(node, ast.Call):
+        return _callee(node.func)
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
 _C_PIECE = re.compile(rb"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\r?\n|[^\n])*)|[{};]")

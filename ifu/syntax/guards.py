@@ -2,13 +2,13 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from ifu.config.guards import GuardNames, GuardSettings
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.source import indent_of, split_lines, statements
+from ifu.syntax.source import code_only, indent_of, split_lines, statements
 from ifu.value import Value, decode, encode
 
 Platform = Literal["cuda", "hip"]
@@ -161,3 +161,24 @@ def _stub(lines: list[bytes], arm: Arm, first: bool) -> dict[int, bytes]:
         return {arm.start: indent + b"    pass"}
     head = b"else" if arm.condition is None else b"if False" if first else b"elif False"
     return {arm.start: indent + head + b": pass"}
+
+
+def open_brackets(data: bytes, guards: GuardSettings) -> list[tuple[int, ...]]:
+    """How many braces and parentheses C leaves open, on CUDA and on HIP."""
+    lines = split_lines(code_only(data, "c"))
+    chains = find_chains(data, "c").chains
+    arms = {guard.start: guard.arms for guard in find_guards(data, "c", guards)}
+    counts = []
+    for platform in get_args(Platform):
+        seen = list(lines)
+        for chain in chains:
+            guarded = arms.get(chain.branches[0].head, ())
+            # Of the arms that may be taken, any one will do.
+            possible = (n for n, arm in enumerate(guarded) if arm.taken_on(platform) is not False)
+            taken = next(possible, None) if guarded else 0
+            for number, (_, _, start, end) in enumerate(chain.branches):
+                if number != taken:
+                    seen[start:end] = [b""] * (end - start)
+        code = b"".join(seen)
+        counts.append(tuple(code.count(pair[0]) - code.count(pair[1]) for pair in (b"{}", b"()")))
+    return counts

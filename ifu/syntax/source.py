@@ -4,6 +4,7 @@ Everything here accepts any bytes, since files in the middle of a merge are ofte
 """
 
 import re
+from bisect import bisect_left
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -101,3 +102,24 @@ def statements(data: bytes) -> list[Statement]:
 def _mask_python(found: re.Match[bytes]) -> bytes:
     text = found[0]
     return b"" if text[0] == ord("#") else b'"' + b'\\\n"' * text.count(b"\n") + b'"'
+
+
+def lead_at(data: bytes, language: Language | None, line: int) -> bytes:
+    """The text before a line, back to the start of the statement, comment or directive it is in."""
+    spans, lines = _continued(data, language)
+    at = bisect_left(spans, (line, 0)) - 1
+    return b"".join(lines[spans[at][0] : line]) if at >= 0 and line < spans[at][1] else b""
+
+
+@lru_cache(maxsize=8)
+def _continued(data: bytes, language: Language | None) -> tuple[list[tuple[int, int]], list[bytes]]:
+    if language == "python":
+        return [statement[:2] for statement in statements(data)], split_lines(data)
+    spans: list[tuple[int, int]] = []
+    line = counted = 0
+    pattern = not_code(language).pattern + rb"|#(?:\\\r?\n|[^\n])*" * (language == "c")
+    for found in re.finditer(pattern, data, re.DOTALL):
+        if inside := found[0].count(b"\n"):
+            line, counted = line + data.count(b"\n", counted, found.start()), found.start()
+            spans.append((line, line + inside + 1))
+    return spans, split_lines(data)

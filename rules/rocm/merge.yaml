@@ -1,1 +1,16 @@
-{}
+rules:
+  - paths: "*"
+    # Each of these applies only a result that passes its own gates, and proposes the rest.
+    use:
+      - header
+      - same-change
+      - remembered
+      - reformat
+      - keep-guards
+      - layout
+      - already-upstream
+      - union
+      - adjacent
+      - tokens
+      - newest-pin
+    propose: [adopt-upstream, follow-move, keep-deleted, keep-both, take-upstream, take-fork]

@@ -1,0 +1,88 @@
+"""Find, in finished versions of a file, the text that stands where each hunk was."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ifu.merge.diff import edits, longest_rising
+from ifu.merge.model import Hunk, Segments
+from ifu.merge.sides import Sides
+from ifu.syntax.source import split_lines
+
+Item = bytes | Hunk  # a clean line, or a hunk
+
+
+class Stretch(NamedTuple):
+    """`items[start:end]`, and the lines of each version that stand in their place."""
+
+    start: int
+    end: int
+    spans: list[slice]
+
+
+def items_of(segments: Segments) -> list[Item]:
+    return [item for p in segments for item in (split_lines(p) if isinstance(p, bytes) else [p])]
+
+
+def as_hunk(items: Sequence[Item]) -> Hunk:
+    """Several hunks and the text between them, as one."""
+    arms = (Sides(i, i, i) if isinstance(i, bytes) else i for i in (b"", *items))
+    return Sides(*(b"".join(parts) for parts in zip(*arms, strict=True)))
+
+
+def stretches(items: list[Item], versions: Sequence[list[bytes]]) -> Iterator[Stretch]:
+    """Each place where a version differs from the clean text, between lines that occur once.
+
+    A blank line or a lone brace could be matched with the wrong one, so it never separates two.
+    """
+    ends = (len(items), *map(len, versions))
+    before = (-1,) * len(ends)
+    for after in [*_anchors(items, versions), ends]:
+        if any(b - a > 1 for a, b in zip(before, after, strict=True)):
+            yield from _trimmed(items, versions, [at + 1 for at in before], list(after))
+        before = after
+
+
+def _anchors(items: list[Item], versions: Sequence[list[bytes]]) -> list[tuple[int, ...]]:
+    in_hunks = (
+        line for i in items if not isinstance(i, bytes) for line in split_lines(b"".join(i))
+    )
+    counts = Counter(items) + Counter(in_hunks)
+    anchors: list[tuple[int, ...]] = [
+        (at,)
+        for at, item in enumerate(items)
+        if isinstance(item, bytes) and counts[item] == 1 and len(item.strip()) > 2
+    ]
+    for lines in versions:
+        counts = Counter(lines)
+        place: dict[Item, int] = {line: at for at, line in enumerate(lines) if counts[line] == 1}
+        anchors = [(*row, place[items[row[0]]]) for row in anchors if items[row[0]] in place]
+        anchors = [anchors[at] for at in longest_rising([row[-1] for row in anchors])]
+    return anchors
+
+
+def _trimmed(
+    items: list[Item], versions: Sequence[list[bytes]], starts: list[int], ends: list[int]
+) -> Iterator[Stretch]:
+    texts: list[Sequence[Item]] = [items, *versions]
+    for edge, offset, step in ((starts, 0, 1), (ends, -1, -1)):
+        while all(start < end for start, end in zip(starts, ends, strict=True)):
+            if len({text[at + offset] for text, at in zip(texts, edge, strict=True)}) > 1:
+                break
+            edge[:] = [at + step for at in edge]
+    if starts != ends:
+        yield Stretch(starts[0], ends[0], list(map(slice, starts[1:], ends[1:])))
+
+
+def answers_in(segments: Segments, finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
+    """Each hunk, and what `finished` has there. Edits to the lines around it widen it."""
+    items, lines = items_of(segments), split_lines(finished)
+    for start, end, (span,) in stretches(items, [lines]):
+        old, new = items[start:end], lines[span]
+        for edit in [] if is_clean(old) else edits(old, new):
+            if not is_clean(run := old[edit.start : edit.end]):
+                yield as_hunk(run), b"".join(new[edit.new_start : edit.new_end])
+
+
+def is_clean(items: Sequence[Item]) -> bool:
+    return all(isinstance(item, bytes) for item in items)

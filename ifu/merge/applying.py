@@ -1,0 +1,87 @@
+"""Accept proposals, and apply edits away from a hunk only where they fit and pass verification."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from ifu.config.guards import GuardSettings
+from ifu.merge.assemble import Ids, apply_patches, assemble
+from ifu.merge.model import (
+    DecidedFile,
+    DecidedHunk,
+    Decision,
+    Decisions,
+    Declined,
+    Patch,
+    TextConflict,
+)
+from ifu.merge.sides import Sides
+from ifu.merge.verify import verify
+
+
+def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) -> Decisions:
+    def in_file(file: DecidedFile) -> DecidedFile:
+        return tuple(
+            p if isinstance(p, bytes) else DecidedHunk(p.sides, change(p.decision)) for p in file
+        )
+
+    files, paths = tuple(map(in_file, decisions.files)), tuple(map(change, decisions.paths))
+    return replace(decisions, files=files, paths=paths)
+
+
+def accepted(decision: Decision) -> Decision:
+    if decision.state != "proposed":
+        return decision
+    reason = f"Accepted by --accept-proposals; nobody has checked it. {decision.reason}"
+    return replace(decision, state="applied", reason=reason)
+
+
+class Patching:
+    """The merged files, as the patches of applied candidates change them one after another."""
+
+    def __init__(
+        self,
+        files: Iterable[tuple[TextConflict, DecidedFile]],
+        read: Callable[[str], bytes | None],
+        guards: GuardSettings,
+    ) -> None:
+        self._conflicted = {file.path: (file, decided) for file, decided in files}
+        self._read_tree, self._guards = read, guards
+        self._patched: dict[str, bytes] = {}
+
+    def checked(self, decision: Decision) -> Decision:
+        """Without the candidates whose patches do not fit. A person then has to look."""
+        faults = [(each, self._fault(each.patches)) for each in decision.candidates]
+        if not any(fault for _, fault in faults):
+            if decision.state == "applied":
+                self._patched |= apply_patches(decision.candidates[0].patches, self._read) or {}
+            return decision
+        kept = tuple(each for each, fault in faults if not fault)
+        declined = (
+            *decision.declined,
+            *(Declined(c.strategy, fault) for c, fault in faults if fault),
+        )
+        decision = replace(decision, candidates=kept, declined=declined)
+        if not faults[0][1]:
+            return self.checked(decision)
+        return replace(decision, state="open", strategy="manual", reason=faults[0][1])
+
+    def _read(self, path: str) -> bytes | None:
+        if path not in self._patched and path in self._conflicted:
+            self._patched[path] = assemble(*self._conflicted[path], Ids())[0]
+        return self._patched[path] if path in self._patched else self._read_tree(path)
+
+    def _fault(self, patches: tuple[Patch, ...]) -> str | None:
+        patched = apply_patches(patches, self._read)
+        if patched is None:
+            return "The fork's edit has no single place in the code that upstream moved."
+        for path, text in patched.items():
+            before = self._read(path) or b""
+            sides = (
+                self._conflicted[path][0].sides
+                if path in self._conflicted
+                else Sides(before, before, before)
+            )
+            if fault := verify(path, sides, text, self._guards):
+                return f"With the fork's edit, {path} fails verification. {fault}"
+        return None

@@ -1,0 +1,246 @@
+"""What a strategy is given, and what it gives back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+from ifu.config.rules import Rule
+from ifu.config.settings import Config
+from ifu.merge.align import as_hunk
+from ifu.merge.diff import edits, place_in, squeezed
+from ifu.merge.diff3 import merge3
+from ifu.merge.model import Hunk, Patch, PathConflict, Segments
+from ifu.merge.sides import Entry, Sides
+from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.syntax.languages import language_of
+from ifu.syntax.source import lead_at, split_lines
+from ifu.syntax.tokens import Token, keys, names_in, tokenize
+from ifu.value import Value
+
+SideName = Literal["fork", "upstream"]
+SIDE_NAMES: tuple[SideName, ...] = ("fork", "upstream")
+OTHER: dict[SideName, SideName] = {"fork": "upstream", "upstream": "fork"}
+TITLE: dict[SideName, str] = {"fork": "The fork", "upstream": "Upstream"}
+
+_MOST_TOKENIZED_BYTES = 40_000
+
+
+class Offer(Value, frozen=True):
+    """A strategy's result, not yet verified."""
+
+    text: bytes
+    reason: str
+    doubt: str = ""  # why a person must see it first
+    lossless: bool = False  # every edit is in it, though lines were rewritten to hold them
+    patches: tuple[Patch, ...] = ()
+    entries: dict[str, Entry | None] | None = None
+
+
+# Offers, best first, or the reason for declining.
+Answer = Sequence[Offer] | str
+
+
+class Version(NamedTuple):
+    commit: str
+    data: bytes
+
+
+class Resolution(NamedTuple):
+    """How people settled a hunk before."""
+
+    commit: str
+    hunk: Hunk
+    text: bytes
+
+    @property
+    def outcome(self) -> str:
+        kept = (s for s in SIDE_NAMES if getattr(self.hunk, s).split() == self.text.split())
+        return next(kept, "mix")
+
+
+class Habits(NamedTuple):
+    """How many earlier hunks ended as `fork`, as `upstream` or as a `mix`."""
+
+    here: Counter[str]  # in this file
+    around: Counter[str]  # in all files that now conflict
+
+
+class Surroundings(Protocol):
+    """All that lies outside the file. Each answer is worked out when it is first asked for."""
+
+    def versions(self, path: str, side: SideName) -> list[Version]:
+        """The file as that side's own commits left it, newest first."""
+
+    def entries(self, path: str, side: SideName) -> dict[Entry, str]:
+        """What that side's own commits put at the path, and which commit did."""
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        """By the submodule's own history; None if this clone lacks it."""
+
+    def resolutions(self, path: str) -> list[Resolution]:
+        """From the fork's earlier merges, newest first."""
+
+    def habits(self, path: str) -> Habits: ...
+
+    def attempted(self, path: str) -> list[Resolution]:
+        """From IFU branches that have not landed."""
+
+    def destinations(self, path: str, probes: Sequence[bytes]) -> dict[str, bytes]:
+        """The merged files to which upstream added some of these lines."""
+
+    def content(self, entry: Entry | None) -> bytes: ...
+
+    def reformatted(self, path: str) -> Sides[bytes] | str:
+        """The sides, with base and fork formatted, or why that failed."""
+
+    def command_result(self, path: str, strategy: str) -> bytes | str:
+        """The file as the rule's command left it, or why that failed."""
+
+
+class File:
+    """A file in the middle of a merge."""
+
+    def __init__(
+        self, path: str, sides: Sides[bytes], segments: Segments, setting: "Setting"
+    ) -> None:
+        self.path, self.sides, self.segments, self.setting = path, sides, segments, setting
+        self.language = language_of(path)
+
+    @cached_property
+    def sites(self) -> list["Site"]:
+        found, line = [], Sides(0, 0, 0)
+        for index, part in enumerate(self.segments):
+            if not isinstance(part, bytes):
+                found.append(Site(self, index, part, line))
+            arms = Sides(part, part, part) if isinstance(part, bytes) else part
+            line = Sides(*(at + arm.count(b"\n") for at, arm in zip(line, arms, strict=True)))
+        return found
+
+    @cached_property
+    def completed(self) -> Sides[bytes]:
+        """The merged file, with every hunk taken from one side."""
+        return as_hunk(self.segments)
+
+    @cached_property
+    def clean(self) -> bytes:
+        return b"".join(part for part in self.segments if isinstance(part, bytes))
+
+    @cached_property
+    def names(self) -> Sides[set[bytes]]:
+        return self.sides.map(names_in)
+
+    @cached_property
+    def lines(self) -> Sides[list[bytes]]:
+        return self.sides.map(split_lines)
+
+    @cached_property
+    def clean_names(self) -> set[bytes]:
+        return names_in(self.clean)
+
+    def remerged(self, sides: Sides[bytes]) -> "File":
+        """The same file, merged from other versions."""
+        return File(self.path, sides, merge3(sides), self.setting)
+
+    @cached_property
+    def spans(self) -> dict[SideName, list[tuple[int, int]]]:
+        """The lines of each hunk in each side's own file."""
+        found: dict[SideName, list[tuple[int, int]]] = {}
+        for side in SIDE_NAMES:
+            changes = edits(split_lines(getattr(self.completed, side)), getattr(self.lines, side))
+            starts = ((getattr(site.line, side), getattr(site.lines, side)) for site in self.sites)
+            found[side] = [place_in(changes, start, start + len(arm)) for start, arm in starts]
+        return found
+
+
+class Setting(Value, frozen=True):
+    config: Config
+    rule: Rule
+    outside: Surroundings
+
+
+class Site:
+    """One hunk in its file."""
+
+    def __init__(self, file: File, index: int, hunk: Hunk, line: Sides[int]) -> None:
+        self.file, self.index, self.hunk = file, index, hunk
+        self.line = line  # where it starts in `file.completed`, from 0
+
+    def with_hunk(self, hunk: Hunk) -> "Site":
+        """Another hunk at the same place."""
+        return Site(self.file, self.index, hunk, self.line)
+
+    def _clean(self, index: int) -> bytes:
+        part = self.file.segments[index] if 0 <= index < len(self.file.segments) else b""
+        return part if isinstance(part, bytes) else b""
+
+    @property
+    def before(self) -> bytes:
+        return self._clean(self.index - 1)
+
+    @property
+    def after(self) -> bytes:
+        return self._clean(self.index + 1)
+
+    @cached_property
+    def lines(self) -> Sides[list[bytes]]:
+        return self.hunk.map(split_lines)
+
+    @cached_property
+    def lead(self) -> bytes:
+        """The start of the statement or comment that the hunk begins inside of."""
+        return lead_at(self.file.completed.upstream, self.file.language, self.line.upstream)
+
+    def tokenize(self, text: bytes) -> list[Token]:
+        if len(text) > _MOST_TOKENIZED_BYTES:
+            whole_lines = (Token(line, b"", line) for line in split_lines(text))
+            return [*whole_lines, Token(b"", b"", b"")]
+        return tokenize(text, self.file.language, self.lead)
+
+    @cached_property
+    def tokens(self) -> Sides[list[Token]]:
+        return self.hunk.map(self.tokenize)
+
+    @cached_property
+    def keys(self) -> Sides[list[bytes]]:
+        return self.tokens.map(keys)
+
+    @cached_property
+    def added(self) -> dict[SideName, list[bytes]]:
+        """The lines that each side wrote. Lines that it only moved or indented do not count."""
+        old = set(squeezed(self.lines.base)) | {b""}
+        return {
+            side: [line for line in getattr(self.lines, side) if b"".join(line.split()) not in old]
+            for side in SIDE_NAMES
+        }
+
+    @cached_property
+    def by_tokens(self) -> Merged | None:
+        return self.merge_tokens()
+
+    def merge_tokens(self, tiebreak: Tiebreak = lambda region: None) -> Merged | None:
+        """Reading the result again proves that its layout joins or splits no tokens."""
+        merged = merge_tokens(self.tokens, tiebreak)
+        return merged if merged and keys(self.tokenize(merged.text)) == merged.keys else None
+
+
+class Whole(Value, frozen=True):
+    """A conflict that has no markers, for the strategies that settle those."""
+
+    conflict: PathConflict
+    setting: Setting
+
+    @property
+    def contents(self) -> Sides[bytes]:
+        return self.conflict.entries.map(self.setting.outside.content)
+
+    @property
+    def deleter(self) -> SideName | None:
+        """The side that deleted a file which the other changed or renamed."""
+        if self.conflict.kind not in ("modify/delete", "rename/delete"):
+            return None
+        return "upstream" if self.conflict.entries.fork else "fork"
+
+    def take(self, side: SideName, reason: str, doubt: str = "") -> Offer:
+        entries = self.conflict.as_fork if side == "fork" else self.conflict.as_upstream
+        return Offer(getattr(self.contents, side), reason, doubt, entries=entries)

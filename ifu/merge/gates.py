@@ -1,0 +1,110 @@
+"""Reasons why two edits that fit together as text may not fit together as code."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, File, Site
+from ifu.merge.diff import edits, similarity
+from ifu.syntax.guards import mentions_guard
+from ifu.syntax.source import code_only
+from ifu.syntax.tokens import INDENT, names_in
+from ifu.value import decode
+
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
+# Libraries that hipify does not translate.
+CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
+
+Gate = Callable[[Site, bytes], str]
+
+
+def first_doubt(site: Site, text: bytes, *gates: Gate) -> str:
+    return next(filter(None, (gate(site, text) for gate in gates)), "")
+
+
+def code_names(site: Site, text: bytes) -> set[bytes]:
+    """Without the words of comments and strings."""
+    return names_in(code_only(site.lead + text, site.file.language)[len(site.lead) :])
+
+
+def stale_names(site: Site, text: bytes) -> Iterator[tuple[str, str]]:
+    """Names that the result uses though one side took them out of the whole file, and that side."""
+    names = site.file.names
+    used = code_names(site, text) & names.base
+    for side in SIDE_NAMES:
+        yield from ((decode(name), TITLE[side]) for name in sorted(used - getattr(names, side)))
+
+
+def uses_removed_name(site: Site, text: bytes) -> str:
+    for name, side in stale_names(site, text):
+        return f"{side} no longer uses `{name}` in this file, but the result does."
+    return ""
+
+
+@lru_cache(maxsize=4)
+def shared_names(file: File) -> tuple[list[bytes], float]:
+    """The names that both sides brought into the file, and their share of the fork's new names."""
+    base, fork, upstream = file.names
+    shared = (fork - base) & upstream
+    return sorted(shared, key=lambda name: (-len(name), name)), len(shared) / (
+        len(fork - base) or 1
+    )
+
+
+def parallel_work(site: Site, text: bytes) -> str:
+    shared, share = shared_names(site.file)
+    if share > 0.3:
+        return f"Both sides added `{decode(shared[0])}`: they may have solved one problem twice."
+    return ""
+
+
+def holds_guard(site: Site, text: bytes) -> str:
+    file, written = site.file, b"".join(site.added["fork"])
+    is_directive = file.language == "c" and _DIRECTIVE.search(written)
+    if is_directive or mentions_guard(written, file.language, file.setting.config.guards):
+        return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
+    return ""
+
+
+def adds_cuda_names(site: Site, text: bytes) -> str:
+    new = code_names(site, site.hunk.upstream) - names_in(site.hunk.base)
+    if found := CUDA_ONLY.search(b" ".join(sorted(new))):
+        return f"Upstream's lines add `{decode(found[0])}`, which ROCm may lack."
+    return ""
+
+
+def lost_anchor(site: Site, text: bytes) -> str:
+    """One side added lines next to lines that the other deleted or wrote anew."""
+    for side in SIDE_NAMES:
+        other = getattr(site.keys, OTHER[side])
+        if site.added[side] and similarity(site.keys.base, other) < 0.6:
+            return f"{TITLE[OTHER[side]]} rewrote the lines that the other side's edit belongs to."
+    return ""
+
+
+def changes_nesting(site: Site, text: bytes) -> str:
+    """In Python, a line added by one side would not follow the other's change of indentation."""
+    if site.file.language != "python":
+        return ""
+    base, *sides = ([key for key in keys if key.startswith(INDENT)] for keys in site.keys)
+    changes = [edits(base, side) for side in sides]
+    moved = any(e.start < e.end and e.new_start < e.new_end for each in changes for e in each)
+    return "One side changed how these lines nest." if moved and all(changes) else ""
+
+
+def fork_keeps_its_own(site: Site, text: bytes) -> str:
+    habits = site.file.setting.outside.habits(site.file.path).around
+    if habits["fork"] > 0.75 * (habits.total() + 1):
+        return "In earlier merges of these files the fork nearly always kept its own side."
+    return ""
+
+
+COMBINING: tuple[Gate, ...] = (
+    uses_removed_name,
+    parallel_work,
+    holds_guard,
+    adds_cuda_names,
+    lost_anchor,
+    changes_nesting,
+    fork_keeps_its_own,
+)

@@ -1,0 +1,172 @@
+"""Put the fork's guards back around a CUDA view into which upstream has been merged."""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate
+from typing import NamedTuple
+
+from ifu.merge.diff import Edit, edits, matching_blocks, slack, squeezed
+from ifu.merge.drafts import UNSETTLED, Draft, Note
+from ifu.merge.gates import CUDA_ONLY
+from ifu.merge.unguard import Scaffold, Unguarded
+from ifu.syntax.languages import Language
+from ifu.syntax.source import code_only, not_code, split_lines, statements
+
+_AT_THE_EDGE = "Upstream added lines at the edge of a guard. They may belong on either side of it."
+_REWRITTEN = "Upstream rewrote the lines around the edge of a guard."
+_EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
+
+
+class _Room(NamedTuple):
+    """Where in the merged view a scaffold may go."""
+
+    low: int
+    high: int
+    doubt: str = ""
+
+
+class Reguarding:
+    def __init__(self, source: Unguarded, merged: Draft, language: Language | None) -> None:
+        self.source, self.merged, self.language = source, merged, language
+        self.changes = edits(source.view, merged.lines)
+        self._old_depths = _bracket_depths(source.view, language)
+        self._new_depths = _bracket_depths(merged.lines, language)
+        text = b"".join(merged.lines)
+        self._statements = statements(text) if language == "python" else []
+        self.rooms = [self._room(scaffold) for scaffold in source.scaffolds]
+
+    def draft(self, likelier: bool) -> tuple[Draft, set[int]]:
+        """With upstream's lines at a guard's edge on their likelier side, or on the other.
+
+        Also gives the numbers of the lines that were put back.
+        """
+        places, notes, depth = [0], list(self.merged.notes), 0
+        previous = None
+        for scaffold, room in zip(self.source.scaffolds, self.rooms, strict=True):
+            inside = self._needs_cuda(room) == likelier
+            place = max(places[-1], room.high if inside == (scaffold.depth < depth) else room.low)
+            if room.doubt:
+                notes.append(Note(room.low, room.high, room.doubt))
+            held: list[bytes] = (
+                self.source.view[previous.at : scaffold.at] if previous and depth else []
+            )
+            if squeezed(held) and not squeezed(self.merged.lines[places[-1] : place]):
+                notes.append(Note(places[-1], place, _EMPTIED))
+            places.append(place)
+            depth, previous = scaffold.depth, scaffold
+        return self._written(places[1:], notes)
+
+    def _written(self, places: list[int], notes: list[Note]) -> tuple[Draft, set[int]]:
+        source, merged = self.source, self.merged.lines
+        kept = {
+            new_at + step: at + step
+            for at, new_at, size in _unchanged(self.changes, len(source.view))
+            for step in range(size)
+        }
+        in_strings = _inside_strings(merged, self.language)
+        old_places = [scaffold.at for scaffold in source.scaffolds]
+        lines: list[bytes] = []
+        starts, ends, units = [], [], []
+        index, extra, depth = 0, b"", 0
+        for at, line in enumerate([*merged, b""]):
+            starts.append(len(lines))
+            while index < len(places) and places[index] == at:
+                scaffold = source.scaffolds[index]
+                if not depth:
+                    units.append((len(lines), 0))
+                lines += scaffold.lines
+                units[-1] = (units[-1][0], len(lines))
+                index, extra, depth = index + 1, scaffold.extra, scaffold.depth
+            ends.append(len(lines))
+            if at in kept and bisect_left(old_places, kept[at] + 1) == index:
+                lines.append(source.originals[kept[at]])
+            elif line:
+                lines.append(extra + line if line.strip() and at not in in_strings else line)
+        if depth:
+            units[-1] = (units[-1][0], len(lines))
+        moved = [Note(starts[note.start], ends[note.end], note.doubt) for note in notes]
+        restored = {at for span in zip(starts, ends, strict=True) for at in range(*span)}
+        return Draft(lines, self.merged.reason, moved, units, lossless=True), restored
+
+    def _needs_cuda(self, room: _Room) -> bool:
+        return bool(CUDA_ONLY.search(b"".join(self.merged.lines[room.low : room.high])))
+
+    def _room(self, scaffold: Scaffold) -> _Room:
+        view, merged, gap = self.source.view, self.merged.lines, scaffold.at
+        index = bisect_left(self.changes, gap, key=lambda edit: edit.end)
+        before = self.changes[index - 1] if index else Edit(0, 0, 0, 0)
+        place = gap + before.new_end - before.end
+        if index == len(self.changes):
+            return _Room(place, place)
+        edit = self.changes[index]
+        if gap < edit.start:
+            # An insertion that starts like the lines after it could just as well be at the gap.
+            steps = edit.start - gap
+            if edit.start < edit.end or slack(edit, view, merged, -1, steps) < steps:
+                return _Room(place, place)
+            edit = Edit(*(at - steps for at in edit))
+        low, high = _between_words(view, merged, edit, gap)
+        old, new = self._old_depths, self._new_depths
+        fitting = [
+            at
+            for at in range(low, high + 1)
+            if new[at] - new[edit.new_start] == old[gap] - old[edit.start]
+            or new[edit.new_end] - new[at] == old[edit.end] - old[gap]
+            if self._can_break(at, scaffold)
+        ]
+        if not fitting:
+            return _Room(edit.new_start, edit.new_end, UNSETTLED)
+        low, high = fitting[0], fitting[-1]
+        if not squeezed(merged[low:high]):
+            return _Room(high, high) if scaffold.depth else _Room(low, low)
+        return _Room(low, high, _AT_THE_EDGE if edit.start == edit.end else _REWRITTEN)
+
+    def _can_break(self, at: int, scaffold: Scaffold) -> bool:
+        """In Python a guard starts and ends between statements, and not inside a deeper block."""
+        index = bisect_left(self._statements, at, key=lambda statement: statement.end - 1)
+        if index == len(self._statements):
+            return True
+        following = self._statements[index]
+        continues = re.match(rb"(?:else|elif|except|finally)\b", following.code)
+        return following.start >= at and following.indent + bool(continues) <= scaffold.level
+
+
+def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> tuple[int, int]:
+    """The new lines after the last word from before the gap, up to the first from after it."""
+    if edit.end - edit.start == edit.new_end - edit.new_start == 1:
+        return (edit.new_start + gap - edit.start,) * 2
+    sides = []
+    for lines, start, end in ((old, *edit[:2]), (new, *edit[2:])):
+        sides.append([(at, w) for at in range(start, end) for w in re.findall(rb"\w+", lines[at])])
+    low, high = edit.new_start, edit.new_end
+    for at, new_at, size in matching_blocks(*([word for _, word in side] for side in sides)):
+        for step in range(size):
+            if sides[0][at + step][0] < gap:
+                low = sides[1][new_at + step][0] + 1
+            else:
+                high = min(high, sides[1][new_at + step][0])
+    return low, high
+
+
+def _bracket_depths(lines: list[bytes], language: Language | None) -> list[int]:
+    code = split_lines(code_only(b"".join(lines), language))
+    steps = (sum(map(line.count, b"([{")) - sum(map(line.count, b")]}")) for line in code)
+    return list(accumulate(steps, initial=0))
+
+
+def _unchanged(changes: list[Edit], size: int) -> list[tuple[int, int, int]]:
+    starts = [(0, 0), *((edit.end, edit.new_end) for edit in changes)]
+    ends = [*(edit.start for edit in changes), size]
+    return [(at, new_at, end - at) for (at, new_at), end in zip(starts, ends, strict=True)]
+
+
+def _inside_strings(lines: list[bytes], language: Language | None) -> set[int]:
+    """Lines that start inside a string. Indenting them would change it."""
+    text = b"".join(lines)
+    found: set[int] = set()
+    line = counted = 0
+    for each in not_code(language).finditer(text):
+        if each[0][:1] in b"\"'[" and (breaks := each[0].count(b"\n")):
+            line, counted = line + text.count(b"\n", counted, each.start()), each.start()
+            found.update(range(line + 1, line + breaks + 1))
+    return found

@@ -1,0 +1,35 @@
+"""Decide a conflict that has no markers."""
+
+from msgspec.structs import replace
+
+from ifu.merge.context import SIDE_NAMES, Whole
+from ifu.merge.model import Decision
+from ifu.merge.options import Inquiry, Option, candidate
+from ifu.merge.strategies.newest_pin import backwards
+from ifu.merge.strategies.registry import ON_PATH
+
+
+def settle_path(whole: Whole) -> Decision:
+    inquiry = Inquiry(
+        whole.setting.rule, lambda name: ON_PATH[name](whole) if name in ON_PATH else ()
+    )
+    sure = next(iter(inquiry.sure()), None)
+    options: list[Option] = [sure] if sure else []
+    for option in () if sure else inquiry.everything():
+        if all(_effect(option) != _effect(other) for other in options):
+            options.append(option)
+    candidates = [candidate(option, whole.contents, _warning(whole, option)) for option in options]
+    # Nothing in a pin, a binary or a link speaks for one side.
+    backed = bool(options) and not options[0].strategy.startswith("take-")
+    backed |= len({"take-fork", "take-upstream"} & set(whole.setting.rule.propose)) == 1
+    decision = inquiry.decision(candidates, applied=sure is not None, backed=backed)
+    return replace(decision, reason=whole.conflict.cause) if decision.state == "open" else decision
+
+
+def _effect(option: Option) -> object:
+    return option.offer.entries, option.offer.patches
+
+
+def _warning(whole: Whole, option: Option) -> str:
+    side = next((side for side in SIDE_NAMES if option.strategy == f"take-{side}"), None)
+    return backwards(whole, side) if side else ""

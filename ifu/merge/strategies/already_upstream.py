@@ -1,0 +1,92 @@
+"""One side's change reached the other as a patch, and that side has moved on since."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ifu.merge import gates
+from ifu.merge.context import OTHER, Answer, File, Offer, SideName, Site, Whole
+from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
+from ifu.merge.sides import Sides
+from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.syntax.source import split_lines
+from ifu.syntax.tokens import keys
+
+
+class _Earlier(NamedTuple):
+    """What one side had at the hunk's place in one of its commits."""
+
+    commit: str
+    text: bytes
+    keys: list[bytes]
+
+
+def on_hunk(site: Site) -> Answer:
+    offers = [*_from_history(site, "upstream"), *_from_history(site, "fork")]
+    if not offers and (offer := _same_work(site)):
+        offers = [offer]
+    return offers or "Neither side's history holds the other's change."
+
+
+def on_path(whole: Whole) -> Answer:
+    conflict = whole.conflict
+    if conflict.kind not in ("binary", "symlink", "modify/delete") or not conflict.entries.fork:
+        return ()
+    if commit := whole.setting.outside.entries(conflict.path, "upstream").get(
+        conflict.entries.fork
+    ):
+        reason = f"Upstream had the fork's version in {commit[:9]}, and has moved on since."
+        return [whole.take("upstream", reason)]
+    return "Upstream never had the fork's version."
+
+
+def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
+    """`side` is the one whose history may hold the other's change."""
+    theirs = getattr(site.keys, OTHER[side])
+    closest = min(_earlier(site, side), key=lambda e: distance(e.keys, theirs), default=None)
+    if closest is None:
+        return
+    commit, left = closest.commit[:9], distance(closest.keys, theirs)
+    if left == 0 and side == "upstream":
+        reason = f"Upstream had the fork's text in {commit}, and has moved on since."
+        yield Offer(site.hunk.upstream, reason)
+    elif left == 0:
+        reason = f"The fork had upstream's text in {commit}, and has moved on since."
+        yield Offer(site.hunk.fork, reason, "Upstream may have turned the later change down.")
+    elif 2 * left < distance(site.keys.base, theirs):
+        closer = site.with_hunk(Sides(closest.text, site.hunk.fork, site.hunk.upstream))
+        if offer := settle_leftover(closer):
+            reason = f"Merged against the text of {commit}, which is closer to both sides."
+            yield Offer(offer.text, reason, "The closer base is a guess from similar text.")
+
+
+def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
+    file = site.file
+    seen = {site.hunk.base, getattr(site.hunk, side)}
+    for commit, lines, changes in _versions(file, side):
+        start, end = place_in(changes, *file.spans[side][file.sites.index(site)])
+        if (text := b"".join(lines[start:end])) not in seen:
+            seen.add(text)
+            if (found := keys(site.tokenize(text))) != getattr(site.keys, side):
+                yield _Earlier(commit, text, found)
+
+
+@lru_cache(maxsize=4)
+def _versions(file: File, side: SideName) -> list[tuple[str, list[bytes], list[Edit]]]:
+    """Only those with a line that the other side wrote in some hunk."""
+    wanted = {line.strip() for site in file.sites for line in site.added[OTHER[side]]}
+    found = []
+    for commit, data in reversed(file.setting.outside.versions(file.path, side)):
+        if data != getattr(file.sides, side) and any(line in data for line in wanted):
+            lines = split_lines(data)
+            found.append((commit, lines, edits(getattr(file.lines, side), lines)))
+    return found
+
+
+def _same_work(site: Site) -> Offer | None:
+    """Upstream took the fork's work in another form: it has the names that the fork brought in."""
+    shared, share = gates.shared_names(site.file)
+    if share < 0.5 or not squeezed(site.lines.fork + site.lines.base):
+        return None
+    reason = f"Upstream now has most of what the fork added, such as `{shared[0].decode()}`."
+    return Offer(site.hunk.upstream, reason, "Upstream's form differs from the fork's.")

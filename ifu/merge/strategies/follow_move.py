@@ -1,0 +1,118 @@
+"""Carry the fork's edit to where upstream moved the code."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ifu.merge.context import Answer, File, Offer, Setting, Site, Whole
+from ifu.merge.diff import Edit, edits, matching_blocks, squeezed
+from ifu.merge.diff3 import merge3
+from ifu.merge.drafts import UNSETTLED, draft_of
+from ifu.merge.model import Patch
+from ifu.merge.sides import Sides
+from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.syntax.source import split_lines
+
+_CONTEXT = 5
+_TELLING_BYTES = 12  # a shorter line says nothing about where it came from
+_FEWEST_LINES = 3
+
+
+class _Piece(NamedTuple):
+    """An edit of the fork's, with the lines around it."""
+
+    base: list[bytes]
+    fork: list[bytes]
+
+
+def on_hunk(site: Site) -> Answer:
+    base, fork, upstream = site.lines
+    gone = _telling(base) - _telling(upstream)
+    if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(_telling(base)):
+        return ()
+    offer = _follow(site.file.path, base, fork, site.file.setting)
+    return offer if isinstance(offer, str) else [replace(offer, text=site.hunk.upstream)]
+
+
+def on_path(whole: Whole) -> Answer:
+    if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
+        return ()
+    base, fork, _ = whole.contents.map(split_lines)
+    offer = _follow(whole.conflict.path, base, fork, whole.setting)
+    return offer if isinstance(offer, str) else [replace(offer, entries=whole.conflict.as_upstream)]
+
+
+def _telling(lines: list[bytes]) -> set[bytes]:
+    return {bare for line in lines if len(bare := line.strip()) >= _TELLING_BYTES}
+
+
+def _follow(path: str, base: list[bytes], fork: list[bytes], setting: Setting) -> Offer | str:
+    pieces = list(_pieces(base, fork))
+    probes = sorted({line for piece in pieces for line in _telling(piece.base)})
+    files = setting.outside.destinations(path, probes) if probes else {}
+    lines = {name: split_lines(data) for name, data in files.items()}
+    patches, doubts = [], []
+    for piece in pieces:
+        if (found := _carry(piece, files, lines, setting)) is None:
+            doubts.append("Some of the fork's edits found no new place.")
+        else:
+            patches.append(found[0])
+            doubts.append(found[1])
+    if not patches:
+        return "The code that the fork edited was not found anywhere else."
+    places = ", ".join(dict.fromkeys(patch.path for patch in patches))
+    reason = f"Upstream moved this code. The fork's edit follows it to {places}."
+    changing = tuple(patch for patch in patches if patch.old != patch.new)
+    return Offer(b"", reason, max(doubts), lossless=not any(doubts), patches=changing)
+
+
+def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
+    """Edits that are close together, such as the two ends of a short guard, stay in one piece."""
+    groups: list[Edit] = []
+    for edit in edits(base, fork):
+        if groups and edit.start - groups[-1].end <= 2 * _CONTEXT:
+            edit = edit._replace(start=groups[-1].start, new_start=groups.pop().new_start)
+        groups.append(edit)
+    for start, end, new_start, new_end in groups:
+        before, after = base[max(0, start - _CONTEXT) : start], base[end : end + _CONTEXT]
+        if squeezed(base[start:end]) != squeezed(fork[new_start:new_end]):
+            yield _Piece(
+                *([*before, *mid, *after] for mid in (base[start:end], fork[new_start:new_end]))
+            )
+
+
+def _carry(
+    piece: _Piece, files: dict[str, bytes], lines: dict[str, list[bytes]], setting: Setting
+) -> tuple[Patch, str] | None:
+    wanted = _telling(piece.base)
+    counts = {name: sum(line in data for line in wanted) for name, data in files.items()}
+    best = max(counts.values(), default=0)
+    if best < min(_FEWEST_LINES, len(wanted)) or 2 * best < len(wanted) or best < 2:
+        return None
+    name, *rivals = (name for name, count in counts.items() if count == best)
+    start, end = _place(piece.base, lines[name], wanted)
+    sides = Sides(*(b"".join(each) for each in (*piece, lines[name][start:end])))
+    draft = draft_of(File(name, sides, merge3(sides), setting), settle_leftover, "")
+    doubts = [note.doubt for note in draft.notes]
+    if UNSETTLED in doubts or files[name].count(sides.upstream) != 1:
+        return None
+    if rivals:
+        doubts.append(f"{rivals[0]} has the same code.")
+    return Patch(name, sides.upstream, b"".join(draft.lines)), next(iter(doubts), "")
+
+
+def _place(piece: list[bytes], lines: list[bytes], wanted: set[bytes]) -> tuple[int, int]:
+    """The lines that match the piece best. Only a window is compared, or braces match far away."""
+    bare = [line.strip() for line in lines]
+    hits = [at for at, line in enumerate(bare) if line in wanted]
+    size = len(piece)
+    first = max(
+        hits, key=lambda at: len(wanted.intersection(bare[at : at + size + _CONTEXT])), default=0
+    )
+    lead = next(at for at, line in enumerate(piece) if line.strip() == bare[first]) if hits else 0
+    start = max(0, first - lead)
+    blocks = matching_blocks(
+        [line.strip() for line in piece], bare[start : start + size + _CONTEXT]
+    )
+    return (start + blocks[0][1], start + sum(blocks[-1][1:])) if blocks else (0, 0)

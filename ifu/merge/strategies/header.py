@@ -1,0 +1,70 @@
+"""The fork's copyright lines against upstream's change to its own."""
+
+import re
+
+from ifu.config.settings import HeaderSettings
+from ifu.merge.context import Answer, Offer, Site, Whole
+from ifu.merge.diff3 import clean_text, merge3
+from ifu.merge.sides import Sides
+from ifu.syntax.source import split_lines
+from ifu.value import encode
+
+_HEADER_LINES = 40
+_COPYRIGHT = re.compile(rb"(?i)^\W*(?:SPDX-FileCopyrightText: *)?copyright\b")
+_YEARS = re.compile(rb"\d{4}(?: ?[-,] ?\d{2,4})*")
+
+
+def on_hunk(site: Site) -> Answer:
+    if site.line.upstream > _HEADER_LINES:
+        return ()
+    own, rest = _split(site.hunk.fork, site.file.setting.config.headers)
+    base, upstream = site.lines.base, site.lines.upstream
+    if not own and not any(map(_COPYRIGHT.match, rest)):
+        return ()
+    if _only_header_changed(base, rest):
+        merged = upstream
+    elif text := clean_text(merge3(Sides(site.hunk.base, b"".join(rest), site.hunk.upstream))):
+        merged = split_lines(text)
+    else:
+        return "The fork changed more than its copyright lines here."
+    own = [line for line in own if line not in merged]
+    at = next((at for at, line in enumerate(merged) if _COPYRIGHT.match(line)), None)
+    if at is None and own and any(re.match(rb"\s*\w|#!|#\w", line) for line in merged):
+        at = int(merged[0].startswith(b"#!"))
+    if at is None and own and any(map(_COPYRIGHT.match, split_lines(site.after)[:1])):
+        at = len(merged)
+    lines = [*merged[: at or 0], *own, *merged[at or 0 :]]
+    return [Offer(b"".join(lines), "The fork's copyright lines, above upstream's.")]
+
+
+def on_path(whole: Whole) -> Answer:
+    if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
+        return ()
+    base, fork, _ = whole.contents
+    own, rest = _split(fork, whole.setting.config.headers)
+    if not own or not _only_header_changed(split_lines(base), rest):
+        return ()
+    return [whole.take("upstream", "Upstream deleted it, and the fork had only added its header.")]
+
+
+def _split(text: bytes, settings: HeaderSettings) -> tuple[list[bytes], list[bytes]]:
+    """The fork's own header lines, and the rest."""
+    marker, holder = encode(settings.marker), encode(settings.holder.rstrip("."))
+    parts: tuple[list[bytes], list[bytes]] = ([], [])
+    for number, line in enumerate(split_lines(text)):
+        is_own = marker in line or (holder in line and _COPYRIGHT.match(line))
+        parts[not (is_own and number < _HEADER_LINES)].append(line)
+    return parts
+
+
+def _only_header_changed(base: list[bytes], fork: list[bytes]) -> bool:
+    """The fork may also have changed a notice's years, or put its own in that notice's place."""
+
+    def notices(lines: list[bytes]) -> set[bytes]:
+        return {_YEARS.sub(b"", line).strip() for line in lines if _COPYRIGHT.match(line)}
+
+    def body(lines: list[bytes]) -> list[bytes]:
+        kept = (line.rstrip() for line in lines if not _COPYRIGHT.match(line))
+        return [line for line in kept if line.strip() not in (b"", b"#", b"*", b"//")]
+
+    return notices(fork) <= notices(base) and body(fork) == body(base)

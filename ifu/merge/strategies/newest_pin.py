@@ -1,0 +1,38 @@
+"""Of two pins of a submodule, take the one that comes later."""
+
+from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, SideName, Whole
+
+
+def on_path(whole: Whole) -> Answer:
+    if whole.conflict.kind != "submodule":
+        return ()
+    for side in reversed(SIDE_NAMES):
+        if evidence := _is_newer(whole, side):
+            reason = f"{TITLE[side]}'s pin is the newer one: {evidence}."
+            return [whole.take(side, reason, backwards(whole, side))]
+    return "Neither pin is known to contain the other. One side's commits would be lost."
+
+
+def _is_newer(whole: Whole, side: SideName) -> str:
+    path, outside = whole.conflict.path, whole.setting.outside
+    own, other = (getattr(whole.conflict.entries, name) for name in (side, OTHER[side]))
+    contains = outside.pin_contains(path, own.oid, other.oid)
+    if contains is not None:
+        return "it contains the other" if contains else ""
+    has_had_ours = own in outside.entries(path, OTHER[side])
+    if not has_had_ours and (commit := outside.entries(path, side).get(other)):
+        return f"that side had the other pin in {commit[:9]}, and moved on"
+    return ""
+
+
+def backwards(whole: Whole, side: SideName) -> str:
+    """A warning if taking this side's pin would move the submodule backwards."""
+    base, fork, upstream = whole.conflict.entries
+    if whole.conflict.kind != "submodule" or not (fork and upstream):
+        return ""
+    own, other = (fork, upstream) if side == "fork" else (upstream, fork)
+    if _is_newer(whole, OTHER[side]):
+        return f"This moves the pin backwards, from {other.oid[:9]} to {own.oid[:9]}."
+    if base and whole.setting.outside.pin_contains(whole.conflict.path, base.oid, own.oid):
+        return f"This moves the pin backwards, from {base.oid[:9]} to {own.oid[:9]}."
+    return ""

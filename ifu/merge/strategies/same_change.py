@@ -1,0 +1,28 @@
+"""Both sides made the same change, or one side made the other's change and more."""
+
+from ifu.merge import gates
+from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, Offer, Site
+from ifu.merge.diff import edits, squeezed
+
+
+def on_hunk(site: Site) -> Answer:
+    if site.keys.fork == site.keys.upstream:
+        return [Offer(site.hunk.upstream, "Both sides made the same change.", lossless=True)]
+    if site.keys.base in (site.keys.fork, site.keys.upstream):
+        return ()
+    for side in SIDE_NAMES:
+        text = getattr(site.hunk, side)
+        reason = f"{TITLE[side]} made the other side's change too, and more."
+        if site.by_tokens and site.by_tokens.keys == getattr(site.keys, side):
+            return [Offer(text, reason, lossless=True)]
+    for side in SIDE_NAMES:
+        base, more, less = (squeezed(getattr(site.lines, s)) for s in ("base", side, OTHER[side]))
+        only_adds = all(edit.start == edit.end for edit in edits(less, more))
+        if site.added[OTHER[side]] and only_adds and not (set(base) - set(less)) & set(more):
+            text = getattr(site.hunk, side)
+            reason = f"{TITLE[side]} has all of the other side's lines, and more."
+            doubt = "Upstream may have left the fork's extra lines out on purpose."
+            if side == "upstream":
+                doubt = gates.adds_cuda_names(site, text)
+            return [Offer(text, reason, doubt)]
+    return "The two sides made different changes."

@@ -1,0 +1,22 @@
+"""The two sides changed different parts of the same lines."""
+
+from itertools import pairwise
+
+from ifu.merge import gates
+from ifu.merge.context import Answer, Offer, Site
+
+
+def on_hunk(site: Site) -> Answer:
+    if (merged := site.by_tokens) is None:
+        return "Both sides changed the same tokens."
+    doubt = gates.first_doubt(site, merged.text, edits_touch, *gates.COMBINING)
+    reason = "The sides changed different tokens. Both edits are kept."
+    return [Offer(merged.text, reason, doubt, lossless=True)]
+
+
+def edits_touch(site: Site, text: bytes) -> str:
+    assert site.by_tokens
+    for one, other in pairwise(site.by_tokens.regions):
+        if one.spans.base.stop == other.spans.base.start:
+            return "The two edits touch, so they may be one expression."
+    return ""

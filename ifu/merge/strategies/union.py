@@ -1,0 +1,157 @@
+"""Merge lists entry by entry: the base, plus both sides' additions, less both sides' removals."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ifu.merge import gates
+from ifu.merge.context import Answer, Offer, Site
+from ifu.merge.sides import Sides
+from ifu.syntax.lists import Item, imports, reader_for, with_names
+from ifu.syntax.tokens import names_in
+from ifu.value import decode
+
+T = TypeVar("T")
+
+
+class _Clash(Exception):
+    pass
+
+
+def on_hunk(site: Site) -> Answer:
+    site, head, tail = _whole_entries(site)
+    read = reader_for(site.file.path, b"" if head else site.lead)
+    base, fork, upstream = (read(arm) if read else None for arm in site.hunk)
+    if base is None or fork is None or upstream is None:
+        return ()
+    try:
+        items = _merge_items(site, Sides(base, fork, upstream))
+    except _Clash as clash:
+        return f"Both sides changed the entry for `{clash}`."
+    texts = [item.text for item in items]
+    text = b"".join([*(t if t.endswith(b"\n") else t + b"\n" for t in texts[:-1]), *texts[-1:]])
+    if not (text.startswith(head) and text.endswith(tail)):
+        return "The merged list cannot keep the lines around the hunk."
+    text = text[len(head) : len(text) - len(tail)]
+    doubt = gates.first_doubt(
+        site,
+        text,
+        unused_import,
+        gates.adds_cuda_names,
+        gates.parallel_work,
+        gates.fork_keeps_its_own,
+    )
+    return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]
+
+
+def _whole_entries(site: Site) -> tuple[Site, bytes, bytes]:
+    """Widen a hunk inside an import's parentheses, or a submodule's section, to all of it."""
+    head = tail = b""
+    if site.file.path.endswith(".gitmodules"):
+        if not all(arm.startswith(b"[") for arm in site.hunk if arm):
+            head = site.before[site.before.rfind(b"[submodule ") :]
+        tail = site.after.partition(b"[submodule ")[0]
+    elif site.file.language == "python":
+        if site.lead.lstrip().startswith(b"from ") and site.before.endswith(site.lead):
+            head = site.lead
+        if (head + site.hunk.upstream).count(b"(") > site.hunk.upstream.count(b")"):
+            tail = site.after[: site.after.find(b"\n", site.after.find(b")")) + 1]
+    wide = site.with_hunk(site.hunk.map(lambda arm: head + arm + tail)) if head or tail else site
+    return wide, head, tail
+
+
+def _merge_items(site: Site, lists: Sides[list[Item]]) -> list[Item]:
+    base, fork, upstream = keyed = lists.map(_keyed)
+    merged = dict(upstream)
+    for key in dict.fromkeys([*fork, *base]):
+        if (
+            item := _merge_item(site, Sides(base.get(key), fork.get(key), upstream.get(key)))
+        ) is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = item
+    order = _ordered(keyed.map(list), lambda key: key in merged, lambda key: key[0])
+    return [merged[key] for key in order]
+
+
+def _keyed(items: list[Item]) -> dict[tuple[bytes, int], Item]:
+    """Blank lines, and a module imported from twice, are told apart by their count."""
+    found: dict[tuple[bytes, int], Item] = {}
+    counts: dict[bytes, int] = {}
+    for item in items:
+        counts[item.key] = counts.get(item.key, -1) + 1
+        found[item.key, counts[item.key]] = item
+    return found
+
+
+def _merge_item(site: Site, versions: Sides[Item | None]) -> Item | None:
+    base, fork, upstream = versions.map(lambda item: item.text.split() if item else None)
+    if not any(item and item.names for item in versions):
+        if base not in (fork, upstream) and fork != upstream:
+            raise _Clash(decode(next(filter(None, versions)).key))
+        return versions.fork if upstream == base != fork else versions.upstream
+    names = versions.map(lambda item: list(item.names) if item else [])
+
+    def is_kept(name: bytes) -> bool:
+        return name not in names.base or (name in names.fork and name in names.upstream)
+
+    kept = _ordered(names, is_kept, _import_order)
+    styles = [item for item in (versions.upstream, versions.fork) if item]
+    if not kept:
+        return None
+    if same := next((item for item in styles if set(item.names) == set(kept)), None):
+        return same
+    width = max(79, *(len(line) for item in styles for line in item.text.splitlines()))
+    style = max(styles, key=lambda item: item.text.count(b"\n") > 1)
+    return style._replace(text=with_names(style, kept, width))
+
+
+def _import_order(name: bytes) -> tuple[int, bytes]:
+    """As isort has it: constants, classes, then the rest."""
+    return (0 if name.isupper() else 1 if name[:1].isupper() else 2), name.lower()
+
+
+def _ordered(
+    lists: Sides[list[T]],
+    is_kept: Callable[[T], bool],
+    rank: Callable[[T], bytes | tuple[int, bytes]],
+) -> list[T]:
+    """Upstream's order. The fork's entries follow their neighbours, or the alphabet if all do."""
+    order = list(lists.upstream)
+    at = 0
+    for entry in lists.fork:
+        if entry in order:
+            at = order.index(entry) + 1
+            continue
+        while (
+            at < len(order)
+            and order[at] not in lists.fork
+            and _sorts_before(lists, rank, order[at], entry)
+        ):
+            at += 1
+        order.insert(at, entry)
+        at += 1
+    return [entry for entry in order if is_kept(entry)]
+
+
+def _sorts_before(
+    lists: Sides[list[T]], rank: Callable[[T], bytes | tuple[int, bytes]], one: T, other: T
+) -> bool:
+    first = min(one, other, key=rank)
+    return first == one and bool(rank(one))
+
+
+def unused_import(site: Site, text: bytes) -> str:
+    """Or one that is missing: the rest of the file may be settled in a way that needs it."""
+    file = site.file
+    if file.language != "python" or file.path.endswith("__init__.py") or site.lead:
+        return ""
+    kept = names_in(text)
+    others = b"".join(b"".join(each.hunk) for each in file.sites if each.index != site.index)
+    for item in imports(site.hunk.base) or ():
+        for name in item.names or item.key.split()[-1:] * item.key.startswith(b"import"):
+            if (bound := name.split()[-1]) not in kept and bound in file.clean_names:
+                return f"One side removed the import of `{decode(bound)}`, which is still used."
+    for name in sorted(names_in(site.hunk.fork) - names_in(site.hunk.base + site.hunk.upstream)):
+        if name not in file.clean_names and name in names_in(others):
+            return f"Only lines that are still in conflict use `{decode(name)}`."
+    return ""

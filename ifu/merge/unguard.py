@@ -1,0 +1,77 @@
+"""The fork's file as upstream would have written it: without the fork's guards and HIP arms."""
+
+from typing import NamedTuple
+
+from ifu.config.guards import GuardSettings
+from ifu.merge.diff import matching_blocks
+from ifu.syntax.guards import Guard, find_guards
+from ifu.syntax.languages import Language
+from ifu.syntax.source import indent_of, split_lines, statements
+
+
+class Scaffold(NamedTuple):
+    """A run of guard lines and HIP arms, taken out from before line `at` of the view."""
+
+    at: int
+    lines: list[bytes]
+    depth: int  # how many CUDA arms the lines after it are in
+    extra: bytes  # the indentation that the fork gave those lines
+    level: int  # of its own `if`, in the view
+
+
+class Unguarded(NamedTuple):
+    view: list[bytes]
+    originals: list[bytes]  # the fork's own spelling of each line of the view
+    scaffolds: list[Scaffold]
+
+
+def own_guards(
+    base: bytes, fork: bytes, language: Language | None, guards: GuardSettings
+) -> list[Guard]:
+    """The guards that the fork added, and that leave no question open on CUDA."""
+    found = [guard for guard in find_guards(fork, language, guards) if guard.is_decided_on("cuda")]
+    if found and find_guards(base, language, guards):
+        old = _matched(split_lines(base), split_lines(fork))
+        found = [guard for guard in found if guard.start not in old]
+    # `if hip: x` has no line of its own to take out.
+    return [guard for guard in found if all(a.start > a.head or not a.on_cuda for a in guard.arms)]
+
+
+def unguard(base: bytes, fork: bytes, language: Language | None, own: list[Guard]) -> Unguarded:
+    lines = split_lines(fork)
+    starts = {each.start for each in statements(fork)} if language == "python" else set()
+    hidden, depths, extras = [False] * len(lines), [0] * len(lines), [b""] * len(lines)
+    for guard in own:
+        if hidden[guard.start]:
+            continue
+        hidden[guard.start : guard.end] = [True] * (guard.end - guard.start)
+        for arm in (arm for arm in guard.arms if arm.on_cuda):
+            body = range(arm.start, arm.end)
+            first = next((lines[at] for at in body if at in starts), b"")
+            step = indent_of(first)[len(indent_of(lines[arm.head])) :]
+            for at in body:
+                hidden[at], depths[at], extras[at] = False, depths[at] + 1, extras[at] + step
+    shown = [at for at in range(len(lines)) if not hidden[at]]
+    view = [lines[at].removeprefix(extras[at]) for at in shown]
+    old = split_lines(base)
+    for place, old_place in _matched(old, view).items():
+        # Only the indentation that starts a Python statement is an edit of the fork's.
+        if (at := shown[place]) not in starts and depths[at]:
+            view[place] = old[old_place]
+            if language != "python":
+                extras[at] = indent_of(lines[at])[len(indent_of(view[place])) :]
+    scaffolds = []
+    for place, (before, after) in enumerate(zip([-1, *shown], [*shown, len(lines)], strict=True)):
+        if run := lines[before + 1 : after]:
+            code = next((at for at in range(after, len(lines)) if lines[at].strip()), None)
+            depth = depths[after] if after < len(lines) else 0
+            extra = extras[code] if depth and code is not None else b""
+            level = len(indent_of(run[0])) - len(extras[before + 1])
+            scaffolds.append(Scaffold(place, run, depth, extra, level))
+    return Unguarded(view, [lines[at] for at in shown], scaffolds)
+
+
+def _matched(old: list[bytes], new: list[bytes]) -> dict[int, int]:
+    """For lines of `new`, the line of `old` that differs at most in its indentation."""
+    blocks = matching_blocks(*([line.lstrip(b" \t") for line in lines] for lines in (old, new)))
+    return {new_at + step: at + step for at, new_at, size in blocks for step in range(size)}

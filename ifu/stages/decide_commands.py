@@ -1,0 +1,123 @@
+"""Run the commands that rules name: formatters, generators and outside resolvers."""
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ifu.config.rules import Formatter, Rule
+from ifu.environment import command_environment, redact
+from ifu.git.store import Store
+from ifu.merge.model import TextConflict
+from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.value import decode
+
+_NOT_FOUND = 127
+
+
+def format_files(
+    formatter: Formatter, files: Sequence[TextConflict], styles: Mapping[str, bytes]
+) -> tuple[dict[str, Sides[bytes]], str]:
+    """Each file's sides with base and fork formatted in one run, or else what went wrong."""
+    with tempfile.TemporaryDirectory(prefix="ifu-format-") as scratch:
+        folder = Path(scratch)
+        names = []
+        for side in ("base", "fork"):
+            for path, data in styles.items():
+                _write(folder / side / path, data)
+            for file in files:
+                _write(folder / side / file.path, getattr(file.sides, side))
+                names.append(f"{side}/{file.path}")
+        run = f'{formatter.run.strip()} "$@"'
+        _, failure = _run(run, folder, formatter.timeout, arguments=names)
+        if failure:
+            return {}, failure
+        formatted = {}
+        for file in files:
+            base, fork = (_result(folder / side / file.path) for side in ("base", "fork"))
+            if isinstance(base, bytes) and isinstance(fork, bytes):
+                formatted[file.path] = Sides(base, fork, file.sides.upstream)
+        return formatted, ""
+
+
+def run_resolver(rule: Rule, file: TextConflict) -> bytes | str:
+    """The file that the command writes to $IFU_RESULT, or else what it prints."""
+    with tempfile.TemporaryDirectory(prefix="ifu-command-") as scratch:
+        name = file.path.rpartition("/")[2]
+        places = {
+            side: Path(scratch, side, name) for side in ("base", "fork", "upstream", "result")
+        }
+        for place, data in zip(places.values(), file.sides, strict=False):
+            _write(place, data)
+        places["result"].parent.mkdir()
+        variables = {f"IFU_{side.upper()}": str(place) for side, place in places.items()}
+        output, failure = _run(
+            rule.run, Path(scratch), rule.timeout, variables | {"IFU_PATH": file.path}
+        )
+        if failure:
+            return failure
+        if places["result"].exists():
+            return _result(places["result"])
+        return output or "The command printed nothing, and did not write $IFU_RESULT."
+
+
+def run_generator(rule: Rule, path: str, store: Store, tree: str) -> bytes | str:
+    """The file at `path`, after the command has run in a checkout of `tree`."""
+    with tempfile.TemporaryDirectory(
+        prefix="ifu-regenerate-", ignore_cleanup_errors=True
+    ) as scratch:
+        store.prefetch(store.files(tree).values())
+        (store.path / "index").unlink(missing_ok=True)
+        if store.attempt(f"--work-tree={scratch}", "read-tree", "--reset", "-u", tree).returncode:
+            return "The merged tree could not be checked out for the command."
+        _, failure = _run(rule.run, Path(scratch), rule.timeout, {"IFU_PATH": path})
+        return failure or _result(Path(scratch, path))
+
+
+def _result(path: Path) -> bytes | str:
+    if path.is_symlink() or not path.is_file():
+        return "The command left no regular file."
+    if path.stat().st_size > MAX_FILE_BYTES:
+        return f"The command's result is larger than {MAX_FILE_BYTES >> 20} MiB."
+    return path.read_bytes()
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def _run(
+    command: str,
+    folder: Path,
+    timeout: int,
+    variables: Mapping[str, str] = {},
+    arguments: Sequence[str] = (),
+) -> tuple[bytes, str]:
+    """Its output, and why it failed. Paths go in as arguments and variables, never as script."""
+    name = f"`{command.split()[0]}`"
+    with subprocess.Popen(
+        ["sh", "-c", command, "sh", *arguments],
+        cwd=folder,
+        env=command_environment() | dict(variables),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            return b"", f"{name} did not finish in {timeout} s."
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode == _NOT_FOUND:
+        return b"", f"{name} is not installed, or not on PATH."
+    said = redact(decode(errors)).strip().rpartition("\n")[2][:200]
+    return output, f"{name} exited with {process.returncode}. {said}".strip() * bool(
+        process.returncode
+    )

@@ -1,0 +1,161 @@
+"""Cut text into tokens and the layout between them."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from ifu.syntax.languages import Language
+from ifu.syntax.source import BOM, not_code
+
+LINE_END = b"\n"
+INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
+
+_WORD = rb"[\w\x80-\xff]+"
+_OPERATOR = rb"\*\*=?|//=?|<<=?|>>=|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|\\\r?\n|\S"
+_NAME = re.compile(rb"[A-Za-z_]\w*")
+_IN_STRING = re.compile(rb"%s|\r\n|." % _WORD, re.DOTALL)
+_IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _WORD)
+_BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
+_OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
+_BEFORE_TUPLE = frozenset(b"in return yield and or not if else is assert for".split())
+
+
+class Token(NamedTuple):
+    key: bytes  # equal for tokens that mean the same
+    gap: bytes  # the layout before it
+    text: bytes
+
+
+def names_in(text: bytes) -> set[bytes]:
+    return set(_NAME.findall(text))
+
+
+def keys(tokens: list[Token]) -> list[bytes]:
+    return [token.key for token in tokens]
+
+
+def tokenize(text: bytes, language: Language | None, lead: bytes = b"") -> list[Token]:
+    """Gaps and texts add up to `text`. The last token has an empty key, and holds the last gap.
+
+    `lead` is what comes before `text` in the same statement or comment.
+    """
+    source = lead + text
+    lexer = _Lexer(language) if language in ("c", "python", "cmake") else None
+    tokens = lexer.run(source) if lexer else _plain(source)
+    at = index = 0
+    while at + (size := len(tokens[index].gap) + len(tokens[index].text)) <= len(lead):
+        if index == len(tokens) - 1 or at == len(lead):
+            break
+        at, index = at + size, index + 1
+    first = tokens[index]
+    return [first._replace(gap=first.gap[len(lead) - at :]), *tokens[index + 1 :]]
+
+
+@cache
+def _pattern(language: Language) -> re.Pattern[bytes]:
+    # A path or a variable is one word to CMake, and a space would make it two.
+    rest = rb'[^\s()"#\\]+|\S' if language == "cmake" else _WORD + b"|" + _OPERATOR
+    return re.compile(not_code(language).pattern + b"|" + rest, re.DOTALL)
+
+
+def _plain(source: bytes) -> list[Token]:
+    """For other languages, only blank lines and spaces at a line's end are layout."""
+    tokens, at = [], 0
+    for line in re.finditer(rb"(?m)^([^\n]*\S)([^\S\n]*\n?)", source):
+        for piece in re.findall(rb"%s|[ \t]+|." % _WORD, line[1], re.DOTALL):
+            tokens.append(Token(piece, source[at : line.start()], piece))
+            at = line.end()
+        tokens.append(Token(LINE_END, b"", line[2]))
+    return [*tokens, Token(b"", source[at:], b"")]
+
+
+class _Lexer:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.tokens: list[Token] = []
+        self.line_matters = False  # the next line end closes a statement, directive or comment
+        self.in_statement = False
+        # For each open bracket: whether a comma before its end would change nothing.
+        self.brackets: list[bool] = []
+
+    def run(self, source: bytes) -> list[Token]:
+        at = 0
+        for found in _pattern(self.language).finditer(source, 3 * source.startswith(BOM)):
+            text = found[0]
+            if text[0] == ord("\\") and text[-1] == ord("\n"):
+                continue
+            gap, at = source[at : found.start()], found.end()
+            if b"\n" in gap:
+                gap = self._end_line(gap)
+            if self._is_comment(text):
+                self._comment(gap, text)
+            else:
+                self._code(gap, text)
+        gap = self._end_line(source[at:])
+        if (
+            self.language == "python"
+            and self.in_statement
+            and b"\n" not in gap
+            and not self.brackets
+        ):
+            self.tokens.append(Token(LINE_END, b"", b""))
+        return [*self.tokens, Token(b"", gap, b"")]
+
+    def _is_comment(self, text: bytes) -> bool:
+        return text.startswith((b"//", b"/*") if self.language == "c" else b"#")
+
+    def _end_line(self, gap: bytes) -> bytes:
+        ends_statement = self.in_statement and not self.brackets
+        if (self.line_matters or ends_statement) and (found := _BARE_LINE_END.search(gap)):
+            self.tokens.append(Token(LINE_END, b"", gap[: found.end()]))
+            self.line_matters = False
+            self.in_statement &= not ends_statement
+            return gap[found.end() :]
+        return gap
+
+    def _comment(self, gap: bytes, text: bytes) -> None:
+        for space, word in _IN_COMMENT.findall(text):
+            self.tokens.append(Token(word, gap + space, word))
+            gap = b""
+        last = self.tokens[-1]
+        self.tokens[-1] = last._replace(text=last.text + text[len(text.rstrip()) :])
+        self.line_matters |= not text.startswith(b"/*")
+
+    def _code(self, gap: bytes, text: bytes) -> None:
+        if self.language == "python":
+            gap = self._python(gap, text)
+        elif text == b"#":
+            self.line_matters = True
+        elif text == b"(" and not gap and keys(self.tokens[-3:-1]) == [b"#", b"define"]:
+            self.tokens.append(Token(b"macro(", gap, text))
+            return
+        if text[0] not in b"\"'" or len(text) == 1:
+            self.tokens.append(Token(text, gap, text))
+            return
+        pieces = _IN_STRING.findall(text)
+        quotes = 3 if text[:3] in (b'"""', b"'''") else 1
+        for index, piece in enumerate(pieces):
+            is_quote = self.language == "python" and not quotes <= index < len(pieces) - quotes
+            key = b'"' if is_quote and piece == b"'" else piece.replace(b"\r\n", b"\n")
+            self.tokens.append(Token(key, b"" if index else gap, piece))
+
+    def _python(self, gap: bytes, text: bytes) -> bytes:
+        """Returns what is left of the gap."""
+        if not self.in_statement:
+            self.in_statement = True
+            blank, newline, indent = gap.rpartition(b"\n")
+            self.tokens.append(Token(INDENT + indent.removeprefix(BOM), blank + newline, indent))
+            gap = b""
+        last = self.tokens[-1]
+        if text in _OPENERS:
+            follows_value = last.key[-1:].isalnum() or last.key[-1:] in b"_)]"
+            is_call = follows_value and last.key not in _BEFORE_TUPLE
+            # `(a,)` and `x[a,]` are tuples.
+            self.brackets.append(text == b"{" or is_call == (text == b"("))
+        elif text in _CLOSERS and self.brackets:
+            if self.brackets.pop() and last.key == b",":
+                self.tokens.pop()
+                return last.gap + last.text + gap
+        elif last.key == b"," and self.brackets:
+            self.brackets[-1] = True
+        return gap
