@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ifu.merge import markers
 from ifu.merge.model import Kind, PathConflict, TextConflict
-from ifu.merge.sides import FOLDER, SUBMODULE, SYMLINK, Entry, Sides, is_binary
+from ifu.merge.sides import FOLDER, MAX_FILE_BYTES, SUBMODULE, SYMLINK, Entry, Sides, is_binary
 from ifu.value import Value
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -42,6 +42,8 @@ class Classified(Value, frozen=True):
     paths: list[PathConflict]
     # Files that git put markers in but that must not have any, and what they hold instead.
     unmarked: dict[str, Entry | None]
+    # Why no strategy may be tried on a file.
+    refusals: dict[str, str]
 
 
 def classify(merge: GitMerge, trees: Sides[str], objects: Objects) -> Classified:
@@ -51,7 +53,7 @@ def classify(merge: GitMerge, trees: Sides[str], objects: Objects) -> Classified
 class _Classifier:
     def __init__(self, merge: GitMerge, trees: Sides[str], objects: Objects) -> None:
         self.merge, self.trees, self.objects = merge, trees, objects
-        self.found = Classified([], [], {})
+        self.found = Classified([], [], {}, {})
 
     def run(self) -> Classified:
         placed: set[str] = set()
@@ -85,6 +87,8 @@ class _Classifier:
                 return
             segments = markers.split_git_merge(data, sides)
             kind: Kind = "add/add" if fork and upstream and not base else "text"
+            if reason := self._refusal(path, stages, sides):
+                self.found.refusals[path] = reason
             sides = sides.map(markers.shorten_git_markers)
             self.found.texts.append(TextConflict(path, kind, sides, segments))
         if not (fork and upstream and merged) or fork == upstream:
@@ -100,6 +104,19 @@ class _Classifier:
             as_fork, as_upstream = Entry(fork.mode, ""), Entry(upstream.mode, "")
             cause = f"The fork's mode is {fork.mode:o}, and upstream's is {upstream.mode:o}."
             yield PathConflict(path, "mode", cause, stages, {path: as_fork}, {path: as_upstream})
+
+    def _refusal(self, path: str, stages: Sides[Entry | None], sides: Sides[bytes]) -> str:
+        if max(map(len, sides)) > MAX_FILE_BYTES:
+            return f"The file is larger than {MAX_FILE_BYTES >> 20} MiB, so no strategy was tried."
+        for side, owner in (("fork", "the fork's"), ("upstream", "upstream's")):
+            staged, own = getattr(stages, side), self.objects.entry(getattr(self.trees, side), path)
+            merged_already = staged and own and own.is_file and staged.oid != own.oid
+            if merged_already or markers.has_git_markers(getattr(sides, side)):
+                return (
+                    f"Renames collide here: {owner} text is a renamed file with both sides' edits "
+                    "in it. Taking one side whole can lose your own."
+                )
+        return ""
 
     def _side_entry(self, side: str, path: str) -> Entry | None:
         """A side's version, free of the markers that a rename can put in its stage."""

@@ -33,6 +33,7 @@ class Branch(Value, frozen=True):
     records: tuple[Record, ...]  # oldest first
     touched: bool  # a person has committed to it
     stamps: tuple[str, ...] = ()  # ifu's commits of headers
+    by_hand: tuple[str, ...] = ()  # people's own commits, merges aside
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -163,7 +164,7 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
     later = walk(store, "--ancestry-path", "--topo-order", "--reverse", f"{first.commit}..{tip}")
     inside = {first.commit, *(commit.sha for commit in later)}
     unlanded = {first.commit}
-    plan, merges, stamps = first.plan, [first], []
+    plan, merges, stamps, by_hand = first.plan, [first], [], []
     records = [first.record] if first.record else []
     touched = not first.record or first.record.tree != store.tree_of(first.commit)
     for commit in later:
@@ -172,6 +173,8 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
         record = _own_record(session, commit)
         records += [record] if record else _quoted_answers(session, commit)
         touched |= not is_automatic(session, commit)
+        if not record and len(commit.parents) == 1:
+            by_hand.append(commit.sha)
         if record and record.kind == "headers":
             stamps.append(commit.sha)
         if record and len(commit.parents) == 2 and (step := _recorded_step(session, commit)):
@@ -186,7 +189,9 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
                 if commit.sha not in unlanded and (step := _step(session, commit.sha, own, parent)):
                     return _follow(session, step, tip, name)
                 plan = replace(plan, upstream=parent)
-    return Branch(name, tip, plan, tuple(merges), tuple(records), touched, tuple(stamps))
+    return Branch(
+        name, tip, plan, tuple(merges), tuple(records), touched, tuple(stamps), tuple(by_hand)
+    )
 
 
 def _quoted_answers(session: Session, commit: Commit) -> list[Record]:

@@ -8,7 +8,7 @@ from ifu.merge.assemble import Ids, apply_patches, assemble, path_conflict
 from ifu.merge.classify import Classified, classify
 from ifu.merge.model import Conflict, DecidedFile, DecidedHunk, Decision, Decisions, TextConflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.merge.sides import Sides
 from ifu.report.model import Report
 from ifu.stages.edits import apply_entries
 from ifu.stages.session import Session
@@ -56,24 +56,15 @@ def _decide(session: Session, plan: Plan, tree: str, found: Classified, accept: 
         return Decisions((), ())
     from ifu.stages.decide import decide
 
-    refusals = [_refusal(file) for file in found.texts]
-    fit = [file for file, refusal in zip(found.texts, refusals, strict=True) if not refusal]
+    refusals = found.refusals
+    fit = [file for file in found.texts if file.path not in refusals]
     decisions = decide(session, plan, tree, (fit, found.paths), accept)
     decided = iter(decisions.files)
     files = tuple(
-        _left_open(file, refusal) if refusal else next(decided)
-        for file, refusal in zip(found.texts, refusals, strict=True)
+        _left_open(file, refusals[file.path]) if file.path in refusals else next(decided)
+        for file in found.texts
     )
     return replace(decisions, files=files)
-
-
-def _refusal(file: TextConflict) -> str:
-    """Why no strategy may look at this file, if there is a reason."""
-    if max(map(len, file.sides)) > MAX_FILE_BYTES:
-        return f"The file is larger than {MAX_FILE_BYTES >> 20} MiB, so no strategy was tried."
-    if b"<<<<<<< inner" in file.sides.fork + file.sides.upstream:
-        return "The file was renamed and both sides changed it."
-    return ""
 
 
 def _left_open(file: TextConflict, reason: str) -> DecidedFile:

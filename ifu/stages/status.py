@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ifu.git.log import walk
 from ifu.merge.assemble import Ids
 from ifu.merge.locate import locate, reopened
 from ifu.merge.markers import Block
@@ -43,14 +44,9 @@ def status(session: Session, branch: Branch, with_audit: bool = True) -> Report:
 
 def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
     count = count_upstream(session, branch.plan)
-    report = replace(report, upstream_commits=count, headers=_stamped_paths(session, branch))
+    stamped = tuple(sorted(_changed_paths(session, branch.stamps)))
+    report = replace(report, upstream_commits=count, headers=stamped)
     return audited(without_headers(session) if "no-headers" in branch.options else session, report)
-
-
-def _stamped_paths(session: Session, branch: Branch) -> tuple[str, ...]:
-    store = session.store
-    changes = (store.diff(store.parents(commit)[0], commit) for commit in branch.stamps)
-    return tuple(sorted({change.path for in_commit in changes for change in in_commit}))
 
 
 def redo_merges(session: Session, branch: Branch) -> Ledger:
@@ -91,6 +87,7 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
     marked = locate((k.conflict for k in order), blocks, Ids(ledger.known))
     marks = {conflict.id: block for conflict, block in marked}
     conflicts = [conflict for conflict, _ in marked]
+    edited = _changed_paths(session, branch.by_hand)
     settled: list[Settled] = []
     applied: dict[str, list[Conflict]] = {}
     for identity, known in ledger.known.items():
@@ -102,7 +99,11 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
             applied.setdefault(known.tree, []).append(replace(conflict, decision=decision))
         elif identity in answers:
             settled.append(Settled(identity, conflict.path, answers[identity]))
-        elif conflict.whole and known.recorded and not _settled_by_hand(session, branch, known):
+        elif (
+            conflict.whole
+            and known.recorded
+            and not _settled_by_hand(session, branch.tip, known, edited)
+        ):
             conflicts.append(reopened(conflict))
         elif known.commit == branch.merges[-1].commit or conflict.path not in blocks:
             settled.append(Settled(identity, conflict.path, "by hand"))
@@ -122,12 +123,17 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
     return report, marks
 
 
-def _settled_by_hand(session: Session, branch: Branch, known: Known) -> bool:
-    """Whether a commit has made the choice. An edit to a surviving file is no such choice."""
+def _changed_paths(session: Session, commits: tuple[str, ...]) -> set[str]:
+    found = walk(session.store, "--no-walk", *commits, changes=True) if commits else []
+    return {change.path for commit in found for change in commit.changes}
+
+
+def _settled_by_hand(session: Session, tip: str, known: Known, edited: set[str]) -> bool:
+    """Whether a person's commit has made the choice. An edit to a surviving file makes none."""
     store, whole = session.store, known.conflict.whole
     assert whole is not None
-    for path in {*whole.as_fork, *whole.as_upstream}:
-        then, now = store.entry(known.commit, path), store.entry(branch.tip, path)
+    for path in edited & {*whole.as_fork, *whole.as_upstream}:
+        then, now = store.entry(known.commit, path), store.entry(tip, path)
         if (then and then.mode) != (now and now.mode):
             return True
         if whole.kind in ("binary", "symlink", "submodule") and then != now:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fork import BRANCH
+from tests.support.fork import BRANCH, Submodule
 from tests.support.texts import MANUAL, lines
 
 
@@ -92,3 +92,11 @@ def test_workflows_are_withheld_from_upstream_but_not_from_the_target(half_done)
 
     assert [item["path"] for item in report["withheld"]] == [".github/workflows/theirs.yml"]
     assert {p for p in half_done.paths() if "workflows" in p} == {".github/workflows/ours.yml"}
+
+
+def test_a_pin_that_the_target_moves_is_not_taken_for_an_answer(fork):
+    fork.diverge(*({"sub": Submodule(digit * 40)} for digit in "123"))
+    fork.merge(config=MANUAL)
+    fork.commit({"sub": Submodule("4" * 40)})
+
+    assert left(fork.merge("--update", config=MANUAL)) == [("sub", "submodule")]
