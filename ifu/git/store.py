@@ -86,15 +86,20 @@ class Store:
         if missing:
             self._fetch_objects(missing)
 
-    def read(self, oid: str) -> bytes | None:
-        """A blob, or None if the clone lacks it and has no remote to ask."""
-        if oid not in self._blobs:
-            try:
-                self._blobs[oid] = self._objects.odb.read(oid)[1]
-            except KeyError:
-                fetched = self._fetch_objects([oid])
-                self._blobs[oid] = self._objects.odb.read(oid)[1] if fetched else None
-        return self._blobs[oid]
+    def read(self, oid: str, keep: bool = True) -> bytes | None:
+        """A blob, or None if the clone lacks it and has no remote to ask.
+
+        Turn `keep` off for one that is read only once, such as a file's past version.
+        """
+        if oid in self._blobs:
+            return self._blobs[oid]
+        try:
+            data = self._objects.odb.read(oid)[1]
+        except KeyError:
+            data = self._objects.odb.read(oid)[1] if self._fetch_objects([oid]) else None
+        if keep:
+            self._blobs[oid] = data
+        return data
 
     def _tree(self, treeish: str) -> "pygit2.Tree":
         import pygit2
