@@ -94,7 +94,7 @@ class Store:
         if oid in self._blobs:
             return self._blobs[oid]
         try:
-            data = self._objects.odb.read(oid)[1]
+            data: bytes | None = self._objects.odb.read(oid)[1]
         except KeyError:
             data = self._objects.odb.read(oid)[1] if self._fetch_objects([oid]) else None
         if keep:
