@@ -28,7 +28,7 @@ background: {background}; color: {foreground}; font: 13px/1.4 'DejaVu Sans Mono'
 def on_terminal(folder: Path, *arguments: str) -> str:
     """What the command prints to a terminal's stdout, colour included."""
     reader, writer = pty.openpty()
-    environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""}
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "", "COLUMNS": str(COLUMNS)}
     output = b""
     with subprocess.Popen([*IFU, *arguments], cwd=folder, stdout=writer, env=environment):
         os.close(writer)

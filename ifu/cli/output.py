@@ -1,6 +1,7 @@
 """Print a Report in the chosen format."""
 
 import os
+import shutil
 import sys
 
 import click
@@ -22,7 +23,7 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
 
         report = with_contexts(session, report)
     if output_format == "text":
-        output = render_text(report, detail, _wants_colour())
+        output = render_text(report, detail, *_screen())
     else:
         from ifu.report.links import Links
         from ifu.report.render import render
@@ -38,6 +39,9 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
     return int(report.needs_person)
 
 
-def _wants_colour() -> bool:
-    unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return sys.stdout.isatty() and not unwanted
+def _screen() -> tuple[bool, int]:
+    """Whether to use colour, and the width to wrap at."""
+    if not sys.stdout.isatty():
+        return False, 0
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return not plain, shutil.get_terminal_size().columns

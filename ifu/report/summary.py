@@ -234,6 +234,10 @@ def command(report: Report, name: str) -> str:
     return f"ifu {name} --branch {shlex.quote(report.branch)}" if report.branch else f"ifu {name}"
 
 
+def audit_command(report: Report) -> str:
+    return f"ifu audit {shlex.quote(report.branch)}" if report.branch else "ifu audit"
+
+
 def next_steps(report: Report) -> list[NextStep]:
     if nothing_merged(report):
         blocker = report.plan.blocked_by
@@ -241,13 +245,14 @@ def next_steps(report: Report) -> list[NextStep]:
             blocker
         )
     if report.scope == "merge" and not report.commit:
-        return [NextStep("ifu merge", "write this merge to an IFU branch")]
+        return [NextStep("ifu merge", "with the same options, writes this to an IFU branch")]
     steps = []
     if left := report.open_conflicts:
         steps.append(NextStep(command(report, "resolve"), f"settle {count(len(left), 'conflict')}"))
     if any(finding.severity == "error" for finding in report.audit.findings):
-        audit = f"ifu audit {shlex.quote(report.branch)}" if report.branch else "ifu audit"
-        steps.append(NextStep(audit, "check again after you fix or waive the errors"))
+        steps.append(
+            NextStep(audit_command(report), "check again after you fix or waive the errors")
+        )
     if report.smoke and report.smoke.failed:
         steps.append(NextStep(command(report, "smoke"), "test again after you commit a fix"))
     elif report.smoke and report.smoke.pending:

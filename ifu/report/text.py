@@ -1,56 +1,38 @@
-"""The Report for a terminal or a log. It imports no rich, which would double a merge's time."""
+"""The Report for a terminal or a log."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from ifu.audit.model import Finding
 from ifu.merge.model import Conflict
 from ifu.report import summary
-from ifu.report.escape import for_terminal, one_line
+from ifu.report.escape import for_terminal
 from ifu.report.model import Report
-from ifu.report.words import (
-    clip,
-    commit_line,
-    count,
-    dropped_lines,
-    in_files,
-    place,
-    short,
-    whereabouts,
-    whose,
-)
+from ifu.report.pen import Pen
+from ifu.report.text_checks import audit_lines, smoke_lines
+from ifu.report.words import commit_line, count, dropped_lines, in_files, short, whereabouts, whose
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
 Detail = Literal["brief", "normal", "full"]
 
-_CODES = {"bold": 1, "dim": 2, "bad": 31, "good": 32, "warn": 33, "id": 36}
-_TONES = {
-    **dict.fromkeys(("open", "error", "failed", "-"), "bad"),
-    **dict.fromkeys(("proposed", "warning", "not run"), "warn"),
-    **dict.fromkeys(("passed", "+"), "good"),
-    **dict.fromkeys(("note", "@"), "dim"),
-}
 _FEW_CONFLICTS = 5  # up to this many, patches are shown unasked
-_LINE_LENGTH = 300  # generated files have lines of any length
+_FACTS, _CODE = 12, 21  # the columns where a conflict's labels and its code start
 
 
-def render_text(report: Report, detail: Detail = "normal", colour: bool = False) -> str:
-    return "".join(f"{line.rstrip()}\n" for line in _Page(report, detail, colour).lines())
+def render_text(
+    report: Report, detail: Detail = "normal", colour: bool = False, width: int = 0
+) -> str:
+    page = _Page(report, detail, Pen(colour, width, complete=detail == "full"))
+    return "".join(f"{line.rstrip()}\n" for line in page.lines())
 
 
 class _Page:
     """The totals come last, where a terminal leaves them in sight."""
 
-    def __init__(self, report: Report, detail: Detail, colour: bool) -> None:
-        self.report, self.detail, self.colour = report, detail, colour
+    def __init__(self, report: Report, detail: Detail, pen: Pen) -> None:
+        self.report, self.detail, self.pen = report, detail, pen
+        self.paint, self.some = pen.paint, pen.some
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
         self.shows_code = detail == "full" or (detail == "normal" and few)
-
-    def paint(self, text: str, style: str = "") -> str:
-        """All text from outside passes through here."""
-        text = one_line(text if self.detail == "full" else clip(text, _LINE_LENGTH))
-        code = _CODES.get(_TONES.get(style, style))
-        return f"\x1b[{code}m{text}\x1b[0m" if code and text and self.colour else text
 
     def lines(self) -> Iterator[str]:
         report = self.report
@@ -68,8 +50,8 @@ class _Page:
             "Headers": self.some([f"  {self.paint(path)}" for path in report.headers], 5),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
-            "Audit": self.audit(),
-            "Smoke": self.smoke(),
+            "Audit": audit_lines(report, self.pen),
+            "Smoke": smoke_lines(report, self.pen),
             "Notes": self.notes(),
             "Summary": self.totals(),
         }
@@ -85,15 +67,8 @@ class _Page:
         for command, purpose in steps:
             yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
 
-    def some(self, lines: Sequence[str], most: int, indent: int = 2) -> Iterator[str]:
-        if self.detail == "full" or len(lines) <= most + 1:
-            yield from lines
-        else:
-            yield from lines[:most]
-            yield " " * indent + self.paint(f"... and {len(lines) - most:,} more", "dim")
-
-    def fact(self, label: str, text: str, indent: int = 12) -> str:
-        return f"{' ' * indent}{self.paint(label.ljust(8), 'dim')} {self.paint(text)}"
+    def fact(self, label: str, text: str) -> str:
+        return self.pen.fact(label, text, _FACTS)
 
     def resolved(self, conflicts: list[Conflict]) -> Iterator[str]:
         for path, in_file in summary.by_path(conflicts).items():
@@ -133,7 +108,7 @@ class _Page:
         if state != "open":
             why = f"{conflict.decision.strategy}: {why}"
         identity = self.paint(conflict.id, "id")
-        return f"    {identity}  {self.paint(state.ljust(8), state)} {what:9}  {self.paint(why)}"
+        return self.pen.flow(f"    {identity}  {self.paint(state.ljust(8), state)} {what:9}  ", why)
 
     def context(self, conflict: Conflict) -> Iterator[str]:
         from ifu.report.patches import lines_of, side_effects, side_patches
@@ -145,7 +120,7 @@ class _Page:
         sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, commits in sides.items():
             facts = [self.fact("" if n else side, commit_line(c)) for n, c in enumerate(commits)]
-            yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, 21)
+            yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, _CODE)
             yield from self.code(patches.get(side, []))
         for number, (reason, names) in enumerate(summary.refusals(conflict).items()):
             if self.shows_code:
@@ -157,8 +132,8 @@ class _Page:
                 yield from self.code(text + side_effects(candidate))
 
     def code(self, patch: Iterable[str]) -> Iterator[str]:
-        lines = [" " * 21 + self.paint(line.expandtabs(4), line[:1]) for line in patch]
-        return self.some(lines, 12, 21)
+        lines = [" " * _CODE + self.paint(line.expandtabs(4), line[:1]) for line in patch]
+        return self.some(lines, 12, _CODE)
 
     def culprits(self) -> Iterator[str]:
         found = summary.culprits(self.report)
@@ -170,49 +145,6 @@ class _Page:
         if worst := summary.worth_merging_alone(self.report, found):
             sha = short(worst.sha)
             yield f"  To merge {sha} on its own, land `--upstream {sha}^`, then `--upstream {sha}`."
-
-    def audit(self) -> Iterator[str]:
-        audit = self.report.audit
-        findings = summary.worst_first(audit.findings)
-        thorough = self.report.scope == "audit" or self.detail == "full"
-        for finding in findings:
-            if thorough or finding.severity != "note":
-                yield from self.finding(finding, thorough or finding.severity == "error")
-        if not thorough and (notes := [f.check for f in findings if f.severity == "note"]):
-            label = self.paint(count(len(notes), "note"), "note")
-            yield f"  {label}: {summary.tally(notes)}. `ifu audit` lists them."
-        if self.detail == "full":
-            for finding in audit.waived:
-                yield self.fact(
-                    "waived", f"{place(finding.path, finding.line)}  {finding.check}", 2
-                )
-        yield from self.some([self.fact("unchecked", path, 2) for path in audit.unchecked], 5)
-
-    def finding(self, finding: Finding, with_evidence: bool) -> Iterator[str]:
-        severity = self.paint(finding.severity.ljust(7), finding.severity)
-        where = self.paint(place(finding.path, finding.line), "bold")
-        yield f"  {severity}  {where}  {finding.check}  {self.paint(finding.id, 'id')}"
-        yield from (" " * 11 + self.paint(line) for line in finding.message.split("\n"))
-        if with_evidence:
-            evidence = [line for text in finding.evidence for line in text.splitlines()]
-            yield from self.some([" " * 13 + self.paint(x, "dim") for x in evidence], 6, 13)
-            facts = (("upstream", short(finding.commit)), ("fix", finding.fix))
-            yield from (self.fact(label, text, 11) for label, text in facts if text)
-
-    def smoke(self) -> Iterator[str]:
-        if (smoke := self.report.smoke) is None:
-            return
-        if summary.smoke_is_stale(self.report):
-            yield "  " + self.paint(f"These are for {short(smoke.commit)}, not the tip.", "warn")
-        for step in smoke.steps:
-            status = self.paint(step.status.ljust(7), step.status)
-            yield f"  {status}  {self.paint(summary.step_title(step))}  {self.paint(step.reason)}"
-            if step.diagnosis:
-                error = step.diagnosis.message.splitlines()
-                yield from self.some([" " * 11 + self.paint(x, "bad") for x in error], 10, 11)
-            yield from (self.fact(*fact, 11) for fact in summary.diagnosis_facts(step))
-            if step.log and (step.status == "failed" or self.report.scope == "smoke"):
-                yield self.fact("log", step.log, 11)
 
     def notes(self) -> Iterator[str]:
         """Never clipped: a note may end in the command to run."""

@@ -62,6 +62,22 @@ def test_a_command_reports_only_what_it_looked_at():
     assert "Audit" not in tested
 
 
+def test_sentences_wrap_on_a_terminal_and_never_in_a_pipe():
+    wordy = report(conflict(text="word " * 30))
+    assert "word " * 29 in render_text(wordy, "brief")
+    lines = [line for line in render_text(wordy, "brief", width=80).split("\n") if "word" in line]
+    assert {line.index("word") for line in lines} == {32}
+    assert max(map(len, lines)) <= 80
+
+
+def test_a_merge_sums_up_a_long_audit_but_hides_no_error():
+    found = AuditResult((*[finding()] * 12, *[finding("warning", "hazard")] * 15, finding("note")))
+    merged = render_text(report(audit=found))
+    assert (merged.count("  error  "), merged.count("  warning  ")) == (12, 10)
+    assert "5 more warnings: hazard (5). See `ifu audit dev_IFU_20260528`." in merged
+    assert render_text(report(audit=found, scope="audit")).count("abc123") == 28
+
+
 def test_discarded_lines_are_listed_even_in_brief():
     assert "discards 1 line of the fork's at line 1:\n      gone" in render_text(
         report_of("gone"), "brief"
