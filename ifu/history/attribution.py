@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from ifu.merge.diff import Edit, edits
 from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
 
 Spans = Sequence[range | None]  # None once the lines did not exist yet
+# Questions come path by path. Keeping every past version of every path would fill the memory.
+_KEPT_VERSIONS = 256
 
 
 class _Step(NamedTuple):
@@ -36,6 +38,7 @@ class History:
         former: Mapping[str, str] | None = None,
     ) -> None:
         self._store, self._base, self._tip = store, base, tip
+        self._read = lru_cache(_KEPT_VERSIONS)(partial(store.read, keep=False))
         self._names = {p: dict.fromkeys((p, (former or {}).get(p, p))) for p in paths}
 
     @cached_property
@@ -79,7 +82,7 @@ class History:
         """None if it cannot be had, or is too large to compare."""
         if entry is None or not entry.is_file:
             return b""
-        data = self._store.read(entry.oid)
+        data = self._read(entry.oid)
         return data if data is not None and len(data) <= MAX_FILE_BYTES else None
 
     def _resolutions(self, path: str) -> Iterator[tuple[Commit, bytes, list[bytes]]]:

@@ -18,7 +18,6 @@ from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.words import clip, commit_line, count, place, whereabouts
 
 _SIDE_BY_SIDE = 160  # columns
-_ROOMY = 36  # lines
 _LONGEST_LINE = 2000
 _LEAST_ROWS = 4  # that a patch keeps, however long the candidate is
 _COLOURS = {"-": "red", "+": "green", "@": "yellow", "fork": "magenta", "upstream": "blue"}
@@ -48,11 +47,22 @@ class Card:
         self.conflict, self.context = conflict, context
         self.height, self.selected, self.scroll = height, selected, scroll
         self.most_scroll = 0
-        self._is_roomy = height is None or height >= _ROOMY
+        self._is_roomy = True
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width = options.max_width
-        for line in self._lines(console, width)[: self.height]:
+        # The lines around the conflict are the first to go.
+        self._is_roomy = True
+        lines = self._lines(console, width)
+        if self.most_scroll:
+            self._is_roomy = False
+            lines = self._lines(console, width)
+        # Why strategies declined fills what room is left.
+        declined = self._declined(console, width)
+        if (room := (self.height or len(lines) + len(declined)) - len(lines)) > 2:
+            lines += _window(declined, room, self.scroll)
+            self.most_scroll = max(self.most_scroll, len(declined) - room + (len(declined) > room))
+        for line in lines[: self.height]:
             line.truncate(width, overflow="ellipsis")
             line.no_wrap = True
             yield line
@@ -114,29 +124,28 @@ class Card:
         )
         return above + rows + below
 
+    def _declined(self, console: Console, width: int) -> list[Text]:
+        reasons = summary.refusals(self.conflict).items()
+        lines = (Text(one_line(f"{names}: {reason}"), "dim") for reason, names in reasons)
+        rows = [row for line in lines for row in line.wrap(console, width)]
+        return [_rule("declined", width), *rows] if rows else []
+
     def _answers(self, console: Console, width: int) -> _Pane:
         candidates = self.conflict.decision.candidates
-        declined = [
-            row
-            for reason, names in summary.refusals(self.conflict).items()
-            for row in Text(one_line(f"{names}: {reason}"), "dim").wrap(console, width)
-        ]
         if not candidates:
-            return _Pane([_rule("no candidate" + "; declined" * bool(declined), width)], declined)
+            return _Pane([_rule("no candidate", width)], [])
         selected = min(self.selected, len(candidates) - 1)
-        head = [_rule(count(len(candidates), "candidate"), width)]
+        legend = "  F fork's line, U upstream's, * new" * bool(self.conflict.hunk)
+        head = [_rule(count(len(candidates), "candidate") + legend, width)]
         for number, candidate in enumerate(candidates):
             chosen = number == selected
-            label = Text(
-                f"{'▸' if chosen else ' '}{number + 1} {candidate.strategy}", "bold" * chosen
-            )
-            line = Text.assemble(label, "  ", (one_line(candidate.reason), "" if chosen else "dim"))
-            head += line.wrap(console, width)[:2] if chosen else [line]
-        legend = "  F fork's line, U upstream's, * new" * bool(self.conflict.hunk)
-        head.append(_rule(f"result of {selected + 1}{legend}", width))
+            label = f"{'▸' if chosen else ' '}{number + 1} {candidate.strategy} "
+            if number == 0 or head[-1].cell_len + len(label) > width:
+                head.append(Text())
+            head[-1].append(label, "bold reverse" if chosen else None)
+        # A reason ends in what to check, so it is never cut.
+        head += Text(one_line(candidates[selected].reason), "italic").wrap(console, width)
         rows = self._result(candidates[selected], width)
-        if declined and self._is_roomy:
-            rows += [_rule("declined", width), *declined]
         return _Pane(head, rows)
 
     def _result(self, candidate: Candidate, width: int) -> list[Text]:
@@ -202,7 +211,7 @@ def _share(wanted: list[int], room: int) -> list[int]:
     shares = [0] * len(wanted)
     last = len(wanted) - 1
     rounds = (
-        [min(rows, _LEAST_ROWS) for rows in wanted],
+        [min(rows, max(_LEAST_ROWS, room // 5)) for rows in wanted],
         [rows if number == last else 0 for number, rows in enumerate(wanted)],
         wanted,
     )

@@ -16,7 +16,7 @@ _OLD_COMMAND = "##["  # anywhere in a line
 _BODY_MARKER = r"(?i)(<!--(?=\s*/?ifu)|(?:rocm_base|upstream_main|ifu_source_branch)(?=:))"
 # Forges find these in the rendered text, where a backslash is already gone.
 _REFERENCE = r"(?i)([@#](?=\S)|!(?=\d)|\bgh-(?=\d)|:(?=[\w/+-])|\bwww(?=\.))"
-_MARKUP = r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)"
+_MARKUP = r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]"
 _JOINER = "\u2060"  # invisible, and no place to break a line
 
 
@@ -41,6 +41,7 @@ def for_markdown(text: str) -> str:
     """One line of prose, also in a table or a link's label. It pings and links nothing."""
     text = re.sub(_REFERENCE, rf"\1{_JOINER}", _no_markers(one_line(" ".join(text.split()))))
     text = re.sub(_MARKUP, r"\\\g<0>", text)
+    text = re.sub(r"^(\d+)(?=[.)](?: |$))", r"\1\\", text)  # a list's number
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

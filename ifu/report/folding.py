@@ -25,8 +25,9 @@ class Section(Value, frozen=True):
 
 def fold(sections: Sequence[Section], limit: int | None) -> str:
     """At most `limit` characters. If even the heads are too long, the last ones go."""
-    if limit is None or len(whole := _join(sections, None)) <= limit:
-        return _join(sections, None) if limit is None else whole
+    whole = _join(sections, None)
+    if limit is None or len(whole) <= limit:
+        return whole
     shown: list[list[str]] = [[] for _ in sections]
     room = limit - len(_join(sections, shown))
     if room < 0:

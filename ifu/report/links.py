@@ -7,6 +7,8 @@ from ifu.config.forge import ForgeKind
 from ifu.environment import redact
 from ifu.value import Value, encode
 
+_DIGITS = 12  # of a commit's id. A pull request has hundreds of links, and a limit.
+
 
 class Links(Value, frozen=True):
     """Each method gives an empty string where the repository has no known page."""
@@ -19,7 +21,7 @@ class Links(Value, frozen=True):
         if not (self.fork and commit and path):
             return ""
         github = self.forge == "github"
-        page = f"{self.fork}/{'blob' if github else 'src/commit'}/{commit}/{_quote(path)}"
+        page = f"{self.fork}/{'blob' if github else 'src/commit'}/{commit[:_DIGITS]}/{_quote(path)}"
         if not line:
             return page
         # The forge renders these, and a rendered page has no line numbers.
@@ -28,11 +30,13 @@ class Links(Value, frozen=True):
         return f"{page}#L{line}"
 
     def commit(self, sha: str) -> str:
-        return f"{self.fork}/commit/{_quote(sha)}" if self.fork else ""
+        return f"{self.fork}/commit/{_quote(sha[:_DIGITS])}" if self.fork else ""
 
     def upstream_commit(self, sha: str) -> str:
         """Once the branch is pushed, the fork has upstream's commits too."""
-        return f"{self.upstream}/commit/{_quote(sha)}" if self.upstream else self.commit(sha)
+        return (
+            f"{self.upstream}/commit/{_quote(sha[:_DIGITS])}" if self.upstream else self.commit(sha)
+        )
 
 
 def safe_url(text: str) -> str:

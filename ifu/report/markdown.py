@@ -111,12 +111,12 @@ class Writer:
         ):
             listed = _some([f"- {self.commit(c, side == 'upstream')}" for c in commits], 3)
             blocks += [f"**Base to {side}**", listed, block(patches.get(side, []), "diff", 30)]
-        for number, candidate in enumerate(conflict.decision.candidates, 1):
-            blocks.append(
-                f"**Candidate {number}**, `{candidate.strategy}`: {prose(candidate.reason)}"
-            )
-            blocks.append(block(lines_of(candidate.text), most=30))
-            blocks.append(block(side_effects(candidate), "diff", 30))
+        candidates = conflict.decision.candidates
+        for best in candidates[:1]:
+            blocks.append(f"**Candidate 1**, `{best.strategy}`: {prose(best.reason)}")
+            blocks += [block(lines_of(best.text), most=30), block(side_effects(best), "diff", 30)]
+        if others := [f"{n} `{each.strategy}`" for n, each in enumerate(candidates[1:], 2)]:
+            blocks.append(f"**Other candidates:** {', '.join(others)}")
         if refusals := summary.refusals(conflict).items():
             blocks += ["**Declined**", "\n".join(f"- {who}: {prose(why)}" for why, who in refusals)]
         return folded("Patches, commits and candidates", *blocks)
@@ -128,8 +128,10 @@ class Writer:
         if finding.commit:
             line += f" (upstream's {self.upstream_sha(finding.commit)})"
         evidence = [text for piece in finding.evidence for text in piece.splitlines()]
-        fix = f"- Fix: {prose(finding.fix)}" if finding.fix else ""
-        return Item((line, under(line, block(evidence, most=12), fix)))
+        fix = finding.fix and f"Fix: {prose(finding.fix)}"
+        identity = finding.id and f"Its id, for a waiver: {code_span(finding.id)}"
+        details = folded("Evidence and fix", block(evidence, most=12), fix, identity)
+        return Item((line, under(line, details)))
 
     def resolved_file(self, path: str, conflicts: list[Conflict]) -> Item:
         line = f"- {code_span(path)}: {summary.strategies(conflicts)}"

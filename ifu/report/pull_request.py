@@ -15,12 +15,17 @@ _LAND = (
     "**Land this with a merge commit.** A squash or a rebase drops upstream's history, "
     "and the next merge would meet the same conflicts again."
 )
+_FOLDED = "This text is shortened to fit. `ifu status --format html` on the branch has all of it."
 _OWN_SECTION = ("lost-edit", "disabled")
 
 
 def pull_request_body(report: Report, links: Links, limit: int | None) -> str:
     """At most `limit` characters. Every heading keeps its true total."""
-    return fold(list(_Body(report, links).sections()), limit)
+    overview, *rest = _Body(report, links).sections()
+    whole = fold([overview, *rest], None)
+    if limit is None or len(whole) <= limit:
+        return whole
+    return fold([overview, Section(_FOLDED), *rest], limit)
 
 
 class _Body:
@@ -62,7 +67,7 @@ class _Body:
         head = f"## Left to settle: {in_files(left)}"
         if report.branch:
             head += "\n\n" + code_block(summary.hand_off(report), "sh")
-        return Section(head, items, "conflict", (1, 5, 12))
+        return Section(head, items, "conflict", (1, 5, 14))
 
     def _findings(self, title: str, found: Sequence[Finding], turns: tuple[int, int]) -> Section:
         return Section(f"## {title}", list(map(self.writer.finding, found)), "finding", turns)
@@ -92,7 +97,10 @@ class _Body:
 
     def dropped(self) -> Section:
         items = self._lesser("lost-edit") + self._discarded("fork")
-        return Section(f"## Dropped edits: {count(len(items), 'place')}", items, "place", (2, 6))
+        head = f"## Dropped edits: {count(len(items), 'place')}"
+        if errors := sum((f.check, f.severity) == ("lost-edit", "error") for f in self.findings):
+            head += f"\n\nApart from {count(errors, '`lost-edit` error')} above."
+        return Section(head, items, "place", (2, 6))
 
     def overruled(self) -> Section:
         items = self._discarded("upstream")
@@ -102,11 +110,13 @@ class _Body:
     def disabled(self) -> Section:
         items = self._lesser("disabled")
         head = f"## Newly disabled on ROCm: {count(len(items), 'place')}"
-        return Section(head, items, "place", (3, 11))
+        return Section(head, items, "place", (3, 7))
 
     def warnings(self) -> Section:
         found = self._other("warning")
-        return self._findings(f"To check: {count(len(found), 'audit warning')}", found, (4, 9))
+        are_all = len(found) == sum(finding.severity == "warning" for finding in self.findings)
+        noun = "audit warning" if are_all else "other audit warning"
+        return self._findings(f"To check: {count(len(found), noun)}", found, (4, 9))
 
     def remarks(self) -> Section:
         items = [self.writer.finding(finding) for finding in self._other("note")]
@@ -156,7 +166,7 @@ class _Body:
     def headers(self) -> Section:
         items = [Item((f"- {code_span(path)}",)) for path in self.report.headers]
         title = f"## Headers: {count(len(items), 'file')}\n\n"
-        return _collapsed("Files that got or updated AMD's header", items, "file", (13,), title)
+        return _collapsed("Files that got or updated AMD's header", items, "file", (10,), title)
 
     def smoke(self) -> Section:
         if (smoke := self.report.smoke) is None:
@@ -182,7 +192,7 @@ class _Body:
         head = f"## Upstream's {count(total, 'commit')}, by area"
         if (merges := self.report.upstream_commits - total) > 0:
             head += f"\n\nNot counting {count(merges, 'merge commit')}."
-        return Section(head, list(map(self.writer.area, areas)), "commit", (8, 14, 16))
+        return Section(head, list(map(self.writer.area, areas)), "commit", (8, 12, 16))
 
 
 def _collapsed(

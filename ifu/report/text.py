@@ -122,10 +122,14 @@ class _Page:
             facts = [self.fact("" if n else side, commit_line(c)) for n, c in enumerate(commits)]
             yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, _CODE)
             yield from self.code(patches.get(side, []))
+        candidates = list(enumerate(conflict.decision.candidates, 1))
+        if not self.shows_code:
+            if names := ", ".join(f"{number} {each.strategy}" for number, each in candidates):
+                yield self.fact("take", names)
+            return
         for number, (reason, names) in enumerate(summary.refusals(conflict).items()):
-            if self.shows_code:
-                yield self.fact("" if number else "declined", f"{names}: {reason}")
-        for number, candidate in enumerate(conflict.decision.candidates, 1):
+            yield self.fact("" if number else "declined", f"{names}: {reason}")
+        for number, candidate in candidates:
             yield self.fact(f"take {number}", f"{candidate.strategy}: {candidate.reason}")
             if self.detail == "full":
                 text = [f" {line}" for line in lines_of(candidate.text)]

@@ -40,8 +40,7 @@ def test_it_shows_context_patches_and_the_chosen_candidate():
         "in launch_kernel, at #ifdef USE_ROCM · owner @amd/kernels",
         "Port the launch (Porter, 2026-05-01)",
         "+ launch(grid, wave);",
-        " 1 keep-guards",
-        "▸2 take-upstream",
+        " 1 keep-guards ▸2 take-upstream",
         "U launch(grid, block, stream);",
         "header: It is no header.",
     ):

@@ -48,7 +48,7 @@ def test_open_items_come_first_and_each_part_has_its_place():
         "To fix: 1 failed smoke step",
         "Dropped edits: 2 places",
         "Newly disabled on ROCm: 1 place",
-        "To check: 1 audit warning",
+        "To check: 1 other audit warning",
         "Resolved by rules: 2 conflicts in 2 files",
         "Settled by people: 1 conflict",
         "Made by hand: 1 commit, +1 -0",
@@ -66,7 +66,7 @@ def test_open_items_come_first_and_each_part_has_its_place():
     ]
     assert "Land this with a merge commit" in body
     assert re.search(r"(?m)^- \[ \] .*src/kernel.cu.*owner `@amd/kernels`.*Porter", body)
-    assert f"[line 20]({LINKS.fork}/blob/{TIP}/src/kernel.cu#L20)" in body
+    assert f"[line 20]({LINKS.fork}/blob/{TIP[:12]}/src/kernel.cu#L20)" in body
     assert "- `b.cu`: keep-guards, by rule `ifu.yaml:4`" in lines
     assert "  -ROCm note" in lines
 
