@@ -1,6 +1,6 @@
 """Give each type of runner what it needs of the repository and the forge."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ifu.config.smoke import RunnerSettings
@@ -15,15 +15,30 @@ from ifu.stages.session import Session
 
 
 class Runners:
-    def __init__(self, session: Session, plan: Plan, closing: ExitStack) -> None:
-        self._session, self._plan, self._closing = session, plan, closing
+    def __init__(self, session: Session, plan: Plan, stack: ExitStack) -> None:
+        self._session, self._plan, self._stack = session, plan, stack
 
     def make(self, settings: RunnerSettings) -> Runner:
         if settings.type == "actions":
-            raise UsageError("This ifu has no actions runner.", "Choose another type.")
+            return self._actions(settings)
         if settings.type == "slurm":
             return SlurmRunner(settings, self._check_out)
         return DirectRunner(settings, self._check_out)
+
+    def _actions(self, settings: RunnerSettings) -> Runner:
+        from ifu.forge.actions import Workflow
+        from ifu.forge.http import Api
+        from ifu.smoke.runners.actions import ActionsRunner
+        from ifu.stages.publish_access import fork_remote
+        from ifu.stages.publish_address import forge_address
+
+        session = self._session
+        address = forge_address(session)
+        if address.forge != "github":
+            raise UsageError("The actions runner needs GitHub.", "Use an ssh or a slurm runner.")
+        api = self._stack.enter_context(closing(Api(address, session.progress)))
+        branch = self._plan.target or session.config.fork.branch
+        return ActionsRunner(Workflow(api, settings.workflow), fork_remote(session), branch)
 
     def _check_out(self, job: Job, folder: Path) -> None:
         session, repo = self._session, self._session.repo

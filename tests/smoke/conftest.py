@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.smoke import hip_tools  # noqa: F401
+
 
 @pytest.fixture
 def merged(fork):

@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.support.fork import BRANCH
 
 SERVICES = Path(__file__).parents[2] / ".services"
@@ -60,3 +62,10 @@ class Sleeper:
             return " Z " in Path(f"/proc/{self.started()}/stat").read_text()
         except OSError:
             return True
+
+
+@pytest.fixture
+def hip_tools(monkeypatch):
+    """Let steps find the hipify and the device libraries that scripts/services/hip.sh installs."""
+    monkeypatch.setenv("PYTHONPATH", str(SERVICES / "torch"))
+    monkeypatch.setenv("HIP_DEVICE_LIB_PATH", str(SERVICES / "device-libs/lib/amdgcn/bitcode"))

@@ -1,0 +1,94 @@
+"""GitHub Actions: dispatch a workflow, follow that very run, and fetch what it uploaded."""
+
+import io
+import zipfile
+from datetime import UTC, datetime
+from itertools import islice
+from urllib.parse import quote
+
+from ifu.errors import IfuError
+from ifu.forge.http import Api, ForgeError, Json
+from ifu.value import Value
+
+# Runs are searched by the time of the dispatch, and the two clocks may differ.
+_CLOCK_SKEW = 3600
+_MOST_RUNS = 500
+_MAX_ARTIFACT_BYTES = 1 << 30
+
+
+class Run(Value, frozen=True):
+    id: int
+    status: str
+    conclusion: str
+    url: str
+
+
+class Workflow:
+    """A workflow whose `run-name` holds its `name` input."""
+
+    def __init__(self, api: Api, file: str) -> None:
+        self._api, self._file = api, file
+        self._path = f"actions/workflows/{quote(file, safe='')}"
+
+    def dispatch(self, branch: str, inputs: dict[str, str], since: float) -> int | None:
+        """The run's id, if the server tells it. Otherwise `find` does, a little later."""
+        branch = branch or self._api.get("")["default_branch"]
+
+        def already_there() -> Json | None:
+            run = self.find(inputs["name"], since)
+            return run and {"workflow_run_id": run.id}
+
+        body = {"ref": branch, "inputs": inputs}
+        path = f"{self._path}/dispatches"
+        try:
+            try:
+                answer = self._api.create(path, body | {"return_run_details": True}, already_there)
+            except ForgeError as error:
+                # An older Enterprise Server refuses keys that it does not know.
+                if "return_run_details" not in error.cause:
+                    raise
+                answer = self._api.create(path, body, already_there)
+        except ForgeError as error:
+            if error.status not in (404, 422):
+                raise
+            raise IfuError(
+                error.cause,
+                f"{self._file} must be in .github/workflows on the default branch and on {branch}. "
+                "`ifu init --workflow` writes it.",
+            ) from None
+        return int(answer["workflow_run_id"]) if answer else None
+
+    def find(self, name: str, since: float) -> Run | None:
+        created = f">={datetime.fromtimestamp(since - _CLOCK_SKEW, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        runs = self._api.pages(
+            f"{self._path}/runs", "workflow_runs", event="workflow_dispatch", created=created
+        )
+        named = (run for run in islice(runs, _MOST_RUNS) if name in run["display_title"].split())
+        return next(map(_run, named), None)
+
+    def run(self, run_id: int) -> Run:
+        return _run(self._api.get(f"actions/runs/{run_id}"))
+
+    def cancel(self, run: Run) -> None:
+        try:
+            self._api.send("POST", f"actions/runs/{run.id}/cancel")
+        except ForgeError as error:
+            # It ended meanwhile.
+            if error.status != 409:
+                raise
+
+    def artifact_file(self, run: Run, name: str, path: str) -> bytes:
+        """Empty if the run uploaded no such file, or if it has expired."""
+        listed = self._api.get(f"actions/runs/{run.id}/artifacts", name=name)["artifacts"]
+        if not listed or listed[0]["expired"]:
+            return b""
+        data = self._api.request("GET", f"actions/artifacts/{listed[0]['id']}/zip").content
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open(path) as file:
+                return file.read(_MAX_ARTIFACT_BYTES)
+        except (zipfile.BadZipFile, KeyError):
+            return b""
+
+
+def _run(run: Json) -> Run:
+    return Run(run["id"], run["status"], run["conclusion"] or "", run["html_url"])
