@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.github import github  # noqa: F401
 from tests.support.smoke import hip_tools  # noqa: F401
 
 

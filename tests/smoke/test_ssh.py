@@ -25,12 +25,12 @@ def jobs(tmp_path):
 
 
 def test_steps_run_on_the_other_side(merged, sshd, jobs):
-    steps = step("build", 'echo "${SSH_CONNECTION%% *}"; git rev-parse HEAD; cat new.txt')
+    steps = step("build", 'echo "${SSH_CONNECTION%% *}"; git rev-parse HEAD; cat a.txt')
     failing = step("test", "[ ! -e new.txt ] || exit 255")
     done = smoke(merged, config(steps, failing, runner=sshd.runner(folder=str(jobs))))
     assert (done.status, done.statuses) == (1, ["passed", "failed"])
     log = Path(done.steps["build"]["log"]).read_text()
-    assert log == f"127.0.0.1\n{merged.git('rev-parse', BRANCH)}\nupstream\n"
+    assert log == f"127.0.0.1\n{merged.git('rev-parse', BRANCH)}\nbase\n"
     # 255 is also what ssh exits with when it cannot connect.
     assert done.steps["test"]["diagnosis"]["classification"] == "regression"
     assert not list(jobs.iterdir())

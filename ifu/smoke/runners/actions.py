@@ -1,7 +1,7 @@
 """The `actions` runner: the shipped workflow checks the commit out and runs the worker."""
 
 import json
-import time
+from time import sleep, time
 from base64 import b64encode
 from math import ceil
 
@@ -43,12 +43,12 @@ class ActionsRunner:
         if not self._is_published(job.commit):
             # No branch, so it starts no workflow and shows in nobody's clone.
             self._remote.push({_ref(name): (None, job.commit)})
-        return str(self._workflow.dispatch(self._branch, inputs, time.time()) or _UNKNOWN)
+        return str(self._workflow.dispatch(self._branch, inputs, time()) or _UNKNOWN)
 
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
-        age = time.time() - ticket.since
+        age = time() - ticket.since
         # Each poll counts against the token's hourly limit.
-        time.sleep(max(pause(age, 60), 3) * patient)
+        sleep(max(pause(age, 60), 3) * patient)
         run = self._run(ticket)
         if run is None:
             if age < _APPEARS_WITHIN:
