@@ -10,6 +10,8 @@ from ifu.value import Value
 Seconds = Annotated[int, Meta(gt=0)]
 Retries = Annotated[int, Meta(ge=0, le=10)]
 
+# The presets put hipify there. Until a config defines it, it is the default runner.
+_PRESET_RUNNER = "cpu"
 # The keys that only some types of runner read.
 _RUNNER_KEYS = {
     "local": ("folder",),
@@ -116,7 +118,7 @@ class SmokeSettings(Value, frozen=True):
             # A forge does not tell commit statuses apart by case.
             if step.name.lower() in map(str.lower, earlier):
                 raise ValueError(f"two steps are named `{step.name}`")
-            if step.runner and step.runner not in self.runners:
+            if step.runner not in ("", _PRESET_RUNNER, *self.runners):
                 raise ValueError(f"`runners` lacks `{step.runner}`, which `{step.name}` names")
             if unknown := sorted(set(step.needs) - earlier):
                 raise ValueError(f"`{step.name}` needs `{unknown[0]}`, which is no earlier step")

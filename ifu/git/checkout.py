@@ -49,7 +49,8 @@ class Submodules:
         for name, settings in _declared(repo, commit).items():
             path = settings.get("path", "")
             pin = repo.store.files(commit).get(path)
-            if pin is None or pin.mode != SUBMODULE or settings.get("update") == "none":
+            update = repo.settings.get(f"submodule.{name}.update", settings.get("update"))
+            if pin is None or pin.mode != SUBMODULE or update == "none":
                 continue
             source = repo.settings.get(f"submodule.{name}.url") or settings.get("url", "")
             source = resolve_url(url, source)

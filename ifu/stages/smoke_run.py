@@ -103,7 +103,7 @@ def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: 
         step.name,
         outcome.status,
         outcome.reason,
-        step.runner or settings.runner.type,
+        step.runner if step.runner in settings.runners else settings.runner.type,
         arch,
         outcome.seconds,
         outcome.log,
