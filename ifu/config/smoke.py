@@ -62,7 +62,9 @@ class HipifySettings(Value, frozen=True):
     folders: Annotated[
         tuple[Name, ...], doc("What is hipified. Every C, C++ and CUDA file in it is scanned.")
     ] = ()
-    skip: Annotated[tuple[Pattern, ...], doc("Sources that ROCm does not build.")] = ()
+    skip: Annotated[
+        tuple[Pattern, ...], doc("Sources not to scan, beside `audit.cuda_only_paths`.")
+    ] = ()
     allow: Annotated[tuple[Name, ...], doc("CUDA names that may stay. `*` is a wildcard.")] = ()
     only_new: Annotated[
         bool, doc("Accept a name in a file whose HIP view had it before the merge.")

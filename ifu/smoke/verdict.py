@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ifu.report.model import Report
+from ifu.report.words import count
 from ifu.smoke.model import Classification, Diagnosis
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.triage.problem import Problem
@@ -54,11 +55,14 @@ def against_base(outcome: Outcome, base: Outcome, base_commit: str) -> Verdict:
 def diagnosis_of(verdict: Verdict, step: str, report: Report) -> Diagnosis:
     problem = verdict.problem
     frames = problem.frames if len(problem.frames) > 1 else ()
+    evidence = verdict.evidence
+    if verdict.classification == "regression" and (left := len(report.open_conflicts)):
+        evidence += f" The cause may be the {count(left, 'conflict')} still open."
     return Diagnosis(
         problem.headline[:_LONGEST_MESSAGE],
         problem.signature(step),
         verdict.classification,
-        verdict.evidence,
+        evidence,
         problem.place.path if problem.place else "",
         problem.place.line if problem.place else 0,
         tuple(str(frame)[:_LONGEST_MESSAGE] for frame in frames[:_LONGEST_CHAIN]),

@@ -1,13 +1,14 @@
 """Decide whether a hipify step that exited with 0 has passed."""
 
 import posixpath
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ifu.config.paths import matcher
-from ifu.config.smoke import Step
+from ifu.config.smoke import HipifySettings, Step
 from ifu.report.words import count
 from ifu.smoke.outcome import Outcome
-from ifu.smoke.triage.leftovers import cuda_names, own_names
+from ifu.smoke.triage.leftovers import cuda_names, left_in, own_names
 from ifu.smoke.triage.problem import Frame, Problem
 from ifu.smoke.triage.sources import Sources
 from ifu.smoke.worker.spec import C_SUFFIXES
@@ -17,40 +18,49 @@ from ifu.value import encode
 
 def scan(session: Session, step: Step, base: str, sources: Sources) -> Outcome:
     """`base` is the fork's commit before the merge."""
-    settings, guards = step.hipify, session.config.guards
-    assert settings is not None
+    assert step.hipify is not None
     if not sources.written:
         nothing = Problem("hipify", "hipify wrote no C, C++ or HIP file")
         return Outcome("failed", "It exited with 0, but did nothing.", (nothing,), step.name)
-    files = _output(sources, settings.folders or (() if step.run else (".",)))
-    names = {path: cuda_names(data, guards) for path, (_, data) in files.items()}
-    own = own_names((files[path][1] for path in files if names[path]), guards)
-    own |= {posixpath.basename(path) for path in (*sources.paths, *files)}
-    skipped = matcher(settings.skip)
     problems, accepted = [], 0
-    for path, (source, _) in sorted(files.items()):
-        left = {
-            name: line
-            for name, line in names[path].items()
-            if posixpath.basename(name) not in own
-            and not any(fnmatchcase(name, pattern) for pattern in settings.allow)
-        }
-        if not left or skipped(source):
-            continue
-        before = session.store.file(base, source) if settings.only_new else None
-        old = left.keys() & cuda_names(before or b"", guards).keys()
-        accepted += len(old)
-        for name in (name for name in left if name not in old):
-            place = Frame(source, sources.line_in(source, path, left[name]))
-            message = f"hipify left the CUDA name {name}"
-            problems.append(Problem("hipify", message, (place,), place=place))
+    for source, path, left in _leftovers(session, step.hipify, sources):
+        before = session.store.file(base, source) if step.hipify.only_new else None
+        old = cuda_names(before or b"", session.config.guards)
+        for name, line in left.items():
+            if name in old:
+                accepted += 1
+            else:
+                place = Frame(source, sources.line_in(source, path, line))
+                message = f"hipify left the CUDA name {name}"
+                problems.append(Problem("hipify", message, (place,), place=place))
     if problems:
-        for problem in problems:
-            session.progress(f"  {step.name} | {problem.place}: {problem.message}")
         reason = f"It left {count(len(problems), 'CUDA name')} in code that HIP compiles."
         return Outcome("failed", reason, tuple(problems), step.name)
     note = f" It left {count(accepted, 'CUDA name')} that the fork already had." * bool(accepted)
     return Outcome("passed", f"It wrote {count(len(sources.written), 'file')}.{note}")
+
+
+def _leftovers(
+    session: Session, settings: HipifySettings, sources: Sources
+) -> Iterator[tuple[str, str, dict[str, int]]]:
+    """Each source, its output, and the CUDA names there with their lines."""
+    guards = session.config.guards
+    files = _output(sources, settings.folders or (() if settings.tool == "command" else (".",)))
+    names = {
+        path: left_in(data, sources.read(source), guards) for path, (source, data) in files.items()
+    }
+    own = own_names((files[path][1] for path in files if names[path]), guards)
+    unbuilt = matcher(session.config.audit.cuda_only_paths), matcher(settings.skip)
+    for path, (source, _) in sorted(files.items()):
+        left = {
+            name: line
+            for name, line in names[path].items()
+            if name not in own
+            and not ("." in name and sources.holds(name))
+            and not any(fnmatchcase(name, pattern) for pattern in settings.allow)
+        }
+        if left and not any(matches(source) for matches in unbuilt):
+            yield source, path, left
 
 
 def _output(sources: Sources, folders: tuple[str, ...]) -> dict[str, tuple[str, bytes]]:

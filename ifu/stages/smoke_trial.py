@@ -9,7 +9,7 @@ from ifu.config.smoke import Step
 from ifu.report.model import Report
 from ifu.smoke.job_run import JobRun
 from ifu.smoke.jobs import batches, make_job, needed_by, preparation
-from ifu.smoke.journal import Try
+from ifu.smoke.journal import Event, Try
 from ifu.smoke.ledger import Ledger
 from ifu.smoke.outcome import Outcome, outcome_of
 from ifu.smoke.triage.problem import Problem
@@ -112,6 +112,10 @@ class Trial:
                 sources = self._sources_of(run, tries[0])
                 found = scan(self.session, step, self.report.plan.fork, sources)
                 outcome = replace(found, seconds=outcome.seconds)
+                text = "".join(
+                    f"{p.place}: error: {p.message}\n" for p in found.problems if p.place
+                )
+                run.logs.record(Event("output", text=text), self.session.progress)
             log = run.state.url or (str(run.logs.path(step.name)) if tries else "")
             self._read[run, step.name] = replace(outcome, log=log)
         return self._read[run, step.name]

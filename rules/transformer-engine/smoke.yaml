@@ -24,6 +24,10 @@ smoke:
         done
       hipify:
         folders: [transformer_engine/common, transformer_engine/pytorch/csrc]
+        # Built and included only for CUDA.
+        skip:
+          - transformer_engine/pytorch/csrc/userbuffers/
+          - transformer_engine/pytorch/csrc/comm_gemm_overlap.h
         only_new: true
 
     # Into the job's own folder, so that the runner's Python stays as it is.

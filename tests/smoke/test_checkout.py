@@ -6,7 +6,10 @@ from tests.support.smoke import config, smoke, step
 
 
 def pin(name, url, sha):
-    return {".gitmodules": f'[submodule "{name}"]\npath = {name}\nurl = {url}\n', name: Submodule(sha)}
+    return {
+        ".gitmodules": f'[submodule "{name}"]\npath = {name}\nurl = {url}\n',
+        name: Submodule(sha),
+    }
 
 
 @pytest.fixture

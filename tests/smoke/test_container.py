@@ -58,5 +58,8 @@ def test_the_devices_and_their_groups_are_passed_in(tmp_path):
     for device in devices:
         Path(device).touch()
     command = Container(job, tmp_path, "rocm").start_command(devices)
-    wanted = [*(f"--device={device}" for device in devices), f"--group-add={tmp_path.stat().st_gid}"]
+    wanted = [
+        *(f"--device={device}" for device in devices),
+        f"--group-add={tmp_path.stat().st_gid}",
+    ]
     assert set(wanted) < set(command[: command.index("rocm")])

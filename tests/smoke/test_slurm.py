@@ -30,7 +30,11 @@ def runner(cluster, monkeypatch, tmp_path):
 def test_steps_run_in_the_partition_with_their_devices(merged, runner, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "ghp_mustNeverBeSeen")
     script = 'echo "$SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE ${GITHUB_TOKEN-none} $(cat new.txt)"'
-    steps = step("build", script), step("test", "true", gpu=True), step("hang", "sleep 9", timeout=1)
+    steps = (
+        step("build", script),
+        step("test", "true", gpu=True),
+        step("hang", "sleep 9", timeout=1),
+    )
     runner["gres"] = "gpu:mi300:1"
     done = smoke(merged, config(*steps, runner=runner, compare=False, device_check="echo none"))
     assert done.statuses == ["passed", "not run", "failed"]

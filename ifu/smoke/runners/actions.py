@@ -60,7 +60,9 @@ class ActionsRunner:
             return Poll("queued", note="Waiting for a runner with the labels", url=run.url)
         events = self._workflow.artifact_file(run, ARTIFACT, EVENTS)[offset:]
         note = f"The workflow's run ended as `{run.conclusion}`."
-        return Poll("cancelled" if run.conclusion == "cancelled" else "ended", events, note, run.url)
+        return Poll(
+            "cancelled" if run.conclusion == "cancelled" else "ended", events, note, run.url
+        )
 
     def stop(self, job: Job, ticket: Ticket) -> None:
         try:

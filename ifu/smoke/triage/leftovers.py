@@ -20,7 +20,7 @@ _DECLARATION = re.compile(
     rf"""\#[ \t]*define[ \t]+(?:({_NAME})\b|\w+)
       | \#[ \t]*\w+ | \b(?:return|else|case|do|throw|new|defined|const|and|or|not)\b
       | \b(?:struct|class|enum|using)[ \t]+({_NAME})\s*[{{=]
-      | \b(?!struct\b)\w+(?:[ \t]+[*&]*|[*&]+[ \t]+)({_NAME})\s*[=;,()\[{{]""".encode(),
+      | \b(?!struct\b)\w+(?:\**>+)?(?:[ \t]+[*&]*|[*&]+[ \t]+)({_NAME})\s*[=;,()\[{{]""".encode(),
     re.VERBOSE,
 )
 
@@ -46,6 +46,13 @@ def cuda_names(data: bytes, guards: GuardSettings) -> dict[str, int]:
     for offset, name in sorted(places):
         first.setdefault(name, offset)
     return {name.decode(): code.count(b"\n", 0, offset) + 1 for name, offset in first.items()}
+
+
+def left_in(output: bytes, source: bytes, guards: GuardSettings) -> dict[str, int]:
+    """Hipify renames `CUDA_VERSION` too, so only the source shows what such a test hides."""
+    names = cuda_names(output, guards)
+    reached = cuda_names(source, guards) if names and source != output else names
+    return {n: line for n, line in names.items() if n in reached or n.encode() not in source}
 
 
 def own_names(files: Iterable[bytes], guards: GuardSettings) -> set[str]:

@@ -33,9 +33,17 @@ class Sources:
         found = [other for other in found if _neutral(other) == _neutral(path)]
         return min(found, key=lambda other: _distance(other, path), default=None)
 
+    def holds(self, header: str) -> bool:
+        """Whether an include names one of the commit's own files."""
+        return any(f"/{path}".endswith(f"/{header}") for path in self._candidates(header))
+
     def locate(self, problem: Problem, root: str) -> Problem:
         """With its frames moved to the commit's own files. `root` is the checkout's path."""
-        frames = [(self._frame(frame, root), frame) for frame in problem.frames]
+        inside = (
+            frame._replace(path=posixpath.normpath(frame.path).removeprefix(f"{root}/"))
+            for frame in problem.frames
+        )
+        frames = [(self._frame(frame), frame) for frame in inside]
         return replace(
             problem,
             message=problem.message.replace(f"{root}/", ""),
@@ -43,8 +51,8 @@ class Sources:
             place=next((mapped for mapped, _ in frames if mapped), None),
         )
 
-    def _frame(self, frame: Frame, root: str) -> Frame | None:
-        path = posixpath.normpath(frame.path).removeprefix(f"{root}/")
+    def _frame(self, frame: Frame) -> Frame | None:
+        path = frame.path
         if "-packages/" not in path and path.startswith(_OUTSIDE):
             return None
         source = self.source_of(path) or self._by_ending(path)
