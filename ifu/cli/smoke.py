@@ -15,8 +15,13 @@ if TYPE_CHECKING:
 @options.repo
 @options.config
 @options.branch
+@click.option("--step", "names", multiple=True, metavar="NAME", help="Only this step. Repeatable.")
 @click.option(
-    "--step", "only", multiple=True, metavar="NAME", help="Run only this step. Repeatable."
+    "--on",
+    "types",
+    multiple=True,
+    type=click.Choice(("local", "ssh", "slurm", "actions")),
+    help="Only steps on this type of runner. Repeatable.",
 )
 @click.option(
     "--no-wait", is_flag=True, help="Leave long jobs running. A later call collects them."
@@ -29,7 +34,8 @@ def command(
     repo: Path,
     config: Path | None,
     branch: str | None,
-    only: tuple[str, ...],
+    names: tuple[str, ...],
+    types: tuple[str, ...],
     no_wait: bool,
     cancel: bool,
     bisect: bool,
@@ -58,6 +64,7 @@ def command(
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
     session = options.open_session(repo, config)
+    only = smoke_run.select(session.config.smoke, names, types)
     report = _subject(session, revision, branch)
     if cancel:
         session.progress(f"Ended {count(smoke_run.cancel(session, report, only), 'job')}.")

@@ -12,7 +12,7 @@ def smoke(
     report: Report,
     wait: bool = True,
     bisect: bool = False,
-    only: tuple[str, ...] = (),
+    only: tuple[str, ...] | None = None,
 ) -> SmokeResult:
     """Test `report.commit`, or collect the test that an earlier call left running.
 

@@ -18,13 +18,14 @@ from ifu.stages.smoke_diagnose import diagnose
 from ifu.stages.smoke_runners import Runners
 from ifu.stages.smoke_trial import Trial
 
+# The names of the steps to run, or None for all.
+Selection = tuple[str, ...] | None
+
 # In the run's folder while a bisection is under way, so that any later call goes on with it.
 _BISECTING = "bisecting"
 
 
-def run(
-    session: Session, report: Report, wait: bool, bisect: bool, only: tuple[str, ...]
-) -> SmokeResult:
+def run(session: Session, report: Report, wait: bool, bisect: bool, only: Selection) -> SmokeResult:
     folder = _folder(session, report.commit, only)
     with cache.locked(folder, session.progress), ExitStack() as closing:
         cache.prune(folder.parent)
@@ -47,7 +48,7 @@ def run(
         return result
 
 
-def cancel(session: Session, report: Report, only: tuple[str, ...]) -> int:
+def cancel(session: Session, report: Report, only: Selection) -> int:
     """End what an earlier call left running. Returns the number of jobs."""
     folder = _folder(session, report.commit, only)
     with cache.locked(folder, session.progress), ExitStack() as closing:
@@ -55,13 +56,25 @@ def cancel(session: Session, report: Report, only: tuple[str, ...]) -> int:
         return _abandon(Ledger(folder, runners.make, session.progress), folder)
 
 
-def _folder(session: Session, commit: str, only: tuple[str, ...]) -> Path:
+def select(settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ...]) -> Selection:
+    """The steps with one of these names, on one of these types of runner. None given means any."""
+    known = [step.name for step in settings.steps]
+    for name in names:
+        if name not in known:
+            raise UsageError(f"There is no smoke step `{name}`.", did_you_mean(name, known))
+    chosen = tuple(
+        step.name
+        for step in settings.steps
+        if (not names or step.name in names)
+        and (not types or settings.runner_of(step).type in types)
+    )
+    return None if len(chosen) == len(known) else chosen
+
+
+def _folder(session: Session, commit: str, only: Selection) -> Path:
     settings = session.config.smoke
-    names = [step.name for step in settings.steps]
-    for name in only:
-        if name not in names:
-            raise UsageError(f"There is no smoke step `{name}`.", did_you_mean(name, names))
-    return cache.run_folder(session.repo.git_dir, commit, [settings, only] if only else settings)
+    key = settings if only is None else [settings, only]
+    return cache.run_folder(session.repo.git_dir, commit, key)
 
 
 def _abandon(ledger: Ledger, folder: Path) -> int:
@@ -72,7 +85,7 @@ def _abandon(ledger: Ledger, folder: Path) -> int:
     return count
 
 
-def _follow(trial: Trial, wait: bool, bisect: bool, only: tuple[str, ...]) -> SmokeResult:
+def _follow(trial: Trial, wait: bool, bisect: bool, only: Selection) -> SmokeResult:
     settings, ledger = trial.session.config.smoke, trial.ledger
     ledger.look(patient=False)
     while True:

@@ -27,11 +27,11 @@ class Trial:
         self._read: dict[tuple[JobRun, str], Outcome] = {}
         self._sources: dict[tuple[JobRun, int], Sources] = {}
 
-    def leg(self, arch: str, only: Sequence[str]) -> list[Outcome]:
+    def leg(self, arch: str, only: Sequence[str] | None) -> list[Outcome]:
         """Every step's outcome for one architecture. It starts the next job that is due."""
         outcomes: dict[str, Outcome] = {}
         for batch in batches(self._settings):
-            wanted = [at for at, step in enumerate(batch) if not only or step.name in only]
+            wanted = [at for at, step in enumerate(batch) if only is None or step.name in only]
             asked = batch[: max(wanted, default=-1) + 1]
             barred: dict[str, Outcome] = {}
             for step in asked:

@@ -62,6 +62,16 @@ def test_no_wait_sees_local_steps_through_and_starts_every_leg(merged, github, a
     assert len(actions.dispatches) == 2
 
 
+def test_a_job_that_holds_a_token_can_leave_out_local_steps(merged, github, actions, tmp_path):
+    steps = step("here", f"touch {tmp_path}/ran", runner="cpu"), step("there", "true")
+    yaml = on_actions(github, *steps, runners={"cpu": {}})
+    assert smoke(merged, yaml, "--on", "actions").statuses == ["not run", "passed"]
+    assert smoke(merged, yaml, "--on", "ssh").statuses == ["not run", "not run"]
+    assert not (tmp_path / "ran").exists()
+    assert smoke(merged, yaml, "--on", "local").statuses == ["passed", "not run"]
+    assert len(actions.dispatches) == 1
+
+
 def test_bisection_lends_the_remote_its_merges(merged, github, actions):
     done = smoke(merged, on_actions(github, step("build", "[ ! -e new.txt ]")), "--bisect")
     diagnosis = done.steps["build"]["diagnosis"]
@@ -102,12 +112,12 @@ def test_the_workflow_passes_actionlint():
 def test_act_runs_the_workflow(merged, github, actions, tmp_path):
     (tmp_path / "upload").mkdir()
     (tmp_path / "upload/action.yml").write_text(UPLOAD)
-    logs = []
+    server, logs = f"file://{github.root}", []
 
     def act(inputs, folder):
         (folder / "event.json").write_text(json.dumps({"inputs": inputs}))
         variables = {
-            "GITHUB_SERVER_URL": f"file://{github.root}",
+            "GITHUB_SERVER_URL": server,
             "GITHUB_REPOSITORY": REPO,
             "UPLOADS": folder,
         }
@@ -116,7 +126,7 @@ def test_act_runs_the_workflow(merged, github, actions, tmp_path):
         command += ["-P", "linux.rocm.gpu.gfx942.1=-self-hosted", "--container-daemon-socket=-"]
         command += ["--no-cache-server", "--artifact-server-addr=127.0.0.1"]
         command += ["--action-offline-mode", "--secret=GITHUB_TOKEN=ghs_theJobsOwnToken"]
-        command += [f"--local-repository=actions/upload-artifact@v4={tmp_path / 'upload'}"]
+        command += [f"--local-repository={server}/actions/upload-artifact@v4={tmp_path}/upload"]
         command += [f"--env={name}={value}" for name, value in variables.items()]
         done = subprocess.run(isolated(*command), cwd=merged.path, capture_output=True, text=True)
         logs.append(done.stdout + done.stderr)
@@ -126,7 +136,7 @@ def test_act_runs_the_workflow(merged, github, actions, tmp_path):
     look = step("look", "{ env; git config --list; } >seen; ! grep 'gh[ps]_' seen")
     steps = step("build", "git rev-parse HEAD"), look, step("test", "[ ! -e new.txt ]")
     done = smoke(merged, on_actions(github, *steps))
-    assert done.statuses == ["passed", "passed", "failed"], logs
+    assert done.statuses == ["passed", "passed", "failed"], "".join(logs)
     assert f"build | {merged.git('rev-parse', BRANCH)}" in done.err
     assert done.steps["test"]["diagnosis"]["classification"] == "regression"
     assert [actions.runs[at]["conclusion"] for at in (0, 2)] == ["failure", "success"]
