@@ -1,9 +1,9 @@
 """The `actions` runner: the shipped workflow checks the commit out and runs the worker."""
 
 import json
-from time import sleep, time
 from base64 import b64encode
 from math import ceil
+from time import sleep, time
 
 from ifu.errors import IfuError
 from ifu.forge.actions import Run, Workflow
