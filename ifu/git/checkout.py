@@ -41,8 +41,9 @@ def check_out(repo: Repo, commit: str, folder: Path) -> None:
 class Submodules:
     """Finds each pinned commit in the user's own submodules, or fetches it into a cache."""
 
-    def __init__(self, cache: Path, progress: Callable[[str], None]) -> None:
-        self._cache, self._progress = cache, progress
+    def __init__(self, fork: Repo, progress: Callable[[str], None]) -> None:
+        self._cache, self._progress = fork.git_dir / "ifu/submodules", progress
+        self._login = fork.login
 
     def check_out(self, repo: Repo, commit: str, folder: Path, url: str) -> None:
         """Fill in the submodules of a checkout of `commit`. `url` is where `repo` comes from."""
@@ -65,6 +66,7 @@ class Submodules:
             folder.mkdir(parents=True, exist_ok=True)
             run_git(folder, ["init", "--quiet", "--bare", "--template="], user_environment())
         cache = Repo(folder)
+        cache.login = self._login
         if cache.find(commit):
             return cache
         self._progress(f"Fetching submodule {path}")

@@ -3,6 +3,7 @@
 Its state is saved at each turn, so that a later process can take over.
 """
 
+import os
 import secrets
 import time
 from collections.abc import Callable
@@ -46,8 +47,11 @@ class JobRun:
         self._folder, self._runner, self._progress = folder, runner, progress
         self._misses, self._note = 0, ""
         with suppress(FileNotFoundError):
-            for event in self.journal.read((folder / EVENTS).read_bytes()):
-                self.logs.record(event, lambda message: None)
+            # A killed process may have left half a line. The runner still has the rest.
+            with suppress(IfuError):
+                for event in self.journal.read((folder / EVENTS).read_bytes()):
+                    self.logs.record(event, lambda message: None)
+            os.truncate(folder / EVENTS, self.journal.size)
 
     @property
     def waiting(self) -> bool:

@@ -5,6 +5,7 @@ So a run is resumed by going through it from the start, in this process or in a 
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ifu.config.smoke import RunnerSettings
@@ -63,9 +64,11 @@ class Ledger:
         """End and forget each job that has not ended. Returns how many there were."""
         unfinished = {f: run for f, run in self._runs.items() if not run.state.finished}
         for folder, run in unfinished.items():
-            self._progress(f"Ending the job on {run.job.runner.host or run.job.runner.type}")
+            # After a hang-up there is no terminal to write to.
+            with suppress(OSError):
+                self._progress(f"Ending the job ({run.job.runner.host or run.job.runner.type})")
             run.close("It was cancelled.")
-            (folder / STATE).unlink()
+            (folder / STATE).unlink(missing_ok=True)
         return len(unfinished)
 
     def forget(self) -> None:

@@ -22,12 +22,22 @@ class Verdict(Value, frozen=True):
     evidence: str
 
 
-def without_base(outcome: Outcome) -> Verdict | None:
-    """The verdict, if the failed step's own tries give it."""
+def marked_paths(report: Report) -> set[str]:
+    marked = {finding.path for finding in report.audit.findings if finding.check == "markers"}
+    return marked | {conflict.path for conflict in report.open_conflicts}
+
+
+def without_base(outcome: Outcome, report: Report) -> Verdict | None:
+    """The verdict, if a run on the base, which can take hours, would add nothing."""
     if outcome.infrastructure:
         return Verdict(outcome.problems[0], "infrastructure", outcome.infrastructure)
     if outcome.flaky:
         return Verdict(outcome.problems[0], "flaky", "It passed on a retry of the same commit.")
+    first = outcome.problems[0]
+    if first.place and first.place.path in marked_paths(report):
+        return Verdict(first, None, f"{first.place.path} still has a conflict. Settle it first.")
+    if report.plan.fork == report.commit:
+        return Verdict(first, None, "The commit holds no merge, so there is no base to compare.")
     return None
 
 

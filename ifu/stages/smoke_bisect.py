@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ifu.config.smoke import Step
 from ifu.git.log import walk
+from ifu.merge.model import Conflict
 from ifu.merge.sides import Commit
 from ifu.report.words import count
 from ifu.smoke import cache
@@ -13,14 +14,19 @@ from ifu.stages.combine import combine
 from ifu.stages.smoke_trial import Trial
 from ifu.value import Value
 
-# The merge that was made of each upstream commit; empty for one that needs a person.
 _MERGES = "merges.json"
+_ONE_PATH = ("text", "add/add", "modify/delete", "binary", "submodule")
 
 
 class Culprit(Value, frozen=True):
     evidence: str
     commit: str = ""
     suspects: tuple[str, ...] = ()
+
+
+class _Merge(Value, frozen=True):
+    commit: str = ""  # empty if it needs a person
+    borrowed: tuple[str, ...] = ()  # conflicted files that were taken from the branch's tip
 
 
 class _RunnerFailed(Exception):
@@ -32,7 +38,7 @@ class Bisection:
         self._trial, self._step, self._arch, self._tip = trial, step, arch, tip
         self._session, self._plan = trial.session, trial.report.plan
         self._old = set(base.signatures())
-        self._merges = cache.load(trial.folder / _MERGES, dict[str, str]) or {}
+        self._merges = cache.load(trial.folder / _MERGES, dict[str, _Merge]) or {}
         self._tested: dict[str, Outcome] = {}
 
     def run(self) -> Culprit:
@@ -66,14 +72,17 @@ class Bisection:
             )
         text = f"{runs}: the first merge to fail is that of {first.sha[:10]}, {first.subject}."
         there = self._tested[first.sha]
-        if not set(there.signatures()) & set(self._tip.signatures()) - self._old:
+        if not self._is_tips_error(there):
             text += f" The error there is another: {there.problems[0].headline[:300]}"
+        if borrowed := self._merges[first.sha].borrowed:
+            text += f" That merge took {count(len(borrowed), 'conflicted file')} from the branch."
         return Culprit(text, first.sha)
 
     def _test(self, upstream: str) -> Answer:
-        if not (merge := self._merge(upstream)):
+        merge = self._merge(upstream)
+        if not merge.commit:
             return "skip"
-        outcome = self._trial.probe(merge, self._arch, self._step)
+        outcome = self._trial.probe(merge.commit, self._arch, self._step)
         if outcome.pending:
             return "pending"
         if outcome.fault:
@@ -83,22 +92,40 @@ class Bisection:
             return "good"
         if outcome.infrastructure or outcome.failed_in != self._tip.failed_in:
             return "skip"
-        return "bad" if set(outcome.signatures()) - self._old else "good"
+        if not set(outcome.signatures()) - self._old:
+            return "good"
+        # A person's version of a file may rely on upstream's later commits.
+        return "skip" if merge.borrowed and not self._is_tips_error(outcome) else "bad"
 
-    def _merge(self, upstream: str) -> str:
-        """No ref holds it. It is remembered, because the same merge made later is a new commit."""
-        session, plan = self._session, self._plan
+    def _is_tips_error(self, outcome: Outcome) -> bool:
+        return bool((set(outcome.signatures()) & set(self._tip.signatures())) - self._old)
+
+    def _merge(self, upstream: str) -> _Merge:
+        """It is remembered, because the same merge made later would be another commit."""
         known = self._merges.get(upstream)
-        if known == "" or (known and session.store.has(known)):
-            return known
-        bases = [plan.base] if plan.chosen_base else session.store.merge_bases(plan.fork, upstream)
-        merged = bases and combine(session, replace(plan, upstream=upstream, base=bases[0]))
-        commit = ""
-        if merged and not merged.open_conflicts:
-            message = f"Merge {upstream} for bisection\n"
-            commit = session.repo.write_commit(merged.tree, (plan.fork, upstream), message, False)
-        else:
+        if known is None or (known.commit and not self._session.store.has(known.commit)):
+            known = self._merges[upstream] = self._write_merge(upstream)
+            cache.save(self._trial.folder / _MERGES, self._merges)
+        return known
+
+    def _write_merge(self, upstream: str) -> _Merge:
+        """No ref holds it."""
+        session, plan, store = self._session, self._plan, self._session.store
+        bases = [plan.base] if plan.chosen_base else store.merge_bases(plan.fork, upstream)
+        if not bases:
+            return _Merge()
+        merged = combine(session, replace(plan, upstream=upstream, base=bases[0]))
+        if not all(self._is_settled(conflict, upstream) for conflict in merged.open_conflicts):
             session.progress(f"Skipping {upstream[:10]}: its merge needs a person")
-        self._merges[upstream] = commit
-        cache.save(self._trial.folder / _MERGES, self._merges)
-        return commit
+            return _Merge()
+        paths = tuple(sorted({conflict.path for conflict in merged.open_conflicts}))
+        tip = self._trial.report.commit
+        tree = store.edit_tree(merged.tree, {path: store.entry(tip, path) for path in paths})
+        message = f"Merge {upstream} for bisection\n"
+        return _Merge(session.repo.write_commit(tree, (plan.fork, upstream), message, False), paths)
+
+    def _is_settled(self, conflict: Conflict, upstream: str) -> bool:
+        """Whether the branch has the answer, because upstream never changed the file again."""
+        store, path = self._session.store, conflict.path
+        same = store.entry(upstream, path) == store.entry(self._plan.upstream, path)
+        return same and path not in self._trial.marked and conflict.kind in _ONE_PATH

@@ -11,9 +11,7 @@ from ifu.stages.smoke_trial import Trial
 
 def diagnose(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> Diagnosis:
     report = trial.report
-    verdict = without_base(outcome)
-    if verdict is None and report.plan.fork == report.commit:
-        verdict = Verdict(outcome.problems[0], None, "The commit holds no merge to compare with.")
+    verdict = without_base(outcome, report)
     if verdict is None and not (trial.session.config.smoke.compare or bisect):
         verdict = Verdict(outcome.problems[0], None, "`smoke.compare` is off.")
     if verdict:
@@ -21,8 +19,10 @@ def diagnose(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool
     base = trial.probe(report.plan.fork, arch, step)
     verdict = against_base(outcome, base, report.plan.fork)
     diagnosis = diagnosis_of(verdict, outcome.failed_in, report)
-    if not bisect or verdict.classification != "regression":
+    if not bisect or verdict.classification is None:
         return diagnosis
+    if diagnosis.signature in base.signatures():
+        return replace(diagnosis, evidence=f"{diagnosis.evidence} There is nothing to bisect.")
     from ifu.stages.smoke_bisect import Bisection
 
     culprit = Bisection(trial, step, arch, outcome, base).run()

@@ -45,5 +45,4 @@ class Runners:
         check_out(repo, job.commit, folder)
         if job.submodules:
             url = repo.remotes.get(session.config.fork.remote, str(repo.work_tree or repo.git_dir))
-            submodules = Submodules(repo.git_dir / "ifu/submodules", session.progress)
-            submodules.check_out(repo, job.commit, folder, url)
+            Submodules(repo, session.progress).check_out(repo, job.commit, folder, url)

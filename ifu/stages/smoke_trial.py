@@ -14,6 +14,7 @@ from ifu.smoke.ledger import Ledger
 from ifu.smoke.outcome import Outcome, outcome_of
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.sources import Sources
+from ifu.smoke.verdict import marked_paths
 from ifu.stages.session import Session
 from ifu.stages.smoke_hipify import scan
 
@@ -23,7 +24,10 @@ _PENDING = Outcome("not run", "Its job has not ended. Run `ifu smoke` to collect
 class Trial:
     def __init__(self, session: Session, report: Report, ledger: Ledger, folder: Path) -> None:
         self.session, self.report, self.ledger, self.folder = session, report, ledger, folder
-        self._settings = session.config.smoke
+        self.marked = marked_paths(report)
+        # Markers fail the same way every time.
+        retries = 0 if self.marked else session.config.smoke.retries
+        self._settings = replace(session.config.smoke, retries=retries)
         self._read: dict[tuple[JobRun, str], Outcome] = {}
         self._sources: dict[tuple[JobRun, int], Sources] = {}
 
@@ -61,11 +65,9 @@ class Trial:
         for name, outcome in earlier.items():
             if outcome.stops_later_steps:
                 return _after(name, outcome)
-        marked = {conflict.path for conflict in self.report.open_conflicts}
-        marked |= {f.path for f in self.report.audit.findings if f.check == "markers"}
-        if marked and step.gpu:
+        if self.marked and step.gpu:
             return Outcome("not run", "GPU steps wait until no conflict is left.")
-        if ".gitmodules" in marked and self._settings.submodules:
+        if ".gitmodules" in self.marked and self._settings.submodules:
             return Outcome("not run", "There is no checkout while .gitmodules has a conflict.")
         for other in needed_by(self._settings, step):
             if other.name in earlier and earlier[other.name].status == "not run":

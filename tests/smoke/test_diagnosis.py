@@ -79,6 +79,15 @@ def test_a_compiler_error_is_traced_to_its_source_and_its_conflict(fork):
     assert "take-upstream" in found["related"][0]
 
 
+def test_an_error_at_an_open_conflict_costs_no_further_run(fork):
+    fork.diverge({"m.c": "int a;\n"}, {"m.c": "char b;\n"}, {"m.c": "long c;\n"}).merge()
+    done = smoke(fork, config(step("s", "gcc -c m.c")))
+    found = done.steps["s"]["diagnosis"]
+    assert (found["classification"], done.err.count("Testing"), "again" in done.err) == (None, 1, 0)
+    assert "m.c still has a conflict" in found["evidence"]
+    assert found["related"][0].endswith("still open")
+
+
 def test_a_linker_error(fork):
     calling = "int gone(void);\nint main(void) {\n  return gone();\n}\n"
     fork.diverge({"m.c": "int main(void) { return 0; }\n"}, {}, {"m.c": calling}).merge()
@@ -144,6 +153,13 @@ def test_bisection_names_no_culprit_among_skipped_merges(fork):
     commits = history(fork, [{}, {"shared": "upstream\n"}, {"bad": ""}, {"shared": "base\n"}])
     found = diagnosis(fork, "[ ! -e bad ]", "--bisect")
     assert (found["first_bad_commit"], found["suspects"]) == ("", commits[1:])
+
+
+def test_bisection_reuses_what_people_settled_on_the_branch(fork):
+    commits = history(fork, [{"shared": "upstream\n"}, {}, {"bad": ""}, {}])
+    assert diagnosis(fork, "[ ! -e bad ]", "--bisect")["suspects"] == commits
+    fork.commit({"shared": "both\n"}, on=BRANCH)
+    assert diagnosis(fork, "[ ! -e bad ]", "--bisect")["first_bad_commit"] == commits[2]
 
 
 def test_bisection_does_not_blame_upstream_for_a_later_commit(merged):

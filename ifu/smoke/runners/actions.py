@@ -17,7 +17,8 @@ ARTIFACT = "ifu-smoke"
 # GitHub's limit on all of a dispatch's inputs together.
 _MAX_INPUT_CHARACTERS = 65535
 _CHECKOUT_MINUTES = 60
-_APPEARS_WITHIN = 300
+_LISTED_WITHIN = 10
+_LOST_AFTER = 300
 _UNKNOWN = "unknown"
 
 
@@ -51,7 +52,7 @@ class ActionsRunner:
         sleep(max(pause(age, 60), 3) * patient)
         run = self._run(ticket)
         if run is None:
-            if age < _APPEARS_WITHIN:
+            if age < _LOST_AFTER:
                 return Poll("queued", note="Waiting for the workflow's run to appear")
             return Poll("cancelled", note="No run appeared. Its `run-name` must hold `name`.")
         if run.status == "in_progress":
@@ -66,7 +67,12 @@ class ActionsRunner:
 
     def stop(self, job: Job, ticket: Ticket) -> None:
         try:
-            if (run := self._run(ticket)) and run.status != "completed":
+            run = self._run(ticket)
+            if run is None and ticket.handle:
+                # It was dispatched a moment ago, and is not listed yet.
+                sleep(_LISTED_WITHIN)
+                run = self._run(ticket)
+            if run and run.status != "completed":
                 self._workflow.cancel(run)
         finally:
             if (ref := _ref(ticket.name)) in self._remote.refs(ref):
