@@ -53,6 +53,7 @@ class Builds:
         self._merged, self._version = merged, version
         self._built: dict[str, bool] = {}
         self.listed_in = cache(self._listed_in)
+        self._lists_above = cache(self._find_lists)
 
     def text(self, path: str) -> Text:
         merged = self._merged
@@ -64,7 +65,10 @@ class Builds:
 
     def lists_for(self, path: str) -> list[str]:
         """Those in the folders above it, and those that the fork has edited."""
-        parts = path.split("/")[:-1]
+        return self._lists_above(posixpath.dirname(path))
+
+    def _find_lists(self, folder: str) -> list[str]:
+        parts = folder.split("/") if folder else []
         above = [
             "/".join([*parts[:n], name]) for n in range(len(parts) + 1) for name in _LIST_NAMES
         ]
@@ -91,7 +95,6 @@ class Builds:
         return [
             mention
             for each in self.lists_for(path)
-            if encode(name) in self.text(each).data
             for mention in self.listed_in(each).get(name, ())
             if mention.names(path)
         ]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import string
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,11 +13,11 @@ from ifu.audit.text import Text
 from ifu.syntax.c_api import HEADERS
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
-from ifu.value import decode
+from ifu.value import decode, encode
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
 _KEY = re.compile(rb"""["'](\w+)["']\s*:""")
-_QUALIFIER = re.compile(rb"[\w.]*$")
+_DOTTED = encode(f"{string.ascii_letters}{string.digits}_.")
 
 
 class Definition(NamedTuple):
@@ -96,7 +97,7 @@ def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -
     is_local = definition.kind == "c" and not definition.path.endswith(HEADERS)
     if is_local and path != definition.path:
         return []
-    declared = {each.offset for each in text.symbols if each.name == definition.name}
+    declared = {each.offset for each in text.declarations(definition.name)}
     return [at for at in offsets if at not in declared and not text.is_condition(text.line_at(at))]
 
 
@@ -108,8 +109,8 @@ def _is_python_use(
     end = at + len(name)
     if definition.key:
         return text.data.startswith((b'["%s"]' % definition.key, b"['%s']" % definition.key), end)
-    qualifier = _QUALIFIER.search(code, max(at - 200, 0), at)
-    *owners, _ = qualifier[0].split(b".") if qualifier else [b""]
+    before = code[max(at - 200, 0) : at]
+    *owners, _ = before[len(before.rstrip(_DOTTED)) :].split(b".")
     if path == definition.path:
         scope = text.module.scope_at(at)
         binds = rb"(?:\bas |\bimport |\bfor )%s\b|(?<![\w.])%s\s*(?::|=(?!=))" % (name, name)

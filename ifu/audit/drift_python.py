@@ -7,6 +7,7 @@ import ast
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ifu.audit.merged import File
@@ -20,6 +21,7 @@ from ifu.syntax.python_api import Import, Signature, parse_call
 from ifu.value import decode, encode
 
 _CHAIN = re.compile(rb"(?<![\w.])(?:def +)?(super\(\)|[A-Za-z_]\w*+)((?:\.\w+)*+)(\()?")
+_TYPED = re.compile(rb"[\s(,](\w++)(?: += *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
 
 
 class Drift(NamedTuple):
@@ -51,6 +53,7 @@ class _Reader:
     def __init__(self, merged: View, file: File) -> None:
         self.merged, self.file, self.text = merged, file, file.text
         self.now, self.before = merged.modules, merged.modules_before
+        self._assignments = cache(self._read_assignments)
         self.imports = {each.bound: each for each in self.text.module.imports}
 
     def drifts(self) -> Iterator[tuple[int, Drift]]:
@@ -125,14 +128,15 @@ class _Reader:
 
     def _type_of(self, variable: bytes, offset: int) -> bytes | None:
         """From `x = Class(...)` or `x: Class`, if the function says it just once."""
-        scope = self.text.module.scope_at(offset)
+        said = self._assignments(self.text.module.scope_at(offset)).get(variable, set())
+        return next(iter(said)) if len(said) == 1 else None
+
+    def _read_assignments(self, scope: Scope | None) -> dict[bytes, set[bytes]]:
         body = self.text.code[scope.start : scope.end] if scope else self.text.code
-        said = set()
-        for at in (m.end() for m in re.finditer(re.escape(variable), body)):
-            before = body[max(at - len(variable) - 1, 0) : at - len(variable)]
-            if not re.match(rb"[\w.]", before) and (found := _TYPED.match(body, at)):
-                said.add(found[1] or found[2])
-        return said.pop() if len(said) == 1 else None
+        found: dict[bytes, set[bytes]] = {}
+        for variable, constructor, annotation in _TYPED.findall(body):
+            found.setdefault(variable, set()).add(constructor or annotation)
+        return found
 
     def _class(self, modules: Modules, path: str, offset: int) -> Place | None:
         scope = self.text.module.scope_at(offset)
@@ -212,12 +216,28 @@ class _Reader:
         name = now.name
         if isinstance(old, Place) and not old.scope and not self.merged.entry("result", old.path):
             return self._gone_module(old.path)
-        homes = [p for p in (now.place.path, old.path) if p in self.merged.by_upstream]
-        home = next((p for p in homes if name in self.merged.text("base", p).words), None)
-        if home is None:
-            return None
-        message = f"Upstream removed `{decode(name)}` from {home}, and the fork still {verb} it."
-        return Drift("error", name, message, self._advice(home, name), Cause(home, text=name))
+        merged, home = self.merged, now.place.path
+        homes = [path for path in (home, old.path) if path in merged.by_upstream]
+        went = (
+            p
+            for p in homes
+            if merged.text("base", p).find(name) and not self._upstream_binds(p, name)
+        )
+        if origin := next(went, None):
+            what, fix = (
+                f"Upstream removed `{decode(name)}` from {origin}",
+                self._advice(origin, name),
+            )
+        else:
+            what, fix = (
+                f"`{decode(name)}` is no longer in {home}",
+                "Restore it, or use its successor.",
+            )
+        message = f"{what}, and the fork still {verb} it."
+        return Drift("error", name, message, fix, Cause(origin or home, text=name))
+
+    def _upstream_binds(self, path: str, name: bytes) -> bool:
+        return name in self.merged.text("upstream", path).module.names()
 
     def _advice(self, home: str, name: bytes) -> str:
         merged = self.merged
@@ -232,9 +252,6 @@ class _Reader:
         added = {each for owner in classes for each in new.module.names(owner)} - old.words
         line = old.line_at(min(old.find(name), default=0))
         return advice(successor(name, line, old, new, added))
-
-
-_TYPED = re.compile(rb" *(?:= *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
 
 
 def _callee(modules: Modules, found: Found) -> Place | None:

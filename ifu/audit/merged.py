@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, Protocol
 
 from msgspec.structs import replace
@@ -96,6 +96,8 @@ class File:
             is_undecided = not self.is_settled and not self.upstream
             return self.raw.with_data(b"") if is_undecided else self.raw
         arms = (one_arm(self.raw, self.markers, sign) for sign in (b"<", b"="))
+        if self.language not in ("c", "cmake"):
+            return next(arms)
         balanced = (arm for arm in arms if not find_chains(arm.data, self.language).error)
         return next(balanced, self.raw.with_data(b""))
 
@@ -103,6 +105,11 @@ class File:
     def is_changed(self) -> bool:
         """By the merge: it is not the fork's version."""
         return self.entry != self._merged.entry("fork", self.path)
+
+    @property
+    def is_new(self) -> bool:
+        """By its path. Unlike `fork`, this needs no search for renames."""
+        return self._merged.entry("fork", self.path) is None
 
     @property
     def is_carried(self) -> bool:
@@ -137,18 +144,27 @@ class File:
     def own_words(self) -> set[bytes]:
         return words_of(self.own)
 
+    def own_uses(self, word: bytes) -> list[int]:
+        """Its offsets in the code of the fork's own lines."""
+        own = set(self.own_lines) if word in self.own_words else ()
+        return [at for at in self.text.find(word) if self.text.line_at(at) in own] if own else []
+
     @cached_property
     def adds_guard(self) -> bool:
         """It tests the platform more often than upstream's version does."""
+        if not self.is_carried:
+            return False
         tests = (sum(map(text.data.count, text.guard_names)) for text in (self.text, self.upstream))
-        return self.is_carried and next(tests) > next(tests)
+        return next(tests) > next(tests)
 
     @cached_property
     def arrived(self) -> bytes:
         """The lines that the fork's version has less often. It serves to rule a file out."""
-        if not self.fork:
+        if self.is_new:
             return self.text.data
-        return b"\n".join(Counter(self.text.lines) - Counter(self.fork.lines))
+        now, before = Counter(self.text.lines), Counter(self.fork.lines)
+        fresh = {line for line, times in now.items() - before.items() if times > before[line]}
+        return b"\n".join(filter(fresh.__contains__, self.text.lines))
 
 
 class Merged:
@@ -160,6 +176,7 @@ class Merged:
         self._files: dict[str, File] = {}
         self._texts: dict[tuple[str, Language | None], Text] = {}
         self._renames: dict[Version, dict[str, str]] = {}
+        self._corpus = cache(self._read_corpus)
         self.by_upstream = {c.path: c for c in trees.changes("base", "upstream")}
         self.by_fork = {c.path: c for c in trees.changes("base", "fork")}
         self._from_upstream = {c.path: c for c in trees.changes("upstream", "result")}
@@ -196,7 +213,10 @@ class Merged:
 
     def text(self, version: Version, path: str) -> Text:
         """Empty for what is absent, binary or unreadable."""
-        entry, language = self.entry(version, path), language_of(path)
+        return self._text_of(self.entry(version, path), path)
+
+    def _text_of(self, entry: Entry | None, path: str) -> Text:
+        language = language_of(path)
         key = (entry.oid if entry and entry.is_file else "", language)
         if key not in self._texts:
             data = self.trees.read(key[0]) if key[0] else b""
@@ -241,18 +261,31 @@ class Merged:
         ]
 
     def softened(self, file: File, hit: Hit) -> Hit:
-        """One step less severe on a line that an upstream with a ROCm build of its own wrote."""
+        """Less severe on a line that an upstream with a ROCm build of its own wrote."""
         if not self.upstream_is_ported or hit.line - 1 in file.own_lines:
             return hit
-        return replace(hit, severity="warning" if hit.severity == "error" else "note")
+        # Upstream may well leave a new file out of its ROCm build in ways that no list shows.
+        is_telling = hit.severity == "error" and not file.is_new
+        return replace(hit, severity="warning" if is_telling else "note")
 
-    def search(self, version: Version, language: Language, word: bytes) -> Iterator[str]:
-        """The paths in the whole tree that hold this text, changed files first."""
-        near = [file.path for file in self.files if file.language == language]
-        yield from (path for path in near if word in self.text(version, path).data)
-        listing, seen = self.trees.files(version), set(near)
-        far = [path for path in listing if path not in seen and language_of(path) == language]
-        self.trees.prefetch(listing[path] for path in far)
-        for path in far:
-            if listing[path].is_file and word in (self.trees.read(listing[path].oid) or b""):
-                yield path
+    def search(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
+        """The paths in the whole tree that hold these words. The rest is read only if asked for."""
+        word = max(words_of(needle), key=len, default=b"")
+        for is_near in (True, False):
+            for path, text in self._corpus(version, language, is_near):
+                if word in text.words and (word == needle or needle in text.data):
+                    yield path
+
+    def _read_corpus(
+        self, version: Version, language: Language, is_near: bool
+    ) -> list[tuple[str, Text]]:
+        near = dict.fromkeys(file.path for file in self.files if file.language == language)
+        if is_near:
+            return [(path, self.text(version, path)) for path in near]
+        # What neither side changed is the same in every version.
+        if version != "upstream":
+            return self._corpus("upstream", language, False)
+        listing = self.trees.files(version)
+        far = {p: e for p, e in listing.items() if p not in near and language_of(p) == language}
+        self.trees.prefetch(far.values())
+        return [(path, self._text_of(entry, path)) for path, entry in far.items()]

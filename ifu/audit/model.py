@@ -27,8 +27,7 @@ class Cause(Value, frozen=True):
     """Where in upstream's history to look for the commit behind a hit."""
 
     path: str
-    line: int = 0  # of the audited file, counted from 1
-    text: bytes = b""  # or: what that commit added or removed
+    text: bytes = b""  # what that commit added or removed; by default, the newest commit counts
 
 
 class Hit(Value, frozen=True):

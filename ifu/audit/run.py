@@ -49,6 +49,11 @@ CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
 _SEVERITIES = ("error", "warning", "note")
 
 
+def _own_line(merged: View, hit: Hit) -> Cause:
+    lines = merged.file(hit.path).raw.lines
+    return Cause(hit.path, b"".join(lines[hit.line - 1 : hit.line]).strip())
+
+
 def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
     settings = merged.settings
@@ -59,7 +64,7 @@ def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> A
         for hit in dict.fromkeys(check(merged))
     ]
     hits.sort(key=lambda each: (_SEVERITIES.index(each[1].severity), each[1].path, each[1].line))
-    commits = blame([hit.cause or Cause(hit.path, hit.line) for _, hit in hits])
+    commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])
     seen: Counter[str] = Counter()
     findings = []
     for (name, hit), commit in zip(hits, commits, strict=True):

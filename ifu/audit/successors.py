@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from ifu.audit.text import Text, words_of
-from ifu.merge.diff import edits
 from ifu.value import decode
 
 
@@ -12,7 +11,7 @@ def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[byte
     from difflib import get_close_matches
 
     candidates = set(added)
-    edit = next((e for e in edits(old.lines, new.lines) if e.start <= line < e.end), None)
+    edit = next((e for e in old.edits_to(new) if e.start <= line < e.end), None)
     in_place = edit and candidates & words_of(b" ".join(new.lines[edit.new_start : edit.new_end]))
     names = sorted(map(decode, in_place or candidates))
     least = 0.6 if not in_place else 0 if len(in_place) == 1 else 0.4

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 from ifu.config.guards import GuardSettings
+from ifu.merge.diff import Edit, edits
 from ifu.syntax import c_api
 from ifu.syntax.guards import Guard, Side, find_guards, guard_names, line_sides
 from ifu.syntax.languages import Language
@@ -20,6 +22,9 @@ _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(
 _MOST_EVIDENCE = 40
 _MOST_NAMES = 6
 _LONGEST_QUOTE = 160
+_TYPED = re.compile(
+    rb"(?:\b(?!return|case|else|const|typename|new|namespace|using n)\w++|>|\w ?[*&])[ \t]+$"
+)
 _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
 
 
@@ -51,9 +56,11 @@ class Text:
     """Lines count from 0. Line ends are plain line feeds, whatever the file has."""
 
     def __init__(self, data: bytes, language: Language | None, guards: GuardSettings) -> None:
-        self.data = data.removeprefix(BOM).replace(b"\r\n", b"\n")
+        data = data.removeprefix(BOM)
+        self.data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
         self.language = language
         self._guards = guards
+        self._edits: dict[Text, list[Edit]] = {}
 
     def __bool__(self) -> bool:
         return bool(self.data)
@@ -80,10 +87,15 @@ class Text:
 
     @cached_property
     def offsets(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+        return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.offsets, offset) - 1
+
+    def edits_to(self, other: "Text") -> list[Edit]:
+        if other not in self._edits:
+            self._edits[other] = edits(self.lines, other.lines)
+        return self._edits[other]
 
     def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
         return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
@@ -186,12 +198,34 @@ class Text:
 
     def in_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
         """The matches that start in code. They may run on into a string."""
-        return (m for m in pattern.finditer(self.data) if self.code[m.start()] == m[0][0])
+        return (m for m in pattern.finditer(self.data) if m[0] and self.code[m.start()] == m[0][0])
 
     @cached_property
     def symbols(self) -> list[c_api.Symbol]:
         """Those of both platforms."""
         return c_api.find_symbols(self.code)
+
+    def declarations(self, name: bytes) -> list[c_api.Symbol]:
+        if name not in self.data:
+            return []
+        return self._symbols_by_name.get(name, [])
+
+    @cached_property
+    def _symbols_by_name(self) -> dict[bytes, list[c_api.Symbol]]:
+        found: dict[bytes, list[c_api.Symbol]] = {}
+        for symbol in self.symbols:
+            found.setdefault(symbol.name, []).append(symbol)
+        return found
+
+    def may_declare(self, name: bytes) -> bool:
+        """By the name's own line, so it takes no parse and covers local variables too."""
+        for at in self.find(name):
+            start = self.code.rfind(b"\n", 0, at) + 1
+            if _TYPED.search(self.code, max(start, at - 40), at):
+                return True
+            if not self.code[start:at].strip() and b"enum" in self.words:
+                return bool(self.declarations(name))
+        return False
 
     def side_at(self, offset: int) -> Side:
         return self.sides[self.line_at(offset)]

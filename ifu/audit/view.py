@@ -21,7 +21,7 @@ class View(Merged):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self, self.builds_before)
+        return Vocabulary(self, self.builds_before, self.modules)
 
     @cached_property
     def modules(self) -> Modules:

@@ -4,14 +4,15 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import translate
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from ifu.audit.builds import Builds
 from ifu.audit.merged import File, Merged
+from ifu.audit.modules import Modules
 from ifu.audit.text import Text, words_of
-from ifu.syntax.languages import Language
+from ifu.syntax.languages import Language, language_of
 from ifu.value import decode, encode
 
 Kind = Literal["name", "include", "import"]
@@ -20,9 +21,8 @@ CUDA_NAME = re.compile(
     rb"(?:cu(?:da|blas|dnn|solver|sparse|rand|fft|pti|File)?|nv(?:rtc|tx|ml|shmem)|nccl)[A-Z]\w+"
     rb"|CU(?:DA|BLAS|BLASLT|DNN)?_\w+|CU[a-z]\w+|__nv_\w+|nv_(?:bfloat|half)\w*|__[a-z]\w*[a-z0-9]"
 )
+_CUDA_STARTS = (b"cu", b"CU", b"nv", b"nccl", b"__")
 CUDA_HEADER = re.compile(rb"(?:cu|nv|nccl|mma\.|cooperative_groups).*")
-_INDENTED_IMPORT = re.compile(rb"\n[ \t]++(?:import|from) ")
-_SMALL_FILE_BYTES = 4000
 _CALLED = re.compile(rb"(?<![\w.>:])(\w{5,})\s*\(")
 
 
@@ -31,8 +31,23 @@ class Use(NamedTuple):
     name: bytes
 
 
-def globs(patterns: Iterable[str]) -> re.Pattern[bytes]:
-    return re.compile(encode("|".join(map(translate, patterns)) or "(?!)"))
+class Globs:
+    """Most names are ruled out by how they start, so few patterns are ever compiled."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._starts = {each: encode(re.split(r"[*?[]", each)[0]) for each in patterns}
+        self.starts = tuple(self._starts.values())
+
+    def match(self, name: bytes) -> bool:
+        return name.startswith(self.starts) and any(
+            name.startswith(start) and fnmatchcase(decode(name), pattern)
+            for pattern, start in self._starts.items()
+        )
+
+
+def looks_like_cuda(use: Use) -> bool:
+    pattern = CUDA_NAME if use.kind == "name" else CUDA_HEADER
+    return use.kind == "import" or bool(pattern.fullmatch(use.name))
 
 
 def lines_of(text: Text, use: Use) -> list[int]:
@@ -53,34 +68,37 @@ def packages(text: Text) -> Iterator[tuple[bytes, int]]:
 
 
 class Vocabulary:
-    def __init__(self, merged: Merged, forks_builds: Builds) -> None:
-        self._merged, self._forks_builds = merged, forks_builds
-        self.learned = cache(self._learned)
+    def __init__(self, merged: Merged, forks_builds: Builds, modules: Modules) -> None:
+        self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
+        self._built_with = cache(self._find_built_with)
+        self._is_declared = cache(self._find_declaration)
+        self._guarded_import = cache(self._find_guarded_import)
         self.guarded_in = cache(self._guarded_in)
 
     @cached_property
-    def _families(self) -> dict[Kind, list[tuple[str, re.Pattern[bytes]]]]:
+    def _families(self) -> dict[Kind, list[tuple[str, Globs]]]:
         families = self._merged.settings.families
         return {
-            "name": [(each.name, globs(each.names)) for each in families if each.names],
-            "include": [(each.name, globs(each.includes)) for each in families if each.includes],
-            "import": [(each.name, globs(each.imports)) for each in families if each.imports],
+            "name": [(each.name, Globs(each.names)) for each in families if each.names],
+            "include": [(each.name, Globs(each.includes)) for each in families if each.includes],
+            "import": [(each.name, Globs(each.imports)) for each in families if each.imports],
         }
 
-    @cached_property
-    def suspect_name(self) -> re.Pattern[bytes]:
-        names = globs(name for family in self._merged.settings.families for name in family.names)
-        return re.compile(CUDA_NAME.pattern + b"|" + names.pattern)
+    def suspects(self, words: set[bytes]) -> set[Use]:
+        """The words that look like CUDA's or belong to a family."""
+        starts = tuple(start for _, globs in self._families["name"] for start in globs.starts)
+        uses = (Use("name", word) for word in words if word.startswith(starts + _CUDA_STARTS))
+        return {use for use in uses if looks_like_cuda(use) or self.family(use)}
 
     def family(self, use: Use) -> str:
         return next((name for name, glob in self._families[use.kind] if glob.match(use.name)), "")
 
     @cached_property
-    def _portable(self) -> re.Pattern[bytes]:
-        return globs(self._merged.settings.portable)
+    def _portable(self) -> Globs:
+        return Globs(self._merged.settings.portable)
 
     def is_portable(self, use: Use) -> bool:
-        return bool(self._portable.match(use.name))
+        return self._portable.match(use.name)
 
     @cached_property
     def _mapped(self) -> list[bytes]:
@@ -111,49 +129,69 @@ class Vocabulary:
         included = {Use("include", written) for line, written in text.includes if line in lines}
         return included | {Use("name", name) for name in names}
 
-    def _learned(self, language: Language | None) -> dict[Use, str]:
-        """What the fork keeps to CUDA somewhere, with a file that shows it."""
-        found: dict[Use, str] = {}
-        for path in self._merged.by_fork:
-            file = self._merged.file(path)
-            if file.language == language and _fork_guards_it(file):
-                found = dict.fromkeys(self.guarded_in(file.fork), path) | found
-        return found
+    @cached_property
+    def learned(self) -> dict[Use, str]:
+        """What the fork's C code keeps to CUDA somewhere, with a file that shows it."""
+        return {use: path for path, text in self._edited("c") for use in self.guarded_in(text)}
+
+    def _edited(self, language: Language) -> Iterator[tuple[str, Text]]:
+        paths = (path for path in self._merged.by_fork if language_of(path) == language)
+        return ((path, self._merged.text("fork", path)) for path in paths)
+
+    def _find_guarded_import(self, use: Use) -> str:
+        statement = re.compile(rb"\n([ \t]*+)(?:import|from) +%s\b" % use.name)
+        found = [
+            (path, text, statement.findall(b"\n" + text.data))
+            for path, text in self._edited("python")
+            if use.name in text.data
+        ]
+        if any(b"" in indents for _, _, indents in found):
+            return ""  # imported at the top level, where no guard can be
+        return next(
+            (p for p, text, indents in found if indents and use in self.guarded_in(text)), ""
+        )
 
     def guarded_where(self, file: File, use: Use) -> str:
         """A file in which the fork keeps it to CUDA, if there is one."""
-        if use in self.guarded_in(file.fork):
-            return file.path
-        return self.learned(file.language).get(use, "")
+        if use.kind == "import":
+            return self._guarded_import(use)
+        return file.path if use in self.guarded_in(file.fork) else self.learned.get(use, "")
 
     def precedent(self, file: File, use: Use) -> Literal["proven", "seen", "none"]:
         """Whether ROCm met it before this merge: in a file that it surely builds, or may build."""
-        merged, verdict = self._merged, "none"
-        assert file.language
-        folder = posixpath.dirname(file.path)
-        for path in self._places(file, use):
+        merged, folder = self._merged, posixpath.dirname(file.path)
+        # What upstream's own build has seen is only a warning, so the neighbours are enough.
+        paths = self._built_with(use, folder if merged.upstream_is_ported else None)
+        if any(path in merged.by_fork or posixpath.dirname(path) == folder for path in paths):
+            return "proven"
+        return "seen" if paths else "none"
+
+    def _find_built_with(self, use: Use, folder: str | None) -> list[str]:
+        merged = self._merged
+        language: Language = "python" if use.kind == "import" else "c"
+        if folder is None:
+            paths = list(merged.search("fork", language, use.name))
+        else:
+            near = (posixpath.join(folder, name) for name in merged.trees.folder("fork", folder))
+            paths = [path for path in (*merged.by_fork, *near) if language_of(path) == language]
+        found = []
+        for path in paths:
             text = merged.text("fork", path)
             if any(map(text.on_hip, lines_of(text, use))) and self._forks_builds.is_built(path):
-                if path in merged.by_fork or posixpath.dirname(path) == folder:
-                    return "proven"
-                verdict = "seen"
-        return "seen" if verdict == "seen" else "none"
+                found.append(path)
+                if path in merged.by_fork:
+                    break
+        return found
 
-    def _places(self, file: File, use: Use) -> Iterator[str]:
-        merged = self._merged
-        assert file.language
-        if not merged.upstream_is_ported:
-            return merged.search("fork", file.language, use.name)
-        # What upstream's own build has seen is only a warning, so the neighbours are enough.
-        folder = posixpath.dirname(file.path)
-        paths = (posixpath.join(folder, name) for name in merged.trees.folder("fork", folder))
-        return (p for p in (*merged.by_fork, *paths) if merged.file(p).language == file.language)
+    def is_the_projects(self, file: File, use: Use) -> bool:
+        """Where the project's own names exist is for `guard-contract` to judge."""
+        if use.kind == "import":
+            return self._modules.locate(posixpath.dirname(file.path), use.name) is not None
+        if use.kind == "include":
+            return False
+        is_local = file.text.may_declare(use.name)
+        return is_local or (not self._merged.upstream_is_ported and self._is_declared(use.name))
 
-
-def _fork_guards_it(file: File) -> bool:
-    if not file.fork.has_guard or file.language == "c":
-        return file.fork.has_guard
-    # Reading the guards of a large test file costs more than the rest of the check.
-    added = b"\n".join(set(file.fork.lines) - set(file.base.lines))
-    has_both = file.fork.names_guard(added) and _INDENTED_IMPORT.search(b"\n" + added)
-    return bool(has_both) or len(file.fork.data) < _SMALL_FILE_BYTES
+    def _find_declaration(self, name: bytes) -> bool:
+        paths = self._merged.search("result", "c", name)
+        return any(self._merged.file(path).text.may_declare(name) for path in paths)

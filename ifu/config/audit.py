@@ -37,12 +37,16 @@ class Family(Value, frozen=True):
 
 class Hazard(Value, frozen=True):
     name: Annotated[Name, doc("A hazard replaces an inherited one of the same name.")]
-    pattern: Annotated[Regex, doc("Sought in code, with comments and strings masked.")]
+    pattern: Annotated[tuple[Regex, ...], doc("One or more. A match must start in code.")] = ()
     message: Annotated[str, doc("Why it is a risk on ROCm.")] = ""
     fix: Annotated[str, doc("What to do about it.")] = ""
     severity: Annotated[Literal[Severity, "off"], doc("`off` drops an inherited one.")] = "warning"
     paths: Annotated[tuple[Pattern, ...], doc("Default: all C, C++, CUDA and Python files.")] = ()
-    strings: Annotated[bool, doc("Look inside strings and comments too.")] = False
+    strings: Annotated[bool, doc("A match may start in a string or a comment too.")] = False
+
+    def __post_init__(self) -> None:
+        if not self.pattern and self.severity != "off":
+            raise ValueError("a hazard needs a `pattern`")
 
 
 class GuardFolder(Value, frozen=True):

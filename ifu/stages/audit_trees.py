@@ -71,17 +71,11 @@ class StoredTrees:
         from ifu.history.attribution import History
 
         history = History(self._store, self._plan.base, self._plan.upstream, paths)
-        found: dict[Cause, str] = {}
-        by_path: dict[str, list[Cause]] = {}
-        for cause in set(causes):
+
+        def newest(cause: Cause) -> str:
             commits = history.touching(cause.path)
             if len(commits) > 1 and cause.text:
                 commits = history.changing(cause.path, cause.text) or commits
-            elif len(commits) > 1 and cause.line:
-                by_path.setdefault(cause.path, []).append(cause)
-            found[cause] = commits[0].sha if commits else ""
-        for path, on_lines in by_path.items():
-            spans = [range(cause.line - 1, cause.line) for cause in on_lines]
-            behind = history.behind(path, spans, self._store.file(self._trees["result"], path))
-            found |= {c: each[0].sha for c, each in zip(on_lines, behind, strict=True) if each}
-        return [found[cause] for cause in causes]
+            return commits[0].sha if commits else ""
+
+        return [newest(cause) for cause in causes]

@@ -12,7 +12,7 @@ from ifu.syntax.outline import closing
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp")
 INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]')
 BINDING = re.compile(
-    rb'(?:\.(?:def\w*|value|attr)\s*\(|(?:class_|enum_)<[^;"]*?\(\s*\w+\s*,)\s*"(\w+)[("]'
+    rb'(?:\.(?:def(?!_submodule)\w*|value|attr)\s*\(|(?:class_|enum_)<[^;"]*?\(\s*\w+\s*,)\s*"(\w+)[("]'
 )
 
 _PIECE = re.compile(rb"[{};]|#[ \t]*(\w*)((?:\\\n|[^\n])*)")
@@ -22,7 +22,7 @@ _TYPE = re.compile(
     rb"\b(enum(?:\s+class|\s+struct)?|class|struct|union)\b\s*(?:[A-Z_]+\s+(?=\w))?(\w*)"
     rb"\s*(?:final\s*)?(?::[^(){}]*)?$"
 )
-_CALLED = re.compile(rb"(?:(\w+)::)?(~?\w+)\s*\(")
+_CALLED = re.compile(rb"(?<!\w)(?:(\w++)::)?(~?\w++)\s*\(")
 _NO_FUNCTION = re.compile(rb"__\w+__|alignas|decltype|static_assert|sizeof|noexcept|[A-Z0-9_]+")
 _NAMED = re.compile(rb"\busing\s+(\w+)\s*=|[\w>*&][\s*&]+(\w+)\s*(?:\[[^\]]*\]\s*)*(?:=|$)")
 _ENUMERATOR = re.compile(rb"[{,]\s*(\w+)")
@@ -155,9 +155,9 @@ def _opened(
     code: bytes, start: int, brace: int, owner: bytes, symbols: list[Symbol]
 ) -> bytes | None:
     head = code[start:brace]
-    if _OPEN_SCOPE.search(head):
+    if (b"namespace" in head or b"extern" in head) and _OPEN_SCOPE.search(head):
         return b""
-    if kind := _TYPE.search(head):
+    if not head.rstrip().endswith(b")") and (kind := _TYPE.search(head)):
         if kind[2]:
             symbols.append(Symbol(kind[2], "type", owner, start + kind.start(2)))
         if not kind[1].startswith(b"enum"):
@@ -175,9 +175,15 @@ def _spaces(found: re.Match[bytes]) -> bytes:
 
 
 def _declared(head: bytes, start: int, owner: bytes, has_body: bool) -> Iterator[Symbol]:
+    # Masked comments make for long runs of spaces.
+    start, head = start + len(head) - len(head.lstrip()), head.strip()
     plain = _TEMPLATE.sub(_spaces, _TEMPLATE.sub(_spaces, head)) if b"<" in head else head
     at = 0
-    while (called := _CALLED.search(plain, at)) and b"=" not in plain[at : called.start()]:
+    while (
+        b"(" in plain
+        and (called := _CALLED.search(plain, at))
+        and b"=" not in plain[at : called.start()]
+    ):
         at = closing(plain, called.end() - 1)
         if not _NO_FUNCTION.fullmatch(called[2]):
             if called[2] not in _TYPE_WORDS and b"operator" not in plain[: called.end()]:

@@ -10,7 +10,7 @@ from ifu.syntax.guards import find_guards
 from ifu.syntax.source import Statement, statements
 from ifu.value import decode
 
-SKIP = re.compile(rb"(?i)skip_?(?:if|on)?_?(?:rocm|hip)\b")
+SKIP = re.compile(rb"skip(?i:(?:cuda)?_?(?:if|on)?_?(?:rocm|hip))\b")
 _SKIP_IF = re.compile(rb'@[\w.]*skip_?[iI]f\s*\((.*?)(?:,\s*(?:reason\s*=|f?").*|\))$', re.DOTALL)
 _ASSERT = re.compile(rb'assert\b(.*?)(?:,\s*\(?\s*f?".*)?$', re.DOTALL)
 _EXIT = re.compile(rb"(?:return|raise|continue|(?:pytest\.skip|self\.skipTest|sys\.exit))\b")

@@ -24,25 +24,40 @@ audit:
      __syncthreads*, __threadfence*, __launch_bounds__, __ldg, __*2float*, __float*2*, __half*,
      __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*]
 
+  # A pattern that starts with plain text is found many times faster, hence the look-behinds.
   hazards:
     - name: ballot-mask
-      pattern: '__(?:ballot|activemask|match_any|any|all)_sync\s*\(\s*0x[fF]{8}[uU]?\b|\b(?:unsigned(?: int)?|u?int(?:32_t)?)\s+\w+\s*=\s*__(?:ballot|activemask)|__popc\s*\(\s*__ballot|_sync\s*\(\s*0x[fF]{8}[uU]?\b'
+      pattern:
+        - '_sync\s*\(\s*0[xX][fF]{8}[uU]?\b'
+        - 'int(?<!long int)(?:32_t)? +\w+ *= *__(?:ballot|activemask)'
+        - 'unsigned +\w+ *= *__(?:ballot|activemask)'
+        - '__popc\s*\(\s*__(?:ballot|activemask)'
       message: A lane mask has 32 bits here, but a wavefront on gfx942 has 64 lanes.
       fix: Use a 64-bit mask on HIP, or an intrinsic that takes a width.
     - name: warp-size
-      pattern: '(?i:warp_?size|per_?warp)\w*\s*(?:=|==|\s)\s*32\b|threadIdx\.x\s*(?:[%/]\s*32|&\s*(?:31|0x1[fF])|>>\s*5)\b'
+      pattern:
+        - 'arp(?:_?[sS]ize|(?<=[eE]r_warp)|(?<=PerWarp))\w*(?:\s*==?\s*|[ {(]+)32\b'
+        - 'ARP(?:_?SIZE|(?<=PER_WARP))\w*(?:\s*==?\s*|[ {(]+)32\b'
+        - 'threadIdx\.x\s*(?:[%/]\s*32|&\s*(?:31|0x1[fF])|>>\s*5)\b'
       message: This takes a warp to have 32 threads, but a wavefront on gfx942 has 64.
       fix: Use `warpSize`, or pass 32 as the width of each shuffle.
     - name: inline-ptx
-      pattern: '\b(?:asm|__asm__)\s*(?:volatile|__volatile__)?\s*\(\s*"'
+      pattern: 'asm(?<![a-z]asm)(?:__)?\s*(?:volatile|__volatile__)?\s*\(\s*"(?!\s*(?:[sv]_|ds_|buffer_|global_|flat_|"))'
       paths: ["*.cu", "*.cuh", "*.h", "*.hpp"]
       message: Inline PTX does not assemble for AMD GPUs.
       fix: Guard it, and write the HIP arm in C++.
     - name: fp8-max
-      pattern: '448(?<![\w.]448)(?:\.0*f?)?(?![\w.])'
+      pattern: '448(?<![\w.]448)(?:\.0*[fF]?)?(?![\w.])'
       message: 448 is the FP8 E4M3 maximum on NVIDIA GPUs, but gfx942 has 240.
       fix: Take the maximum from the FP8 type in use.
+    - name: fp8-format
+      pattern: 'float8_e(?:4m3fn|5m2)\b'
+      message: This is NVIDIA's FP8 format, but gfx942 computes in the FNUZ one.
+      fix: Choose the type by platform.
     - name: compute-capability
-      pattern: '(?:compute_capability|device_capability|sm_arch|\.major)\w*\s*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'
+      pattern:
+        - '_capability\w*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'
+        - 'sm_arch\w*(?:\([^()\n]*\))?\s*(?:[<>]=?|[=!]=)\s*\d'
+        - 'major(?<=[.>]major)(?<!info\.major)(?<!version\.major)\s*(?:[<>]=?|[=!]=)\s*\d'
       message: This tests an NVIDIA compute capability, and gfx942 reports 9.4.
       fix: Decide what ROCm should do here, and test the platform first.

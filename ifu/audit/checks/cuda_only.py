@@ -3,17 +3,19 @@
 import re
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ifu.audit.merged import File
 from ifu.audit.model import Hit, Severity
 from ifu.audit.text import listed, words_of
 from ifu.audit.view import View
-from ifu.audit.vocabulary import CUDA_HEADER, CUDA_NAME, Use, Vocabulary, lines_of
+from ifu.audit.vocabulary import CUDA_HEADER, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.syntax.c_api import INCLUDE
 from ifu.value import decode
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
+_IMPORTED_PLAINLY = re.compile(rb"\n(?:import|from) +(\w+)")
 _IMPORTED = re.compile(rb"\n[ \t]*+(?:import|from) +(\w+)")
 
 
@@ -28,6 +30,8 @@ def check(merged: View) -> Iterator[Hit]:
         groups: dict[Verdict, dict[Use, list[int]]] = {}
         suspects = _python_suspects if file.language == "python" else _c_suspects
         for use in sorted(suspects(vocabulary, file)):
+            if vocabulary.is_portable(use) or not _is_worth_a_look(merged, file, use):
+                continue
             lines = _new_lines(vocabulary, file, use)
             if lines and (verdict := _judge(merged, file, use, lines)):
                 groups.setdefault(verdict, {})[use] = lines
@@ -41,33 +45,45 @@ def check(merged: View) -> Iterator[Hit]:
             yield merged.softened(file, hit)
 
 
+def _is_worth_a_look(merged: View, file: File, use: Use) -> bool:
+    """In the files of an upstream that builds for ROCm, a guess is not."""
+    if not merged.upstream_is_ported or merged.vocabulary.family(use):
+        return True
+    return looks_like_cuda(use) and (
+        use.name in file.own or use in merged.vocabulary.learned or use.kind == "import"
+    )
+
+
 def _guarded_in(vocabulary: Vocabulary, file: File, uses: list[Use]) -> list[str]:
     paths = {vocabulary.guarded_where(file, use) for use in uses} - {""}
     return [f"guarded in {path}" for path in sorted(paths)]
 
 
 def _python_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
-    # An import that leaves its guard moves to the left, so its line is a new one too.
-    named = set(_IMPORTED.findall(b"\n" + file.arrived))
+    named = set(_IMPORTED.findall(b"\n" + file.text.data))
+    named -= set() if file.is_new else set(_IMPORTED_PLAINLY.findall(b"\n" + file.fork.data))
     uses = {Use("import", name) for name in named if decode(name) not in sys.stdlib_module_names}
-    return {use for use in uses if vocabulary.family(use) or use in vocabulary.learned("python")}
+    return {use for use in uses if vocabulary.family(use) or vocabulary.guarded_where(file, use)}
 
 
 def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
+    had_guard = not file.is_new and file.fork.has_guard
     # A guard that was lost changes no line inside it.
-    fresh = file.text.data if file.is_carried and file.fork.has_guard else file.arrived
-    words = words_of(fresh) - (set() if file.fork.has_guard else file.fork.words)
-    names = {Use("name", word) for word in words}
-    included = {Use("include", written) for written in INCLUDE.findall(fresh)}
-    return (
-        (names | included) & (vocabulary.learned("c").keys() | vocabulary.guarded_in(file.fork))
-        | {use for use in names if vocabulary.suspect_name.fullmatch(use.name)}
-        | {use for use in included if CUDA_HEADER.fullmatch(use.name) or vocabulary.family(use)}
-    )
+    fresh = file.text.data if file.is_carried and had_guard else file.arrived
+    words, included = words_of(fresh), set(INCLUDE.findall(fresh))
+    guarded = [vocabulary.learned, vocabulary.guarded_in(file.fork) if had_guard else ()]
+    found = {
+        use for use in chain(*guarded) if use.name in (words if use.kind == "name" else included)
+    }
+    found |= vocabulary.suspects(words)
+    headers = (Use("include", written) for written in included)
+    return found | {
+        use for use in headers if CUDA_HEADER.fullmatch(use.name) or vocabulary.family(use)
+    }
 
 
 def _new_lines(vocabulary: Vocabulary, file: File, use: Use) -> list[int]:
-    if vocabulary.is_portable(use) or any(map(file.fork.on_hip, lines_of(file.fork, use))):
+    if any(map(file.fork.on_hip, lines_of(file.fork, use))):
         return []
     text = file.text
     return [
@@ -86,14 +102,13 @@ def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | No
     vocabulary = merged.vocabulary
     family = vocabulary.family(use)
     shown_in = vocabulary.guarded_where(file, use)
-    looks = CUDA_NAME if use.kind == "name" else CUDA_HEADER
-    is_cuda = use.kind == "import" or looks.fullmatch(use.name)
-    if merged.upstream_is_ported and not family and not (shown_in and is_cuda):
-        return None
-    if not merged.builds.is_built(file.path) or _is_the_projects(merged, file, use):
+    is_cuda = looks_like_cuda(use)
+    if not merged.builds.is_built(file.path):
         return None
     precedent = vocabulary.precedent(file, use)
     if precedent == "proven" or (precedent == "seen" and not (family or (shown_in and is_cuda))):
+        return None
+    if not (family and use.kind == "name") and vocabulary.is_the_projects(file, use):
         return None
     is_sure = precedent == "none" and not all(_may_be_unused(file, use, line) for line in lines)
     if family:
@@ -109,13 +124,3 @@ def _may_be_unused(file: File, use: Use, line: int) -> bool:
     if use.kind == "import":
         return file.text.lines[line][:1] in b" \t"
     return file.text.is_in_macro(line)
-
-
-def _is_the_projects(merged: View, file: File, use: Use) -> bool:
-    """Where the project's own names exist is for `guard-contract` to judge."""
-    if use.kind == "import":
-        return merged.modules.locate(file.path.rpartition("/")[0], use.name) is not None
-    if use.kind == "include":
-        return False
-    paths = [file.path] if merged.upstream_is_ported else merged.search("result", "c", use.name)
-    return any(s.name == use.name for path in paths for s in merged.file(path).text.symbols)

@@ -46,11 +46,14 @@ def check(merged: View) -> Iterator[Hit]:
 
 
 def _may_have_disabled(merged: View, file: File) -> bool:
-    text = file.text
-    if text.names_guard(file.arrived) or SKIP.search(file.arrived):
-        return True
-    # New lines may have landed inside an old guard.
-    return text.has_guard and (file.language == "c" or not merged.upstream_is_ported)
+    if merged.upstream_is_ported:
+        # What upstream turns off in its own ROCm build is not the merge's doing.
+        return file.adds_guard or (file.is_carried and _skips_anew(file))
+    return file.text.has_guard or bool(SKIP.search(file.arrived))
+
+
+def _skips_anew(file: File) -> bool:
+    return any(SKIP.search(line) for line in set(file.own.splitlines()) - set(file.fork.lines))
 
 
 def _disabled(text: Text) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ifu.audit.focus import focused
 from ifu.audit.merged import File
 from ifu.audit.model import Hit, Severity
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.duplicates import Duplicate, find_duplicates, new_duplicates
 
@@ -27,14 +28,23 @@ def check(merged: View) -> Iterator[Hit]:
 
 
 def _may_have_doubled(file: File) -> bool:
-    if file.language != "python":
-        return True
-    names = Counter((scope.parent, scope.name) for scope in file.text.module.scopes)
-    if twice := {name for (_, name), count in names.items() if count > 1}:
-        counts = [Counter(s.name for s in t.module.scopes) for t in (file.text, file.upstream)]
-        if any(counts[0][name] > counts[1][name] for name in twice):
-            return True
-    return bool(find_duplicates(file.path, focused(file).data))
+    """Judged on as little text as will do, so that large parents are rarely parsed."""
+    text, upstream = file.text, file.upstream
+    if file.language == "python":
+        names = Counter((scope.parent, scope.name) for scope in text.module.scopes)
+        for (_, name), times in names.items():
+            if times > 1 and _heads(text, name) > _heads(upstream, name):
+                return True
+    found = find_duplicates(file.path, focused(file).data)
+    edited = upstream.edits_to(text) if found else []
+    # A guard that went missing joins two arms without touching their lines.
+    return any(
+        e.new_start < each.line and e.new_end >= each.first for each in found for e in edited
+    )
+
+
+def _heads(text: Text, name: bytes) -> int:
+    return text.data.count(b"def %s(" % name) + text.data.count(b"class " + name)
 
 
 def _severity(file: File, duplicate: Duplicate) -> Severity:

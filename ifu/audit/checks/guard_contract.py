@@ -47,6 +47,9 @@ def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:
 def _new_uses(
     merged: View, definition: Definition, user: File, is_new: bool
 ) -> tuple[Severity, list[int]] | None:
+    # Only a new line or a lost guard can bring an old definition a new use.
+    if not (is_new or user.is_carried or definition.name in user.arrived):
+        return None
     lines = uses_on_hip(merged.modules, definition, user.path, user.text)
     if not lines:
         return None
@@ -74,9 +77,8 @@ def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
             # A declaration alone leaves the linker with nothing.
             lines = [
                 text.line_at(each.offset)
-                for each in text.symbols
-                if each.name == name
-                and (each.has_body or each.kind != "function" or definition.kind != "function")
+                for each in text.declarations(name)
+                if each.has_body or each.kind != "function" or definition.kind != "function"
             ]
         if any(map(text.on_hip, lines)) and merged.builds.is_built(path):
             return True
@@ -84,7 +86,7 @@ def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
         return False
     # If ROCm built with the name while this file did not give it, a system header does.
     old = merged.file(definition.path).fork
-    was_shared = any(s.name == name and old.side_at(s.offset) != "cuda" for s in old.symbols)
+    was_shared = any(old.side_at(each.offset) != "cuda" for each in old.declarations(name))
     return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
 
 

@@ -13,18 +13,18 @@ from ifu.value import encode
 
 
 def check(merged: View) -> Iterator[Hit]:
+    others = [file for file in merged.changed if file.language not in ("c", "python")]
     for hazard in {each.name: each for each in reversed(merged.settings.hazards)}.values():
         if hazard.severity == "off":
             continue
         files = merged.watched
         if hazard.paths:
-            others = [file for file in merged.changed if file.language not in ("c", "python")]
             files = [file for file in (*files, *others) if matches(hazard.paths, file.path)]
-        pattern = re.compile(encode(hazard.pattern), re.MULTILINE)
+        patterns = [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern]
         for file in files:
-            if pattern.search(file.arrived) and (
-                lines := _new_lines(merged, file, hazard, pattern)
-            ):
+            if not any(pattern.search(file.text.data) for pattern in patterns):
+                continue
+            if lines := _new_lines(merged, file, patterns, hazard):
                 hit = Hit(
                     hazard.severity,
                     file.path,
@@ -37,8 +37,13 @@ def check(merged: View) -> Iterator[Hit]:
                 yield merged.softened(file, hit)
 
 
-def _new_lines(merged: View, file: File, hazard: Hazard, pattern: re.Pattern[bytes]) -> list[int]:
-    now, before = _shared(file.text, hazard, pattern), _shared(file.fork, hazard, pattern)
+def _new_lines(
+    merged: View, file: File, patterns: list[re.Pattern[bytes]], hazard: Hazard
+) -> list[int]:
+    if not file.is_carried and not any(pattern.search(file.arrived) for pattern in patterns):
+        return []
+    now = _shared(file.text, patterns, hazard)
+    before = now and _shared(file.fork, patterns, hazard)
     # As many as before means that they were moved or reformatted.
     if len(now) <= len(before) or not merged.builds.is_built(file.path):
         return []
@@ -46,7 +51,10 @@ def _new_lines(merged: View, file: File, hazard: Hazard, pattern: re.Pattern[byt
     return [line for line in now if squeeze(file.text.lines[line]) not in known] or now
 
 
-def _shared(text: Text, hazard: Hazard, pattern: re.Pattern[bytes]) -> list[int]:
-    found = pattern.finditer(text.data) if hazard.strings else text.in_code(pattern)
-    lines = (text.line_at(match.start()) for match in found)
-    return [line for line in lines if text.is_shared(line)]
+def _shared(text: Text, patterns: list[re.Pattern[bytes]], hazard: Hazard) -> list[int]:
+    lines = (
+        text.line_at(match.start())
+        for pattern in patterns
+        for match in (pattern.finditer(text.data) if hazard.strings else text.in_code(pattern))
+    )
+    return sorted(filter(text.is_shared, lines))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 
 from ifu.audit.builds import SOURCES
 from ifu.audit.merged import File
@@ -12,10 +12,11 @@ from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice
 from ifu.audit.view import View
 from ifu.config.paths import matches
-from ifu.value import encode
+from ifu.value import decode, encode
 
 _TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 _SCRIPT = re.compile(r"\.(?:sh|bash|ya?ml|txt|groovy)$|Jenkinsfile")
+_LEAVES_OUT = re.compile(rb"--(?:ignore|deselect|exclude)")
 _FOR_ROCM = re.compile(r"(?i)rocm|amd|(?<![a-z])hip")
 
 
@@ -37,45 +38,46 @@ def check(merged: View) -> Iterator[Hit]:
 
 def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
     builds, path = merged.builds, file.path
-    lists = builds.lists_for(path)
-    # Upstream's own lists are upstream's to keep right.
-    if not any(merged.file(each).is_carried for each in lists) and merged.upstream_is_ported:
+    name = encode(posixpath.basename(path))
+    lists = [merged.file(each) for each in builds.lists_for(path)]
+    # An upstream that builds for ROCm keeps its own lists right.
+    lists = [each for each in lists if not merged.upstream_is_ported or _lists_for_rocm(each, name)]
+    paths = {each.path for each in lists}
+    if not lists or builds.is_listed(path) or not lists[0].is_settled:
         return
-    if builds.is_listed(path) or not all(merged.file(each).is_settled for each in lists[:1]):
-        return
+    neighbours = builds.siblings(path)
     if mentions := builds.mentions(path):
-        where = f"{mentions[0].list_path}:{mentions[0].line + 1}"
-        if (
-            builds.is_built(path)
-            or any(map(builds.is_listed, builds.siblings(path)))
-            or not builds.siblings(path)
-        ):
+        # A folder that ROCm leaves out whole has been decided on.
+        is_decided = any(merged.entry("fork", each) for each in neighbours) and not any(
+            map(builds.is_listed, neighbours)
+        )
+        if mentions[0].list_path in paths and not is_decided:
+            where = f"{mentions[0].list_path}:{mentions[0].line + 1}"
             message = f"This new source is built only on CUDA ({where})."
             fix = "Add it to ROCm's list, or waive this if ROCm does without it."
             yield Hit("warning", path, 0, "", message, fix, (), Cause(path))
         return
-    name = encode(posixpath.basename(path))
-    listing = {
+    naming = (
         mention.list_path
-        for other in builds.siblings(path) or builds.siblings(posixpath.dirname(path))
+        for other in neighbours or builds.siblings(posixpath.dirname(path))
         for mention in builds.mentions(other)
-        if mention.on_hip and not mention.excludes
-    }
-    for each in sorted(listing):
-        if merged.upstream_is_ported and not _lists_for_rocm(merged.file(each), name):
-            continue
-        if _is_globbed(merged, each, path) or not merged.file(each).is_settled:
-            return
-        if not any(merged.search("result", "c", name + b'"')):
-            message = f"This new source is in no build list, though its neighbours are in {each}."
-            yield Hit("warning", path, 0, "", message, f"Add it to {each}.", (), Cause(path))
+        if mention.on_hip and not mention.excludes and mention.list_path in paths
+    )
+    listing = next(naming, None)
+    if not listing or _is_globbed(merged, listing, path) or not merged.file(listing).is_settled:
         return
+    is_included = any(name + b'"' in merged.file(p).text.data for p in neighbours)
+    if not is_included and not any(name + b'"' in f.text.data for f in merged.watched):
+        message = f"This new source is in no build list, though its neighbours are in {listing}."
+        yield Hit("warning", path, 0, "", message, f"Add it to {listing}.", (), Cause(path))
 
 
 def _lists_for_rocm(listing: File, name: bytes) -> bool:
     """Upstream named the file and the merge lost that, or the fork lists sources of its own."""
-    own = (listing.text.lines[line] for line in listing.own_lines)
-    return name in listing.upstream.data or any(b".cu" in line or b".cpp" in line for line in own)
+    if not listing.is_carried:
+        return False
+    is_lost = name in listing.upstream.data and name not in listing.text.data
+    return is_lost or (listing.adds_guard and b".c" in listing.own)
 
 
 def _is_globbed(merged: View, list_path: str, path: str) -> bool:
@@ -133,16 +135,19 @@ def _test_lists(merged: View) -> list[File]:
 
 
 def _lines_naming(listing: File, path: str) -> list[int]:
-    text = listing.text
-    name = encode(posixpath.basename(path))
-    lines = [text.line_at(at) for at in text.find(name)]
-    written = re.compile(rb"[\w/-]*%s" % re.escape(name))
-    return [
-        line
-        for line in lines
-        for found in written.findall(text.lines[line])
-        if _share_an_ending(encode(path), found)
-    ]
+    named = _tests_in(listing).get(posixpath.basename(path), ())
+    return [line for line, written in named if _share_an_ending(encode(path), written)]
+
+
+@lru_cache(maxsize=64)
+def _tests_in(listing: File) -> dict[str, list[tuple[int, bytes]]]:
+    """The line and spelling of each script that it runs, by the script's own name."""
+    found: dict[str, list[tuple[int, bytes]]] = {}
+    for line, text in enumerate(listing.text.lines):
+        if b".py" in text and not _LEAVES_OUT.search(text):
+            for written in re.findall(rb"[\w/-]++\.py\b", text.partition(b"#")[0]):
+                found.setdefault(posixpath.basename(decode(written)), []).append((line, written))
+    return found
 
 
 def _share_an_ending(path: bytes, written: bytes) -> bool:
@@ -160,7 +165,7 @@ def _unlisted_test(merged: View, file: File, test_lists: list[File]) -> Iterator
     others = [
         posixpath.join(folder, n) for n in merged.trees.folder("fork", folder) if _TEST.search(n)
     ]
-    for listing in test_lists:
+    for listing in filter(_tests_in, test_lists):
         named = sum(bool(_lines_naming(listing, other)) for other in others)
         if named and 2 * named >= len(others):
             message = f"This new test is not in {listing.path}, so ROCm's CI does not run it."

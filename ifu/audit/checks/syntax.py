@@ -12,8 +12,8 @@ def check(merged: View) -> Iterator[Hit]:
     for file in merged.blended:
         if not (file.language and file.is_settled and file.text):
             continue
-        text = focused(file) if file.language == "python" else file.text
-        problem = syntax_error(file.path, text.data)
+        text = focused(file)
+        problem = syntax_error(file.path, text.data) if text is file.text else None
         parents = (parent for parent in (file.fork, file.upstream) if parent)
         if problem and not any(syntax_error(file.path, parent.data) for parent in parents):
             line = min(problem[0], len(text.lines))

@@ -10,7 +10,7 @@ from ifu.audit.modules import Modules, Place
 from ifu.audit.text import Text, words_of
 from ifu.audit.view import View
 from ifu.syntax.check import parse_python
-from ifu.syntax.outline import Scope, closing
+from ifu.syntax.outline import Scope, closing, skeleton
 from ifu.value import decode
 
 # What follows a list of targets: `= f(`, `= ctx.saved_tensors` or `= pair`.
@@ -62,7 +62,8 @@ def _mismatches(
             continue
         line = text.line_at(found.start())
         is_own = own is None or not own.isdisjoint(range(line - count - 1, line + 1))
-        if not (is_own or name in near or not is_call) or text.code[found.start()] != ord("="):
+        is_near = name in near or (not is_call and _shares_scope(text, found.start(), source, own))
+        if not (is_own or is_near) or text.code[found.start()] != ord("="):
             continue
         if is_call and text.code[closing(text.code, found.end() - 1) + 1 :][:1] not in b"\n ":
             continue
@@ -74,6 +75,18 @@ def _mismatches(
         )
         if lengths and None not in lengths and count not in lengths:
             yield Mismatch(line, source, count, max(filter(None, lengths), default=0))
+
+
+def _shares_scope(text: Text, offset: int, source: bytes, own: set[int] | None) -> bool:
+    """Whether the fork has a line where the tuple can have been packed."""
+    owner = _home(text.module.scope_at(offset), source)
+    if owner is None:
+        return any(source in b"".join(text.lines[max(n - 8, 0) : n + 1]) for n in own or ())
+    return any(owner.start <= text.offsets[line] < owner.end for line in own or ())
+
+
+def _home(scope: Scope | None, source: bytes) -> Scope | None:
+    return scope.parent if scope and b"." in source else scope
 
 
 def _near(text: Text, own: set[int] | None) -> set[bytes]:
@@ -97,9 +110,13 @@ def _target_count(text: Text, equals: int) -> int:
     return sum(bool(words_of(part)) for part in before.split(b","))
 
 
-def _nodes(text: Text, scope: Scope | None) -> list[ast.AST]:
-    source = b"if 1:\n" * (scope.indent > 0) + text.data[scope.start : scope.end] if scope else b""
-    tree = parse_python(source if scope else text.data)
+def _nodes(text: Text, scope: Scope | None, source: bytes = b"") -> list[ast.AST]:
+    """Those of the scope, without the functions inside it that do not name `source`."""
+    code = text.data[scope.start : scope.end] if scope else text.data
+    if scope is None or scope.is_class:
+        part = text.with_data(code)
+        code = skeleton(code, part.code, part.module.scopes, lambda a, b: source in code[a:b])
+    tree = parse_python(b"if 1:\n" + code if scope and scope.indent else code)
     return list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
 
 
@@ -132,16 +149,18 @@ def _returned(
 
 def _stored(text: Text, scope: Scope | None, source: bytes) -> set[int | None]:
     """The lengths that the function, or for an attribute its class, gives to this name."""
-    owner = scope.parent if scope and b"." in source else scope
+    owner = _home(scope, source)
     if source.endswith(b".saved_tensors"):
-        calls = (node for node in _nodes(text, owner) if isinstance(node, ast.Call))
+        calls = (
+            node for node in _nodes(text, owner, b"save_for_backward") if isinstance(node, ast.Call)
+        )
         return {
             _length(c.args) for c in calls if getattr(c.func, "attr", "") == "save_for_backward"
         }
     code = text.code[owner.start : owner.end] if owner else text.code
     if not re.search(re.escape(source) + rb" *= *(?:\(|[^\n(]*,)", code):
         return set()
-    nodes, name = _nodes(text, owner), decode(source)
+    nodes, name = _nodes(text, owner, source), decode(source)
     stores = sum(
         isinstance(getattr(node, "ctx", None), ast.Store) and ast.unparse(node) == name
         for node in nodes

@@ -88,7 +88,10 @@ def _arms(merged: View, file: File) -> Iterator[Hit]:
             f"Upstream changed the CUDA arm at line {now.cuda[0] + 1}, but not its HIP twin.",
             "Mirror the change in the HIP arm, or waive this if it concerns CUDA alone.",
             text.quote(changed) or tuple(f"gone, {each}" for each in fork.quote(gone)),
-            Cause(file.path, (changed or now.cuda)[0] + 1),
+            Cause(
+                file.path,
+                (text.lines[changed[0]] if changed else fork.lines[(gone or old.cuda)[0]]).strip(),
+            ),
         )
 
 
