@@ -1,7 +1,8 @@
 """Gitea."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from time import sleep
 
 from msgspec.structs import replace
@@ -11,8 +12,19 @@ from ifu.forge.http import ForgeError, Json
 from ifu.forge.model import Policy, Pull
 
 _DRAFT = re.compile(r"(?i)^(WIP:|\[WIP\])\s*")
-# The API learns of a push a moment after git does.
 _WAITS_FOR_A_PUSH = (0.25, 0.5, 1, 2, 4, 8)
+
+
+def _patiently(call: Callable[[], Json]) -> Json:
+    """The API learns of a push a moment after git does, and answers 404 until then."""
+    for wait in _WAITS_FOR_A_PUSH:
+        try:
+            return call()
+        except ForgeError as error:
+            if error.status != 404:
+                raise
+        sleep(wait)
+    return call()
 
 
 class Gitea(Forge):
@@ -29,19 +41,16 @@ class Gitea(Forge):
         draft = bool(_DRAFT.match(found["title"]))
         return replace(super()._pull(found), branch=found["head"]["label"], draft=draft)
 
+    def pulls(self, target: str, state: str) -> list[Pull]:
+        found: list[Pull] = _patiently(partial(super().pulls, target, state))
+        return found
+
     def _base_filter(self, target: str) -> dict[str, str]:
         return {"base_branch": target}
 
     def _post_pull(self, fields: dict[str, Json], draft: bool) -> Json:
         body = fields | {"title": "WIP: " * draft + fields["title"]}
-        waits = list(_WAITS_FOR_A_PUSH)
-        while True:
-            try:
-                return self.api.create("pulls", body, lambda: self._find_pull(fields))
-            except ForgeError as error:
-                if error.status != 404 or not waits:
-                    raise
-            sleep(waits.pop(0))
+        return _patiently(lambda: self.api.create("pulls", body, lambda: self._find_pull(fields)))
 
     def _label_keys(self, names: Sequence[str]) -> list[Json]:
         """Gitea drops a label that does not exist yet, where GitHub makes it."""

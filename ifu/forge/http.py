@@ -2,9 +2,11 @@
 
 import json
 import re
+import ssl
 from collections import deque
 from collections.abc import Callable, Iterator
 from email.utils import parsedate_to_datetime
+from functools import cache
 from time import monotonic, sleep, time
 from typing import Any
 
@@ -61,7 +63,9 @@ class Api:
         if address.forge == "github":
             headers["Accept"] = "application/vnd.github+json"
         # httpx drops the Authorization header when a redirect leaves the host.
-        self._client = httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=True)
+        self._client = httpx.Client(
+            headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=_trust()
+        )
 
     def close(self) -> None:
         self._client.close()
@@ -173,6 +177,14 @@ class Api:
         }.get(status, "")
         cause = f"{address.site} refused {request.method} {request.url.path}"
         raise ForgeError(status, f"{cause}: {status} {_message(response)}", next_step)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The system's authorities count too, as they do for git: a company's forge has its own."""
+    context = httpx.create_ssl_context()
+    context.load_default_certs()
+    return context
 
 
 def _encode(body: Json) -> bytes:

@@ -47,7 +47,8 @@ def publish(
     commit = report.commit
     if pull is None and (others := ifu_pulls(forge, report.plan.target, "open")):
         raise Overtaken(f"Someone opened {others[0].url} meanwhile.", "Run the command again.")
-    if pull and commit != copies.remote:
+    was_pushed = commit == copies.remote
+    if pull and not was_pushed:
         pull = _still_open(forge, pull)
     copies.push(commit)
     posted = forge.statuses(commit)
@@ -67,7 +68,7 @@ def publish(
     if _NEW in pull.body:
         _introduce(session, forge, pull)
     # Smoke takes hours. What was found on this commit must not vouch for a newer one.
-    if not copies.is_current():
+    if was_pushed and not copies.is_current():
         raise Overtaken(f"Someone pushed to {report.branch} meanwhile.", "Run the command again.")
     _refresh(session, forge, pull, report)
     return pull, replace(report, pull_request=pull.url)

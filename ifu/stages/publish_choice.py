@@ -13,6 +13,18 @@ from ifu.stages.merge import branch_name
 from ifu.stages.publish_access import fork_remote
 from ifu.stages.publish_copies import Copies
 from ifu.stages.session import Session
+from ifu.value import Value
+
+
+class Offer(Value, frozen=True):
+    """An open pull request, and its branch."""
+
+    pull: Pull
+    copies: Copies
+
+    def has_work(self) -> bool:
+        tip = self.copies.remote
+        return not is_ifus(self.pull.body) or bool(tip and self.copies.has_work(tip))
 
 
 def target_of(branch: str) -> str | None:
@@ -37,37 +49,38 @@ def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
     return [pull for pull in pulls if is_ifus(pull.body) or target_of(pull.branch) == target]
 
 
-def sole_open_pull(session: Session, forge: Forge, target: str, target_tip: str) -> Pull | None:
-    """Close those that two runs at once left over, or that landed behind the forge's back."""
-    live, with_work = [], []
-    for pull in ifu_pulls(forge, target, "open"):
-        copies = Copies(session, pull.branch, target_tip)
+def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> Offer | None:
+    """`tidy` closes those that two runs at once left over, or that landed unseen by the forge."""
+    live = []
+    for pull in ifu_pulls(forge, plan.target, "open"):
+        copies = Copies(session, pull.branch, plan.fork)
         tip = copies.remote
-        if tip and is_ifus(pull.body) and session.store.is_ancestor(tip, target_tip):
-            session.progress(f"Closing {pull.url}: {target} already holds its commits")
+        if not (tip and is_ifus(pull.body) and session.store.is_ancestor(tip, plan.fork)):
+            live.append(Offer(pull, copies))
+        elif tidy:
+            session.progress(f"Closing {pull.url}: {plan.target} already holds its commits")
             forge.edit_pull(pull, state="closed")
-            continue
-        live.append((pull, tip))
-        if not is_ifus(pull.body) or (tip and copies.has_work(tip)):
-            with_work.append(pull)
-    if not live:
-        return None
-    kept = with_work[0] if with_work else live[0][0]
-    for pull, tip in live:
-        if pull != kept and (pull not in with_work or pull.branch == kept.branch):
-            _supersede(session, forge, pull, tip, kept)
+    if len(live) < 2:
+        return next(iter(live), None)
+    with_work = [offer for offer in live if offer.has_work()]
+    kept = (with_work or live)[0]
+    for offer in live:
+        repeats = offer not in with_work or offer.pull.branch == kept.pull.branch
+        if tidy and offer is not kept and repeats:
+            _supersede(session, forge, offer, kept.pull)
     return kept
 
 
 def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> None:
     """Another run may have opened one in the same moment."""
     if len(ifu_pulls(forge, plan.target, "open")) > 1:
-        kept = sole_open_pull(session, forge, plan.target, plan.fork)
-        if kept and kept.number != opened.number:
-            raise Overtaken(f"Another run opened {kept.url} first.", "Run the command again.")
+        kept = sole_open_pull(session, forge, plan, tidy=True)
+        if kept and kept.pull.number != opened.number:
+            raise Overtaken(f"Another run opened {kept.pull.url} first.", "Run the command again.")
 
 
-def _supersede(session: Session, forge: Forge, pull: Pull, tip: str | None, kept: Pull) -> None:
+def _supersede(session: Session, forge: Forge, offer: Offer, kept: Pull) -> None:
+    pull, tip = offer.pull, offer.copies.remote
     session.progress(f"Closing {pull.url}, which repeats {kept.url}")
     # Without its upstream commit in the body, it does not pass for one that people rejected.
     body = rewritten(pull.body, lambda room: f"Superseded by #{kept.number}.", LONGEST_BODY)
@@ -89,7 +102,7 @@ def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
     return ""
 
 
-def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> str:
+def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> Copies:
     """The branch that an interrupted run left with no pull request, or else a free name."""
     existing = set(ifu_branches(session, plan.target))
     used = {pull.branch for pull in closed}
@@ -104,6 +117,6 @@ def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> str:
             continue
         # What a person has not pushed since an earlier day is not a run's to publish.
         if copies.remote or name == today or not copies.has_work(branch.tip):
-            return name
+            return copies
     names = (f"{today}_{number}" if number > 1 else today for number in count(1))
-    return next(name for name in names if name not in used | existing)
+    return Copies(session, next(name for name in names if name not in used | existing), plan.fork)

@@ -37,12 +37,9 @@ class Due(Value, frozen=True):
 
 def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) -> Due | Report:
     """A Report means that there is nothing to do, and says why."""
-    if options.dry_run:
-        pull = next(iter(ifu_pulls(forge, plan.target, "open")), None)
-    else:
-        pull = sole_open_pull(session, forge, plan.target, plan.fork)
-    if pull:
-        name = pull.branch
+    pull = None
+    if offer := sole_open_pull(session, forge, plan, tidy=not options.dry_run):
+        pull, copies = offer.pull, offer.copies
     elif plan.up_to_date:
         return _idle(session, plan)
     elif options.refresh:
@@ -51,10 +48,9 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
         closed = ifu_pulls(forge, plan.target, "closed")
         if verdict := earlier_verdict(closed, plan):
             return _idle(session, plan, verdict)
-        name = next_branch(session, plan, closed)
-    copies = Copies(session, name, plan.fork)
+        copies = next_branch(session, plan, closed)
     tip = copies.newest(keep_automatic=False)
-    branch = _unlanded(session, plan, tip, name) if tip else None
+    branch = _unlanded(session, plan, tip, copies.name) if tip else None
     if pull and tip and not (branch and (branch.records or is_ifus(pull.body))):
         note = f"{pull.url} is open, and holds no merge that ifu made, so it was left alone."
         return replace(_idle(session, plan, note), pull_request=pull.url)

@@ -36,6 +36,8 @@ INSTALL_LOCK = true
 [api]
 ; Small pages, so that every list in a test has several.
 MAX_RESPONSE_ITEMS = 3
+[queue]
+TYPE = channel
 [oauth2]
 ENABLED = false
 [actions]
@@ -85,7 +87,9 @@ class Gitea:
             port = free.getsockname()[1]
         (home / "app.ini").write_text(_SETTINGS.format(user=user.pw_name, home=home, port=port))
         path = f"{Path(shutil.which('git')).parent}:{os.defpath}"
-        self._process = {"cwd": home, "env": {"HOME": home, "USER": user.pw_name, "PATH": path}}
+        # Every push starts Gitea three more times, as hooks. GOGC makes each start cheaper.
+        env = {"HOME": home, "USER": user.pw_name, "PATH": path, "GOGC": "500"}
+        self._process = {"cwd": home, "env": env}
         if os.geteuid() == 0:
             for owned in (home, home / "app.ini"):
                 os.chown(owned, user.pw_uid, user.pw_gid)
