@@ -52,7 +52,8 @@ def command(
         raise UsageError(f"ifu cannot tell where {branch} landed.", "Pass --target too.")
     with ExitStack() as stack:
         forge = stack.enter_context(open_forge(session)) if has_forge(session) else None
-        stack.enter_context(exclusive(session))
+        if not dry_run:
+            stack.enter_context(exclusive(session))
         for each in targets:
             found = None
             if landing := find_landing(session, forge, each, branch):

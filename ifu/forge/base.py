@@ -49,7 +49,7 @@ class Forge(ABC):
             found["head"]["sha"],
             "merged" if found["merged_at"] else found["state"],
             bool(found.get("draft")),
-            (found["merged_at"] and found["merge_commit_sha"]) or "",
+            (found["merged_at"] and found.get("merge_commit_sha")) or "",
             found.get("node_id", ""),
         )
 

@@ -174,6 +174,7 @@ class Api:
             401: f"The token in {variables} is wrong or has expired. Replace it.",
             403: f"Give the token in {variables} the permission `{needed}` on {address.repo}.",
             404: f"Check `pr.repo` and `pr.api`, and that the token may see {address.repo}.",
+            410: f"Turn this feature on in the settings of {address.repo}, or off in the config.",
         }.get(status, "")
         cause = f"{address.site} refused {request.method} {request.url.path}"
         raise ForgeError(status, f"{cause}: {status} {_message(response)}", next_step)

@@ -5,9 +5,9 @@ from ifu.forge.base import Forge
 from ifu.forge.body import is_ifus
 from ifu.forge.model import Pull
 from ifu.git.log import walk
-from ifu.stages.branch import Branch, read_branch, recorded_branch
+from ifu.stages.branch import Branch, read_branch
 from ifu.stages.plan import fetch_branch
-from ifu.stages.publish_access import fork_remote
+from ifu.stages.publish_access import fork_remote, published_target
 from ifu.stages.publish_choice import ifu_branches
 from ifu.stages.session import Session
 from ifu.value import Value
@@ -24,33 +24,40 @@ def find_landing(
     session: Session, forge: Forge | None, target: str, name: str | None
 ) -> Landing | None:
     """The forge knows of squashes; git alone knows of branches that were merged by hand."""
-    repo, store, remote = session.repo, session.store, session.config.fork.remote
-    tip = fetch_branch(repo, remote, target) if remote in repo.remotes else repo.commit(target)
-    if tip is None:
-        raise UsageError(f"{remote} has no branch `{target}`.", "Check `fork.branch` or --target.")
-    line = {
-        sha: age for age, sha in enumerate(store.text("rev-list", "--first-parent", tip).split())
+    repo, store = session.repo, session.store
+    has_remote = session.config.fork.remote in repo.remotes
+    tip = published_target(session, target) if has_remote else repo.commit(target)
+    history = store.text("rev-list", "--topo-order", tip).split()
+    age = {sha: number for number, sha in enumerate(history)}
+    listed = forge.pulls(target, "all") if forge else []
+    pulls = {
+        pull.branch: pull
+        for pull in sorted(listed, key=lambda pull: pull.state == "merged")
+        if (pull.branch == name if name else is_ifus(pull.body))
     }
-    pulls = forge.pulls(target, "all") if forge else []
-    pulls = [pull for pull in pulls if (pull.branch == name if name else is_ifus(pull.body))]
-    merged = [pull for pull in pulls if pull.landed_as in line]
     found = []
-    if newest := min(merged, key=lambda pull: line[pull.landed_as], default=None):
-        found.append(_by_forge(session, newest))
-    known = {pull.branch for pull in merged}
-    heads = {name: _head(session, name)} if name else ifu_branches(session, target)
-    for each, head in sorted(heads.items(), reverse=True):
-        if head and each not in known and store.is_ancestor(head, tip):
-            branch = (
-                read_branch(session, head, each) if name else recorded_branch(session, head, each)
-            )
-            if branch and (name or branch.plan.target == target):
-                pull = next((pull for pull in reversed(pulls) if pull.branch == each), None)
-                found.append(_by_ancestry(session, branch, tip, line, pull))
-                break
+    merged = {each: pull for each, pull in pulls.items() if pull.landed_as in age}
+    if merged:
+        found.append(_by_forge(session, min(merged.values(), key=lambda p: age[p.landed_as])))
+    heads = {each: pull.head for each, pull in pulls.items()}
+    heads |= (
+        {name: _head(session, name) or heads.get(name, "")}
+        if name
+        else ifu_branches(session, target)
+    )
+    by_hand = [
+        (age[head], each) for each, head in heads.items() if head in age and each not in merged
+    ]
+    if by_hand:
+        number, each = min(by_hand)
+        branch = read_branch(session, history[number], each)
+        # Unless it is asked for, an IFU from before ifu was adopted is left as it is.
+        if name or branch.records or each in pulls:
+            post = _joined_at(session, branch.tip, tip)
+            found.append(Landing(branch, _before(session, branch, post), post, pulls.get(each)))
     if name and not found:
         raise UsageError(f"{name} has not landed on {target}.", "Merge its pull request first.")
-    return min(found, key=lambda landing: line[landing.post], default=None)
+    return min(found, key=lambda landing: age[landing.post], default=None)
 
 
 def _head(session: Session, name: str) -> str | None:
@@ -70,12 +77,12 @@ def _by_forge(session: Session, pull: Pull) -> Landing:
     return Landing(branch, _before(session, branch, pull.landed_as), pull.landed_as, pull)
 
 
-def _by_ancestry(
-    session: Session, branch: Branch, tip: str, line: dict[str, int], pull: Pull | None
-) -> Landing:
-    later = session.store.text("rev-list", "--ancestry-path", f"{branch.tip}..{tip}").split()
-    post = max((sha for sha in (branch.tip, *later) if sha in line), key=line.__getitem__)
-    return Landing(branch, _before(session, branch, post), post, pull)
+def _joined_at(session: Session, head: str, tip: str) -> str:
+    """The oldest commit on the target's own line that holds `head`."""
+    store = session.store
+    holders = {head, *store.text("rev-list", "--ancestry-path", f"{head}..{tip}").split()}
+    line = store.text("rev-list", "--first-parent", "--reverse", tip).split()
+    return next(sha for sha in line if sha in holders)
 
 
 def _before(session: Session, branch: Branch, post: str) -> str:

@@ -70,8 +70,7 @@ def publish(
     # Smoke takes hours. What was found on this commit must not vouch for a newer one.
     if was_pushed and not copies.is_current():
         raise Overtaken(f"Someone pushed to {report.branch} meanwhile.", "Run the command again.")
-    _refresh(session, forge, pull, report)
-    return pull, replace(report, pull_request=pull.url)
+    return _refresh(session, forge, pull, report), replace(report, pull_request=pull.url)
 
 
 def _still_open(forge: Forge, pull: Pull) -> Pull:
@@ -101,14 +100,18 @@ def _introduce(session: Session, forge: Forge, pull: Pull) -> None:
             session.progress(f"warning: could not ask {reviewer} to review. {error.cause}")
 
 
-def _refresh(session: Session, forge: Forge, pull: Pull, report: Report) -> None:
+def _refresh(session: Session, forge: Forge, pull: Pull, report: Report) -> Pull:
     # Read last, so that people's latest edits are in it.
     pull = _still_open(forge, pull)
     if (body := _body(session, report, pull.body)) != pull.body:
         forge.edit_pull(pull, body=body)
     ready = is_clear(report)
-    if pull.draft != ready:
-        return
+    if pull.draft == ready:
+        _turn(session, forge, pull, ready)
+    return replace(pull, body=body)
+
+
+def _turn(session: Session, forge: Forge, pull: Pull, ready: bool) -> None:
     try:
         forge.set_draft(pull, not ready)
         session.progress(f"Marked {pull.url} as {'ready for review' if ready else 'a draft'}")

@@ -12,6 +12,7 @@ from ifu.forge.http import Api
 from ifu.git.log import walk
 from ifu.git.remote import Remote
 from ifu.merge.plan import Plan
+from ifu.stages.plan import fetch_branch
 from ifu.stages.publish_address import forge_address
 from ifu.stages.session import Session
 
@@ -42,6 +43,15 @@ def fork_remote(session: Session) -> Remote:
             f"Add it with `git remote add {name} URL`, or set `fork.remote`.",
         )
     return Remote(session.repo, name)
+
+
+def published_target(session: Session, target: str) -> str:
+    remote = session.config.fork.remote
+    if tip := fetch_branch(session.repo, remote, target):
+        return tip
+    raise UsageError(
+        f"{remote} has no branch `{target}`.", "Push it, or correct `fork.branch` or --target."
+    )
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from ifu.stages.branch import Branch, open_branch, read_branch
 from ifu.stages.headers import restamp
 from ifu.stages.plan import fetch_branch
 from ifu.stages.publish import publish
-from ifu.stages.publish_access import warn_of_workflows
+from ifu.stages.publish_access import published_target, warn_of_workflows
 from ifu.stages.publish_choice import ifu_pulls, target_of
 from ifu.stages.publish_copies import Copies
 from ifu.stages.publish_smoke import check_results
@@ -24,7 +24,12 @@ def publish_branch(
 ) -> Report:
     branch = _named_branch(session, name)
     target = _target(session, branch)
-    target_tip = _published_target(session, branch, target)
+    target_tip = published_target(session, target)
+    if session.store.is_ancestor(branch.merges[-1].commit, target_tip):
+        raise UsageError(
+            f"The upstream merge in {branch.name} has already landed on {target}.",
+            "Run `ifu finish`, or make the next one with `ifu merge`.",
+        )
     pull = next((pull for pull in forge.pulls(target, "open") if pull.branch == branch.name), None)
     if pull is None:
         if refusal := _why_not_open(forge, branch, target):
@@ -71,19 +76,6 @@ def _target(session: Session, branch: Branch) -> str:
     if not target:
         raise UsageError(f"ifu cannot tell where {branch.name} should land.", "Set `fork.branch`.")
     return target
-
-
-def _published_target(session: Session, branch: Branch, target: str) -> str:
-    remote = session.config.fork.remote
-    tip = fetch_branch(session.repo, remote, target)
-    if tip is None:
-        raise UsageError(f"{remote} has no branch `{target}` to land on.", "Push it first.")
-    if session.store.is_ancestor(branch.merges[-1].commit, tip):
-        raise UsageError(
-            f"The upstream merge in {branch.name} has already landed on {target}.",
-            "Run `ifu finish`, or make the next one with `ifu merge`.",
-        )
-    return tip
 
 
 def _why_not_open(forge: Forge, branch: Branch, target: str) -> str:

@@ -82,7 +82,11 @@ class Copies:
         """Raises Overtaken if the remote's copy has moved since it was read."""
         if tip == self.remote:
             return
-        assert not (self.remote and self.has_work(self.remote, tip)), "a push would drop work"
+        if self.remote and self.has_work(self.remote, tip):
+            raise UsageError(
+                f"{self._remote_name}'s {self.name} holds people's commits that a push would drop.",
+                "Rename or delete that branch, and run the command again.",
+            )
         self._session.progress(f"Pushing {self.name}")
         fork_remote(self._session).push({f"refs/heads/{self.name}": (self.remote, tip)})
         self.remote = tip

@@ -10,7 +10,7 @@ from ifu.report.model import Report
 from ifu.report.words import count
 from ifu.stages.branch import Branch, NoMerge, read_branch
 from ifu.stages.merge import MergeOptions, branch_name, merge, predict
-from ifu.stages.publish_access import warn_of_workflows
+from ifu.stages.publish_access import published_target, warn_of_workflows
 from ifu.stages.publish_choice import earlier_verdict, ifu_pulls, next_branch, sole_open_pull
 from ifu.stages.publish_copies import Copies
 from ifu.stages.session import Session
@@ -48,6 +48,7 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
         closed = ifu_pulls(forge, plan.target, "closed")
         if verdict := earlier_verdict(closed, plan):
             return _idle(session, plan, verdict)
+        published_target(session, plan.target)
         copies = next_branch(session, plan, closed)
     tip = copies.newest(keep_automatic=False)
     branch = _unlanded(session, plan, tip, copies.name) if tip else None
