@@ -1,7 +1,7 @@
 """One conflict on one screen: its context, both sides' patches and the candidates."""
 
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -19,7 +19,6 @@ from ifu.report.words import clip, commit_line, count, place, whereabouts
 
 _SIDE_BY_SIDE = 160  # columns
 _LONGEST_LINE = 2000
-_LEAST_ROWS = 4  # that a patch keeps, however long the candidate is
 _COLOURS = {"-": "red", "+": "green", "@": "yellow", "fork": "magenta", "upstream": "blue"}
 _STATES = {"open": "bold red", "proposed": "bold yellow", "applied": "bold green"}
 _ORIGINS = {"": " ", "fork": "F", "upstream": "U", "new": "*"}
@@ -112,6 +111,8 @@ class Card:
         if len(commits) > most:
             head[0] = _rule(f"base → {side}, {len(commits)} commits", width, _COLOURS[side])
         patch = side_patches(self.conflict, context).get(side, [])
+        if not self._is_roomy:
+            patch = list(dropwhile(lambda line: line == "@@" or line[0] == " ", patch))
         return _Pane(head, self._in_context(_patch_rows(patch, width), width))
 
     def _in_context(self, rows: list[Text], width: int) -> list[Text]:
@@ -207,11 +208,11 @@ def _beside(left: _Pane, right: _Pane, half: int) -> _Pane:
 
 
 def _share(wanted: list[int], room: int) -> list[int]:
-    """Rows for each pane. After a few for each patch, the last pane gets all that it wants."""
+    """Rows for each pane. The patches may have half, and then the last pane is served first."""
     shares = [0] * len(wanted)
     last = len(wanted) - 1
     rounds = (
-        [min(rows, max(_LEAST_ROWS, room // 5)) for rows in wanted],
+        [min(rows, max(1, room // (2 * last))) for rows in wanted],
         [rows if number == last else 0 for number, rows in enumerate(wanted)],
         wanted,
     )

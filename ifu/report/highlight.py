@@ -53,7 +53,16 @@ def _pieces(words: list[str], changed: list[bool]) -> list[Pieces]:
             line[-2:] = [line[-2] + line[-1] + word]
         else:
             line.append(word)
-    return lines
+    return list(map(_tidy, lines))
+
+
+def _tidy(line: Pieces) -> Pieces:
+    """A line that is nearly all new gets no marks, and a mark starts after the indentation."""
+    if _ink(line[::2]) < _LEAST_IN_COMMON * _ink(line) / 2:
+        return ["".join(line)]
+    if len(line) > 1 and not line[0] and (words := line[1].lstrip()):
+        return [line[1].removesuffix(words), words, *line[2:]]
+    return line
 
 
 def marked_patch(patch: Sequence[str]) -> Iterator[tuple[str, Pieces]]:

@@ -26,6 +26,16 @@ class Settled(Value, frozen=True):
     how: str
 
 
+class Platforms(Value, frozen=True):
+    """A letter for each line: h if only ROCm builds it, c if only CUDA does, else a dot."""
+
+    base: str = ""
+    fork: str = ""
+    upstream: str = ""
+    before: str = ""
+    after: str = ""
+
+
 class Context(Value, frozen=True):
     """What a person needs to know about a conflict that is left."""
 
@@ -37,8 +47,7 @@ class Context(Value, frozen=True):
     before: bytes = b""  # the lines around the markers
     after: bytes = b""
     patches: tuple[bytes, bytes] = (b"", b"")  # the fork's and upstream's, where no markers are
-    # A letter for each line of base, fork and upstream: h for ROCm only, c for CUDA only, or a dot.
-    platforms: tuple[str, str, str] = ("", "", "")
+    platforms: Platforms = Platforms()
 
 
 class Area(Value, frozen=True):

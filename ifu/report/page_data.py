@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from msgspec.structs import asdict
+
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import Commit
 from ifu.report import summary
@@ -69,8 +71,9 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         "url": links.file(report.commit, conflict.path, conflict.line) if conflict.line else "",
         "hasMarkers": hunk is not None,
         "patches": list(map(_marked, patches)),
-        "platforms": context.platforms,
-        "around": [_shown(lines_of(context.before)), _shown(lines_of(context.after))],
+        "platforms": asdict(context.platforms),
+        "before": _shown(lines_of(context.before)),
+        "after": _shown(lines_of(context.after)),
         "commits": [
             [c.sha for c in side] for side in (context.fork_commits, context.upstream_commits)
         ],

@@ -9,9 +9,9 @@ from ifu.merge.markers import find_blocks
 from ifu.merge.model import Conflict, Hunk
 from ifu.merge.sides import MAX_FILE_BYTES, Sides
 from ifu.report.enclosing import enclosing
-from ifu.report.model import Context
+from ifu.report.model import Context, Platforms
 from ifu.report.words import clip
-from ifu.syntax.guards import Guard, find_guards, line_sides
+from ifu.syntax.guards import Guard, Side, find_guards, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import split_lines
 from ifu.value import Value, decode
@@ -26,10 +26,7 @@ class View(Value, frozen=True):
 
     text: bytes
     spans: dict[str, range]  # the lines of each conflict, from 0, by its id
-
-    def lines(self, conflict: Conflict) -> set[bytes]:
-        span = self.spans[conflict.id]
-        return set(split_lines(self.text)[span.start : span.stop])
+    arms: dict[str, bytes]  # what they hold
 
 
 class _Region(NamedTuple):
@@ -56,14 +53,15 @@ def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[View]:
 
 def _view(merged: bytes, regions: dict[str, _Region], side: str) -> View:
     pieces: list[bytes] = []
+    arms = {identity: getattr(region.hunk, side) for identity, region in regions.items()}
     spans, at, line = {}, 0, 0
     for identity, region in sorted(regions.items(), key=lambda item: item[1][:2]):
-        clean, arm = merged[at : region.start], getattr(region.hunk, side)
+        clean, arm = merged[at : region.start], arms[identity]
         start = line + clean.count(b"\n")
         at, line = max(at, region.end), start + len(split_lines(arm))
         spans[identity] = range(start, line)
         pieces += (clean, arm)
-    return View(b"".join((*pieces, merged[at:])), spans)
+    return View(b"".join((*pieces, merged[at:])), spans, arms)
 
 
 def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict[str, Context]:
@@ -74,27 +72,39 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
     offsets = [0, *accumulate(map(len, lines))]
     starts = [offsets[min(span.start, len(lines))] for span in fork.spans.values()]
     functions = dict(zip(fork.spans, enclosing(fork.text, language, starts), strict=True))
-    letters = sides.map(
-        lambda view: "".join(map(_LETTERS.__getitem__, line_sides(view.text, language, settings)))
-    )
+    platforms = line_sides(fork.text, language, settings)
+
+    def own_letters(view: View, identity: str, held_by: Side) -> str:
+        # In base's and upstream's views the fork's guards may be half there, and pair up wrongly.
+        found = line_sides(view.arms[identity], language, settings)
+        return _letters(found if held_by == "both" else [held_by] * len(found))
 
     def context(identity: str, span: range) -> Context:
-        base, in_fork, in_upstream = (
-            marks[view.spans[identity].start : view.spans[identity].stop]
-            for marks, view in zip(letters, sides, strict=True)
-        )
+        guard, held_by = _guard(guards, lines, span)
+        above = slice(max(0, span.start - _AROUND), span.start)
+        below = slice(span.stop, span.stop + _AROUND)
         return Context(
             function=functions[identity],
-            guard=_guard(guards, lines, span),
-            before=b"".join(lines[max(0, span.start - _AROUND) : span.start]),
-            after=b"".join(lines[span.stop : span.stop + _AROUND]),
-            platforms=(base, in_fork, in_upstream),
+            guard=guard,
+            before=b"".join(lines[above]),
+            after=b"".join(lines[below]),
+            platforms=Platforms(
+                own_letters(sides.base, identity, held_by),
+                _letters(platforms[span.start : span.stop]),
+                own_letters(sides.upstream, identity, held_by),
+                _letters(platforms[above]),
+                _letters(platforms[below]),
+            ),
         )
 
     return {identity: context(identity, span) for identity, span in fork.spans.items()}
 
 
-def _guard(guards: Sequence[Guard], lines: list[bytes], span: range) -> str:
+def _letters(sides: list[Side]) -> str:
+    return "".join(_LETTERS[side] for side in sides)
+
+
+def _guard(guards: Sequence[Guard], lines: list[bytes], span: range) -> tuple[str, Side]:
     """The innermost arm that holds the span; failing that, a guard that reaches into it."""
 
     def quoted(line: int) -> str:
@@ -104,6 +114,6 @@ def _guard(guards: Sequence[Guard], lines: list[bytes], span: range) -> str:
         for arm in guard.arms:
             if arm.start <= span.start and span.stop <= arm.end:
                 name = quoted(arm.head) if arm.condition else f"else of {quoted(guard.start)}"
-                return name + _BUILT_ON[arm.side]
+                return name + _BUILT_ON[arm.side], arm.side
     reaching = (g for g in guards if g.start <= span.stop and span.start <= g.end)
-    return next((f"at {quoted(guard.start)}" for guard in reaching), "")
+    return next((f"at {quoted(guard.start)}" for guard in reaching), ""), "both"

@@ -50,7 +50,7 @@ class _Page:
             "Headers": self.some([f"  {self.paint(path)}" for path in report.headers], 5),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
-            "Audit": audit_lines(report, self.pen),
+            "Audit": audit_lines(report, self.pen, self.detail == "brief"),
             "Smoke": smoke_lines(report, self.pen),
             "Notes": self.notes(),
             "Summary": self.totals(),

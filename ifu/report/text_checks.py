@@ -12,17 +12,17 @@ _INDENT = 11
 _MOST_WARNINGS = 10
 
 
-def audit_lines(report: Report, pen: Pen) -> Iterator[str]:
+def audit_lines(report: Report, pen: Pen, brief: bool) -> Iterator[str]:
     """Every error. Unless the audit is all that was asked for, the rest is summed up."""
     audit, thorough = report.audit, pen.complete or report.scope == "audit"
     findings = summary.worst_first(audit.findings)
     errors, warnings = (sum(f.severity == s for f in findings) for s in ("error", "warning"))
-    shown = len(findings) if thorough else errors + min(warnings, _MOST_WARNINGS)
+    shown = len(findings) if thorough else errors + min(warnings, 0 if brief else _MOST_WARNINGS)
     for finding in findings[:shown]:
-        yield from _finding(finding, pen, thorough or finding.severity == "error")
+        yield from _finding(finding, pen, thorough or (finding.severity == "error" and not brief))
     lists_all = summary.audit_command(report) if report.commit else "ifu report -v"
     for severity, rest in summary.group(findings[shown:], lambda f: f.severity).items():
-        label = count(len(rest), "more " * (severity == "warning") + severity)
+        label = count(len(rest), "more " * (severity == "warning" and not brief) + severity)
         checks = summary.tally(finding.check for finding in rest)
         yield pen.flow(f"  {pen.paint(label, severity)}: ", f"{checks}. See `{lists_all}`.")
     if pen.complete:

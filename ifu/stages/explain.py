@@ -22,6 +22,7 @@ from ifu.report.patches import patch
 from ifu.report.summary import by_path
 from ifu.report.surroundings import View, surroundings, views
 from ifu.stages.session import Session
+from ifu.syntax.source import split_lines
 from ifu.value import encode
 
 Commits = tuple[Commit, ...]
@@ -101,7 +102,8 @@ def _behind(
     found = history.behind(path, spans, side.text)
     for commits, conflict in zip(found, left, strict=True):
         # Where code was moved or rewritten, the diffs lose track. Its longest line is still there.
-        if not commits and (changed := sides.base.lines(conflict) ^ side.lines(conflict)):
+        before, after = (set(split_lines(view.arms[conflict.id])) for view in (sides.base, side))
+        if not commits and (changed := before ^ after):
             commits += history.changing(path, max(sorted(changed), key=len))
     return list(map(tuple, found))
 

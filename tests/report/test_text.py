@@ -75,6 +75,7 @@ def test_a_merge_sums_up_a_long_audit_but_hides_no_error():
     merged = render_text(report(audit=found))
     assert (merged.count("  error  "), merged.count("  warning  ")) == (12, 10)
     assert "5 more warnings: hazard (5). See `ifu audit dev_IFU_20260528`." in merged
+    assert "  15 warnings: hazard (15)." in render_text(report(audit=found), "brief")
     assert render_text(report(audit=found, scope="audit")).count("abc123") == 28
 
 

@@ -7,7 +7,7 @@ from ifu.merge.model import Candidate, Conflict, Decision, Declined, Dropped, Pa
 from ifu.merge.plan import Plan
 from ifu.merge.sides import FILE, Commit, Entry, Sides
 from ifu.report.links import Links
-from ifu.report.model import Area, Context, HandEdit, Report, Settled, Withheld
+from ifu.report.model import Area, Context, HandEdit, Platforms, Report, Settled, Withheld
 from ifu.smoke.model import Diagnosis, SmokeResult, StepResult
 from ifu.value import encode
 
@@ -50,7 +50,7 @@ def context(text="launch_kernel", cause=None):
         (cause or commit(),),
         b"// before\n",
         b"// after\n",
-        platforms=(".", ".h.c.", "."),
+        platforms=Platforms(".", ".h.c.", "."),
     )
 
 

@@ -18,7 +18,10 @@ function outdented(view) {
   return view;
 }
 
-const contextLines = (lines) => lines.map((line) => codeLine([line], "context"));
+// `where` is "before" or "after".
+function around(conflict, where) {
+  return conflict[where].map((line, n) => codeLine([line], "context", conflict.platforms[where][n]));
+}
 
 function patchLines(patch, basePlatforms = "", sidePlatforms = "") {
   let base = 0;
@@ -32,10 +35,9 @@ function patchLines(patch, basePlatforms = "", sidePlatforms = "") {
 }
 
 function patchView(conflict) {
-  const [before, after] = conflict.around;
   const panes = ["fork", "upstream"].map((side, n) => {
-    const lines = patchLines(conflict.patches[n], conflict.platforms[0], conflict.platforms[n + 1]);
-    const code = el("div.cell.signed", contextLines(before), lines, contextLines(after));
+    const lines = patchLines(conflict.patches[n], conflict.platforms.base, conflict.platforms[side]);
+    const code = el("div.cell.signed", around(conflict, "before"), lines, around(conflict, "after"));
     return el("div", el(`div.head.${side}`, `base → ${side}`), code);
   });
   return outdented(el("div.code.two", panes));
@@ -60,18 +62,18 @@ function alongBase(patch, side, platforms) {
 
 // Lines that both sides kept are level with each other; between them, each column flows freely.
 function threeWayView(conflict) {
-  const [basePlatforms, forkPlatforms, upstreamPlatforms] = conflict.platforms;
-  const fork = alongBase(conflict.patches[0], "fork", forkPlatforms);
-  const upstream = alongBase(conflict.patches[1], "upstream", upstreamPlatforms);
+  const { platforms } = conflict;
+  const fork = alongBase(conflict.patches[0], "fork", platforms.fork);
+  const upstream = alongBase(conflict.patches[1], "upstream", platforms.upstream);
   const heads = ["fork", "base", "upstream"].map((side) => el(`div.head.${side}`, side));
   const view = el("div.code.three", heads);
   const addRow = (columns) => {
     if (columns.some((lines) => lines.length)) view.append(...columns.map((c) => el("div.cell", c)));
     return [[], [], []];
   };
-  const addContext = (lines) => addRow([0, 1, 2].map(() => contextLines(lines)));
+  const addContext = (where) => addRow([0, 1, 2].map(() => around(conflict, where)));
 
-  let columns = addContext(conflict.around[0]);
+  let columns = addContext("before");
   fork.forEach((left, n) => {
     const right = upstream[n];
     columns[0].push(...left.lines);
@@ -81,18 +83,18 @@ function threeWayView(conflict) {
     if (isLevel) columns = addRow(columns);
     const pieces = left.kept ? right.pieces : right.kept ? left.pieces : [left.pieces.join("")];
     if (left.kept) columns[0].push(left.kept);
-    columns[1].push(codeLine(pieces, isLevel ? "" : "removed", basePlatforms[n]));
+    columns[1].push(codeLine(pieces, isLevel ? "" : "removed", platforms.base[n]));
     if (right.kept) columns[2].push(right.kept);
   });
   addRow(columns);
-  addContext(conflict.around[1]);
+  addContext("after");
   return outdented(view);
 }
 
 function resultView(conflict, candidate) {
   const lines = candidate.lines.map((line, n) => codeLine([line], candidate.origins[n] ?? ""));
   if (!lines.length) lines.push(codeLine(["no lines"], "gap"));
-  const [before, after] = conflict.around.map(contextLines);
+  const [before, after] = [around(conflict, "before"), around(conflict, "after")];
   return el(
     "div.code",
     conflict.hasMarkers && el("div.cell", before, lines, after),

@@ -164,7 +164,7 @@ function sidesCard(conflict) {
       onclick: () => switchView({ patches: Boolean(n) }),
     }),
   );
-  const marks = conflict.platforms.join("");
+  const marks = Object.values(conflict.platforms).join("");
   return el(
     "div.card",
     el(
