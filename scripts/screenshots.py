@@ -40,7 +40,7 @@ def on_terminal(folder: Path, *arguments: str) -> str:
 
 def draw_terminal(page: Page, text: str) -> None:
     console = Console(file=io.StringIO(), record=True, width=COLUMNS)
-    console.print(Text.from_ansi(text))
+    console.print(Text.from_ansi(text.rstrip()))
     colours = [tuple(bytes.fromhex(colour)) for colour in COLOURS]
     theme = TerminalTheme(colours[0], colours[-1], colours)
     page.set_content(console.export_html(theme=theme, code_format=TERMINAL, inline_styles=True))
@@ -54,14 +54,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         demo = Path(scratch)
         subprocess.run([*IFU, "demo", demo], stdout=subprocess.DEVNULL, check=True)
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
         page = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
         page.goto((demo / "report.html").as_uri())
         page.screenshot(path=IMAGES / "overview.png")
         page.click("#chart .chip.proposed")
         page.wait_for_selector("#detail .three")
         page.click("aside .chip.proposed")
-        page.set_viewport_size({"width": 1280, "height": 860})
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / "report.png")
         merged = on_terminal(demo / "fork", "merge")
         draw_terminal(browser.new_page(offline=True), f"$ ifu merge\n{merged}")

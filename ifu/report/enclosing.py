@@ -1,13 +1,17 @@
 """The function or class that holds a place in a file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from ifu.syntax.c_api import find_symbols
+from ifu.syntax.c_api import Symbol, find_symbols
 from ifu.syntax.languages import Language
 from ifu.syntax.outline import closing, decorators_start, outline
 from ifu.syntax.source import code_only
 from ifu.value import decode
+
+# Such as `TEST(Suite, Name) {` and `PYBIND11_MODULE(name, m) {`.
+_MACRO_BODY = re.compile(rb"^([A-Z][A-Z0-9_]+\([^()\n]*\))\s*\{", re.MULTILINE)
 
 
 def enclosing(data: bytes, language: Language | None, offsets: Sequence[int]) -> list[str]:
@@ -34,6 +38,7 @@ def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
 
 def _in_c(code: bytes, offsets: Sequence[int]) -> list[bytes]:
     symbols = [symbol for symbol in find_symbols(code) if symbol.kind in ("function", "type")]
+    symbols += (Symbol(m[1], "function", b"", m.start()) for m in _MACRO_BODY.finditer(code))
     symbols.sort(key=lambda symbol: symbol.offset)
     starts = [code.rfind(b"\n", 0, symbol.offset) + 1 for symbol in symbols]
     found = []

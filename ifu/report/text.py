@@ -47,7 +47,7 @@ class _Page:
             f"Resolved by rules: {in_files(done)}": self.resolved(done),
             "Settled by people": self.settled(),
             "Withheld: upstream's changes that were kept out": self.withheld(),
-            "Headers": self.some([f"  {self.paint(path)}" for path in report.headers], 5),
+            "Headers": self.headers(),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
             "Audit": audit_lines(report, self.pen, self.detail == "brief"),
@@ -90,6 +90,10 @@ class _Page:
     def withheld(self) -> Iterator[str]:
         for item in self.report.withheld:
             yield f"  {self.paint(item.id, 'id')}  {item.change:7}  {self.paint(item.path)}"
+
+    def headers(self) -> Iterator[str]:
+        if self.detail != "brief":
+            yield from self.some([f"  {self.paint(path)}" for path in self.report.headers], 5)
 
     def left(self, conflicts: list[Conflict]) -> Iterator[str]:
         for path, in_file in summary.by_path(conflicts).items():

@@ -27,6 +27,9 @@ __global__ void scale(T *x) {
 void Gemm::launch() {
   run();                       // in Gemm::launch
 }
+TEST(Gemm, Runs) {
+  run();                       // in TEST(Gemm, Runs)
+}
 int after;                     // in
 }
 """

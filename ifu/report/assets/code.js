@@ -18,9 +18,12 @@ function outdented(view) {
   return view;
 }
 
-// `where` is "before" or "after".
+// The merged lines "before" or "after" a conflict. They are no one side's, so they span all.
 function around(conflict, where) {
-  return conflict[where].map((line, n) => codeLine([line], "context", conflict.platforms[where][n]));
+  const lines = conflict[where].map((line, n) => {
+    return codeLine([line], "context", conflict.platforms[where][n]);
+  });
+  return el("div.cell.wide", lines);
 }
 
 function patchLines(patch, basePlatforms = "", sidePlatforms = "") {
@@ -35,12 +38,14 @@ function patchLines(patch, basePlatforms = "", sidePlatforms = "") {
 }
 
 function patchView(conflict) {
-  const panes = ["fork", "upstream"].map((side, n) => {
-    const lines = patchLines(conflict.patches[n], conflict.platforms.base, conflict.platforms[side]);
-    const code = el("div.cell.signed", around(conflict, "before"), lines, around(conflict, "after"));
-    return el("div", el(`div.head.${side}`, `base → ${side}`), code);
+  const { platforms, patches } = conflict;
+  const sides = ["fork", "upstream"];
+  const heads = sides.map((side) => el(`div.head.${side}`, `base → ${side}`));
+  const panes = sides.map((side, n) => {
+    return el("div.cell", patchLines(patches[n], platforms.base, platforms[side]));
   });
-  return outdented(el("div.code.two", panes));
+  const rows = [around(conflict, "before"), ...panes, around(conflict, "after")];
+  return outdented(el("div.code.two.signed", heads, rows));
 }
 
 // What one side does with each line of the base, and which lines it puts before it.
@@ -66,14 +71,13 @@ function threeWayView(conflict) {
   const fork = alongBase(conflict.patches[0], "fork", platforms.fork);
   const upstream = alongBase(conflict.patches[1], "upstream", platforms.upstream);
   const heads = ["fork", "base", "upstream"].map((side) => el(`div.head.${side}`, side));
-  const view = el("div.code.three", heads);
+  const view = el("div.code.three", heads, around(conflict, "before"));
   const addRow = (columns) => {
     if (columns.some((lines) => lines.length)) view.append(...columns.map((c) => el("div.cell", c)));
     return [[], [], []];
   };
-  const addContext = (where) => addRow([0, 1, 2].map(() => around(conflict, where)));
 
-  let columns = addContext("before");
+  let columns = [[], [], []];
   fork.forEach((left, n) => {
     const right = upstream[n];
     columns[0].push(...left.lines);
@@ -87,7 +91,7 @@ function threeWayView(conflict) {
     if (right.kept) columns[2].push(right.kept);
   });
   addRow(columns);
-  addContext("after");
+  view.append(around(conflict, "after"));
   return outdented(view);
 }
 

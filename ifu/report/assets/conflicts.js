@@ -183,7 +183,8 @@ function drawDetail() {
   if (!conflict) return $("#detail").replaceChildren(el("p.muted", "No conflict matches."));
   const definitions = (pairs) =>
     el("dl", pairs.flatMap(([term, text]) => (text ? [el("dt", term), el("dd", prose(text))] : [])));
-  const { kind, guard, owners, rule, state } = conflict;
+  const { kind, guard, owners, rule, state, strategy, reason } = conflict;
+  const isRepeated = state === "proposed" && reason === conflict.candidates[0]?.reason;
   const facts = Object.entries({ kind, in: conflict.function, guard, owner: owners, rule });
   const where = conflict.path + (conflict.line ? `:${conflict.line}` : "");
   const parts = el(
@@ -196,7 +197,7 @@ function drawDetail() {
         el("b.grow", link(where, conflict.url)),
         el("span.mono.muted", conflict.id),
       ),
-      el("p", state === "applied" && el("span.tag", conflict.strategy), " ", prose(conflict.reason)),
+      !isRepeated && el("p", state === "applied" && el("span.tag", strategy), " ", prose(reason)),
       el("p.facts", facts.map(([n, text]) => text && el("span", `${n} `, el("code", text)))),
     ),
     conflict.patches && sidesCard(conflict),
