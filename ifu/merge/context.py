@@ -62,7 +62,7 @@ class Resolution(NamedTuple):
 class Habits(NamedTuple):
     """How many earlier hunks ended as `fork`, as `upstream` or as a `mix`."""
 
-    here: Counter[str]  # in this file
+    last: Counter[str]  # when this file last conflicted
     around: Counter[str]  # in all files that now conflict
 
 

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, File, Site
-from ifu.merge.diff import edits, similarity
+from ifu.merge.diff import distance, edits, similarity, squeezed
 from ifu.syntax.guards import mentions_guard
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT, names_in
 from ifu.value import decode
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
+_COINED = re.compile(rb"[A-Za-z]_+[A-Za-z0-9]|[a-z][A-Z0-9]")
 # Libraries that hipify does not translate.
 CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
+
+OTHERS_COLLIDE = "Other hunks of this file need a person, and their answers may change this one."
 
 Gate = Callable[[Site, bytes], str]
 
@@ -41,19 +44,23 @@ def uses_removed_name(site: Site, text: bytes) -> str:
     return ""
 
 
+def coined(names: set[bytes]) -> set[bytes]:
+    """Without plain words and keywords, which turn up on both sides by chance."""
+    return set(filter(_COINED.search, names))
+
+
 @lru_cache(maxsize=4)
 def shared_names(file: File) -> tuple[list[bytes], float]:
     """The names that both sides brought into the file, and their share of the fork's new names."""
     base, fork, upstream = file.names
-    shared = (fork - base) & upstream
-    return sorted(shared, key=lambda name: (-len(name), name)), len(shared) / (
-        len(fork - base) or 1
-    )
+    new = coined(fork - base)
+    shared = sorted(new & upstream, key=lambda name: (-len(name), name))
+    return shared, len(shared) / (len(new) or 1)
 
 
 def parallel_work(site: Site, text: bytes) -> str:
     shared, share = shared_names(site.file)
-    if share > 0.3:
+    if share > 0.1:
         return f"Both sides added `{decode(shared[0])}`: they may have solved one problem twice."
     return ""
 
@@ -99,6 +106,37 @@ def fork_keeps_its_own(site: Site, text: bytes) -> str:
     return ""
 
 
+def unchecked_language(site: Site, text: bytes) -> str:
+    if site.file.language is None:
+        return "ifu cannot parse this kind of file, so nothing would catch a bad fit."
+    return ""
+
+
+def large_edit(site: Site, text: bytes) -> str:
+    base, fork, _ = site.lines.map(squeezed)
+    if distance(base, fork) > 4:
+        return "The fork changed more than a few lines here."
+    return ""
+
+
+def other_hunks_collide(site: Site, text: bytes) -> str:
+    if colliding_share(site.file) > 0.2:
+        return OTHERS_COLLIDE
+    return ""
+
+
+@lru_cache(maxsize=4)
+def colliding_share(file: File) -> float:
+    """The share of its hunks in which both sides changed the same tokens."""
+    return sum(bool(s.keys.base[:-1]) and not s.by_tokens for s in file.sites) / len(file.sites)
+
+
+def upstream_rewrote(site: Site, text: bytes) -> str:
+    base, _, upstream = site.keys
+    lost = sum(edit.end - edit.start for edit in edits(base, upstream))
+    return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""
+
+
 COMBINING: tuple[Gate, ...] = (
     uses_removed_name,
     parallel_work,
@@ -106,5 +144,8 @@ COMBINING: tuple[Gate, ...] = (
     adds_cuda_names,
     lost_anchor,
     changes_nesting,
+    large_edit,
+    unchecked_language,
+    other_hunks_collide,
     fork_keeps_its_own,
 )

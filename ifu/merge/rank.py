@@ -1,19 +1,57 @@
-"""Put a hunk's offers in order."""
+"""Put a hunk's offers in order, by points for the strategy and for the evidence."""
 
 from typing import NamedTuple
 
-from ifu.merge.context import Site
-from ifu.merge.options import Option
+from ifu.merge.context import SIDE_NAMES, Site
+from ifu.merge.evidence import SIGNS, Facts, Shape
+from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
+
+_SHAPE_POINTS: dict[Shape, int] = {"fork": -4, "upstream": 0, "merged": 0, "both": -10}
+# An answer that several strategies reach gets the points of each.
+_STRATEGY_POINTS = {
+    "union": 4,
+    "adjacent": 4,
+    "keep-guards": 3,
+    "follow-move": 3,
+    "already-upstream": 2,
+    "remembered": 0,
+}
+# The fork's own rule is better evidence than any of ifu's.
+_ASKED_FOR = 100
 
 
 class Ranked(NamedTuple):
     option: Option
     evidence: str
-    is_backed: bool
+    is_backed: bool  # it is more than a guess
 
 
 def rank(site: Site, options: list[Option]) -> list[Ranked]:
-    seen: dict[object, Ranked] = {}
+    """Best first, each answer once. Ties keep the rule's order."""
+    groups: dict[object, list[Option]] = {}
     for option in options:
-        seen.setdefault((option.offer.text, option.offer.patches), Ranked(option, "", True))
-    return list(seen.values())
+        groups.setdefault((option.offer.text, option.offer.patches), []).append(option)
+    facts = Facts(site)
+    holding = [sign for sign in SIGNS if sign.holds(facts)]
+    named = strategies_of(site.file.setting.rule)
+    # A rule that lists both sides leaves the choice between them to the evidence.
+    is_selective = not set(SIDE_TAKERS) <= set(named)
+    scored = []
+    for group in groups.values():
+        first, shape = group[0], shape_of(site, group[0])
+        signs = [sign for sign in holding if sign.shape == shape]
+        points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
+        points += sum(_STRATEGY_POINTS.get(name, 0) for name in {o.strategy for o in group})
+        points += _ASKED_FOR * (first.strategy in named and is_selective)
+        evidence = next((sign.says for sign in signs if sign.says), "")
+        is_blunt = first.strategy in (*SIDE_TAKERS, "keep-both")
+        scored.append(
+            (points, Ranked(first, evidence, is_selective or not is_blunt or bool(evidence)))
+        )
+    return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def shape_of(site: Site, option: Option) -> Shape:
+    words = option.offer.text.split()
+    side = next((side for side in SIDE_NAMES if getattr(site.hunk, side).split() == words), None)
+    return side or ("both" if option.strategy == "keep-both" else "merged")

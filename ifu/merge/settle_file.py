@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from ifu.merge.align import items_of
 from ifu.merge.context import Answer, File, Site
 from ifu.merge.drafts import Claim, claims, recut
 from ifu.merge.model import DecidedFile, DecidedHunk, Decision
 from ifu.merge.options import Inquiry, Option, candidate, strategies_of
 from ifu.merge.rank import Ranked, rank
+from ifu.merge.strategies.keep_guards import doubt_about
 from ifu.merge.strategies.registry import ON_FILE, ON_HUNK
 from ifu.merge.trial import Trial
 
@@ -27,7 +30,10 @@ def settle_file(file: File) -> DecidedFile:
 
 
 def _ask(site: Site, answers: dict[str, Answer], name: str) -> Answer:
-    return ON_HUNK[name](site) if name in ON_HUNK else answers.get(name, ())
+    answer = ON_HUNK[name](site) if name in ON_HUNK else answers.get(name, ())
+    if name != "keep-guards" or isinstance(answer, str):
+        return answer
+    return [replace(o, doubt=o.doubt or doubt_about(site, o.text)) for o in answer]
 
 
 def _with_drafts(file: File) -> tuple[File, list[dict[str, Answer]]]:

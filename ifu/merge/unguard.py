@@ -60,13 +60,16 @@ def unguard(base: bytes, fork: bytes, language: Language | None, own: list[Guard
             view[place] = old[old_place]
             if language != "python":
                 extras[at] = indent_of(lines[at])[len(indent_of(view[place])) :]
+    ends = {guard.end: guard for guard in reversed(own)}
     scaffolds = []
     for place, (before, after) in enumerate(zip([-1, *shown], [*shown, len(lines)], strict=True)):
-        if run := lines[before + 1 : after]:
+        # Python closes its last arm with no line at all.
+        if (run := lines[before + 1 : after]) or after in ends:
             code = next((at for at in range(after, len(lines)) if lines[at].strip()), None)
             depth = depths[after] if after < len(lines) else 0
             extra = extras[code] if depth and code is not None else b""
-            level = len(indent_of(run[0])) - len(extras[before + 1])
+            head = before + 1 if run else ends[after].start
+            level = len(indent_of(lines[head])) - len(extras[head])
             scaffolds.append(Scaffold(place, run, depth, extra, level))
     return Unguarded(view, [lines[at] for at in shown], scaffolds)
 

@@ -70,7 +70,9 @@ class GitSurroundings:
         return self._attempted[path]
 
     def habits(self, path: str) -> Habits:
-        return Habits(Counter(each.outcome for each in self.resolutions(path)), self._all_habits)
+        earlier = self.resolutions(path)
+        last = Counter(each.outcome for each in earlier if each.commit == earlier[0].commit)
+        return Habits(last, self._all_habits)
 
     @cached_property
     def _all_habits(self) -> Counter[str]:

@@ -4,7 +4,6 @@ rules:
     use:
       - header
       - same-change
-      - remembered
       - reformat
       - keep-guards
       - layout
@@ -12,5 +11,6 @@ rules:
       - union
       - adjacent
       - tokens
+      - remembered
       - newest-pin
     propose: [adopt-upstream, follow-move, keep-deleted, keep-both, take-upstream, take-fork]

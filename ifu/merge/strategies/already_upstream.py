@@ -49,7 +49,9 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
     commit, left = closest.commit[:9], distance(closest.keys, theirs)
     if left == 0 and side == "upstream":
         reason = f"Upstream had the fork's text in {commit}, and has moved on since."
-        yield Offer(site.hunk.upstream, reason)
+        base, fork, upstream = site.keys
+        undone = distance(base, fork) > 2 * distance(base, upstream)
+        yield Offer(site.hunk.upstream, reason, "Upstream has undone most of it." * undone)
     elif left == 0:
         reason = f"The fork had upstream's text in {commit}, and has moved on since."
         yield Offer(site.hunk.fork, reason, "Upstream may have turned the later change down.")

@@ -1,18 +1,21 @@
 """Merge upstream into the fork's CUDA view, then put the guards and HIP arms back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifu.merge.context import File
+from ifu.merge import gates
+from ifu.merge.context import File, Site
 from ifu.merge.diff import similarity, squeezed
-from ifu.merge.drafts import Draft, Note, draft_of
+from ifu.merge.drafts import UNSETTLED, Draft, Note, draft_of
 from ifu.merge.reguard import Reguarding
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.merge.unguard import own_guards, unguard
 from ifu.syntax.guards import Arm, Guard, find_guards
-from ifu.syntax.tokens import keys, tokenize
+from ifu.syntax.tokens import keys, names_in, tokenize
+from ifu.value import decode
 
 _REASON = "Upstream's edit went into the CUDA side. The fork's guard and HIP side are kept."
 _OTHER_EDGE = "The same, with upstream's new lines on the other side of the guard's edge."
@@ -37,12 +40,22 @@ def on_file(file: File) -> Sequence[Draft] | str:
     restored = _restored(file, first, put_back)
     if _view_of(file, first, restored) != squeezed(merged.lines):
         return "With the guards back in place, the CUDA view is not what upstream wrote."
-    if len(restored) != len(own):
-        return drafts
-    mirrored, copies = _mirrored(file, first, list(zip(own, restored, strict=True)))
-    if copies:
-        drafts = [replace(first, notes=[*first.notes, *copies]), *drafts[1:], mirrored]
-    return drafts
+    doubts = []
+    if 5 * sum(note.doubt == UNSETTLED for note in first.notes) > len(file.sites):
+        doubts.append(Note(0, len(first.lines), gates.OTHERS_COLLIDE))
+    if len(restored) == len(own):
+        twins = list(_edited_twins(file, first, zip(own, restored, strict=True)))
+        doubts += [Note(t.guard.start, t.guard.end, d) for t in twins if (d := _twin_doubt(t))]
+        if any(twin.mirrored for twin in twins):
+            drafts.append(_mirrored(first, twins))
+    return [replace(first, notes=[*first.notes, *doubts]), *drafts[1:]]
+
+
+def doubt_about(site: Site, text: bytes) -> str:
+    """The gates that also hold for a hunk of the whole file's result."""
+    return gates.first_doubt(
+        site, text, gates.uses_removed_name, gates.upstream_rewrote, gates.fork_keeps_its_own
+    )
 
 
 def _restored(file: File, draft: Draft, put_back: set[int]) -> list[Guard]:
@@ -55,32 +68,56 @@ def _view_of(file: File, draft: Draft, restored: list[Guard]) -> list[bytes]:
     return squeezed(unguard(b"", b"".join(draft.lines), file.language, restored).view)
 
 
-def _mirrored(
-    file: File, draft: Draft, pairs: list[tuple[Guard, Guard]]
-) -> tuple[Draft, list[Note]]:
-    """The draft with each CUDA arm's edit repeated in its copy, and where those guards are."""
-    lines, notes = list(draft.lines), list(draft.notes)
-    copies: list[Note] = []
-    for old, new in reversed(pairs):
-        old_arms, new_arms = _twins(old), _twins(new)
-        if not old_arms or not new_arms or any(new.start < copy.start < new.end for copy in copies):
+class _Twin(NamedTuple):
+    """A guard with one arm for each platform, of which upstream edited the CUDA one."""
+
+    guard: Guard  # in the draft
+    keys: Sides[list[bytes]]  # the CUDA arm as the base, the HIP arm as the fork, the edited arm
+    mirrored: Draft | None  # the HIP arm with the same edit, if it is a copy that the edit changes
+
+
+def _edited_twins(
+    file: File, draft: Draft, pairs: Iterable[tuple[Guard, Guard]]
+) -> Iterator[_Twin]:
+    for old, new in pairs:
+        if not (old_arms := _twins(old)) or not (new_arms := _twins(new)):
             continue
         cuda, hip = (b"".join(file.lines.fork[arm.start : arm.end]) for arm in old_arms)
-        edited = b"".join(draft.lines[new_arms[0].start : new_arms[0].end])
-        if (
-            edited == cuda
-            or similarity(*(keys(tokenize(t, file.language)) for t in (cuda, hip))) < 0.5
-        ):
+        arms = Sides(cuda, hip, b"".join(draft.lines[new_arms[0].start : new_arms[0].end]))
+        if arms.upstream == cuda:
             continue
-        copy = draft_of(file.remerged(Sides(cuda, hip, edited)), settle_leftover, "")
-        if squeezed(copy.lines) != squeezed(hip.splitlines()) or copy.notes:
-            copies.append(Note(new.start, new.end, _HAS_A_COPY))
-            arm = new_arms[1]
+        found = arms.map(lambda text: keys(tokenize(text, file.language)))
+        if found.upstream == found.base:
+            continue
+        copy = None
+        if similarity(found.base, found.fork) >= 0.5:
+            copy = draft_of(file.remerged(arms), settle_leftover, "")
+        changes_it = copy and squeezed(copy.lines) != squeezed(hip.splitlines())
+        yield _Twin(new, found, copy if changes_it else None)
+
+
+def _twin_doubt(twin: _Twin) -> str:
+    cuda, hip, edited = twin.keys
+    if twin.mirrored or similarity(cuda, hip) >= 0.6:
+        return _HAS_A_COPY
+    for name in sorted(names_in(b" ".join(set(cuda) - set(edited))) & set(hip)):
+        return f"The CUDA side no longer uses `{decode(name)}`, but the HIP side does."
+    if similarity(cuda, edited) < 0.6:
+        return "Upstream rewrote the CUDA side, so the HIP side may be out of date."
+    return ""
+
+
+def _mirrored(draft: Draft, twins: list[_Twin]) -> Draft:
+    lines, notes = list(draft.lines), list(draft.notes)
+    done = len(lines)
+    for guard, _, copy in reversed(twins):
+        if copy and guard.end <= done:
+            arm = next(arm for arm in guard.arms if arm.side == "hip")
             lines[arm.start : arm.end] = copy.lines
-            growth = len(copy.lines) - (arm.end - arm.start)
+            growth, done = len(copy.lines) - (arm.end - arm.start), guard.start
             notes = [_shifted(note, arm.end, growth) for note in notes]
-            notes.append(Note(new.start, new.end + growth, _HAS_A_COPY))
-    return replace(draft, lines=lines, reason=_MIRRORED, notes=notes), copies
+            notes.append(Note(guard.start, guard.end + growth, "It may belong to CUDA alone."))
+    return replace(draft, lines=lines, reason=_MIRRORED, notes=notes)
 
 
 def _shifted(note: Note, after: int, growth: int) -> Note:

@@ -1,6 +1,8 @@
 """One side changed only spacing, line breaks, quotes or trailing commas."""
 
+from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
+from ifu.merge.diff import distance, similarity
 
 
 def on_hunk(site: Site) -> Answer:
@@ -8,5 +10,13 @@ def on_hunk(site: Site) -> Answer:
         return [Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)]
     if site.keys.upstream == site.keys.base:
         text = site.by_tokens.text if site.by_tokens else site.hunk.fork
-        return [Offer(text, "Upstream changed only the layout.", lossless=True)]
+        doubt = gates.first_doubt(site, text, gates.holds_guard, _fork_rewrote)
+        return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]
     return "Both sides changed more than the layout."
+
+
+def _fork_rewrote(site: Site, text: bytes) -> str:
+    base, fork, _ = site.keys
+    if distance(base, fork) > 20 and similarity(base, fork) < 0.5:
+        return "The fork rewrote or moved these lines, so git may have paired unrelated code."
+    return ""

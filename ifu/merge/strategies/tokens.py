@@ -4,12 +4,13 @@ from itertools import pairwise
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
+from ifu.merge.diff import distance
 
 
 def on_hunk(site: Site) -> Answer:
     if (merged := site.by_tokens) is None:
         return "Both sides changed the same tokens."
-    doubt = gates.first_doubt(site, merged.text, edits_touch, *gates.COMBINING)
+    doubt = gates.first_doubt(site, merged.text, edits_touch, long_edit, *gates.COMBINING)
     reason = "The sides changed different tokens. Both edits are kept."
     return [Offer(merged.text, reason, doubt, lossless=True)]
 
@@ -19,4 +20,10 @@ def edits_touch(site: Site, text: bytes) -> str:
     for one, other in pairwise(site.by_tokens.regions):
         if one.spans.base.stop == other.spans.base.start:
             return "The two edits touch, so they may be one expression."
+    return ""
+
+
+def long_edit(site: Site, text: bytes) -> str:
+    if distance(site.keys.base, site.keys.fork) > 8:
+        return "The fork changed more than a name or an argument."
     return ""

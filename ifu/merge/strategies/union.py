@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
+from ifu.merge.diff import squeezed
 from ifu.merge.sides import Sides
 from ifu.syntax.lists import Item, imports, reader_for, with_names
 from ifu.syntax.tokens import names_in
@@ -36,6 +37,8 @@ def on_hunk(site: Site) -> Answer:
         site,
         text,
         unused_import,
+        moved_module,
+        upstream_cleared,
         gates.adds_cuda_names,
         gates.parallel_work,
         gates.fork_keeps_its_own,
@@ -69,8 +72,9 @@ def _merge_items(site: Site, lists: Sides[list[Item]]) -> list[Item]:
             merged.pop(key, None)
         else:
             merged[key] = item
-    order = _ordered(keyed.map(list), lambda key: key in merged, lambda key: key[0])
-    return [merged[key] for key in order]
+    is_code = site.file.language in ("c", "python") and not site.lead
+    order = _ordered(keyed.map(list), lambda key: (0, key[0] * is_code), fork_first=True)
+    return [merged[key] for key in order if key in merged]
 
 
 def _keyed(items: list[Item]) -> dict[tuple[bytes, int], Item]:
@@ -91,10 +95,10 @@ def _merge_item(site: Site, versions: Sides[Item | None]) -> Item | None:
         return versions.fork if upstream == base != fork else versions.upstream
     names = versions.map(lambda item: list(item.names) if item else [])
 
-    def is_kept(name: bytes) -> bool:
-        return name not in names.base or (name in names.fork and name in names.upstream)
-
-    kept = _ordered(names, is_kept, _import_order)
+    removed = set(names.base) - (set(names.fork) & set(names.upstream))
+    kept = [
+        name for name in _ordered(names, _import_order, fork_first=False) if name not in removed
+    ]
     styles = [item for item in (versions.upstream, versions.fork) if item]
     if not kept:
         return None
@@ -111,33 +115,40 @@ def _import_order(name: bytes) -> tuple[int, bytes]:
 
 
 def _ordered(
-    lists: Sides[list[T]],
-    is_kept: Callable[[T], bool],
-    rank: Callable[[T], bytes | tuple[int, bytes]],
+    lists: Sides[list[T]], rank: Callable[[T], tuple[int, bytes]], fork_first: bool
 ) -> list[T]:
-    """Upstream's order. The fork's entries follow their neighbours, or the alphabet if all do."""
-    order = list(lists.upstream)
+    """Upstream's order, with each entry of the fork's after the one that it followed there.
+
+    Where both sides added at one place, the alphabet decides if both sides follow it.
+    """
+    order, in_fork = list(lists.upstream), set(lists.fork)
+    is_sorted = all(side == sorted(side, key=rank) for side in (lists.fork, lists.upstream))
     at = 0
     for entry in lists.fork:
-        if entry in order:
-            at = order.index(entry) + 1
-            continue
-        while (
-            at < len(order)
-            and order[at] not in lists.fork
-            and _sorts_before(lists, rank, order[at], entry)
-        ):
-            at += 1
-        order.insert(at, entry)
-        at += 1
-    return [entry for entry in order if is_kept(entry)]
+        if entry not in order:
+            while at < len(order) and order[at] not in in_fork:
+                if rank(order[at]) >= rank(entry) if is_sorted else fork_first:
+                    break
+                at += 1
+            order.insert(at, entry)
+        at = order.index(entry) + 1
+    return order
 
 
-def _sorts_before(
-    lists: Sides[list[T]], rank: Callable[[T], bytes | tuple[int, bytes]], one: T, other: T
-) -> bool:
-    first = min(one, other, key=rank)
-    return first == one and bool(rank(one))
+def upstream_cleared(site: Site, text: bytes) -> str:
+    base, _, upstream = (len(squeezed(lines)) for lines in site.lines)
+    if site.added["fork"] and base >= 2 * upstream + 2:
+        return "Upstream removed most of this list, so the fork's entries may have to move too."
+    return ""
+
+
+def moved_module(site: Site, text: bytes) -> str:
+    """The fork imports more from a module that upstream no longer imports from here."""
+    base, fork, upstream = ({i.key: i for i in imports(arm) or ()} for arm in site.hunk)
+    for key in base.keys() & fork.keys() - upstream.keys():
+        if set(fork[key].names) - set(base[key].names):
+            return f"Upstream no longer has `{decode(key.strip())} import`, which the fork extends."
+    return ""
 
 
 def unused_import(site: Site, text: bytes) -> str:
