@@ -150,9 +150,11 @@ def test_bisection_skips_merges_that_need_a_person(fork):
 
 
 def test_bisection_names_no_culprit_among_skipped_merges(fork):
-    commits = history(fork, [{}, {"shared": "upstream\n"}, {"bad": ""}, {"shared": "base\n"}])
-    found = diagnosis(fork, "[ ! -e bad ]", "--bisect")
+    bad = {"bad": "bad:1:1: error: this line\n"}
+    commits = history(fork, [{}, {"shared": "upstream\n"}, bad, {"shared": "base\n"}])
+    found = diagnosis(fork, "! cat bad", "--bisect")
     assert (found["first_bad_commit"], found["suspects"]) == ("", commits[1:])
+    assert f"The failing line comes from {commits[2][:10]}" in found["evidence"]
 
 
 def test_bisection_reuses_what_people_settled_on_the_branch(fork):
