@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
 from ifu.environment import redact
 from ifu.report.escape import code_span, for_markdown, one_line
-from ifu.report.links import Links
-from ifu.report.words import count, short
+from ifu.report.links import Links, safe_url
+from ifu.report.words import clip, count, short
 from ifu.value import Value
 
 _MOST_PATHS = 20
+_LONGEST_SUBJECT = 100
+
+_Line = str | tuple[str, str]  # text, or text and a URL
 
 
 class ForkCommit(Value, frozen=True):
@@ -80,17 +83,22 @@ def render_text(target: str, found: Finished | None, markdown: bool) -> str:
     plain: Callable[[str], str] = for_markdown if markdown else one_line
     if found is None:
         return plain(f"No IFU has landed on {target}, so there is nothing to finish.")
-    heading, item = ("### {}\n", "- {}") if markdown else ("{}", "  {}")
+    heading, bullet, link = ("### {}\n", "-", "<{}>") if markdown else ("{}", " ", "{}")
+
+    def shown(line: _Line) -> str:
+        text, url = (line, "") if isinstance(line, str) else line
+        return " ".join(filter(None, (bullet, plain(text), url and link.format(safe_url(url)))))
+
     blocks = (
-        "\n".join([heading.format(plain(title)), *(item.format(plain(line)) for line in lines)])
+        "\n".join([heading.format(plain(title)), *map(shown, lines)])
         for title, lines in _sections(found)
         if lines
     )
     return "\n\n".join(blocks)
 
 
-def _sections(found: Finished) -> Iterator[tuple[str, list[str]]]:
-    facts = [found.pull_request] * bool(found.pull_request)
+def _sections(found: Finished) -> Iterator[tuple[str, Sequence[_Line]]]:
+    facts: list[_Line] = [("", found.pull_request)] if found.pull_request else []
     facts += [f"{short(sha)} is {name}" for name, sha in found.tags.items()]
     if not found.keeps_history:
         facts.append("It was squashed or rebased. Land the next as a merge commit to repair that.")
@@ -117,6 +125,6 @@ def _sections(found: Finished) -> Iterator[tuple[str, list[str]]]:
     yield f"Not upstream: {count(len(new), 'commit')}{since}", [*new, *rest] or ["none"]
 
 
-def _line(commit: ForkCommit) -> str:
-    line = f"{short(commit.sha)} {commit.date} {commit.author}: {commit.subject} {commit.issue}"
-    return line.strip()
+def _line(commit: ForkCommit) -> _Line:
+    subject = clip(commit.subject, _LONGEST_SUBJECT)
+    return f"{short(commit.sha)} {commit.date} {commit.author}: {subject}", commit.issue

@@ -50,8 +50,17 @@ class Copies:
         raise UsageError(
             f"{self.name} has commits here that {self._remote_name} lacks, and people have pushed "
             "others to it.",
-            f"Join them with `git pull --no-rebase {self._remote_name} {self.name}` on that "
-            "branch, and run the command again.",
+            f"On that branch, {self._way_to_join(local, remote)}. Then run the command again.",
+        )
+
+    def _way_to_join(self, local: str, remote: str) -> str:
+        ours = recorded_branch(self._session, local, self.name)
+        if ours is None or self._session.store.is_ancestor(ours.merges[0].commit, remote):
+            return f"join them with `git pull --no-rebase {self._remote_name} {self.name}`"
+        merge = ours.merges[-1].commit[:10]
+        return (
+            "yours sit on another merge of upstream. "
+            f"Move them over with `git rebase --onto {remote[:10]} {merge}`"
         )
 
     def _is_redundant(self, local: str, remote: str) -> bool:

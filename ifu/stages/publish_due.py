@@ -84,20 +84,27 @@ def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> 
         accept = wanted.accept_proposals or "accept-proposals" in branch.options
         headers = wanted.headers and "no-headers" not in branch.options
         wanted = replace(wanted, accept_proposals=accept, headers=headers)
-        has_work = branch.touched or copies.has_work(branch.tip)
-        adding = has_work and (options.update or session.config.pr.update == "always")
         if options.refresh or plan.up_to_date or _is_ahead(session, branch, plan):
             return _as_it_is(session, plan, due, options, "")
+        in_use = _in_use(session, copies, branch)
+        adding = in_use and (options.update or session.config.pr.update == "always")
         if adding and options.dry_run:
             return _as_it_is(session, plan, due, options, "A real run would merge them in.")
-        if has_work and not adding:
-            advice = "People have committed to it, so it was left alone. `ifu run --update` "
-            return _as_it_is(session, plan, due, options, advice + "merges them in.")
+        if in_use and not adding:
+            advice = f"{in_use}, so it was left alone. `ifu run --update` merges them in."
+            return _as_it_is(session, plan, due, options, advice)
         if not options.dry_run:
             copies.follow(branch.tip)
         if adding:
             return update(session, branch, plan, wanted)
     return predict(session, plan, wanted) if options.dry_run else merge(session, plan, wanted)
+
+
+def _in_use(session: Session, copies: Copies, branch: Branch) -> str:
+    """Why the branch may not be replaced."""
+    if branch.touched or copies.has_work(branch.tip):
+        return "People have committed to it"
+    return "It is checked out" if session.repo.checkout_of(branch.name) else ""
 
 
 def _is_ahead(session: Session, branch: Branch, plan: Plan) -> bool:

@@ -55,11 +55,9 @@ def check_results(session: Session, result: SmokeResult, branch: str, tip: str) 
 
 def gather(
     session: Session, commit: str, fresh: SmokeResult | None, posted: Mapping[str, Status]
-) -> tuple[SmokeResult | None, list[StepResult]]:
+) -> tuple[SmokeResult, list[StepResult]]:
     """The latest word on every configured step, and the part of it that is from this machine."""
     labels = step_labels(session.config)
-    if not labels:
-        return None, []
     own = fresh or stored_result(session, commit) or SmokeResult(commit, ())
     latest = {s.label: s for s in own.steps if s.label in labels and outranks(s, posted)}
     steps = tuple(latest.get(label) or remembered(label, posted) for label in labels)

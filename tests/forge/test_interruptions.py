@@ -13,7 +13,7 @@ from ifu.forge.http import Api
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
 from tests.support.fork import BRANCH
-from tests.support.github_server import refusal
+from tests.support.github_server import Reply, refusal
 from tests.support.world import CLEAN, CONFLICTING, FIXED
 
 FAILING = """smoke:
@@ -160,10 +160,14 @@ def test_a_pass_does_not_vouch_for_a_commit_that_was_pushed_meanwhile(world, git
     assert github.pulls[0]["draft"]
 
 
-def test_lost_answers_and_server_errors_change_nothing(world, github, due):
+def test_lost_answers_and_server_errors_change_nothing(world, github, due, monkeypatch):
     for pattern in ("/pulls$", "/comments$", "/statuses/"):
         github.fail("POST", pattern, served=True)
     github.fail("PATCH", "/pulls/", refusal(502, "Bad gateway"), times=2)
+    world.bot.git("remote", "set-url", "origin", github.url)
+    github.fail("GET", "/info/refs", Reply(503, b""))
+    github.fail("POST", "/git-receive-pack", served=True, times=2)
+    monkeypatch.setattr("ifu.git.remote.sleep", github.waits.append)
     github.fail("GET", "/pulls$", refusal(403, "secondary rate limit"))
     world.run()
     assert_like_one_clean_run(world, github)
@@ -183,7 +187,7 @@ def test_finish_killed_on_the_way(world, github, effects, number):
     assert (len(world.refs("tags")), len(github.issues)) == (2, 2)
 
 
-def test_real_processes_one_killed_and_then_two_at_once(world, github, due):
+def test_real_processes_one_killed_and_then_three_at_once(world, github, due):
     config = world.folder / "ifu.yaml"
     config.write_text(world.config)
     command = [sys.executable, "-m", "ifu", "run", "--config", config, "--repo"]
@@ -194,7 +198,8 @@ def test_real_processes_one_killed_and_then_two_at_once(world, github, due):
         next(line for line in killed.stderr if line.startswith("Auditing"))
         killed.send_signal(signal.SIGKILL)
     twin = shutil.copytree(world.bot.path, world.folder / "twin")
-    runs = [subprocess.Popen([*command, path], **pipes) for path in (world.bot.path, twin)]
+    clones = (world.bot.path, world.bot.path, twin)
+    runs = [subprocess.Popen([*command, path], **pipes) for path in clones]
     for run in runs:
         errors = run.communicate()[1]
         assert run.returncode == 1, errors

@@ -59,6 +59,20 @@ def test_work_on_a_merge_that_the_schedule_has_since_replaced_wins(world, github
     assert world.run()["commit"] == fix
 
 
+def test_work_on_two_different_merges_gets_a_way_to_join_that_works(world, github, opened):
+    world.person.commit({"mine.txt": "mine\n"})
+    world.upstream.commit(CLEAN)
+    world.run()
+    world.bot.git("checkout", "-q", BRANCH)
+    theirs = world.bot.commit(FIXED)
+    world.pr(clone=world.bot)
+    advice = world.ifu("pr", clone=world.person).err.split("`git ")[1].split("`")[0]
+    world.person.git(*advice.split())
+    world.pr()
+    assert github.git("rev-parse", f"{BRANCH}~") == theirs
+    assert github.git("show", f"{BRANCH}:mine.txt") == "mine"
+
+
 def test_a_second_pull_request_for_the_target_is_refused(world, github, opened):
     world.wait(days=1)
     world.ifu("merge")

@@ -96,6 +96,14 @@ def test_a_touched_branch_is_left_alone_until_an_update_is_asked_for(world, gith
     assert field(pull["body"], "upstream_main") == upstream
 
 
+def test_a_branch_that_is_checked_out_is_not_replaced(world, github):
+    world.upstream.commit(CONFLICTING)
+    tip = world.run()["commit"]
+    world.bot.git("checkout", "-q", BRANCH)
+    world.upstream.commit(CLEAN)
+    assert world.run()["commit"] == github.tip(BRANCH) == tip
+
+
 def test_a_commit_that_people_took_off_the_branch_is_not_pushed_back(world, github):
     world.upstream.commit(CONFLICTING)
     first = world.run()["commit"]

@@ -111,6 +111,8 @@ class GitHubServer:
             return self._serve(call)
 
     def _serve(self, call):
+        if ".git/" in call.path:
+            return self._serve_git(call)
         for method, pattern, template, handler, described in self._routes:
             if method == call.method and (found := pattern.fullmatch(call.path)):
                 call.args = {name: unquote(text) for name, text in found.groupdict().items()}
@@ -135,7 +137,7 @@ class GitHubServer:
             reply.body = openapi.checked_reply(call.method, template, reply.status, reply.body)
         return reply
 
-    def serve_git(self, call):
+    def _serve_git(self, call):
         """Like a private repository's, this needs the token even to fetch."""
         login = b64decode(call.headers.get("authorization", "").removeprefix("Basic ")).decode()
         if login:
@@ -168,11 +170,9 @@ class _Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         call = Call(self.command, url.path, dict(parse_qsl(url.query)), data, headers)
-        if ".git/" in url.path:
-            reply = self.server.fake.serve_git(call)
-        else:
+        if ".git/" not in url.path:
             call.body = json.loads(data) if data else None
-            reply = self.server.fake.answer(call)
+        reply = self.server.fake.answer(call)
         if reply is None:
             return
         body = reply.body
