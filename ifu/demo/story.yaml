@@ -9,6 +9,8 @@ base:
 
         #include <cuda_runtime.h>
 
+        #include <cstdint>
+
         __device__ float warp_sum(float value) {
           for (int offset = warpSize / 2; offset > 0; offset /= 2) {
             value += __shfl_down_sync(0xffffffff, value, offset);
@@ -40,6 +42,14 @@ base:
           m.def("attention_forward", &attention_forward);
           m.def("cudnn_version", &cudnn_version);
         }
+      CMakeLists.txt: |
+        # Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        project(engine)
+
+        add_library(engine src/scale.cu bindings/module.cpp)
+
+        find_package(CUDAToolkit 11.8 REQUIRED)
+        target_link_libraries(engine CUDA::cudart)
       engine/layers.py: |
         # Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
         """Layers built on the kernels."""
@@ -77,10 +87,11 @@ fork:
         - "    value += __shfl_down_sync(0xffffffff, value, offset);\n"
         - |
           #ifdef __HIP_PLATFORM_AMD__
-              value += __shfl_down(value, offset);
+              value += __shfl_down(value, offset, 64);  // a wavefront needs no mask
           #else
               value += __shfl_down_sync(0xffffffff, value, offset);
           #endif
+      - [src/scale.cu, "#include <cstdint>\n", "#include <cstdint>\n#include <cstdio>\n"]
   - subject: Add the ROCm attention backend
     files:
       rocm/attention.cpp: |
@@ -94,6 +105,15 @@ fork:
         /engine/ @demo/python-team
         /bindings/ @demo/kernel-team
     edits:
+      - - CMakeLists.txt
+        - "find_package(CUDAToolkit 11.8 REQUIRED)\ntarget_link_libraries(engine CUDA::cudart)\n"
+        - |
+          if(USE_ROCM)
+            target_sources(engine PRIVATE rocm/attention.cpp)
+          else()
+            find_package(CUDAToolkit 11.8 REQUIRED)
+            target_link_libraries(engine CUDA::cudart)
+          endif()
       - - bindings/module.cpp
         - "  m.def(\"cudnn_version\", &cudnn_version);\n"
         - |
@@ -102,8 +122,7 @@ fork:
           #endif
   - subject: Use larger blocks on MI300
     edits:
-      - [engine/layers.py, "import math\n", "import math\nimport os\n"]
-      - [engine/layers.py, "return 128", 'return int(os.environ.get("ENGINE_BLOCK", 256))']
+      - [engine/layers.py, "return 128", "return 256"]
 
 upstream:
   - subject: Update the copyright years
@@ -112,6 +131,10 @@ upstream:
   - subject: Reduce over the active lanes only
     edits:
       - [src/scale.cu, "0xffffffff", "__activemask()"]
+      - [src/scale.cu, "#include <cstdint>\n", "#include <cstdint>\n#include <limits>\n"]
+  - subject: Require CUDA 12
+    edits:
+      - [CMakeLists.txt, "11.8", "12.0"]
   - subject: Add causal masking to attention
     edits:
       - [include/attention.h, "int length)", "int length,\n                       bool causal)"]
@@ -122,9 +145,7 @@ upstream:
         - "&cudnn_version);\n  m.def(\"cudnn_has_flash\", &cudnn_has_flash);\n"
   - subject: Choose the block size by length
     edits:
-      - [engine/layers.py, "import math\n", "import math\nimport functools\n"]
-      - [engine/layers.py, "def scaled(", "@functools.cache\ndef scaled("]
-      - [engine/layers.py, "return 128", "return 64 if length < 512 else 128"]
+      - [engine/layers.py, "return 128", "return min(length, 64)"]
   - subject: Build on Ubuntu 24.04
     edits:
       - [.github/workflows/build.yml, ubuntu-22.04, ubuntu-24.04]

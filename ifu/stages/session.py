@@ -43,10 +43,13 @@ def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) 
     if named is not None:
         return load(str(named), Source(read_file, lambda path: _inside(work_tree, path)))
     if repo and (commit := repo.find(fork or "HEAD")):
-        source = _commit_source(repo.store, commit)
-        if source.read(CONFIG_NAME) is not None:
-            return load(CONFIG_NAME, source)
+        return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")
+
+
+def config_in(store: "Store", commit: str) -> Config | None:
+    source = _commit_source(store, commit)
+    return None if source.read(CONFIG_NAME) is None else load(CONFIG_NAME, source)
 
 
 def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ifu.stages.branch import Branch
 from ifu.stages.combine import combine
 from ifu.stages.markers import blocks_in, with_lines
 from ifu.stages.merge import audited, count_upstream, without_headers
-from ifu.stages.session import Session
+from ifu.stages.session import Session, config_in
 from ifu.stages.steps import combine_update
 from ifu.value import Value
 
@@ -46,7 +46,20 @@ def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
     count = count_upstream(session, branch.plan)
     stamped = tuple(sorted(_changed_paths(session, branch.stamps)))
     report = replace(report, upstream_commits=count, headers=stamped)
+    session = _with_waivers_of(session, branch)
     return audited(without_headers(session) if "no-headers" in branch.options else session, report)
+
+
+def _with_waivers_of(session: Session, branch: Branch) -> Session:
+    """People waive findings on the branch, while a scheduled run has the target's config."""
+    config = session.config
+    theirs = config_in(session.store, branch.tip) if branch.by_hand else None
+    if theirs is None:
+        return session
+    known = {replace(waiver, origin="") for waiver in config.audit.waivers}
+    added = tuple(w for w in theirs.audit.waivers if replace(w, origin="") not in known)
+    audit = replace(config.audit, waivers=config.audit.waivers + added)
+    return replace(session, config=replace(config, audit=audit))
 
 
 def redo_merges(session: Session, branch: Branch) -> Ledger:
