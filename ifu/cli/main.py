@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and the one place where errors become exit statuses."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -63,7 +64,11 @@ def ifu() -> None:
 
 
 def main(args: list[str] | None = None) -> None:
-    sys.exit(invoke(args))
+    # Nearly all objects live to the end, so looking for garbage among them is wasted time.
+    gc.set_threshold(200_000)
+    status = invoke(args)
+    gc.freeze()
+    sys.exit(status)
 
 
 def invoke(args: list[str] | None) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import click
 
 from ifu.cli import options
+from ifu.cli.startup import importing
 
 if TYPE_CHECKING:
     from ifu.merge.plan import Plan
@@ -52,10 +53,12 @@ class Arguments(NamedTuple):
 
     def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
         session = options.open_session(self.repo, self.config, self.fork or self.target)
-        from ifu.stages.merge import MergeOptions
         from ifu.stages.plan import Request, make_plan
 
-        plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
+        with importing("ifu.stages.merge", "ifu.cli.output", "ifu.stages.decide", "ifu.audit.run"):
+            plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
+        from ifu.stages.merge import MergeOptions
+
         chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)
         if self.until_blocked:
             from ifu.stages.until_blocked import until_blocked

@@ -47,6 +47,8 @@ class Store:
         self._environment = isolated_environment() | {"GIT_DIR": str(self.path)}
         self._blobs: dict[str, bytes | None] = {}
         self._diffs: dict[tuple[str, str, bool], list[Change]] = {}
+        self._bases: dict[tuple[str, str], list[str]] = {}
+        self._trees: dict[str, pygit2.Tree] = {}
         self._listings: dict[str, dict[str, Entry]] = {}
         for folder in ("objects/info", "objects/pack", "refs/heads", "info"):
             (self.path / folder).mkdir(parents=True)
@@ -102,9 +104,11 @@ class Store:
         return data
 
     def _tree(self, treeish: str) -> "pygit2.Tree":
-        import pygit2
+        if treeish not in self._trees:
+            import pygit2
 
-        return self._objects[treeish].peel(pygit2.Tree)
+            self._trees[treeish] = self._objects[treeish].peel(pygit2.Tree)
+        return self._trees[treeish]
 
     def tree_of(self, treeish: str) -> str:
         return str(self._tree(treeish).id)
@@ -137,7 +141,10 @@ class Store:
         return self._listings[treeish]
 
     def diff(self, old: str, new: str, renames: bool = False) -> list[Change]:
-        key = (old, new, renames)
+        # By tree, so that a commit and its tree share one answer.
+        key = (self.tree_of(old), self.tree_of(new), renames)
+        if key[0] == key[1]:
+            return []
         if key not in self._diffs:
             if renames:
                 plain = self.diff(old, new)
@@ -154,14 +161,25 @@ class Store:
     def parents(self, commit: str) -> list[str]:
         return raw.parse_commit(self._objects.odb.read(commit)[1])[0]
 
+    def time(self, commit: str) -> int:
+        import pygit2
+
+        return self._objects[commit].peel(pygit2.Commit).commit_time
+
     def message(self, commit: str) -> str:
         return raw.parse_commit(self._objects.odb.read(commit)[1])[1]
 
     def merge_bases(self, one: str, other: str) -> list[str]:
+        if bases := self._bases.get((one, other)):
+            return bases
         done = self.attempt("merge-base", "--all", one, other)
         if done.returncode > 1:
             raise failure(["merge-base"], done)
-        return done.stdout.decode().split()
+        bases = done.stdout.decode().split()
+        # A shallow clone may be deepened, and have better bases then.
+        if not (self.path / "shallow").exists():
+            self._bases[one, other] = bases
+        return bases
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """False also for a commit that this clone does not have."""

@@ -30,7 +30,9 @@ def combine(
         store, plan, withheld_test(session.config) if withhold else lambda path: False
     )
     upstream = withholding.upstream()
-    merged = merge_commits(store, plan.fork, upstream, plan.base if plan.chosen_base else None)
+    # Given the base, git need not walk history to find it again.
+    is_sole = plan.chosen_base or store.merge_bases(plan.fork, plan.upstream) == [plan.base]
+    merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     found = replace(
         found,
