@@ -102,7 +102,11 @@ class Builds:
     def is_listed(self, path: str) -> bool | None:
         """Whether the lists give it to ROCm. None if they do not name it."""
         found = self.mentions(path)
-        if not found:
+        # An open conflict in the list has yet to say where a new file belongs.
+        is_undecided = self._merged.file(path).is_new and not all(
+            self._merged.file(mention.list_path).is_settled for mention in found
+        )
+        if not found or is_undecided:
             return None
         on_hip = [mention for mention in found if mention.on_hip]
         return bool(on_hip) and not any(mention.excludes for mention in on_hip)

@@ -96,7 +96,7 @@ def _removed(
     users = [user for user in users if user.own_uses(name) and merged.builds.is_built(user.path)]
     keepers = [f for f in merged.carried if f.language == "c" and f.text.declarations(name)]
     if keepers and symbol.has_body:
-        users = [user for user in users if user is home]  # others have a function of their own
+        users = [user for user in users if user is home and new]  # others have their own
     if symbol.owner and symbol.kind != "enumerator":
         users = [user for user in users if _reaches_member(user, symbol)]
     paths = merged.search("upstream", "c", name) if users else ()

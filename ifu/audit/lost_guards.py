@@ -90,14 +90,8 @@ def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, l
     for file in merged.watched if held else ():
         if file is not home and file.language == home.language:
             lines = _found(file, held) if held & _squeezed_arrivals(file) else []
-            if len(lines) > 1 or (lines and _is_telling(merged, home, file, lines[0])):
+            if len(lines) > 1 or (lines and file.is_new):
                 yield file, lines
-
-
-def _is_telling(merged: View, home: File, file: File, line: int) -> bool:
-    """Whether one line is enough to show that the code moved."""
-    text = file.text
-    return text.is_include(line) or _uses_cuda(merged, text, [line]) or not file.fork
 
 
 def _found(file: File, held: set[bytes]) -> list[int]:

@@ -61,7 +61,7 @@ def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> A
         (name, hit)
         for name, check in CHECKS.items()
         if name not in settings.skip
-        for hit in dict.fromkeys(check(merged))
+        for hit in {(h.path, h.line, h.subject): h for h in check(merged)}.values()
     ]
     hits.sort(key=lambda each: (_SEVERITIES.index(each[1].severity), each[1].path, each[1].line))
     commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])

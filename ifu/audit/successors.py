@@ -18,6 +18,12 @@ def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[byte
     return next(iter(get_close_matches(decode(name), names, 1, least)), "")
 
 
+def python_successor(name: bytes, old: Text, new: Text) -> str:
+    owners = [None, *(scope for scope in new.module.scopes if scope.is_class)]
+    added = {each for owner in owners for each in new.module.names(owner)} - old.words
+    return successor(name, old.line_at(min(old.find(name), default=0)), old, new, added)
+
+
 def advice(
     new_name: str, otherwise: str = "Use what replaced it, or keep a copy in the fork."
 ) -> str:

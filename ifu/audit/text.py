@@ -14,7 +14,7 @@ from ifu.syntax.guards import Guard, Side, find_guards, guard_names, line_sides
 from ifu.syntax.languages import Language
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.source import BOM, code_only, statements
+from ifu.syntax.source import BOM, code_only, indent_of, statements
 from ifu.value import decode, encode
 
 _WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
@@ -161,6 +161,13 @@ class Text:
         while line and self.lines[line - 1].endswith(b"\\"):
             line -= 1
         return self.language == "c" and bool(re.match(rb"\s*#\s*define", self.lines[line]))
+
+    def is_tried(self, line: int) -> bool:
+        """Directly in a Python `try` block."""
+        depth = len(indent_of(self.code_lines[line]))
+        above = (self.code_lines[at] for at in range(line - 1, -1, -1))
+        heads = (each.strip() for each in above if each.strip() and len(indent_of(each)) < depth)
+        return next((each for each in heads if each.endswith(b":")), b"") == b"try:"
 
     def is_conditional(self, line: int) -> bool:
         """In a Python function, and in an `if` or another block of it."""

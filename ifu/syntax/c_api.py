@@ -56,9 +56,9 @@ class Symbol(NamedTuple):
             return None
         parts = [part for part in split_arguments(self.written) if part != b"void"]
         fixed = [part for part in parts if b"..." not in part]
-        typed = [_parameter(part) for part in fixed]
+        typed = [_parameter(part) if self.kind == "function" else (b"", part) for part in fixed]
         return Parameters(
-            tuple(kind for kind, _ in typed) if self.kind == "function" else (b"",) * len(typed),
+            tuple(kind for kind, _ in typed),
             tuple(name for _, name in typed),
             sum(b"=" not in part for part in fixed),
             len(fixed) < len(parts),

@@ -33,10 +33,22 @@ class Signature(NamedTuple):
     more_positional: bool
     more_keywords: bool
 
-    def refusal(self, count: int, keywords: list[str], complete: bool = True) -> str:
-        """Why a call with `count` positional arguments and these keywords fails, if it does."""
+    def refusal_of(self, call: ast.Call) -> str:
+        """Why the call fails, if it does."""
+        plain = [each for each in call.args if not isinstance(each, ast.Starred)]
+        keywords = [each.arg for each in call.keywords if each.arg]
+        complete = len(plain) + len(keywords) == len(call.args) + len(call.keywords)
+        return self._refusal(len(plain), keywords, complete)
+
+    def takes_all_of(self, other: "Signature") -> bool:
+        """Whether it can be given everything that the other takes, as an override must."""
+        named = sorted(other.keywords - set(other.positional))
+        by_position = self._refusal(len(other.positional), named)
+        return not by_position or not self._refusal(0, sorted(other.keywords))
+
+    def _refusal(self, count: int, keywords: list[str], complete: bool = True) -> str:
         if count > len(self.positional) and not self.more_positional:
-            return f"it passes {count} positional arguments, and {len(self.positional)} are taken"
+            return f"it passes {count} by position, and the most is {len(self.positional)}"
         given = self.positional[:count]
         for name in keywords:
             if name in given:

@@ -54,6 +54,11 @@ audit:
       pattern: 'float8_e(?:4m3fn|5m2)\b'
       message: This is NVIDIA's FP8 format, but gfx942 computes in the FNUZ one.
       fix: Choose the type by platform.
+    - name: cuda-toolkit
+      pattern: ['CUD(?:A|NN)::\w', 'find_package\s*\(\s*CUD(?:A|NN)', 'LANGUAGES[ A-Z]* CUDA\b']
+      paths: [CMakeLists.txt, "*.cmake"]
+      message: ROCm's build has no CUDA toolkit.
+      fix: Move this into the CUDA arm.
     - name: compute-capability
       pattern:
         - '_capability\w*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'

@@ -68,26 +68,35 @@ def _new_uses(
 def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
     if definition.kind == "python":
         return False
+    if definition.kind == "binding":
+        return _is_bound_for(merged, definition, user)
     name = definition.name
     for path in merged.search("result", "c", name):
         text = merged.file(path).text
-        if definition.kind == "binding":
-            lines = [line for line, bound in text.bindings if bound == name]
-        else:
-            # A declaration alone leaves the linker with nothing.
-            lines = [
-                text.line_at(each.offset)
-                for each in text.declarations(name)
-                if each.has_body or each.kind != "function" or definition.kind != "function"
-            ]
+        # A declaration alone leaves the linker with nothing.
+        lines = [
+            text.line_at(each.offset)
+            for each in text.declarations(name)
+            if each.has_body or each.kind != "function" or definition.kind != "function"
+        ]
         if any(map(text.on_hip, lines)) and merged.builds.is_built(path):
             return True
-    if definition.kind == "binding":
-        return False
     # If ROCm built with the name while this file did not give it, a system header does.
     old = merged.file(definition.path).fork
     was_shared = any(old.side_at(each.offset) != "cuda" for each in old.declarations(name))
     return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
+
+
+def _is_bound_for(merged: View, definition: Definition, user: File) -> bool:
+    """Of several extensions that bind one name, a script uses the one with the likest path."""
+    folders = set(user.path.split("/"))
+    binders = []
+    for path in merged.search("result", "c", definition.name):
+        text = merged.file(path).text
+        if lines := [line for line, bound in text.bindings if bound == definition.name]:
+            on_hip = any(map(text.on_hip, lines)) and merged.builds.is_built(path)
+            binders.append((len(folders.intersection(path.split("/"))), on_hip, path))
+    return not binders or max(binders)[1:] != (False, definition.path)
 
 
 def _hit(user: File, severity: Severity, uses: dict[Definition, list[int]]) -> Hit:

@@ -65,16 +65,25 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
 def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
     if merged.trees.is_withheld(file.path):
         return
+    if not file.entry:
+        renamed = (new for new, old in merged.renames("fork").items() if old == file.path)
+        file = merged.file(next(renamed, file.path))
     cause = Cause(file.path)
-    if not merged.entry("upstream", file.path):
-        if file.text and merged.moved_to(file.path) is None:
+    if not file.upstream:
+        if (
+            file.text
+            and not merged.entry("upstream", file.path)
+            and merged.moved_to(file.path) is None
+        ):
             message = "Upstream deleted this file, and the result keeps it."
             yield Hit("note", file.path, 0, "kept", message, "Delete it if unused.", (), cause)
         return
     dropped = _dropped(file.base, file.upstream, file.fork, file.text)
     dropped = dropped and _without_moved(merged, file, file.upstream, dropped)
     lost = dropped and _without_rewritten(file, file.upstream, dropped)
-    if lost:
+    if not dropped and file.is_settled:
+        yield from _revived(merged, file)
+    elif lost:
         matters = file.entry and _has_code(file.upstream, lost) and not _is_by_rule(merged, file)
         yield Hit(
             "warning" if matters else "note",
@@ -86,6 +95,43 @@ def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
             file.upstream.quote(lost),
             Cause(file.path, text=file.upstream.lines[lost[0]].strip()),
         )
+
+
+def _revived(merged: View, file: File) -> Iterator[Hit]:
+    """A HIP arm may well keep a copy of what upstream removed; shared code may not."""
+    base, text = file.base, file.text
+    went = {
+        line for line in set(base.lines) - set(file.upstream.lines) if _is_substance(line.strip())
+    }
+    if not went.intersection(text.lines):
+        return
+    upstream, own = squeeze(file.upstream.data), set(file.own_lines)
+    added = {n for edit in _edits(base, file.fork) for n in range(edit.new_start, edit.new_end)}
+    copied = {file.fork.lines[line] for line in added}
+    lines = [
+        at
+        for at in sorted(own)
+        if (line := text.lines[at]) in went
+        and line not in copied
+        and squeeze(line) not in upstream
+        and text.sides[at] != "hip"
+    ]
+    if lines and _has_code(text, lines):
+        are = "is" if len(lines) == 1 else "are"
+        yield Hit(
+            "note" if _is_by_rule(merged, file) else "warning",
+            file.path,
+            lines[0] + 1,
+            "revived",
+            f"{len(lines)} line{'s' * (len(lines) > 1)} that upstream removed {are} still here.",
+            "Remove them, or waive this if the fork needs them.",
+            text.quote(lines),
+            Cause(file.path, text.lines[lines[0]].strip()),
+        )
+
+
+def _is_substance(line: bytes) -> bool:
+    return bool(_SUBSTANCE.search(line)) and not _FILLER.match(line)
 
 
 def _lines_were(lines: list[int], side: str) -> str:
@@ -136,7 +182,7 @@ def _dropped(base: Text, side: Text, other: Text, result: Text) -> list[int]:
         expected = (
             max(added[line], others[line]) if others[line] > was[line] else others[line] + count
         )
-        if now[line] < expected and _SUBSTANCE.search(line) and not _FILLER.match(line):
+        if now[line] < expected and _is_substance(line):
             short[line] = min(count, expected - now[line])
     if not short:
         return []

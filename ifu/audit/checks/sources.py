@@ -59,16 +59,20 @@ def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
         return
     naming = (
         mention.list_path
-        for other in neighbours or builds.siblings(posixpath.dirname(path))
+        for other in neighbours
         for mention in builds.mentions(other)
         if mention.on_hip and not mention.excludes and mention.list_path in paths
     )
     listing = next(naming, None)
+    is_new_folder = not merged.trees.folder("fork", posixpath.dirname(path))
+    if not listing and is_new_folder and lists[0].language == "cmake" and lists[0].is_carried:
+        named = (mention for each in builds.listed_in(lists[0].path).values() for mention in each)
+        listing = next((mention.list_path for mention in named if mention.on_hip), None)
     if not listing or _is_globbed(merged, listing, path) or not merged.file(listing).is_settled:
         return
     is_included = any(name + b'"' in merged.file(p).text.data for p in neighbours)
     if not is_included and not any(name + b'"' in f.text.data for f in merged.watched):
-        message = f"This new source is in no build list, though its neighbours are in {listing}."
+        message = f"This new source is in no build list, though {listing} names its neighbours."
         yield Hit("warning", path, 0, "", message, f"Add it to {listing}.", (), Cause(path))
 
 

@@ -36,11 +36,12 @@ def _is_unregistered(merged: View, version: Version, path: str) -> bool:
 
 def _judge(merged: View, file: File, pins: list[str]) -> tuple[Severity, str, str] | None:
     base, fork, upstream, result = pins
-    if (
-        result == (fork if upstream == base else upstream if fork == base else "")
-        or fork == upstream == result
-    ):
+    if result == fork and upstream in (base, fork):
         return None
+    if result == upstream and fork == base:
+        # An upstream with a ROCm build has tried its own pin, and its history is long to walk.
+        past = [] if merged.upstream_is_ported else merged.trees.earlier_pins("base", file.path)
+        return ("warning", "Upstream moved the pin backwards.", fork) if result in past else None
     if result == base:
         if upstream and upstream != base:
             return "error", "The pin is stale: upstream moved it, and the merge did not.", upstream

@@ -1,0 +1,106 @@
+"""The dotted names on one Python file's lines, and what they stand for before and after a merge."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ifu.audit.merged import File
+from ifu.audit.modules import Found, Modules, Place
+from ifu.syntax.outline import Scope
+
+_CHAIN = re.compile(rb"(?<![\w.])(def +)?([A-Za-z_]\w*+)((?:\.\w+)*+)(\()?")
+_ON_RESULT = re.compile(rb"(?<![\w.])()([A-Za-z_][\w.]*+\([^()]*\))((?:\.\w+)++)(\()?")
+_TYPED = re.compile(rb"[\s(,](\w++)(?: += *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
+
+
+class Reference(NamedTuple):
+    """As `first.name.name(`, or `def first(`. `first` may be a call."""
+
+    first: bytes
+    names: list[bytes]
+    start: int
+    end: int
+    is_call: bool
+    is_definition: bool
+
+
+class References:
+    def __init__(self, file: File, now: Modules, before: Modules) -> None:
+        self._file, self._text, self._now = file, file.text, now
+        self._paths = {now: file.path, before: file.path if not file.is_new else file.paths.fork}
+        self._imports = {each.bound: each for each in file.text.module.imports}
+        self._types = cache(self._read_types)
+
+    def on_own_lines(self) -> Iterator[Reference]:
+        text = self._text
+        for line in sorted(self._own_statements()):
+            span = text.offsets[line : line + 2]
+            patterns = (_CHAIN, _ON_RESULT) if b")." in text.code_lines[line] else (_CHAIN,)
+            for found in (m for each in patterns for m in each.finditer(text.code, *span)):
+                if found[3] or found[4]:
+                    names, is_call = found[3].split(b".")[1:], bool(found[4])
+                    yield Reference(
+                        found[2], names, found.start(), found.end(3), is_call, bool(found[1])
+                    )
+
+    def _own_statements(self) -> set[int]:
+        """With the first lines of the calls that the fork added an argument to."""
+        own, lines = set(self._file.own_lines), self._text.code_lines
+        heads = set()
+        for line in own:
+            while line and line - 1 not in own and lines[line - 1].rstrip().endswith((b",", b"(")):
+                line -= 1
+            heads.add(line)
+        return own | heads
+
+    def resolve(self, modules: Modules, reference: Reference) -> tuple[Found, bool]:
+        """What it names, and whether through an instance."""
+        first, names = reference.first, reference.names
+        if first in (b"self", b"cls") or first.startswith(b"super("):
+            owner = self.enclosing_class(modules, reference.start) if names else None
+            if owner and first.startswith(b"super("):
+                return modules.follow(modules.inherited(owner, names[0]), names[1:]), True
+            return modules.follow(owner, names), True
+        if start := self._named(modules, first):
+            return modules.follow(start, names), False
+        kind = first.partition(b"(")[0] if b"(" in first else names and self._type_of(reference)
+        if not kind:
+            return None, False
+        head, *rest = kind.split(b".")
+        start = modules.follow(self._named(modules, head), rest)
+        is_class = isinstance(start, Place) and start.scope and start.scope.is_class
+        return modules.follow(start, names) if is_class else None, True
+
+    def is_import(self, name: bytes) -> bool:
+        return name in self._imports
+
+    def enclosing_class(self, modules: Modules, offset: int) -> Place | None:
+        scope = self._text.module.scope_at(offset)
+        owner = scope.parent if scope and not scope.is_class else None
+        if owner is None or modules is self._now:
+            return owner and Place(self._file.path, owner)
+        found = modules.member(Place(self._paths[modules]), owner.name)
+        return found if isinstance(found, Place) and found.scope else None
+
+    def _named(self, modules: Modules, name: bytes) -> Found:
+        path = self._paths[modules]
+        if name in self._imports:
+            return modules.imported(path, self._imports[name])
+        names = self._text.module.names()
+        # A name that is nowhere is for `undefined-name`, unless a star may have brought it.
+        found = modules.member(Place(path), name) if name in names or b"*" in names else None
+        return found if isinstance(found, Place) or b"*" in names else None
+
+    def _type_of(self, reference: Reference) -> bytes:
+        """From `x = Class(...)` or `x: Class`, if the function says just one thing."""
+        said = self._types(self._text.module.scope_at(reference.start)).get(reference.first, ())
+        return next(iter(said)) if len(said) == 1 else b""
+
+    def _read_types(self, scope: Scope | None) -> dict[bytes, set[bytes]]:
+        code = self._text.code
+        found: dict[bytes, set[bytes]] = {}
+        body = code[scope.start : scope.end] if scope else b"\n" + code
+        for variable, constructor, annotation in _TYPED.findall(body):
+            found.setdefault(variable, set()).add(constructor or annotation)
+        return found

@@ -1,0 +1,165 @@
+"""What `ifu audit` looks at, its waivers and its formats."""
+
+import json
+
+import pytest
+
+from tests.support.audit import GAP, audited, findings, merge_by_hand, places
+from tests.support.fork import BRANCH, SIDES, Fork
+
+CUDNN = "cudnnHandle_t handle;\n"
+SIDE_FILES = ({"k.cu": GAP}, {"rocm.txt": "port\n"}, {"k.cu": GAP + CUDNN})
+FOUND = [("cuda-only", "error", "k.cu", 6)]
+
+
+@pytest.fixture
+def broken(fork):
+    return merge_by_hand(fork, *SIDE_FILES)
+
+
+def test_fixes_count_up_to_the_revision(broken):
+    merge = broken.git("rev-parse", "HEAD")
+    broken.commit({"k.cu": f"{GAP}#ifndef USE_ROCM\n{CUDNN}#endif\n"})
+    assert broken.ifu("audit", merge).status == 1
+    assert broken.ifu("audit", "HEAD").status == 0
+
+
+def test_the_work_tree_is_read_and_left_alone(broken):
+    broken.write({"k.cu": "\n" + GAP + CUDNN, "new.cu": CUDNN})
+    before = broken.git("status", "--porcelain")
+    assert [place[2:] for place in places(findings(broken))] == [("k.cu", 7), ("new.cu", 1)]
+    assert broken.git("status", "--porcelain") == before
+
+
+def test_a_merge_that_is_not_committed_yet(fork):
+    fork.diverge(*SIDE_FILES).git("merge", "--no-commit", "upstream")
+    assert places(findings(fork)) == FOUND
+
+
+def test_two_sides_that_nobody_has_merged(fork, tmp_path):
+    fork.diverge(*SIDE_FILES)
+    assert places(findings(fork, *SIDES)) == FOUND
+    assert places(findings(Fork(tmp_path / "bare", fork.path, "--bare"), *SIDES)) == FOUND
+
+
+def test_a_fork_branch_that_already_holds_the_merge(broken):
+    assert places(findings(broken, *SIDES)) == FOUND
+
+
+def test_a_merge_with_its_parents_the_other_way_round(fork):
+    fork.diverge(*SIDE_FILES).git("checkout", "-qb", "ifu", "upstream")
+    fork.git("merge", "dev")
+    assert places(findings(fork, "ifu", *SIDES)) == FOUND
+
+
+def test_no_merge_and_no_such_revision(fork):
+    fork.diverge(*SIDE_FILES)
+    for args, words in (((), "no upstream merge"), (("nope",), "not a commit")):
+        outcome = fork.ifu("audit", *args)
+        assert outcome.status == 2 and words in outcome.err
+
+
+def test_open_conflicts_are_no_findings_of_merge_but_fail_the_gate(fork):
+    text = "import os\n\ndef f():\n    return os.{}\n"
+    fork.diverge(*({"a.py": text.format(name)} for name in ("sep", "name", "curdir")))
+    assert fork.merge()["findings"] == []
+    assert places(findings(fork, BRANCH)) == [("markers", "error", "a.py", 6)]
+
+
+def test_the_stage_can_be_turned_off_but_not_the_command(fork):
+    fork.diverge(*SIDE_FILES)
+    config = "audit: {enabled: false}"
+    assert fork.merge(config=config)["findings"] == []
+    assert places(findings(fork, BRANCH, config=config)) == FOUND
+    assert findings(fork, BRANCH, config="audit: {skip: cuda-only}") == []
+
+
+def test_a_waiver_by_id_survives_a_line_shift(broken):
+    config = f"audit: {{waivers: [{{id: '{findings(broken)[0]['id']}', reason: Ported later}}]}}"
+    broken.commit({"k.cu": "int first;\n" + GAP + CUDNN})
+    assert findings(broken, config=config) == []
+    broken.commit({"k.cu": "int first;\n" + GAP + CUDNN + "cudnnStatus_t status;\n"})
+    assert [f["check"] for f in findings(broken, config=config)] == ["cuda-only", "waiver"]
+
+
+def test_a_stale_waiver_is_reported_where_it_stands(broken):
+    config = """\
+audit:
+  waivers:
+    - {check: cuda-only, paths: "*.cu", contains: cudnnHandle_t, reason: Ported later}
+    - {check: hazard, paths: "*.cu", reason: Long gone}
+"""
+    [stale] = findings(broken, config=config)
+    assert (stale["check"], stale["line"], stale["evidence"]) == (
+        "waiver",
+        4,
+        ["reason: Long gone"],
+    )
+
+
+@pytest.mark.parametrize(
+    "waiver", ["{id: abc}", "{id: abc, reason: ' '}", "{check: hazard, reason: All}"]
+)
+def test_a_waiver_needs_a_reason_and_a_target(broken, waiver):
+    assert broken.ifu("audit", config=f"audit: {{waivers: [{waiver}]}}").status == 2
+
+
+def test_sarif(fork):
+    merge_by_hand(fork, {"a": ""}, {"b": ""}, {"my dir/k.cu": CUDNN, "t.cu": "int m = 448;\n"})
+    config = "audit: {waivers: [{check: hazard, contains: fp8-max, reason: Unused}]}"
+    outcome = fork.ifu("audit", "--format", "sarif", config=config)
+    error, waived = json.loads(outcome.out)["runs"][0]["results"]
+    assert (outcome.status, error["ruleId"], error["level"]) == (1, "cuda-only", "error")
+    assert error["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "my%20dir/k.cu"},
+        "region": {"startLine": 1},
+    }
+    assert waived["suppressions"] == [{"kind": "external", "justification": "Unused"}]
+
+
+def test_annotations_keep_paths_and_code_as_text(fork):
+    merge_by_hand(
+        fork, {"a": ""}, {"b": ""}, {"a,b\n::error::.cu": "cudnnHandle_t h; // 5%\x1b[0m\n"}
+    )
+    annotation, totals = fork.ifu("audit", "--format", "github").out.splitlines()
+    assert annotation.startswith(
+        "::error file=a%2Cb%0A%3A%3Aerror%3A%3A.cu,line=1,title=ifu cuda-only"
+    )
+    assert "5%25\\x1b" in annotation
+    assert totals == "ifu audit: 1 error, 0 warnings, 0 notes, 0 waived."
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.replace(b"note", b"caf\xe9"),
+        lambda data: data.rstrip(b"\n"),
+    ],
+)
+def test_files_as_people_save_them(fork, save):
+    versions = (
+        {"api.h": b"void f(int a); // note\n", "lib.py": b"def g(a):  # note\n    pass\n"},
+        {"r.cpp": b"void f(int a) {} // note\n", "r.py": b"from lib import g  # note\ng(1)\n"},
+        {
+            "api.h": b"void f(int a, int b); // note\n#include <cudnn.h>\n",
+            "lib.py": b"def g():  # note\n    pass\n",
+        },
+    )
+    found = audited(
+        fork, *({path: save(data) for path, data in files.items()} for files in versions)
+    )
+    assert places(found) == [
+        ("cuda-only", "error", "api.h", 2),
+        ("api-drift", "error", "r.cpp", 1),
+        ("api-drift", "error", "r.py", 2),
+    ]
+
+
+def test_a_file_past_the_limit_is_listed_as_unchecked(fork):
+    merge_by_hand(
+        fork, {"a": ""}, {"b": ""}, {"huge.cu": CUDNN * 400_000, "logo.h": b"\0" + CUDNN.encode()}
+    )
+    report = fork.ifu("audit", "--format", "json").json
+    assert (report["findings"], report["unchecked"]) == ([], ["huge.cu"])
