@@ -58,7 +58,7 @@ def run_git(
             ["git", "-C", str(folder), *settings, *args], input=stdin, capture_output=True, env=env
         )
     except FileNotFoundError:
-        raise IfuError("git is not on PATH.", _INSTALL_GIT) from None
+        raise IfuError(f"git is not on PATH. {_INSTALL_GIT}") from None
     if check and done.returncode:
         raise failure(args, done)
     return done
@@ -68,6 +68,6 @@ def failure(args: Sequence[str], done: subprocess.CompletedProcess[bytes]) -> If
     """Asking for the version only now keeps a process off every successful run."""
     version = subprocess.run(["git", "--version"], capture_output=True, text=True).stdout.strip()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        return IfuError(f"{version} is too old.", _INSTALL_GIT)
+        return IfuError(f"{version} is too old. {_INSTALL_GIT}")
     command = next(word for word in args if not word.startswith("-") and "=" not in word)
     return IfuError(f"git {command} failed: {decode(done.stderr).strip()}")

@@ -83,7 +83,7 @@ def redo_merges(session: Session, branch: Branch) -> Ledger:
             if not k.conflict.whole or (k.conflict.path, k.conflict.kind) not in again
         }
         for conflict in report.conflicts:
-            left = conflict.id in record.left if record else conflict.needs_person
+            left = record is None or conflict.id in record.left
             known[conflict.id] = Known(conflict, report.tree, step.commit, left, record is not None)
         withheld |= {item.path: item for item in report.withheld}
         notes += [note for note in report.notes if note not in notes]

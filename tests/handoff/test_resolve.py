@@ -192,3 +192,14 @@ def test_keys_take_undo_and_skip_and_an_interrupt_loses_nothing(branch):
     assert sit(branch, ("0 of 1", "e"), ("1 of 1", "\r"), editor=editor) == 0
     assert (branch.path / "a.txt").read_text() == lines((1, "f1\nu1"), (9, "u2\nmine"))
     assert "gone.txt" not in branch.paths()
+
+
+def test_a_hand_made_merge_is_credited_to_people_not_to_rules(fork):
+    fork.diverge(*({"a.txt": lines((1, word))} for word in "bfu"))
+    fork.git("merge", "-q", "-X", "ours", "upstream")
+
+    report = fork.ifu(
+        "status", "--format", "json", config="rules: [{paths: '*', use: take-upstream}]"
+    ).json
+
+    assert (report["conflicts"], [item["how"] for item in report["settled"]]) == ([], ["by hand"])
