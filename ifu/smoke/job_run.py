@@ -145,8 +145,8 @@ class JobRun:
     def close(self, fault: str) -> None:
         """End the job on its runner, if it still runs."""
         self._clean_up(quietly=not (self.state.ticket and self.state.ticket.handle))
-        self._update(fault=redact(fault), finished=datetime.now(UTC).isoformat())
         (self._folder / cache.OPEN).unlink(missing_ok=True)
+        self._update(fault=redact(fault), finished=datetime.now(UTC).isoformat())
 
     def _clean_up(self, quietly: bool) -> None:
         try:

@@ -35,6 +35,11 @@ class Ledger:
     def running(self) -> list[JobRun]:
         return [run for run in self._runs.values() if run.waiting]
 
+    @property
+    def fault(self) -> str:
+        """The first failure of a runner, in any job."""
+        return next((run.fault for run in self._runs.values() if run.fault), "")
+
     def ended(self, job: Job, purpose: str) -> JobRun | None:
         """Starts the job if it is new. None until it has ended."""
         folder = self._folder / f"{job.commit[:8]}-{cache.digest(job)}"
@@ -71,10 +76,12 @@ class Ledger:
             (folder / STATE).unlink(missing_ok=True)
         return len(unfinished)
 
-    def forget(self) -> None:
-        """Make the next run start afresh. The logs stay until it does."""
-        for state in self._folder.glob(f"*/{STATE}"):
-            state.unlink()
+    def forget(self, only_faults: bool = False) -> None:
+        """Have ended jobs run again when they are next asked for. Their logs stay until then."""
+        for path in self._folder.glob(f"*/{STATE}"):
+            state = cache.load(path, State)
+            if not only_faults or (state and state.fault):
+                path.unlink()
 
     def _load(self, folder: Path) -> JobRun | None:
         state = cache.load(folder / STATE, State)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ifu.environment import redact
+from ifu.errors import IfuError
 from ifu.smoke.jobs import Job
 from ifu.smoke.journal import Event
 
@@ -31,6 +32,8 @@ class Logs:
 
     def record(self, event: Event, progress: Callable[[str], None]) -> None:
         if event.event == "begin":
+            if event.step not in self._steps:
+                raise IfuError(f"The runner reports a step that is not in the job: {event.step}")
             again = event.step in self._begun
             self._begun.append(event.step)
             if again:

@@ -10,6 +10,7 @@ from ifu.config.smoke import SmokeSettings, Step
 from ifu.errors import UsageError, did_you_mean
 from ifu.report.model import Report
 from ifu.smoke import cache
+from ifu.smoke.jobs import Job
 from ifu.smoke.ledger import Ledger
 from ifu.smoke.model import SmokeResult, StepResult
 from ifu.smoke.outcome import Outcome
@@ -29,13 +30,15 @@ def run(session: Session, report: Report, wait: bool, bisect: bool, only: Select
     folder = _folder(session, report.commit, only)
     with cache.locked(folder, session.progress), ExitStack() as closing:
         cache.prune(folder.parent)
-        last = cache.load(folder / cache.RESULT, SmokeResult)
+        is_over = (folder / cache.RESULT).exists() and not cache.open_jobs(folder)
         # Polling with --no-wait, or asking for the culprit, must not start hours of work afresh.
-        if last and not cache.open_jobs(folder) and (last.fault or (wait and not bisect)):
+        if is_over and wait and not bisect:
             cache.empty(folder)
         if bisect:
             (folder / _BISECTING).touch()
         ledger = Ledger(folder, Runners(session, report.plan, closing).make, session.progress)
+        if is_over:
+            ledger.forget(only_faults=True)
         trial = Trial(session, report, ledger, folder)
         try:
             with _signals_interrupt():
@@ -89,25 +92,22 @@ def _follow(trial: Trial, wait: bool, bisect: bool, only: Selection) -> SmokeRes
     settings, ledger = trial.session.config.smoke, trial.ledger
     ledger.look(patient=False)
     while True:
-        steps, faults = [], []
-        for arch in settings.arch:
-            for step, outcome in zip(settings.steps, trial.leg(arch, only), strict=True):
-                steps.append(_step_result(trial, step, arch, outcome, bisect))
-                faults += [outcome.fault] if outcome.fault else []
-        if not ledger.running or not (wait or _has_yet_to_leave(settings, ledger)):
-            pending = bool(ledger.running)
-            return SmokeResult(trial.report.commit, tuple(steps), pending, next(iter(faults), ""))
+        steps = tuple(
+            _step_result(trial, step, arch, outcome, bisect)
+            for arch in settings.arch
+            for step, outcome in zip(settings.steps, trial.leg(arch, only), strict=True)
+        )
+        if not any(wait or _leads_in(trial, run.job) for run in ledger.running):
+            return SmokeResult(trial.report.commit, steps, bool(ledger.running), ledger.fault)
         ledger.wait()
 
 
-def _has_yet_to_leave(settings: SmokeSettings, ledger: Ledger) -> bool:
-    """Even --no-wait sees the quick local steps through, or the long job would never start."""
-    remote = [at for at, s in enumerate(settings.steps) if settings.runner_of(s).type != "local"]
-    before = {step.name for step in settings.steps[: max(remote, default=0)]}
-    return any(
-        run.job.runner.type == "local" and run.job.spec["steps"][-1]["name"] in before
-        for run in ledger.running
-    )
+def _leads_in(trial: Trial, job: Job) -> bool:
+    """Even --no-wait sees such a job through, or the long one after it would never start."""
+    last = job.spec["steps"][-1]
+    is_quick = job.runner.type == "local" or (job.runner.type == "ssh" and last["send_written"])
+    has_successor = last["name"] != trial.session.config.smoke.steps[-1].name
+    return is_quick and has_successor and job.commit == trial.report.commit
 
 
 def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> StepResult:

@@ -142,6 +142,36 @@ def test_no_wait_leaves_the_job_and_a_later_call_collects_it(merged, tmp_path):
     assert (tmp_path / "runs").read_text() == "began\n" * 2
 
 
+def test_no_wait_gets_past_hipify_to_the_long_step(merged, tmp_path):
+    build = step("build", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done")
+    yaml = config(step("hipify", "touch k.hip", hipify={}), build)
+    assert smoke(merged, yaml, "--no-wait").statuses == ["passed", "not run"]
+    (tmp_path / "go").touch()
+    assert smoke(merged, yaml).statuses == ["passed", "passed"]
+
+
+def test_the_next_call_collects_the_job_of_an_ifu_that_was_killed(merged, tmp_path):
+    script = f"echo began >>{tmp_path}/runs; until [ -e {tmp_path}/go ]; do sleep 0.05; done"
+    yaml = config(step("build", script))
+    process = start_smoke(merged, yaml)
+    while "Running build" not in (line := process.stderr.readline()):
+        assert line
+    process.kill()
+    process.communicate()
+    (tmp_path / "go").touch()
+    assert smoke(merged, yaml).statuses == ["passed"]
+    assert (tmp_path / "runs").read_text() == "began\n"
+
+
+def test_a_runners_fault_is_not_remembered(merged, tmp_path):
+    (tmp_path / "jobs").write_text("a file in the folder's place")
+    yaml = config(step("s", "[ ! -e new.txt ]"), runner={"folder": str(tmp_path / "jobs")})
+    assert smoke(merged, yaml).status == 3
+    (tmp_path / "jobs").unlink()
+    done = smoke(merged, yaml, "--bisect")
+    assert done.steps["s"]["diagnosis"]["first_bad_commit"] == merged.git("rev-parse", "upstream")
+
+
 def test_cancel_ends_what_no_wait_left(merged, tmp_path):
     sleeper = Sleeper(tmp_path)
     yaml = config(step("build", sleeper.script))
