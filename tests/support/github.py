@@ -222,9 +222,10 @@ class FakeGitHub(GitHubServer):
         tail = f"/issues/{call.args['issue_number']}"
         return self.page(call, [c for c in self.comments if c["issue_url"].endswith(tail)])
 
-    def add_comment(self, number, body, user=BOT):
+    def add_comment(self, number, body):
         url = f"{self.api}/repos/{REPO}/issues/{number}"
-        self.comments.append({"id": next(self._ids), "issue_url": url, "body": body, "user": user})
+        comment = {"id": next(self._ids), "issue_url": url, "body": body, "user": BOT}
+        self.comments.append(comment | {"html_url": f"{self.site}/{REPO}/pull/{number}"})
         return self.comments[-1]
 
     def _create_comment(self, call):
@@ -251,4 +252,4 @@ class FakeGitHub(GitHubServer):
 
     def _combined_status(self, call):
         latest = {s["context"].lower(): s for sha, s in self.statuses if sha == call.args["ref"]}
-        return self.page(call, list(latest.values()), "statuses")
+        return self.page(call, [{"target_url": None} | s for s in latest.values()], "statuses")
