@@ -55,7 +55,7 @@ class Submodules:
                 continue
             source = repo.settings.get(f"submodule.{name}.url") or settings.get("url", "")
             source = resolve_url(url, source)
-            holder = _own_copy(repo, name, path, pin.oid) or self._fetched(path, source, pin.oid)
+            holder = own_copy(repo, name, path, pin.oid) or self._fetched(path, source, pin.oid)
             with closing(holder):
                 check_out(holder, pin.oid, folder / path)
                 self.check_out(holder, pin.oid, folder / path, source)
@@ -114,7 +114,8 @@ def _declared(repo: Repo, commit: str) -> dict[str, dict[str, str]]:
     return declared
 
 
-def _own_copy(repo: Repo, name: str, path: str, commit: str) -> Repo | None:
+def own_copy(repo: Repo, name: str, path: str, commit: str) -> Repo | None:
+    """The clone's own repository of a submodule, if it has this commit."""
     places = [repo.git_dir / "modules" / posixpath.normpath(f"/{name}").lstrip("/")]
     places += [repo.work_tree / path] if repo.work_tree else []
     for place in places:

@@ -47,7 +47,7 @@ class GitSurroundings:
         return self._versions.entries.get((path, side), {})
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
-        from ifu.git.checkout import _own_copy as own_copy
+        from ifu.git.checkout import own_copy as own_copy
 
         copy = own_copy(self._session.repo, path, path, newer)
         if copy is None:
