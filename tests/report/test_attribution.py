@@ -59,6 +59,17 @@ def test_lines_are_followed_through_a_rename(fork, store):
     assert subjects([history.changing("new.txt", b"line 3")]) == [["Change"]]
 
 
+@pytest.mark.parametrize("folder", ["", "deep/er/"])
+def test_many_paths_and_odd_ones_are_told_apart(fork, store, folder):
+    paths = [f"{folder}{name}" for name in (*range(70), "-a b", "*", "line\nbreak", "caf\udce9")]
+    base = fork.commit(dict.fromkeys(paths, "base\n"))
+    fork.commit({paths[0]: "one\n", f"{folder}other": "x\n"}, "First")
+    tip = fork.commit(dict.fromkeys(paths[70:], "odd\n"), "Odd")
+    for asked in (paths, paths[69:]):
+        history = History(store, base, tip, asked)
+        assert subjects(map(history.touching, paths[69:])) == [[], *[["Odd"]] * 4]
+
+
 def test_side_branches_and_a_merges_own_lines(fork, store):
     fork.diverge(
         {"a.txt": lines()}, {"a.txt": lines((1, "f"))}, {"a.txt": "top\n" + lines((10, "u"))}
