@@ -98,8 +98,9 @@ class History:
 
         for merge in self._merges:
             merged, *parents = entries = [entry(sha) for sha in (merge.sha, *merge.parents)]
+            files = (each for each in entries if each and each.is_file)
             # Fetching these one by one in a partial clone would cost more than it tells.
-            if merged not in parents and all(self._store.has(e.oid) for e in entries if e):
+            if merged not in parents and all(self._store.has(e.oid) for e in files):
                 texts = [self._content(each) or b"" for each in entries]
                 yield merge, texts[0], texts[1:]
 

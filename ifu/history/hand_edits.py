@@ -20,15 +20,17 @@ def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
     if not commits:
         return ()
     store.prefetch(e for commit in commits for c in commit.changes for e in (c.old, c.new))
-    output = store.attempt(
+    done = store.attempt(
         *("-c", "core.quotePath=false", "log", "--no-walk=unsorted", "--stdin", "--format=%H"),
         *("--patch", "--remerge-diff", "--unified=2"),
         stdin="".join(f"{commit.sha}\n" for commit in commits).encode(),
-    ).stdout
-    output = re.sub(_LONG_MARKER, rb"\1" * USUAL_SIZE, output)
+    )
+    output = re.sub(_LONG_MARKER, rb"\1" * USUAL_SIZE, done.stdout)
     # No line of a patch is a bare id: each starts with a sign or a word.
     _, *fields = re.split(rb"(?m)^([0-9a-f]{40})\n+", output)
     patches = dict(zip(fields[::2], fields[1::2], strict=True))
+    if done.returncode and patches:
+        patches.popitem()  # git stopped in this one, at a blob that the clone lacks
     edits = (_edit(commit, patches.get(commit.sha.encode())) for commit in commits)
     return tuple(edit for edit in edits if edit)
 

@@ -7,7 +7,7 @@ import msgspec
 from ifu.environment import redact
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import Commit, Entry
-from ifu.report import summary
+from ifu.report import advice, summary
 from ifu.report.escape import for_script
 from ifu.report.model import Context, Report
 from ifu.value import decode
@@ -40,7 +40,7 @@ def _report(report: Report) -> Json:
         "unchecked": report.audit.unchecked,
         "smoke": _plain(report.smoke),
         "notes": _plain(summary.notes(report)),
-        "next": [step._asdict() for step in summary.next_steps(report)],
+        "next": [step._asdict() for step in advice.next_steps(report)],
     }
     if report.contexts is not None:
         data["culprits"] = [

@@ -8,7 +8,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ifu import __version__
-from ifu.report import summary, words
+from ifu.report import advice, summary, words
 from ifu.report.escape import for_script, for_terminal
 from ifu.report.links import Links, safe_url
 from ifu.report.model import Report
@@ -32,6 +32,7 @@ def render_page(report: Report, links: Links) -> str:
         report=report,
         links=links,
         summary=summary,
+        advice=advice,
         words=words,
         lines_of=lines_of,
         safe_url=safe_url,

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from ifu.merge.model import Candidate, Conflict
 from ifu.merge.sides import Commit
-from ifu.report import summary
+from ifu.report import advice, summary
 from ifu.report.areas import folders_of
 from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
@@ -33,7 +33,7 @@ def page_data(report: Report, links: Links) -> Json:
     return {
         "conflicts": [conflict | {"folder": folders[conflict["path"]]} for conflict in conflicts],
         "commits": commits,
-        "resolve": summary.command(report, "resolve") if report.commit else "",
+        "resolve": advice.command(report, "resolve") if report.commit else "",
     }
 
 

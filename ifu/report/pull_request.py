@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ifu.audit.model import Finding
-from ifu.report import summary
+from ifu.report import advice, summary
 from ifu.report.escape import code_block, code_span, fields_block, for_markdown
 from ifu.report.folding import Item, Section, fold
 from ifu.report.links import Links
@@ -66,7 +66,7 @@ class _Body:
         items = [self.writer.open_file(*pair) for pair in summary.by_path(left).items()]
         head = f"## Left to settle: {in_files(left)}"
         if report.branch:
-            head += "\n\n" + code_block(summary.hand_off(report), "sh")
+            head += "\n\n" + code_block(advice.hand_off(report), "sh")
         return Section(head, items, "conflict", (1, 5, 14))
 
     def _findings(self, title: str, found: Sequence[Finding], turns: tuple[int, int]) -> Section:

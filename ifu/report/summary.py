@@ -1,6 +1,5 @@
-"""What every rendering says about a Report as a whole: totals, groups and what to do next."""
+"""What every rendering says about a Report as a whole: its totals, groups and verdict."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
@@ -21,11 +20,6 @@ class Total(NamedTuple):
     label: str
     text: str
     tone: Tone
-
-
-class NextStep(NamedTuple):
-    command: str
-    purpose: str
 
 
 class Culprit(NamedTuple):
@@ -103,13 +97,6 @@ def culprits(report: Report) -> list[Culprit]:
         if len(caused) > 1
     ]
     return sorted(found, key=lambda culprit: (-len(culprit.conflicts), -culprit.alone))
-
-
-def worth_merging_alone(report: Report, found: list[Culprit]) -> Commit | None:
-    """A commit such as a mass reformat: behind many conflicts, and a third of all."""
-    enough = max(10, len(report.open_conflicts) / 3)
-    worth = found and report.upstream_commits > 1 and len(found[0].conflicts) >= enough
-    return found[0].commit if worth else None
 
 
 def nothing_merged(report: Report) -> bool:
@@ -229,54 +216,6 @@ def verdict(report: Report) -> tuple[str, Tone]:
     return "Nothing needs a person.", "good"
 
 
-def command(report: Report, name: str) -> str:
-    """It works whatever branch is checked out."""
-    return f"ifu {name} --branch {shlex.quote(report.branch)}" if report.branch else f"ifu {name}"
-
-
-def audit_command(report: Report) -> str:
-    return f"ifu audit {shlex.quote(report.branch)}" if report.branch else "ifu audit"
-
-
-def next_steps(report: Report) -> list[NextStep]:
-    if nothing_merged(report):
-        blocker = report.plan.blocked_by
-        return [NextStep(f"ifu merge --upstream {blocker[:12]}", "merge that commit alone")] * bool(
-            blocker
-        )
-    if report.scope == "merge" and not report.commit:
-        return [NextStep("ifu merge", "with the same options, writes this to an IFU branch")]
-    steps = []
-    if left := report.open_conflicts:
-        steps.append(NextStep(command(report, "resolve"), f"settle {count(len(left), 'conflict')}"))
-    if any(finding.severity == "error" for finding in report.audit.findings):
-        steps.append(
-            NextStep(audit_command(report), "check again after you fix or waive the errors")
-        )
-    if report.smoke and report.smoke.failed:
-        steps.append(NextStep(command(report, "smoke"), "test again after you commit a fix"))
-    elif report.smoke and report.smoke.pending:
-        steps.append(NextStep(command(report, "smoke"), "collect the result"))
-    elif report.smoke and report.smoke.fault:
-        steps.append(NextStep(command(report, "smoke"), "try again once the runner works"))
-    elif not steps and report.scope == "merge" and (not report.smoke or smoke_is_stale(report)):
-        steps.append(NextStep(command(report, "smoke"), "run the configured smoke steps"))
-    if report.scope == "merge" and report.branch:
-        if not report.pull_request:
-            steps.append(
-                NextStep(command(report, "pr"), "push, and open or refresh the pull request")
-            )
-        elif steps:
-            steps.append(NextStep(command(report, "pr"), "push, and refresh the pull request"))
-    return steps
-
-
-def hand_off(report: Report) -> str:
-    """The commands that take someone with a clone from the pull request to its next state."""
-    switch = f"git fetch && git switch {shlex.quote(report.branch)}"
-    return f"{switch}\nifu resolve\nifu pr"
-
-
 def notes(report: Report) -> list[str]:
     return list(dict.fromkeys((*report.plan.notes, *report.notes)))
 
@@ -293,7 +232,7 @@ def diagnosis_facts(step: StepResult) -> list[tuple[str, str]]:
     if found := step.diagnosis:
         facts += [("at", place(found.path, found.line))]
         facts += [("from", caller) for caller in found.chain]
-        facts += [(found.classification or "unclassified", found.evidence)]
+        facts += [("verdict", ": ".join(filter(None, (found.classification, found.evidence))))]
         facts += [("first bad commit", found.first_bad_commit)]
         facts += [("first bad is one of", " ".join(map(short, found.suspects)))]
         facts += [("related", related) for related in found.related]

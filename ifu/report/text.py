@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from ifu.merge.model import Conflict
-from ifu.report import summary
+from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
 from ifu.report.model import Report
 from ifu.report.pen import Pen
@@ -62,7 +62,7 @@ class _Page:
         yield from self.next_steps()
 
     def next_steps(self) -> Iterator[str]:
-        steps = summary.next_steps(self.report)
+        steps = advice.next_steps(self.report)
         width = max((len(step.command) for step in steps), default=0)
         for command, purpose in steps:
             yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
@@ -150,7 +150,7 @@ class _Page:
             for commit, conflicts, _ in found
         ]
         yield from self.some(lines, 5)
-        if worst := summary.worth_merging_alone(self.report, found):
+        if worst := advice.worth_merging_alone(self.report, found):
             sha = short(worst.sha)
             yield f"  To merge {sha} on its own, land `--upstream {sha}^`, then `--upstream {sha}`."
 

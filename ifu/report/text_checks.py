@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ifu.audit.model import Finding
-from ifu.report import summary
+from ifu.report import advice, summary
 from ifu.report.model import Report
 from ifu.report.pen import Pen
 from ifu.report.words import count, place, short
@@ -20,7 +20,7 @@ def audit_lines(report: Report, pen: Pen, brief: bool) -> Iterator[str]:
     shown = len(findings) if thorough else errors + min(warnings, 0 if brief else _MOST_WARNINGS)
     for finding in findings[:shown]:
         yield from _finding(finding, pen, thorough or (finding.severity == "error" and not brief))
-    lists_all = summary.audit_command(report) if report.commit else "ifu report -v"
+    lists_all = advice.command(report, "audit") if report.commit else "ifu report -v"
     for severity, rest in summary.group(findings[shown:], lambda f: f.severity).items():
         label = count(len(rest), "more " * (severity == "warning" and not brief) + severity)
         checks = summary.tally(finding.check for finding in rest)

@@ -6,6 +6,7 @@ import pytest
 
 from ifu.git.repo import Repo
 from ifu.history.attribution import History
+from tests.support.fork import Submodule
 from tests.support.texts import lines
 
 
@@ -80,3 +81,11 @@ def test_side_branches_and_a_merges_own_lines(fork, store):
     spans = [range(2, 3), range(7, 8), range(11, 12), range(4, 5)]
     found = subjects(History(store, base, tip, ["a.txt"]).behind("a.txt", spans))
     assert found == [["The fork's change"], ["Merge"], ["Upstream's change"], []]
+
+
+def test_a_pin_that_only_a_merge_moved(fork, store):
+    fork.diverge({"pin": Submodule("1" * 40)}, {"f": "f"}, {"u": "u"})
+    base = fork.git("merge-base", "dev", "upstream")
+    fork.git("merge", "--no-commit", "upstream")
+    tip = fork.commit({"pin": Submodule("2" * 40)}, "Merge")
+    assert subjects([History(store, base, tip, ["pin"]).touching("pin")]) == [["Merge"]]

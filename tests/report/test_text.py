@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ifu.audit.model import AuditResult
 from ifu.report.render import render
 from ifu.report.text import render_text
-from ifu.smoke.model import SmokeResult
+from ifu.smoke.model import Diagnosis, SmokeResult, StepResult
 from tests.support.fork import SIDES
 from tests.support.reports import PLAN, conflict, finding, report, report_of, smoke
 from tests.support.texts import conflicting
@@ -77,6 +77,12 @@ def test_a_merge_sums_up_a_long_audit_but_hides_no_error():
     assert "5 more warnings: hazard (5). See `ifu audit dev_IFU_20260528`." in merged
     assert "  15 warnings: hazard (15)." in render_text(report(audit=found), "brief")
     assert render_text(report(audit=found, scope="audit")).count("abc123") == 28
+
+
+def test_a_failure_names_its_class_even_without_evidence():
+    step = StepResult("build", "failed", diagnosis=Diagnosis("error: no PTX", "1", "regression"))
+    for output_format in ("text", "markdown", "html"):
+        assert "regression" in render(report(smoke=SmokeResult("", (step,))), output_format)
 
 
 def test_discarded_lines_are_listed_even_in_brief():
