@@ -60,7 +60,7 @@ def main() -> None:
         page.screenshot(path=IMAGES / "overview.png")
         page.click("nav a[href='#conflicts']")
         page.locator(".item", has_text=".cu:").filter(has_text="keep-guards").first.click()
-        page.set_viewport_size({"width": 1280, "height": 880})
+        page.set_viewport_size({"width": 1280, "height": 920})
         page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / "report.png")
         merged = on_terminal(demo / "fork", "merge")

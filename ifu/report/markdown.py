@@ -142,12 +142,19 @@ class Writer:
             line += f"; **discards {count(total, 'line')}**"
         return Item((line,))
 
+    def accepted(self, conflict: Conflict) -> Item:
+        return Item((f"- {self.place(conflict)}: `{conflict.decision.strategy}`",))
+
+    def place(self, conflict: Conflict) -> str:
+        """A path without markers may be gone from the tree, so it gets no link."""
+        return (
+            self.file(conflict.path, conflict.line) if conflict.line else code_span(conflict.path)
+        )
+
     def discarded(self, conflict: Conflict, side: str) -> Item:
         dropped = [d for _, d in summary.discarded([conflict]) if d.side == side]
         lines = [f"-{line}" for each in dropped for line in dropped_lines(each)]
-        where = (
-            self.file(conflict.path, conflict.line) if conflict.line else code_span(conflict.path)
-        )
+        where = self.place(conflict)
         line = f"- {where}: `{conflict.decision.strategy}` discarded {count(len(lines), 'line')}"
         return Item((line, under(line, block(lines, "diff"))))
 

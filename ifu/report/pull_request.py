@@ -40,7 +40,8 @@ class _Body:
         if summary.nothing_merged(self.report):
             return
         parts = (
-            *(self.conflicts(), self.errors(), self.failures(), self.dropped(), self.disabled()),
+            *(self.conflicts(), self.errors(), self.failures(), self.accepted()),
+            *(self.dropped(), self.disabled()),
             *(self.warnings(), self.resolved(), self.overruled(), self.settled(), self.by_hand()),
             *(self.withheld(), self.headers(), self.smoke(), self.culprits(), self.areas()),
             *(self.remarks(), self.unchecked()),
@@ -85,6 +86,14 @@ class _Body:
         return Section(
             f"## To fix: {count(len(items), 'failed smoke step')}", items, "step", (0, 2)
         )
+
+    def accepted(self) -> Section:
+        taken = summary.accepted(self.report)
+        head = (
+            f"## To check: {in_files(taken)}, accepted unchecked\n\n"
+            "`--accept-proposals` took the best candidate of each. Nobody has looked at them."
+        )
+        return Section(head, list(map(self.writer.accepted, taken)), "conflict", (2,))
 
     def _lesser(self, check: str) -> list[Item]:
         found = (f for f in self.findings if f.check == check and f.severity != "error")

@@ -42,7 +42,16 @@ def by_path(conflicts: Iterable[Conflict]) -> dict[str, list[Conflict]]:
 
 
 def applied(report: Report) -> list[Conflict]:
-    return [conflict for conflict in report.conflicts if not conflict.needs_person]
+    return [c for c in report.conflicts if not c.needs_person and not is_accepted(c)]
+
+
+def accepted(report: Report) -> list[Conflict]:
+    return list(filter(is_accepted, report.conflicts))
+
+
+def is_accepted(conflict: Conflict) -> bool:
+    """A proposal that --accept-proposals took. It is a guess, and never passes for a rule's."""
+    return conflict.decision.reason.startswith("Accepted by --accept-proposals")
 
 
 def tally(names: Iterable[str]) -> str:
@@ -149,13 +158,15 @@ def totals(report: Report) -> list[Total]:
 
 def _conflict_total(report: Report) -> Total:
     states = Counter(conflict.decision.state for conflict in report.conflicts)
+    guessed = len(accepted(report))
     parts = _nonzero(
-        ("resolved by rules", states["applied"]),
+        ("resolved by rules", len(applied(report))),
+        ("accepted unchecked", guessed),
         ("settled by people", len(report.settled)),
         ("proposed", states["proposed"]),
         ("open", states["open"]),
     )
-    tone: Tone = "bad" if states["open"] else "warn" if states["proposed"] else "good"
+    tone: Tone = "bad" if states["open"] else "warn" if states["proposed"] or guessed else "good"
     return Total("Conflicts", parts or "none", tone)
 
 

@@ -43,8 +43,10 @@ class _Page:
             yield from (*self.notes(), *self.next_steps())
             return
         left, done = report.open_conflicts, summary.applied(report)
+        taken = summary.accepted(report)
         sections = {
             f"Resolved by rules: {in_files(done)}": self.resolved(done),
+            f"Accepted by --accept-proposals, unchecked: {in_files(taken)}": self.resolved(taken),
             "Settled by people": self.settled(),
             "Withheld: upstream's changes that were kept out": self.withheld(),
             "Headers": self.headers(),

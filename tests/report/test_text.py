@@ -103,6 +103,16 @@ def test_json_has_the_fixed_keys_and_smoke_can_be_read_back():
     assert msgspec.convert(data["smoke"], SmokeResult) == shown.smoke
 
 
+def test_an_accepted_proposal_never_passes_for_a_rules_work(fork):
+    config = "rules: [{paths: '*', propose: take-upstream}]\n"
+    conflicting(fork)
+    for output_format in ("text", "markdown", "html"):
+        options = ("--accept-proposals", "--format", output_format)
+        out = fork.ifu("report", *SIDES, *options, config=config).out
+        assert "1 accepted unchecked" in out
+        assert "resolved by rules" not in out.lower()
+
+
 def run(fork, command, *python_options, **options):
     arguments = [sys.executable, *python_options, "-m", "ifu", command, *SIDES, "--repo", fork.path]
     return subprocess.run(arguments, stderr=subprocess.PIPE, **options)

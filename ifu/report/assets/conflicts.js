@@ -1,6 +1,6 @@
 // The chart, the list of conflicts, and the one conflict that is drawn in full.
 
-const STATES = ["open", "proposed", "settled", "applied"];
+const STATES = ["open", "proposed", "accepted", "settled", "applied"];
 const CHART_ROWS = 14;
 const data = JSON.parse($("#data").textContent);
 const needsPerson = (conflict) => conflict.state === "open" || conflict.state === "proposed";
@@ -197,7 +197,7 @@ function drawDetail() {
         el("b.grow", link(where, conflict.url)),
         el("span.mono.muted", conflict.id),
       ),
-      !isRepeated && el("p", state === "applied" && el("span.tag", strategy), " ", prose(reason)),
+      !isRepeated && el("p", !needsPerson(conflict) && strategy && el("span.tag", strategy), " ", prose(reason)),
       el("p.facts", facts.map(([n, text]) => text && el("span", `${n} `, el("code", text)))),
     ),
     conflict.patches && sidesCard(conflict),
