@@ -5,6 +5,7 @@ from ifu.forge.base import Forge
 from ifu.forge.body import is_ifus
 from ifu.forge.model import Pull
 from ifu.git.log import walk
+from ifu.stages.ancestry import complete_history
 from ifu.stages.branch import Branch, read_branch
 from ifu.stages.plan import fetch_branch
 from ifu.stages.publish_access import fork_remote, published_target
@@ -24,6 +25,7 @@ def find_landing(
     session: Session, forge: Forge | None, target: str, name: str | None
 ) -> Landing | None:
     """The forge knows of squashes; git alone knows of branches that were merged by hand."""
+    complete_history(session)
     repo, store = session.repo, session.store
     has_remote = session.config.fork.remote in repo.remotes
     tip = published_target(session, target) if has_remote else repo.commit(target)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ifu.forge.body import field
-from tests.support.fork import BRANCH
+from tests.support.fork import BRANCH, Fork
 from tests.support.world import CLEAN, CONFLICTING, FIXED
 
 
@@ -104,6 +104,19 @@ def test_a_branch_that_is_checked_out_is_not_replaced(world, github):
     assert world.run()["commit"] == github.tip(BRANCH) == tip
 
 
+def test_a_waiver_that_people_add_on_the_branch_counts(world, github):
+    world.push("dev", {"ifu.yaml": world.config})
+    world.upstream.commit({"broken.py": "x = 1\n"})
+    world.bot.git("pull", "-q")
+    world.bot.ifu("run")
+    world.push(BRANCH, {"broken.py": "x = (\n"})
+    assert world.bot.ifu("run").status == 1
+    waiver = "audit: {waivers: [{check: syntax, paths: [broken.py], reason: A template}]}\n"
+    world.push(BRANCH, {"ifu.yaml": world.config + waiver})
+    assert world.bot.ifu("run").status == 0
+    assert not github.pulls[0]["draft"]
+
+
 def test_a_commit_that_people_took_off_the_branch_is_not_pushed_back(world, github):
     world.upstream.commit(CONFLICTING)
     first = world.run()["commit"]
@@ -191,3 +204,18 @@ def test_each_target_gets_its_own_pull_request_despite_anothers_trouble(world, g
     saved = json.loads((world.folder / "out/release+1.0.json").read_text())
     assert saved["branch"] == "release/1.0_IFU_20260528"
     assert "<html" in (world.folder / "out/dev.html").read_text()
+
+
+def test_shallow_clones_of_the_target_alone_will_do(world, github):
+    def shallow():
+        return Fork(world.folder / str(len(github.calls)), f"file://{github.path}", "--depth=1")
+
+    world.upstream.commit(CONFLICTING)
+    world.run(clone=shallow())
+    fix = world.push(BRANCH, FIXED)
+    world.push("dev", {"rocm.txt": "new\n"})
+    assert world.pr("--branch", BRANCH, clone=shallow())["commit"] == fix
+    assert not world.run(clone=shallow())["needs_person"]
+    post = world.land(BRANCH)
+    found = world.ifu("finish", "--format", "json", clone=shallow()).json
+    assert (found["post"], len(found["commits"])) == (post, 2)
