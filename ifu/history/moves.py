@@ -4,25 +4,24 @@ from collections.abc import Callable, Sequence
 
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Change
+from ifu.merge.sides import MAX_FILE_BYTES, Change, Entry
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import split_lines
 
 # The nearest ones, by path. Code seldom moves far, and a large merge changes thousands of files.
 MOST_FILES = 150
+_MOST_PROBES = 24
 
 
 class Moves:
     def __init__(self, store: Store, plan: Plan, skip: Callable[[str], bool]) -> None:
         self._store, self._plan, self._skip = store, plan, skip
         self._near: dict[str, list[Change]] = {}
-        self._added: dict[str, set[bytes]] = {}
 
     def destinations(self, path: str, probes: Sequence[bytes]) -> list[str]:
         """The paths to which upstream added some of these stripped lines, and `path` itself."""
-        wanted = set(probes)
-        found = [c.path for c in self._changes_near(path) if wanted & self._added_lines(c)]
-        return [*found, path]
+        # Spread over all of them, since the code may have been split.
+        sample = probes[:: len(probes) // _MOST_PROBES + 1]
+        return [*(c.path for c in self._changes_near(path) if self._gained(c, sample)), path]
 
     def _changes_near(self, path: str) -> list[Change]:
         if path not in self._near:
@@ -37,15 +36,17 @@ class Moves:
             self._store.prefetch(entry for c in self._near[path] for entry in (c.old, c.new))
         return self._near[path]
 
-    def _added_lines(self, change: Change) -> set[bytes]:
-        if change.path not in self._added:
-            old, new = (self._store.read(e.oid) if e and e.is_file else None for e in change[1:3])
-            too_large = max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES
-            lines = (
-                set() if too_large else set(split_lines(new or b"")) - set(split_lines(old or b""))
-            )
-            self._added[change.path] = {line.strip() for line in lines}
-        return self._added[change.path]
+    def _gained(self, change: Change, probes: Sequence[bytes]) -> bool:
+        new = small_file(self._store, change.new)
+        found = [probe for probe in probes if probe in new]
+        old = small_file(self._store, change.old) if found else b""
+        return any(new.count(probe) > old.count(probe) for probe in found)
+
+
+def small_file(store: Store, entry: Entry | None) -> bytes:
+    """Empty for anything that is not a file of a size to be searched."""
+    data = store.read(entry.oid) if entry and entry.is_file else None
+    return data if data and len(data) <= MAX_FILE_BYTES else b""
 
 
 def _shared_start(one: str, other: str) -> int:

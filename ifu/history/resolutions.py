@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from ifu.git.store import Store
@@ -72,9 +73,10 @@ class PastResolutions:
 
     def _mended(self, path: str, merge: str) -> bytes | None:
         """The first version without markers after a merge that was committed with them."""
-        order = {commit.sha: at for at, commit in enumerate(self._versions.commits["fork"])}
-        later = (v for v in self._versions.of(path, "fork")[::-1] if order[v.commit] < order[merge])
-        return next((version.data for version in later if not holds_markers(version.data)), None)
+        later = takewhile(lambda commit: commit.sha != merge, self._versions.commits["fork"])
+        entries = [c.new for commit in later for c in commit.changes if c.path == path and c.new]
+        versions = (self._store.read(entry.oid) for entry in reversed(entries))
+        return next((data for data in versions if data and not holds_markers(data)), None)
 
 
 def resolutions_in(commit: str, segments: Segments, result: bytes) -> Iterator[Resolution]:

@@ -12,6 +12,7 @@ from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
 
 # Without a limit, telling the fork's commits from upstream's walks back to the day of the fork.
 FORK_COMMITS = 200
+OLDER_COMMITS = 3000
 MOST_VERSIONS = 24
 
 
@@ -49,6 +50,16 @@ class Versions:
                     if change.new and len(known) < MOST_VERSIONS:
                         known[change.new] = commit.sha
         self._store.prefetch(entry for known in found.values() for entry in known)
+        return found
+
+    def before_base(self, paths: Sequence[str]) -> dict[str, dict[Entry, str]]:
+        base = self._plan.base
+        span = ("--first-parent", "--ignore-missing", base, f"^{base}~{OLDER_COMMITS}")
+        found: dict[str, dict[Entry, str]] = {path: {} for path in paths}
+        for commit in walk(self._store, *span, changes=True, paths=paths):
+            for change in commit.changes:
+                if change.new and change.path in found:
+                    found[change.path][change.new] = commit.sha
         return found
 
     def of(self, path: str, side: SideName) -> list[Version]:

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ifu.merge.diff import edits, longest_rising
+from ifu.merge.diff import Edit, edits, longest_rising
 from ifu.merge.model import Hunk, Segments
 from ifu.merge.sides import Sides
 from ifu.syntax.source import split_lines
 
 Item = bytes | Hunk  # a clean line, or a hunk
+
+_NEAR = 3
 
 
 class Stretch(NamedTuple):
@@ -77,11 +79,25 @@ def _trimmed(
 def answers_in(segments: Segments, finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
     """Each hunk, and what `finished` has there. Edits to the lines around it widen it."""
     items, lines = items_of(segments), split_lines(finished)
-    for start, end, (span,) in stretches(items, [lines]):
-        old, new = items[start:end], lines[span]
-        for edit in [] if is_clean(old) else edits(old, new):
-            if not is_clean(run := old[edit.start : edit.end]):
-                yield as_hunk(run), b"".join(new[edit.new_start : edit.new_end])
+    changes = edits(items, lines)
+    for number, edit in enumerate(changes):
+        if is_clean(items[edit.start : edit.end]):
+            continue
+        # An answer that holds a blank line or a brace can be cut in two by the diff.
+        first = last = number
+        while first and _belongs(items, changes[first - 1], changes[first - 1], changes[first]):
+            first -= 1
+        while last + 1 < len(changes) and _belongs(
+            items, changes[last + 1], *changes[last : last + 2]
+        ):
+            last += 1
+        start, end = changes[first], changes[last]
+        yield as_hunk(items[start.start : end.end]), b"".join(lines[start.new_start : end.new_end])
+
+
+def _belongs(items: list[Item], neighbour: Edit, earlier: Edit, later: Edit) -> bool:
+    is_near = later.start - earlier.end <= _NEAR
+    return is_near and is_clean(items[neighbour.start : neighbour.end])
 
 
 def is_clean(items: Sequence[Item]) -> bool:

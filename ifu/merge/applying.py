@@ -30,9 +30,11 @@ def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) 
 
 
 def accepted(decision: Decision) -> Decision:
-    if decision.state != "proposed":
+    if decision.state == "applied" or decision.strategy == "manual":
         return decision
-    reason = f"Accepted by --accept-proposals; nobody has checked it. {decision.reason}"
+    reason = (
+        f"Accepted by --accept-proposals; nobody has checked it. {decision.candidates[0].reason}"
+    )
     return replace(decision, state="applied", reason=reason)
 
 

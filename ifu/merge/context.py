@@ -75,6 +75,9 @@ class Surroundings(Protocol):
     def entries(self, path: str, side: SideName) -> dict[Entry, str]:
         """What that side's own commits put at the path, and which commit did."""
 
+    def older_pins(self, path: str) -> dict[Entry, str]:
+        """Like `entries`, for a submodule in the commits before the base."""
+
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         """By the submodule's own history; None if this clone lacks it."""
 

@@ -1,10 +1,12 @@
 """Results for a whole file, and how they are cut into offers for its hunks."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ifu.merge.align import Item, Stretch, as_hunk, is_clean, items_of, stretches
 from ifu.merge.context import Answer, File, Offer, Site
+from ifu.merge.diff import squeezed
 from ifu.merge.diff3 import joined
 from ifu.syntax.source import split_lines
 from ifu.value import Value
@@ -56,7 +58,7 @@ def draft_of(file: File, settle: Callable[[Site], Offer | None], reason: str) ->
 
 def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
     found = list(stretches(items, [draft.lines for draft in drafts]))
-    for start, end, spans in _by_unit(found, drafts[0].units):
+    for start, end, spans in _joined(found, _ties(found, items, drafts[0])):
         if is_clean(items[start:end]):
             continue
         offers: dict[bytes, Offer] = {}
@@ -68,25 +70,42 @@ def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
         yield Claim(start, end, list(offers.values()) or UNSETTLED)
 
 
-def _by_unit(found: list[Stretch], units: Sequence[tuple[int, int]] | None) -> list[Stretch]:
-    """Join the stretches that touch one unit, and leave out those that touch none."""
-    if units is None:
-        return found
-    result: list[Stretch] = []
-    last: set[tuple[int, int]] = set()
-    for stretch in found:
-        span = stretch.spans[0]
-        touched = {unit for unit in units if unit[0] <= span.stop and span.start <= unit[1]}
-        if touched & last:
-            before = result.pop()
-            spans = [
-                slice(a.start, b.stop) for a, b in zip(before.spans, stretch.spans, strict=True)
-            ]
-            stretch = Stretch(before.start, stretch.end, spans)
-        if touched:
-            result.append(stretch)
-        last = touched
-    return result
+def _ties(found: list[Stretch], items: list[Item], draft: Draft) -> list[tuple[int, int]]:
+    """Runs of stretches that stand or fall together. The draft does not speak for the others."""
+    runs = [(number, number) for number in range(len(found))] if draft.units is None else []
+    starts, stops = ([getattr(s.spans[0], edge) for s in found] for edge in ("start", "stop"))
+    for start, end in draft.units or ():
+        runs.append((bisect_left(stops, start), bisect_right(starts, end) - 1))
+    # Where git paired unrelated code, the draft makes a hunk's edit in lines that git left alone.
+    origins: dict[bytes, int] = {}
+    for number, (start, end, _) in enumerate(found):
+        base, _, upstream = as_hunk(items[start:end]).map(split_lines)
+        origins |= dict.fromkeys(_difference(base, upstream), number)
+    for number, (start, end, spans) in enumerate(found):
+        if is_clean(items[start:end]):
+            old = split_lines(as_hunk(items[start:end]).base)
+            for line in _difference(old, draft.lines[spans[0]]) & origins.keys():
+                runs.append((min(number, origins[line]), max(number, origins[line])))
+    return sorted(run for run in runs if run[0] <= run[1])
+
+
+def _difference(old: list[bytes], new: list[bytes]) -> set[bytes]:
+    old, new = squeezed(old), squeezed(new)
+    changed = set(old) ^ set(new) if b"".join(old) != b"".join(new) else set()
+    return {line for line in changed if len(line) > 3}
+
+
+def _joined(found: list[Stretch], runs: list[tuple[int, int]]) -> Iterator[Stretch]:
+    merged: list[tuple[int, int]] = []
+    for first, last in runs:
+        if merged and first <= merged[-1][1]:
+            first, last = merged[-1][0], max(last, merged.pop()[1])
+        merged.append((first, last))
+    for first, last in merged:
+        pairs = zip(found[first].spans, found[last].spans, strict=True)
+        yield Stretch(
+            found[first].start, found[last].end, [slice(a.start, b.stop) for a, b in pairs]
+        )
 
 
 def recut(file: File, made: dict[str, list[Claim]]) -> tuple[File, list[dict[str, Answer]]]:

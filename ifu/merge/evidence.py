@@ -90,6 +90,7 @@ class Sign(NamedTuple):
     points: int
     holds: Callable[[Facts], object]
     says: str = ""  # for the person who chooses; only signs in favour are shown
+    suffices: bool = False  # it makes a proposal of what would be a guess
 
 
 SIGNS = (
@@ -98,12 +99,14 @@ SIGNS = (
         7,
         lambda f: f.habit("around", "fork") > 0.74,
         "In earlier merges of these files the fork nearly always kept its own side.",
+        suffices=True,
     ),
     Sign(
         "fork",
         3,
         lambda f: f.habit("last", "fork") > 0.74,
         "The fork kept its own side when this file last conflicted.",
+        suffices=True,
     ),
     Sign("fork", 3, lambda f: f.dwarfs("fork"), "Upstream's edit is tiny beside the fork's."),
     Sign("fork", 4, lambda f: len(f.site.file.sites) > 7, "The fork's file has drifted far."),
@@ -142,6 +145,7 @@ SIGNS = (
         1,
         lambda f: f.habit("last", "upstream") > 0.74,
         "The fork took upstream's side when this file last conflicted.",
+        suffices=True,
     ),
     Sign("upstream", -2, lambda f: f.habit("last", "fork") > 0.3),
     Sign("upstream", -4, lambda f: f.unchanged("upstream") > 0.85),
@@ -156,7 +160,7 @@ SIGNS = (
     Sign("merged", -3, lambda f: gates.colliding_share(f.site.file) > 0.6),
     Sign("merged", -3, lambda f: f.shared("upstream") > 0.6),
     Sign("merged", -3, lambda f: gates.shared_names(f.site.file)[0]),
-    Sign("both", 12, lambda f: f.is_insertion, "Each side only added lines here."),
+    Sign("both", 12, lambda f: f.is_insertion, "Each side only added lines here.", suffices=True),
     Sign("both", -4, lambda f: f.file.also_in_other["fork"] > 0.1),
     Sign("both", -4, lambda f: f.new_names("fork") - f.own_names("fork")),
     Sign("both", -4, lambda f: f.new_names("upstream") - f.own_names("upstream")),

@@ -1,7 +1,7 @@
 """Reasons why two edits that fit together as text may not fit together as code."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, File, Site
@@ -30,17 +30,17 @@ def code_names(site: Site, text: bytes) -> set[bytes]:
     return names_in(code_only(site.lead + text, site.file.language)[len(site.lead) :])
 
 
-def stale_names(site: Site, text: bytes) -> Iterator[tuple[str, str]]:
-    """Names that the result uses though one side took them out of the whole file, and that side."""
+def uses_removed_name(site: Site, text: bytes) -> str:
+    """One side took a name out of the whole file, and the other side's lines still use it."""
     names = site.file.names
     used = code_names(site, text) & names.base
+    gone = code_names(site, site.hunk.base) - used
     for side in SIDE_NAMES:
-        yield from ((decode(name), TITLE[side]) for name in sorted(used - getattr(names, side)))
-
-
-def uses_removed_name(site: Site, text: bytes) -> str:
-    for name, side in stale_names(site, text):
-        return f"{side} no longer uses `{name}` in this file, but the result does."
+        removed = (used | gone).difference(getattr(names, side))
+        for name in sorted(n for n in removed if n in used or n in site.file.clean_names):
+            return (
+                f"{TITLE[side]} no longer has `{decode(name)}` in this file, but the result does."
+            )
     return ""
 
 

@@ -1,16 +1,22 @@
 """Ask a rule's strategies about one conflict, and turn their offers into a decision."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ifu.config.rules import Rule
-from ifu.merge.context import SIDE_NAMES, Answer, Offer
+from ifu.merge.context import SIDE_NAMES, TITLE, Answer, Offer
 from ifu.merge.diff import added_lines
 from ifu.merge.model import Candidate, Decision, Declined, Dropped, State
 from ifu.merge.sides import Sides, is_binary
 from ifu.syntax.source import split_lines
+from ifu.value import decode
 
+_WORD = re.compile(rb"\w+")
+_EXPERTS, _GENERAL = ("keep-guards", "union"), ("adjacent", "tokens")
 SIDE_TAKERS = ("take-fork", "take-upstream")
 
 
@@ -40,10 +46,14 @@ class Inquiry:
             answer = self._ask(name)
             if isinstance(answer, str):
                 self.declined[name], answer = answer, ()
-            self._options[name] = [
-                Option(name, o, name in self._use and not o.doubt) for o in answer
-            ]
+            may_apply = name in self._use and not (name in _GENERAL and self._expert_doubts())
+            self._options[name] = [Option(name, o, may_apply and not o.doubt) for o in answer]
         return self._options[name]
+
+    def _expert_doubts(self) -> bool:
+        """A strategy that only fits text together may not overrule one that knows the code."""
+        asked = (option for name in _EXPERTS for option in self._options.get(name, ()))
+        return any(option.offer.doubt for option in asked)
 
     def sure(self) -> Iterable[Option]:
         return (option for name in self._use for option in self._of(name) if option.is_sure)
@@ -55,21 +65,19 @@ class Inquiry:
     def failed(self, option: Option, fault: str) -> None:
         self.declined.setdefault(option.strategy, f"Its result failed verification. {fault}")
 
-    def decision(self, candidates: Sequence[Candidate], applied: bool, backed: bool) -> Decision:
-        """`backed` says that some evidence speaks for the first candidate."""
+    def decision(self, candidates: Sequence[Candidate], state: State, is_usable: bool) -> Decision:
+        """An open decision names a strategy only if its first candidate is a usable guess."""
         offered = {candidate.strategy for candidate in candidates}
-        declined = tuple(
-            Declined(*pair) for pair in self.declined.items() if pair[0] not in offered
-        )
+        declined = [Declined(*pair) for pair in self.declined.items() if pair[0] not in offered]
         named = strategies_of(self.rule)
-        if applied or (candidates and backed and candidates[0].strategy in named):
-            best = candidates[0]
-            state: State = "applied" if applied else "proposed"
-            return Decision(
-                state, best.strategy, best.reason, self.rule.origin, tuple(candidates), declined
-            )
-        reason = "No strategy settles it." if named else "The rule leaves it to a person."
-        return Decision("open", "manual", reason, self.rule.origin, tuple(candidates), declined)
+        if is_usable and candidates[0].strategy in named:
+            strategy, reason = candidates[0].strategy, candidates[0].reason
+            reason = "No strategy combines the two edits." if state == "open" else reason
+        else:
+            state, strategy = "open", "manual"
+            reason = "No strategy settles it." if named else "The rule leaves it to a person."
+        origin = self.rule.origin
+        return Decision(state, strategy, reason, origin, tuple(candidates), tuple(declined))
 
 
 def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidate:
@@ -79,6 +87,19 @@ def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidat
     dropped = () if offer.lossless else dropped_lines(sides, kept)
     text = offer.text if offer.entries is None else b""
     return Candidate(option.strategy, reason, text, offer.entries, offer.patches, dropped)
+
+
+def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
+    """No strategy is taken at its word that it lost nothing. Every added word must be there."""
+    if not offer.lossless:
+        return offer
+    base, *others = (Counter(_WORD.findall(text)) for text in sides)
+    kept = Counter(_WORD.findall(b" ".join([offer.text, *(p.new for p in offer.patches)])))
+    for side, words in zip(SIDE_NAMES, others, strict=True):
+        for word in words - base - kept:
+            doubt = f"It lacks `{decode(word)}`, which {TITLE[side].lower()} added here."
+            return replace(offer, lossless=False, doubt=offer.doubt or doubt)
+    return offer
 
 
 def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:

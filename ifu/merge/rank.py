@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ifu.merge.context import SIDE_NAMES, Site
 from ifu.merge.evidence import SIGNS, Facts, Shape
+from ifu.merge.gates import uses_removed_name
 from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
 
 _SHAPE_POINTS: dict[Shape, int] = {"fork": -4, "upstream": 0, "merged": 0, "both": -10}
@@ -14,8 +15,8 @@ _STRATEGY_POINTS = {
     "keep-guards": 3,
     "follow-move": 3,
     "already-upstream": 2,
-    "remembered": 0,
 }
+_LEANS_ON_A_REMOVED_NAME = -5
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
 
@@ -42,12 +43,13 @@ def rank(site: Site, options: list[Option]) -> list[Ranked]:
         signs = [sign for sign in holding if sign.shape == shape]
         points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
         points += sum(_STRATEGY_POINTS.get(name, 0) for name in {o.strategy for o in group})
+        if shape == "merged" and uses_removed_name(site, first.offer.text):
+            points += _LEANS_ON_A_REMOVED_NAME
         points += _ASKED_FOR * (first.strategy in named and is_selective)
         evidence = next((sign.says for sign in signs if sign.says), "")
         is_blunt = first.strategy in (*SIDE_TAKERS, "keep-both")
-        scored.append(
-            (points, Ranked(first, evidence, is_selective or not is_blunt or bool(evidence)))
-        )
+        is_backed = is_selective or not is_blunt or any(sign.suffices for sign in signs)
+        scored.append((points, Ranked(first, evidence, is_backed)))
     return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
 
 

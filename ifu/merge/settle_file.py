@@ -8,12 +8,15 @@ from msgspec.structs import replace
 from ifu.merge.align import items_of
 from ifu.merge.context import Answer, File, Site
 from ifu.merge.drafts import Claim, claims, recut
+from ifu.merge.gates import OTHERS_COLLIDE
 from ifu.merge.model import DecidedFile, DecidedHunk, Decision
-from ifu.merge.options import Inquiry, Option, candidate, strategies_of
+from ifu.merge.options import Inquiry, Option, candidate, checked_for_loss, strategies_of
 from ifu.merge.rank import Ranked, rank
 from ifu.merge.strategies.keep_guards import doubt_about
 from ifu.merge.strategies.registry import ON_FILE, ON_HUNK
 from ifu.merge.trial import Trial
+
+_COMBINING = ("keep-guards", "union", "adjacent", "tokens")
 
 
 def settle_file(file: File) -> DecidedFile:
@@ -23,17 +26,32 @@ def settle_file(file: File) -> DecidedFile:
     inquiries = [
         Inquiry(rule, partial(_ask, *pair)) for pair in zip(file.sites, answers, strict=True)
     ]
-    decisions = iter(_Search(file, inquiries).decisions())
+    decisions = iter(_not_alone(_Search(file, inquiries).decisions()))
     return tuple(
         p if isinstance(p, bytes) else DecidedHunk(p, next(decisions)) for p in file.segments
     )
 
 
+def _not_alone(decisions: list[Decision]) -> list[Decision]:
+    """Whoever must rework nearly all of a file should also see the few hunks that would combine."""
+    left = sum(decision.state != "applied" for decision in decisions)
+    if left < max(3, 0.7 * len(decisions)):
+        return decisions
+    return [
+        replace(each, state="proposed", reason=f"{each.reason} {OTHERS_COLLIDE}")
+        if each.state == "applied" and each.strategy in _COMBINING
+        else each
+        for each in decisions
+    ]
+
+
 def _ask(site: Site, answers: dict[str, Answer], name: str) -> Answer:
     answer = ON_HUNK[name](site) if name in ON_HUNK else answers.get(name, ())
-    if name != "keep-guards" or isinstance(answer, str):
+    if isinstance(answer, str):
         return answer
-    return [replace(o, doubt=o.doubt or doubt_about(site, o.text)) for o in answer]
+    if name == "keep-guards":
+        answer = [replace(o, doubt=o.doubt or doubt_about(site, o.text)) for o in answer]
+    return [checked_for_loss(site.hunk, offer) for offer in answer]
 
 
 def _with_drafts(file: File) -> tuple[File, list[dict[str, Answer]]]:
@@ -127,14 +145,15 @@ class _Search:
     def _decision(self, number: int, answers: list[bytes] | None) -> Decision:
         inquiry, hunk = self.inquiries[number], self.sites[number].hunk
         if answers is None:
-            return inquiry.decision([], applied=False, backed=False)
+            return inquiry.decision([], "open", is_usable=False)
         if sure := next((o for o in inquiry.sure() if o.offer.text == answers[number]), None):
-            return inquiry.decision([candidate(sure, hunk)], applied=True, backed=True)
+            return inquiry.decision([candidate(sure, hunk)], "applied", is_usable=True)
         ranked = sorted(self.ranked(number), key=lambda r: r.option.offer.text != answers[number])
         verified = [each for each in ranked if self._passes(each.option, number, answers)]
         candidates = [candidate(each.option, hunk, each.evidence) for each in verified]
         fits = bool(verified) and verified[0].option.offer.text == answers[number]
-        return inquiry.decision(candidates, applied=False, backed=fits and verified[0].is_backed)
+        is_backed = fits and verified[0].is_backed
+        return inquiry.decision(candidates, "proposed" if is_backed else "open", is_usable=fits)
 
     def _passes(self, option: Option, number: int, answers: list[bytes]) -> bool:
         text = option.offer.text

@@ -21,8 +21,12 @@ def settle_path(whole: Whole) -> Decision:
     candidates = [candidate(option, whole.contents, _warning(whole, option)) for option in options]
     # Nothing in a pin, a binary or a link speaks for one side.
     backed = bool(options) and not options[0].strategy.startswith("take-")
-    backed |= len({"take-fork", "take-upstream"} & set(whole.setting.rule.propose)) == 1
-    decision = inquiry.decision(candidates, applied=sure is not None, backed=backed)
+    backed |= (
+        bool(options) and len({"take-fork", "take-upstream"} & set(whole.setting.rule.propose)) == 1
+    )
+    decision = inquiry.decision(
+        candidates, "applied" if sure else "proposed", is_usable=backed or bool(sure)
+    )
     return replace(decision, reason=whole.conflict.cause) if decision.state == "open" else decision
 
 

@@ -9,13 +9,13 @@ from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
 from ifu.history.attempts import Attempts
-from ifu.history.moves import Moves
+from ifu.history.moves import Moves, small_file
 from ifu.history.resolutions import PastResolutions
 from ifu.history.versions import Versions
 from ifu.merge.context import Habits, Resolution, SideName, Version
 from ifu.merge.model import PathConflict, TextConflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Entry, Sides
+from ifu.merge.sides import Entry, Sides
 from ifu.stages.session import Session
 
 
@@ -32,6 +32,7 @@ class GitSurroundings:
         self.tree = tree  # generators see it, so it takes in each file that is settled before them
         self._files = {file.path: file for file in texts}
         self._versions = Versions(self._store, plan, [*self._files, *(each.path for each in paths)])
+        self._submodules = [each.path for each in paths if each.kind == "submodule"]
         self._past = PastResolutions(self._store, self._versions, list(self._files))
         self._attempts = Attempts(session.repo, plan)
         self._moves = Moves(self._store, plan, withheld_test(session.config))
@@ -45,6 +46,13 @@ class GitSurroundings:
 
     def entries(self, path: str, side: SideName) -> dict[Entry, str]:
         return self._versions.entries.get((path, side), {})
+
+    def older_pins(self, path: str) -> dict[Entry, str]:
+        return self._older_pins[path]
+
+    @cached_property
+    def _older_pins(self) -> dict[str, dict[Entry, str]]:
+        return self._versions.before_base(self._submodules)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         from ifu.git.checkout import own_copy as own_copy
@@ -89,8 +97,7 @@ class GitSurroundings:
         return found
 
     def content(self, entry: Entry | None) -> bytes:
-        data = self._store.read(entry.oid) if entry and entry.is_file else None
-        return data if data and len(data) <= MAX_FILE_BYTES else b""
+        return small_file(self._store, entry)
 
     def reformatted(self, path: str) -> Sides[bytes] | str:
         if (formatter := self._formatter(path)) is None:
@@ -115,7 +122,9 @@ class GitSurroundings:
             name: self._store.file(self._plan.upstream, name) for name in formatter.style_files
         }
         self._session.progress(f"Running {formatter.run.split()[0]}")
-        results, failure = format_files(formatter, files, {n: d for n, d in styles.items() if d})
+        results, failure = format_files(
+            formatter, files, {n: d for n, d in styles.items() if d is not None}
+        )
         if failure:
             self.notes.append(f"`reformat` was skipped for {', '.join(formatter.paths)}: {failure}")
         return results, failure

@@ -101,7 +101,10 @@ def statements(data: bytes) -> list[Statement]:
 
 def _mask_python(found: re.Match[bytes]) -> bytes:
     text = found[0]
-    return b"" if text[0] == ord("#") else b'"' + b'\\\n"' * text.count(b"\n") + b'"'
+    if text[0] == ord("#"):
+        return b""
+    # Only a string that is never closed can end in a line break.
+    return b'"' + b'\\\n"' * text.count(b"\n", 0, -1) + b'"'
 
 
 def lead_at(data: bytes, language: Language | None, line: int) -> bytes:

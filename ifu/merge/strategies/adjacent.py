@@ -2,14 +2,31 @@
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
+from ifu.merge.diff import squeezed
 from ifu.merge.diff3 import clean_text, merge3
+from ifu.value import decode
 
 
 def on_hunk(site: Site) -> Answer:
     text = clean_text(merge3(site.hunk, touching=False))
-    if text is None or not all(
-        arm.endswith(b"\n") or arm not in text[:-1] for arm in site.hunk if arm
+    # A last line with no line end would run into whatever the other side put after it.
+    unended = [lines[-1] for lines in site.lines if lines and not lines[-1].endswith(b"\n")]
+    if (
+        text is None
+        or not squeezed(site.lines.base)
+        or any(line in text and not text.endswith(line) for line in unended)
     ):
         return "Both sides changed the same lines, or added lines at the same place."
-    doubt = gates.first_doubt(site, text, *gates.COMBINING)
+    doubt = gates.first_doubt(site, text, brings_new_name, *gates.COMBINING)
     return [Offer(text, "The sides changed neighbouring lines. Both edits are kept.", doubt)]
+
+
+def brings_new_name(site: Site, text: bytes) -> str:
+    """The fork's line may be the twin of one that upstream just replaced."""
+    old, new = (
+        gates.coined(gates.code_names(site, t)) for t in (site.hunk.base, site.hunk.upstream)
+    )
+    if site.added["fork"] and old - new:
+        for name in sorted(new - site.file.names.fork):
+            return f"Upstream switched to `{decode(name)}`, which the fork's lines may need too."
+    return ""

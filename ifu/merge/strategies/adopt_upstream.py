@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, File, Offer, Site
-from ifu.merge.diff import edits
+from ifu.merge.diff import edits, similarity
 from ifu.merge.diff3 import Region, clean_text, merge3
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import Token, keys, names_in
@@ -79,7 +79,7 @@ def _renames(file: File) -> dict[bytes, bytes]:
             continue
         old = _PIECE.findall(b"".join(base[change.start : change.end]))
         new = _PIECE.findall(b"".join(upstream[change.new_start : change.new_end]))
-        for start, end, new_start, new_end in edits(old, new):
+        for start, end, new_start, new_end in edits(old, new) if similarity(old, new) > 0.7 else ():
             if end - start == new_end - new_start == 1 and _PATH.match(new[new_start]):
                 swaps.setdefault(old[start], Counter())[new[new_start]] += 1
     remaining = set(_PATH.findall(file.sides.upstream)) if swaps else set()

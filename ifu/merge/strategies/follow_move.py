@@ -31,7 +31,9 @@ def on_hunk(site: Site) -> Answer:
     gone = _telling(base) - _telling(upstream)
     if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(_telling(base)):
         return ()
-    offer = _follow(site.file.path, base, fork, site.file.setting)
+    # A copy that the file already had is not where upstream moved these lines.
+    copied = sum(site.file.sides.base.count(line) > site.hunk.base.count(line) for line in gone)
+    offer = _follow(site.file.path, base, fork, site.file.setting, 2 * copied < len(gone))
     return offer if isinstance(offer, str) else [replace(offer, text=site.hunk.upstream)]
 
 
@@ -39,7 +41,7 @@ def on_path(whole: Whole) -> Answer:
     if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
         return ()
     base, fork, _ = whole.contents.map(split_lines)
-    offer = _follow(whole.conflict.path, base, fork, whole.setting)
+    offer = _follow(whole.conflict.path, base, fork, whole.setting, within=False)
     return offer if isinstance(offer, str) else [replace(offer, entries=whole.conflict.as_upstream)]
 
 
@@ -47,21 +49,25 @@ def _telling(lines: list[bytes]) -> set[bytes]:
     return {bare for line in lines if len(bare := line.strip()) >= _TELLING_BYTES}
 
 
-def _follow(path: str, base: list[bytes], fork: list[bytes], setting: Setting) -> Offer | str:
+def _follow(
+    path: str, base: list[bytes], fork: list[bytes], setting: Setting, within: bool
+) -> Offer | str:
     pieces = list(_pieces(base, fork))
     probes = sorted({line for piece in pieces for line in _telling(piece.base)})
     files = setting.outside.destinations(path, probes) if probes else {}
-    lines = {name: split_lines(data) for name, data in files.items()}
+    files = {name: data for name, data in files.items() if within or name != path}
     patches, doubts = [], []
     for piece in pieces:
-        if (found := _carry(piece, files, lines, setting)) is None:
+        if (found := _carry(piece, files, setting)) is None:
             doubts.append("Some of the fork's edits found no new place.")
         else:
             patches.append(found[0])
             doubts.append(found[1])
     if not patches:
         return "The code that the fork edited was not found anywhere else."
-    places = ", ".join(dict.fromkeys(patch.path for patch in patches))
+    places = ", ".join(
+        dict.fromkeys(p.path if p.path != path else "its new place" for p in patches)
+    )
     reason = f"Upstream moved this code. The fork's edit follows it to {places}."
     changing = tuple(patch for patch in patches if patch.old != patch.new)
     return Offer(b"", reason, max(doubts), lossless=not any(doubts), patches=changing)
@@ -82,17 +88,16 @@ def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
             )
 
 
-def _carry(
-    piece: _Piece, files: dict[str, bytes], lines: dict[str, list[bytes]], setting: Setting
-) -> tuple[Patch, str] | None:
+def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:
     wanted = _telling(piece.base)
     counts = {name: sum(line in data for line in wanted) for name, data in files.items()}
     best = max(counts.values(), default=0)
     if best < min(_FEWEST_LINES, len(wanted)) or 2 * best < len(wanted) or best < 2:
         return None
     name, *rivals = (name for name, count in counts.items() if count == best)
-    start, end = _place(piece.base, lines[name], wanted)
-    sides = Sides(*(b"".join(each) for each in (*piece, lines[name][start:end])))
+    lines = split_lines(files[name])
+    start, end = _place(piece.base, lines, wanted)
+    sides = Sides(*(b"".join(each) for each in (*piece, lines[start:end])))
     draft = draft_of(File(name, sides, merge3(sides), setting), settle_leftover, "")
     doubts = [note.doubt for note in draft.notes]
     if UNSETTLED in doubts or files[name].count(sides.upstream) != 1:

@@ -10,6 +10,7 @@ from ifu.syntax.source import split_lines
 from ifu.value import encode
 
 _HEADER_LINES = 40
+_REASON = "The fork's copyright lines, above upstream's."
 _COPYRIGHT = re.compile(rb"(?i)^\W*(?:SPDX-FileCopyrightText: *)?copyright\b")
 _YEARS = re.compile(rb"\d{4}(?: ?[-,] ?\d{2,4})*")
 
@@ -22,6 +23,9 @@ def on_hunk(site: Site) -> Answer:
     if not own and not any(map(_COPYRIGHT.match, rest)):
         return ()
     if _only_header_changed(base, rest):
+        # Where the fork only inserted its lines, they keep their spacing.
+        if own and (text := clean_text(merge3(site.hunk, touching=False))):
+            return [Offer(text, _REASON)]
         merged = upstream
     elif text := clean_text(merge3(Sides(site.hunk.base, b"".join(rest), site.hunk.upstream))):
         merged = split_lines(text)
@@ -29,12 +33,12 @@ def on_hunk(site: Site) -> Answer:
         return "The fork changed more than its copyright lines here."
     own = [line for line in own if line not in merged]
     at = next((at for at, line in enumerate(merged) if _COPYRIGHT.match(line)), None)
-    if at is None and own and any(re.match(rb"\s*\w|#!|#\w", line) for line in merged):
-        at = int(merged[0].startswith(b"#!"))
-    if at is None and own and any(map(_COPYRIGHT.match, split_lines(site.after)[:1])):
+    if at is None and _COPYRIGHT.match(site.after.partition(b"\n")[0]):
         at = len(merged)
-    lines = [*merged[: at or 0], *own, *merged[at or 0 :]]
-    return [Offer(b"".join(lines), "The fork's copyright lines, above upstream's.")]
+    elif at is None:
+        at = int(b"".join(merged).startswith(b"#!"))
+    lines = [*merged[:at], *own, *merged[at:]]
+    return [Offer(b"".join(lines), _REASON)]
 
 
 def on_path(whole: Whole) -> Answer:
@@ -49,7 +53,9 @@ def on_path(whole: Whole) -> Answer:
 
 def _split(text: bytes, settings: HeaderSettings) -> tuple[list[bytes], list[bytes]]:
     """The fork's own header lines, and the rest."""
-    marker, holder = encode(settings.marker), encode(settings.holder.rstrip("."))
+    # The marker's wording drifts over the years, but not its first words.
+    marker = encode(" ".join(settings.marker.split()[:4]))
+    holder = encode(settings.holder.rstrip("."))
     parts: tuple[list[bytes], list[bytes]] = ([], [])
     for number, line in enumerate(split_lines(text)):
         is_own = marker in line or (holder in line and _COPYRIGHT.match(line))

@@ -9,7 +9,8 @@ def on_path(whole: Whole) -> Answer:
     for side in reversed(SIDE_NAMES):
         if evidence := _is_newer(whole, side):
             reason = f"{TITLE[side]}'s pin is the newer one: {evidence}."
-            return [whole.take(side, reason, backwards(whole, side))]
+            doubt = "The fork may hold it back on purpose." * evidence.endswith("before the base")
+            return [whole.take(side, reason, backwards(whole, side) or doubt)]
     return "Neither pin is known to contain the other. One side's commits would be lost."
 
 
@@ -22,6 +23,8 @@ def _is_newer(whole: Whole, side: SideName) -> str:
     has_had_ours = own in outside.entries(path, OTHER[side])
     if not has_had_ours and (commit := outside.entries(path, side).get(other)):
         return f"that side had the other pin in {commit[:9]}, and moved on"
+    if side == "upstream" and not has_had_ours and (commit := outside.older_pins(path).get(other)):
+        return f"the fork's is the one that upstream had in {commit[:9]}, before the base"
     return ""
 
 

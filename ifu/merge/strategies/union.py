@@ -6,6 +6,7 @@ from typing import TypeVar
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import squeezed
+from ifu.merge.markers import line_end
 from ifu.merge.sides import Sides
 from ifu.syntax.lists import Item, imports, reader_for, with_names
 from ifu.syntax.tokens import names_in
@@ -28,8 +29,8 @@ def on_hunk(site: Site) -> Answer:
         items = _merge_items(site, Sides(base, fork, upstream))
     except _Clash as clash:
         return f"Both sides changed the entry for `{clash}`."
-    texts = [item.text for item in items]
-    text = b"".join([*(t if t.endswith(b"\n") else t + b"\n" for t in texts[:-1]), *texts[-1:]])
+    texts, end = [item.text for item in items], line_end(site.file.sides.upstream)
+    text = b"".join([*(t if t.endswith(b"\n") else t + end for t in texts[:-1]), *texts[-1:]])
     if not (text.startswith(head) and text.endswith(tail)):
         return "The merged list cannot keep the lines around the hunk."
     text = text[len(head) : len(text) - len(tail)]
@@ -39,6 +40,7 @@ def on_hunk(site: Site) -> Answer:
         unused_import,
         moved_module,
         upstream_cleared,
+        gates.other_hunks_collide,
         gates.adds_cuda_names,
         gates.parallel_work,
         gates.fork_keeps_its_own,
@@ -136,9 +138,10 @@ def _ordered(
 
 
 def upstream_cleared(site: Site, text: bytes) -> str:
-    base, _, upstream = (len(squeezed(lines)) for lines in site.lines)
-    if site.added["fork"] and base >= 2 * upstream + 2:
-        return "Upstream removed most of this list, so the fork's entries may have to move too."
+    base, _, upstream = site.lines.map(squeezed)
+    gone = len(set(base) - set(upstream))
+    if site.added["fork"] and gone >= 2 and gates.lost_anchor(site, text):
+        return "Upstream reworked this list, so the fork's entries may have to move or go too."
     return ""
 
 

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import click
+
+from ifu.cli import options
+from ifu.cli.replay import last
+
+
+@click.command("learn")
+@options.repo
+@options.config
+@options.fork
+@options.upstream
+@last
+@click.option(
+    "--agreement",
+    type=click.IntRange(50, 100),
+    default=90,
+    show_default=True,
+    metavar="PERCENT",
+    help="How often a rule must match what the maintainers did.",
+)
+@click.option("--format", "output_format", type=click.Choice(("text", "json")), default="text")
+def command(
+    repo: Path,
+    config: Path | None,
+    fork: str | None,
+    upstream: str | None,
+    last: int,
+    agreement: int,
+    output_format: str,
+) -> None:
+    """Suggest rules from the fork's past merges.
+
+    Prints YAML for ifu.yaml, with the evidence for each rule in a comment. Changes nothing.
+
+    \b
+    Examples:
+      ifu learn
+      ifu learn --agreement 100 --last 50
+    """
+    import msgspec
+
+    from ifu.cli.terminal import say, show
+    from ifu.history import tally
+    from ifu.history.learn import as_yaml, suggest
+    from ifu.report.escape import for_script
+    from ifu.stages.replay import replay
+
+    session = options.open_session(repo, config, fork)
+    result = replay(session, fork, upstream, last)
+    suggestions = suggest(result.outcomes, session.config.rules, agreement / 100)
+    say("\n".join([*result.notes, tally.headline(result.outcomes, result.merges)]))
+    if output_format == "json":
+        rules = list(map(msgspec.structs.asdict, suggestions))
+        click.echo(for_script({"version": 1, "rules": rules}))
+    else:
+        show(as_yaml(suggestions) if suggestions else "# This history supports no further rule.")

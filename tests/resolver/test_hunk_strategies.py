@@ -1,0 +1,194 @@
+import pytest
+
+from tests.support.resolver import settle
+
+NVIDIA = "# Copyright (c) 2022-{}, NVIDIA CORPORATION. All rights reserved.\n"
+MARKER = "# This file was modified for portability to AMDGPU\n"
+AMD = "# Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.\n"
+BODY = "\nx = 1\n"
+
+
+@pytest.mark.parametrize("rest", [NVIDIA.format(2023), NVIDIA.format(2025), ""])
+def test_header_keeps_the_forks_lines_above_upstreams(rest):
+    base, upstream = NVIDIA.format(2023) + BODY, NVIDIA.format(2024) + BODY
+    result = settle("a.py", base, MARKER + AMD + rest + BODY, upstream)
+    assert (result.states, result.text) == ([("applied", "header")], MARKER + AMD + upstream)
+
+
+def test_header_knows_an_older_wording_with_blank_lines():
+    own = f"This file was modified to include AMDGPU support.\n\n{AMD}\n"
+    base, upstream = NVIDIA.format(2023), NVIDIA.format(2024)
+    result = settle("README.rst", base, own + base, upstream)
+    assert (result.states, result.text) == ([("applied", "header")], own + upstream)
+
+
+def test_header_declines_when_the_fork_changed_more():
+    base = NVIDIA.format(2023) + "import a\n"
+    result = settle(
+        "a.py", base, AMD + base.replace(" a", " b"), NVIDIA.format(2024) + "import c\n"
+    )
+    assert "more than its copyright lines" in result.declined["header"]
+
+
+def test_python_indentation_is_never_layout():
+    base = "if a:\n    b()\nc(1)\n"
+    result = settle(
+        "a.py", base, "if a:\n    b()\n    c(1)\n", "if a:\n    b()\nc(2)\n", use=("layout",)
+    )
+    assert result.decision.state == "open"
+
+
+def test_spaces_in_a_string_that_starts_above_the_hunk_are_not_layout():
+    base = 'x = """\nfirst\na b\n"""\n'
+    result = settle(
+        "a.py", base, base.replace("a b", "a  b"), base.replace("a b", "a c"), use=("layout",)
+    )
+    assert result.decision.state == "open"
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "fork", "upstream", "expected"),
+    [
+        (
+            "a.py",
+            "from m import a, b\n",
+            "from m import a, b, f\n",
+            "from m import a, u\n",
+            "from m import a, f, u\n",
+        ),
+        (
+            "a.py",
+            "from m import (\n    a,\n)\n",
+            "from m import (\n    a,\n    f,\n)\n",
+            "from m import (\n    a,\n    c,\n)\n",
+            "from m import (\n    a,\n    c,\n    f,\n)\n",
+        ),
+        (
+            "a.py",
+            "",
+            "import os\nimport re\n",
+            "import io\nimport os\n",
+            "import io\nimport os\nimport re\n",
+        ),
+        (
+            "a.cu",
+            "#include <a>\n",
+            "#include <a>\n#include <f>\n",
+            "#include <b>\n",
+            "#include <b>\n#include <f>\n",
+        ),
+        (
+            "CMakeLists.txt",
+            "add_library(x\n  a.cu\n)\n",
+            "add_library(x\n  a.cu\n  f.hip\n)\n",
+            "add_library(x\n  a.cu\n  u.cu\n)\n",
+            "add_library(x\n  a.cu\n  f.hip\n  u.cu\n)\n",
+        ),
+        ("requirements.txt", "a==1\nb==1\n", "a==2\nb==1\n", "a==1\nb==3\nc\n", "a==2\nb==3\nc\n"),
+        (".gitignore", "a\r\n", "a\r\nf\r\nu\r\n", "a\r\nu\r\nv", "a\r\nf\r\nu\r\nv"),
+        (".gitignore", "a\r\n", "a\r\nf", "a\r\nu\r\n", "a\r\nf\r\nu\r\n"),
+        (
+            ".gitmodules",
+            '[submodule "a"]\n\tpath = a\n',
+            '[submodule "a"]\n\tpath = a\n[submodule "f"]\n\tpath = f\n',
+            '[submodule "a"]\n\tpath = a\n[submodule "u"]\n\tpath = u\n',
+            "".join(f'[submodule "{name}"]\n\tpath = {name}\n' for name in "afu"),
+        ),
+    ],
+)
+def test_union(path, base, fork, upstream, expected):
+    result = settle(path, base, fork, upstream)
+    assert (result.states, result.text) == ([("applied", "union")], expected)
+
+
+def test_a_pin_changed_on_both_sides_is_a_conflict():
+    result = settle(
+        "requirements.txt", "Flash_Attn>=1,<3\n", "Flash_Attn>=2,<3\n", "Flash_Attn>=1,<4\n"
+    )
+    assert result.decision.state != "applied"
+    assert result.declined["union"] == "Both sides changed the entry for `flash-attn`."
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [("a.py", "f(\n    a,\n{})\n"), ("a.h", "enum E {{\n  a,\n{}}};\n")],
+)
+def test_arguments_and_enum_members_are_no_union(path, template):
+    result = settle(path, *(template.format(extra) for extra in ("", "  f,\n", "  u,\n")))
+    assert result.decision.state == "proposed"
+    assert "union" not in {candidate.strategy for candidate in result.decision.candidates}
+
+
+def test_union_does_not_drop_an_import_that_is_still_used():
+    use = "\n\n\nrun()\n"
+    result = settle(
+        "a.py", "import os" + use, "import os\nimport re" + use + "os.x\n", "import io" + use
+    )
+    assert result.decision.state != "applied"
+
+
+@pytest.mark.parametrize(
+    ("base", "fork", "upstream", "doubt"),
+    [
+        ("n = size(a)\nuse(a)\n", "n = size(a)\nuse(a, n)\n", "m = size(a)\nuse(a)\n", "`n`"),
+        ("a(1)\nb(1)\n", "a(1)\nb(2)\n", "a(1, cudnn_handle)\nb(1)\n", "cudnn_handle"),
+        ("a(1)\nb(1)\n", "a(1)\nb(1, fp8_scale)\n", "a(1, fp8_scale)\nb(1)\n", "twice"),
+        ("a(1, 2, 3)\nb(1)\n", "a(1, 2, 3)\nc(1)\nb(1)\n", "b(1)\n", "rewrote"),
+    ],
+)
+def test_adjacent_is_gated(base, fork, upstream, doubt):
+    result = settle("a.py", base, fork, upstream, use=("adjacent",))
+    assert result.states == [("proposed", "adjacent")]
+    assert doubt in result.decision.reason
+
+
+def test_adopt_upstream_uses_one_order_at_the_definition_and_the_call():
+    text = "def f(a{0}):\n    pass\n\n\ndef g():\n    f(1{1})\n"
+    sides = [text.format(*pair) for pair in [("", ""), (", amd", ", 2"), (", new", ", 3")]]
+    result = settle("a.py", *sides)
+    assert result.states == [("proposed", "adopt-upstream")] * 2
+    assert result.accepted.text == text.format(", amd, new", ", 2, 3")
+
+
+def test_adopt_upstream_carries_a_new_name_into_the_forks_line():
+    base = "def f(old_scale):\n    a = run(x, old_scale)\n    return a\n"
+    fork = base.replace("    return", "    log(old_scale)\n    return")
+    result = settle("a.py", base, fork, base.replace("old_", "new_"))
+    assert result.decision.state == "proposed"
+    assert result.accepted.text == fork.replace("old_", "new_")
+
+
+GUARDED = ("a();\n", "#ifdef USE_ROCM\nhip();\n#else\na();\n#endif\n", "b(1, 2);\n")
+
+
+def test_take_upstream_spares_a_guarded_branch_unless_the_rule_says_so():
+    spared = settle("a.cu", *GUARDED, use=("take-upstream",))
+    assert "applied" not in dict(spared.accepted.states)
+    assert "drop_guards" in spared.declined["take-upstream"]
+    taken = settle("a.cu", *GUARDED, use=("take-upstream",), drop_guards=True)
+    assert taken.text == "b(1, 2);\n"
+    assert b"hip();\n" in taken.decision.candidates[0].dropped[0].lines
+
+
+def test_a_strategy_that_discards_lines_lists_them():
+    (dropped,) = (
+        settle("a.txt", "a\n", "f\n", "u\n", use=("take-fork",)).decision.candidates[0].dropped
+    )
+    assert (dropped.side, dropped.lines) == ("upstream", (b"u\n",))
+
+
+def test_manual_is_never_accepted_and_ends_its_list():
+    result = settle("a.txt", "a\n", "f\n", "u\n", use=("manual", "take-fork"))
+    assert result.accepted.states == [("open", "manual")]
+    assert sorted(result.candidates) == ["f\n", "u\n"]
+
+
+def test_a_clash_of_meaning_is_open_but_has_a_best_guess():
+    result = settle("a.py", "x = 1\n", "x = 2\n", "x = 3\n")
+    assert result.decision.state == "open"
+    assert "--accept-proposals" in result.accepted.decision.reason
+
+
+def test_a_rule_that_proposes_one_side_puts_it_first():
+    result = settle("a.py", "x = 1\n", "x = 2\n", "x = 3\n", propose=("take-fork",))
+    assert (result.states, result.accepted.text) == ([("proposed", "take-fork")], "x = 2\n")
