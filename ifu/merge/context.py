@@ -35,6 +35,7 @@ class Offer(Value, frozen=True):
     lossless: bool = False  # every edit is in it, though lines were rewritten to hold them
     patches: tuple[Patch, ...] = ()
     entries: dict[str, Entry | None] | None = None
+    points: int = 0  # for evidence that only the strategy has; see `rank`
 
 
 # Offers, best first, or the reason for declining.

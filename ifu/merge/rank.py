@@ -7,16 +7,18 @@ from ifu.merge.evidence import SIGNS, Facts, Shape
 from ifu.merge.gates import uses_removed_name
 from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
 
-_SHAPE_POINTS: dict[Shape, int] = {"fork": -4, "upstream": 0, "merged": 0, "both": -10}
+_SHAPE_POINTS: dict[Shape, int] = {"fork": -5, "upstream": 0, "merged": -1, "both": -10}
 # An answer that several strategies reach gets the points of each.
 _STRATEGY_POINTS = {
+    "adjacent": 5,
     "union": 4,
-    "adjacent": 4,
-    "keep-guards": 3,
+    "keep-guards": 4,
     "follow-move": 3,
-    "already-upstream": 2,
+    "already-upstream": 3,
+    "same-change": 2,
+    "adopt-upstream": 2,
 }
-_LEANS_ON_A_REMOVED_NAME = -5
+_LEANS_ON_A_REMOVED_NAME = -4
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
 
@@ -43,6 +45,7 @@ def rank(site: Site, options: list[Option]) -> list[Ranked]:
         signs = [sign for sign in holding if sign.shape == shape]
         points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
         points += sum(_STRATEGY_POINTS.get(name, 0) for name in {o.strategy for o in group})
+        points += max(option.offer.points for option in group)
         if shape == "merged" and uses_removed_name(site, first.offer.text):
             points += _LEANS_ON_A_REMOVED_NAME
         points += _ASKED_FOR * (first.strategy in named and is_selective)

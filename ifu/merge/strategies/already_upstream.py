@@ -12,6 +12,8 @@ from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
 from ifu.syntax.tokens import keys
 
+_PROVEN_BASE = 10
+
 
 class _Earlier(NamedTuple):
     """What one side had at the hunk's place in one of its commits."""
@@ -59,7 +61,12 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
         closer = site.with_hunk(Sides(closest.text, site.hunk.fork, site.hunk.upstream))
         if offer := settle_leftover(closer):
             reason = f"Merged against the text of {commit}, which is closer to both sides."
-            yield Offer(offer.text, reason, "The closer base is a guess from similar text.")
+            # A cherry-pick holds all of the commit's edit, so the commit lies on the way to it.
+            detour = (
+                distance(site.keys.base, closest.keys) + left - distance(site.keys.base, theirs)
+            )
+            doubt = "The closer base was found by its text."
+            yield Offer(offer.text, reason, doubt, points=_PROVEN_BASE * (detour == 0))
 
 
 def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
