@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ifu.audit.merged import Merged, Version
+from ifu.audit.merged import Merged
 from ifu.audit.text import Text
+from ifu.audit.trees import Version
 from ifu.config.paths import matches
 from ifu.syntax.c_api import HEADERS
 from ifu.syntax.languages import language_of
@@ -33,7 +35,11 @@ class Mention(NamedTuple):
 
     def names(self, path: str) -> bool:
         folder = posixpath.dirname(self.list_path)
-        if posixpath.normpath(posixpath.join(folder, self.written)) == path:
+        whole = posixpath.normpath(posixpath.join(folder, self.written))
+        if "*" in self.written:
+            tail = self.written.rpartition("}/")[2]
+            return fnmatchcase(path, posixpath.normpath(posixpath.join(folder, tail)))
+        if whole == path:
             return True
         if self.list_path.endswith("CMakeLists.txt") and "$" not in self.written:
             return False
@@ -53,6 +59,8 @@ class Builds:
         self._merged, self._version = merged, version
         self._built: dict[str, bool] = {}
         self.listed_in = cache(self._listed_in)
+        self.is_left_out = cache(self._is_left_out)
+        self.lists_naming = cache(self._find_naming_lists)
         self._lists_above = cache(self._find_lists)
 
     def text(self, path: str) -> Text:
@@ -82,7 +90,9 @@ class Builds:
         for suffix in _SUFFIX.finditer(text.data):
             line = text.line_at(suffix.start())
             before = text.data[text.offsets[line] : suffix.start()]
-            if b"#" not in before and (stem := _STEM.search(before[-300:])):
+            stem = _STEM.search(before[-300:]) if b"#" not in before else None
+            # A bare `*.cu` in a script is relative to who knows what.
+            if stem and (stem[0] != b"*" or text.language == "cmake"):
                 written = decode(stem[0] + suffix[0])
                 opening = max(text.data.rfind(sign, 0, suffix.start()) for sign in (b"(", b"["))
                 excludes = bool(_EXCLUDING.search(text.code_lines[text.line_at(max(opening, 0))]))
@@ -91,12 +101,17 @@ class Builds:
         return found
 
     def mentions(self, path: str) -> list[Mention]:
-        name = posixpath.basename(path)
+        """By its own name, or by the one that hipify gives it."""
+        stem, suffix = posixpath.splitext(path)
+        hipified = f"{stem}.hip" if suffix == ".cu" else f"{stem}_hip{suffix}"
         return [
             mention
             for each in self.lists_for(path)
+            for spelt in (path, hipified)
+            for name in (posixpath.basename(spelt), f"*{suffix}")
             for mention in self.listed_in(each).get(name, ())
-            if mention.names(path)
+            if mention.names(spelt)
+            and (spelt == path or not self._merged.entry(self._version, spelt))
         ]
 
     def is_listed(self, path: str) -> bool | None:
@@ -111,12 +126,18 @@ class Builds:
         on_hip = [mention for mention in found if mention.on_hip]
         return bool(on_hip) and not any(mention.excludes for mention in on_hip)
 
-    def siblings(self, path: str) -> list[str]:
-        """The other sources in its folder."""
-        folder = posixpath.dirname(path)
+    def sources_in(self, folder: str) -> list[str]:
         names = self._merged.trees.folder(self._version, folder)
-        paths = (posixpath.join(folder, name) for name in names if name.endswith(SOURCES))
-        return [other for other in paths if other != path]
+        return [posixpath.join(folder, name) for name in names if name.endswith(SOURCES)]
+
+    def _is_left_out(self, folder: str) -> bool:
+        """The lists name sources of this folder, and give none of them to ROCm."""
+        return {self.is_listed(path) for path in self.sources_in(folder)} - {None} == {False}
+
+    def _find_naming_lists(self, folder: str) -> list[str]:
+        """The lists that give sources of this folder to ROCm."""
+        mentions = (each for path in self.sources_in(folder) for each in self.mentions(path))
+        return list({each.list_path: 0 for each in mentions if each.on_hip and not each.excludes})
 
     def is_built(self, path: str) -> bool:
         """True unless something shows that only CUDA builds it."""
@@ -145,8 +166,7 @@ class Builds:
                         reached = False
             if reached is False:
                 return False
-        known = {self.is_listed(other) for other in self.siblings(path)} - {None}
-        return known != {False}
+        return not self.is_left_out(posixpath.dirname(path))
 
     def _in_cuda_subdirectory(self, path: str) -> bool:
         verdicts = set()

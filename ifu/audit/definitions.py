@@ -59,7 +59,8 @@ def cuda_only(path: str, text: Text) -> list[Definition]:
 def _c(path: str, text: Text) -> Iterator[Definition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
-        if not each.owner or each.kind == "enumerator" or b"_" in each.name.strip(b"_"):
+        is_telling = each.kind != "variable" and b"_" in each.name.strip(b"_")
+        if not each.owner or each.kind == "enumerator" or is_telling:
             kind: Literal["function", "c"] = "function" if each.has_body else "c"
             yield Definition(each.name, b"", kind, path, text.line_at(each.offset))
     yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ifu.audit.builds import names_header
 from ifu.audit.drift_signatures import resigned
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice, successor
 from ifu.audit.text import Text, words_of
@@ -29,21 +29,19 @@ class Needs(NamedTuple):
 
 
 def c_drift(merged: View) -> Iterator[Hit]:
-    needs = {file: _needs(file) for file in merged.carried if file.language == "c"}
-    users = [file for file, each in needs.items() if each.calls or each.names]
-    wanted = Needs(*(set().union(*(each[part] for each in needs.values())) for part in (0, 1)))
-    scripts = [file for file in merged.carried if file.language == "python" and file.own_lines]
+    needs = [_needs(file) for file in merged.carried if file.language == "c"]
+    wanted = Needs(*(set().union(*(each[part] for each in needs)) for part in (0, 1)))
+    has_scripts = any(file.language == "python" and file.own_lines for file in merged.carried)
     for path, change in merged.by_upstream.items():
         home = merged.file(path)
         if home.language != "c" or not change.old:
             continue
         if not change.new:
-            yield from _gone_header(merged, path, list(needs))
-        if scripts and (home.is_carried or "bind" in path or not merged.upstream_is_ported):
-            yield from _gone_bindings(merged, home, scripts)
-        if users and (path.endswith(HEADERS) or home.is_carried):
-            near = users if path.endswith(HEADERS) else [u for u in users if _shares(home, u)]
-            yield from _changed_declarations(merged, home, wanted, near)
+            yield from _gone_header(merged, path)
+        if has_scripts and (home.is_carried or "bind" in path or not merged.upstream_is_ported):
+            yield from _gone_bindings(merged, home)
+        if any(wanted) and (path.endswith(HEADERS) or home.is_carried):
+            yield from _changed_declarations(merged, home, wanted)
 
 
 def _needs(file: File) -> Needs:
@@ -54,16 +52,20 @@ def _needs(file: File) -> Needs:
     return Needs(set(_CALLED.findall(code)) - _KEYWORDS, names - file.upstream.words)
 
 
-def _shares(source: File, user: File) -> bool:
-    """Whether the user's lines are compiled together with this source file."""
-    return user is source or any(names_header(name, user.path) for _, name in source.text.includes)
+def _users(merged: View, home: File, name: bytes) -> list[File]:
+    """Those of a source file's name are compiled together with it."""
+    return [
+        user
+        for user in merged.by_own_word("c")[name]
+        if user is home
+        or home.path.endswith(HEADERS)
+        or any(names_header(written, user.path) for _, written in home.text.includes)
+    ]
 
 
-def _changed_declarations(
-    merged: View, home: File, wanted: Needs, users: list[File]
-) -> Iterator[Hit]:
+def _changed_declarations(merged: View, home: File, wanted: Needs) -> Iterator[Hit]:
     old = home.base
-    if not users or not (mentioned := old.words & (wanted.calls | wanted.names)):
+    if not (mentioned := old.words & wanted.calls | old.words & wanted.names):
         return
     new = home.upstream
     if not new and any(map(old.declarations, mentioned)):
@@ -72,12 +74,11 @@ def _changed_declarations(
     before, after = (set(text.data.replace(b"{", b";").split(b";")) for text in (old, new))
     went = b";".join(before - after)
     for name in sorted(mentioned & words_of(went)):
-        near = [user for user in users if name in user.own_words]
         if name in wanted.names and not new.find(name):
             if declared := old.declarations(name):
-                yield from _removed(merged, (home, new), declared[0], near)
+                yield from _removed(merged, (home, new), declared[0], _users(merged, home, name))
         elif name in wanted.calls and _declares(went, name):
-            yield from resigned(merged, (home, new), name, near)
+            yield from resigned(merged, (home, new), name, _users(merged, home, name))
 
 
 def _declares(statements: bytes, name: bytes) -> bool:
@@ -94,7 +95,7 @@ def _removed(
     home, new = upstream
     name = symbol.name
     users = [user for user in users if user.own_uses(name) and merged.builds.is_built(user.path)]
-    keepers = [f for f in merged.carried if f.language == "c" and f.text.declarations(name)]
+    keepers = [file for file in merged.by_own_word("c")[name] if file.text.declarations(name)]
     if keepers and symbol.has_body:
         users = [user for user in users if user is home and new]  # others have their own
     if symbol.owner and symbol.kind != "enumerator":
@@ -105,19 +106,22 @@ def _removed(
     added = {each.name for each in new.symbols if each.kind == symbol.kind} - home.base.words
     likely = encode(successor(name, home.base.line_at(symbol.offset), home.base, new, added))
     # If HIP calls the new name, the fork's definition under the old one no longer links.
-    is_needed = bool(likely) and any(file.text.uses_on_hip(likely) for file in merged.watched)
+    is_needed = bool(likely) and any(
+        file.text.uses_on_hip(likely) for file in merged.by_word("c")[likely]
+    )
     for user in users:
         defined = [each.offset for each in user.text.declarations(name) if each.has_body]
-        offsets = defined if keepers else user.own_uses(name)
+        is_kept = any(each is user or each.path.endswith(HEADERS) for each in keepers)
+        offsets = defined if is_kept else user.own_uses(name)
         if lines := [user.text.line_at(at) for at in offsets]:
-            breaks = not keepers or (is_needed and not user.text.uses_on_hip(likely))
+            breaks = not is_kept or (is_needed and not user.text.uses_on_hip(likely))
             yield Hit(
                 "error" if breaks else "warning",
                 user.path,
                 lines[0] + 1,
                 decode(name),
                 f"Upstream removed `{decode(name)}` from {home.path}, and the fork still "
-                f"{'defines' if keepers else 'uses'} it.",
+                f"{'defines' if is_kept else 'uses'} it.",
                 advice(decode(likely)),
                 user.text.quote(lines),
                 Cause(home.path, text=name),
@@ -132,9 +136,9 @@ def _reaches_member(user: File, member: Symbol) -> bool:
     )
 
 
-def _gone_header(merged: View, path: str, users: list[File]) -> Iterator[Hit]:
+def _gone_header(merged: View, path: str) -> Iterator[Hit]:
     name = encode(posixpath.basename(path))
-    for user in users:
+    for user in merged.by_own_word("c")[max(words_of(name), key=len, default=b"")]:
         if name not in user.own or merged.entry("result", path):
             continue
         for line, written in user.text.includes:
@@ -153,14 +157,14 @@ def _gone_header(merged: View, path: str, users: list[File]) -> Iterator[Hit]:
                 )
 
 
-def _gone_bindings(merged: View, home: File, scripts: list[File]) -> Iterator[Hit]:
+def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
     if b".def" not in home.base.data and b".value" not in home.base.data:
         return
     new = {name for _, name in home.upstream.bindings}
     for line, name in home.base.bindings:
-        for user in scripts if name not in new else ():
+        for user in merged.by_own_word("python")[name] if name not in new else ():
             text = user.text
-            uses = user.own_uses(name) if name in user.own_words else []
+            uses = user.own_uses(name)
             imported = {each.offset for each in text.module.imports} if uses else set()
             lines = [
                 text.line_at(at) for at in uses if text.code[at - 1] == ord(".") or at in imported

@@ -5,7 +5,7 @@ Only the name links such a use to a definition, so the whole tree must agree, an
 
 from collections.abc import Iterator
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice, python_successor
 from ifu.audit.text import Text, words_of
@@ -44,8 +44,7 @@ def _removed(merged: View, home: File, name: bytes, uses: list[tuple[File, int]]
         return
     is_own = any(
         name in file.text.module.names(scope)
-        for file in merged.carried
-        if file.language == "python" and name in file.text.data
+        for file in merged.by_own_word("python")[name]
         for scope in file.text.module.scopes
         if scope.is_class
     )

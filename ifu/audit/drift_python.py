@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.drift_members import Uses, member_drift
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.modules import Found, Missing, Modules, Place, Variable
 from ifu.audit.references import Reference, References
@@ -177,8 +177,8 @@ def _removes(merged: View, path: str, name: bytes) -> bool:
 
 def _whereabouts(merged: View, home: str, name: bytes) -> str:
     defines = re.compile(rb"\n(?:(?:async +)?def +|class +)?%s\b *[(:=]" % name)
-    for path in merged.by_upstream:
-        if path.endswith(".py") and path != home:
+    for path in merged.search_near("upstream", "python", name):
+        if path != home:
             texts = (merged.text(version, path).data for version in ("upstream", "base"))
             if defines.search(b"\n" + next(texts)) and not defines.search(b"\n" + next(texts)):
                 return f"It moved to {path}."

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text, listed, shown, words_of
 from ifu.audit.view import View
-from ifu.syntax.c_api import Parameters, Symbol, argument_count
+from ifu.syntax.c_api import HEADERS, Parameters, Symbol, argument_count
 from ifu.value import decode
 
 
@@ -98,8 +98,8 @@ def _stale_calls(
         and not any(each.accept(count) for each in usable)
     }
     # The fork's own headers may declare another function of that name.
-    for file in merged.carried if calls else ():
-        if file.language == "c" and file is not user:
+    for file in merged.by_own_word("c")[name] if calls else ():
+        if file is not user and file.path.endswith(HEADERS):
             own = file.own_uses(name)
             usable += _parameters(
                 each

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.text import Text, words_of
 from ifu.syntax.check import syntax_error
 from ifu.syntax.outline import skeleton

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Hit
 from ifu.audit.text import Text, shown, squeeze, words_of
 from ifu.audit.view import View
@@ -87,11 +87,9 @@ def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, l
             yield home, lines
             return
     held -= set(map(squeeze, home.upstream.lines))
-    for file in merged.watched if held else ():
-        if file is not home and file.language == home.language:
-            lines = _found(file, held) if held & _squeezed_arrivals(file) else []
-            if len(lines) > 1 or (lines and file.is_new):
-                yield file, lines
+    for file in merged.holders_of(home, held):
+        if len(lines := _found(file, held)) > 1 or (lines and file.is_new):
+            yield file, lines
 
 
 def _found(file: File, held: set[bytes]) -> list[int]:
@@ -99,11 +97,6 @@ def _found(file: File, held: set[bytes]) -> list[int]:
     now, before = _shared(file.text), _shared(file.fork)
     lines = [now[line] for line in held if line in now and line not in before]
     return lines if 2 * len(lines) >= len(held) or any(map(file.text.is_include, lines)) else []
-
-
-@lru_cache(maxsize=1024)
-def _squeezed_arrivals(file: File) -> set[bytes]:
-    return set(map(squeeze, file.arrived.split(b"\n")))
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.modules import Found, Modules, Place
 from ifu.syntax.outline import Scope
 

@@ -22,9 +22,10 @@ _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(
 _MOST_EVIDENCE = 40
 _MOST_NAMES = 6
 _LONGEST_QUOTE = 160
-_TYPED = re.compile(
-    rb"(?:\b(?!return|case|else|const|typename|new|namespace|using n)\w++|>|\w ?[*&])[ \t]+$"
+_TYPE = re.compile(
+    rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
+_AFTER_NAME = re.compile(rb"\s*(?:[(=;\[{]|:(?!:))")
 _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
 
 
@@ -227,11 +228,14 @@ class Text:
     def may_declare(self, name: bytes) -> bool:
         """By the name's own line, so it takes no parse and covers local variables too."""
         for at in self.find(name):
-            start = self.code.rfind(b"\n", 0, at) + 1
-            if _TYPED.search(self.code, max(start, at - 40), at):
+            before = self.code[self.code.rfind(b"\n", 0, at) + 1 : at][-200:]
+            if not before.strip():
+                if b"enum" in self.words and self.declarations(name):
+                    return True
+            elif before.split()[-1].endswith(b"define") or (
+                _AFTER_NAME.match(self.code, at + len(name)) and _TYPE.fullmatch(before)
+            ):
                 return True
-            if not self.code[start:at].strip() and b"enum" in self.words:
-                return bool(self.declarations(name))
         return False
 
     def side_at(self, offset: int) -> Side:

@@ -1,15 +1,56 @@
 """All that a check may look at."""
 
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 from ifu.audit.builds import Builds
+from ifu.audit.file import File
+from ifu.audit.index import Index
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
+from ifu.audit.text import squeeze
+from ifu.audit.trees import Trees
 from ifu.audit.vocabulary import Vocabulary
+from ifu.config.settings import Config
+from ifu.syntax.languages import Language
+
+_MOST_HOMES = 20
 
 
 class View(Merged):
     """The merge, and what several checks work out from it."""
+
+    def __init__(self, trees: Trees, config: Config, marked: frozenset[str]) -> None:
+        super().__init__(trees, config, marked)
+        # For a language: its watched and carried files, by a word that they hold.
+        self.by_word = cache(self._index_words)
+        self.by_own_word = cache(self._index_own_words)
+        self._by_arrival = cache(self._index_arrivals)
+
+    def holders_of(self, home: File, lines: Iterable[bytes]) -> Counter[File]:
+        """The other files in which these squeezed lines arrived, and how many in each."""
+        index = self._by_arrival(home.language)
+        holders = (index[line] for line in sorted(lines))
+        # A line that arrived all over the tree is an idiom, and shows no move.
+        return Counter(
+            f for files in holders if len(files) <= _MOST_HOMES for f in files if f is not home
+        )
+
+    def _in_view(self, language: Language | None) -> list[File]:
+        files = dict.fromkeys([*self.carried, *self.watched])
+        return [file for file in files if file.language == language]
+
+    def _index_words(self, language: Language | None) -> Index[File]:
+        return Index(self._in_view(language), lambda file: file.text.words)
+
+    def _index_own_words(self, language: Language | None) -> Index[File]:
+        files = (file for file in self.carried if file.language == language)
+        return Index(files, lambda file: file.own_words)
+
+    def _index_arrivals(self, language: Language | None) -> Index[File]:
+        files = (file for file in self._in_view(language) if file.is_changed)
+        return Index(files, lambda file: set(map(squeeze, file.arrived.split(b"\n"))))
 
     @cached_property
     def builds(self) -> Builds:

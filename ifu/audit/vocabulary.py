@@ -9,7 +9,8 @@ from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from ifu.audit.builds import Builds
-from ifu.audit.merged import File, Merged
+from ifu.audit.file import File
+from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.text import Text, words_of
 from ifu.syntax.languages import Language, language_of
@@ -23,6 +24,7 @@ CUDA_NAME = re.compile(
 )
 _CUDA_STARTS = (b"cu", b"CU", b"nv", b"nccl", b"__")
 CUDA_HEADER = re.compile(rb"(?:cu|nv|nccl|mma\.|cooperative_groups).*")
+IMPORTED = re.compile(rb"\n([ \t]*+)(?:import|from) +(\w+)")
 _CALLED = re.compile(rb"(?<![\w.>:])(\w{5,})\s*\(")
 
 
@@ -134,22 +136,28 @@ class Vocabulary:
         """What the fork's C code keeps to CUDA somewhere, with a file that shows it."""
         return {use: path for path, text in self._edited("c") for use in self.guarded_in(text)}
 
+    @cached_property
+    def learned_names(self) -> set[bytes]:
+        return {use.name for use in self.learned if use.kind == "name"}
+
+    @cached_property
+    def _importers(self) -> dict[bytes, list[tuple[str, Text, bytes]]]:
+        """For each package, the fork's files that import it, and how far that is indented."""
+        found: dict[bytes, list[tuple[str, Text, bytes]]] = {}
+        for path, text in self._edited("python"):
+            for indent, package in set(IMPORTED.findall(b"\n" + text.data)):
+                found.setdefault(package, []).append((path, text, indent))
+        return found
+
     def _edited(self, language: Language) -> Iterator[tuple[str, Text]]:
         paths = (path for path in self._merged.by_fork if language_of(path) == language)
         return ((path, self._merged.text("fork", path)) for path in paths)
 
     def _find_guarded_import(self, use: Use) -> str:
-        statement = re.compile(rb"\n([ \t]*+)(?:import|from) +%s\b" % use.name)
-        found = [
-            (path, text, statement.findall(b"\n" + text.data))
-            for path, text in self._edited("python")
-            if use.name in text.data
-        ]
-        if any(b"" in indents for _, _, indents in found):
+        found = self._importers.get(use.name, [])
+        if not all(indent for _, _, indent in found):
             return ""  # imported at the top level, where no guard can be
-        return next(
-            (p for p, text, indents in found if indents and use in self.guarded_in(text)), ""
-        )
+        return next((path for path, text, _ in found if use in self.guarded_in(text)), "")
 
     def guarded_where(self, file: File, use: Use) -> str:
         """A file in which the fork keeps it to CUDA, if there is one."""

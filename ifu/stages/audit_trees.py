@@ -5,8 +5,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from ifu.audit.merged import Version
 from ifu.audit.model import Cause
+from ifu.audit.trees import Version
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
@@ -25,6 +25,7 @@ class StoredTrees:
             "result": tree,
         }
         self._is_withheld = withheld_test(session.config)
+        self._pins = cache(self._walk_pins)
         self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
 
     def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]:
@@ -49,7 +50,15 @@ class StoredTrees:
     def is_withheld(self, path: str) -> bool:
         return self._is_withheld(path)
 
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        from ifu.git.pins import pin_contains
+
+        return pin_contains(self._session.repo, path, newer, older)
+
     def earlier_pins(self, version: Version, path: str) -> list[str]:
+        return self._pins(version, path)
+
+    def _walk_pins(self, version: Version, path: str) -> list[str]:
         commits = walk(self._store, self._trees[version], changes=True, paths=[path])
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]

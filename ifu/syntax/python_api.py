@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -132,11 +133,10 @@ class Module:
         return names
 
     def scope_at(self, offset: int) -> Scope | None:
-        found = None
-        while inner := next(
-            (s for s in self._inside.get(found, ()) if s.start <= offset < s.end), None
-        ):
-            found = inner
+        index = bisect_right(self.scopes, offset, key=lambda scope: scope.start)
+        found = self.scopes[index - 1] if index else None
+        while found and found.end <= offset:
+            found = found.parent
         return found
 
     def brackets(self, scope: Scope) -> bytes:

@@ -22,7 +22,7 @@ audit:
      cudaMalloc*, cudaFree*, cudaMemcpy*, cudaMemset*, cudaGetDevice*, cudaSetDevice, cudaDeviceProp,
      cudaDeviceSynchronize, cudaGetLastError, cudaPeekAtLastError, cudaGetErrorString,
      __syncthreads*, __threadfence*, __launch_bounds__, __ldg, __*2float*, __float*2*, __half*,
-     __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*]
+     __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*, make_*]
 
   # A pattern that starts with plain text is found many times faster, hence the look-behinds.
   hazards:
@@ -59,6 +59,12 @@ audit:
       paths: [CMakeLists.txt, "*.cmake"]
       message: ROCm's build has no CUDA toolkit.
       fix: Move this into the CUDA arm.
+    - name: cuda-library
+      pattern: 'lib(?:cudnn|nvrtc|cublas|cudart|cuda)\w*\.(?:so|[{*])'
+      strings: true
+      paths: "*.py"
+      message: This loads a library that a ROCm system does not have.
+      fix: Load it only on CUDA.
     - name: compute-capability
       pattern:
         - '_capability\w*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'

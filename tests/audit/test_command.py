@@ -163,3 +163,15 @@ def test_a_file_past_the_limit_is_listed_as_unchecked(fork):
     )
     report = fork.ifu("audit", "--format", "json").json
     assert (report["findings"], report["unchecked"]) == ([], ["huge.cu"])
+
+
+def test_a_blobless_clone_fetches_what_the_audit_reads(broken, tmp_path):
+    broken.git("config", "uploadpack.allowFilter", "true")
+    clone = Fork(tmp_path / "clone", f"file://{broken.path}", "--filter=blob:none", "--bare")
+    assert places(findings(clone, "dev")) == FOUND
+
+
+def test_content_that_the_clone_lacks_is_listed_as_unchecked(broken):
+    oid = broken.git("rev-parse", "HEAD:k.cu")
+    (broken.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    assert broken.ifu("audit", "HEAD", "--format", "json").json["unchecked"] == ["k.cu"]

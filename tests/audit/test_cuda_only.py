@@ -30,6 +30,9 @@ def test_the_same_call_again_beside_its_guard(fork):
     [
         "#include <cudnn.h>",
         "cudnnHandle_t handle;",
+        "static inline cudnnHandle_t handle();",
+        "int flags = mode & CUDNN_FLAG;",
+        "using namespace cudnn_frontend;",
         "void f() { cusolverMpCreate(0); }",
         "void f(const CUtensorMap &map);",
         "#include <cutlass/gemm/gemm.h>",
@@ -53,6 +56,7 @@ def test_a_name_never_seen_is_a_warning(fork):
         '#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900\nvoid f() { asm("fence;"); }\n#endif\n',
         "void f(cudaStream_t s) { cudaMemcpyAsync(0, 0, 0, s); __syncthreads(); }\n",
         "#define CUDA_CHECK(x) x\nvoid f() { CUDA_CHECK(1); }\n",
+        "enum CUtensorMapSwizzle { kNone };\nCUtensorMapSwizzle swizzle;\n",
         "#ifdef CUDNN_VERSION\nint k;\n#endif\n",
     ],
 )
@@ -83,6 +87,12 @@ def test_the_hipify_map(fork, path):
 def test_a_file_that_rocm_does_not_build_and_its_header(fork, listing):
     upstream = {"k.cu": '#include "k.h"\ncudnnHandle_t h;\n', "k.h": "#include <cudnn.h>\n"}
     assert places(audited(fork, BASE, PORT | {"CMakeLists.txt": listing}, upstream)) == []
+
+
+def test_a_list_may_name_what_hipify_makes_of_a_file(fork):
+    listing = "if(USE_CUDA)\n  set(S k.cu)\nelse()\n  set(S k.hip)\nendif()\n"
+    found = arrives(fork, "cudnnHandle_t h;\n", own={"CMakeLists.txt": listing})
+    assert places(found) == [("cuda-only", "error", "k.cu", 1)]
 
 
 def test_configured_paths_and_families(fork):
@@ -133,6 +143,7 @@ def test_an_upstream_with_its_own_rocm_build_answers_for_its_files(fork):
         ("k.cu", "bool hopper = prop.major >= 9;", "compute-capability"),
         ("t.py", "dtype = torch.float8_e4m3fn", "fp8-format"),
         ("CMakeLists.txt", "target_link_libraries(te CUDA::nvrtc)", "cuda-toolkit"),
+        ("t.py", "ctypes.CDLL('libcudnn.so')", "cuda-library"),
         ("t.py", "MOST = {'forward': 448.0}", "fp8-max"),
         ("t.py", "ok = torch.cuda.get_device_capability() >= (9, 0)", "compute-capability"),
     ],

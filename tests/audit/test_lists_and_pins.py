@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.audit import GAP, PY_GAP, audited, findings, merge_by_hand, places
-from tests.support.fork import Submodule
+from tests.support.fork import Fork, Submodule
 
 CUDA_LIST = "set(SOURCES\n    src/a.cu\n    src/b.cu{})\n" + PY_GAP
 SOURCES = {
@@ -118,6 +118,16 @@ def test_submodule_pins(fork, own, theirs, result, expected):
     found = audited(fork, pin(2), {"a": ""} | pin(own), {"b": ""} | pin(theirs), pin(result))
     assert [f["severity"] for f in found] == [severity for severity, _ in expected]
     assert all(words in f["message"] for f, (_, words) in zip(found, expected, strict=True))
+
+
+def test_the_submodules_own_history_gives_the_order(fork, tmp_path):
+    library = Fork(tmp_path / "library")
+    first, second, third = ({"lib": Submodule(library.commit({"a": text}))} for text in "123")
+    section = {".gitmodules": '[submodule "lib"]\n\tpath = lib\n\turl = ../library\n'}
+    merge_by_hand(fork, section | first, third, second, second)
+    assert places(findings(fork, "HEAD")) == [("submodule", "warning", "lib", 0)]
+    fork.git("clone", "-q", "--bare", str(library.path), ".git/modules/lib")
+    assert places(findings(fork, "HEAD")) == [("submodule", "error", "lib", 0)]
 
 
 def test_a_submodule_that_lost_its_section(fork):

@@ -1,22 +1,18 @@
 """CUDA-only calls, types, includes and imports that are now in the HIP view."""
 
-import re
 import sys
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Hit, Severity
 from ifu.audit.text import listed, words_of
 from ifu.audit.view import View
-from ifu.audit.vocabulary import CUDA_HEADER, Use, Vocabulary, lines_of, looks_like_cuda
+from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.syntax.c_api import INCLUDE
 from ifu.value import decode
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
-_IMPORTED_PLAINLY = re.compile(rb"\n(?:import|from) +(\w+)")
-_IMPORTED = re.compile(rb"\n[ \t]*+(?:import|from) +(\w+)")
 
 
 class Verdict(NamedTuple):
@@ -60,8 +56,9 @@ def _guarded_in(vocabulary: Vocabulary, file: File, uses: list[Use]) -> list[str
 
 
 def _python_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
-    named = set(_IMPORTED.findall(b"\n" + file.text.data))
-    named -= set() if file.is_new else set(_IMPORTED_PLAINLY.findall(b"\n" + file.fork.data))
+    before = b"" if file.is_new else file.fork.data
+    named = {package for _, package in IMPORTED.findall(b"\n" + file.text.data)}
+    named -= {package for indent, package in IMPORTED.findall(b"\n" + before) if not indent}
     uses = {Use("import", name) for name in named if decode(name) not in sys.stdlib_module_names}
     return {use for use in uses if vocabulary.family(use) or vocabulary.guarded_where(file, use)}
 
@@ -71,14 +68,17 @@ def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
     # A guard that was lost changes no line inside it.
     fresh = file.text.data if file.is_carried and had_guard else file.arrived
     words, included = words_of(fresh), set(INCLUDE.findall(fresh))
-    guarded = [vocabulary.learned, vocabulary.guarded_in(file.fork) if had_guard else ()]
-    found = {
-        use for use in chain(*guarded) if use.name in (words if use.kind == "name" else included)
-    }
-    found |= vocabulary.suspects(words)
+    here = vocabulary.guarded_in(file.fork) if had_guard else set()
+    names = words & vocabulary.learned_names | words & {use.name for use in here}
+    found = vocabulary.suspects(words) | {Use("name", name) for name in names}
     headers = (Use("include", written) for written in included)
     return found | {
-        use for use in headers if CUDA_HEADER.fullmatch(use.name) or vocabulary.family(use)
+        use
+        for use in headers
+        if looks_like_cuda(use)
+        or vocabulary.family(use)
+        or use in here
+        or use in vocabulary.learned
     }
 
 
@@ -108,7 +108,7 @@ def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | No
     precedent = vocabulary.precedent(file, use)
     if precedent == "proven" or (precedent == "seen" and not (family or (shown_in and is_cuda))):
         return None
-    if not (family and use.kind == "name") and vocabulary.is_the_projects(file, use):
+    if vocabulary.is_the_projects(file, use):
         return None
     is_sure = precedent == "none" and not all(_may_be_unused(file, use, line) for line in lines)
     if family:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Hit
 from ifu.audit.text import Text, shortened, squeeze
 from ifu.audit.view import View

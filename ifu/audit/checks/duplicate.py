@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ifu.audit.file import File
 from ifu.audit.focus import focused
-from ifu.audit.merged import File
 from ifu.audit.model import Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
@@ -49,6 +49,9 @@ def _heads(text: Text, name: bytes) -> int:
 
 def _severity(file: File, duplicate: Duplicate) -> Severity:
     """An error if it stops the compiler or hides the first one."""
+    first, second = (file.text.lines[n - 1].strip() for n in (duplicate.first, duplicate.line))
+    if first == second and file.text.is_in_macro(duplicate.line - 1):
+        return "warning"
     if duplicate.kind in ("definition", "argument"):
         return "error"
     if duplicate.kind == "declaration" and "(" not in duplicate.name:

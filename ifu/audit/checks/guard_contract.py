@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.file import File
 from ifu.audit.guard_macros import wrong_macros
-from ifu.audit.merged import File
 from ifu.audit.model import Hit, Severity
 from ifu.audit.text import listed
 from ifu.audit.view import View
@@ -13,14 +13,11 @@ from ifu.audit.vocabulary import Use
 
 def check(merged: View) -> Iterator[Hit]:
     yield from wrong_macros(merged)
-    homes = dict.fromkeys([*merged.carried, *merged.watched])
-    for home in homes:
+    for home in dict.fromkeys([*merged.carried, *merged.watched]):
         groups: dict[tuple[File, Severity], dict[Definition, list[int]]] = {}
         for definition, is_new in _definitions(merged, home):
             language = "python" if definition.kind == "binding" else home.language
-            for user in homes if is_new else merged.watched:
-                if user.language != language or definition.name not in user.text.words:
-                    continue
+            for user in merged.by_word(language)[definition.name]:
                 if found := _new_uses(merged, definition, user, is_new):
                     groups.setdefault((user, found[0]), {})[definition] = found[1]
         for (user, severity), uses in groups.items():
@@ -48,7 +45,7 @@ def _new_uses(
     merged: View, definition: Definition, user: File, is_new: bool
 ) -> tuple[Severity, list[int]] | None:
     # Only a new line or a lost guard can bring an old definition a new use.
-    if not (is_new or user.is_carried or definition.name in user.arrived):
+    if not (is_new or (user.is_changed and (user.is_carried or definition.name in user.arrived))):
         return None
     lines = uses_on_hip(merged.modules, definition, user.path, user.text)
     if not lines:

@@ -3,11 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from ifu.audit.builds import SOURCES
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice
 from ifu.audit.view import View
@@ -43,35 +42,28 @@ def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
     # An upstream that builds for ROCm keeps its own lists right.
     lists = [each for each in lists if not merged.upstream_is_ported or _lists_for_rocm(each, name)]
     paths = {each.path for each in lists}
-    if not lists or builds.is_listed(path) or not lists[0].is_settled:
+    if not lists or builds.is_listed(path):
         return
-    neighbours = builds.siblings(path)
+    if any(not each.is_settled and name in each.raw.data for each in lists):
+        return  # the open conflict is about this file
+    folder = posixpath.dirname(path)
+    is_new_folder = not merged.trees.folder("fork", folder)
     if mentions := builds.mentions(path):
         # A folder that ROCm leaves out whole has been decided on.
-        is_decided = any(merged.entry("fork", each) for each in neighbours) and not any(
-            map(builds.is_listed, neighbours)
-        )
+        is_decided = not is_new_folder and merged.builds_before.is_left_out(folder)
         if mentions[0].list_path in paths and not is_decided:
             where = f"{mentions[0].list_path}:{mentions[0].line + 1}"
             message = f"This new source is built only on CUDA ({where})."
             fix = "Add it to ROCm's list, or waive this if ROCm does without it."
             yield Hit("warning", path, 0, "", message, fix, (), Cause(path))
         return
-    naming = (
-        mention.list_path
-        for other in neighbours
-        for mention in builds.mentions(other)
-        if mention.on_hip and not mention.excludes and mention.list_path in paths
-    )
-    listing = next(naming, None)
-    is_new_folder = not merged.trees.folder("fork", posixpath.dirname(path))
+    listing = next((each for each in builds.lists_naming(folder) if each in paths), None)
     if not listing and is_new_folder and lists[0].language == "cmake" and lists[0].is_carried:
         named = (mention for each in builds.listed_in(lists[0].path).values() for mention in each)
         listing = next((mention.list_path for mention in named if mention.on_hip), None)
-    if not listing or _is_globbed(merged, listing, path) or not merged.file(listing).is_settled:
+    if not listing:
         return
-    is_included = any(name + b'"' in merged.file(p).text.data for p in neighbours)
-    if not is_included and not any(name + b'"' in f.text.data for f in merged.watched):
+    if not any(merged.search_near("result", "c", name + b'"')):
         message = f"This new source is in no build list, though {listing} names its neighbours."
         yield Hit("warning", path, 0, "", message, f"Add it to {listing}.", (), Cause(path))
 
@@ -84,17 +76,6 @@ def _lists_for_rocm(listing: File, name: bytes) -> bool:
     return is_lost or (listing.adds_guard and b".c" in listing.own)
 
 
-def _is_globbed(merged: View, list_path: str, path: str) -> bool:
-    name = posixpath.basename(path)
-    return any(
-        mention.on_hip
-        and mention._replace(written=mention.written.replace(pattern, name)).names(path)
-        for pattern, mentions in merged.builds.listed_in(list_path).items()
-        if "*" in pattern and fnmatchcase(name, pattern)
-        for mention in mentions
-    )
-
-
 def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[Hit]:
     name = posixpath.basename(file.path)
     places = [(each, line) for each in test_lists for line in _lines_naming(each, file.path)]
@@ -102,7 +83,11 @@ def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[
         lists = merged.builds.lists_for(file.path)
         if any(merged.file(each).is_carried for each in lists):
             mentions = merged.builds.mentions(file.path)
-            places = [(merged.file(m.list_path), m.line) for m in mentions if not m.excludes]
+            places = [
+                (merged.file(m.list_path), m.line)
+                for m in mentions
+                if not m.excludes and m.written.endswith(name)
+            ]
     for listing, line in places:
         if not listing.is_carried or not listing.is_settled:
             continue

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.merged import File, Version
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit, Severity
+from ifu.audit.trees import Version
 from ifu.audit.view import View
 from ifu.merge.sides import SUBMODULE
 from ifu.value import encode
@@ -36,34 +37,34 @@ def _is_unregistered(merged: View, version: Version, path: str) -> bool:
 
 def _judge(merged: View, file: File, pins: list[str]) -> tuple[Severity, str, str] | None:
     base, fork, upstream, result = pins
+    path = file.path
     if result == fork and upstream in (base, fork):
         return None
     if result == upstream and fork == base:
         # An upstream with a ROCm build has tried its own pin, and its history is long to walk.
-        past = [] if merged.upstream_is_ported else merged.trees.earlier_pins("base", file.path)
-        return ("warning", "Upstream moved the pin backwards.", fork) if result in past else None
-    if result == base:
-        if upstream and upstream != base:
-            return "error", "The pin is stale: upstream moved it, and the merge did not.", upstream
-        return (
-            ("error", "The pin moved backwards: the fork's update was undone.", fork)
-            if fork
-            else None
-        )
-    # The submodule's own history is not at hand, so each side's past pins give the order.
-    theirs = merged.trees.earlier_pins("upstream", file.path)
-    ours = merged.trees.earlier_pins("fork", file.path)
-    if result != fork and (result in ours or _is_older(result, fork, theirs)):
+        went_back = not merged.upstream_is_ported and _is_older(merged, path, result, fork)
+        return ("warning", "Upstream moved the pin backwards.", fork) if went_back else None
+    if result == base and upstream not in ("", base):
+        return "error", "The pin is stale: upstream moved it, and the merge did not.", upstream
+    if fork and (result == base or _is_older(merged, path, result, fork)):
         return "error", "The pin moved backwards from the fork's.", fork
-    if upstream and upstream != base and result != upstream:
-        if _is_older(result, upstream, theirs):
-            return "error", "The pin is stale: upstream has moved on from it.", upstream
-        if result == fork and upstream not in ours:
-            return "warning", "Upstream moved this pin, and the fork's own was kept.", upstream
-    if result == upstream and fork and fork not in theirs:
+    if upstream not in ("", base) and _is_older(merged, path, result, upstream):
+        return "error", "The pin is stale: upstream has moved on from it.", upstream
+    if result == fork and upstream and not _is_older(merged, path, upstream, fork):
+        return "warning", "Upstream moved this pin, and the fork's own was kept.", upstream
+    if result == upstream and fork and not _is_older(merged, path, fork, upstream):
         return "warning", "Upstream's pin replaced one that the fork had chosen.", fork
     return None
 
 
-def _is_older(pin: str, other: str, newest_first: list[str]) -> bool:
-    return {pin, other} <= {*newest_first} and newest_first.index(pin) > newest_first.index(other)
+def _is_older(merged: View, path: str, pin: str, other: str) -> bool:
+    """By the submodule's own history, or else by the order in which a side pinned them."""
+    if pin == other or not other:
+        return False
+    if (known := merged.trees.pin_contains(path, other, pin)) is not None:
+        return known
+    for side in _VERSIONS[2:0:-1]:
+        past = merged.trees.earlier_pins(side, path)
+        if other in past and pin in past:
+            return pin in past[past.index(other) :]
+    return False

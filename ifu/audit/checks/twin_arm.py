@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.merged import File
+from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text, squeeze
 from ifu.audit.view import View

@@ -1,0 +1,125 @@
+"""Which of a side's lines the result lacks: not kept, reformatted, rewritten or moved."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from ifu.audit.file import File
+from ifu.audit.text import Text, squeeze, words_of
+from ifu.audit.view import View
+from ifu.merge.diff import Edit, edits
+
+_SUBSTANCE = re.compile(rb"[A-Za-z0-9]")
+_FILLER = re.compile(rb"(?i)#\s*(?:else|endif)\b|(?:else|endif|pass)\W*$|.*copyright \(c\)")
+# Shorter lines, such as `return x`, turn up in unrelated files by chance.
+SHORTEST_MOVED = 12
+_ALIKE = 0.7
+_LIKENESS = 80
+_MOST_HOLDERS = 6
+
+
+def is_substance(line: bytes) -> bool:
+    return bool(_SUBSTANCE.search(line)) and not _FILLER.match(line)
+
+
+def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int]:
+    """The lines that `side` added and the result has too few of."""
+    was, added, others, now = (
+        Counter(map(bytes.strip, t.lines)) for t in (base, side, other, result)
+    )
+    short = {}
+    for line, count in (added - was).items():
+        # If both sides added it, once is enough.
+        expected = (
+            max(added[line], others[line]) if others[line] > was[line] else others[line] + count
+        )
+        if now[line] < expected and is_substance(line):
+            short[line] = min(count, expected - now[line])
+    if not short:
+        return []
+    texts = [squeeze(text.data) for text in (base, other, result)]
+    for line in list(short):
+        bare = squeeze(line)
+        before, theirs, kept = (text.count(bare) for text in texts)
+        own = added[line] - was[line]
+        if kept >= min(before, theirs) + own and kept > now[line]:
+            del short[line]  # reformatted
+        elif before >= added[line] and not was[line]:
+            del short[line]  # this side only reformatted it
+    new = {n for e in line_edits(base, side) for n in range(e.new_start, e.new_end)}
+    gone = {n for e in line_edits(side, result) for n in range(e.start, e.end)}
+    found = []
+    for at in sorted(new & gone):
+        if short.get(line := side.lines[at].strip(), 0) > 0:
+            short[line] -= 1
+            found.append(at)
+    return found
+
+
+@lru_cache(maxsize=8)
+def line_edits(old: Text, new: Text) -> list[Edit]:
+    return edits([*map(bytes.strip, old.lines)], [*map(bytes.strip, new.lines)])
+
+
+def place_of(old: Text, line: int, result: Text) -> int:
+    """Where the line would stand in the result, counted from 1."""
+    edit = next((e for e in line_edits(old, result) if e.start <= line < e.end), None)
+    return min(edit.new_start + 1, len(result.lines)) if edit and result else 0
+
+
+def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
+    """What took a rewritten line's place has the words that it brought, or is a new likeness."""
+    base, result = file.base, file.text
+    brought: dict[int, set[bytes]] = {}
+    for edit in line_edits(base, side):
+        old = words_of(b" ".join(base.lines[edit.start : edit.end]))
+        brought |= {n: words_of(side.lines[n]) - old for n in range(edit.new_start, edit.new_end)}
+    known = {line.strip() for text in (file.fork, file.upstream, base) for line in text.lines}
+    wanted, lost = set(lines), []
+    for edit in line_edits(side, result):
+        replacement = result.lines[edit.new_start : edit.new_end]
+        words = words_of(b" ".join(replacement))
+        fresh = [bare for line in replacement if (bare := line.strip()) not in known]
+        for line in sorted(wanted.intersection(range(edit.start, edit.end))):
+            has_words = brought[line] and len(brought[line] & words) >= _ALIKE * len(brought[line])
+            if not has_words and not _has_likeness(side.lines[line].strip(), fresh):
+                lost.append(line)
+    return lost
+
+
+def _has_likeness(line: bytes, others: list[bytes]) -> bool:
+    from rapidfuzz import fuzz, process
+
+    return bool(process.extractOne(line, others, scorer=fuzz.ratio, score_cutoff=_LIKENESS))
+
+
+def without_moved(merged: View, home: File, side: Text, lines: list[int]) -> list[int]:
+    is_forks = side is home.fork
+    bare = {line: squeeze(side.lines[line]) for line in lines}
+    telling = {text for text in bare.values() if len(text) >= SHORTEST_MOVED}
+    # Code may be reformatted as it moves, so its rarest word is sought too.
+    index = merged.by_own_word(home.language)
+    words = ([index[word] for word in words_of(side.lines[n])] for n in lines if bare[n] in telling)
+    holders = [
+        file
+        for each in words
+        if len(files := min(each, key=len, default=[])) <= _MOST_HOLDERS
+        for file in files
+    ]
+    for file in dict.fromkeys([*(merged.holders_of(home, telling) if is_forks else ()), *holders]):
+        if file is home or (is_forks and not file.is_changed):
+            continue
+        gained = _gained(file, is_forks)
+        found = {line: text for line, text in bare.items() if text in gained}
+        if not telling.isdisjoint(found.values()):
+            room = {text: gained.count(text) for text in set(found.values())}
+            for line, text in found.items():
+                room[text] -= 1
+                if room[text] >= 0:
+                    del bare[line]
+    return list(bare)
+
+
+@lru_cache(maxsize=4096)
+def _gained(file: File, since_fork: bool) -> bytes:
+    return squeeze(file.arrived if since_fork else file.own)

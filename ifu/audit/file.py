@@ -1,0 +1,134 @@
+"""One file in the four versions of a merge."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ifu.audit.marks import has_lookalike, new_markers, one_arm
+from ifu.audit.text import Text, words_of
+from ifu.merge.sides import Sides
+from ifu.syntax.branches import find_chains
+from ifu.syntax.languages import language_of
+
+if TYPE_CHECKING:
+    from ifu.audit.merged import Merged
+
+
+class File:
+    """One path of the result. Its other versions follow either side's rename."""
+
+    def __init__(self, merged: "Merged", path: str) -> None:
+        self._merged, self.path, self.language = merged, path, language_of(path)
+        self.entry = merged.entry("result", path)
+
+    @cached_property
+    def paths(self) -> Sides[str]:
+        merged, path = self._merged, self.path
+        if merged.entry("base", path) or not self.entry:
+            return Sides(path, path, path)
+        if merged.entry("fork", path):
+            old = merged.renames("fork").get(path, path)
+            return Sides(old, path, path if merged.entry("upstream", path) else old)
+        old = merged.renames("upstream").get(path, path)
+        return Sides(old, old, path)
+
+    @cached_property
+    def base(self) -> Text:
+        return self._merged.text("base", self.paths.base)
+
+    @cached_property
+    def fork(self) -> Text:
+        return self._merged.text("fork", self.paths.fork)
+
+    @cached_property
+    def upstream(self) -> Text:
+        path = self.path if self._merged.entry("upstream", self.path) else self.paths.upstream
+        return self._merged.text("upstream", path)
+
+    @cached_property
+    def raw(self) -> Text:
+        return self._merged.text("result", self.path)
+
+    @cached_property
+    def markers(self) -> list[int]:
+        if not (self.is_changed and self.is_carried and has_lookalike(self.raw.data)):
+            return []
+        return new_markers(self.raw, Sides(self.base, self.fork, self.upstream))
+
+    @cached_property
+    def text(self) -> Text:
+        """The result. Of an open conflict it shows one arm, the fork's if its guards balance."""
+        if not self.markers:
+            # Nobody has decided yet to keep a file that upstream deleted.
+            is_undecided = not self.is_settled and not self.upstream
+            return self.raw.with_data(b"") if is_undecided else self.raw
+        arms = (one_arm(self.raw, self.markers, sign) for sign in (b"<", b"="))
+        if self.language not in ("c", "cmake"):
+            return next(arms)
+        balanced = (arm for arm in arms if not find_chains(arm.data, self.language).error)
+        return next(balanced, self.raw.with_data(b""))
+
+    @property
+    def is_changed(self) -> bool:
+        """By the merge: it is not the fork's version."""
+        return self.entry != self._merged.entry("fork", self.path)
+
+    @property
+    def is_new(self) -> bool:
+        """By its path. Unlike `fork`, this needs no search for renames."""
+        return self._merged.entry("fork", self.path) is None
+
+    @property
+    def is_carried(self) -> bool:
+        """By the fork: it is not upstream's version."""
+        return self.entry != self._merged.entry("upstream", self.path)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.path not in self._merged.marked and not self.markers
+
+    @cached_property
+    def own_lines(self) -> list[int]:
+        """Those that upstream's version does not have, whatever their indentation."""
+        if not self.is_carried:
+            return []
+        # An open conflict, or a file that upstream deleted, also holds upstream's old lines.
+        known = {
+            *self.upstream.lines,
+            *(() if self.is_settled and self.upstream else self.base.lines),
+        }
+        lines = [at for at, line in enumerate(self.text.lines) if line not in known and line]
+        if not lines or not self.upstream:
+            return lines
+        known = set(map(bytes.strip, known))
+        return [at for at in lines if self.text.lines[at].strip() not in known]
+
+    @cached_property
+    def own(self) -> bytes:
+        return b"\n".join(self.text.lines[line] for line in self.own_lines)
+
+    @cached_property
+    def own_words(self) -> set[bytes]:
+        return words_of(self.own)
+
+    def own_uses(self, word: bytes) -> list[int]:
+        """Its offsets in the code of the fork's own lines."""
+        own = set(self.own_lines) if word in self.own_words else ()
+        return [at for at in self.text.find(word) if self.text.line_at(at) in own] if own else []
+
+    @cached_property
+    def adds_guard(self) -> bool:
+        """It tests the platform more often than upstream's version does."""
+        if not self.is_carried:
+            return False
+        tests = (sum(map(text.data.count, text.guard_names)) for text in (self.text, self.upstream))
+        return next(tests) > next(tests)
+
+    @cached_property
+    def arrived(self) -> bytes:
+        """The lines that the fork's version has less often. It serves to rule a file out."""
+        if self.is_new:
+            return self.text.data
+        now, before = Counter(self.text.lines), Counter(self.fork.lines)
+        fresh = {line for line, times in now.items() - before.items() if times > before[line]}
+        return b"\n".join(filter(fresh.__contains__, self.text.lines))

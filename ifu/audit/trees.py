@@ -1,0 +1,37 @@
+"""What the audit needs from git."""
+
+from collections.abc import Iterable
+from typing import Literal, Protocol
+
+from ifu.merge.sides import Change, Entry
+
+Version = Literal["base", "fork", "upstream", "result"]
+
+
+class Trees(Protocol):
+    """Read-only access to the two parents, their base and the result."""
+
+    def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]: ...
+
+    def entry(self, version: Version, path: str) -> Entry | None: ...
+
+    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+        """What it holds, by name. Empty if it is no folder."""
+
+    def files(self, version: Version) -> dict[str, Entry]:
+        """Its cost follows the repository's size, so it is for confirming a hit."""
+
+    def prefetch(self, entries: Iterable[Entry | None]) -> None: ...
+
+    def read(self, oid: str) -> bytes | None: ...
+
+    def earlier_pins(self, version: Version, path: str) -> list[str]:
+        """Each commit that a submodule was pinned to in that side's history, newest first."""
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        """By the submodule's own history. None if the clone lacks it."""
+
+    def is_withheld(self, path: str) -> bool: ...
+
+    def unstamped(self, extend_years: bool) -> list[str]:
+        """The paths that `ifu headers` would change."""
