@@ -10,16 +10,11 @@ from ifu.errors import UsageError
 @click.command("finish")
 @options.repo
 @options.config
+@options.side_hints
 @options.target
 @click.option("--branch", metavar="NAME", help="The IFU branch. Default: the last that landed.")
 @click.option("--dry-run", is_flag=True, help="Make no tag, and post nothing.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(("text", "json", "markdown")),
-    default="text",
-    help="Of the result.",
-)
+@options.output_format
 def command(
     repo: Path,
     config: Path | None,
@@ -38,13 +33,13 @@ def command(
       ifu finish
       ifu finish --branch dev_IFU_20260528 --dry-run
     """
-    from ifu.cli.terminal import show
+    from ifu.cli.terminal import show, show_as
     from ifu.forge.finished import render_json, render_text
+    from ifu.history.names import target_of
     from ifu.stages.finish import finish, survey
     from ifu.stages.finish_landing import find_landing
     from ifu.stages.plan import Request, target_branches
     from ifu.stages.publish_access import exclusive, has_forge, open_forge
-    from ifu.stages.publish_choice import target_of
 
     session = options.open_session(repo, config)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))
@@ -64,6 +59,8 @@ def command(
                     found = finish(session, forge, landing, found)
             if output_format == "json":
                 click.echo(render_json(each, found))
+            elif output_format == "markdown":
+                show(render_text(each, found, True))
             else:
-                show(render_text(each, found, output_format == "markdown"))
+                show_as(output_format, render_text(each, found, False), {})
     return 0

@@ -15,7 +15,7 @@ from ifu.cli import options
 @options.fork
 @options.upstream
 @options.branch
-@click.option("--format", "output_format", type=click.Choice(("text", "json")), default="text")
+@options.output_format
 def command(repo: Path, config: Path | None, check: bool, output_format: str, **given: Any) -> int:
     """Add or check AMD copyright headers.
 
@@ -29,9 +29,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
       ifu headers --all
       ifu headers src/kernel.cu
     """
-    import json
-
-    from ifu.cli.terminal import show
+    from ifu.cli.terminal import show_as
     from ifu.report.words import count
     from ifu.stages.header_job import Selection, stamp_selection
 
@@ -39,14 +37,15 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     session = options.open_session(repo, config, selection.branch or selection.fork)
     outcome = stamp_selection(session, selection, write=not check)
     paths, files = outcome.paths, count(len(outcome.paths), "file")
-    if output_format == "json":
-        click.echo(json.dumps({"version": 1, "headers": paths, "commit": outcome.commit}))
-    elif not session.config.headers.enabled:
-        show("Headers are off for this fork. `headers: {enabled: true}` turns them on.")
+    if not session.config.headers.enabled:
+        summary = "Headers are off for this fork. `headers: {enabled: true}` turns them on."
     elif not paths:
-        show("All headers are right.")
+        summary = "All headers are right."
+    elif check:
+        summary = f"Wrong or missing header in {files}."
     else:
-        done = f"in commit {outcome.commit[:10]}" if outcome.commit else "in the work tree"
-        summary = f"Wrong or missing header in {files}." if check else f"Stamped {files} {done}."
-        show("\n".join([*paths, summary]))
+        where = f"commit {outcome.commit[:10]}" if outcome.commit else "the work tree"
+        summary = f"Stamped {files} in {where}."
+    data: dict[str, object] = {"headers": paths, "commit": outcome.commit}
+    show_as(output_format, "\n".join([*paths, summary]), data)
     return int(check and bool(paths))

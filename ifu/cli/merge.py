@@ -8,7 +8,12 @@ from ifu.cli.merging import Arguments, merge_options
 
 @click.command("merge")
 @merge_options
-@click.option("--branch", metavar="NAME", help="The IFU branch. Default: <target>_IFU_<YYYYMMDD>.")
+@click.option(
+    "--branch",
+    metavar="NAME",
+    callback=options.ref,
+    help="The IFU branch. Default: <target>_IFU_<YYYYMMDD>.",
+)
 @click.option(
     "--update", is_flag=True, help="Add to the existing IFU branch, and keep every resolution."
 )

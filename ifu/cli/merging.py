@@ -1,8 +1,7 @@
 """What `merge` and `report` share, so that one predicts the other."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from ifu.stages.merge import MergeOptions
     from ifu.stages.session import Session
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _OPTIONS = (
     options.repo,
@@ -22,7 +20,9 @@ _OPTIONS = (
     options.fork,
     options.upstream,
     options.target,
-    click.option("--base", metavar="REF", help="Merge from this base instead of git's."),
+    click.option(
+        "--base", metavar="REF", callback=options.ref, help="Merge from this base instead of git's."
+    ),
     click.option(
         "--until-blocked",
         is_flag=True,
@@ -33,7 +33,7 @@ _OPTIONS = (
 )
 
 
-def merge_options(command: Command) -> Command:
+def merge_options(command: options.Command) -> options.Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

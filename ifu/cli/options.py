@@ -1,12 +1,37 @@
 """Options that several commands share, and the session that they open."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
     from ifu.stages.session import Session
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def ref(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    """An unset shell variable must not pass for the default."""
+    if value == "":
+        raise click.BadParameter("it is empty.")
+    return value
+
+
+def _hint(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
+    context.meta[f"{parameter.name}_hint"] = ref(context, parameter, value)
+
+
+def side_hints(command: Command) -> Command:
+    """--fork and --upstream for a command that reads a merge. They go straight to the session."""
+    for side, owner in (("upstream", "upstream's"), ("fork", "the fork's")):
+        text = f"A ref of {owner}, to tell the sides of a merge that ifu did not make."
+        command = click.option(
+            f"--{side}", metavar="REF", expose_value=False, callback=_hint, help=text
+        )(command)
+    return command
+
 
 repo = click.option(
     "--repo",
@@ -21,13 +46,17 @@ config = click.option(
     metavar="FILE",
     help="The config. Default: ifu.yaml in the work tree or the fork's commit.",
 )
-fork = click.option("--fork", metavar="REF", help="The fork's commit. Default: the target's tip.")
-upstream = click.option(
-    "--upstream", metavar="REF", help="Upstream's branch, tag, commit or tag pattern."
+fork = click.option(
+    "--fork", metavar="REF", callback=ref, help="The fork's commit. Default: the target's tip."
 )
-target = click.option("--target", metavar="BRANCH", help="The fork's branch to merge into.")
+upstream = click.option(
+    "--upstream", metavar="REF", callback=ref, help="Upstream's branch, tag, commit or tag pattern."
+)
+target = click.option(
+    "--target", metavar="BRANCH", callback=ref, help="The fork's branch to merge into."
+)
 branch = click.option(
-    "--branch", metavar="NAME", help="The IFU branch. Default: the checked-out one."
+    "--branch", metavar="NAME", callback=ref, help="The IFU branch. Default: the checked-out one."
 )
 no_headers = click.option("--no-headers", is_flag=True, help="Add no copyright headers.")
 accept_proposals = click.option(
@@ -50,8 +79,10 @@ def open_session(repo: Path, config: Path | None, fork: str | None = None) -> "S
     from ifu.stages.session import Session, find_config
 
     opened = Repo(repo)
-    click.get_current_context().call_on_close(opened.close)
-    session = Session(opened, find_config(opened, config, fork), say)
+    context = click.get_current_context()
+    context.call_on_close(opened.close)
+    hints = context.meta.get("fork_hint"), context.meta.get("upstream_hint")
+    session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)
 
     def login() -> tuple[str, str] | None:
         from ifu.stages.publish_address import git_login

@@ -9,6 +9,7 @@ from ifu.cli.saving import save_option
 @click.command("pr")
 @options.repo
 @options.config
+@options.side_hints
 @options.branch
 @click.option(
     "--smoke-results",

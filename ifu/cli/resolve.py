@@ -21,6 +21,7 @@ from ifu.cli import options
 )
 @options.repo
 @options.config
+@options.side_hints
 @options.branch
 @options.output_format
 def command(

@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
+from ifu.cli.terminal import show_as
 
 if TYPE_CHECKING:
     from ifu.config.settings import Config
     from ifu.git.repo import Repo
-
-_format = click.option(
-    "--format", "output_format", type=click.Choice(("text", "json")), default="text"
-)
 
 
 @click.group("rules")
@@ -40,24 +37,13 @@ def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | No
     return repo, find_config(repo, config, fork)
 
 
-def _print(output_format: str, data: dict[str, object], lines: list[str]) -> None:
-    if output_format == "json":
-        import json
-
-        click.echo(json.dumps({"version": 1, **data}))
-    else:
-        from ifu.cli.terminal import show
-
-        show("\n".join(lines))
-
-
 @command.command()
 @options.repo
 @options.config
 @options.fork
 @options.upstream
 @click.option("--strict", is_flag=True, help="Exit 1 if a rule can never take effect.")
-@_format
+@options.output_format
 def check(
     repo: Path,
     config: Path | None,
@@ -86,7 +72,7 @@ def check(
     )
     if files is None:
         summary += " With no repository, patterns were not tried on files."
-    _print(output_format, {"warnings": warnings}, [*warnings, summary])
+    show_as(output_format, "\n".join([*warnings, summary]), {"warnings": warnings})
     return int(strict and bool(warnings))
 
 
@@ -95,7 +81,8 @@ def check(
 @options.repo
 @options.config
 @options.fork
-@_format
+@click.option("--upstream", metavar="REF", expose_value=False, hidden=True)
+@options.output_format
 def explain(
     path: str, repo: Path, config: Path | None, fork: str | None, output_format: str
 ) -> None:
@@ -128,12 +115,13 @@ def explain(
         "propose": rule.propose,
         "hides": [other.origin for other in hidden],
     }
-    _print(output_format, data, lines)
+    show_as(output_format, "\n".join(lines), data)
 
 
 @command.command()
 @options.repo
 @options.config
+@click.option("--format", type=click.Choice(("json",)), expose_value=False, hidden=True)
 def schema(repo: Path, config: Path | None) -> None:
     """Print the JSON Schema of ifu.yaml, for an editor. It is the same for every fork."""
     import json

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @click.argument("revision", metavar="[REV]", required=False)
 @options.repo
 @options.config
+@options.side_hints
 @options.branch
 @click.option("--step", "names", multiple=True, metavar="NAME", help="Only this step. Repeatable.")
 @click.option(

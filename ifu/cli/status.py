@@ -8,6 +8,7 @@ from ifu.cli import options
 @click.command("status")
 @options.repo
 @options.config
+@options.side_hints
 @options.branch
 @options.verbose
 @options.output_format

@@ -3,7 +3,7 @@
 import click
 
 from ifu.environment import redact
-from ifu.report.escape import for_terminal
+from ifu.report.escape import code_block, for_terminal
 
 
 def say(message: str) -> None:
@@ -14,3 +14,19 @@ def say(message: str) -> None:
 def show(result: str) -> None:
     """A result that is not a Report goes to stdout."""
     click.echo(for_terminal(redact(result)))
+
+
+def show_as(output_format: str, text: str, data: dict[str, object]) -> None:
+    """A result that has no page of its own: Markdown and HTML quote its text."""
+    if output_format == "json":
+        import json
+
+        click.echo(json.dumps({"version": 1, **data}))
+    elif output_format == "markdown":
+        show(code_block(text, "text"))
+    elif output_format == "html":
+        from html import escape
+
+        show(f'<!doctype html><meta charset="utf-8"><pre>{escape(text)}</pre>')
+    else:
+        show(text)

@@ -82,6 +82,13 @@ class Repo:
         done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return done.stdout.decode().strip() or None
 
+    def full_name(self, ref: str) -> str:
+        """Such as refs/tags/v1. Empty for an object id, an expression or an unknown name."""
+        done = self.attempt(
+            "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", ref
+        )
+        return decode(done.stdout).strip()
+
     def commit(self, ref: str) -> str:
         if sha := self.find(ref):
             return sha
@@ -162,5 +169,10 @@ class Repo:
             )
 
     def check_branch_name(self, name: str) -> None:
-        if self.attempt("check-ref-format", "--branch", name).stdout.strip() != encode(name):
+        checked = self.attempt("check-ref-format", "--branch", name).stdout.strip()
+        if checked != encode(name) or name.startswith("refs/"):
             raise UsageError(f"`{name}` is not a valid branch name.", "Choose another.")
+        for ref in self.refs(f"refs/heads/{name.partition('/')[0]}"):
+            other = ref.removeprefix("refs/heads/")
+            if other.startswith(f"{name}/") or name.startswith(f"{other}/"):
+                raise UsageError(f"Git cannot have both `{name}` and `{other}`.", "Choose another.")

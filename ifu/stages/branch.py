@@ -150,11 +150,19 @@ def _recorded_start(session: Session, tip: str) -> Step | None:
 
 
 def _unrecorded_start(session: Session, tip: str) -> Step | None:
-    if upstream_remote(session):
-        merges = _merges_of(session, tip, upstream_commit(session, session.config.fork.branch)[0])
+    store, hint = session.store, session.upstream_hint
+    if hint or upstream_remote(session):
+        upstream = upstream_commit(session, session.config.fork.branch, hint, offline=True)[0]
+        merges = _merges_of(session, tip, upstream)
     else:
-        newest = walk(session.store, "--first-parent", "--merges", "-1", tip)
-        merges = [(commit.sha, commit.parents[0], commit.parents[1]) for commit in newest]
+        fork = session.fork_hint and session.repo.commit(session.fork_hint)
+        merges = []
+        for commit in walk(store, "--first-parent", "--merges", "-1", tip):
+            first, second = commit.parents[:2]
+            swapped = (
+                fork and store.is_ancestor(second, fork) and not store.is_ancestor(first, fork)
+            )
+            merges.append((commit.sha, second, first) if swapped else (commit.sha, first, second))
     steps = (_step(session, *merge) for merge in merges)
     return next((step for step in steps if step and not step.plan.up_to_date), None)
 

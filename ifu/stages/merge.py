@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
+from ifu.history.names import name_for
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.audit import audit
@@ -30,7 +31,7 @@ class MergeOptions(Value, frozen=True):
 
 
 def branch_name(session: Session, target: str) -> str:
-    return f"{target}_IFU_{session.today:%Y%m%d}"
+    return name_for(target, session.today)
 
 
 def without_headers(session: Session) -> Session:

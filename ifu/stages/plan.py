@@ -2,13 +2,16 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ifu.errors import UsageError, did_you_mean
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
+from ifu.history.names import target_of
 from ifu.merge.plan import Plan
 from ifu.stages.ancestry import with_base
 from ifu.stages.session import Session
-from ifu.stages.upstream import upstream_commit
+from ifu.stages.upstream import upstream_commit, upstream_remote
 from ifu.value import Value
 
 
@@ -32,15 +35,14 @@ def target_branches(session: Session, request: Request) -> list[str]:
     if config.targets:
         return [target.branch for target in config.targets]
     if default := config.fork.branch or repo.current_branch():
-        return [re.sub(r"_IFU_\d{8}(_\d+)?$", "", default)]
+        return [target_of(default) or default]
     if request.fork:
         return ["fork"]
     raise UsageError("No branch is checked out.", "Set `fork.branch`, or pass --target BRANCH.")
 
 
 def _branch_named(repo: Repo, ref: str) -> str:
-    full = repo.attempt("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", ref)
-    found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)\n", full.stdout.decode())
+    found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", repo.full_name(ref))
     return found[1] if found else ""
 
 
@@ -57,7 +59,13 @@ def make_plan(session: Session, request: Request) -> Plan:
     upstream, source = upstream_commit(session, target, request.upstream, bool(request.fork))
     if request.base:
         return Plan(fork, upstream, session.repo.commit(request.base), target, source, True, notes)
-    return with_base(session, Plan(fork, upstream, "", target, source, notes=notes))
+    plan = with_base(session, Plan(fork, upstream, "", target, source, notes=notes))
+    if plan.up_to_date and request.fork and request.upstream and upstream_remote(session):
+        note = (
+            "With both --fork and --upstream, only this clone's refs are read; nothing is fetched."
+        )
+        return replace(plan, notes=(*plan.notes, note))
+    return plan
 
 
 def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, tuple[str, ...]]:

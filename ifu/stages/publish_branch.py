@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ifu.errors import UsageError
 from ifu.forge.base import Forge
 from ifu.forge.body import field
+from ifu.history.names import target_of
 from ifu.report.model import Report
 from ifu.smoke.model import SmokeResult
 from ifu.stages.branch import Branch, open_branch, read_branch
@@ -12,7 +13,7 @@ from ifu.stages.headers import restamp
 from ifu.stages.plan import fetch_branch
 from ifu.stages.publish import publish
 from ifu.stages.publish_access import published_target, warn_of_workflows
-from ifu.stages.publish_choice import ifu_pulls, target_of
+from ifu.stages.publish_choice import ifu_pulls
 from ifu.stages.publish_copies import Copies
 from ifu.stages.publish_smoke import check_results
 from ifu.stages.session import Session

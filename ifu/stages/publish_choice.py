@@ -1,12 +1,12 @@
 """One open IFU pull request for each target: find it, or choose the branch of the next."""
 
-import re
 from itertools import count
 
 from ifu.forge.base import LONGEST_BODY, Forge
 from ifu.forge.body import field, is_ifus, rewritten
 from ifu.forge.model import Pull
 from ifu.git.remote import Overtaken
+from ifu.history.names import target_of
 from ifu.merge.plan import Plan
 from ifu.stages.branch import recorded_branch
 from ifu.stages.merge import branch_name
@@ -25,12 +25,6 @@ class Offer(Value, frozen=True):
     def has_work(self) -> bool:
         tip = self.copies.remote
         return not is_ifus(self.pull.body) or bool(tip and self.copies.has_work(tip))
-
-
-def target_of(branch: str) -> str | None:
-    """The target that an IFU branch is named after."""
-    named = re.fullmatch(r"(.+)_IFU_\d{8}(_\d+)?", branch)
-    return named[1] if named else None
 
 
 def ifu_branches(session: Session, target: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What every stage works with: a repository, its config, and a way to show progress."""
 
 import os
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ifu.config.load import Source, load, load_preset, read_file
 from ifu.config.settings import CONFIG_NAME, Config
+from ifu.errors import UsageError
 from ifu.git.repo import Repo
 from ifu.value import Value, decode
 
@@ -21,6 +23,9 @@ class Session(Value, frozen=True):
     repo: Repo
     config: Config
     progress: Callable[[str], None] = lambda message: None
+    # Refs that tell the two sides apart in a merge that has no record.
+    fork_hint: str | None = None
+    upstream_hint: str | None = None
 
     @property
     def store(self) -> "Store":
@@ -30,9 +35,11 @@ class Session(Value, frozen=True):
     def today(self) -> date:
         """In UTC. SOURCE_DATE_EPOCH overrides it, as in reproducible builds."""
         epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
-        return (
-            datetime.fromtimestamp(int(epoch), UTC) if epoch.isdigit() else datetime.now(UTC)
-        ).date()
+        if not epoch:
+            return datetime.now(UTC).date()
+        if not re.fullmatch(r"[0-9]{1,10}", epoch):
+            raise UsageError(f"SOURCE_DATE_EPOCH is `{epoch}`.", "Give it in seconds, or unset it.")
+        return datetime.fromtimestamp(int(epoch), UTC).date()
 
 
 def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) -> Config:

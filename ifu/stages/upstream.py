@@ -8,6 +8,7 @@ from ifu.git.remote import Remote
 from ifu.stages.session import Session
 
 _PRERELEASE = re.compile(r"(?i)[-._]?(rc|alpha|beta|dev|pre|a|b)(?=[-._]?\d*$)")
+_OWN_REF = re.compile(r"refs/(heads|tags)/")
 _HEX = re.compile(r"[0-9a-f]{7,40}")
 
 
@@ -24,8 +25,8 @@ def upstream_commit(
     configured = {each.branch: each.upstream for each in session.config.targets}
     wanted = named or configured.get(target, session.config.upstream.ref)
     local = repo.find(wanted) if named or _HEX.fullmatch(wanted) else None
-    # With --upstream alone, `main` means upstream's main and not the fork's.
-    if local and (offline or not repo.find(f"refs/heads/{wanted}")):
+    # With --upstream alone, `main` and `v2.0` mean upstream's, though the fork may have its own.
+    if local and (offline or (wanted != "HEAD" and not _OWN_REF.match(repo.full_name(wanted)))):
         return local, wanted
     remote = upstream_remote(session)
     if remote is None:

@@ -203,3 +203,14 @@ def test_a_hand_made_merge_is_credited_to_people_not_to_rules(fork):
     ).json
 
     assert (report["conflicts"], [item["how"] for item in report["settled"]]) == ([], ["by hand"])
+
+
+@pytest.mark.parametrize("hint", [("--fork", "dev"), ("--upstream", "upstream")])
+def test_either_ref_tells_the_sides_of_a_merge_with_reversed_parents(fork, hint):
+    fork.diverge({"a.txt": "a\n"}, {"f.txt": "f\n"}, {"u.txt": "u\n"})
+    fork.git("checkout", "-qb", "reversed", "upstream")
+    fork.git("merge", "-q", "dev")
+
+    assert fork.ifu("status", *hint, "--format", "json").json["fork"] == fork.git(
+        "rev-parse", "dev"
+    )

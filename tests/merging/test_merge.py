@@ -204,6 +204,17 @@ class TestFetching:
 
         assert clone.git("rev-parse", f"{BRANCH}^", "dev").split() == [newer, local]
 
+    @pytest.mark.parametrize(
+        ("ref", "text"), [("v2.9", "v2.9"), ("HEAD", "main"), ("main", "main")]
+    )
+    def test_a_name_that_the_fork_has_too_means_upstreams(self, clone, ref, text):
+        clone.git("tag", "v2.9")
+        clone.git("branch", "main")
+
+        clone.ifu("merge", "--upstream", ref, config=self.config(clone, "main"))
+
+        assert clone.show("a.txt").decode() == f"{text}\n"
+
     def test_a_misspelt_ref_gets_a_suggestion(self, clone):
         outcome = clone.ifu("merge", config=self.config(clone, "mian"))
         assert (outcome.status, "Did you mean `main`" in outcome.err) == (2, True)
@@ -291,3 +302,10 @@ class TestUntilBlocked:
         assert outcome.status == 1
         assert fork.git("rev-parse", "upstream") in outcome.out
         assert fork.git("branch", "--list", "*IFU*") == ""
+
+
+@pytest.mark.parametrize(
+    "args", [("--fork=",), ("--upstream=",), ("--branch=dev/x",), ("--branch=refs/heads/x",)]
+)
+def test_an_empty_or_impossible_name_is_bad_usage(fork, args):
+    assert conflicting(fork).ifu("merge", *SIDES, *args).status == 2
