@@ -60,7 +60,8 @@ def make_plan(session: Session, request: Request) -> Plan:
     if request.base:
         return Plan(fork, upstream, session.repo.commit(request.base), target, source, True, notes)
     plan = with_base(session, Plan(fork, upstream, "", target, source, notes=notes))
-    if plan.up_to_date and request.fork and request.upstream and upstream_remote(session):
+    named = request.upstream if request.fork and plan.up_to_date else None
+    if named and session.repo.find(named) and upstream_remote(session):
         note = (
             "With both --fork and --upstream, only this clone's refs are read; nothing is fetched."
         )
