@@ -35,7 +35,7 @@ def accepted(decision: Decision) -> Decision:
     reason = (
         f"Accepted by --accept-proposals; nobody has checked it. {decision.candidates[0].reason}"
     )
-    return replace(decision, state="applied", reason=reason)
+    return replace(decision, state="applied", reason=reason, accepted=True)
 
 
 class Patching:
@@ -66,7 +66,9 @@ class Patching:
         decision = replace(decision, candidates=kept, declined=declined)
         if not faults[0][1]:
             return self.checked(decision)
-        return replace(decision, state="open", strategy="manual", reason=faults[0][1])
+        return replace(
+            decision, state="open", strategy="manual", reason=faults[0][1], accepted=False
+        )
 
     def _read(self, path: str) -> bytes | None:
         if path not in self._patched and path in self._conflicted:

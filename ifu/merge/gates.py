@@ -12,6 +12,7 @@ from ifu.syntax.tokens import INDENT, names_in
 from ifu.value import decode
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
+_CONDITIONAL = re.compile(rb"(?im)^[ \t]*(?:@|(?:if|elif|elseif|and|or)\b).*")
 _COINED = re.compile(rb"[A-Za-z]_+[A-Za-z0-9]|[a-z][A-Z0-9]")
 # Libraries that hipify does not translate.
 CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
@@ -68,7 +69,9 @@ def parallel_work(site: Site, text: bytes) -> str:
 def holds_guard(site: Site, text: bytes) -> str:
     file, written = site.file, b"".join(site.added["fork"])
     is_directive = file.language == "c" and _DIRECTIVE.search(written)
-    if is_directive or mentions_guard(written, file.language, file.setting.config.guards):
+    # An `if` or a `skipif` governs the lines after it. A ternary governs none.
+    tests = b" ".join(_CONDITIONAL.findall(written))
+    if is_directive or mentions_guard(tests, file.language, file.setting.config.guards):
         return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
     return ""
 

@@ -87,6 +87,7 @@ class Decision(Value, frozen=True):
     rule: str = ""  # where the rule was written
     candidates: tuple[Candidate, ...] = ()
     declined: tuple[Declined, ...] = ()
+    accepted: bool = False  # by --accept-proposals
 
 
 class DecidedHunk(Value, frozen=True):

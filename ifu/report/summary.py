@@ -51,7 +51,7 @@ def accepted(report: Report) -> list[Conflict]:
 
 def is_accepted(conflict: Conflict) -> bool:
     """A proposal that --accept-proposals took. It is a guess, and never passes for a rule's."""
-    return conflict.decision.reason.startswith("Accepted by --accept-proposals")
+    return conflict.decision.accepted
 
 
 def tally(names: Iterable[str]) -> str:

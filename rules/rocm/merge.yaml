@@ -4,9 +4,9 @@ rules:
     use:
       - header
       - same-change
-      - reformat
       - keep-guards
       - layout
+      - reformat
       - already-upstream
       - union
       - adjacent

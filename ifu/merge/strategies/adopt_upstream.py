@@ -3,19 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import accumulate
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, File, Offer, Site
 from ifu.merge.diff import edits, similarity
 from ifu.merge.diff3 import Region, clean_text, merge3
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import Token, keys, names_in
+from ifu.syntax.tokens import LINE_END, Token, keys, names_in
 from ifu.value import decode
 
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _PIECE = re.compile(_PATH.pattern + rb"|\S")
 _MOST_CHANGED_LINES = 12
+_LIST_POINTS = 6
+_GATES = (gates.uses_removed_name, gates.parallel_work, gates.holds_guard, gates.adds_cuda_names)
 
 
 def on_hunk(site: Site) -> Answer:
@@ -32,27 +35,36 @@ def _with_both_additions(site: Site) -> Iterator[Offer]:
     if site.by_tokens or not site.keys.base[:-1]:
         return
     for fork_first in (True, False):
-
-        def both(region: Region, fork_first: bool = fork_first) -> list[Token] | None:
-            fork = site.tokens.fork[region.spans.fork]
-            upstream = site.tokens.upstream[region.spans.upstream]
-            if region.spans.base.start < region.spans.base.stop:
-                return _carried(site.tokens.base[region.spans.base], fork, upstream)
-            return fork + upstream if fork_first else upstream + fork
-
-        if merged := site.merge_tokens(both):
+        if merged := site.merge_tokens(partial(_both, site, fork_first)):
             order = "before" if fork_first else "after"
             reason = f"Upstream's version, with the fork's additions {order} upstream's."
-            doubt = "Both sides added at one place. Check the order at every use."
-            yield Offer(merged.text, reason, doubt, lossless=True)
+            doubt = "Check that every use has this order."
+            if fork_first:
+                doubt = gates.first_doubt(site, merged.text, *_GATES)
+            yield Offer(merged.text, reason, doubt, lossless=True, points=_LIST_POINTS)
 
 
-def _carried(base: list[Token], fork: list[Token], upstream: list[Token]) -> list[Token] | None:
-    """Upstream rewrote a stretch into which the fork only inserted: put the insertions after it."""
+def _both(site: Site, fork_first: bool, region: Region) -> list[Token] | None:
+    base, fork, upstream = (
+        tokens[span] for tokens, span in zip(site.tokens, region.spans, strict=True)
+    )
     changes = edits(keys(base), keys(fork))
-    if any(edit.start < edit.end for edit in changes):
+    added = [token for edit in changes for token in fork[edit.new_start : edit.new_end]]
+    if any(edit.start < edit.end for edit in changes) or not _are_entries(added):
         return None
-    return upstream + [token for e in changes for token in fork[e.new_start : e.new_end]]
+    if base:
+        # Upstream rewrote the entries among which the fork had put its own.
+        return upstream + added
+    if not _are_entries(upstream) or keys(added)[:2] == keys(upstream)[:2]:
+        return None
+    return added + upstream if fork_first else upstream + added
+
+
+def _are_entries(tokens: list[Token]) -> bool:
+    """Whole entries of a list bring a comma with them, and close what they open."""
+    found = [key for key in keys(tokens) if key != LINE_END]
+    depths = list(accumulate((key in b"([{") - (key in b")]}") for key in found))
+    return b"," in found[:1] + found[-1:] and min(depths) == depths[-1] == 0
 
 
 def _renamed(site: Site, text: bytes) -> Offer | None:
@@ -65,8 +77,7 @@ def _renamed(site: Site, text: bytes) -> Offer | None:
         text = text[: each.start()] + renames[each[0]] + text[each.end() :]
     old = found[0][0]
     reason = f"Both edits, with upstream's `{decode(renames[old])}` for `{decode(old)}`."
-    doubt = gates.first_doubt(site, text, *gates.COMBINING)
-    return Offer(text, reason, doubt or "Check that the new name means the same.", lossless=True)
+    return Offer(text, reason, gates.first_doubt(site, text, *_GATES))
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
-from ifu.syntax.tokens import keys
+from ifu.syntax.tokens import keys, names_in
 
 _PROVEN_BASE = 10
 
@@ -82,8 +82,10 @@ def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
 
 @lru_cache(maxsize=4)
 def _versions(file: File, side: SideName) -> list[tuple[str, list[bytes], list[Edit]]]:
-    """Only those with a line that the other side wrote in some hunk."""
+    """Only those with a line or a name that the other side wrote in some hunk."""
     wanted = {line.strip() for site in file.sites for line in site.added[OTHER[side]]}
+    if side == "upstream":
+        wanted |= {name for name in names_in(b" ".join(wanted)) - file.names.base if len(name) > 5}
     found = []
     for commit, data in reversed(file.setting.outside.versions(file.path, side)):
         if data != getattr(file.sides, side) and any(line in data for line in wanted):

@@ -10,7 +10,13 @@ def on_hunk(site: Site) -> Answer:
         return [Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)]
     if site.keys.upstream == site.keys.base:
         text = site.by_tokens.text if site.by_tokens else site.hunk.fork
-        doubt = gates.first_doubt(site, text, gates.holds_guard, gates.parallel_work, _fork_rewrote)
+        doubt = gates.first_doubt(
+            site,
+            text,
+            gates.holds_guard,
+            gates.parallel_work,
+            _fork_rewrote,
+        )
         return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]
     return "Both sides changed more than the layout."
 

@@ -2,7 +2,9 @@
 
 from ifu.merge import gates
 from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, Offer, Site
-from ifu.merge.diff import edits, squeezed
+from ifu.merge.diff import distance, edits, squeezed
+
+_LEFT_OUT = "Upstream may have left the rest out on purpose."
 
 
 def on_hunk(site: Site) -> Answer:
@@ -14,14 +16,16 @@ def on_hunk(site: Site) -> Answer:
         text = getattr(site.hunk, side)
         reason = f"{TITLE[side]} made the other side's change too, and more."
         if site.by_tokens and site.by_tokens.keys == getattr(site.keys, side):
-            return [Offer(text, reason, lossless=True)]
+            # Upstream reviewed its version of a large change. The fork's may be an older draft.
+            is_draft = side == "fork" and distance(site.keys.base, site.keys.upstream) > 20
+            return [Offer(text, reason, _LEFT_OUT * is_draft, lossless=True)]
     for side in SIDE_NAMES:
         base, more, less = (squeezed(getattr(site.lines, s)) for s in ("base", side, OTHER[side]))
         only_adds = all(edit.start == edit.end for edit in edits(less, more))
         if site.added[OTHER[side]] and only_adds and not (set(base) - set(less)) & set(more):
             text = getattr(site.hunk, side)
             reason = f"{TITLE[side]} has all of the other side's lines, and more."
-            doubt = "Upstream may have left the fork's extra lines out on purpose."
+            doubt = _LEFT_OUT
             if side == "upstream":
                 doubt = gates.adds_cuda_names(site, text)
             return [Offer(text, reason, doubt)]
