@@ -100,3 +100,12 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert run("demo", "demo", **place).returncode == 0
     done = run("init", "--workflow", "--repo", "demo/fork", **place)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_file_system_encoding_that_is_not_utf8(fork):
+    fork.diverge(*({"ü.py": f"x = {number}\n"} for number in range(3)))
+    ascii_only = {"cwd": fork.path, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    assert run("merge", *SIDES, **ascii_only).returncode == 1
+    assert run("headers", "--all", "--upstream", "upstream", **ascii_only).returncode == 0
+    assert b"Advanced Micro Devices" in (fork.path / "ü.py").read_bytes()

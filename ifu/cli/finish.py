@@ -41,7 +41,7 @@ def command(
     from ifu.stages.plan import Request, target_branches
     from ifu.stages.publish_access import exclusive, has_forge, open_forge
 
-    session = options.open_session(repo, config)
+    session = options.open_session(repo, config, branch=target)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))
     if branch and len(targets) > 1:
         raise UsageError(f"ifu cannot tell where {branch} landed.", "Pass --target too.")

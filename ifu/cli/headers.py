@@ -34,7 +34,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     from ifu.stages.header_job import Selection, stamp_selection
 
     selection = Selection(**given)
-    session = options.open_session(repo, config, selection.branch or selection.fork)
+    session = options.open_session(repo, config, selection.fork, selection.branch)
     outcome = stamp_selection(session, selection, write=not check)
     paths, files = outcome.paths, count(len(outcome.paths), "file")
     if not session.config.headers.enabled:

@@ -17,17 +17,21 @@ class Keyboard:
         self._normal = termios.tcgetattr(self._terminal)
         self._waiting: list[str] = []
         tty.setcbreak(self._terminal, termios.TCSANOW)
+        # Ctrl-C becomes a key, so that it takes effect between answers and never within one.
+        mode = termios.tcgetattr(self._terminal)
+        mode[tty.LFLAG] &= ~termios.ISIG
+        termios.tcsetattr(self._terminal, termios.TCSANOW, mode)
         return self
 
     def __exit__(self, *_: object) -> None:
         termios.tcsetattr(self._terminal, termios.TCSANOW, self._normal)
 
     def read(self) -> str:
-        """An empty string for an interrupt or a closed terminal."""
+        """An empty string for a closed terminal."""
         try:
             if not self._waiting:
                 self._waiting = _KEY.findall(os.read(self._terminal, 64).decode(errors="replace"))
-        except (KeyboardInterrupt, OSError):
+        except OSError:
             return ""
         return self._waiting.pop(0) if self._waiting else ""
 

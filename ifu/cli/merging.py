@@ -52,7 +52,7 @@ class Arguments(NamedTuple):
     branch: str | None = None
 
     def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
-        session = options.open_session(self.repo, self.config, self.fork or self.target)
+        session = options.open_session(self.repo, self.config, self.fork, self.target)
         from ifu.stages.plan import Request, make_plan
 
         with importing("ifu.stages.merge", "ifu.cli.output", "ifu.stages.decide", "ifu.audit.run"):

@@ -45,7 +45,7 @@ def command(
     from ifu.stages.publish_smoke import read_results
 
     results = read_results(smoke_results) if smoke_results else None
-    session = options.open_session(repo, config, branch)
+    session = options.open_session(repo, config, branch=branch)
     with open_forge(session) as forge, exclusive(session):
         check_access(forge)
         report = despite_races(session, lambda: publish_branch(session, forge, branch, results))

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,13 @@ def command(
     from ifu.stages.branch import open_branch
     from ifu.stages.settle import Desk
 
-    session = options.open_session(given["repo"], given["config"], given["branch"])
+    session = options.open_session(given["repo"], given["config"], branch=given["branch"])
+    # A path may be typed from the current folder, or pasted from a report.
+    typed = (options.path_in(session.repo.work_tree, name) for name in names)
+    names = tuple(
+        path if os.path.lexists(name) or name.startswith(("./", "../")) else name
+        for name, path in zip(names, typed, strict=True)
+    )
     desk = Desk(session, open_branch(session, given["branch"]))
     stamp = True
     if worktree:

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,10 +91,7 @@ def explain(
     from ifu.config.withheld import withheld_test
 
     opened, settings = _open(repo, config, fork)
-    root = opened.work_tree if opened else None
-    if root and Path(os.path.abspath(path)).is_relative_to(root):
-        path = os.path.relpath(path, root)
-    path = os.path.normpath(path)
+    path = options.path_in(opened.work_tree if opened else None, path)
     rule, *hidden = [rule for rule in settings.rules if matches(rule.paths, path)] or [NO_RULE]
     withheld = withheld_test(settings)(path)
     lines = [path]

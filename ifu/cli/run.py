@@ -67,7 +67,7 @@ def command(**given: Any) -> int:
     from ifu.stages.publish import despite_races
     from ifu.stages.publish_due import RunOptions, wants_smoke
 
-    session = options.open_session(args.repo, args.config, args.fork)
+    session = options.open_session(args.repo, args.config, args.fork, args.target)
     targets = target_branches(session, Request(args.fork, args.upstream, args.target))
     if len(targets) > 1 and (args.fork or args.upstream or args.output_format == "html"):
         raise UsageError(

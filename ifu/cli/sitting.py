@@ -66,7 +66,7 @@ class Sitting:
                 key = _ALIASES.get(key, key)
                 if key not in _SCROLLS:
                     self.scroll = 0
-                if key in ("q", "\x04", "") or (conflict is None and key == "\r"):
+                if key in ("q", "\x03", "\x04", "") or (conflict is None and key == "\r"):
                     return
                 try:
                     self.message = Text(one_line(self._act(key, conflict)), style="green")

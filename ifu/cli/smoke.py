@@ -64,7 +64,7 @@ def command(
 
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
-    session = options.open_session(repo, config)
+    session = options.open_session(repo, config, branch=branch)
     only = smoke_run.select(session.config.smoke, names, types)
     report = _subject(session, revision, branch)
     if cancel:

@@ -29,6 +29,6 @@ def command(
     from ifu.stages.branch import open_branch
     from ifu.stages.status import status
 
-    session = options.open_session(repo, config, branch)
+    session = options.open_session(repo, config, branch=branch)
     report = status(session, open_branch(session, branch))
     return emit(session, report, output_format, "full" if verbose else "normal")

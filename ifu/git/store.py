@@ -115,7 +115,8 @@ class Store:
 
     def entry(self, treeish: str, path: str) -> Entry | None:
         try:
-            found = self._tree(treeish)[path]
+            # pygit2 encodes it as the file system does, which need not be UTF-8.
+            found = self._tree(treeish)[os.fsdecode(encode(path))]
         except KeyError:
             return None
         assert found.filemode is not None

@@ -1,5 +1,7 @@
 """Read an IFU branch back from git: its merges, its two sides, and who has committed to it."""
 
+import re
+
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
@@ -11,6 +13,8 @@ from ifu.stages.ancestry import complete_history
 from ifu.stages.session import Session
 from ifu.stages.upstream import upstream_commit, upstream_remote
 from ifu.value import Value
+
+_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 
 class NoMerge(UsageError):
@@ -173,13 +177,15 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
     inside = {first.commit, *(commit.sha for commit in later)}
     unlanded = {first.commit}
     plan, merges, stamps, by_hand = first.plan, [first], [], []
-    records = [first.record] if first.record else []
+    records = {first.commit: [first.record] if first.record else []}
+    reverts: dict[str, str] = {}
     touched = not first.record or first.record.tree != store.tree_of(first.commit)
     for commit in later:
         if commit.parents[0] in unlanded:
             unlanded.add(commit.sha)
         record = _own_record(session, commit)
-        records += [record] if record else _quoted_answers(session, commit)
+        records[commit.sha] = [record] if record else _quoted_answers(session, commit)
+        reverts |= dict.fromkeys(_REVERTS.findall(store.message(commit.sha)), commit.sha)
         touched |= not is_automatic(session, commit)
         if not record and len(commit.parents) == 1:
             by_hand.append(commit.sha)
@@ -197,11 +203,24 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
                 if commit.sha not in unlanded and (step := _step(session, commit.sha, own, parent)):
                     return _follow(session, step, tip, name)
                 plan = replace(plan, upstream=parent)
-    return Branch(
-        name, tip, plan, tuple(merges), tuple(records), touched, tuple(stamps), tuple(by_hand)
-    )
+    standing = _standing(records, reverts)
+    return Branch(name, tip, plan, tuple(merges), standing, touched, tuple(stamps), tuple(by_hand))
 
 
 def _quoted_answers(session: Session, commit: Commit) -> list[Record]:
     """People's answers still count after they squash their commits into one."""
     return [r for r in read_records(session.store.message(commit.sha)) if r.kind == "resolve"]
+
+
+def _standing(records: dict[str, list[Record]], reverts: dict[str, str]) -> tuple[Record, ...]:
+    """Without the answers that `git revert` took back."""
+
+    def is_reverted(commit: str) -> bool:
+        return commit in reverts and not is_reverted(reverts[commit])
+
+    return tuple(
+        record
+        for commit, in_commit in records.items()
+        for record in in_commit
+        if record.kind != "resolve" or not is_reverted(commit)
+    )

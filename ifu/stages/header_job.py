@@ -1,5 +1,6 @@
 """`ifu headers` on its own: choose the files, then commit or edit them."""
 
+import os
 from pathlib import Path
 
 from ifu.errors import UsageError
@@ -9,7 +10,7 @@ from ifu.stages.branch import Branch, NoMerge, open_branch, read_branch
 from ifu.stages.headers import commit_headers, missing_headers
 from ifu.stages.session import Session
 from ifu.stages.upstream import upstream_commit, upstream_remote
-from ifu.value import Value
+from ifu.value import Value, encode
 
 
 class Selection(Value, frozen=True):
@@ -57,7 +58,7 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         )
     for path in paths:
         # The file on disk, which may have other line ends than the blob.
-        file = repo.work_tree / path
+        file = repo.work_tree / os.fsdecode(encode(path))
         stamp = Stamp(session.config.headers, session.today.year, path in touched)
         file.write_bytes(stamped(path, file.read_bytes(), store.file(upstream, path), stamp))
     return Outcome(paths)

@@ -88,6 +88,16 @@ def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, t
     return remote, (f"The local {target} has commits that {name} lacks. They were left out.",)
 
 
+def branch_anywhere(session: Session, name: str) -> str | None:
+    """A branch's commit, from this clone or else from the fork's remote."""
+    repo, remote = session.repo, session.config.fork.remote
+    if sha := repo.find(name) or repo.find(f"refs/remotes/{remote}/{name}"):
+        return sha
+    for sha in repo.refs(f"refs/remotes/*/{name}").values():
+        return sha
+    return fetch_branch(repo, remote, name) if remote in repo.remotes else None
+
+
 def fetch_branch(repo: Repo, remote_name: str, branch: str) -> str | None:
     """The commit of a branch on the fork's remote, or None if it has no such branch."""
     remote, ref = Remote(repo, remote_name), f"refs/heads/{branch}"

@@ -44,14 +44,19 @@ class Session(Value, frozen=True):
 
 def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) -> Config:
     """`named`, else the work tree's config, else that of the fork's commit, else the preset."""
-    work_tree = repo.work_tree if repo else Path.cwd()
-    if named is None and work_tree and (work_tree / CONFIG_NAME).exists():
-        named = Path(os.path.relpath(work_tree / CONFIG_NAME))
-    if named is not None:
-        return load(str(named), Source(read_file, lambda path: _inside(work_tree, path)))
+    if (file := config_file(repo, named)) is not None:
+        work_tree = repo.work_tree if repo else None
+        return load(str(file), Source(read_file, lambda path: _inside(work_tree, path)))
     if repo and (commit := repo.find(fork or "HEAD")):
         return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")
+
+
+def config_file(repo: Repo | None, named: Path | None) -> Path | None:
+    folder = repo.work_tree if repo else Path.cwd()
+    if named is None and folder and (folder / CONFIG_NAME).exists():
+        return Path(os.path.relpath(folder / CONFIG_NAME))
+    return named
 
 
 def config_in(store: "Store", commit: str) -> Config | None:

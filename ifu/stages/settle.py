@@ -19,8 +19,9 @@ from ifu.stages.branch import Branch, read_branch
 from ifu.stages.commits import record_of, write_commit
 from ifu.stages.edits import apply_entries
 from ifu.stages.headers import restamp
+from ifu.stages.ledger import redo_merges
 from ifu.stages.session import Session
-from ifu.stages.status import audit_branch, redo_merges, survey
+from ifu.stages.status import audit_branch, survey
 
 
 class Rejected(UsageError):

@@ -7,34 +7,14 @@ from ifu.merge.assemble import Ids
 from ifu.merge.locate import locate, reopened
 from ifu.merge.markers import Block
 from ifu.merge.model import Conflict, Decision
-from ifu.report.model import Report, Settled, Withheld
+from ifu.report.model import Report, Settled
 from ifu.stages.branch import Branch
-from ifu.stages.combine import combine
+from ifu.stages.ledger import Known, Ledger, redo_merges
 from ifu.stages.markers import blocks_in, with_lines
 from ifu.stages.merge import audited, count_upstream, without_headers
 from ifu.stages.session import Session, config_in
-from ifu.stages.steps import combine_update
-from ifu.value import Value
 
 _OTHER_RULES = Decision("applied", "rules", "The rules that the merge was made with settled it.")
-
-
-class Known(Value, frozen=True):
-    """A conflict of one of the branch's merges."""
-
-    conflict: Conflict
-    tree: str  # the merge as it comes out today
-    commit: str  # the merge as it was written
-    left: bool  # the merge left it for a person
-    recorded: bool  # ifu made the merge
-
-
-class Ledger(Value, frozen=True):
-    """The branch's merges, done again. It stays true while people commit answers."""
-
-    known: dict[str, Known]
-    withheld: tuple[Withheld, ...]
-    notes: tuple[str, ...]
 
 
 def status(session: Session, branch: Branch, with_audit: bool = True) -> Report:
@@ -62,40 +42,14 @@ def _with_waivers_of(session: Session, branch: Branch) -> Session:
     return replace(session, config=replace(config, audit=audit))
 
 
-def redo_merges(session: Session, branch: Branch) -> Ledger:
-    known: dict[str, Known] = {}
-    withheld: dict[str, Withheld] = {}
-    notes: list[str] = []
-    whole = branch.merges[0].plan
-    for step in branch.merges:
-        record = step.record
-        accept = record is not None and "accept-proposals" in record.options
-        if record and "update" in record.options:
-            report = combine_update(session, step.plan, whole, record.kind == "catch-up", accept)
-            whole = replace(whole, fork=record.fork, upstream=record.upstream)
-        else:
-            report = combine(session, step.plan, accept)
-        # A later conflict over the whole of a path stands in for an earlier one.
-        again = {(conflict.path, conflict.kind) for conflict in report.conflicts if conflict.whole}
-        known = {
-            i: k
-            for i, k in known.items()
-            if not k.conflict.whole or (k.conflict.path, k.conflict.kind) not in again
-        }
-        for conflict in report.conflicts:
-            left = record is None or conflict.id in record.left
-            known[conflict.id] = Known(conflict, report.tree, step.commit, left, record is not None)
-        withheld |= {item.path: item for item in report.withheld}
-        notes += [note for note in report.notes if note not in notes]
-    return Ledger(known, tuple(withheld.values()), tuple(notes))
-
-
 def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, dict[str, Block]]:
     """The state at the branch's tip, and the markers of each open conflict by id."""
     store = session.store
     answers = {identity: how for record in branch.records for identity, how in record.settled}
     # Of two hunks with the same text, the one that is not answered yet has the markers.
-    order = sorted(ledger.known.values(), key=lambda k: (not k.left, k.conflict.id in answers))
+    order = sorted(
+        ledger.known.values(), key=lambda k: (not k.left, k.conflict.id in answers, k.superseded)
+    )
     blocks = blocks_in(store, branch.plan, branch.tip)
     marked = locate((k.conflict for k in order), blocks, Ids(ledger.known))
     marks = {conflict.id: block for conflict, block in marked}
@@ -118,11 +72,11 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
             and not _settled_by_hand(session, branch.tip, known, edited)
         ):
             conflicts.append(reopened(conflict))
-        elif known.commit == branch.merges[-1].commit or conflict.path not in blocks:
+        elif not known.superseded or conflict.path not in blocks:
             settled.append(Settled(identity, conflict.path, "by hand"))
     for tree, in_tree in applied.items():
         conflicts += with_lines(store, in_tree, tree, branch.tip)
-    taken = [item for item in ledger.withheld if answers.get(item.id) == "took upstream"]
+    taken = [item for item in ledger.withheld if item.id in answers]
     report = Report(
         branch.plan,
         store.tree_of(branch.tip),

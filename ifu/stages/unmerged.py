@@ -28,11 +28,11 @@ def prepare(desk: Desk, folder: Path) -> int:
             )
         worktree.advance(repo, branch.name, branch.tip, branch.tip)
         worktree.add_worktree(repo, folder, branch.name)
-    elif current.resolve() != folder:
+    elif not (folder.is_dir() and folder.is_relative_to(current.resolve())):
         raise UsageError(
             f"{branch.name} is checked out in {current}.", f"Pass --worktree {current}."
         )
-    checkout = Repo(folder)
+    checkout = Repo(current or folder)
     if worktree.staged_changes(checkout):
         raise UsageError(
             f"{folder} has staged changes.", "Run `ifu resolve --continue`, or commit them."

@@ -214,3 +214,33 @@ def test_either_ref_tells_the_sides_of_a_merge_with_reversed_parents(fork, hint)
     assert fork.ifu("status", *hint, "--format", "json").json["fork"] == fork.git(
         "rev-parse", "dev"
     )
+
+
+def test_a_path_is_read_from_the_current_folder(fork, monkeypatch):
+    fork.diverge(*({"a.txt": f"{word}\n", "src/a.txt": f"{word} in src\n"} for word in "bfu"))
+    fork.merge(config=RULES)
+    fork.git("checkout", "-q", BRANCH)
+    monkeypatch.chdir(fork.path / "src")
+
+    fork.ifu("resolve", "a.txt", "--take", "upstream", config=RULES)
+    assert (fork.show("src/a.txt"), b"<<<<<<<" in fork.show("a.txt")) == (b"u in src\n", True)
+
+    assert fork.ifu("resolve", "../a.txt", "--take", "fork", config=RULES).status == 0
+
+
+def test_reverting_an_answer_opens_the_conflict_again(branch):
+    branch.ifu("resolve", "gone.txt", "--take", "upstream")
+    branch.git("revert", "--no-edit", "HEAD")
+    assert left(branch) == branch.ids
+
+
+def test_a_branch_that_only_the_remote_has_supplies_its_config(fork, tmp_path):
+    fork.diverge(
+        {"a.txt": "a\n"}, {"ifu.yaml": "smoke: {steps: [{name: a, run: 'false'}]}"}, {"u": ""}
+    )
+    fork.merge()
+    clone = Fork(tmp_path / "clone", fork.path, "--branch", "upstream")
+
+    [step] = clone.ifu("smoke", "--branch", BRANCH, "--format", "json").json["smoke"]["steps"]
+
+    assert step["status"] == "failed"

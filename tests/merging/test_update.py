@@ -100,3 +100,28 @@ def test_a_pin_that_the_target_moves_is_not_taken_for_an_answer(fork):
     fork.commit({"sub": Submodule("4" * 40)})
 
     assert left(fork.merge("--update", config=MANUAL)) == [("sub", "submodule")]
+
+
+@pytest.mark.parametrize("side", ["fork", "upstream"])
+def test_open_conflicts_follow_their_files_when_upstream_renames_them(fork, side):
+    other = text().replace("line", "row")
+    fork.diverge(
+        {"gone.txt": text(), "b.txt": other},
+        {"gone.txt": None, "b.txt": other.replace("row 3\n", "f\n")},
+        {"gone.txt": text((1, "u")), "b.txt": other.replace("row 3\n", "u\n")},
+    )
+    fork.merge(config=MANUAL)
+    newer = {"moved.txt": text((1, "u"), (30, "newer")), "c.txt": fork.show("b.txt", "upstream")}
+    fork.commit({"gone.txt": None, "b.txt": None, **newer}, on="upstream")
+
+    report = fork.merge("--update", config=MANUAL)
+
+    assert (left(report), report["settled"]) == (
+        [("c.txt", "text"), ("moved.txt", "modify/delete")],
+        [],
+    )
+    fork.ifu("resolve", "moved.txt", "c.txt", "--take", side, "--branch", BRANCH, config=MANUAL)
+    if side == "fork":
+        assert fork.paths() == {"c.txt"}
+    else:
+        assert fork.git("diff", "upstream", BRANCH) == ""
