@@ -1,5 +1,7 @@
 """Which commits a merge joins."""
 
+from msgspec.structs import replace
+
 from ifu.merge.sides import Sides
 from ifu.value import Value
 
@@ -13,6 +15,9 @@ class Plan(Value, frozen=True):
     chosen_base: bool = False  # ifu picked the base, because git's own would be wrong
     notes: tuple[str, ...] = ()  # what is unusual about this history
     blocked_by: str = ""  # with --until-blocked, the upstream commit that stops the rest
+
+    def noted(self, note: str) -> "Plan":
+        return replace(self, notes=(*self.notes, note))
 
     @property
     def commits(self) -> Sides[str]:

@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec.structs import replace
-
 from ifu.errors import UsageError, did_you_mean
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
@@ -65,7 +63,7 @@ def make_plan(session: Session, request: Request) -> Plan:
         note = (
             "With both --fork and --upstream, only this clone's refs are read; nothing is fetched."
         )
-        return replace(plan, notes=(*plan.notes, note))
+        return plan.noted(note)
     return plan
 
 

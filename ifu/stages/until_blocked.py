@@ -46,7 +46,7 @@ def until_blocked(session: Session, plan: Plan, options: MergeOptions) -> Plan:
         f"Stopped after {taken:,} of {len(commits):,} upstream commits. The next needs a person "
         f"in {paths}: {blocker.sha} {blocker.subject}"
     )
-    return replace(short, notes=(*short.notes, note), blocked_by=blocker.sha)
+    return replace(short, blocked_by=blocker.sha).noted(note)
 
 
 def _up_to(session: Session, plan: Plan, upstream: str) -> Plan:

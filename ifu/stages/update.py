@@ -44,6 +44,12 @@ def update(session: Session, branch: Branch, plan: Plan, options: MergeOptions) 
     store = session.store
     if store.is_ancestor(branch.merges[0].commit, plan.fork):
         raise UsageError(f"{branch.name} has already landed.", "Merge without --update.")
+    if plan.chosen_base and plan.base != branch.plan.base:
+        raise UsageError(
+            f"An earlier IFU was reverted or squashed on {plan.target} after {branch.name} began, "
+            "and an update would merge that wrongly.",
+            "Start a new branch with `ifu merge --branch NAME`. It reuses this one's resolutions.",
+        )
     options = replace(options, headers=options.headers and "no-headers" not in branch.options)
     tip, whole = branch.tip, branch.plan
     if not store.is_ancestor(plan.fork, tip):

@@ -87,6 +87,30 @@ def test_a_reverted_ifu_comes_again(first_ifu, landing):
     assert "nothing new" in fork.ifu("merge", *SIDES, "--branch", "third").out.lower()
 
 
+def test_a_revert_that_a_later_merge_went_over_is_named(first_ifu):
+    fork = first_ifu
+    fork.git("merge", "-q", "--no-ff", BRANCH)
+    fork.git("revert", "--no-edit", "-m", "1", "HEAD")
+    revert = fork.git("rev-parse", "HEAD")
+    fork.commit({"d.txt": "d\n"}, on="upstream")
+    fork.git("merge", "-q", "upstream")
+
+    assert f"git revert {revert[:10]}" in " ".join(fork.merge("--branch", "second")["notes"])
+
+    fork.git("revert", "--no-edit", revert)
+    assert fork.merge("--branch", "second")["notes"] == []
+
+
+def test_an_update_is_refused_once_an_earlier_ifu_is_reverted_under_it(first_ifu):
+    fork = first_ifu
+    fork.git("merge", "-q", "--no-ff", BRANCH)
+    tip = second_ifu(fork)["commit"]
+    fork.git("revert", "--no-edit", "-m", "1", "HEAD")
+
+    assert fork.ifu("merge", *SIDES, "--update", "--branch", "second").status == 2
+    assert fork.git("rev-parse", "second") == tip
+
+
 def test_an_ordinary_revert_is_left_alone(first_ifu):
     fork = first_ifu
     fork.git("merge", "-q", "--no-ff", BRANCH)

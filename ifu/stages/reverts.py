@@ -1,0 +1,68 @@
+"""A reverted merge is still an ancestor, so git would never bring its changes again."""
+
+from msgspec.structs import replace
+
+from ifu.git.log import walk
+from ifu.git.store import Store
+from ifu.merge.plan import Plan
+from ifu.merge.sides import Commit
+from ifu.stages.session import Session
+
+# Without a date to stop at, git walks both histories back to the day of the fork.
+_LOOK_BACK_SECONDS = 90 * 24 * 3600
+
+
+def fork_history(session: Session, plan: Plan) -> list[Commit]:
+    """The fork's own commits since some time before the base, oldest first."""
+    oldest = min(map(session.store.time, (plan.base, plan.fork))) - _LOOK_BACK_SECONDS
+    limits = (f"--max-age={max(0, oldest)}", f"{plan.base}..{plan.fork}")
+    return walk(session.store, "--topo-order", "--reverse", *limits)
+
+
+def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
+    """The newest merge comes again if it was reverted. An older one can only be named."""
+    store = session.store
+    own = {commit.sha for commit in history}
+    reverts: list[Commit] = []
+    for commit in reversed(history):
+        if len(commit.parents) == 1 and "revert" in store.message(commit.sha).lower():
+            reverts.append(commit)
+        merged = [parent for parent in commit.parents if parent not in own]
+        if not reverts or len(commit.parents) != 2 or not merged:
+            continue
+        upstream = plan.base if plan.base in merged else merged[-1]
+        revert = _revert_of(store, commit, upstream, plan.fork, reverts)
+        if revert is None or not store.is_ancestor(upstream, plan.base):
+            continue
+        earlier = next(iter(store.merge_bases(*commit.parents)), upstream)
+        if earlier == upstream:
+            continue
+        cause = f"The merge {commit.sha[:10]} of upstream's {upstream[:10]} was reverted"
+        if upstream == plan.base:
+            plan = replace(plan, base=earlier, chosen_base=True).noted(
+                f"{cause}, so git takes changes for merged that the fork lacks. "
+                f"They come again, from {earlier[:10]}."
+            )
+            return before_reverts(session, plan, fork_history(session, plan))
+        plan = plan.noted(
+            f"{cause}, and later merges went over it, so the fork still lacks its changes and no "
+            f"merge will bring them. To get them back, run `git revert {revert.sha[:10]}`."
+        )
+    return plan
+
+
+def _revert_of(
+    store: Store, merge: Commit, upstream: str, fork: str, reverts: list[Commit]
+) -> Commit | None:
+    """The revert, if most files that the merge brought are still back as they were."""
+    before = next(parent for parent in merge.parents if parent != upstream)
+    changed = store.diff(before, merge.sha)
+    # A file that was merged or conflicted may be back because a person kept the fork's side.
+    differing = {change.path for change in store.diff(upstream, merge.sha)}
+    telling = [change for change in changed if change.path not in differing] or changed
+    since = {change.path for change in store.diff(before, fork)}
+    back = {change.path for change in telling} - since
+    if 2 * len(back) <= len(telling):
+        return None
+    touching = (r for r in reverts if any(c.path in back for c in store.diff(r.parents[0], r.sha)))
+    return next(touching, None)
