@@ -93,7 +93,9 @@ class Desk:
             )
         tree = store.write_files(tree, patched)
         self.check(tree, [*contents, *patched])
-        settled = {c.id: f"took {candidate.strategy}" for c, candidate in answers}
+        settled = {
+            c.id: f"took {candidate.strategy.removeprefix('take-')}" for c, candidate in answers
+        }
         for item in items:
             if isinstance(item, Withheld):
                 tree = self._take_withheld(tree, item, take)
