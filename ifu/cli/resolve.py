@@ -65,8 +65,9 @@ def command(
     if worktree:
         left = unmerged.prepare(desk, worktree)
         say(
-            f"{count(left, 'path')} unmerged in {worktree}. Settle them with `git mergetool`, or "
-            "edit and `git add` them. Then run `ifu resolve --continue` there."
+            f"{count(left, 'path')} unmerged in {worktree.resolve()}. Settle them with "
+            "`git mergetool`, or edit and `git add` them. "
+            "Then run `ifu resolve --continue` there."
         )
         return int(left > 0)
     if collect:
