@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple, Protocol
 from ifu.config.rules import Rule
 from ifu.config.settings import Config
 from ifu.merge.align import as_hunk
-from ifu.merge.diff import edits, place_in, squeezed
+from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
 from ifu.merge.model import Hunk, Patch, PathConflict, Segments
 from ifu.merge.sides import Entry, Sides
 from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at, split_lines
 from ifu.syntax.tokens import Token, keys, names_in, tokenize
@@ -147,14 +148,17 @@ class File:
         return File(self.path, sides, merge3(sides), self.setting)
 
     @cached_property
-    def spans(self) -> dict[SideName, list[tuple[int, int]]]:
-        """The lines of each hunk in each side's own file."""
-        found: dict[SideName, list[tuple[int, int]]] = {}
-        for side in SIDE_NAMES:
-            changes = edits(split_lines(getattr(self.completed, side)), getattr(self.lines, side))
-            starts = ((getattr(site.line, side), getattr(site.lines, side)) for site in self.sites)
-            found[side] = [place_in(changes, start, start + len(arm)) for start, arm in starts]
-        return found
+    def fork_sides(self) -> list[Side]:
+        """Which platforms see each line of `completed.fork`."""
+        return line_sides(self.completed.fork, self.language, self.setting.config.guards)
+
+    @cached_property
+    def own_edits(self) -> dict[SideName, list[Edit]]:
+        """From `completed` to each side's own file: the other side's clean edits, undone."""
+        return {
+            side: edits(split_lines(getattr(self.completed, side)), getattr(self.lines, side))
+            for side in SIDE_NAMES
+        }
 
 
 class Setting(Value, frozen=True):
@@ -194,6 +198,11 @@ class Site:
     def lead(self) -> bytes:
         """The start of the statement or comment that the hunk begins inside of."""
         return lead_at(self.file.completed.upstream, self.file.language, self.line.upstream)
+
+    def span(self, side: SideName) -> tuple[int, int]:
+        """Its lines in that side's own file."""
+        start = getattr(self.line, side)
+        return place_in(self.file.own_edits[side], start, start + len(getattr(self.lines, side)))
 
     def tokenize(self, text: bytes) -> list[Token]:
         if len(text) > _MOST_TOKENIZED_BYTES:

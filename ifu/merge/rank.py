@@ -1,11 +1,15 @@
 """Put a hunk's offers in order, by points for the strategy and for the evidence."""
 
+import re
 from typing import NamedTuple
 
-from ifu.merge.context import SIDE_NAMES, Site
+from ifu.merge.context import SIDE_NAMES, Offer, Site
 from ifu.merge.evidence import SIGNS, Facts, Shape
 from ifu.merge.gates import uses_removed_name
 from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
+from ifu.syntax.source import code_only
+from ifu.syntax.tokens import names_in
+from ifu.value import decode
 
 _SHAPE_POINTS: dict[Shape, int] = {"fork": -5, "upstream": 0, "merged": -1, "both": -10}
 # An answer that several strategies reach gets the points of each.
@@ -19,8 +23,16 @@ _STRATEGY_POINTS = {
     "adopt-upstream": 2,
 }
 _LEANS_ON_A_REMOVED_NAME = -4
+_DROPS_THE_FORKS_DEFINITION = -4
+_DROPS_WHAT_IS_USED = -50
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
+
+
+_DEFINITION = re.compile(
+    rb"(?m)^(?:[ \t]*(?:async def|def|class|struct|#[ \t]*define)[ \t]+"
+    rb"|\w[\w:<>*& ]*[ *&](?=\w+\())(\w+)"
+)
 
 
 class Ranked(NamedTuple):
@@ -50,10 +62,25 @@ def rank(site: Site, options: list[Option]) -> list[Ranked]:
             points += _LEANS_ON_A_REMOVED_NAME
         points += _ASKED_FOR * (first.strategy in named and is_selective)
         evidence = next((sign.says for sign in signs if sign.says), "")
+        if lost := _lost_definitions(site, first.offer):
+            used = sorted(lost & site.file.clean_names)
+            points += _DROPS_WHAT_IS_USED if used else _DROPS_THE_FORKS_DEFINITION
+            evidence = (
+                f"It drops `{decode(min(used or lost))}`{', which is still used' * bool(used)}."
+            )
         is_blunt = first.strategy in (*SIDE_TAKERS, "keep-both")
         is_backed = is_selective or not is_blunt or any(sign.suffices for sign in signs)
         scored.append((points, Ranked(first, evidence, is_backed)))
     return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _lost_definitions(site: Site, offer: Offer) -> set[bytes]:
+    """What the fork defines here, upstream's file knows nothing of, and the offer leaves out."""
+    if site.file.language not in ("c", "python"):
+        return set()
+    defined = set(_DEFINITION.findall(code_only(site.hunk.fork, site.file.language)))
+    kept = names_in(b" ".join([offer.text, *(patch.new for patch in offer.patches)]))
+    return defined - kept - site.file.names.base - site.file.names.upstream
 
 
 def shape_of(site: Site, option: Option) -> Shape:

@@ -12,8 +12,8 @@ from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only, not_code, split_lines, statements
 
-_AT_THE_EDGE = "Upstream added lines at the edge of a guard. They may belong on either side of it."
-_REWRITTEN = "Upstream rewrote the lines around the edge of a guard."
+_AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
+_REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
 _EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
 
 
@@ -46,7 +46,10 @@ class Reguarding:
             inside = self._needs_cuda(room) == likelier
             place = max(places[-1], room.high if inside == (scaffold.depth < depth) else room.low)
             if room.doubt:
-                notes.append(Note(room.low, room.high, room.doubt))
+                where = "inside" if inside else "outside"
+                if scaffold.depth == depth:
+                    where = "after" if place == room.low else "before"
+                notes.append(Note(room.low, room.high, room.doubt.format(where)))
             held: list[bytes] = (
                 self.source.view[previous.at : scaffold.at] if previous and depth else []
             )

@@ -81,6 +81,7 @@ def _needs_nobody(claim: Claim, is_applied: bool) -> bool:
 class _Search:
     def __init__(self, file: File, inquiries: list[Inquiry]) -> None:
         self.sites, self.inquiries, self.trial = file.sites, inquiries, Trial(file)
+        self._sides_passing: dict[str, bool] = {}
         self._ranked: dict[int, list[Ranked]] = {}
 
     def ranked(self, number: int) -> list[Ranked]:
@@ -126,6 +127,8 @@ class _Search:
         answers = list(start)
         for number in range(len(answers)):
             for option in self.preferred(number):
+                if self.trial.is_spent:
+                    return answers
                 changed = [*answers[:number], option.offer.text, *answers[number + 1 :]]
                 if quickly:
                     problem = self.trial.fault_of_one(answers, number, option.offer.text)
@@ -155,13 +158,18 @@ class _Search:
         is_backed = fits and verified[0].is_backed
         return inquiry.decision(candidates, "proposed" if is_backed else "open", is_usable=fits)
 
+    def _side_passes(self, side: str) -> bool:
+        if side not in self._sides_passing:
+            answers = [getattr(site.hunk, side) for site in self.sites]
+            self._sides_passing[side] = not self.trial.fault(answers)
+        return self._sides_passing[side]
+
     def _passes(self, option: Option, number: int, answers: list[bytes]) -> bool:
         text = option.offer.text
         problem = self.trial.fault_of_one(answers, number, text)
         for side in ("fork", "upstream") if problem else ():
             # Where git paired unrelated code, a side may fit only with that side of other hunks.
-            all_from_side = [getattr(site.hunk, side) for site in self.sites]
-            if text == all_from_side[number] and not self.trial.fault(all_from_side):
+            if text == getattr(self.sites[number].hunk, side) and self._side_passes(side):
                 return True
         if problem:
             self.inquiries[number].failed(option, problem)

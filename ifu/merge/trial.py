@@ -13,6 +13,10 @@ from ifu.syntax.tokens import names_in
 
 Answers = Sequence[bytes]  # one text for each hunk
 
+# Trying each candidate of each hunk costs hunks times size. Past this, only whole files are tried.
+_MOST_BYTES_TRIED = 1_500_000
+_TOO_MANY = "The file has too many hunks to try every candidate."
+
 
 class Trial:
     """A function that has no hunk, and that a parent has word for word, is not read again."""
@@ -27,6 +31,7 @@ class Trial:
             else part
             for part in file.segments
         )
+        self._tried = 0
         self._faults: dict[tuple[bytes, ...], str | None] = {}
         self._excerpts: dict[tuple[int, tuple[bytes, ...]], tuple[bytes, bytes] | None] = {}
 
@@ -42,6 +47,10 @@ class Trial:
             lambda text: without_functions(text, file.language, self._names, was_left_out)
         )
 
+    @property
+    def is_spent(self) -> bool:
+        return self._tried > _MOST_BYTES_TRIED and self._file.language is not None
+
     def fault(self, answers: Answers) -> str | None:
         key, file = tuple(answers), self._file
         if key not in self._faults:
@@ -49,6 +58,7 @@ class Trial:
             parents = (sides.fork, sides.upstream)
             if syntax_error(file.path, text) and any(syntax_error(file.path, p) for p in parents):
                 sides, text = file.sides, b"".join(_filled(file.segments, key))
+            self._tried += len(text)
             self._faults[key] = fault(file.path, sides, text, self._guards)
         return self._faults[key]
 
@@ -56,10 +66,13 @@ class Trial:
         """The fault of changing one of some answers that pass. It reads only the code near by."""
         if text == sound[number]:
             return None
+        if len(sound) > 1 and self.is_spent:
+            return _TOO_MANY
         if len(sound) == 1 or (excerpt := self._excerpt(sound, number)) is None:
             return self.fault([*sound[:number], text, *sound[number + 1 :]])
         before, after = excerpt
         known = before + sound[number] + after
+        self._tried += len(known)
         parents = Sides(known, known, known)
         return fault(self._file.path, parents, before + text + after, self._guards)
 

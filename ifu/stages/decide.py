@@ -37,7 +37,8 @@ def decide(
     on_paths = tuple(settle_path(Whole(whole, setting(whole.path))) for whole in paths)
     # A generated file is rebuilt from the others, so they come first.
     generated = [f for f in texts if "regenerate" in strategies_of(setting(f.path).rule)]
-    decided = {file.path: settled(file) for file in texts if file not in generated}
+    later = {file.path for file in generated}
+    decided = {file.path: settled(file) for file in texts if file.path not in later}
     if generated:
         sources = [file for file in texts if file.path in decided]
         answers = final(Decisions(tuple(decided.values()), ())).files

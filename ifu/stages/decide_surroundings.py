@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
 from functools import cached_property
 
 from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
+from ifu.git.pins import pin_contains
 from ifu.history.attempts import Attempts
 from ifu.history.moves import Moves, small_file
 from ifu.history.resolutions import PastResolutions
@@ -55,17 +55,7 @@ class GitSurroundings:
         return self._versions.before_base(self._submodules)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
-        from ifu.git.checkout import own_copy as own_copy
-
-        copy = own_copy(self._session.repo, path, path, newer)
-        if copy is None:
-            return None
-        with closing(copy):
-            return (
-                copy.store.is_ancestor(older, newer)
-                if copy.find(older) and not copy.shallow
-                else None
-            )
+        return pin_contains(self._session.repo, path, newer, older)
 
     def resolutions(self, path: str) -> list[Resolution]:
         if path not in self._resolutions:

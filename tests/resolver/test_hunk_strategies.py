@@ -192,3 +192,11 @@ def test_a_clash_of_meaning_is_open_but_has_a_best_guess():
 def test_a_rule_that_proposes_one_side_puts_it_first():
     result = settle("a.py", "x = 1\n", "x = 2\n", "x = 3\n", propose=("take-fork",))
     assert (result.states, result.accepted.text) == ([("proposed", "take-fork")], "x = 2\n")
+
+
+def test_a_candidate_that_drops_a_definition_in_use_comes_last():
+    base, use = "def old():\n    pass\n", "\n\nx = 1\n"
+    fork = base + "def rocm_path():\n    pass\n" + use + "rocm_path()\n"
+    last = settle("a.py", base + use, fork, "import new_thing\n" + use).decision.candidates[-1]
+    assert last.strategy == "take-upstream"
+    assert "`rocm_path`, which is still used" in last.reason

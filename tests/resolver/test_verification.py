@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from ifu.merge.align import as_hunk
 from ifu.merge.context import Offer
 from ifu.merge.markers import format_hunk
 from ifu.merge.options import checked_for_loss
@@ -149,3 +150,32 @@ def test_generated_merges_parse_and_lose_nothing_unreported(path, language):
                 words_of(view(fork.encode(), language, guards, "hip").decode())
             ), texts
     assert by_guards > 15
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.cu", "CMakeLists.txt", ".gitmodules", "a.txt"])
+def test_files_in_any_state_are_decided_without_losing_a_side(path):
+    rng = random.Random(5)
+    lines = [
+        *("#ifdef USE_ROCM\n", "#ifndef USE_ROCM\n", "#else\n", "#endif\n", "#include <a>\n"),
+        *("if IS_HIP_EXTENSION:\n", "if not IS_HIP_EXTENSION: a\n", "else:\n", "    b(c,\n"),
+        *("if(USE_CUDA)\n", "else()\n", "endif()\n", "  x.cu\n", '[submodule "a"]\n', "d)\n"),
+        *("from m import (a,\n", "import n\n", "    e = 1\r\n", "\n", '"""\n', "/* \udcff\n"),
+        *("# Copyright 2020 NVIDIA\n", "# This file was modified\n", "{\n", "}\n", "f \\\n"),
+    ]
+
+    def changed(base):
+        result = list(base)
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randint(0, len(result))
+            result[at : at + rng.randint(0, 2)] = rng.choices(lines, k=rng.randint(0, 3))
+        return result
+
+    for _ in range(400):
+        base = rng.choices(lines, k=rng.randint(0, 8))
+        texts = [
+            "".join(t)[: rng.choice([None, None, -1])] for t in (base, changed(base), changed(base))
+        ]
+        result = settle(path, *texts)
+        assert as_hunk([getattr(part, "sides", part) for part in result.parts]) == as_hunk(
+            result.file.segments
+        ), texts

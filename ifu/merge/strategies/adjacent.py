@@ -28,5 +28,5 @@ def brings_new_name(site: Site, text: bytes) -> str:
     )
     if site.added["fork"] and old - new:
         for name in sorted(new - site.file.names.fork):
-            return f"Upstream switched to `{decode(name)}`, which the fork's lines may need too."
+            return f"Upstream's lines bring in `{decode(name)}`, which the fork's may need too."
     return ""

@@ -73,7 +73,7 @@ def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
     file = site.file
     seen = {site.hunk.base, getattr(site.hunk, side)}
     for commit, lines, changes in _versions(file, side):
-        start, end = place_in(changes, *file.spans[side][file.sites.index(site)])
+        start, end = place_in(changes, *site.span(side))
         if (text := b"".join(lines[start:end])) not in seen:
             seen.add(text)
             if (found := keys(site.tokenize(text))) != getattr(site.keys, side):

@@ -17,8 +17,7 @@ from ifu.syntax.guards import Arm, Guard, find_guards
 from ifu.syntax.tokens import keys, names_in, tokenize
 from ifu.value import decode
 
-_REASON = "Upstream's edit went into the CUDA side. The fork's guard and HIP side are kept."
-_OTHER_EDGE = "The same, with upstream's new lines on the other side of the guard's edge."
+_REASON = "Upstream's edit is merged into the CUDA view. The fork's guard and HIP side are kept."
 _MIRRORED = "Upstream's edit went into the CUDA side, and was repeated in its HIP copy."
 _HAS_A_COPY = "The HIP side is a copy of the CUDA side, so it may need the same edit."
 
@@ -36,7 +35,7 @@ def on_file(file: File) -> Sequence[Draft] | str:
     first, put_back = reguarding.draft(likelier=True)
     drafts = [first]
     if any(room.low < room.high for room in reguarding.rooms):
-        drafts.append(replace(reguarding.draft(likelier=False)[0], reason=_OTHER_EDGE))
+        drafts.append(reguarding.draft(likelier=False)[0])
     restored = _restored(file, first, put_back)
     if _view_of(file, first, restored) != squeezed(merged.lines):
         return "With the guards back in place, the CUDA view is not what upstream wrote."

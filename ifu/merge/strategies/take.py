@@ -1,6 +1,6 @@
 """The blunt strategies: one side, both sides, or the deletion."""
 
-from ifu.merge.context import Answer, Offer, Setting, Site, Whole
+from ifu.merge.context import Answer, Offer, Site, Whole
 from ifu.merge.diff import edits, squeezed
 from ifu.merge.markers import line_end
 from ifu.syntax.guards import line_sides, mentions_guard
@@ -23,10 +23,8 @@ def upstream_hunk(site: Site) -> Answer:
 def drops_guarded_code(site: Site, text: bytes) -> bool:
     """Whether `text` lacks a guard that the fork added here, or a line that it wrote for HIP."""
     file, guards = site.file, site.file.setting.config.guards
-    if not mentions_guard(file.completed.fork, file.language, guards):
-        return False
     lost = set(squeezed(site.added["fork"])) - set(squeezed(split_lines(text)))
-    sides = line_sides(file.completed.fork, file.language, guards)[site.line.fork :]
+    sides = file.fork_sides[site.line.fork : site.line.fork + len(site.lines.fork)]
     return any(
         side == "hip" or mentions_guard(line, file.language, guards)
         for line, side in zip(site.lines.fork, sides, strict=False)
@@ -66,7 +64,7 @@ def fork_path(whole: Whole) -> Answer:
 
 
 def upstream_path(whole: Whole) -> Answer:
-    if whole.deleter == "upstream" and _loses_guards(whole, whole.setting):
+    if whole.deleter == "upstream" and _loses_guards(whole):
         return _WOULD_DROP
     return [whole.take("upstream", "Upstream's side.")]
 
@@ -74,13 +72,14 @@ def upstream_path(whole: Whole) -> Answer:
 def keep_deleted(whole: Whole) -> Answer:
     if whole.deleter is None:
         return ()
-    if whole.deleter == "upstream" and _loses_guards(whole, whole.setting):
+    if whole.deleter == "upstream" and _loses_guards(whole):
         return _WOULD_DROP
     who = "the fork" if whole.deleter == "fork" else "upstream"
     return [whole.take(whole.deleter, f"It stays deleted, as {who} has it.")]
 
 
-def _loses_guards(whole: Whole, setting: Setting) -> bool:
+def _loses_guards(whole: Whole) -> bool:
+    setting = whole.setting
     base, fork, _ = whole.contents
     language, guards = language_of(whole.conflict.path), setting.config.guards
     known = set(split_lines(base))
