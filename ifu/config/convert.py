@@ -80,6 +80,8 @@ class _Reader:
         if isinstance(kind, types.StrType):
             if kind.min_length and not text:
                 raise mistake(self.name, node, f"`{key}` is empty.", "Give it a value.")
+            if "\0" in text:
+                raise mistake(self.name, node, f"`{key}` holds a NUL character.", "Remove it.")
             return text
         if isinstance(kind, types.LiteralType | types.BoolType):
             is_flag = isinstance(kind, types.BoolType)

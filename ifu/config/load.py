@@ -95,5 +95,6 @@ def _extends(root: yaml.Node | None) -> list[yaml.Node] | None:
     for label, value in root.value if isinstance(root, yaml.MappingNode) else ():
         if label.value == "extends" and not value.tag.endswith(":null"):
             nodes = value.value if isinstance(value, yaml.SequenceNode) else [value]
-            return [node for node in nodes if isinstance(node, yaml.ScalarNode) and node.value]
+            scalars = (node for node in nodes if isinstance(node, yaml.ScalarNode))
+            return [node for node in scalars if node.value and "\0" not in node.value]
     return None

@@ -29,7 +29,7 @@ class Repo:
         questions += ["--show-object-format", "--show-cdup"]
         done = self.attempt(*questions)
         if done.returncode:
-            if b"dubious ownership" in done.stderr:
+            if b"not a git repository" not in done.stderr:
                 raise failure(questions, done)
             raise NoRepository(
                 f"{path} is not a git repository.", "Run ifu in a clone, or name one with --repo."
@@ -60,6 +60,12 @@ class Repo:
     def store(self) -> "Store":
         from ifu.git.store import Store
 
+        key = f"remote.{self.promisor}.partialclonefilter"
+        if "tree:" in self.settings.get(key, ""):
+            raise IfuError(
+                "This clone is treeless, and a merge needs the trees.",
+                f"Run `git config {key} blob:none`, then `git fetch --refetch`.",
+            )
         return Store(self.git_dir, self.fetch_objects)
 
     def close(self) -> None:
@@ -108,7 +114,8 @@ class Repo:
         """The work tree that has this branch checked out."""
         for record in self.git("worktree", "list", "--porcelain", "-z").split("\0\0"):
             fields = record.split("\0")
-            if f"branch refs/heads/{branch}" in fields:
+            is_gone = any(field.startswith("prunable") for field in fields)
+            if f"branch refs/heads/{branch}" in fields and not is_gone:
                 return Path(fields[0].removeprefix("worktree "))
         return None
 

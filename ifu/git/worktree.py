@@ -52,7 +52,8 @@ def advance(repo: Repo, branch: str, old: str, new: str) -> None:
 
 
 def add_worktree(repo: Repo, folder: Path, branch: str) -> None:
-    repo.git("worktree", "add", "--quiet", "--", str(folder), branch)
+    # Forced, because git still counts a work tree whose folder was deleted.
+    repo.git("worktree", "add", "--quiet", "--force", "--", str(folder), branch)
 
 
 def unmerged_paths(checkout: Repo) -> set[str]:

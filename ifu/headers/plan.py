@@ -7,7 +7,7 @@ from ifu.config.settings import HeaderSettings
 from ifu.headers.scan import BOM, Header, Line, scan
 from ifu.headers.styles import Style, style_of
 from ifu.merge.markers import line_end
-from ifu.merge.sides import MAX_FILE_BYTES, is_binary
+from ifu.merge.sides import MAX_FILE_BYTES, is_binary, is_lfs_pointer
 from ifu.value import Value, encode
 
 # Not licence prose such as "the above copyright notice".
@@ -31,7 +31,7 @@ def stamped(path: str, data: bytes, upstream: bytes | None, stamp: Stamp) -> byt
     if data == upstream or not data.strip() or is_binary(data) or len(data) > MAX_FILE_BYTES:
         return data
     style = style_of(path, data.removeprefix(BOM))
-    if style is None or matches(stamp.settings.skip, path):
+    if style is None or is_lfs_pointer(data) or matches(stamp.settings.skip, path):
         return data
     file = _File(data, style, stamp.settings)
     if upstream is not None and file.body() == _File(upstream, style, stamp.settings).body():
@@ -45,7 +45,7 @@ class _File:
     def __init__(self, data: bytes, style: Style, settings: HeaderSettings) -> None:
         self.style, self.settings = style, settings
         self.lines = data.removeprefix(BOM).splitlines(keepends=True)
-        self.end = line_end(b"".join(self.lines[:5]))
+        self.end = line_end(b"".join(self.lines[:50]))
         self.header: Header = scan(self.lines, style)
         marker = rb"This file was modified .*portability|" + re.escape(encode(settings.marker))
         own = re.escape(encode(settings.holder.partition(",")[0]))

@@ -24,7 +24,7 @@ _BY_SUFFIX = {
     suffix: style
     for style, suffixes in (
         (Style((b"//",), _SLASH_STAR), "c cc cpp cxx h hh hpp hxx cu cuh hip inc inl ipp tpp cl"),
-        (Style((b"//",), _SLASH_STAR), "m mm metal td mlir proto java js ts go rs groovy"),
+        (Style((b"//",), _SLASH_STAR), "mm metal td mlir proto java js go rs groovy"),
         (Style((b"#",), ((b'"""', b'"""'), (b"'''", b"'''"))), "py pyi pyx pxd"),
         (Style((b"#",), ((b"#[[", b"]]"),)), "cmake"),
         (_HASH, "sh bash zsh yml yaml toml cfg mk bzl bazel pl rb dockerfile"),
@@ -38,6 +38,7 @@ _HASH_NAMES = re.compile(
     r"(GNUm|M)akefile.*|Dockerfile.*|Doxyfile|BUILD|WORKSPACE|MANIFEST|\.?pylintrc"
     r"|(requirements|constraints).*\.txt"
 )
+_NO_ROOM = {"html": rb"---\r?\n", "rst": rb"(\r?\n)*[ \t]+\S"}
 _NO_COMMENTS = ("json", "md", "ipynb", "patch", "diff")
 
 
@@ -45,6 +46,9 @@ def style_of(path: str, data: bytes) -> Style | None:
     name = posixpath.basename(path).removesuffix(".in")
     suffix = name.rpartition(".")[2].lower() if "." in name else ""
     if suffix in _NO_COMMENTS:
+        return None
+    # Front matter must be first, and a comment would swallow an indented block below it.
+    if re.match(_NO_ROOM.get(suffix, rb"(?!)"), data):
         return None
     if name == "CMakeLists.txt":
         suffix = "cmake"

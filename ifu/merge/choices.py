@@ -4,6 +4,8 @@ from ifu.errors import UsageError
 from ifu.merge.model import Candidate, Conflict
 
 SIDES = ("fork", "upstream")
+# Their content cannot be edited into a mix of the two sides, so any version is a choice.
+OPAQUE_KINDS = ("binary", "symlink", "submodule")
 
 
 def chosen(conflict: Conflict, take: str) -> Candidate:

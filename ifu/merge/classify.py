@@ -5,10 +5,18 @@ from typing import Protocol
 
 from ifu.merge import markers
 from ifu.merge.model import Kind, PathConflict, TextConflict
-from ifu.merge.sides import FOLDER, MAX_FILE_BYTES, SUBMODULE, SYMLINK, Entry, Sides, is_binary
+from ifu.merge.sides import (
+    FOLDER,
+    MAX_FILE_BYTES,
+    SUBMODULE,
+    SYMLINK,
+    Entry,
+    Sides,
+    is_binary,
+    is_lfs_pointer,
+)
 from ifu.value import Value
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _NO_ENTRIES: Sides[Entry | None] = Sides(None, None, None)
 
 # Git's conflicts about where files are, as opposed to what they hold.
@@ -79,7 +87,7 @@ class _Classifier:
         merged = self._merged(path)
         data, sides = self._data(merged), stages.map(self._data)
         if markers.has_git_markers(data):
-            if any(side.startswith(_LFS_POINTER) for side in sides):
+            if any(map(is_lfs_pointer, sides)):
                 self.found.unmarked[path] = self._side_entry("fork", path) or self._side_entry(
                     "upstream", path
                 )

@@ -58,3 +58,7 @@ class Commit(NamedTuple):
 def is_binary(data: bytes) -> bool:
     """Git's own test."""
     return b"\0" in data[:8000]
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    return data.startswith(b"version https://git-lfs.github.com/spec/")

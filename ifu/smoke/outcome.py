@@ -79,7 +79,7 @@ def _failure(attempt: Try, locate: Locate) -> Outcome:
 
 def _ending(code: int) -> str:
     if code == 0:
-        return "It exited with 0, but its JUnit report has failures."
+        return "It exited with 0, but its JUnit report has failures or is missing."
     with suppress(ValueError):
         return f"It was ended by {signal.Signals(-code).name}."
     return f"It exited with {code}."

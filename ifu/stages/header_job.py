@@ -46,14 +46,13 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
     paths = tuple(contents)
     if not write or not contents:
         return Outcome(paths)
-    is_ifu_branch = branch and branch.name and branch.records and branch.name != branch.plan.target
-    if branch and is_ifu_branch and not selection.files and tree == store.tree_of(tip):
+    if branch and _is_open(session, branch) and not selection.files and tree == store.tree_of(tip):
         commit = commit_headers(session, branch.plan, tip, store.write_files(tree, contents))
         advance(repo, branch.name, tip, commit)
         return Outcome(paths, commit)
     if repo.work_tree is None or not in_work_tree:
         raise UsageError(
-            f"{named or 'HEAD'} is not an IFU branch, so ifu will not commit to it.",
+            f"{named or 'HEAD'} is not an open IFU branch, so ifu will not commit to it.",
             "Check it out and run `ifu headers` there, or pass --check.",
         )
     for path in paths:
@@ -62,6 +61,14 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         stamp = Stamp(session.config.headers, session.today.year, path in touched)
         file.write_bytes(stamped(path, file.read_bytes(), store.file(upstream, path), stamp))
     return Outcome(paths)
+
+
+def _is_open(session: Session, branch: Branch) -> bool:
+    """After an IFU has landed, every branch that is cut from the target holds its records."""
+    target, remote = branch.plan.target, session.config.fork.remote
+    tips = session.repo.refs(f"refs/heads/{target}", f"refs/remotes/{remote}/{target}").values()
+    landed = any(session.store.is_ancestor(branch.merges[0].commit, tip) for tip in tips)
+    return bool(branch.name and branch.records) and not landed
 
 
 def _branch(session: Session, selection: Selection, named: str | None) -> Branch | None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from ifu.git.store import Store
+from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.model import Conflict
 from ifu.merge.sides import Entry
 from ifu.report.model import Withheld
@@ -64,14 +65,22 @@ def _carried(
     """Earlier conflicts as they stand after an update, which may rename or supersede them."""
     changes = store.diff(store.parents(merge)[0], merge, renames=True) if known else []
     renames = {change.old_path: change.path for change in changes if change.old_path != change.path}
-    # A later conflict over the whole of a path stands in for an earlier one.
-    again = {(conflict.path, conflict.kind) for conflict in newer if conflict.whole}
+    deleted = {change.path for change in changes if change.new is None}
+    again = {_subject(conflict) for conflict in newer if conflict.whole}
     carried = {}
     for identity, earlier in known.items():
         moved = _renamed(store, earlier, renames, merge)
-        if not moved.conflict.whole or (moved.conflict.path, moved.conflict.kind) not in again:
+        conflict = moved.conflict
+        is_moot = conflict.kind == "modify/delete" and conflict.path in deleted
+        if not (conflict.whole and (is_moot or _subject(conflict) in again)):
             carried[identity] = replace(moved, superseded=True)
     return carried
+
+
+def _subject(conflict: Conflict) -> tuple[str, str]:
+    """A later conflict about the same thing stands in for an earlier one."""
+    is_content = conflict.kind in (*OPAQUE_KINDS, "modify/delete")
+    return conflict.path, "content" if is_content else conflict.kind
 
 
 def _renamed(store: Store, known: Known, renames: Mapping[str, str], merge: str) -> Known:

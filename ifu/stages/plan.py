@@ -71,6 +71,11 @@ def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, t
     repo, name = session.repo, session.config.fork.remote
     local = repo.find(f"refs/heads/{target}")
     remote = None
+    if name != "origin" and name not in repo.remotes:
+        raise UsageError(
+            f"`fork.remote` is `{name}`, but this clone has no such remote.",
+            did_you_mean(name, list(repo.remotes)) or "Add it, or pass --fork.",
+        )
     if name in repo.remotes:
         session.progress(f"Fetching {target} from {name}")
         remote = fetch_branch(repo, name, target)

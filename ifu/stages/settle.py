@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ifu.errors import UsageError, did_you_mean
 from ifu.git.worktree import advance
 from ifu.merge.assemble import apply_patches
-from ifu.merge.choices import SIDES, chosen
+from ifu.merge.choices import OPAQUE_KINDS, SIDES, chosen
 from ifu.merge.diff3 import merge3
 from ifu.merge.locate import projections
 from ifu.merge.markers import find_blocks, format_hunk, marker_size
@@ -159,7 +159,7 @@ class Desk:
         return {
             path: entry and (moved.get(entry) or entry)
             for path, entry in candidate.entries.items()
-            if entry != then[path]
+            if entry != then[path] or conflict.kind in OPAQUE_KINDS or not store.entry(tree, path)
         }
 
     def _take_withheld(self, tree: str, item: Withheld, take: str) -> str:

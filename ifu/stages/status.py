@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ifu.git.log import walk
 from ifu.merge.assemble import Ids
+from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.locate import locate, reopened
 from ifu.merge.markers import Block
 from ifu.merge.model import Conflict, Decision
@@ -14,6 +15,7 @@ from ifu.stages.markers import blocks_in, with_lines
 from ifu.stages.merge import audited, count_upstream, without_headers
 from ifu.stages.session import Session, config_in
 
+_DISPUTED = "It was answered in two different ways."
 _OTHER_RULES = Decision("applied", "rules", "The rules that the merge was made with settled it.")
 
 
@@ -45,7 +47,7 @@ def _with_waivers_of(session: Session, branch: Branch) -> Session:
 def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, dict[str, Block]]:
     """The state at the branch's tip, and the markers of each open conflict by id."""
     store = session.store
-    answers = {identity: how for record in branch.records for identity, how in record.settled}
+    answers = _answers(branch)
     # Of two hunks with the same text, the one that is not answered yet has the markers.
     order = sorted(
         ledger.known.values(), key=lambda k: (not k.left, k.conflict.id in answers, k.superseded)
@@ -64,6 +66,9 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
         if not known.left:
             decision = _OTHER_RULES if conflict.needs_person else conflict.decision
             applied.setdefault(known.tree, []).append(replace(conflict, decision=decision))
+        elif answers.get(identity) == _DISPUTED and conflict.whole:
+            decision = replace(conflict.decision, state="open", reason=_DISPUTED)
+            conflicts.append(replace(conflict, decision=decision))
         elif identity in answers:
             settled.append(Settled(identity, conflict.path, answers[identity]))
         elif (
@@ -90,6 +95,16 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
     return report, marks
 
 
+def _answers(branch: Branch) -> dict[str, str]:
+    """Git merges opposite answers cleanly where one of them changed no file."""
+    answers: dict[str, str] = {}
+    for record in branch.records:
+        for identity, how in record.settled:
+            agrees = answers.get(identity, how) in (how, _DISPUTED)
+            answers[identity] = how if agrees else _DISPUTED
+    return answers
+
+
 def _changed_paths(session: Session, commits: tuple[str, ...]) -> set[str]:
     found = walk(session.store, "--no-walk", *commits, changes=True) if commits else []
     return {change.path for commit in found for change in commit.changes}
@@ -103,6 +118,6 @@ def _settled_by_hand(session: Session, tip: str, known: Known, edited: set[str])
         then, now = store.entry(known.commit, path), store.entry(tip, path)
         if (then and then.mode) != (now and now.mode):
             return True
-        if whole.kind in ("binary", "symlink", "submodule") and then != now:
+        if whole.kind in OPAQUE_KINDS and then != now:
             return True
     return False

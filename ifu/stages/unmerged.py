@@ -8,6 +8,7 @@ from ifu.errors import UsageError
 from ifu.git import worktree
 from ifu.git.repo import Repo
 from ifu.history.records import commit_message
+from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.locate import projections
 from ifu.merge.model import Conflict
 from ifu.merge.sides import FOLDER, Entry, Sides
@@ -41,7 +42,8 @@ def prepare(desk: Desk, folder: Path) -> int:
     versions = {entry for entries in stages.values() for entry in entries if entry}
     repo.keep(store.edit_tree(branch.tip, {f"{e.oid}-{e.mode}": e for e in versions}))
     # `git commit` refuses while a path is unmerged, so its message can settle them all.
-    settled = tuple((c.id, "edited") for c in desk.report.open_conflicts if c.whole)
+    wholes = (c for c in desk.report.open_conflicts if c.whole)
+    settled = tuple((c.id, "edited") for c in wholes if _index_path(desk, c) in stages)
     record = replace(record_of("resolve", "", branch.plan), settled=settled)
     if stages:
         worktree.mark_unmerged(checkout, stages, commit_message("Resolve conflicts", "", record))
@@ -53,8 +55,8 @@ def _stages(desk: Desk) -> dict[str, Sides[Entry | None]]:
     store, tip = desk.session.store, desk.branch.tip
     stages: dict[str, Sides[Entry | None]] = {}
     for conflict in desk.report.open_conflicts:
-        if conflict.whole:
-            stages.setdefault(_index_path(desk, conflict), _whole_stages(desk, conflict))
+        if conflict.whole and (path := _index_path(desk, conflict)):
+            stages.setdefault(path, _whole_stages(desk, conflict, path))
     for path in {c.path for c in desk.report.open_conflicts if c.hunk}:
         blocks = [desk.marks[c.id] for c in desk.report.open_conflicts if c.path == path and c.hunk]
         entry = store.entry(tip, path)
@@ -70,21 +72,23 @@ def _index_path(desk: Desk, conflict: Conflict) -> str:
     store = desk.session.store
     paths = [conflict.path, *conflict.whole.as_fork, *conflict.whole.as_upstream]
     entries = ((path, store.entry(desk.branch.tip, path)) for path in paths)
-    return next((path for path, entry in entries if entry and entry.mode != FOLDER), conflict.path)
+    return next((path for path, entry in entries if entry and entry.mode != FOLDER), "")
 
 
-def _whole_stages(desk: Desk, conflict: Conflict) -> Sides[Entry | None]:
+def _whole_stages(desk: Desk, conflict: Conflict, path: str) -> Sides[Entry | None]:
     """What the path holds if each side is taken."""
-    whole, path = conflict.whole, _index_path(desk, conflict)
-    assert whole is not None
-    now = desk.session.store.entry(desk.branch.tip, path)
+    whole, now = conflict.whole, desk.session.store.entry(desk.branch.tip, path)
+    assert whole is not None and now is not None
+    base, *present = whole.entries
+    if whole.kind in OPAQUE_KINDS:
+        return whole.entries
+    if whole.kind == "mode":
+        return Sides(base, *(entry and Entry(entry.mode, now.oid) for entry in present))
     if whole.kind == "modify/delete":
-        return Sides(whole.entries.base, whole.entries.fork and now, whole.entries.upstream and now)
-    fork, upstream = (edits.get(path, now) for edits in (whole.as_fork, whole.as_upstream))
-    sides = Sides(whole.entries.base, fork, upstream)
-    return sides.map(
-        lambda e: Entry(e.mode, e.oid or now.oid) if e and now and e.mode != FOLDER else None
-    )
+        return Sides(base, *(entry and now for entry in present))
+    # A file that git moved aside is gone from its path with either answer, but is one side's.
+    is_forks = path.endswith("~fork") or whole.as_fork.get(path, now) is not None
+    return Sides(base, now, None) if is_forks else Sides(base, None, now)
 
 
 def collect(desk: Desk) -> bool:

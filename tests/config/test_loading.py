@@ -41,6 +41,7 @@ MISTAKES = {
     "no strategy": ("rules:\n- paths: a\n", ["ifu.yaml:2", "`use` or `propose`"]),
     "tab": ("fork:\n\tbranch: dev\n", ["ifu.yaml:2", "tab"]),
     "no-break space": ("fork:\xa0{}\nrules: []\n", ["line 1 has a no-break space"]),
+    "NUL": ('extends: "\\0"', ["NUL"]),
     "fence": ("```yaml\nrules: []\n```\n", ["ifu.yaml:1", "Markdown fence"]),
     "bare star": ("rules:\n- paths: *.cu\n", ["ifu.yaml:2", "Quote patterns"]),
     "bare bang": ("withhold:\n- !docs\n", ["ifu.yaml:2", "quotes"]),

@@ -3,6 +3,7 @@
 import os
 import pty
 import select
+import shutil
 import subprocess
 import sys
 
@@ -244,3 +245,24 @@ def test_a_branch_that_only_the_remote_has_supplies_its_config(fork, tmp_path):
     [step] = clone.ifu("smoke", "--branch", BRANCH, "--format", "json").json["smoke"]["steps"]
 
     assert step["status"] == "failed"
+
+
+def test_opposite_answers_from_two_clones_are_asked_again(branch, tmp_path):
+    clone = Fork(tmp_path / "clone", branch.path)
+    clone.ifu("resolve", "gone.txt", "--take", "upstream")
+    branch.ifu("resolve", "gone.txt", "--take", "fork")
+    branch.git("pull", "-q", "--no-rebase", "--no-edit", str(clone.path), BRANCH)
+    assert left(branch) == branch.ids
+
+    branch.ifu("resolve", "gone.txt", "--take", "fork")
+
+    assert (left(branch), "gone.txt" in branch.paths()) == (branch.ids[:2], True)
+
+
+def test_a_deleted_work_tree_is_no_obstacle(branch, tmp_path):
+    branch.git("checkout", "-q", "dev")
+    for _ in range(2):
+        assert branch.ifu("resolve", "--branch", BRANCH, "--worktree", tmp_path / "w").status == 1
+        shutil.rmtree(tmp_path / "w")
+
+    assert branch.ifu("resolve", "a.txt", "--take", "fork", "--branch", BRANCH).status == 1

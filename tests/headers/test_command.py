@@ -64,3 +64,17 @@ def test_named_files_are_edited_and_nothing_is_committed(merged):
 def test_headers_can_be_off(merged, flags, config):
     merged.merge(*flags, config=config)
     assert stamped(merged) == set()
+
+
+def test_a_branch_cut_after_the_landing_gets_no_commit(merged):
+    merged.merge()
+    merged.git("merge", "-q", "--no-ff", BRANCH)
+    merged.git("checkout", "-qb", "feature")
+    tip = merged.commit({"new.cu": "int x;\n"})
+
+    merged.ifu("headers")
+
+    assert (merged.git("rev-parse", "HEAD"), merged.git("status", "--porcelain")) == (
+        tip,
+        "M new.cu",
+    )

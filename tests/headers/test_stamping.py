@@ -115,6 +115,18 @@ def test_skipped_files(path):
     assert stamp(path, b"x\n") == b"x\n"
 
 
+@pytest.mark.parametrize(
+    ("path", "data"),
+    [
+        ("model.xml", b"version https://git-lfs.github.com/spec/v1\noid sha256:1\nsize 1\n"),
+        ("page.html", b"---\nlayout: a\n---\n"),
+        ("quote.rst", b"  A quotation.\n"),
+    ],
+)
+def test_files_that_a_comment_on_top_would_break(path, data):
+    assert stamp(path, data) == stamp(path, data, None) == data
+
+
 def test_a_header_that_is_in_conflict_waits():
     data = text("# <NV>\n<<<<<<< fork\n# <AMD>\n||||||| base\n=======\n# x\n>>>>>>> upstream\n")
     assert stamp("a.py", data) == data

@@ -217,3 +217,13 @@ def test_sha256_is_explained(tmp_path, fork):
     fork.git("init", "-q", "--object-format=sha256", str(tmp_path / "new"))
     outcome = ifu("merge", *SIDES, "--repo", tmp_path / "new")
     assert (outcome.status, "SHA-1 clone" in outcome.err) == (3, True)
+
+
+def test_a_treeless_clone_works_after_the_commands_that_ifu_names(served, tmp_path):
+    clone = Fork(tmp_path / "clone", f"file://{served.path}", "--filter=tree:0")
+    sides = ("--fork", "dev", "--upstream", "origin/upstream")
+
+    for command in clone.ifu("merge", *sides).err.split("`")[1::2]:
+        clone.git(*command.split()[1:])
+
+    assert clone.ifu("merge", *sides).status == 1

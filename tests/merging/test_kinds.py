@@ -115,3 +115,21 @@ def test_a_huge_file_stays_open(fork):
     [conflict] = fork.merge(config="rules: [{paths: '*', use: take-upstream}]")["conflicts"]
 
     assert (conflict["state"], "8 MiB" in conflict["reason"]) == ("open", True)
+
+
+@pytest.mark.parametrize("name", list(CASES)[:16])
+def test_each_kind_becomes_unmerged_and_nothing_is_staged(fork, name):
+    _, base, ours, theirs = CASES[name]
+    fork.diverge({"keep": "keep\n", **base}, ours, theirs).merge("--no-headers", config=MANUAL)
+    fork.git("checkout", "-q", BRANCH)
+
+    fork.ifu("resolve", "--worktree", fork.path, config=MANUAL)
+
+    assert fork.git("status", "--porcelain").split()[::2] in (
+        ["UU"],
+        ["AA"],
+        ["UD"],
+        ["DU"],
+        ["AU"],
+        ["UA"],
+    )

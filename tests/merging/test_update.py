@@ -125,3 +125,11 @@ def test_open_conflicts_follow_their_files_when_upstream_renames_them(fork, side
         assert fork.paths() == {"c.txt"}
     else:
         assert fork.git("diff", "upstream", BRANCH) == ""
+
+
+@pytest.mark.parametrize(("ours", "still_open"), [(b"\0f", [("a", "modify/delete")]), (None, [])])
+def test_upstreams_deletion_supersedes_an_open_conflict(fork, ours, still_open):
+    fork.diverge({"a": b"\0b"}, {"a": ours}, {"a": b"\0u"}).merge(config=MANUAL)
+    fork.commit({"a": None}, on="upstream")
+
+    assert left(fork.merge("--update", config=MANUAL)) == still_open

@@ -180,3 +180,9 @@ def test_bisection_goes_on_over_calls_that_do_not_wait(fork, tmp_path):
     assert done.steps["s"]["diagnosis"]["first_bad_commit"] == commits[1]
     runs = (tmp_path / "runs").read_text().split()
     assert len(runs) == len(set(runs)) == 4
+
+
+@pytest.mark.parametrize("script", ["true", "echo crashed > junit.xml"])
+def test_a_promised_junit_report_that_is_missing_is_no_pass(fork, script):
+    fork.diverge({"a": ""}, {}, {"b": ""}).merge()
+    assert "wrote no JUnit report" in diagnosis(fork, script, junit="junit.xml")["message"]

@@ -49,6 +49,13 @@ def junit_files(source: Path, pattern: str) -> dict[str, int]:
     return {path: os.stat(path).st_mtime_ns for path in sorted(paths) if os.path.isfile(path)}
 
 
+def is_xml(path: str) -> bool:
+    with suppress(ElementTree.ParseError):
+        ElementTree.parse(path)
+        return True
+    return False
+
+
 def failed_tests(paths: list[str]) -> list[dict[str, str]]:
     failures = []
     for path in paths:

@@ -107,7 +107,11 @@ class _Steps:
         code = watch.run(command, env, step["timeout"], say)
         seconds = round(time.monotonic() - began, 2)
         reports = files.junit_files(source, step["junit"]).items()
-        tests = files.failed_tests([path for path, at in reports if old_reports.get(path) != at])
+        fresh = [path for path, at in reports if old_reports.get(path) != at]
+        tests = files.failed_tests(fresh)
+        if step["junit"] and code == 0 and not any(map(files.is_xml, fresh)):
+            message = f"The step wrote no JUnit report that matches {step['junit']}"
+            tests = [{"name": "junit", "message": message, "text": ""}]
         status = "timed out" if code is None else "failed" if code or tests else "passed"
         if step["send_written"] or status != "passed":
             written = files.written_since(source, before)
