@@ -72,7 +72,11 @@ class Inquiry:
         named = strategies_of(self.rule)
         if is_usable and candidates[0].strategy in named:
             strategy, reason = candidates[0].strategy, candidates[0].reason
-            reason = "No strategy combines the two edits." if state == "open" else reason
+            reason = (
+                "No answer has clear evidence. The first candidate is a guess."
+                if state == "open"
+                else reason
+            )
         else:
             state, strategy = "open", "manual"
             reason = "No strategy settles it." if named else "The rule leaves it to a person."

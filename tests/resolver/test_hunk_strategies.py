@@ -200,3 +200,9 @@ def test_a_candidate_that_drops_a_definition_in_use_comes_last():
     last = settle("a.py", base + use, fork, "import new_thing\n" + use).decision.candidates[-1]
     assert last.strategy == "take-upstream"
     assert "`rocm_path`, which is still used" in last.reason
+
+
+def test_an_assignment_to_copyright_is_no_header():
+    holders = ("2023, NVIDIA", "2023, Advanced Micro Devices, Inc.", "2024, NVIDIA")
+    result = settle("conf.py", *(f'copyright = "{each}"\n' for each in holders), use=("header",))
+    assert result.decision.state == "open"

@@ -11,7 +11,7 @@ from ifu.value import encode
 
 _HEADER_LINES = 40
 _REASON = "The fork's copyright lines, above upstream's."
-_COPYRIGHT = re.compile(rb"(?i)^\W*(?:SPDX-FileCopyrightText: *)?copyright\b")
+_COPYRIGHT = re.compile(rb"(?i)^\W*(?:SPDX-FileCopyrightText: *)?copyright\b(?! *=)")
 _YEARS = re.compile(rb"\d{4}(?: ?[-,] ?\d{2,4})*")
 
 
