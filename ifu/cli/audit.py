@@ -11,6 +11,7 @@ from ifu.cli import options
 @options.config
 @click.option("--fork", metavar="REF", help="The fork before the merge. Default: from history.")
 @click.option("--upstream", metavar="REF", help="What was merged. Default: from history.")
+@click.option("--branch", metavar="NAME", help="As REV, but also found on the fork's remote.")
 @options.no_headers
 @click.option(
     "--format",
@@ -25,6 +26,7 @@ def command(
     config: Path | None,
     fork: str | None,
     upstream: str | None,
+    branch: str | None,
     no_headers: bool,
     output_format: str,
 ) -> int:
@@ -41,10 +43,15 @@ def command(
     """
     from ifu.cli.output import emit
     from ifu.stages.audit_subject import audit_revision
+    from ifu.stages.branch import open_branch
     from ifu.stages.merge import without_headers
     from ifu.stages.plan import Request
 
-    session = options.open_session(repo, config, revision or fork)
+    if revision and branch:
+        raise click.UsageError("Give REV or --branch, not both.")
+    session = options.open_session(repo, config, revision or branch or fork)
+    if branch:
+        revision = open_branch(session, branch).tip
     if no_headers:
         session = without_headers(session)
     report = audit_revision(session, revision, Request(fork, upstream))

@@ -24,6 +24,11 @@ def test_fixes_count_up_to_the_revision(broken):
     assert broken.ifu("audit", "HEAD").status == 0
 
 
+def test_a_branch_on_the_forks_remote(broken, tmp_path):
+    broken.git("branch", "ifu")
+    assert places(findings(Fork(tmp_path / "clone", broken.path), "--branch", "ifu")) == FOUND
+
+
 def test_the_work_tree_is_read_and_left_alone(broken):
     broken.write({"k.cu": "\n" + GAP + CUDNN, "new.cu": CUDNN})
     before = broken.git("status", "--porcelain")

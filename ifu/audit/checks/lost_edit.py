@@ -21,7 +21,7 @@ from ifu.audit.view import View
 from ifu.config.rules import rule_for
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
-_MOST_HEIRS = 6
+_MOST_HEIRS = 3
 _NUMBERS = "The line numbers are those of {}'s version."
 
 
@@ -44,7 +44,8 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
     if not file.is_settled or not file.is_changed:
         return
     dropped = dropped_lines(file.base, file.fork, file.upstream, file.text)
-    dropped = dropped and without_moved(merged, file, file.fork, dropped)
+    unmoved = dropped and without_moved(merged, file, file.fork, dropped)
+    dropped = unmoved and _with_their_guards(file.fork, unmoved, dropped)
     if dropped:
         lost = without_rewritten(file, file.fork, dropped)
         severity: Severity = "warning" if _has_code(file.fork, lost) and not chosen else "note"
@@ -59,6 +60,15 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
             f"Restore what ROCm still needs{_heirs(merged, file)}. {_NUMBERS.format('the fork')}",
             file.fork.quote(lines),
         )
+
+
+def _with_their_guards(fork: Text, lines: list[int], missing: list[int]) -> list[int]:
+    """All guards look alike, so one elsewhere does not show that the guard of these lines moved."""
+    gone = set(lines)
+    heads = {
+        guard.start for guard in fork.guards if not gone.isdisjoint(range(guard.start, guard.end))
+    }
+    return sorted(gone | heads.intersection(missing))
 
 
 def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
@@ -150,7 +160,7 @@ def _heirs(merged: View, file: File) -> str:
     heirs = [
         heir.path for heir, share in shares.most_common(_MOST_HEIRS) if share * 20 > len(lines)
     ]
-    return f"; the file's code is now in {', '.join(heirs)}" if heirs else ""
+    return f"; the file's code is now mostly in {', '.join(heirs)}" if heirs else ""
 
 
 def _is_by_rule(merged: View, file: File) -> bool:
