@@ -16,6 +16,8 @@ SHORTEST_MOVED = 12
 _ALIKE = 0.7
 _LIKENESS = 80
 _MOST_HOLDERS = 6
+_MOST_BYTES_SEARCHED = 200_000_000
+_TOKEN = re.compile(rb"\w+|[^\w\s\\,'\"]")
 
 
 def is_substance(line: bytes) -> bool:
@@ -37,16 +39,18 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
             short[line] = min(count, expected - now[line])
     if not short:
         return []
-    texts = [squeeze(text.data) for text in (base, other, result)]
-    for line in list(short):
-        bare = squeeze(line)
-        before, theirs, kept = (text.count(bare) for text in texts)
-        own = added[line] - was[line]
-        if kept >= min(before, theirs) + own and kept > now[line]:
-            del short[line]  # reformatted
-        elif before >= added[line] and not was[line]:
-            del short[line]  # this side only reformatted it
-    new = {n for e in line_edits(base, side) for n in range(e.new_start, e.new_end)}
+    texts = [_tokens(text.data) for text in (base, other, result)]
+    for line in list(short) if _is_affordable(len(short), result) else ():
+        before, theirs, kept = (text.count(_tokens(line)) for text in texts)
+        if kept >= min(before, theirs) + added[line] - was[line] and kept > now[line]:
+            del short[line]  # it was reformatted
+    new = {
+        line
+        for start, end, new_start, new_end in line_edits(base, side)
+        if squeeze(b"".join(base.lines[start:end]))
+        != squeeze(b"".join(side.lines[new_start:new_end]))
+        for line in range(new_start, new_end)
+    }
     gone = {n for e in line_edits(side, result) for n in range(e.start, e.end)}
     found = []
     for at in sorted(new & gone):
@@ -54,6 +58,16 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
             short[line] -= 1
             found.append(at)
     return found
+
+
+def _tokens(data: bytes) -> bytes:
+    """Each between spaces of its own, so that matches neither overlap nor split a word."""
+    return b" %s " % b"  ".join(_TOKEN.findall(data))
+
+
+def _is_affordable(searches: int, text: Text) -> bool:
+    """A generated file can lose thousands of lines. They are listed without a closer look."""
+    return searches * len(text.data) <= _MOST_BYTES_SEARCHED
 
 
 @lru_cache(maxsize=8)
@@ -70,6 +84,8 @@ def place_of(old: Text, line: int, result: Text) -> int:
 def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
     """What took a rewritten line's place has the words that it brought, or is a new likeness."""
     base, result = file.base, file.text
+    if not _is_affordable(len(lines), result):
+        return lines
     brought: dict[int, set[bytes]] = {}
     for edit in line_edits(base, side):
         old = words_of(b" ".join(base.lines[edit.start : edit.end]))
@@ -82,7 +98,7 @@ def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
         fresh = [bare for line in replacement if (bare := line.strip()) not in known]
         for line in sorted(wanted.intersection(range(edit.start, edit.end))):
             has_words = brought[line] and len(brought[line] & words) >= _ALIKE * len(brought[line])
-            if not has_words and not _has_likeness(side.lines[line].strip(), fresh):
+            if not has_words and not (fresh and _has_likeness(side.lines[line].strip(), fresh)):
                 lost.append(line)
     return lost
 
@@ -107,7 +123,8 @@ def without_moved(merged: View, home: File, side: Text, lines: list[int]) -> lis
         for file in files
     ]
     for file in dict.fromkeys([*(merged.holders_of(home, telling) if is_forks else ()), *holders]):
-        if file is home or (is_forks and not file.is_changed):
+        is_source = file is not home and (file.is_changed or not is_forks)
+        if not is_source or not _is_affordable(len(bare), file.text):
             continue
         gained = _gained(file, is_forks)
         found = {line: text for line, text in bare.items() if text in gained}

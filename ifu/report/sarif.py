@@ -1,7 +1,6 @@
 """Findings as SARIF 2.1.0, for code scanning."""
 
 import json
-import re
 from urllib.parse import quote
 
 from ifu import __version__
@@ -28,7 +27,7 @@ def sarif(result: AuditResult) -> str:
 
 def _message(text: str) -> dict[str, str]:
     # SARIF reads `[text](target)` as a link.
-    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text))}
+    return {"text": visible(text).replace("](", "] (")}
 
 
 def _result(finding: Finding) -> dict[str, object]:

@@ -2,12 +2,13 @@
 
 from msgspec.structs import replace
 
+from ifu.audit.model import Finding
 from ifu.git.worktree import snapshot
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.ancestry import with_base
 from ifu.stages.audit import audit
-from ifu.stages.branch import NoMerge, read_branch, upstream_merges
+from ifu.stages.branch import Branch, NoMerge, read_branch, upstream_merges
 from ifu.stages.merge import MergeOptions, predict, without_headers
 from ifu.stages.plan import Request, make_plan
 from ifu.stages.session import Session
@@ -17,6 +18,7 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
     repo, store = session.repo, session.store
     tip = repo.commit(revision) if revision else repo.find("HEAD")
     merging = repo.find("MERGE_HEAD") if revision is None and repo.work_tree else None
+    branch = None
     if request.fork and request.upstream:
         plan = _as_before_the_merge(session, make_plan(session, request))
         heads = [commit for commit in (tip, merging) if commit]
@@ -39,7 +41,31 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
         session = without_headers(session) if "no-headers" in branch.options else session
     assert tip is not None
     tree = snapshot(repo) if revision is None and repo.work_tree else store.tree_of(tip)
-    return _audited(session, Report(plan, tree, commit=tip if tree == store.tree_of(tip) else ""))
+    report = _audited(session, Report(plan, tree, commit=tip if tree == store.tree_of(tip) else ""))
+    unmarked = _unmarked_conflicts(session, branch) if branch and report.commit else []
+    findings = (*unmarked, *report.audit.findings)
+    return replace(report, audit=replace(report.audit, findings=findings))
+
+
+def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
+    """A gate must also fail on the open conflicts that no markers show, such as modify/delete."""
+    if "markers" in session.config.audit.skip or not any(each.left for each in branch.records):
+        return []
+    from ifu.stages.status import status
+
+    return [
+        Finding(
+            "markers",
+            "error",
+            conflict.path,
+            0,
+            f"This {conflict.kind} conflict is still open. It has no markers.",
+            fix=f"Settle it with `ifu resolve {conflict.id}`.",
+            id=conflict.id,
+        )
+        for conflict in status(session, branch, with_audit=False).open_conflicts
+        if conflict.whole
+    ]
 
 
 def _is_catch_up(session: Session, tip: str, merging: str) -> bool:

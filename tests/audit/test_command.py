@@ -71,6 +71,14 @@ def test_open_conflicts_are_no_findings_of_merge_but_fail_the_gate(fork):
     assert places(findings(fork, BRANCH)) == [("markers", "error", "a.py", 6)]
 
 
+def test_an_open_conflict_without_markers_fails_the_gate_until_it_is_settled(fork):
+    fork.diverge({"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, {"a.py": None})
+    [conflict] = fork.merge()["conflicts"]
+    assert places(findings(fork, BRANCH)) == [("markers", "error", "a.py", 0)]
+    fork.ifu("resolve", conflict["id"], "--take", "fork", "--branch", BRANCH)
+    assert places(findings(fork, BRANCH)) == []
+
+
 def test_the_stage_can_be_turned_off_but_not_the_command(fork):
     fork.diverge(*SIDE_FILES)
     config = "audit: {enabled: false}"

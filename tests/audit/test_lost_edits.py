@@ -39,6 +39,15 @@ def test_a_resolution_undoes_upstreams_deletion(fork):
     assert lost(found) == [("warning", "a.py", "1 line that upstream removed is still here.")]
 
 
+@pytest.mark.parametrize(
+    ("base", "own", "theirs"),
+    [("size = 64", "size = 6", "size = 65"), ("run(a, b)", "run(a)", "run(a, b, c)")],
+)
+def test_a_line_that_is_part_of_another_is_not_kept_by_it(fork, base, own, theirs):
+    found = audited(fork, *({"a.txt": f"{line}\n"} for line in (base, own, theirs, theirs)))
+    assert lost(found) == [("warning", "a.txt", "1 line that the fork added was dropped.")]
+
+
 def test_one_of_several_identical_lines_is_dropped(fork):
     tests = "{}def test_a():\n    pass\n\n\n{}def test_b():\n    return {}\n"
     skip = "@skip_slow\n"

@@ -16,7 +16,7 @@ from ifu.audit.dropped import (
 from ifu.audit.file import File
 from ifu.audit.lost_guards import lost_guards
 from ifu.audit.model import Cause, Hit, Severity
-from ifu.audit.text import Text, squeeze
+from ifu.audit.text import Text, squeeze, words_of
 from ifu.audit.view import View
 from ifu.config.rules import rule_for
 
@@ -113,16 +113,21 @@ def _revived(merged: View, file: File) -> Iterator[Hit]:
     }
     if not went.intersection(text.lines):
         return
-    upstream, own = squeeze(file.upstream.data), set(file.own_lines)
+    edited = line_edits(base, file.upstream)
+    # Not what upstream only reformatted.
+    went &= {
+        line
+        for start, end, new_start, new_end in edited
+        for new in [words_of(b" ".join(file.upstream.lines[new_start:new_end]))]
+        for line in base.lines[start:end]
+        if not words_of(line) <= new
+    }
     added = {n for edit in line_edits(base, file.fork) for n in range(edit.new_start, edit.new_end)}
     copied = {file.fork.lines[line] for line in added}
     lines = [
         at
-        for at in sorted(own)
-        if (line := text.lines[at]) in went
-        and line not in copied
-        and squeeze(line) not in upstream
-        and text.sides[at] != "hip"
+        for at in file.own_lines
+        if (line := text.lines[at]) in went and line not in copied and text.sides[at] != "hip"
     ]
     if lines and _has_code(text, lines):
         are = "is" if len(lines) == 1 else "are"

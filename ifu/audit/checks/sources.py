@@ -58,6 +58,7 @@ def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
             yield Hit("warning", path, 0, "", message, fix, (), Cause(path))
         return
     listing = next((each for each in builds.lists_naming(folder) if each in paths), None)
+    is_new_folder &= not merged.upstream_is_ported
     if not listing and is_new_folder and lists[0].language == "cmake" and lists[0].is_carried:
         named = (mention for each in builds.listed_in(lists[0].path).values() for mention in each)
         listing = next((mention.list_path for mention in named if mention.on_hip), None)
