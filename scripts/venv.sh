@@ -14,5 +14,7 @@ ensure_venv() {
   "$python" -m venv "$root/.venv"
   "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check \
     --constraint "$root/requirements.lock" --editable "$root${extra:+[$extra]}" >&2
+  # pip compiles no editable package, and Python may be set not to keep what it compiles.
+  "$root/.venv/bin/python" -m compileall -q "$root/ifu" >&2
   echo "$wanted" >"$stamp"
 }
