@@ -1,13 +1,14 @@
 """Walks of history. Each is one process, however many paths it serves."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ifu.git.raw import CHANGE, to_change
 from ifu.git.store import Store
 from ifu.merge.sides import Commit
 from ifu.value import decode, encode
 
+_MOST_PATHSPECS = 64
 _FORMAT = "--format=%H%x00%P%x00%an%x00%as%x00%s"
 _HEAD = re.compile(r"(\w{40})\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0\n?")
 
@@ -22,22 +23,34 @@ def walk(
     *arguments: str,
     changes: bool = False,
     paths: Iterable[str] = (),
+    commits: Sequence[str] = (),
 ) -> list[Commit]:
     """The commits that `git log ARGUMENTS` names, newest first. It needs no blobs.
 
-    With `changes`, each commit but a merge carries its changes, limited to `paths` if given.
+    With `changes`, each commit but a merge carries its changes. Given `paths`, other commits and
+    changes may be left out. Given `commits`, just those are listed, in that order.
     """
     options = ["--raw", "--no-abbrev", "--no-renames"] if changes else []
-    # Paths go through stdin, which has no length limit but cannot hold a line break.
-    listed = encode("".join(f"{path}\n" for path in paths if "\n" not in path))
-    stdin = b"--\n" + listed if listed else b""
+    options += ["--no-walk=unsorted"] * bool(commits)
+    # Through stdin, which has no length limit.
+    stdin = encode("".join(f"{line}\n" for line in (*commits, "--", *_few_pathspecs(set(paths)))))
     output = decode(store.git("log", "-z", _FORMAT, *options, *arguments, "--stdin", stdin=stdin))
-    commits, at = [], 0
+    listed, at = [], 0
     while head := _HEAD.match(output, at):
         at, found = head.end(), []
         while change := CHANGE.match(output, at):
             found.append(to_change(change.groups("")))
             at = change.end()
         sha, parents, author, date, subject = head.groups()
-        commits.append(Commit(sha, tuple(parents.split()), author, date, subject, tuple(found)))
-    return commits
+        listed.append(Commit(sha, tuple(parents.split()), author, date, subject, tuple(found)))
+    return listed
+
+
+def _few_pathspecs(paths: set[str]) -> list[str]:
+    """Git tries every pathspec on every entry of every commit, so many become folders."""
+    for depth in range(max((path.count("/") + 1 for path in paths), default=0), 0, -1):
+        paths = {"/".join(path.split("/")[:depth]) for path in paths}
+        # A line of stdin cannot hold a line break.
+        if len(paths) <= _MOST_PATHSPECS and not any("\n" in path for path in paths):
+            return sorted(paths)
+    return []

@@ -18,7 +18,7 @@ from ifu.errors import IfuError
 from ifu.git import raw
 from ifu.git.process import failure, isolated_environment, run_git
 from ifu.merge.markers import GIT_MARKER_SIZE
-from ifu.merge.sides import FOLDER, SUBMODULE, Change, Entry
+from ifu.merge.sides import FOLDER, SUBMODULE, Change, Commit, Entry
 from ifu.value import decode, encode
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Store:
         self._environment = isolated_environment() | {"GIT_DIR": str(self.path)}
         self._blobs: dict[str, bytes | None] = {}
         self._diffs: dict[tuple[str, str, bool], list[Change]] = {}
-        self._bases: dict[tuple[str, str], list[str]] = {}
+        self.walks: dict[tuple[str, str], list[Commit]] = {}  # kept by `divergence`
         self._trees: dict[str, pygit2.Tree] = {}
         self._listings: dict[str, dict[str, Entry]] = {}
         for folder in ("objects/info", "objects/pack", "refs/heads", "info"):
@@ -60,6 +60,10 @@ class Store:
         }.items():
             (self.path / name).write_bytes(encode(text))
         (self.path / "shallow").symlink_to(git_dir / "shallow")
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.path / "shallow").exists()
 
     def close(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
@@ -171,16 +175,10 @@ class Store:
         return raw.parse_commit(self._objects.odb.read(commit)[1])[1]
 
     def merge_bases(self, one: str, other: str) -> list[str]:
-        if bases := self._bases.get((one, other)):
-            return bases
         done = self.attempt("merge-base", "--all", one, other)
         if done.returncode > 1:
             raise failure(["merge-base"], done)
-        bases = done.stdout.decode().split()
-        # A shallow clone may be deepened, and have better bases then.
-        if not (self.path / "shallow").exists():
-            self._bases[one, other] = bases
-        return bases
+        return done.stdout.decode().split()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """False also for a commit that this clone does not have."""

@@ -15,7 +15,6 @@ from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
 Spans = Sequence[range | None]  # None once the lines did not exist yet
 # Questions come path by path. Keeping every past version of every path would fill the memory.
 _KEPT_VERSIONS = 256
-_MOST_PATHSPECS = 64
 
 
 class _Step(NamedTuple):
@@ -48,7 +47,7 @@ class History:
         if not names:
             return []
         arguments = ("--date-order", f"{self._base}..{self._tip}")
-        return walk(self._store, *arguments, changes=True, paths=_few_pathspecs(names))
+        return walk(self._store, *arguments, changes=True, paths=names)
 
     @cached_property
     def _merges(self) -> list[Commit]:
@@ -153,16 +152,6 @@ class History:
                 if all(changed) and not commits:
                     commits.append(merge)
         return found
-
-
-def _few_pathspecs(paths: set[str]) -> list[str]:
-    """Git tries every pathspec on every entry of every commit, so many become folders."""
-    for depth in range(max(path.count("/") for path in paths) + 1, 0, -1):
-        paths = {"/".join(path.split("/")[:depth]) for path in paths}
-        # `walk` cannot pass on a name with a line break.
-        if len(paths) <= _MOST_PATHSPECS and not any("\n" in path for path in paths):
-            return sorted(paths)
-    return []
 
 
 def _line_edits(old: bytes, new: bytes) -> list[Edit]:

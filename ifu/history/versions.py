@@ -1,16 +1,16 @@
 """Both sides' own commits, and the versions of the conflicted files in them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
+from ifu.git.divergence import only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.context import SideName, Version
 from ifu.merge.plan import Plan
 from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
 
-# Without a limit, telling the fork's commits from upstream's walks back to the day of the fork.
+# Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200
 OLDER_COMMITS = 3000
 MOST_VERSIONS = 24
@@ -25,27 +25,25 @@ class Versions:
     @cached_property
     def commits(self) -> dict[SideName, list[Commit]]:
         """Newest first. The fork's include those that touch none of the paths."""
-        plan = self._plan
-        old = f"^{plan.fork}~{FORK_COMMITS}"
-        ranges: dict[SideName, tuple[str, ...]] = {
-            "fork": ("--sparse", "--ignore-missing", plan.fork, f"^{plan.upstream}", old),
-            "upstream": (plan.upstream, f"^{plan.base}"),
+        store, plan = self._store, self._plan
+        ours = _recent(only_in(store, plan.fork, plan.upstream))
+        theirs = ("--full-history", "--date-order", plan.upstream, f"^{plan.base}")
+        plain = [commit.sha for commit in ours if len(commit.parents) < 2]
+        listed = walk(store, changes=True, paths=self._paths, commits=plain) if plain else []
+        changed = {commit.sha: commit for commit in listed}
+        return {
+            "fork": [changed.get(commit.sha, commit) for commit in ours],
+            "upstream": walk(store, *theirs, changes=True, paths=self._paths),
         }
-
-        def side(arguments: tuple[str, ...]) -> list[Commit]:
-            order = ("--full-history", "--date-order")
-            return walk(self._store, *order, *arguments, changes=True, paths=self._paths)
-
-        with ThreadPoolExecutor() as pool:
-            return dict(zip(ranges, pool.map(side, ranges.values()), strict=True))
 
     @cached_property
     def entries(self) -> dict[tuple[str, SideName], dict[Entry, str]]:
         """For each path and side: each version, and the commit that made it."""
         found: dict[tuple[str, SideName], dict[Entry, str]] = {}
+        paths = set(self._paths)
         for side, commits in self.commits.items():
             for commit in commits:
-                for change in commit.changes:
+                for change in (change for change in commit.changes if change.path in paths):
                     known = found.setdefault((change.path, side), {})
                     if change.new and len(known) < MOST_VERSIONS:
                         known[change.new] = commit.sha
@@ -66,3 +64,16 @@ class Versions:
         known = self.entries.get((path, side), {})
         read = ((sha, self._store.read(entry.oid)) for entry, sha in known.items() if entry.is_file)
         return [Version(sha, data) for sha, data in read if data and len(data) <= MAX_FILE_BYTES]
+
+
+def _recent(commits: list[Commit]) -> list[Commit]:
+    """Those after the one that lies FORK_COMMITS first parents back."""
+    parents = {commit.sha: commit.parents for commit in commits}
+    edge = commits[0].sha if commits else ""
+    for _ in range(FORK_COMMITS):
+        edge = next(iter(parents.get(edge, ())), "")
+    old = {edge}
+    for commit in commits:
+        if commit.sha in old:
+            old.update(commit.parents)
+    return [commit for commit in commits if commit.sha not in old]

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
+from ifu.git.divergence import bases_of
 from ifu.git.remote import Remote
 from ifu.merge.plan import Plan
 from ifu.stages.reverts import before_reverts, fork_history
@@ -13,10 +14,10 @@ from ifu.stages.upstream import upstream_remote
 
 def with_base(session: Session, plan: Plan) -> Plan:
     store = session.store
-    bases = store.merge_bases(plan.fork, plan.upstream)
+    bases = bases_of(store, plan.fork, plan.upstream)
     if session.repo.shallow and _is_cut_short(session, plan, bases):
         complete_history(session)
-        bases = store.merge_bases(plan.fork, plan.upstream)
+        bases = bases_of(store, plan.fork, plan.upstream)
         if session.repo.shallow and _is_cut_short(session, plan, bases):
             raise UsageError(
                 "The clone is too shallow to find the merge base, and no remote has the rest.",

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
+from ifu.git.divergence import bases_of
 from ifu.git.merge_tree import merge_commits
 from ifu.merge.assemble import Ids, apply_patches, assemble, path_conflict
 from ifu.merge.classify import Classified, classify
@@ -31,7 +32,7 @@ def combine(
     )
     upstream = withholding.upstream()
     # Given the base, git need not walk history to find it again.
-    is_sole = plan.chosen_base or store.merge_bases(plan.fork, plan.upstream) == [plan.base]
+    is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
     merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     found = replace(

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
+from ifu.git.divergence import only_in
 from ifu.history.names import name_for
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
@@ -40,7 +41,7 @@ def without_headers(session: Session) -> Session:
 
 
 def count_upstream(session: Session, plan: Plan) -> int:
-    return session.store.count(plan.upstream, plan.base if plan.chosen_base else plan.fork)
+    return len(only_in(session.store, plan.upstream, plan.base if plan.chosen_base else plan.fork))
 
 
 def audited(session: Session, report: Report) -> Report:

@@ -1,22 +1,24 @@
 """A reverted merge is still an ancestor, so git would never bring its changes again."""
 
+from datetime import timedelta
+from itertools import takewhile
+
 from msgspec.structs import replace
 
-from ifu.git.log import walk
+from ifu.git.divergence import only_in
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
 from ifu.stages.session import Session
 
-# Without a date to stop at, git walks both histories back to the day of the fork.
-_LOOK_BACK_SECONDS = 90 * 24 * 3600
+# Each older merge costs three comparisons of trees.
+_LOOK_BACK = timedelta(days=90)
 
 
 def fork_history(session: Session, plan: Plan) -> list[Commit]:
-    """The fork's own commits since some time before the base, oldest first."""
-    oldest = min(map(session.store.time, (plan.base, plan.fork))) - _LOOK_BACK_SECONDS
-    limits = (f"--max-age={max(0, oldest)}", f"{plan.base}..{plan.fork}")
-    return walk(session.store, "--topo-order", "--reverse", *limits)
+    """The fork's own commits, oldest first."""
+    other = plan.base if plan.chosen_base else plan.upstream
+    return only_in(session.store, plan.fork, other)[::-1]
 
 
 def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
@@ -24,7 +26,8 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
     store = session.store
     own = {commit.sha for commit in history}
     reverts: list[Commit] = []
-    for commit in reversed(history):
+    oldest = min(map(store.time, (plan.base, plan.fork))) - _LOOK_BACK.total_seconds()
+    for commit in takewhile(lambda each: store.time(each.sha) >= oldest, reversed(history)):
         if len(commit.parents) == 1 and "revert" in store.message(commit.sha).lower():
             reverts.append(commit)
         merged = [parent for parent in commit.parents if parent not in own]

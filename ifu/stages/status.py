@@ -106,7 +106,7 @@ def _answers(branch: Branch) -> dict[str, str]:
 
 
 def _changed_paths(session: Session, commits: tuple[str, ...]) -> set[str]:
-    found = walk(session.store, "--no-walk", *commits, changes=True) if commits else []
+    found = walk(session.store, changes=True, commits=commits) if commits else []
     return {change.path for commit in found for change in commit.changes}
 
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ifu.git.divergence import bases_of
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
@@ -50,7 +51,7 @@ def until_blocked(session: Session, plan: Plan, options: MergeOptions) -> Plan:
 
 
 def _up_to(session: Session, plan: Plan, upstream: str) -> Plan:
-    bases = [] if plan.chosen_base else session.store.merge_bases(plan.fork, upstream)
+    bases = [] if plan.chosen_base else bases_of(session.store, plan.fork, upstream)
     return replace(plan, upstream=upstream, base=next(iter(bases), plan.base))
 
 

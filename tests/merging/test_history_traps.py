@@ -1,7 +1,12 @@
 """Histories in which git's own answer is missing or wrong."""
 
+import random
+import subprocess
+
 import pytest
 
+from ifu.git.divergence import bases_of
+from ifu.git.repo import Repo
 from tests.support.fork import BRANCH, SIDES, Fork, ifu
 from tests.support.texts import MANUAL, lines
 
@@ -227,3 +232,29 @@ def test_a_treeless_clone_works_after_the_commands_that_ifu_names(served, tmp_pa
         clone.git(*command.split()[1:])
 
     assert clone.ifu("merge", *sides).status == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_base_is_gits_whatever_the_dates(fork, seed):
+    chance, stream = random.Random(seed), []
+    for number in range(1, 61):
+        stream.append(f"commit refs/heads/c{number}\nmark :{number}\n")
+        stream.append(f"committer T <t@example.invalid> {chance.randrange(10**9)} +0000\ndata 0\n")
+        parents = chance.sample(
+            range(max(1, number - 6), number), min(number - 1, chance.choice([1, 1, 1, 2]))
+        )
+        stream += [
+            f"{word} :{parent}\n" for word, parent in zip(("from", "merge"), parents, strict=False)
+        ]
+    subprocess.run(
+        ["git", "-C", fork.path, "fast-import", "--quiet"],
+        input="".join(stream).encode(),
+        check=True,
+    )
+    repo = Repo(fork.path)
+    commits = list(repo.refs("refs/heads").values())
+
+    for _ in range(20):
+        sides = chance.sample(commits, 2)
+        assert sorted(bases_of(repo.store, *sides)) == sorted(repo.store.merge_bases(*sides))
+    repo.close()
