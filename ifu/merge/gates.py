@@ -123,7 +123,7 @@ def large_edit(site: Site, text: bytes) -> str:
 
 
 def other_hunks_collide(site: Site, text: bytes) -> str:
-    if colliding_share(site.file) > 0.2:
+    if colliding_share(site.file) - _collides(site) / len(site.file.sites) > 0.2:
         return OTHERS_COLLIDE
     return ""
 
@@ -131,7 +131,11 @@ def other_hunks_collide(site: Site, text: bytes) -> str:
 @lru_cache(maxsize=4)
 def colliding_share(file: File) -> float:
     """The share of its hunks in which both sides changed the same tokens."""
-    return sum(bool(s.keys.base[:-1]) and not s.by_tokens for s in file.sites) / len(file.sites)
+    return sum(map(_collides, file.sites)) / len(file.sites)
+
+
+def _collides(site: Site) -> bool:
+    return bool(site.keys.base[:-1]) and not site.by_tokens
 
 
 def upstream_rewrote(site: Site, text: bytes) -> str:

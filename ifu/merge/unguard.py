@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ifu.config.guards import GuardSettings
 from ifu.merge.diff import matching_blocks
 from ifu.syntax.guards import Guard, find_guards
@@ -28,13 +30,36 @@ class Unguarded(NamedTuple):
 def own_guards(
     base: bytes, fork: bytes, language: Language | None, guards: GuardSettings
 ) -> list[Guard]:
-    """The guards that the fork added, and that leave no question open on CUDA."""
-    found = [guard for guard in find_guards(fork, language, guards) if guard.is_decided_on("cuda")]
-    if found and find_guards(base, language, guards):
-        old = _matched(split_lines(base), split_lines(fork))
-        found = [guard for guard in found if guard.start not in old]
+    """The guards that the fork added, each with the one arm that stands for upstream's code."""
+    every = find_guards(fork, language, guards)
+    needs_diff = find_guards(base, language, guards) or not all(
+        g.is_decided_on("cuda") for g in every
+    )
+    lines = split_lines(fork)
+    old = _matched(split_lines(base), lines) if every and needs_diff else {}
+    found = []
+    for guard in (guard for guard in every if guard.start not in old):
+        if guard.is_decided_on("cuda"):
+            found.append(guard)
+            continue
+        # The test names more than the platform. The arm that holds the base's lines is upstream's.
+        holding = [
+            number
+            for number, arm in enumerate(guard.arms)
+            if any(at in old and len(lines[at].strip()) > 2 for at in range(arm.start, arm.end))
+        ]
+        is_new = not any(arm.head in old for arm in guard.arms)
+        # An edited test of the base's would leave its `#endif` behind.
+        is_new &= language == "python" or guard.end - 1 not in old
+        if is_new and len(holding) == 1 and guard.arms[holding[0]].on_cuda is None:
+            found.append(with_cuda_arm(guard, holding[0]))
     # `if hip: x` has no line of its own to take out.
     return [guard for guard in found if all(a.start > a.head or not a.on_cuda for a in guard.arms)]
+
+
+def with_cuda_arm(guard: Guard, number: int) -> Guard:
+    arms = (replace(arm, on_cuda=at == number) for at, arm in enumerate(guard.arms))
+    return replace(guard, arms=tuple(arms))
 
 
 def unguard(base: bytes, fork: bytes, language: Language | None, own: list[Guard]) -> Unguarded:

@@ -206,3 +206,31 @@ def test_an_assignment_to_copyright_is_no_header():
     holders = ("2023, NVIDIA", "2023, Advanced Micro Devices, Inc.", "2024, NVIDIA")
     result = settle("conf.py", *(f'copyright = "{each}"\n' for each in holders), use=("header",))
     assert result.decision.state == "open"
+
+
+def test_header_lines_go_below_a_new_shebang():
+    base, shebang = NVIDIA.format(2023), "#!/usr/bin/env python\n"
+    result = settle("a.py", base, AMD + base, shebang + NVIDIA.format(2024))
+    assert result.text == shebang + AMD + NVIDIA.format(2024)
+
+
+def test_header_declines_a_new_style_of_comment():
+    base = "/*\n * Copyright NVIDIA\n */\n"
+    fork = base.replace(" * C", AMD.replace("#", " *") + " * C")
+    assert "applied" not in dict(settle("a.cu", base, fork, "// Copyright NVIDIA\n").states)
+
+
+@pytest.mark.parametrize(
+    ("path", "upstream"),
+    [("a.cu", "#ifndef USE_ROCM\nsync();\n#endif\n"), ("a.py", "if cuda:\n    sync();\n")],
+)
+def test_the_same_line_under_a_condition_is_not_the_same_change(path, upstream):
+    assert (
+        settle(path, "a();\n", "a();\nsync();\n", "a();\n" + upstream).decision.state != "applied"
+    )
+
+
+def test_union_moves_the_bracket_to_the_last_source():
+    text = "set(SOURCES\n  a.cu{})\n".format
+    result = settle("CMakeLists.txt", text(""), text("\n  f.hip"), text("\n  u.cu"))
+    assert (result.states, result.text) == ([("applied", "union")], text("\n  f.hip\n  u.cu"))

@@ -119,3 +119,17 @@ def test_guard_names_and_polarity_come_from_config(fork):
     report = fork.merge("--no-headers", config="guards: {c: {cuda: WITH_NV}}")
     assert [(c["state"], c["strategy"]) for c in report["conflicts"]] == APPLIED
     assert fork.show("k.h").decode() == guarded.replace("2", "20")
+
+
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        ("#ifndef USE_ROCM\n", '#else\n  NVTE_ERROR("no");\n#endif\n'),
+        ("#if !defined(USE_ROCM) && CUDA_VERSION >= 12000\n", "#endif\n"),
+        ("#if defined(USE_ROCM) || defined(SLOW)\n  fallback();\n#else\n", "#endif\n"),
+    ],
+)
+def test_short_arms_and_compound_tests(head, tail):
+    fork = EDGE_BASE.replace("  tensor_cores();\n", f"{head}  tensor_cores();\n{tail}")
+    result = settle("k.cu", EDGE_BASE, fork, EDGE_BASE.replace("cores()", "cores(flags)"))
+    assert (result.states, result.text) == (APPLIED, fork.replace("cores()", "cores(flags)"))

@@ -63,6 +63,9 @@ def _both(site: Site, fork_first: bool, region: Region) -> list[Token] | None:
 def _are_entries(tokens: list[Token]) -> bool:
     """Whole entries of a list bring a comma with them, and close what they open."""
     found = [key for key in keys(tokens) if key != LINE_END]
+    # A comment that is still open would swallow what comes after it.
+    if b"#" in found and tokens[-1].key != LINE_END:
+        return False
     depths = list(accumulate((key in b"([{") - (key in b")]}") for key in found))
     return b"," in found[:1] + found[-1:] and min(depths) == depths[-1] == 0
 

@@ -22,9 +22,12 @@ def on_hunk(site: Site) -> Answer:
     base, upstream = site.lines.base, site.lines.upstream
     if not own and not any(map(_COPYRIGHT.match, rest)):
         return ()
+    if own and len(_comment_styles(base) | _comment_styles(upstream)) > 1:
+        return "Upstream changed the style of the header's comment."
     if _only_header_changed(base, rest):
         # Where the fork only inserted its lines, they keep their spacing.
-        if own and (text := clean_text(merge3(site.hunk, touching=False))):
+        in_place = own and len(base) == len(upstream)
+        if in_place and (text := clean_text(merge3(site.hunk, touching=False))):
             return [Offer(text, _REASON)]
         merged = upstream
     elif text := clean_text(merge3(Sides(site.hunk.base, b"".join(rest), site.hunk.upstream))):
@@ -49,6 +52,10 @@ def on_path(whole: Whole) -> Answer:
     if not own or not _only_header_changed(split_lines(base), rest):
         return ()
     return [whole.take("upstream", "Upstream deleted it, and the fork had only added its header.")]
+
+
+def _comment_styles(lines: list[bytes]) -> set[bytes]:
+    return {re.split(rb"\w", line)[0].strip() for line in lines if _COPYRIGHT.match(line)}
 
 
 def _split(text: bytes, settings: HeaderSettings) -> tuple[list[bytes], list[bytes]]:

@@ -12,7 +12,7 @@ from ifu.merge.drafts import UNSETTLED, Draft, Note, draft_of
 from ifu.merge.reguard import Reguarding
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
-from ifu.merge.unguard import own_guards, unguard
+from ifu.merge.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
 from ifu.syntax.tokens import keys, names_in, tokenize
 from ifu.value import decode
@@ -36,7 +36,7 @@ def on_file(file: File) -> Sequence[Draft] | str:
     drafts = [first]
     if any(room.low < room.high for room in reguarding.rooms):
         drafts.append(reguarding.draft(likelier=False)[0])
-    restored = _restored(file, first, put_back)
+    restored = _restored(file, first, put_back, own)
     if _view_of(file, first, restored) != squeezed(merged.lines):
         return "With the guards back in place, the CUDA view is not what upstream wrote."
     doubts = []
@@ -57,10 +57,19 @@ def doubt_about(site: Site, text: bytes) -> str:
     )
 
 
-def _restored(file: File, draft: Draft, put_back: set[int]) -> list[Guard]:
+def _restored(file: File, draft: Draft, put_back: set[int], own: list[Guard]) -> list[Guard]:
     """The fork's guards, as the parser finds them in the result."""
+    chosen = {g.condition: [arm.on_cuda for arm in g.arms].index(True) for g in own if _taken(g)}
     found = find_guards(b"".join(draft.lines), file.language, file.setting.config.guards)
-    return [guard for guard in found if guard.start in put_back and guard.is_decided_on("cuda")]
+    return [
+        guard if guard.is_decided_on("cuda") else with_cuda_arm(guard, chosen[guard.condition])
+        for guard in found
+        if guard.start in put_back and (guard.is_decided_on("cuda") or guard.condition in chosen)
+    ]
+
+
+def _taken(guard: Guard) -> bool:
+    return any(arm.on_cuda for arm in guard.arms)
 
 
 def _view_of(file: File, draft: Draft, restored: list[Guard]) -> list[bytes]:
@@ -89,15 +98,21 @@ def _edited_twins(
         if found.upstream == found.base:
             continue
         copy = None
-        if similarity(found.base, found.fork) >= 0.5:
+        if _likeness(found.base, found.fork) >= 0.5:
             copy = draft_of(file.remerged(arms), settle_leftover, "")
         changes_it = copy and squeezed(copy.lines) != squeezed(hip.splitlines())
         yield _Twin(new, found, copy if changes_it else None)
 
 
+def _likeness(cuda: list[bytes], hip: list[bytes]) -> float:
+    """By words: any two calls share their punctuation, and any two assignments their target."""
+    one, other = ([key for key in arm if key[:1].isalnum() or b"_" in key] for arm in (cuda, hip))
+    return similarity(one, other) if len(set(one) & set(other)) > 1 else 0
+
+
 def _twin_doubt(twin: _Twin) -> str:
     cuda, hip, edited = twin.keys
-    if twin.mirrored or similarity(cuda, hip) >= 0.6:
+    if twin.mirrored or _likeness(cuda, hip) >= 0.6:
         return _HAS_A_COPY
     for name in sorted(names_in(b" ".join(set(cuda) - set(edited))) & set(hip)):
         return f"The CUDA side no longer uses `{decode(name)}`, but the HIP side does."
@@ -111,7 +126,7 @@ def _mirrored(draft: Draft, twins: list[_Twin]) -> Draft:
     done = len(lines)
     for guard, _, copy in reversed(twins):
         if copy and guard.end <= done:
-            arm = next(arm for arm in guard.arms if arm.side == "hip")
+            arm = next(a for a in guard.arms if a.side == "hip" and a.on_hip is not False)
             lines[arm.start : arm.end] = copy.lines
             growth, done = len(copy.lines) - (arm.end - arm.start), guard.start
             notes = [_shifted(note, arm.end, growth) for note in notes]
@@ -125,5 +140,6 @@ def _shifted(note: Note, after: int, growth: int) -> Note:
 
 
 def _twins(guard: Guard) -> tuple[Arm, Arm] | None:
-    cuda, hip = ([arm for arm in guard.arms if arm.side == side] for side in ("cuda", "hip"))
+    cuda = [arm for arm in guard.arms if arm.on_cuda]
+    hip = [arm for arm in guard.arms if arm.side == "hip" and arm.on_hip is not False]
     return (cuda[0], hip[0]) if len(cuda) == len(hip) == 1 else None

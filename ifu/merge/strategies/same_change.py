@@ -1,9 +1,12 @@
 """Both sides made the same change, or one side made the other's change and more."""
 
+import re
+
 from ifu.merge import gates
 from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, squeezed
 
+_BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
 _LEFT_OUT = "Upstream may have left the rest out on purpose."
 
 
@@ -27,6 +30,15 @@ def on_hunk(site: Site) -> Answer:
             reason = f"{TITLE[side]} has all of the other side's lines, and more."
             doubt = _LEFT_OUT
             if side == "upstream":
-                doubt = gates.adds_cuda_names(site, text)
+                doubt = gates.first_doubt(site, text, gates.adds_cuda_names, _now_conditional)
             return [Offer(text, reason, doubt)]
     return "The two sides made different changes."
+
+
+def _now_conditional(site: Site, text: bytes) -> str:
+    """Upstream has the fork's lines, but they may run under a condition of its own."""
+    _, fork, upstream = (set(map(bytes.rstrip, lines)) for lines in site.lines)
+    is_nested = any(line.rstrip() not in upstream for line in site.added["fork"])
+    if is_nested or any(_BRANCHING.match(line) for line in upstream - fork):
+        return "Upstream may have put the fork's lines under a condition."
+    return ""

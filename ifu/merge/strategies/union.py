@@ -1,7 +1,10 @@
 """Merge lists entry by entry: the base, plus both sides' additions, less both sides' removals."""
 
+import re
 from collections.abc import Callable
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
@@ -14,12 +17,16 @@ from ifu.value import decode
 
 T = TypeVar("T")
 
+_CLOSING = re.compile(rb'(?<=[\w"])\)(?=\r?\n\Z)')
+
 
 class _Clash(Exception):
     pass
 
 
 def on_hunk(site: Site) -> Answer:
+    if site.file.language == "cmake" and all(_CLOSING.search(arm) for arm in site.hunk):
+        return _with_closing_bracket(site)
     site, head, tail = _whole_entries(site)
     read = reader_for(site.file.path, b"" if head else site.lead)
     base, fork, upstream = (read(arm) if read else None for arm in site.hunk)
@@ -46,6 +53,15 @@ def on_hunk(site: Site) -> Answer:
         gates.fork_keeps_its_own,
     )
     return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]
+
+
+def _with_closing_bracket(site: Site) -> Answer:
+    """The last entry carries the list's `)`, which goes to whichever ends up last."""
+    answer = on_hunk(site.with_hunk(site.hunk.map(lambda arm: _CLOSING.sub(b"", arm))))
+    if isinstance(answer, str):
+        return answer
+    closed = ((offer, re.subn(rb'(?<=[\w"])(?=\r?\n\Z)', b")", offer.text)) for offer in answer)
+    return [replace(offer, text=text) for offer, (text, count) in closed if count]
 
 
 def _whole_entries(site: Site) -> tuple[Site, bytes, bytes]:
