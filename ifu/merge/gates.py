@@ -45,6 +45,40 @@ def uses_removed_name(site: Site, text: bytes) -> str:
     return ""
 
 
+def uses_removed_local(site: Site, text: bytes) -> str:
+    """Upstream took a name out of this function, and the fork's lines still use it."""
+    gone = code_names(site, site.hunk.base) - names_in(site.hunk.upstream)
+    own = code_names(site, b"".join(site.added["fork"])) & code_names(site, text)
+    function = re.split(rb"\n\}|\n[ \t]*def ", site.before)[-1]
+    for name in sorted((gone & own) - names_in(function)):
+        if re.search(rb"\b%s\s*=(?!=)" % name, site.hunk.base):
+            return f"Upstream no longer sets `{decode(name)}` here, but the fork's lines use it."
+    return ""
+
+
+def upstream_moved(site: Site, text: bytes) -> str:
+    base, _, upstream = site.file.sides
+    for line in sorted(set(map(bytes.strip, site.lines.base))):
+        is_gone = len(line) > 8 and line not in site.hunk.upstream and line in site.hunk.fork
+        if is_gone and upstream.count(line) >= base.count(line):
+            return "Upstream moved one of these lines, so the guard may have to follow it."
+    return ""
+
+
+def changes_structure(site: Site, text: bytes) -> str:
+    """One side took away the braces or the comma that the other side's new line relies on."""
+    base = site.keys.base
+    for side in SIDE_NAMES:
+        own = getattr(site.keys, side)
+        lost_braces = site.file.language == "c" and any(
+            own.count(k) < base.count(k) for k in (b"{", b"}")
+        )
+        lost_comma = base[-2:-1] == [b","] != own[-2:-1] and len(own) > 1
+        if site.added[OTHER[side]] and (lost_braces or lost_comma):
+            return f"{TITLE[side]} removed braces or a comma next to the other side's lines."
+    return ""
+
+
 def coined(names: set[bytes]) -> set[bytes]:
     """Without plain words and keywords, which turn up on both sides by chance."""
     return set(filter(_COINED.search, names))
@@ -146,6 +180,8 @@ def upstream_rewrote(site: Site, text: bytes) -> str:
 
 COMBINING: tuple[Gate, ...] = (
     uses_removed_name,
+    uses_removed_local,
+    changes_structure,
     parallel_work,
     holds_guard,
     adds_cuda_names,

@@ -234,3 +234,25 @@ def test_union_moves_the_bracket_to_the_last_source():
     text = "set(SOURCES\n  a.cu{})\n".format
     result = settle("CMakeLists.txt", text(""), text("\n  f.hip"), text("\n  u.cu"))
     assert (result.states, result.text) == ([("applied", "union")], text("\n  f.hip\n  u.cu"))
+
+
+@pytest.mark.parametrize(
+    ("base", "fork", "upstream"),
+    [
+        ("if (x) {\n  a(1, 2);\n}\n", "if (x) {\n  a(1, 2);\n  b();\n}\n", "if (x)\n  a(1, 2);\n"),
+        ('f("a", "b",\n);\n', 'f("a", "b",\n"r"\n);\n', 'f("a", "b"\n);\n'),
+        ("f(a, b, c);\n", "f(a, stream, b, c);\n", "f(a, b, c, stream);\n"),
+        (
+            "int n = size(a, b);\nrun(n);\n}\nint n;\n",
+            "int n = size(a, b);\n#ifdef USE_ROCM\npad(n);\n#endif\nrun(n);\n}\nint n;\n",
+            "int m = size(a, b);\nrun(m);\n}\nint n;\n",
+        ),
+        (
+            "set_stream(h);\nmid();\nend();\n",
+            "#ifndef USE_ROCM\nset_stream(h);\n#endif\nmid();\nend();\n",
+            "other(h);\nmid();\nend();\nset_stream(h);\n",
+        ),
+    ],
+)
+def test_edits_that_fit_only_as_text_are_not_applied(base, fork, upstream):
+    assert "applied" not in dict(settle("a.cu", base, fork, upstream).states)

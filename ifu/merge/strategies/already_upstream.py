@@ -56,7 +56,8 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
         yield Offer(site.hunk.upstream, reason, "Upstream has undone most of it." * undone)
     elif left == 0:
         reason = f"The fork had upstream's text in {commit}, and has moved on since."
-        yield Offer(site.hunk.fork, reason, "Upstream may have turned the later change down.")
+        doubt = "Upstream may have turned the later change down."
+        yield Offer(site.hunk.fork, reason, doubt, points=_PROVEN_BASE)
     elif 2 * left < distance(site.keys.base, theirs):
         closer = site.with_hunk(Sides(closest.text, site.hunk.fork, site.hunk.upstream))
         if offer := settle_leftover(closer):

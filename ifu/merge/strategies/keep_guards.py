@@ -53,7 +53,13 @@ def on_file(file: File) -> Sequence[Draft] | str:
 def doubt_about(site: Site, text: bytes) -> str:
     """The gates that also hold for a hunk of the whole file's result."""
     return gates.first_doubt(
-        site, text, gates.uses_removed_name, gates.upstream_rewrote, gates.fork_keeps_its_own
+        site,
+        text,
+        gates.uses_removed_name,
+        gates.uses_removed_local,
+        gates.upstream_moved,
+        gates.upstream_rewrote,
+        gates.fork_keeps_its_own,
     )
 
 

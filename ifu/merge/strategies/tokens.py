@@ -5,12 +5,15 @@ from itertools import pairwise
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import distance
+from ifu.value import decode
 
 
 def on_hunk(site: Site) -> Answer:
     if (merged := site.by_tokens) is None:
         return "Both sides changed the same tokens."
-    doubt = gates.first_doubt(site, merged.text, edits_touch, long_edit, *gates.COMBINING)
+    doubt = gates.first_doubt(
+        site, merged.text, edits_touch, long_edit, added_twice, *gates.COMBINING
+    )
     reason = "The sides changed different tokens. Both edits are kept."
     return [Offer(merged.text, reason, doubt, lossless=True)]
 
@@ -26,4 +29,14 @@ def edits_touch(site: Site, text: bytes) -> str:
 def long_edit(site: Site, text: bytes) -> str:
     if distance(site.keys.base, site.keys.fork) > 8:
         return "The fork changed more than a name or an argument."
+    return ""
+
+
+def added_twice(site: Site, text: bytes) -> str:
+    base, fork, upstream = site.keys
+    assert site.by_tokens
+    for key in sorted((set(fork) & set(upstream)) - set(base)):
+        most = max(fork.count(key), upstream.count(key))
+        if key[:1].isalpha() and site.by_tokens.keys.count(key) > most:
+            return f"Both sides added `{decode(key)}`, in different places."
     return ""
