@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha1
+from typing import NamedTuple
 
 from ifu.audit.checks import (
     api_drift,
@@ -54,15 +55,23 @@ def _own_line(merged: View, hit: Hit) -> Cause:
     return Cause(hit.path, b"".join(lines[hit.line - 1 : hit.line]).strip())
 
 
-def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> AuditResult:
+class Checked(NamedTuple):
+    name: CheckName
+    hits: list[Hit]
+    unread: set[str]
+
+
+def run_check(merged: View, name: CheckName) -> Checked:
+    hits = {(hit.path, hit.line, hit.subject): hit for hit in CHECKS[name](merged)}
+    return Checked(name, list(hits.values()), merged.unchecked)
+
+
+def findings_of(
+    merged: View, checked: Sequence[Checked], blame: Callable[[Sequence[Cause]], list[str]]
+) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
     settings = merged.settings
-    hits = [
-        (name, hit)
-        for name, check in CHECKS.items()
-        if name not in settings.skip
-        for hit in {(h.path, h.line, h.subject): h for h in check(merged)}.values()
-    ]
+    hits = [(each.name, hit) for each in checked for hit in each.hits]
     hits.sort(key=lambda each: (_SEVERITIES.index(each[1].severity), each[1].path, each[1].line))
     commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])
     seen: Counter[str] = Counter()
@@ -74,4 +83,5 @@ def run_checks(merged: View, blame: Callable[[Sequence[Cause]], list[str]]) -> A
         findings.append(Finding(*place, hit.message, hit.evidence, commit, hit.fix, identity))
     standing, waived, stale = apply_waivers(findings, settings.waivers)
     standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
-    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(merged.unchecked)))
+    unread = merged.unchecked.union(*(each.unread for each in checked))
+    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(unread)))

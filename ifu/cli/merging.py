@@ -55,7 +55,9 @@ class Arguments(NamedTuple):
         session = options.open_session(self.repo, self.config, self.fork, self.target)
         from ifu.stages.plan import Request, make_plan
 
-        with importing("ifu.stages.merge", "ifu.cli.output", "ifu.stages.decide", "ifu.audit.run"):
+        with importing(
+            "pygit2", "ifu.stages.merge", "ifu.cli.output", "ifu.stages.decide", "ifu.audit.run"
+        ):
             plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.stages.merge import MergeOptions
 

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ifu.config.load import Source, load, load_preset, read_file
 from ifu.config.settings import CONFIG_NAME, Config
@@ -15,6 +15,9 @@ from ifu.value import Value, decode
 
 if TYPE_CHECKING:
     from ifu.git.store import Store
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _MOST_LINKS = 8
 
@@ -30,6 +33,12 @@ class Session(Value, frozen=True):
     @property
     def store(self) -> "Store":
         return self.repo.store
+
+    def spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Pure work, on several cores. Not in a partial clone, where a read may start a fetch."""
+        from ifu.stages.parallel import in_parallel
+
+        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items)
 
     @property
     def today(self) -> date:
@@ -47,7 +56,12 @@ def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) 
     if (file := config_file(repo, named)) is not None:
         work_tree = repo.work_tree if repo else None
         return load(str(file), Source(read_file, lambda path: _inside(work_tree, path)))
-    if repo and (commit := repo.find(fork or "HEAD")):
+    # Asking git first puts off the import of pygit2 until git has other work to do.
+    if (
+        repo
+        and (commit := repo.find(fork or "HEAD"))
+        and repo.git("ls-tree", "--full-tree", commit, CONFIG_NAME)
+    ):
         return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")
 
