@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from ifu.forge.base import Forge
 from ifu.report.model import Report
-from ifu.stages.merge import predict
-from ifu.stages.plan import Request, make_plan
-from ifu.stages.publish import publish
-from ifu.stages.publish_choice import confirm_sole
-from ifu.stages.publish_due import RunOptions, dry_run_note, find_due, make_branch, wants_smoke
+from ifu.stages.merge.merge import predict
+from ifu.stages.plan.plan import Request, make_plan
+from ifu.stages.publish.choice import confirm_sole
+from ifu.stages.publish.due import RunOptions, dry_run_note, find_due, make_branch, wants_smoke
+from ifu.stages.publish.publish import publish
 from ifu.stages.session import Session
-from ifu.stages.smoke import smoke
+from ifu.stages.smoke.smoke import smoke
 
 
 def run(session: Session, forge: Forge | None, request: Request, options: RunOptions) -> Report:

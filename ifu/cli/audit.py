@@ -42,10 +42,10 @@ def command(
       ifu audit --fork dev --upstream upstream/main
     """
     from ifu.cli.output import emit
-    from ifu.stages.audit_subject import audit_revision
+    from ifu.stages.audit.subject import audit_revision
     from ifu.stages.branch import open_branch
-    from ifu.stages.merge import without_headers
-    from ifu.stages.plan import Request
+    from ifu.stages.merge.merge import without_headers
+    from ifu.stages.plan.plan import Request
 
     if revision and branch:
         raise click.UsageError("Give REV or --branch, not both.")

@@ -30,9 +30,9 @@ def command(folder: Path | None, output_format: str) -> None:
     from ifu.errors import UsageError
     from ifu.report.render import render
     from ifu.stages.explain import explain
-    from ifu.stages.merge import MergeOptions, merge
-    from ifu.stages.plan import Request, make_plan
-    from ifu.stages.smoke import smoke
+    from ifu.stages.merge.merge import MergeOptions, merge
+    from ifu.stages.plan.plan import Request, make_plan
+    from ifu.stages.smoke.smoke import smoke
 
     if folder and folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty.", "Name a new folder.")

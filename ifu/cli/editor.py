@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from ifu.environment import command_environment
 from ifu.errors import UsageError
-from ifu.stages.settle import Desk
+from ifu.stages.handoff.settle import Desk
 
 _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
 

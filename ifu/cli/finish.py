@@ -36,10 +36,10 @@ def command(
     from ifu.cli.terminal import show, show_as
     from ifu.forge.finished import render_json, render_text
     from ifu.history.names import target_of
-    from ifu.stages.finish import finish, survey
-    from ifu.stages.finish_landing import find_landing
-    from ifu.stages.plan import Request, target_branches
-    from ifu.stages.publish_access import exclusive, has_forge, open_forge
+    from ifu.stages.finish.finish import finish, survey
+    from ifu.stages.finish.landing import find_landing
+    from ifu.stages.plan.plan import Request, target_branches
+    from ifu.stages.publish.access import exclusive, has_forge, open_forge
 
     session = options.open_session(repo, config, branch=target)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))

@@ -31,7 +31,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     """
     from ifu.cli.terminal import show_as
     from ifu.report.words import count
-    from ifu.stages.header_job import Selection, stamp_selection
+    from ifu.stages.headers.selection import Selection, stamp_selection
 
     selection = Selection(**given)
     session = options.open_session(repo, config, selection.fork, selection.branch)

@@ -36,10 +36,10 @@ def command(output_format: str, update: bool, **given: Any) -> int:
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
     session, plan, chosen = arguments.start()
     from ifu.cli.output import emit
-    from ifu.stages.merge import merge
+    from ifu.stages.merge.merge import merge
 
     if update:
-        from ifu.stages import update as updating
+        from ifu.stages.merge import update as updating
 
         branch = updating.branch_to_update(session, plan.target, chosen.branch)
         report = updating.update(session, branch, plan, chosen)

@@ -10,7 +10,7 @@ from ifu.cli.startup import importing
 
 if TYPE_CHECKING:
     from ifu.merge.plan import Plan
-    from ifu.stages.merge import MergeOptions
+    from ifu.stages.merge.merge import MergeOptions
     from ifu.stages.session import Session
 
 
@@ -53,17 +53,21 @@ class Arguments(NamedTuple):
 
     def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
         session = options.open_session(self.repo, self.config, self.fork, self.target)
-        from ifu.stages.plan import Request, make_plan
+        from ifu.stages.plan.plan import Request, make_plan
 
         with importing(
-            "pygit2", "ifu.stages.merge", "ifu.cli.output", "ifu.stages.decide", "ifu.audit.run"
+            "pygit2",
+            "ifu.stages.merge.merge",
+            "ifu.cli.output",
+            "ifu.stages.decide.decide",
+            "ifu.audit.run",
         ):
             plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
-        from ifu.stages.merge import MergeOptions
+        from ifu.stages.merge.merge import MergeOptions
 
         chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)
         if self.until_blocked:
-            from ifu.stages.until_blocked import until_blocked
+            from ifu.stages.merge.until_blocked import until_blocked
 
             plan = until_blocked(session, plan, chosen)
         return session, plan, chosen

@@ -89,13 +89,13 @@ def open_session(
     session = Session(opened, Config(), say, *hints)
 
     def login() -> tuple[str, str] | None:
-        from ifu.stages.publish_address import git_login
+        from ifu.stages.publish.address import git_login
 
         return git_login(session)
 
     opened.login = login
     if branch and not fork and config_file(opened, config) is None:
-        from ifu.stages.plan import branch_anywhere
+        from ifu.stages.plan.plan import branch_anywhere
 
         fork = branch_anywhere(session, branch)
     session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)

@@ -49,9 +49,9 @@ def command(
     from ifu.cli.output import emit
     from ifu.cli.terminal import say
     from ifu.report.words import count
-    from ifu.stages import unmerged
     from ifu.stages.branch import open_branch
-    from ifu.stages.settle import Desk
+    from ifu.stages.handoff import unmerged
+    from ifu.stages.handoff.settle import Desk
 
     session = options.open_session(given["repo"], given["config"], branch=given["branch"])
     # A path may be typed from the current folder, or pasted from a report.

@@ -62,10 +62,10 @@ def command(**given: Any) -> int:
     from ifu.cli.output import emit
     from ifu.cli.saving import save_reports
     from ifu.run import run
-    from ifu.stages.merge import MergeOptions
-    from ifu.stages.plan import Request, target_branches
-    from ifu.stages.publish import despite_races
-    from ifu.stages.publish_due import RunOptions, wants_smoke
+    from ifu.stages.merge.merge import MergeOptions
+    from ifu.stages.plan.plan import Request, target_branches
+    from ifu.stages.publish.due import RunOptions, wants_smoke
+    from ifu.stages.publish.publish import despite_races
 
     session = options.open_session(args.repo, args.config, args.fork, args.target)
     targets = target_branches(session, Request(args.fork, args.upstream, args.target))
@@ -102,7 +102,7 @@ def command(**given: Any) -> int:
 
 
 def _connect(session: "Session", stack: ExitStack, dry_run: bool) -> "Forge | None":
-    from ifu.stages.publish_access import check_access, exclusive, landing_notes, open_forge
+    from ifu.stages.publish.access import check_access, exclusive, landing_notes, open_forge
 
     try:
         forge = stack.enter_context(open_forge(session))

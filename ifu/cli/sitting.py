@@ -13,7 +13,7 @@ from ifu.merge.model import Conflict
 from ifu.report.card import Card
 from ifu.report.escape import one_line
 from ifu.stages.explain import with_contexts
-from ifu.stages.settle import Desk
+from ifu.stages.handoff.settle import Desk
 
 _KEYS = (
     ("enter", "accept"),

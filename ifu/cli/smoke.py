@@ -59,8 +59,8 @@ def command(
     from ifu.errors import IfuError, UsageError
     from ifu.report.model import Report
     from ifu.report.words import count
-    from ifu.stages import smoke_run
-    from ifu.stages.smoke import smoke
+    from ifu.stages.smoke import run as smoke_run
+    from ifu.stages.smoke.smoke import smoke
 
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
@@ -81,7 +81,7 @@ def _subject(session: "Session", revision: str | None, branch: str | None) -> "R
     from ifu.merge.plan import Plan
     from ifu.report.model import Report
     from ifu.stages.branch import NoMerge, open_branch, read_branch
-    from ifu.stages.status import status
+    from ifu.stages.handoff.status import status
 
     repo = session.repo
     try:

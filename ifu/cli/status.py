@@ -27,7 +27,7 @@ def command(
     """
     from ifu.cli.output import emit
     from ifu.stages.branch import open_branch
-    from ifu.stages.status import status
+    from ifu.stages.handoff.status import status
 
     session = options.open_session(repo, config, branch=branch)
     report = status(session, open_branch(session, branch))

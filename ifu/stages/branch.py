@@ -9,9 +9,9 @@ from ifu.git.log import search, walk
 from ifu.history.records import Record, read_records
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
-from ifu.stages.ancestry import complete_history
+from ifu.stages.plan.ancestry import complete_history
+from ifu.stages.plan.upstream import upstream_commit, upstream_remote
 from ifu.stages.session import Session
-from ifu.stages.upstream import upstream_commit, upstream_remote
 from ifu.value import Value
 
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)

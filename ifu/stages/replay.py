@@ -15,9 +15,9 @@ from ifu.merge.classify import classify
 from ifu.merge.sides import MAX_FILE_BYTES
 from ifu.merge.verify import holds_markers
 from ifu.stages.branch import Step, upstream_merges
-from ifu.stages.decide import decide
+from ifu.stages.decide.decide import decide
+from ifu.stages.plan.upstream import upstream_commit
 from ifu.stages.session import Session
-from ifu.stages.upstream import upstream_commit
 from ifu.value import Value
 
 

@@ -7,8 +7,8 @@ from ifu.git.repo import Repo
 from ifu.merge.sides import Change
 from ifu.report.areas import by_area
 from ifu.stages.explain import explain, find_links
-from ifu.stages.merge import MergeOptions, predict
-from ifu.stages.plan import Request, make_plan
+from ifu.stages.merge.merge import MergeOptions, predict
+from ifu.stages.plan.plan import Request, make_plan
 from ifu.stages.session import Session
 from tests.support.fork import BRANCH, SIDES, Fork
 from tests.support.reports import commit

@@ -1,0 +1,1 @@
+"""Give the audit a merge to read."""

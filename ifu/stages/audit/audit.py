@@ -1,0 +1,22 @@
+"""Audit a merge's result."""
+
+from ifu.audit.model import AuditResult
+from ifu.merge.plan import Plan
+from ifu.stages.session import Session
+
+
+def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> AuditResult:
+    """`marked` are the paths whose conflicts the report already lists as open."""
+    if not session.config.audit.enabled:
+        return AuditResult()
+    from ifu.audit.run import CHECKS, findings_of, run_check
+    from ifu.audit.view import View
+    from ifu.stages.audit.trees import StoredTrees
+
+    trees = StoredTrees(session, plan, tree)
+    merged = View(trees, session.config, marked)
+    if session.repo.promisor:
+        trees.prefetch(merged.likely_reads())
+    names = [name for name in CHECKS if name not in session.config.audit.skip]
+    checked = session.spread(lambda name: run_check(merged, name), names)
+    return findings_of(merged, checked, trees.blame)

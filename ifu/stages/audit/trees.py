@@ -1,0 +1,90 @@
+"""The audit's read-only access to a merge, through git."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from ifu.audit.model import Cause
+from ifu.audit.trees import Version
+from ifu.config.withheld import withheld_test
+from ifu.git.log import walk
+from ifu.merge.plan import Plan
+from ifu.merge.sides import SUBMODULE, Change, Entry
+from ifu.stages.headers.stamp import missing_headers, touched_paths
+from ifu.stages.session import Session
+
+
+class StoredTrees:
+    def __init__(self, session: Session, plan: Plan, tree: str) -> None:
+        self._session, self._store, self._plan = session, session.store, plan
+        self._trees = {
+            "base": plan.base,
+            "fork": plan.fork,
+            "upstream": plan.upstream,
+            "result": tree,
+        }
+        self._is_withheld = withheld_test(session.config)
+        self._pins = cache(self._walk_pins)
+        self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
+
+    def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]:
+        return self._store.diff(self._trees[old], self._trees[new], renames)
+
+    def entry(self, version: Version, path: str) -> Entry | None:
+        return self._entry(self._trees[version], path)
+
+    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+        return self._folder(self._trees[version], path)
+
+    def files(self, version: Version) -> dict[str, Entry]:
+        return self._store.files(self._trees[version])
+
+    def prefetch(self, entries: Iterable[Entry | None]) -> None:
+        if self._session.repo.promisor:
+            self._store.prefetch(entries)
+
+    def read(self, oid: str) -> bytes | None:
+        return self._store.read(oid)
+
+    def is_withheld(self, path: str) -> bool:
+        return self._is_withheld(path)
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        from ifu.git.pins import pin_contains
+
+        return pin_contains(self._session.repo, path, newer, older)
+
+    def earlier_pins(self, version: Version, path: str) -> list[str]:
+        return self._pins(version, path)
+
+    def _walk_pins(self, version: Version, path: str) -> list[str]:
+        commits = walk(self._store, self._trees[version], changes=True, paths=[path])
+        entries = (change.new for commit in commits for change in commit.changes)
+        return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
+
+    def unstamped(self, extend_years: bool) -> list[str]:
+        config, plan, tree = self._session.config, self._plan, self._trees["result"]
+        headers = replace(config.headers, extend_years=extend_years)
+        session = replace(self._session, config=replace(config, headers=headers))
+        return list(
+            missing_headers(session, plan.upstream, tree, touched_paths(session, plan, tree))
+        )
+
+    def blame(self, causes: Sequence[Cause]) -> list[str]:
+        """Upstream's newest commit behind each cause. One walk of history serves them all."""
+        changed = {change.path for change in self.changes("base", "upstream")}
+        paths = {cause.path for cause in causes} & changed
+        if not paths:
+            return [""] * len(causes)
+        from ifu.history.attribution import History
+
+        history = History(self._store, self._plan.base, self._plan.upstream, paths)
+
+        def newest(cause: Cause) -> str:
+            commits = history.touching(cause.path)
+            if len(commits) > 1 and cause.text:
+                commits = history.changing(cause.path, cause.text) or commits
+            return commits[0].sha if commits else ""
+
+        return [newest(cause) for cause in causes]

@@ -1,0 +1,1 @@
+"""Run conflicts through the rules, with what history and commands can tell them."""

@@ -1,0 +1,52 @@
+"""Run every conflict through the rules."""
+
+from ifu.config.rules import rule_for
+from ifu.merge.applying import Patching, accepted, map_decisions
+from ifu.merge.assemble import Ids, assemble
+from ifu.merge.context import File, Setting, Whole
+from ifu.merge.model import DecidedFile, Decisions, PathConflict, TextConflict
+from ifu.merge.options import strategies_of
+from ifu.merge.plan import Plan
+from ifu.merge.settle_file import settle_file
+from ifu.merge.settle_path import settle_path
+from ifu.stages.decide.surroundings import GitSurroundings
+from ifu.stages.session import Session
+
+
+def decide(
+    session: Session,
+    plan: Plan,
+    tree: str,
+    conflicts: tuple[list[TextConflict], list[PathConflict]],
+    accept_proposals: bool,
+) -> Decisions:
+    """`tree` is git's merge. Read the conflicted files from `conflicts`, not from it."""
+    texts, paths = conflicts
+    config, store = session.config, session.store
+    outside = GitSurroundings(session, plan, tree, texts, paths)
+
+    def setting(path: str) -> Setting:
+        return Setting(config, rule_for(config.rules, path), outside)
+
+    def settled(file: TextConflict) -> DecidedFile:
+        return settle_file(File(file.path, file.sides, file.segments, setting(file.path)))
+
+    def final(decisions: Decisions) -> Decisions:
+        return map_decisions(decisions, accepted) if accept_proposals else decisions
+
+    on_paths = tuple(settle_path(Whole(whole, setting(whole.path))) for whole in paths)
+    # A generated file is rebuilt from the others, so they come first.
+    generated = [f for f in texts if "regenerate" in strategies_of(setting(f.path).rule)]
+    later = {file.path for file in generated}
+    decided = {file.path: settled(file) for file in texts if file.path not in later}
+    if generated:
+        sources = [file for file in texts if file.path in decided]
+        answers = final(Decisions(tuple(decided.values()), ())).files
+        merged = {f.path: assemble(f, d, Ids())[0] for f, d in zip(sources, answers, strict=True)}
+        outside.tree = store.write_files(tree, merged)
+        decided |= {file.path: settled(file) for file in generated}
+    files = tuple(decided[file.path] for file in texts)
+    decisions = final(Decisions(files, on_paths, tuple(outside.notes)))
+    in_files = zip(texts, decisions.files, strict=True)
+    patching = Patching(in_files, lambda path: store.file(tree, path), config.guards)
+    return map_decisions(decisions, patching.checked)

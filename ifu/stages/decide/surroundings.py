@@ -1,0 +1,130 @@
+"""Answer the strategies' questions about history, other files and commands, each at most once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from ifu.config.paths import matches
+from ifu.config.rules import Formatter, rule_for
+from ifu.config.withheld import withheld_test
+from ifu.git.pins import pin_contains
+from ifu.history.attempts import Attempts
+from ifu.history.moves import Moves, small_file
+from ifu.history.resolutions import PastResolutions
+from ifu.history.versions import Versions
+from ifu.merge.context import Habits, Resolution, SideName, Version
+from ifu.merge.model import PathConflict, TextConflict
+from ifu.merge.plan import Plan
+from ifu.merge.sides import Entry, Sides
+from ifu.stages.session import Session
+
+
+class GitSurroundings:
+    def __init__(
+        self,
+        session: Session,
+        plan: Plan,
+        tree: str,
+        texts: list[TextConflict],
+        paths: list[PathConflict],
+    ) -> None:
+        self._session, self._store, self._plan = session, session.store, plan
+        self.tree = tree  # generators see it, so it takes in each file that is settled before them
+        self._files = {file.path: file for file in texts}
+        self._versions = Versions(self._store, plan, [*self._files, *(each.path for each in paths)])
+        self._submodules = [each.path for each in paths if each.kind == "submodule"]
+        self._past = PastResolutions(self._store, self._versions, list(self._files))
+        self._attempts = Attempts(session.repo, plan)
+        self._moves = Moves(self._store, plan, withheld_test(session.config))
+        self._resolutions: dict[str, list[Resolution]] = {}
+        self._attempted: dict[str, list[Resolution]] = {}
+        self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
+        self.notes: list[str] = []
+
+    def versions(self, path: str, side: SideName) -> list[Version]:
+        return self._versions.of(path, side)
+
+    def entries(self, path: str, side: SideName) -> dict[Entry, str]:
+        return self._versions.entries.get((path, side), {})
+
+    def older_pins(self, path: str) -> dict[Entry, str]:
+        return self._older_pins[path]
+
+    @cached_property
+    def _older_pins(self) -> dict[str, dict[Entry, str]]:
+        return self._versions.before_base(self._submodules)
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        return pin_contains(self._session.repo, path, newer, older)
+
+    def resolutions(self, path: str) -> list[Resolution]:
+        if path not in self._resolutions:
+            self._resolutions[path] = self._past.of(path)
+        return self._resolutions[path]
+
+    def attempted(self, path: str) -> list[Resolution]:
+        if path not in self._attempted:
+            self._attempted[path] = self._attempts.of(path)
+        return self._attempted[path]
+
+    def habits(self, path: str) -> Habits:
+        earlier = self.resolutions(path)
+        last = Counter(each.outcome for each in earlier if each.commit == earlier[0].commit)
+        return Habits(last, self._all_habits)
+
+    @cached_property
+    def _all_habits(self) -> Counter[str]:
+        return Counter(each.outcome for path in self._files for each in self.resolutions(path))
+
+    def destinations(self, path: str, probes: Sequence[bytes]) -> dict[str, bytes]:
+        found = {}
+        for name in self._moves.destinations(path, probes):
+            if file := self._files.get(name):
+                # A patch may not reach into a hunk, or across one.
+                found[name] = b"\0\n".join(p for p in file.segments if isinstance(p, bytes))
+            elif name != path and (data := self.content(self._store.entry(self.tree, name))):
+                found[name] = data
+        return found
+
+    def content(self, entry: Entry | None) -> bytes:
+        return small_file(self._store, entry)
+
+    def reformatted(self, path: str) -> Sides[bytes] | str:
+        if (formatter := self._formatter(path)) is None:
+            return ""
+        if formatter not in self._formatted:
+            self._formatted[formatter] = self._format(formatter)
+        results, failure = self._formatted[formatter]
+        return results.get(path, failure)
+
+    def _formatter(self, path: str) -> Formatter | None:
+        formatters = self._session.config.formatters
+        return next((each for each in formatters if matches(each.paths, path)), None)
+
+    def _format(self, formatter: Formatter) -> tuple[dict[str, Sides[bytes]], str]:
+        from ifu.merge.strategies.outside import was_reformatted
+        from ifu.stages.decide.commands import format_files
+
+        files = [f for f in self._files.values() if self._formatter(f.path) == formatter]
+        if not (files := list(filter(was_reformatted, files))):
+            return {}, ""
+        styles = {
+            name: self._store.file(self._plan.upstream, name) for name in formatter.style_files
+        }
+        self._session.progress(f"Running {formatter.run.split()[0]}")
+        results, failure = format_files(
+            formatter, files, {n: d for n, d in styles.items() if d is not None}
+        )
+        if failure:
+            self.notes.append(f"`reformat` was skipped for {', '.join(formatter.paths)}: {failure}")
+        return results, failure
+
+    def command_result(self, path: str, strategy: str) -> bytes | str:
+        from ifu.stages.decide.commands import run_generator, run_resolver
+
+        rule, file = rule_for(self._session.config.rules, path), self._files[path]
+        self._session.progress(f"Running the command for {path}")
+        if strategy == "command":
+            return run_resolver(rule, file)
+        start = self._store.write_files(self.tree, {path: file.sides.upstream})
+        return run_generator(rule, path, self._store, start)

@@ -1,0 +1,1 @@
+"""What is open on an IFU branch, and how people settle it."""

@@ -1,0 +1,1 @@
+"""Stamp headers in a merge, or on request."""

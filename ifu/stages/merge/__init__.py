@@ -1,0 +1,1 @@
+"""Make an IFU branch, or add to one."""

@@ -1,0 +1,148 @@
+"""Predict a merge, or write it to an IFU branch."""
+
+from msgspec.structs import replace
+
+from ifu.errors import UsageError
+from ifu.git.divergence import only_in
+from ifu.history.names import name_for
+from ifu.merge.plan import Plan
+from ifu.report.model import Report
+from ifu.stages.audit.audit import audit
+from ifu.stages.branch import Branch, recorded_branch
+from ifu.stages.commits import record_of, write_commit
+from ifu.stages.headers.stamp import commit_headers, stamp_tree
+from ifu.stages.markers import with_lines
+from ifu.stages.merge.combine import combine
+from ifu.stages.session import Session
+from ifu.value import Value
+
+
+class MergeOptions(Value, frozen=True):
+    branch: str | None = None
+    headers: bool = True
+    accept_proposals: bool = False
+
+    def recorded(self, plan: Plan) -> tuple[str, ...]:
+        flags = {
+            "chosen-base": plan.chosen_base,
+            "accept-proposals": self.accept_proposals,
+            "no-headers": not self.headers,
+        }
+        return tuple(name for name, is_set in flags.items() if is_set)
+
+
+def branch_name(session: Session, target: str) -> str:
+    return name_for(target, session.today)
+
+
+def without_headers(session: Session) -> Session:
+    config = session.config
+    return replace(session, config=replace(config, headers=replace(config.headers, enabled=False)))
+
+
+def count_upstream(session: Session, plan: Plan) -> int:
+    return len(only_in(session.store, plan.upstream, plan.base if plan.chosen_base else plan.fork))
+
+
+def audited(session: Session, report: Report) -> Report:
+    session.progress("Auditing the result")
+    marked = frozenset(conflict.path for conflict in report.open_conflicts)
+    return replace(report, audit=audit(session, report.plan, report.tree, marked))
+
+
+def predict(session: Session, plan: Plan, options: MergeOptions) -> Report:
+    """The report of `merge`, with nothing written."""
+    return _prepare(session, plan, options)[1]
+
+
+def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, Report]:
+    """The merge commit's tree, and the report on the tree after headers."""
+    store = session.store
+    if plan.up_to_date:
+        return store.tree_of(plan.fork), Report(plan, store.tree_of(plan.fork))
+    if not options.headers:
+        session = without_headers(session)
+    count = count_upstream(session, plan)
+    session.progress(f"Merging {count:,} upstream commit{'s' * (count != 1)} into {plan.target}")
+    merged = combine(session, plan, options.accept_proposals)
+    tree, stamped = stamp_tree(session, plan, merged.tree)
+    conflicts = tuple(with_lines(store, list(merged.conflicts), merged.tree, tree))
+    report = replace(
+        merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=count
+    )
+    return merged.tree, audited(session, report)
+
+
+def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
+    """Write the IFU branch. One that holds a person's work is never replaced."""
+    if plan.up_to_date:
+        return predict(session, plan, options)
+    name = options.branch or branch_name(session, plan.target)
+    existing = _existing(session, plan, name)
+    if existing and existing.touched:
+        return _left_alone(session, plan, existing)
+    merged_tree, report = _prepare(session, plan, options)
+    if (
+        existing
+        and _same_merge(existing, plan)
+        and session.store.tree_of(existing.tip) == report.tree
+    ):
+        return replace(report, branch=name, commit=existing.tip)
+    if existing and (folder := session.repo.checkout_of(name)):
+        raise UsageError(
+            f"{name} would be replaced, but it is checked out in {folder}.",
+            "Switch to another branch there, or pass --update or --branch NAME.",
+        )
+    record = replace(
+        record_of("merge", merged_tree, plan),
+        options=options.recorded(plan),
+        left=tuple(conflict.id for conflict in report.open_conflicts),
+    )
+    tip = write_commit(session, record, (plan.fork, plan.upstream), merge_subject(plan))
+    if report.headers:
+        tip = commit_headers(session, plan, tip, report.tree)
+    session.repo.move_ref(f"refs/heads/{name}", tip, existing.tip if existing else None)
+    return replace(report, branch=name, commit=tip)
+
+
+def merge_subject(plan: Plan) -> str:
+    named = "" if plan.upstream.startswith(plan.source) else f"{plan.source} at "
+    return f"Merge upstream's {named}{plan.upstream[:10]} into {plan.target}"
+
+
+def _same_merge(branch: Branch, plan: Plan) -> bool:
+    return branch.plan.commits == plan.commits
+
+
+def _existing(session: Session, plan: Plan, name: str) -> Branch | None:
+    repo = session.repo
+    repo.check_branch_name(name)
+    if name == plan.target:
+        raise UsageError(
+            f"{name} is the target, which ifu never changes.", "Pick another --branch."
+        )
+    if (tip := repo.find(f"refs/heads/{name}")) is None:
+        return None
+    branch = recorded_branch(session, tip, name)
+    if branch and session.store.is_ancestor(tip, plan.fork) and branch.plan.target == plan.target:
+        # It has landed whole, so reusing its name on the same day loses nothing.
+        return replace(branch, touched=False)
+    if branch is None or session.store.is_ancestor(branch.merges[0].commit, plan.fork):
+        raise UsageError(
+            f"The branch {name} exists, and is not an open IFU branch of {plan.target}.",
+            "Delete it, or pick another name with --branch.",
+        )
+    return branch
+
+
+def _left_alone(session: Session, plan: Plan, branch: Branch) -> Report:
+    from ifu.stages.handoff.status import status
+
+    if not _same_merge(branch, plan):
+        raise UsageError(
+            f"People have committed to {branch.name}, and the fork or upstream has moved since.",
+            "Bring it up to date with `ifu merge --update`, or start another with --branch NAME.",
+        )
+    report = status(session, branch)
+    note = f"{branch.name} already holds this merge and people's commits, so it was left as it is."
+    return replace(report, notes=(*report.notes, note))

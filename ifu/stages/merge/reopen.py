@@ -1,0 +1,43 @@
+"""Merge into a branch that may still hold markers."""
+
+from msgspec.structs import replace
+
+from ifu.merge.locate import projections
+from ifu.merge.plan import Plan
+from ifu.report.model import Report
+from ifu.stages.markers import blocks_in
+from ifu.stages.merge.combine import combine
+from ifu.stages.session import Session
+
+
+def combine_update(
+    session: Session, plan: Plan, whole: Plan, catch_up: bool, accept: bool
+) -> Report:
+    """`plan` joins the branch with what is new; `whole` is what the branch held before.
+
+    Merged as plain text, a new change could land in the wrong arm of an open conflict, and be
+    lost with that arm. So it is merged into its own side's version of the file, and the open
+    conflicts are then made again from the three versions.
+    """
+    store = session.store
+    tip, incoming = (plan.upstream, plan.fork) if catch_up else (plan.fork, plan.upstream)
+    changed = {change.path for change in store.diff(plan.base, incoming)}
+    versions = {
+        path: projections(store.file(tip, path) or b"", blocks)
+        for path, blocks in blocks_in(store, whole, tip).items()
+        if path in changed
+    }
+    if not versions:
+        return combine(session, plan, accept, withhold=not catch_up)
+
+    def version(side: str, *parents: str) -> str:
+        contents = {path: getattr(sides, side) for path, sides in versions.items()}
+        return store.stand_in(store.write_files(tip, contents), *parents)
+
+    own, other = ("fork", "upstream") if catch_up else ("upstream", "fork")
+    first = combine(session, replace(plan, **{other: version(own, tip)}), accept, not catch_up)
+    base = version("base", tip, incoming)
+    sides = {own: store.stand_in(first.tree, base), other: version(other, base)}
+    second = combine(session, replace(plan, base=base, chosen_base=True, **sides), accept, False)
+    conflicts = first.conflicts + second.conflicts
+    return replace(first, plan=plan, tree=second.tree, conflicts=conflicts)

@@ -1,0 +1,1 @@
+"""Which commits to merge, and from which base."""

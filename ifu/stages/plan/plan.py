@@ -1,0 +1,110 @@
+"""Find the fork's commit, upstream's, and the base between them."""
+
+import re
+
+from ifu.errors import UsageError, did_you_mean
+from ifu.git.remote import Remote
+from ifu.git.repo import Repo
+from ifu.history.names import target_of
+from ifu.merge.plan import Plan
+from ifu.stages.plan.ancestry import with_base
+from ifu.stages.plan.upstream import upstream_commit, upstream_remote
+from ifu.stages.session import Session
+from ifu.value import Value
+
+
+class Request(Value, frozen=True):
+    """What the command line says. The config supplies the rest."""
+
+    fork: str | None = None
+    upstream: str | None = None
+    target: str | None = None
+    base: str | None = None
+    published: bool = False  # start from the remote's branch even if the local one is ahead
+
+
+def target_branches(session: Session, request: Request) -> list[str]:
+    """The fork's branches that this request covers."""
+    config, repo = session.config, session.repo
+    if request.target:
+        return [request.target]
+    if request.fork and (branch := _branch_named(repo, request.fork)):
+        return [branch]
+    if config.targets:
+        return [target.branch for target in config.targets]
+    if default := config.fork.branch or repo.current_branch():
+        return [target_of(default) or default]
+    if request.fork:
+        return ["fork"]
+    raise UsageError("No branch is checked out.", "Set `fork.branch`, or pass --target BRANCH.")
+
+
+def _branch_named(repo: Repo, ref: str) -> str:
+    found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", repo.full_name(ref))
+    return found[1] if found else ""
+
+
+def make_plan(session: Session, request: Request) -> Plan:
+    target, *others = target_branches(session, request)
+    if others:
+        choices = ", ".join([target, *others])
+        raise UsageError(f"The config has several targets: {choices}.", "Pick one with --target.")
+    notes: tuple[str, ...] = ()
+    if request.fork:
+        fork = session.repo.commit(request.fork)
+    else:
+        fork, notes = _fork_commit(session, target, request.published)
+    upstream, source = upstream_commit(session, target, request.upstream, bool(request.fork))
+    if request.base:
+        return Plan(fork, upstream, session.repo.commit(request.base), target, source, True, notes)
+    plan = with_base(session, Plan(fork, upstream, "", target, source, notes=notes))
+    named = request.upstream if request.fork and plan.up_to_date else None
+    if named and session.repo.find(named) and upstream_remote(session):
+        note = (
+            "With both --fork and --upstream, only this clone's refs are read; nothing is fetched."
+        )
+        return plan.noted(note)
+    return plan
+
+
+def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, tuple[str, ...]]:
+    repo, name = session.repo, session.config.fork.remote
+    local = repo.find(f"refs/heads/{target}")
+    remote = None
+    if name != "origin" and name not in repo.remotes:
+        raise UsageError(
+            f"`fork.remote` is `{name}`, but this clone has no such remote.",
+            did_you_mean(name, list(repo.remotes)) or "Add it, or pass --fork.",
+        )
+    if name in repo.remotes:
+        session.progress(f"Fetching {target} from {name}")
+        remote = fetch_branch(repo, name, target)
+    if remote is None:
+        if local is None:
+            known = [ref.removeprefix("refs/heads/") for ref in repo.refs("refs/heads")]
+            raise UsageError(f"The fork has no branch `{target}`.", did_you_mean(target, known))
+        return local, ()
+    if local is None or repo.store.is_ancestor(local, remote):
+        return remote, ()
+    if not published and repo.store.is_ancestor(remote, local):
+        return local, (f"The local {target} is ahead of {name}'s, and was used.",)
+    return remote, (f"The local {target} has commits that {name} lacks. They were left out.",)
+
+
+def branch_anywhere(session: Session, name: str) -> str | None:
+    """A branch's commit, from this clone or else from the fork's remote."""
+    repo, remote = session.repo, session.config.fork.remote
+    if sha := repo.find(name) or repo.find(f"refs/remotes/{remote}/{name}"):
+        return sha
+    for sha in repo.refs(f"refs/remotes/*/{name}").values():
+        return sha
+    return fetch_branch(repo, remote, name) if remote in repo.remotes else None
+
+
+def fetch_branch(repo: Repo, remote_name: str, branch: str) -> str | None:
+    """The commit of a branch on the fork's remote, or None if it has no such branch."""
+    remote, ref = Remote(repo, remote_name), f"refs/heads/{branch}"
+    sha = remote.refs(ref).get(ref)
+    if sha and not repo.store.has(sha):
+        remote.fetch(ref)
+    return sha

@@ -1,0 +1,1 @@
+"""The branch on the forge, and its pull request."""

@@ -1,0 +1,1 @@
+"""Test commits on runners, and explain failures."""

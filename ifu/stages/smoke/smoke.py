@@ -1,0 +1,42 @@
+"""Smoke-test one commit. This module stays cheap to import; the work is in `run`."""
+
+from ifu.config.settings import Config
+from ifu.report.model import Report
+from ifu.smoke import cache
+from ifu.smoke.model import SmokeResult
+from ifu.stages.session import Session
+
+
+def smoke(
+    session: Session,
+    report: Report,
+    wait: bool = True,
+    bisect: bool = False,
+    only: tuple[str, ...] | None = None,
+) -> SmokeResult:
+    """Test `report.commit`, or collect the test that an earlier call left running.
+
+    `only` names the steps to run. Such a partial result is not the commit's stored one.
+    """
+    if not session.config.smoke.steps:
+        return SmokeResult(report.commit, ())
+    from ifu.stages.smoke.run import run
+
+    return run(session, report, wait, bisect, only)
+
+
+def stored_result(session: Session, commit: str) -> SmokeResult | None:
+    """The last finished result for exactly this commit and today's settings."""
+    folder = cache.run_folder(session.repo.git_dir, commit, session.config.smoke)
+    return cache.load(folder / cache.RESULT, SmokeResult)
+
+
+def step_labels(config: Config) -> list[str]:
+    """What must all pass before a pull request is ready. Each is a `StepResult.label`."""
+    settings = config.smoke
+    return [settings.label(step, arch) for arch in settings.arch for step in settings.steps]
+
+
+def dispatches(config: Config) -> bool:
+    """Whether a step runs on GitHub Actions, which takes a token and may push a commit."""
+    return any(config.smoke.runner_of(step).type == "actions" for step in config.smoke.steps)
