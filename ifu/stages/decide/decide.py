@@ -4,7 +4,7 @@ from ifu.config.rules import rule_for
 from ifu.merge.applying import Patching, accepted, map_decisions
 from ifu.merge.assemble import Ids, assemble
 from ifu.merge.context import File, Setting, Whole
-from ifu.merge.model import DecidedFile, Decisions, PathConflict, TextConflict
+from ifu.merge.model import DecidedFile, Decision, Decisions, PathConflict, TextConflict
 from ifu.merge.options import strategies_of
 from ifu.merge.plan import Plan
 from ifu.merge.settle_file import settle_file
@@ -34,14 +34,32 @@ def decide(
     def final(decisions: Decisions) -> Decisions:
         return map_decisions(decisions, accepted) if accept_proposals else decisions
 
-    on_paths = tuple(settle_path(Whole(whole, setting(whole.path))) for whole in paths)
+    def uses(file: TextConflict, *names: str) -> bool:
+        return not set(names).isdisjoint(strategies_of(setting(file.path).rule))
+
+    def answer(conflict: TextConflict | PathConflict) -> DecidedFile | Decision:
+        if isinstance(conflict, TextConflict):
+            return settled(conflict)
+        return settle_path(Whole(conflict, setting(conflict.path)))
+
+    # Commands run here, once. What is left is pure, and can be shared out.
+    for file in texts:
+        if uses(file, "reformat"):
+            outside.reformatted(file.path)
+    pure = [file for file in texts if not uses(file, "regenerate", "command")]
+    pure.sort(key=lambda file: -len(file.segments) * len(file.sides.upstream))
+    work: list[TextConflict | PathConflict] = [*pure, *paths]
+    results = list(zip(work, session.spread(answer, work), strict=True))
+    on_paths = tuple(result for _, result in results if isinstance(result, Decision))
+    decided = {each.path: result for each, result in results if isinstance(result, tuple)}
     # A generated file is rebuilt from the others, so they come first.
-    generated = [f for f in texts if "regenerate" in strategies_of(setting(f.path).rule)]
-    later = {file.path for file in generated}
-    decided = {file.path: settled(file) for file in texts if file.path not in later}
+    generated = [file for file in texts if uses(file, "regenerate")]
+    decided |= {
+        f.path: settled(f) for f in texts if uses(f, "command") and not uses(f, "regenerate")
+    }
     if generated:
         sources = [file for file in texts if file.path in decided]
-        answers = final(Decisions(tuple(decided.values()), ())).files
+        answers = final(Decisions(tuple(decided[file.path] for file in sources), ())).files
         merged = {f.path: assemble(f, d, Ids())[0] for f, d in zip(sources, answers, strict=True)}
         outside.tree = store.write_files(tree, merged)
         decided |= {file.path: settled(file) for file in generated}
