@@ -24,15 +24,20 @@ _type_info = cache(types.type_info)
 Settings = TypeVar("Settings", bound=msgspec.Struct)
 
 
-def overlay(inherited: Settings, name: str, node: yaml.Node) -> Settings:
-    """`inherited`, with what the file `name` sets laid over it."""
-    settings: Settings = _Reader(name).value(node, _type_info(type(inherited)), "", inherited)
+def overlay(inherited: Settings, name: str, node: yaml.Node, trusted: bool = False) -> Settings:
+    """`inherited`, with what the file `name` sets laid over it.
+
+    A `trusted` file's patterns are not compiled just to see whether they are valid.
+    """
+    settings: Settings = _Reader(name, trusted).value(
+        node, _type_info(type(inherited)), "", inherited
+    )
     return settings
 
 
 class _Reader:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, trusted: bool) -> None:
+        self.name, self.trusted = name, trusted
 
     def value(self, node: yaml.Node, kind: types.Type, key: str, inherited: Any = None) -> Any:
         kind, extra = _unwrap(kind)
@@ -67,7 +72,7 @@ class _Reader:
                 f"`{key}` takes a single value.",
                 "If it is text that holds `: ` or starts with a bracket, put it in quotes.",
             )
-        if syntax := extra.get("syntax"):
+        if not self.trusted and (syntax := extra.get("syntax")):
             try:
                 _SYNTAX[syntax](node.value)
             except (ValueError, re.error) as error:

@@ -73,7 +73,7 @@ class _Layers:
         for node in parents or ():
             self._inherit(node, path, source, (*chain, name))
         if root is not None and not root.tag.endswith(":null"):
-            self.config = overlay(self.config, name, root)
+            self.config = overlay(self.config, name, root, trusted=source is _PRESET_SOURCE)
 
     def _inherit(self, node: yaml.Node, path: str, source: Source, chain: tuple[str, ...]) -> None:
         if node.value in PRESETS:

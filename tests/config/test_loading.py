@@ -150,12 +150,13 @@ def test_explain_gives_the_winning_rule(fork):
     assert "withheld" in fork.ifu("rules", "explain", ".github/workflows/a.yml").out
 
 
-def test_the_schema_accepts_every_shipped_config_and_no_typo():
+def test_every_shipped_config_is_valid_and_the_schema_refuses_typos():
     validator = jsonschema.Draft202012Validator(json.loads(ifu("rules", "schema").out))
     shipped = [ROOT / "ifu.yaml", *(ROOT / "rules").rglob("*.yaml")]
 
     assert len(shipped) > len(PRESETS)
     for path in shipped:
+        find_config(None, path)
         validator.validate(yaml.safe_load(path.read_text()))
     assert not validator.is_valid({"rules": [{"paths": "a", "use": ["take-frok"]}]})
     assert not validator.is_valid({"rulez": []})
