@@ -17,6 +17,7 @@ _COINED = re.compile(rb"[A-Za-z]_+[A-Za-z0-9]|[a-z][A-Z0-9]")
 # Libraries that hipify does not translate.
 CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
 
+_SMALL_CLASH = 3  # lines
 OTHERS_COLLIDE = "Other hunks of this file need a person, and their answers may change this one."
 
 Gate = Callable[[Site, bytes], str]
@@ -157,19 +158,24 @@ def large_edit(site: Site, text: bytes) -> str:
 
 
 def other_hunks_collide(site: Site, text: bytes) -> str:
-    if colliding_share(site.file) - _collides(site) / len(site.file.sites) > 0.2:
-        return OTHERS_COLLIDE
-    return ""
+    sizes = [size for index, size in _collisions(site.file).items() if index != site.index]
+    return OTHERS_COLLIDE if is_reworked(sizes, len(site.file.sites)) else ""
+
+
+def is_reworked(clashes: list[int], hunks: int) -> bool:
+    """By the lines of each clash. A single small one says nothing about the rest of a file."""
+    return 5 * len(clashes) > hunks and (len(clashes) > 1 or clashes[0] > _SMALL_CLASH)
 
 
 @lru_cache(maxsize=4)
+def _collisions(file: File) -> dict[int, int]:
+    """The hunks in which both sides changed the same tokens, and their sizes in lines."""
+    colliding = (site for site in file.sites if site.keys.base[:-1] and not site.by_tokens)
+    return {site.index: max(map(len, site.lines)) for site in colliding}
+
+
 def colliding_share(file: File) -> float:
-    """The share of its hunks in which both sides changed the same tokens."""
-    return sum(map(_collides, file.sites)) / len(file.sites)
-
-
-def _collides(site: Site) -> bool:
-    return bool(site.keys.base[:-1]) and not site.by_tokens
+    return len(_collisions(file)) / len(file.sites)
 
 
 def upstream_rewrote(site: Site, text: bytes) -> str:

@@ -1,7 +1,8 @@
 """Put the fork's guards back around a CUDA view into which upstream has been merged."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ from ifu.syntax.source import code_only, not_code, split_lines, statements
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
 _EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
+_CROSSED = "Upstream moved a statement across the guard's edge, which changes what HIP runs."
+_KEYWORD = re.compile(rb"\W*(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)\W*")
+_NEAR = 40  # lines
+_MOST_REPEATS = 50
 
 
 class _Room(NamedTuple):
@@ -57,7 +62,31 @@ class Reguarding:
                 notes.append(Note(places[-1], place, _EMPTIED))
             places.append(place)
             depth, previous = scaffold.depth, scaffold
-        return self._written(places[1:], notes)
+        return self._written(places[1:], [*notes, *self._crossings(places[1:])])
+
+    def _crossings(self, places: list[int]) -> Iterator[Note]:
+        """Statements that upstream moved from one side of a guard's edge to the other."""
+        scaffolds = self.source.scaffolds
+        old_places, depths = (
+            [each.at for each in scaffolds],
+            [0, *(each.depth for each in scaffolds)],
+        )
+        gone: dict[bytes, list[tuple[int, int]]] = {}
+        come: dict[bytes, list[tuple[int, int]]] = {}
+        for edit in self.changes:
+            for at in range(edit.start, edit.end):
+                depth = depths[bisect_right(old_places, at)]
+                gone.setdefault(_head(self.source.view[at]), []).append((depth, edit.new_start))
+            for at in range(edit.new_start, edit.new_end):
+                depth = depths[bisect_right(places, at)]
+                come.setdefault(_head(self.merged.lines[at]), []).append((depth, at))
+        for head in sorted(gone.keys() & come.keys() - {b""}):
+            for old_depth, old_at in gone[head][:_MOST_REPEATS]:
+                depth, at = min(
+                    come[head], key=lambda new: (abs(new[1] - old_at) > _NEAR, new[0] != old_depth)
+                )
+                if depth != old_depth and abs(at - old_at) <= _NEAR:
+                    yield Note(min(at, old_at), max(at + 1, old_at), _CROSSED)
 
     def _written(self, places: list[int], notes: list[Note]) -> tuple[Draft, set[int]]:
         source, merged = self.source, self.merged.lines
@@ -132,6 +161,12 @@ class Reguarding:
         following = self._statements[index]
         continues = re.match(rb"(?:else|elif|except|finally)\b", following.code)
         return following.start >= at and following.indent + bool(continues) <= scaffold.level
+
+
+def _head(line: bytes) -> bytes:
+    """What names a statement though its arguments change. Empty if that is only a keyword."""
+    head = b"".join(line.partition(b"(")[0].split())
+    return head if re.search(rb"\w", head) and not _KEYWORD.fullmatch(head) else b""
 
 
 def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> tuple[int, int]:

@@ -43,10 +43,13 @@ def own_guards(
             found.append(guard)
             continue
         # The test names more than the platform. The arm that holds the base's lines is upstream's.
+        within = (lines[at].strip() for at in range(guard.start, guard.end) if at in old)
+        inherited = {line for line in within if len(line) > 2}
         holding = [
             number
             for number, arm in enumerate(guard.arms)
-            if any(at in old and len(lines[at].strip()) > 2 for at in range(arm.start, arm.end))
+            if arm.on_cuda is not False
+            and inherited & set(map(bytes.strip, lines[arm.start : arm.end]))
         ]
         is_new = not any(arm.head in old for arm in guard.arms)
         # An edited test of the base's would leave its `#endif` behind.

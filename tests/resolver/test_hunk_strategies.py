@@ -256,3 +256,42 @@ def test_union_moves_the_bracket_to_the_last_source():
 )
 def test_edits_that_fit_only_as_text_are_not_applied(base, fork, upstream):
     assert "applied" not in dict(settle("a.cu", base, fork, upstream).states)
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "fork", "upstream"),
+    [
+        ("a.cu", "// warp is 32\n", "// warp is 64\n", "// warp is 16\n"),
+        ("requirements.txt", "-r common.txt\n", "-r rocm.txt\n", "-r base.txt\n"),
+        ("a.cmake", "set(S\n  nv.cu\n)\n", "set(S\n)\n", "set(S\n  dir/nv.cu\n)\n"),
+        ("a.py", "import nv\n", "import amd as nv\n", "from n import nv\n"),
+        ("a.py", 'f("CUDA", 11, 0)\n', 'f("ROCm", 6, 0)\n', 'f("CUDA", 11, 8)\n'),
+        ("a.cu", "f(a > 1);\n", "f(!amd && a > 1);\n", "f(a > 1 || b);\n"),
+        ("a.yaml", "a:\n  b: 1\n", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nd:\n  c: 2\n"),
+        (
+            "a.py",
+            "def f():\n    a()\n",
+            "def f():\n    a()\n    sync()\n",
+            "def f():\n    a()\n\ndef g():\n    sync()\n",
+        ),
+        (
+            "a.cu",
+            "/*\n * Copyright NVIDIA\n */\nint a;\n",
+            f"/*\n *{MARKER[1:]} * Copyright NVIDIA\n */\nint a;\n",
+            "// SPDX-License-Identifier: MIT\nint a;\n",
+        ),
+    ],
+)
+def test_two_answers_to_one_question_are_not_combined(path, base, fork, upstream):
+    assert "applied" not in dict(settle(path, base, fork, upstream).states)
+
+
+def test_header_lines_go_below_a_new_coding_line():
+    base, coding = NVIDIA.format(2023), "# -*- coding: latin-1 -*-\n"
+    assert settle("a.py", base, MARKER + AMD + base, coding).text == coding + MARKER + AMD
+
+
+def test_one_clash_does_not_hold_back_the_other_hunk():
+    text = "from m import a{}\n\nkeep = 1\n\nx = {}\n".format
+    result = settle("a.py", text("", 1), text(", f", 2), text(", u", 3))
+    assert [state for state, _ in result.states] == ["applied", "open"]

@@ -133,3 +133,22 @@ def test_short_arms_and_compound_tests(head, tail):
     fork = EDGE_BASE.replace("  tensor_cores();\n", f"{head}  tensor_cores();\n{tail}")
     result = settle("k.cu", EDGE_BASE, fork, EDGE_BASE.replace("cores()", "cores(flags)"))
     assert (result.states, result.text) == (APPLIED, fork.replace("cores()", "cores(flags)"))
+
+
+@pytest.mark.parametrize("order", ["bacd", "acbd", "acdb", "cabd", "bcad", "badc"])
+def test_a_reordering_never_changes_what_hip_runs(order):
+    def body(names):
+        return "".join(f"  do_{name}(x);\n" for name in names)
+
+    fork = f"{body('a')}#ifndef USE_ROCM\n{body('b')}#endif\n{body('cd')}"
+    result = settle("k.cu", body("abcd"), fork, body(order))
+    is_applied = all(state == "applied" for state, _ in result.states)
+    assert not is_applied or f"USE_ROCM\n{body('b')}#endif" in result.text
+
+
+def test_an_edit_is_not_applied_to_one_of_two_cuda_arms():
+    line = "  tensor_cores();\n"
+    arms = f"#ifdef USE_ROCM\n  amd();\n#elif CUDA_VERSION > 11\n{line}#else\n{line}#endif\n"
+    upstream = EDGE_BASE.replace("cores()", "cores(flags)")
+    result = settle("k.cu", EDGE_BASE, EDGE_BASE.replace(line, arms), upstream)
+    assert "applied" not in dict(result.states)

@@ -1,6 +1,7 @@
 """The fork's copyright lines against upstream's change to its own."""
 
 import re
+from itertools import takewhile
 
 from ifu.config.settings import HeaderSettings
 from ifu.merge.context import Answer, Offer, Site, Whole
@@ -12,6 +13,7 @@ from ifu.value import encode
 _HEADER_LINES = 40
 _REASON = "The fork's copyright lines, above upstream's."
 _COPYRIGHT = re.compile(rb"(?i)^\W*(?:SPDX-FileCopyrightText: *)?copyright\b(?! *=)")
+_STAYS_ON_TOP = re.compile(rb"#!|#.*coding[:=]")
 _YEARS = re.compile(rb"\d{4}(?: ?[-,] ?\d{2,4})*")
 
 
@@ -26,7 +28,7 @@ def on_hunk(site: Site) -> Answer:
         return "Upstream changed the style of the header's comment."
     if _only_header_changed(base, rest):
         # Where the fork only inserted its lines, they keep their spacing.
-        in_place = own and len(base) == len(upstream)
+        in_place = own and _notice_places(base) == _notice_places(upstream) != []
         if in_place and (text := clean_text(merge3(site.hunk, touching=False))):
             return [Offer(text, _REASON)]
         merged = upstream
@@ -39,7 +41,9 @@ def on_hunk(site: Site) -> Answer:
     if at is None and _COPYRIGHT.match(site.after.partition(b"\n")[0]):
         at = len(merged)
     elif at is None:
-        at = int(b"".join(merged).startswith(b"#!"))
+        if not all(line.lstrip().startswith((b"#", b"//")) for line in own):
+            return "The comment that held the fork's copyright lines is gone."
+        at = len(list(takewhile(_STAYS_ON_TOP.match, merged)))
     lines = [*merged[:at], *own, *merged[at:]]
     return [Offer(b"".join(lines), _REASON)]
 
@@ -52,6 +56,10 @@ def on_path(whole: Whole) -> Answer:
     if not own or not _only_header_changed(split_lines(base), rest):
         return ()
     return [whole.take("upstream", "Upstream deleted it, and the fork had only added its header.")]
+
+
+def _notice_places(lines: list[bytes]) -> list[int]:
+    return [at for at, line in enumerate(lines) if _COPYRIGHT.match(line)]
 
 
 def _comment_styles(lines: list[bytes]) -> set[bytes]:

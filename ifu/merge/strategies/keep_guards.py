@@ -40,7 +40,8 @@ def on_file(file: File) -> Sequence[Draft] | str:
     if _view_of(file, first, restored) != squeezed(merged.lines):
         return "With the guards back in place, the CUDA view is not what upstream wrote."
     doubts = []
-    if 5 * sum(note.doubt == UNSETTLED for note in first.notes) > len(file.sites):
+    clashes = [note.end - note.start for note in first.notes if note.doubt == UNSETTLED]
+    if gates.is_reworked(clashes, len(file.sites)):
         doubts.append(Note(0, len(first.lines), gates.OTHERS_COLLIDE))
     if len(restored) == len(own):
         twins = list(_edited_twins(file, first, zip(own, restored, strict=True)))

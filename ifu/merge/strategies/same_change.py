@@ -5,6 +5,7 @@ import re
 from ifu.merge import gates
 from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, squeezed
+from ifu.syntax.source import indent_of
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
 _LEFT_OUT = "Upstream may have left the rest out on purpose."
@@ -30,7 +31,14 @@ def on_hunk(site: Site) -> Answer:
             reason = f"{TITLE[side]} has all of the other side's lines, and more."
             doubt = _LEFT_OUT
             if side == "upstream":
-                doubt = gates.first_doubt(site, text, gates.adds_cuda_names, _now_conditional)
+                doubt = gates.first_doubt(
+                    site,
+                    text,
+                    gates.adds_cuda_names,
+                    _now_conditional,
+                    _in_another_scope,
+                    gates.other_hunks_collide,
+                )
             return [Offer(text, reason, doubt)]
     return "The two sides made different changes."
 
@@ -41,4 +49,18 @@ def _now_conditional(site: Site, text: bytes) -> str:
     is_nested = any(line.rstrip() not in upstream for line in site.added["fork"])
     if is_nested or any(_BRANCHING.match(line) for line in upstream - fork):
         return "Upstream may have put the fork's lines under a condition."
+    return ""
+
+
+def _in_another_scope(site: Site, text: bytes) -> str:
+    """Before the fork's line, upstream's lines close the block that it was in."""
+    fork, shallowest = set(site.lines.fork), None
+    for line in filter(bytes.strip, site.lines.upstream):
+        depth = len(indent_of(line))
+        if line not in fork:
+            shallowest = depth if shallowest is None else min(shallowest, depth)
+        elif shallowest is not None and shallowest < depth and line in site.added["fork"]:
+            return "Upstream has the fork's lines, but in another block."
+        elif shallowest is not None and depth <= shallowest:
+            shallowest = None
     return ""

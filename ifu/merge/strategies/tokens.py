@@ -1,5 +1,6 @@
 """The two sides changed different parts of the same lines."""
 
+from collections import Counter
 from itertools import pairwise
 
 from ifu.merge import gates
@@ -7,12 +8,14 @@ from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import distance
 from ifu.value import decode
 
+_LOGICAL = {b"&&", b"||", b"?", b"and", b"or", b"if"}
+
 
 def on_hunk(site: Site) -> Answer:
     if (merged := site.by_tokens) is None:
         return "Both sides changed the same tokens."
     doubt = gates.first_doubt(
-        site, merged.text, edits_touch, long_edit, added_twice, *gates.COMBINING
+        site, merged.text, edits_touch, long_edit, added_twice, one_expression, *gates.COMBINING
     )
     reason = "The sides changed different tokens. Both edits are kept."
     return [Offer(merged.text, reason, doubt, lossless=True)]
@@ -39,4 +42,14 @@ def added_twice(site: Site, text: bytes) -> str:
         most = max(fork.count(key), upstream.count(key))
         if key[:1].isalpha() and site.by_tokens.keys.count(key) > most:
             return f"Both sides added `{decode(key)}`, in different places."
+    return ""
+
+
+def one_expression(site: Site, text: bytes) -> str:
+    """Two numbers may be one version, and two operators regroup each other."""
+    base, *sides = map(Counter, site.keys)
+    if all(any(key[:1].isdigit() for key in base - side) for side in sides):
+        return "Both sides changed numbers here, which may belong together."
+    if all(_LOGICAL & (side - base).keys() for side in sides):
+        return "Both sides extended one condition."
     return ""

@@ -17,6 +17,7 @@ from ifu.value import decode
 
 T = TypeVar("T")
 
+_COMMENT = re.compile(rb"#|//")
 _CLOSING = re.compile(rb'(?<=[\w"])\)(?=\r?\n\Z)')
 
 
@@ -31,6 +32,9 @@ def on_hunk(site: Site) -> Answer:
     read = reader_for(site.file.path, b"" if head else site.lead)
     base, fork, upstream = (read(arm) if read else None for arm in site.hunk)
     if base is None or fork is None or upstream is None:
+        return ()
+    old, *new = ({item.key for item in side} - {b""} for side in (base, fork, upstream))
+    if all(_COMMENT.match(key) for key in old.union(*new)):
         return ()
     try:
         items = _merge_items(site, Sides(base, fork, upstream))
@@ -52,6 +56,8 @@ def on_hunk(site: Site) -> Answer:
         gates.parallel_work,
         gates.fork_keeps_its_own,
     )
+    if (gone := old.difference(*new)) and (new[0] ^ new[1]) - old:
+        doubt = f"Both sides replaced or removed `{decode(min(gone).strip())}`, in different ways."
     return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]
 
 
