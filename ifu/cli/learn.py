@@ -20,7 +20,7 @@ from ifu.cli.replay import last
     metavar="PERCENT",
     help="How often a rule must match what the maintainers did.",
 )
-@click.option("--format", "output_format", type=click.Choice(("text", "json")), default="text")
+@options.output_format
 def command(
     repo: Path,
     config: Path | None,
@@ -41,18 +41,14 @@ def command(
     """
     import msgspec
 
-    from ifu.cli.terminal import say, show
+    from ifu.cli.terminal import say, show_as
     from ifu.history import tally
     from ifu.history.learn import as_yaml, suggest
-    from ifu.report.escape import for_script
     from ifu.stages.replay import replay
 
     session = options.open_session(repo, config, fork)
     result = replay(session, fork, upstream, last)
     suggestions = suggest(result.outcomes, session.config.rules, agreement / 100)
     say("\n".join([*result.notes, tally.headline(result.outcomes, result.merges)]))
-    if output_format == "json":
-        rules = list(map(msgspec.structs.asdict, suggestions))
-        click.echo(for_script({"version": 1, "rules": rules}))
-    else:
-        show(as_yaml(suggestions) if suggestions else "# This history supports no further rule.")
+    text = as_yaml(suggestions) if suggestions else "# This history supports no further rule."
+    show_as(output_format, text, {"rules": list(map(msgspec.structs.asdict, suggestions))})

@@ -3,7 +3,7 @@
 import click
 
 from ifu.environment import redact
-from ifu.report.escape import code_block, for_terminal
+from ifu.report.escape import code_block, for_script, for_terminal
 
 
 def say(message: str) -> None:
@@ -19,9 +19,7 @@ def show(result: str) -> None:
 def show_as(output_format: str, text: str, data: dict[str, object]) -> None:
     """A result that has no page of its own: Markdown and HTML quote its text."""
     if output_format == "json":
-        import json
-
-        click.echo(json.dumps({"version": 1, **data}))
+        click.echo(for_script({"version": 1, **data}))
     elif output_format == "markdown":
         show(code_block(text, "text"))
     elif output_format == "html":

@@ -1,33 +1,24 @@
 """People's answers: each is verified, and becomes a commit on the IFU branch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from ifu.errors import UsageError, did_you_mean
 from ifu.git.worktree import advance
 from ifu.merge.assemble import apply_patches
-from ifu.merge.choices import OPAQUE_KINDS, SIDES, chosen
-from ifu.merge.diff3 import merge3
-from ifu.merge.locate import projections
-from ifu.merge.markers import find_blocks, format_hunk, marker_size
-from ifu.merge.model import Candidate, Conflict
-from ifu.merge.sides import Entry, Sides, is_binary
-from ifu.merge.verify import verify
+from ifu.merge.choices import chosen
+from ifu.merge.markers import find_blocks
+from ifu.merge.model import Conflict
 from ifu.report.model import Report, Settled, Withheld
 from ifu.stages.branch import Branch, read_branch
 from ifu.stages.commits import record_of, write_commit
+from ifu.stages.handoff.answers import Rejected, check, entries_now, with_withheld
 from ifu.stages.handoff.ledger import redo_merges
 from ifu.stages.handoff.status import audit_branch, survey
 from ifu.stages.headers.stamp import restamp
 from ifu.stages.merge.edits import apply_entries
 from ifu.stages.session import Session
-
-
-class Rejected(UsageError):
-    """The answer did not pass verification, so the conflict still needs a person."""
-
-    exit_status = 1
 
 
 class Desk:
@@ -83,7 +74,8 @@ class Desk:
                 contents[conflict.path] = data[: block.start] + candidate.text + data[block.end :]
         tree = store.write_files(tree, contents)
         for conflict, candidate in answers:
-            tree = apply_entries(store, tree, self._entries_now(conflict, candidate, tree))
+            if known := self._ledger.known.get(conflict.id):
+                tree = apply_entries(store, tree, entries_now(store, known, candidate, tree))
         patches = [patch for _, candidate in answers for patch in candidate.patches]
         patched = apply_patches(patches, lambda path: store.file(tree, path))
         if patched is None:
@@ -92,22 +84,23 @@ class Desk:
                 "Take another, or edit by hand.",
             )
         tree = store.write_files(tree, patched)
-        self.check(tree, [*contents, *patched])
-        settled = {
-            c.id: f"took {candidate.strategy.removeprefix('take-')}" for c, candidate in answers
-        }
+        check(self.session, self.branch, tree, [*contents, *patched])
+        settled = [
+            Settled(conflict.id, conflict.path, f"took {candidate.strategy.removeprefix('take-')}")
+            for conflict, candidate in answers
+        ]
         for item in items:
             if isinstance(item, Withheld):
-                tree = self._take_withheld(tree, item, take)
-                settled[item.id] = f"took {take}"
-        self._answer(tree, settled, items)
+                tree = with_withheld(store, self.branch.plan, tree, item, take)
+                settled.append(Settled(item.id, item.path, f"took {take}"))
+        self._land(self.commit(tree, settled))
 
     def edit(self, path: str, data: bytes) -> None:
         """A person's own version of a file. Whichever markers are gone count as settled."""
         tree = self.session.store.write_files(self.branch.tip, {path: data})
-        self.check(tree, [path])
-        gone = self.gone_from(tree, [path])
-        self._answer(tree, {conflict.id: "edited" for conflict in gone}, gone, path)
+        check(self.session, self.branch, tree, [path])
+        gone = [Settled(c.id, c.path, "edited") for c in self.gone_from(tree, [path])]
+        self._land(self.commit(tree, gone, [path]))
 
     def gone_from(self, tree: str, paths: Iterable[str]) -> list[Conflict]:
         """The open hunks of these files that no longer have their markers in `tree`."""
@@ -124,95 +117,17 @@ class Desk:
                         gone.append(conflict)
         return gone
 
-    def check(self, tree: str, paths: Iterable[str]) -> None:
-        for path in paths:
-            result = self.session.store.file(tree, path)
-            if result is None or is_binary(result):
-                continue
-            if reason := verify(path, self._sides(path), result, self.session.config.guards):
-                raise Rejected(
-                    f"That answer would break {path}. {reason}",
-                    "Nothing was committed. Take another, settle related conflicts in one command, "
-                    "or edit the file and commit it yourself.",
-                )
-
-    def _sides(self, path: str) -> Sides[bytes]:
-        store = self.session.store
-        base, fork, upstream = self.branch.plan.commits.map(lambda commit: store.file(commit, path))
-        if fork is not None and upstream is not None:
-            return Sides(base or b"", fork, upstream)
-        # One side knows the file by another name.
-        data = store.file(self.branch.tip, path) or b""
-        return projections(data, find_blocks(data))
-
-    def _entries_now(
-        self, conflict: Conflict, candidate: Candidate, tree: str
-    ) -> dict[str, Entry | None]:
-        """A candidate's entries date from the merge. What has changed since then must stay."""
-        if not candidate.entries:
-            return {}
-        store, merged = self.session.store, self._ledger.known[conflict.id].tree
-        then = {path: store.entry(merged, path) for path in candidate.entries}
-        moved = {
-            then[path]: store.entry(tree, path) for path, e in candidate.entries.items() if not e
-        }
-        return {
-            path: entry and (moved.get(entry) or entry)
-            for path, entry in candidate.entries.items()
-            if entry != then[path] or conflict.kind in OPAQUE_KINDS or not store.entry(tree, path)
-        }
-
-    def _take_withheld(self, tree: str, item: Withheld, take: str) -> str:
-        """Upstream's change joins the fork's own edits; a clash becomes an open conflict."""
-        if take not in SIDES:
-            raise UsageError(
-                f"{item.path} is withheld and has no candidates.", "Take fork or upstream."
-            )
-        if take == "fork":
-            return tree
-        store, plan = self.session.store, self.branch.plan
-        entry = store.entry(plan.upstream, item.path)
-        texts = Sides(plan.base, tree, plan.upstream).map(lambda side: store.file(side, item.path))
-        if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
-            sides = Sides(texts.base or b"", texts.fork, texts.upstream)
-            size = marker_size(sides)
-            parts = (p if isinstance(p, bytes) else format_hunk(p, size) for p in merge3(sides))
-            entry = Entry(entry.mode, store.write_blob(b"".join(parts)))
-        return store.edit_tree(tree, {item.path: entry})
-
-    def commit(
-        self,
-        tree: str,
-        settled: Mapping[str, str],
-        items: Iterable[Conflict | Withheld],
-        path: str = "",
-    ) -> str:
+    def commit(self, tree: str, settled: Sequence[Settled], edited: Iterable[str] = ()) -> str:
         """The commit for an answer. The branch does not move yet."""
-        paths = {item.id: item.path for item in items}
-        places = {*paths.values(), path} - {""}
-        subject = (
-            f"Resolve {min(places) if len(places) == 1 else f'conflicts in {len(places)} files'}"
-        )
-        if len(ways := set(settled.values())) == 1:
-            subject += f": {ways.pop()}"
-        body = "\n".join(
-            f"{identity} {paths[identity]}: {how}" for identity, how in settled.items()
-        )
-        record = replace(
-            record_of("resolve", tree, self.branch.plan), settled=tuple(settled.items())
-        )
-        return write_commit(
-            self.session, record, [self.branch.tip], subject, body * (len(settled) > 1)
-        )
+        paths, ways = {*edited, *(each.path for each in settled)}, {each.how for each in settled}
+        subject = f"Resolve {min(paths) if len(paths) == 1 else f'conflicts in {len(paths)} files'}"
+        subject += f": {min(ways)}" if len(ways) == 1 else ""
+        body = "\n".join(f"{each.id} {each.path}: {each.how}" for each in settled if settled[1:])
+        record = record_of("resolve", tree, self.branch.plan)
+        record = replace(record, settled=tuple((each.id, each.how) for each in settled))
+        return write_commit(self.session, record, [self.branch.tip], subject, body)
 
-    def _answer(
-        self,
-        tree: str,
-        settled: Mapping[str, str],
-        items: Iterable[Conflict | Withheld],
-        path: str = "",
-    ) -> None:
-        commit = self.commit(tree, settled, items, path)
+    def _land(self, commit: str) -> None:
         advance(self.session.repo, self.branch.name, self.branch.tip, commit)
         self.moved_to(commit)
 

@@ -12,7 +12,9 @@ from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.locate import projections
 from ifu.merge.model import Conflict
 from ifu.merge.sides import FOLDER, Entry, Sides
+from ifu.report.model import Settled
 from ifu.stages.commits import record_of
+from ifu.stages.handoff.answers import check
 from ifu.stages.handoff.settle import Desk
 
 
@@ -102,16 +104,14 @@ def collect(desk: Desk) -> bool:
     checkout = Repo(folder)
     staged, resolved = worktree.staged_changes(checkout), worktree.resolved_paths(checkout)
     tree = desk.session.store.edit_tree(branch.tip, staged)
-    desk.check(tree, staged)
+    check(desk.session, branch, tree, staged)
     answered = desk.gone_from(tree, staged)
     answered += [
         c for c in desk.report.open_conflicts if c.whole and _index_path(desk, c) in resolved
     ]
     if not staged and not answered:
         raise UsageError("Nothing is staged.", "Mark each settled file with `git add` or `git rm`.")
-    commit = desk.commit(
-        tree, {c.id: "edited" for c in answered}, answered, min(staged, default="")
-    )
+    commit = desk.commit(tree, [Settled(c.id, c.path, "edited") for c in answered], staged)
     repo.move_ref(f"refs/heads/{branch.name}", commit, branch.tip)
     desk.moved_to(commit)
     if worktree.unmerged_paths(checkout):

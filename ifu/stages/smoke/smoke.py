@@ -35,8 +35,3 @@ def step_labels(config: Config) -> list[str]:
     """What must all pass before a pull request is ready. Each is a `StepResult.label`."""
     settings = config.smoke
     return [settings.label(step, arch) for arch in settings.arch for step in settings.steps]
-
-
-def dispatches(config: Config) -> bool:
-    """Whether a step runs on GitHub Actions, which takes a token and may push a commit."""
-    return any(config.smoke.runner_of(step).type == "actions" for step in config.smoke.steps)

@@ -1,0 +1,81 @@
+"""What an answer does to a tree, and whether the result may be committed."""
+
+from collections.abc import Iterable
+
+from ifu.errors import UsageError
+from ifu.git.store import Store
+from ifu.merge.choices import OPAQUE_KINDS, SIDES
+from ifu.merge.diff3 import merge3
+from ifu.merge.locate import projections
+from ifu.merge.markers import find_blocks, format_hunk, marker_size
+from ifu.merge.model import Candidate
+from ifu.merge.plan import Plan
+from ifu.merge.sides import Entry, Sides, is_binary
+from ifu.merge.verify import verify
+from ifu.report.model import Withheld
+from ifu.stages.branch import Branch
+from ifu.stages.handoff.ledger import Known
+from ifu.stages.session import Session
+
+
+class Rejected(UsageError):
+    """The answer did not pass verification, so the conflict still needs a person."""
+
+    exit_status = 1
+
+
+def check(session: Session, branch: Branch, tree: str, paths: Iterable[str]) -> None:
+    for path in paths:
+        result = session.store.file(tree, path)
+        if result is None or is_binary(result):
+            continue
+        if reason := verify(path, _sides(session, branch, path), result, session.config.guards):
+            raise Rejected(
+                f"That answer would break {path}. {reason}",
+                "Nothing was committed. Take another, settle related conflicts in one command, "
+                "or edit the file and commit it your",
+            )
+
+
+def _sides(session: Session, branch: Branch, path: str) -> Sides[bytes]:
+    store = session.store
+    base, fork, upstream = branch.plan.commits.map(lambda commit: store.file(commit, path))
+    if fork is not None and upstream is not None:
+        return Sides(base or b"", fork, upstream)
+    # One side knows the file by another name.
+    data = store.file(branch.tip, path) or b""
+    return projections(data, find_blocks(data))
+
+
+def entries_now(
+    store: Store, known: Known, candidate: Candidate, tree: str
+) -> dict[str, Entry | None]:
+    """A candidate's entries date from the merge. What has changed since then must stay."""
+    if not candidate.entries:
+        return {}
+    conflict, merged = known.conflict, known.tree
+    then = {path: store.entry(merged, path) for path in candidate.entries}
+    moved = {then[path]: store.entry(tree, path) for path, e in candidate.entries.items() if not e}
+    return {
+        path: entry and (moved.get(entry) or entry)
+        for path, entry in candidate.entries.items()
+        if entry != then[path] or conflict.kind in OPAQUE_KINDS or not store.entry(tree, path)
+    }
+
+
+def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str) -> str:
+    """Upstream's change joins the fork's own edits; a clash becomes an open conflict."""
+    if take not in SIDES:
+        raise UsageError(
+            f"{item.path} is withheld and has no candidates.", "Take fork or upstream."
+        )
+    if take == "fork":
+        return tree
+    entry = store.entry(plan.upstream, item.path)
+    texts = Sides(plan.base, tree, plan.upstream).map(lambda side: store.file(side, item.path))
+    if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
+        sides = Sides(texts.base or b"", texts.fork, texts.upstream)
+        size = marker_size(sides)
+        parts = (p if isinstance(p, bytes) else format_hunk(p, size) for p in merge3(sides))
+        entry = Entry(entry.mode, store.write_blob(b"".join(parts)))
+    return store.edit_tree(tree, {item.path: entry})
