@@ -2,16 +2,19 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from ifu.audit.merged import Merged
+from ifu.audit.modules import Modules
 from ifu.audit.text import Text
 from ifu.audit.trees import Version
 from ifu.config.paths import matches
 from ifu.syntax.c_api import HEADERS
 from ifu.syntax.languages import language_of
+from ifu.syntax.python_api import Import
 from ifu.value import decode, encode
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
@@ -20,7 +23,9 @@ _LIST_NAMES = ("CMakeLists.txt", "setup.py")
 _LIST_PATH = re.compile(r"(?:^|/)(?:CMakeLists\.txt|.*\.cmake|(?:setup|build|op_build).*\.py)$")
 _SUFFIX = re.compile(rb"\.(?:cu|cpp|cc|cxx|c|hip)(?![\w.])")
 _STEM = re.compile(rb"[\w./+*${}-]+$")
-_SUBDIRECTORY = re.compile(rb"add_subdirectory\s*\(\s*([\w./+-]+)")
+_SUBDIRECTORY = re.compile(
+    rb"add_subdirectory\s*\(\s*\"?(?:\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/)?([\w./+-]+)"
+)
 _EXCLUDING = re.compile(rb"(?i)remove_item|cuda_only|exclude")
 
 
@@ -55,12 +60,13 @@ def names_header(written: bytes, path: str) -> bool:
 
 
 class Builds:
-    def __init__(self, merged: Merged, version: Version) -> None:
-        self._merged, self._version = merged, version
+    def __init__(self, merged: Merged, version: Version, modules: Modules) -> None:
+        self._merged, self._version, self._modules = merged, version, modules
         self._built: dict[str, bool] = {}
         self.listed_in = cache(self._listed_in)
         self.is_left_out = cache(self._is_left_out)
         self.lists_naming = cache(self._find_naming_lists)
+        self._subdirectories = cache(self._find_subdirectories)
         self._lists_above = cache(self._find_lists)
 
     def text(self, path: str) -> Text:
@@ -86,6 +92,9 @@ class Builds:
     def _listed_in(self, list_path: str) -> dict[str, list[Mention]]:
         """By the file's own name."""
         text = self.text(list_path)
+        is_read = not (
+            list_path.endswith("/CMakeLists.txt") and self._in_cuda_subdirectory(list_path)
+        )
         found: dict[str, list[Mention]] = {}
         for suffix in _SUFFIX.finditer(text.data):
             line = text.line_at(suffix.start())
@@ -96,7 +105,7 @@ class Builds:
                 written = decode(stem[0] + suffix[0])
                 opening = max(text.data.rfind(sign, 0, suffix.start()) for sign in (b"(", b"["))
                 excludes = bool(_EXCLUDING.search(text.code_lines[text.line_at(max(opening, 0))]))
-                mention = Mention(list_path, line, written, text.on_hip(line), excludes)
+                mention = Mention(list_path, line, written, is_read and text.on_hip(line), excludes)
                 found.setdefault(posixpath.basename(written), []).append(mention)
         return found
 
@@ -149,31 +158,97 @@ class Builds:
     def _is_built(self, path: str) -> bool:
         if matches(self._merged.settings.cuda_only_paths, path):
             return False
+        if language_of(path) == "python":
+            return self._merged.upstream_is_ported or self._is_imported(path)
         if language_of(path) != "c":
             return True
         if (listed := self.is_listed(path)) is not None:
             return listed
         if self._in_cuda_subdirectory(path):
             return False
-        if path.endswith(HEADERS) and not self._merged.upstream_is_ported:
-            reached = None
-            for user in self._merged.search(self._version, "c", encode(posixpath.basename(path))):
-                text = self.text(user)
-                for line, written in text.includes:
-                    if user != path and names_header(written, path):
-                        if text.on_hip(line) and self.is_built(user):
-                            return True
-                        reached = False
-            if reached is False:
-                return False
+        reached = None
+        for user, text, line in self._includers(path):
+            if text.on_hip(line) and self.is_built(user):
+                return True
+            reached = False
+        if reached is False:
+            return False
         return not self.is_left_out(posixpath.dirname(path))
 
+    def is_optional(self, path: str) -> bool:
+        """A header that HIP includes only under options, such as `#ifdef WITH_PLUGIN`."""
+        found = (text.is_optional(n) for _, text, n in self._includers(path) if text.on_hip(n))
+        return next(found, False) and all(found)
+
+    def _includers(self, path: str) -> Iterator[tuple[str, Text, int]]:
+        """With the line. An upstream that builds for ROCm answers for its own headers."""
+        if not path.endswith(HEADERS) or self._merged.upstream_is_ported:
+            return
+        for user in self._merged.search(self._version, "c", encode(posixpath.basename(path))):
+            text = self.text(user)
+            for line, written in text.includes:
+                if user != path and names_header(written, path):
+                    yield user, text, line
+
+    def _loaded_by(self, path: str, statement: Import) -> set[str]:
+        """The module that it names, and the packages above that."""
+        module = statement.module
+        if statement.name not in (b"", b"*"):
+            module += statement.name if module.endswith(b".") else b"." + statement.name
+        ends = [found.end() for found in re.finditer(rb"\w+", module)]
+        located = (self._modules.locate(posixpath.dirname(path), module[:end]) for end in ends)
+        return set(filter(None, located))
+
+    @cached_property
+    def _guarded_modules(self) -> tuple[str, ...]:
+        """The modules, and the folders of the packages, that the fork imports in a CUDA arm."""
+        paths = (path for path in self._merged.by_fork if language_of(path) == "python")
+        return tuple(
+            loaded.removesuffix("__init__.py")
+            for path in paths
+            if (text := self.text(path)).has_guard
+            for each in text.module.imports
+            if text.side_at(each.offset) == "cuda"
+            for loaded in self._loaded_by(path, each)
+        )
+
+    def _is_imported(self, path: str) -> bool:
+        """On HIP. A module that nothing imports is a script, a test or the users' to import."""
+        if not path.startswith(self._guarded_modules):
+            return True
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        is_guarded = False
+        for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
+            text = self.text(user)
+            for each in text.module.imports if not user.startswith(f"{stem}/") else ():
+                if path in self._loaded_by(user, each):
+                    if text.side_at(each.offset) != "cuda" and self.is_built(user):
+                        return True
+                    is_guarded = True
+        return not is_guarded
+
     def _in_cuda_subdirectory(self, path: str) -> bool:
-        verdicts = set()
-        for each in self.lists_for(path):
-            text = self.text(each)
-            for found in text.in_code(_SUBDIRECTORY) if text.has_guard else ():
-                folder = posixpath.join(posixpath.dirname(each), decode(found[1]))
-                if path.startswith(posixpath.normpath(folder) + "/"):
-                    verdicts.add((folder, text.on_hip(text.line_at(found.start()))))
-        return any((folder, True) not in verdicts for folder, _ in verdicts)
+        added = [pair for each in self.lists_for(path) for pair in self._subdirectories(each)]
+        on_hip = {folder for folder, is_on_hip in added if is_on_hip}
+        # A folder that ROCm adds and the tree lacks is hipify's copy of one beside it.
+        return any(
+            path.startswith(f"{folder}/")
+            and folder not in on_hip
+            and all(
+                self._merged.trees.folder(self._version, other)
+                for other in on_hip
+                if posixpath.dirname(other) == posixpath.dirname(folder)
+            )
+            for folder, _ in added
+        )
+
+    def _find_subdirectories(self, list_path: str) -> list[tuple[str, bool]]:
+        """Each with whether ROCm adds it."""
+        text, home = self.text(list_path), posixpath.dirname(list_path)
+        return [
+            (
+                posixpath.normpath(posixpath.join(home, decode(found[1]))),
+                text.on_hip(text.line_at(found.start())),
+            )
+            for found in (text.in_code(_SUBDIRECTORY) if text.has_guard else ())
+        ]

@@ -8,15 +8,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from ifu.audit.c_names import can_mean, is_accessed
 from ifu.audit.modules import Modules, Place, Variable
 from ifu.audit.text import Text
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
 from ifu.value import decode, encode
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
 _KEY = re.compile(rb"""["'](\w+)["']\s*:""")
+_EXTENSION = re.compile(rb"(?:PYBIND11|NB)_MODULE\s*\(\s*(\w*[a-z]\w*|_[A-Z])\s*,")
+_LIBRARIES = ("numpy", "scipy", "pandas", "pytest", "torch", "jax", "flax", "triton", "tensorflow")
 _DOTTED = encode(f"{string.ascii_letters}{string.digits}_.")
 
 
@@ -27,6 +30,7 @@ class Definition(NamedTuple):
     kind: Literal["function", "c", "binding", "python"]
     path: str
     line: int
+    symbol: Symbol | None = None
 
     @property
     def title(self) -> str:
@@ -36,7 +40,8 @@ class Definition(NamedTuple):
 def functions_of(path: str, text: Text) -> list[Definition]:
     bodies = (each for each in text.symbols if each.has_body and not each.owner)
     return [
-        Definition(each.name, b"", "function", path, text.line_at(each.offset)) for each in bodies
+        Definition(each.name, b"", "function", path, text.line_at(each.offset), each)
+        for each in bodies
     ]
 
 
@@ -59,10 +64,10 @@ def cuda_only(path: str, text: Text) -> list[Definition]:
 def _c(path: str, text: Text) -> Iterator[Definition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
-        is_telling = each.kind != "variable" and b"_" in each.name.strip(b"_")
+        is_telling = b"_" in each.name.strip(b"_")
         if not each.owner or each.kind == "enumerator" or is_telling:
             kind: Literal["function", "c"] = "function" if each.has_body else "c"
-            yield Definition(each.name, b"", kind, path, text.line_at(each.offset))
+            yield Definition(each.name, b"", kind, path, text.line_at(each.offset), each)
     yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)
 
 
@@ -99,7 +104,13 @@ def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -
     if is_local and path != definition.path:
         return []
     declared = {each.offset for each in text.declarations(definition.name)}
-    return [at for at in offsets if at not in declared and not text.is_condition(text.line_at(at))]
+    offsets = [at for at in offsets if at not in declared]
+    if symbol := definition.symbol:
+        if symbol.owner and symbol.kind == "variable":
+            is_known = symbol.owner in text.words
+            offsets = [at for at in offsets if is_known and is_accessed(text, at)]
+        offsets = [at for at in offsets if can_mean(text, at, symbol)]
+    return [at for at in offsets if not text.is_condition(text.line_at(at))]
 
 
 def _is_python_use(
@@ -114,20 +125,37 @@ def _is_python_use(
     *owners, _ = before[len(before.rstrip(_DOTTED)) :].split(b".")
     if path == definition.path:
         scope = text.module.scope_at(at)
-        binds = rb"(?:\bas |\bimport |\bfor )%s\b|(?<![\w.])%s\s*(?::|=(?!=))" % (name, name)
-        is_local = scope and re.search(binds, code[scope.start : scope.end])
-        return not owners and not is_local and code[end : end + 1] != b"="
+        imports = rb"\b(?:as|import) %s\b" % name
+        is_local = scope and re.search(imports, code[scope.start : scope.end])
+        is_target = (
+            re.match(rb"=(?!=)|:| +=(?!=)", code[end : end + 8]) and scope and scope.is_class
+        )
+        is_bare = not owners and code[end : end + 1] != b"="
+        return is_bare and not (is_local or is_target or text.module.shadows(name, at))
+    if owners and (text.probes(name) or text.module.shadows(owners[0], at)):
+        return False
     for each in text.module.imports:
         if each.bound == owners[0] if owners else each.offset == at and each.name:
             found = modules.follow(
                 modules.imported(path, each), [*owners[1:], name] if owners else []
             )
             if definition.kind == "binding":
-                package = decode(each.module.partition(b".")[0])
-                return (
-                    not isinstance(found, Place | Variable)
-                    and package not in sys.stdlib_module_names
-                )
+                is_python = isinstance(found, Place | Variable)
+                dotted = [*each.module.split(b"."), each.name, *owners[1:]]
+                return not is_python and _may_be_extension(modules, definition, path, dotted)
             source = modules.locate(posixpath.dirname(path), each.module)
             return definition.path in (source, getattr(found, "path", None))
     return False
+
+
+def _may_be_extension(
+    modules: Modules, binding: Definition, path: str, dotted: list[bytes]
+) -> bool:
+    """Whether a name under this dotted path can come from the file that binds it."""
+    package = dotted[0]
+    if decode(package) in sys.stdlib_module_names:
+        return False
+    if not package or b"ops" in dotted or modules.locate(posixpath.dirname(path), package):
+        return True
+    named = _EXTENSION.findall(modules.text(binding.path).code)
+    return any(name in dotted for name in named) if named else decode(package) not in _LIBRARIES

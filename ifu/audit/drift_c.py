@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.audit.builds import names_header
+from ifu.audit.c_names import can_mean
 from ifu.audit.drift_signatures import resigned
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
@@ -76,7 +77,7 @@ def _changed_declarations(merged: View, home: File, wanted: Needs) -> Iterator[H
     for name in sorted(mentioned & words_of(went)):
         if name in wanted.names and not new.find(name):
             if declared := old.declarations(name):
-                yield from _removed(merged, (home, new), declared[0], _users(merged, home, name))
+                yield from _removed(merged, (home, new), declared, _users(merged, home, name))
         elif name in wanted.calls and _declares(went, name):
             yield from resigned(merged, (home, new), name, _users(merged, home, name))
 
@@ -90,9 +91,10 @@ def _declares(statements: bytes, name: bytes) -> bool:
 
 
 def _removed(
-    merged: View, upstream: tuple[File, Text], symbol: Symbol, users: list[File]
+    merged: View, upstream: tuple[File, Text], declared: list[Symbol], users: list[File]
 ) -> Iterator[Hit]:
     home, new = upstream
+    symbol = declared[0]
     name = symbol.name
     users = [user for user in users if user.own_uses(name) and merged.builds.is_built(user.path)]
     keepers = [file for file in merged.by_own_word("c")[name] if file.text.declarations(name)]
@@ -113,8 +115,14 @@ def _removed(
         defined = [each.offset for each in user.text.declarations(name) if each.has_body]
         is_kept = any(each is user or each.path.endswith(HEADERS) for each in keepers)
         offsets = defined if is_kept else user.own_uses(name)
+        offsets = [at for at in offsets if any(can_mean(user.text, at, each) for each in declared)]
         if lines := [user.text.line_at(at) for at in offsets]:
             breaks = not is_kept or (is_needed and not user.text.uses_on_hip(likely))
+            # A member of that name may be another class's.
+            breaks &= any(
+                not each.owner or each.kind == "enumerator" or each.owner in user.text.words
+                for each in declared
+            )
             yield Hit(
                 "error" if breaks else "warning",
                 user.path,
@@ -169,7 +177,7 @@ def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
             lines = [
                 text.line_at(at) for at in uses if text.code[at - 1] == ord(".") or at in imported
             ]
-            if not lines or any(merged.search("result", "c", b'"%s"' % name)):
+            if not lines or text.probes(name) or any(merged.search("result", "c", b'"%s"' % name)):
                 continue
             if any(merged.search("result", "c", b'"%s(' % name)) or any(
                 merged.search("result", "python", b"def %s(" % name)

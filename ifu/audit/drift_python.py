@@ -16,6 +16,7 @@ from ifu.audit.references import Reference, References
 from ifu.audit.successors import advice, python_successor
 from ifu.audit.text import shown
 from ifu.audit.view import View
+from ifu.syntax.outline import closing
 from ifu.syntax.python_api import Import, Signature, parse_call
 from ifu.value import decode, encode
 
@@ -91,10 +92,14 @@ class _Reader:
 
     def _use(self, reference: Reference, now: Found, is_bound: bool) -> Drift | None:
         if isinstance(now, Missing):
+            if self.text.probes(now.name):
+                return None
             return self._gone(self.references.resolve(self.before, reference)[0], now)
         if not reference.is_call or not isinstance(now, Place) or not now.scope:
             return None
         function = _callee(self.now, now)
+        if not function and now.path in self.merged.by_upstream:
+            return self._fields(reference, now)
         if not function or not function.scope or function.path not in self.merged.by_upstream:
             return None
         is_bound = is_bound or now.scope.is_class
@@ -102,21 +107,40 @@ class _Reader:
         written = module.brackets(function.scope)
         signature = module.signature(function.scope, is_bound)
         call = parse_call(self.text.code, reference.end)
-        if not signature or not call or not (refusal := signature.refusal_of(call)):
+        if not signature or not call:
+            return None
+        refusal = signature.refusal_of(call)
+        # Only a default lets a call survive a parameter that was put before its arguments.
+        if not refusal and (not call.args or signature.required.issuperset(signature.positional)):
             return None
         old = _callee(self.before, self.references.resolve(self.before, reference)[0])
         was = old and old.scope and self.before.text(old.path).module.signature(old.scope, is_bound)
         if not was or was.refusal_of(call):
             return None
+        why = refusal or signature.shift_from(was, len(call.args))
+        arguments = self.text.data[reference.end : closing(self.text.code, reference.end) + 1]
+        # If the merge changed the call too, its arguments may have moved with the parameters.
+        if not why or not (refusal or arguments in self.file.fork.data):
+            return None
         name = decode(now.scope.name)
         return Drift(
-            "error",
+            "error" if refusal else "warning",
             now.scope.name,
             f"The parameters of `{name}` in {function.path} changed, and this call no longer "
-            f"fits: {refusal}.",
+            f"fits: {why}.",
             f"Follow the new signature: {name}{shown(written)}.",
             _resigned_by(function.path, was, signature),
         )
+
+    def _fields(self, reference: Reference, record: Place) -> Drift | None:
+        """A class without `__init__`, such as a dataclass, takes its fields as keywords."""
+        call = parse_call(self.text.code, reference.end)
+        for name in (encode(each.arg) for each in (call.keywords if call else ()) if each.arg):
+            if isinstance(now := self.now.member(record, name), Missing):
+                old = self.references.resolve(self.before, reference)[0]
+                if drift := self._gone(self.before.follow(old, [name]), now):
+                    return drift
+        return None
 
     def _override(self, reference: Reference) -> Drift | None:
         """A method of the fork's whose counterpart in a base class is gone or takes more."""
@@ -166,7 +190,10 @@ class _Reader:
         what = f"Upstream removed `{decode(name)}` from {origin}" if origin else what
         fix = _whereabouts(merged, origin, name) if origin else "Restore it there."
         message = f"{what}, and the fork still {verb} it."
-        return Drift("error", name, message, fix, Cause(origin or home, name))
+        is_dynamic = b"__getattr__" in self.now.text(home).module.names(now.place.scope)
+        return Drift(
+            "warning" if is_dynamic else "error", name, message, fix, Cause(origin or home, name)
+        )
 
 
 def _removes(merged: View, path: str, name: bytes) -> bool:

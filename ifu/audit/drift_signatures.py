@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ifu.audit.c_names import can_mean
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text, listed, shown, words_of
@@ -49,7 +50,7 @@ def resigned(
         shared = [s for s in home.text.declarations(name) if s.offset not in own]
         overloads = Overloads(retired, current + _parameters(shared))
         stale = _stale_definitions(home, user, declared, overloads)
-        calls = _stale_calls(merged, user, name, overloads, stale)
+        calls = _stale_calls(merged, user, declared, overloads, stale)
         if not (stale or calls) or not merged.builds.is_built(user.path):
             continue
         lines = [user.text.line_at(at) for at in (*stale, *calls)]
@@ -77,6 +78,7 @@ def _stale_definitions(
     local = [each for each in user.text.declarations(name) if each.offset in own]
     # A derived class overrides a method, but a method is no twin of a free function.
     local = [each for each in local if bool(each.owner) in map(bool, owners)]
+    local = [each for each in local if any(can_mean(user.text, each.offset, d) for d in declared)]
     if any(p.types == each.types for p in _parameters(local) for each in overloads.current):
         return []
     if home.text and set(home.own_lines).issuperset(home.text.uses_on_hip(name)):
@@ -85,9 +87,9 @@ def _stale_definitions(
 
 
 def _stale_calls(
-    merged: View, user: File, name: bytes, overloads: Overloads, stale: list[int]
+    merged: View, user: File, declared: list[Symbol], overloads: Overloads, stale: list[int]
 ) -> list[int]:
-    text = user.text
+    text, name = user.text, declared[0].name
     local = text.declarations(name)
     usable = overloads.current + _parameters(each for each in local if each.offset not in stale)
     calls = {
@@ -96,6 +98,7 @@ def _stale_calls(
         if (count := argument_count(text.code, at + len(name))) is not None
         and any(each.accept(count) for each in overloads.retired)
         and not any(each.accept(count) for each in usable)
+        and any(can_mean(text, at, each) for each in declared)
     }
     # The fork's own headers may declare another function of that name.
     for file in merged.by_own_word("c")[name] if calls else ():

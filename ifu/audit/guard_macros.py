@@ -10,7 +10,7 @@ from ifu.audit.model import Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.paths import matches
-from ifu.value import encode
+from ifu.value import decode, encode
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3
@@ -39,6 +39,9 @@ def wrong_macros(merged: View) -> Iterator[Hit]:
                     counts[folder] = counts.get(folder, Counter()) + used
         return counts
 
+    for file in merged.blended:
+        if file.language == "c":
+            yield from _misspelt(file, list(macros))
     for file in merged.watched:
         if file.language != "c":
             continue
@@ -54,6 +57,24 @@ def wrong_macros(merged: View) -> Iterator[Hit]:
                 yield Hit(
                     severity, file.path, lines[0] + 1, macro, message, fix, file.text.quote(lines)
                 )
+
+
+def _misspelt(file: File, macros: list[str]) -> Iterator[Hit]:
+    """By case or underscores. No compiler minds, as the macro is just undefined."""
+    right = {_letters(encode(macro)): macro for macro in macros}
+    for word in sorted(file.own_words):
+        macro = right.get(_letters(word))
+        if macro and decode(word) not in macros and word not in file.fork.words:
+            text = file.text
+            if lines := [n for n in map(text.line_at, file.own_uses(word)) if text.is_condition(n)]:
+                message = f"A new guard tests `{decode(word)}`, which looks misspelt."
+                fix = f"Test `{macro}` instead."
+                quoted = text.quote(lines)
+                yield Hit("warning", file.path, lines[0] + 1, decode(word), message, fix, quoted)
+
+
+def _letters(name: bytes) -> bytes:
+    return name.replace(b"_", b"").upper()
 
 
 def _folders(path: str) -> Iterator[str]:

@@ -62,7 +62,8 @@ class References:
             if owner and first.startswith(b"super("):
                 return modules.follow(modules.inherited(owner, names[0]), names[1:]), True
             return modules.follow(owner, names), True
-        if start := self._named(modules, first):
+        start = self._named(modules, first)
+        if start and not self._text.module.shadows(first, reference.start):
             return modules.follow(start, names), False
         kind = first.partition(b"(")[0] if b"(" in first else names and self._type_of(reference)
         if not kind:

@@ -10,8 +10,9 @@ from operator import add
 from ifu.config.guards import GuardSettings
 from ifu.merge.diff import Edit, edits
 from ifu.syntax import c_api
-from ifu.syntax.guards import Guard, Side, find_guards, guard_names, line_sides
+from ifu.syntax.guards import CUDA_VERSIONS, Guard, Side, find_guards, guard_names, line_sides
 from ifu.syntax.languages import Language
+from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
 from ifu.syntax.source import BOM, code_only, indent_of, statements
@@ -75,7 +76,8 @@ class Text:
 
     @cached_property
     def code(self) -> bytes:
-        return code_only(self.data, self.language)
+        code = code_only(self.data, self.language)
+        return without_dead_arms(self.data, code) if self.language == "c" else code
 
     @cached_property
     def code_lines(self) -> list[bytes]:
@@ -101,14 +103,14 @@ class Text:
     def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
         return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
 
-    def spots(self, word: bytes) -> Iterator[int]:
+    def spots(self, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
         """The offsets of a whole word."""
-        at = self.data.find(word)
+        at = self.data.find(word, start, stop)
         while at >= 0:
             end = at + len(word)
             if _WORD_BYTES.isdisjoint(self.data[max(at - 1, 0) : at] + self.data[end : end + 1]):
                 yield at
-            at = self.data.find(word, end)
+            at = self.data.find(word, end, stop)
 
     def find(self, word: bytes) -> list[int]:
         """The offsets of a whole word in code."""
@@ -138,10 +140,16 @@ class Text:
     def sides(self) -> list[Side]:
         sides = line_sides(self.data, self.language, self._guards, True)
         sides += ["both"] * (len(self.lines) - len(sides))
-        if self.language == "python" and (self.has_guard or SKIP.search(self.data)):
+        if self.language == "python" and (
+            self._tests_platform(self.data) or SKIP.search(self.data)
+        ):
             for start, end in unreached(self.data, self._guards):
                 sides[start:end] = ["cuda"] * (end - start)
         return sides
+
+    def _tests_platform(self, data: bytes) -> bool:
+        versions = CUDA_VERSIONS.get(self.language, ())
+        return self.names_guard(data) or any(encode(name) in data for name in versions)
 
     def on_hip(self, line: int) -> bool:
         """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
@@ -150,6 +158,20 @@ class Text:
     def is_shared(self, line: int) -> bool:
         """On HIP, and not in an arm that was written for it."""
         return self.sides[line] == "both" and self.on_hip(line)
+
+    def is_optional(self, line: int) -> bool:
+        """In C that only some ROCm builds compile, such as that under `#ifdef WITH_PLUGIN`."""
+        return any(line in lines for lines in self._optional)
+
+    @cached_property
+    def _optional(self) -> list[range]:
+        arms = optional_arms(self.data, self._guards.c.hip) if self.language == "c" else ()
+        return [range(arm.start, arm.end) for arm in arms]
+
+    def probes(self, name: bytes) -> bool:
+        """Python that asks whether an attribute exists is ready for it not to."""
+        asks = rb"""(?:has|get)attr\([^()]*,\s*["']%s["']""" % re.escape(name)
+        return b"attr(" in self.data and bool(re.search(asks, self.data))
 
     def is_condition(self, line: int) -> bool:
         """A directive that may name a macro which does not exist."""
@@ -182,12 +204,12 @@ class Text:
     @cached_property
     def _deciding(self) -> set[int]:
         """Python statements that test the platform themselves, as in `a if ON_HIP else b`."""
-        if self.language != "python" or not self.has_guard:
+        if self.language != "python" or not self._tests_platform(self.data):
             return set()
         return {
             line
             for start, end, _, code in statements(self.data)
-            if self.names_guard(code) and not code.startswith((b"from ", b"import "))
+            if self._tests_platform(code) and not code.startswith((b"from ", b"import "))
             for line in range(start, end)
         }
 
@@ -212,6 +234,11 @@ class Text:
     def symbols(self) -> list[c_api.Symbol]:
         """Those of both platforms."""
         return c_api.find_symbols(self.code)
+
+    @cached_property
+    def outer_symbols(self) -> list[c_api.Symbol]:
+        """In order, and without macros, which may stand anywhere."""
+        return [each for each in self.symbols if each.kind != "macro"]
 
     def declarations(self, name: bytes) -> list[c_api.Symbol]:
         if name not in self.data:

@@ -54,11 +54,11 @@ class View(Merged):
 
     @cached_property
     def builds(self) -> Builds:
-        return Builds(self, "result")
+        return Builds(self, "result", self.modules)
 
     @cached_property
     def builds_before(self) -> Builds:
-        return Builds(self, "fork")
+        return Builds(self, "fork", self.modules_before)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -18,6 +18,7 @@ BINDING = re.compile(
 _PIECE = re.compile(rb"[{};]|#[ \t]*(\w*)((?:\\\n|[^\n])*)")
 _MACRO = re.compile(rb"\s*(\w+)(?:\(([^()]*)\))?")
 _OPEN_SCOPE = re.compile(rb'\bnamespace\b[\w\s:]*$|\bextern\s*"+\s*$')
+_NAMESPACE = re.compile(rb"namespace\b([\w\s:]*)$")
 _TYPE = re.compile(
     rb"\b(enum(?:\s+class|\s+struct)?|class|struct|union)\b\s*(?:[A-Z_]+\s+(?=\w))?(\w*)"
     rb"\s*(?:final\s*)?(?::[^(){}]*)?$"
@@ -49,6 +50,7 @@ class Symbol(NamedTuple):
     offset: int
     written: bytes | None = None  # a function's or macro's parameters
     has_body: bool = False
+    namespaces: tuple[bytes, ...] = ()
 
     @property
     def parameters(self) -> Parameters | None:
@@ -112,6 +114,8 @@ def find_symbols(code: bytes) -> list[Symbol]:
     # For each open brace: its class, empty for a namespace, or None inside a body.
     owners: list[bytes | None] = [b""]
     conditionals: list[list[bytes | None]] = []
+    # For each open namespace: its depth in `owners`, its names, and the first symbol in it.
+    spaces: list[tuple[int, tuple[bytes, ...], int]] = []
     start = default = 0  # where the statement starts, and its last default value `{}`
     for found in _PIECE.finditer(code):
         owner = owners[-1]
@@ -131,6 +135,11 @@ def find_symbols(code: bytes) -> list[Symbol]:
         elif found[0] == b"}":
             if len(owners) > 1:
                 owners.pop()
+            while spaces and spaces[-1][0] > len(owners):
+                _, names, first = spaces.pop()
+                symbols[first:] = [
+                    s._replace(namespaces=names + s.namespaces) for s in symbols[first:]
+                ]
             if start < default == found.start() - 1:
                 continue
         elif owner is None or found.start() - start > _LONGEST_HEAD:
@@ -143,6 +152,8 @@ def find_symbols(code: bytes) -> list[Symbol]:
             continue
         else:
             owners.append(_opened(code, start, found.start(), owner, symbols))
+            if owners[-1] == b"" and (space := _NAMESPACE.search(code, start, found.start())):
+                spaces.append((len(owners), tuple(re.findall(rb"\w+", space[1])), len(symbols)))
         start = found.end()
     return symbols
 

@@ -1,6 +1,7 @@
 """Guards, and a file as CUDA or HIP sees it. Lines count from 0; ends are exclusive."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, get_args
 
@@ -15,7 +16,14 @@ Platform = Literal["cuda", "hip"]
 Side = Literal["both", "cuda", "hip"]
 
 # Undefined on HIP. They are upstream's own tests, not the fork's guards.
-_CUDA_VERSIONS = ("__CUDA_ARCH__", "CUDA_VERSION", "CUDART_VERSION", "__CUDACC_VER_MAJOR__")
+CUDA_VERSIONS: dict[Language | None, tuple[str, ...]] = {
+    "c": (
+        *("__CUDA_ARCH__", "__CUDA_ARCH_LIST__", "CUDA_VERSION", "CUDART_VERSION"),
+        *("__NVCC__", "__CUDACC_VER_MAJOR__", "CUDNN_VERSION", "CUDNN_MAJOR"),
+        *("__HIP_PLATFORM_NVIDIA__", "__HIP_PLATFORM_NVCC__"),
+    ),
+    "python": ("torch.version.cuda",),
+}
 _ASSIGNMENT = re.compile(rb"(\w+)(?:\s*:\s*bool)?\s*=(?!=)(.*)", re.DOTALL)
 
 
@@ -62,13 +70,13 @@ def find_guards(
 ) -> tuple[Guard, ...]:
     """Outer guards come before those inside them.
 
-    With `cuda_versions`, tests of `__CUDA_ARCH__` and `CUDA_VERSION` count as guards too.
+    With `cuda_versions`, tests such as that of `__CUDA_ARCH__` count as guards too.
     """
     names = guard_names(guards, language)
     cuda = dict.fromkeys(names.hip, False) | dict.fromkeys(names.cuda, True)
     hip = {name: not truth for name, truth in cuda.items()}
-    if cuda_versions and language == "c":
-        hip |= dict.fromkeys(_CUDA_VERSIONS, False)
+    if cuda_versions:
+        hip |= dict.fromkeys(CUDA_VERSIONS.get(language, ()), False)
     if language is None or not any(encode(name) in data for name in hip):
         return ()
     if language == "python":
@@ -182,3 +190,13 @@ def open_brackets(data: bytes, guards: GuardSettings) -> list[tuple[int, ...]]:
         code = b"".join(seen)
         counts.append(tuple(code.count(pair[0]) - code.count(pair[1]) for pair in (b"{}", b"()")))
     return counts
+
+
+def unbalanced_on(data: bytes, parents: Iterable[bytes], guards: GuardSettings) -> str:
+    """The platform, if any. Macros can leave brackets open, so either parent's count will do."""
+    found = open_brackets(data, guards)
+    known = [open_brackets(parent, guards) for parent in parents] if any(map(any, found)) else []
+    for index, counts in enumerate(found):
+        if any(counts) and all(each[index] != counts for each in known):
+            return ("CUDA", "HIP")[index]
+    return ""

@@ -4,11 +4,12 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
+from ifu.syntax.source import statements
 
 _IMPORT = re.compile(
     rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",
@@ -16,6 +17,15 @@ _IMPORT = re.compile(
 _ALIAS = re.compile(rb"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _ASSIGNED = re.compile(rb"\n[ \t]*+(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*(?::[ \t]*\S|=(?!=))")
 _ATTRIBUTE = re.compile(rb"(?:self|cls)\.(\w+)(?:[ \t]*,[ \t]*[\w.]+)*[ \t]*(?::[^\n=]+)?=(?!=)")
+_DEF = re.compile(rb"\bdef +(\w+) *\(")
+_NESTED = re.compile(rb"[(\[{][^()\[\]{}]*[)\]}]")
+_PARAMETER = re.compile(rb",[\s*]*(\w+)")
+_LOCAL = re.compile(
+    rb"\b(?:for ([\w, ()]+?) in\b|lambda ([\w, *]+)|(?:with|except) [^\n]* as (\w+)|(\w++) *:=)"
+)
+_TARGETS = re.compile(rb"(\(?\s*\*?\w+(?:\s*,\s*\*?\w*)*\s*\)?) *(?::[^=\n]+)?=(?!=)")
+_OUTER = re.compile(rb"\bglobal ([\w, ]+)")
+_WORD = re.compile(rb"\w+")
 _BASE = re.compile(rb"[(,]\s*([\w.]+)\s*(?=[,)\[])")
 _PLAIN_DECORATORS = re.compile(rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode")
 
@@ -46,6 +56,13 @@ class Signature(NamedTuple):
         named = sorted(other.keywords - set(other.positional))
         by_position = self._refusal(len(other.positional), named)
         return not by_position or not self._refusal(0, sorted(other.keywords))
+
+    def shift_from(self, old: "Signature", count: int) -> str:
+        """Whether one of so many positional arguments now goes to another parameter."""
+        for was, now in zip(old.positional[:count], self.positional, strict=False):
+            if was != now and was in self.keywords:
+                return f"what it passes for `{was}` now goes to `{now}`"
+        return ""
 
     def _refusal(self, count: int, keywords: list[str], complete: bool = True) -> str:
         if count > len(self.positional) and not self.more_positional:
@@ -87,6 +104,7 @@ class Module:
 
     def __init__(self, code: bytes) -> None:
         self.code = code
+        self._locals = cache(self._read_locals)
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -138,6 +156,27 @@ class Module:
         while found and found.end <= offset:
             found = found.parent
         return found
+
+    def shadows(self, name: bytes, offset: int) -> bool:
+        """Whether the function around the offset has a parameter or a variable of that name."""
+        scope = self.scope_at(offset)
+        if scope is None or scope.is_class:
+            return False
+        return name in self._locals(scope)
+
+    def _read_locals(self, scope: Scope) -> set[bytes]:
+        body = self.code[scope.start : scope.end]
+        bound = [b"".join(found) for found in _LOCAL.findall(body)]
+        for head in _DEF.finditer(body):
+            written = body[head.end() : closing(body, head.end() - 1)]
+            while _NESTED.search(written):
+                written = _NESTED.sub(b"", written)
+            bound += _PARAMETER.findall(b"," + written)
+            bound += [head[1]] if head.start() > scope.indent + len(b"async ") else []
+        # `name=value` at the start of a line is an argument if a bracket is open.
+        bound += (found[1] for each in statements(body) if (found := _TARGETS.match(each.code)))
+        outer = b" ".join(_OUTER.findall(body))
+        return set(_WORD.findall(b" ".join(bound))) - set(_WORD.findall(outer))
 
     def brackets(self, scope: Scope) -> bytes:
         """A function's parameters or a class's bases, as written."""

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from ifu.config.guards import GuardSettings
 from ifu.syntax.conditions import evaluate
-from ifu.syntax.guards import find_guards
+from ifu.syntax.guards import CUDA_VERSIONS, find_guards
 from ifu.syntax.source import Statement, statements
 from ifu.value import decode
 
@@ -18,7 +18,8 @@ _EXIT = re.compile(rb"(?:return|raise|continue|(?:pytest\.skip|self\.skipTest|sy
 
 def unreached(data: bytes, guards: GuardSettings) -> Iterator[tuple[int, int]]:
     """Ranges of lines, counted from 0."""
-    facts = dict.fromkeys(guards.python.hip, True) | dict.fromkeys(guards.python.cuda, False)
+    facts = dict.fromkeys(guards.python.hip, True)
+    facts |= dict.fromkeys((*guards.python.cuda, *CUDA_VERSIONS["python"]), False)
     listed = statements(data)
     ending = {statement.end: index for index, statement in enumerate(listed)}
     starting = {statement.start: statement for statement in listed}

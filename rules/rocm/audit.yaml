@@ -21,6 +21,19 @@ audit:
     [cuda.h, cuda_runtime*.h, cuda_fp16.h, cudaStream*, cudaEvent*, cudaError*, cudaSuccess,
      cudaMalloc*, cudaFree*, cudaMemcpy*, cudaMemset*, cudaGetDevice*, cudaSetDevice, cudaDeviceProp,
      cudaDeviceSynchronize, cudaGetLastError, cudaPeekAtLastError, cudaGetErrorString,
+     cudaGetErrorName, cudaDeviceGetAttribute, cudaDeviceReset, cudaDeviceCanAccessPeer,
+     cudaDeviceEnablePeerAccess, cudaDeviceGetStreamPriorityRange, cudaDevAttrMaxThreadsPer*, cudaDevAttrWarpSize,
+     cudaDevAttrMultiProcessorCount, cudaDevAttrComputeCapability*, cudaHostAlloc*, cudaHostRegister,
+     cudaHostUnregister, cudaHostGetDevicePointer, cudaMemGetInfo, cudaMemPrefetchAsync, cudaIpc*,
+     cudaPointerAttributes, cudaPointerGetAttributes, cudaLaunchKernel, cudaLaunchHostFunc,
+     cudaOccupancyMaxActiveBlocks*, cudaOccupancyMaxPotentialBlockSize, cudaGraph_t, cudaGraphExec_t,
+     cudaGraphLaunch, cudaGraphInstantiate, cudaGraphDestroy, cudaGraphExecDestroy,
+     cudaRuntimeGetVersion, cudaDriverGetVersion, CUresult, CUDA_SUCCESS, CUstream, CUdevice,
+     CUdeviceptr, CUcontext, CUmodule, CUfunction, cuLaunchKernel, cuModuleLoadData,
+     cuModuleGetFunction, cuComplex.h, cuComplex, cuFloatComplex, cuDoubleComplex,
+     curand.h, curand_kernel.h, curandState, curandStatePhilox4_32_10_t, cublasHandle_t,
+     cublasStatus_t, cublasOperation_t, cublasCreate, cublasDestroy, cublasSetStream, cublasSgemm,
+     cublasDgemm, cublasGemmEx, CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_STATUS_SUCCESS,
      __syncthreads*, __threadfence*, __launch_bounds__, __ldg, __*2float*, __float*2*, __half*,
      __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*, make_*]
 
@@ -31,6 +44,7 @@ audit:
         - '_sync\s*\(\s*0[xX][fF]{8}[uU]?\b'
         - 'int(?<!long int)(?:32_t)? +\w+ *= *__(?:ballot|activemask)'
         - 'unsigned +\w+ *= *__(?:ballot|activemask)'
+        - 'FULL_(?:WARP_)?MASK(?: +| *= *)\(?0[xX][fF]{8}[uU]?\b'
         - '__popc\s*\(\s*__(?:ballot|activemask)'
       message: A lane mask has 32 bits here, but a wavefront on gfx942 has 64 lanes.
       fix: Use a 64-bit mask on HIP, or an intrinsic that takes a width.

@@ -111,6 +111,7 @@ def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | No
     if vocabulary.is_the_projects(file, use):
         return None
     is_sure = precedent == "none" and not all(_may_be_unused(file, use, line) for line in lines)
+    is_sure = is_sure and not merged.builds.is_optional(file.path)
     if family:
         return Verdict("error" if is_sure else "warning", f"HIP has no {family}")
     if shown_in:
@@ -120,7 +121,7 @@ def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | No
 
 
 def _may_be_unused(file: File, use: Use, line: int) -> bool:
-    """An indented import may be optional, and a macro may never be expanded."""
+    """An indented import may be optional, a macro never expanded, and an `#ifdef` off."""
     if use.kind == "import":
         return file.text.lines[line][:1] in b" \t"
-    return file.text.is_in_macro(line)
+    return file.text.is_in_macro(line) or file.text.is_optional(line)

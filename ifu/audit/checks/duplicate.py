@@ -9,6 +9,7 @@ from ifu.audit.model import Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.duplicates import Duplicate, find_duplicates, new_duplicates
+from ifu.value import encode
 
 
 def check(merged: View) -> Iterator[Hit]:
@@ -52,8 +53,22 @@ def _severity(file: File, duplicate: Duplicate) -> Severity:
     first, second = (file.text.lines[n - 1].strip() for n in (duplicate.first, duplicate.line))
     if first == second and file.text.is_in_macro(duplicate.line - 1):
         return "warning"
+    if duplicate.kind == "definition" and _is_used_between(file.text, duplicate):
+        return "warning"
     if duplicate.kind in ("definition", "argument"):
         return "error"
     if duplicate.kind == "declaration" and "(" not in duplicate.name:
         return "error"
     return "error" if "parametrize" in duplicate.name and file.language == "python" else "warning"
+
+
+def _is_used_between(text: Text, duplicate: Duplicate) -> bool:
+    """As in `old = f` before a second `def f`. A use in a function's body comes too late."""
+    if text.language != "python":
+        return False
+    first = text.module.scope_at(text.offsets[duplicate.first - 1])
+    return first is not None and any(
+        first.end <= at < text.offsets[duplicate.line - 1]
+        and text.module.scope_at(at) == first.parent
+        for at in text.find(encode(duplicate.name))
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_hip
 from ifu.audit.file import File
 from ifu.audit.guard_macros import wrong_macros
+from ifu.audit.guarded_locals import new_uses_of_locals
 from ifu.audit.model import Hit, Severity
 from ifu.audit.text import listed
 from ifu.audit.view import View
@@ -22,6 +23,11 @@ def check(merged: View) -> Iterator[Hit]:
                     groups.setdefault((user, found[0]), {})[definition] = found[1]
         for (user, severity), uses in groups.items():
             yield _hit(user, severity, uses)
+    for file in merged.blended:
+        is_guarded = file.language == "c" and file.is_settled and file.adds_guard
+        if is_guarded and (uses := new_uses_of_locals(file)) and merged.builds.is_built(file.path):
+            lines = [line for each in uses.values() for line in each]
+            yield _hit(file, "warning" if _is_avoidable(merged, file, lines) else "error", uses)
 
 
 def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:
@@ -58,8 +64,13 @@ def _new_uses(
     known = {user.fork.lines[line].strip() for line in before}
     lines = [line for line in lines if user.text.lines[line].strip() not in known] or lines
     # A file that already used it has some way of keeping ROCm from those lines.
-    is_avoidable = user.language == "python" and all(map(user.text.is_conditional, lines))
-    return "warning" if before or is_avoidable else "error", lines
+    return "warning" if before or _is_avoidable(merged, user, lines) else "error", lines
+
+
+def _is_avoidable(merged: View, user: File, lines: list[int]) -> bool:
+    if user.language == "python":
+        return all(map(user.text.is_conditional, lines))
+    return all(map(user.text.is_optional, lines)) or merged.builds.is_optional(user.path)
 
 
 def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
@@ -67,7 +78,7 @@ def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
         return False
     if definition.kind == "binding":
         return _is_bound_for(merged, definition, user)
-    name = definition.name
+    name, has_prototype = definition.name, False
     for path in merged.search("result", "c", name):
         text = merged.file(path).text
         # A declaration alone leaves the linker with nothing.
@@ -78,10 +89,24 @@ def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
         ]
         if any(map(text.on_hip, lines)) and merged.builds.is_built(path):
             return True
+        has_prototype |= any(
+            text.side_at(each.offset) != "cuda" for each in text.declarations(name)
+        )
     # If ROCm built with the name while this file did not give it, a system header does.
     old = merged.file(definition.path).fork
     was_shared = any(old.side_at(each.offset) != "cuda" for each in old.declarations(name))
+    if has_prototype and definition.kind == "function":
+        return not was_shared and _was_called(merged, definition)
     return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
+
+
+def _was_called(merged: View, definition: Definition) -> bool:
+    """On HIP, before the merge. A prototype alone does not show that anything defines it."""
+    return any(
+        uses_on_hip(merged.modules_before, definition, path, merged.text("fork", path))
+        and merged.builds_before.is_built(path)
+        for path in merged.search("fork", "c", definition.name)
+    )
 
 
 def _is_bound_for(merged: View, definition: Definition, user: File) -> bool:
