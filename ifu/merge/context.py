@@ -10,6 +10,7 @@ from ifu.config.settings import Config
 from ifu.merge.align import as_hunk
 from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
+from ifu.merge.markers import line_end
 from ifu.merge.model import Hunk, Patch, PathConflict, Segments
 from ifu.merge.sides import Entry, Sides
 from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
@@ -142,6 +143,12 @@ class File:
     @cached_property
     def clean_names(self) -> set[bytes]:
         return names_in(self.clean)
+
+    @cached_property
+    def new_line_end(self) -> bytes:
+        """What one side converted the file's line ends to, if either did."""
+        base, *sides = self.sides.map(line_end)
+        return next((end for end in sides if end != base and b"\n" in self.sides.base), b"")
 
     def remerged(self, sides: Sides[bytes]) -> "File":
         """The same file, merged from other versions."""

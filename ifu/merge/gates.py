@@ -13,6 +13,7 @@ from ifu.value import decode
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
 _CONDITIONAL = re.compile(rb"(?im)^[ \t]*(?:@|(?:if|elif|elseif|and|or)\b).*")
+_FUNCTION_HEAD = re.compile(rb"(?m)^(?:[ \t]*def .*|\w.*\(.*)")
 _COINED = re.compile(rb"[A-Za-z]_+[A-Za-z0-9]|[a-z][A-Z0-9]")
 # Libraries that hipify does not translate.
 CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
@@ -50,9 +51,12 @@ def uses_removed_local(site: Site, text: bytes) -> str:
     """Upstream took a name out of this function, and the fork's lines still use it."""
     gone = code_names(site, site.hunk.base) - names_in(site.hunk.upstream)
     own = code_names(site, b"".join(site.added["fork"])) & code_names(site, text)
-    function = re.split(rb"\n\}|\n[ \t]*def ", site.before)[-1]
+    has_head = _FUNCTION_HEAD.search(site.hunk.base)
+    function = b"" if has_head else site.before
+    function = function[max((h.start() for h in _FUNCTION_HEAD.finditer(function)), default=0) :]
     for name in sorted((gone & own) - names_in(function)):
-        if re.search(rb"\b%s\s*=(?!=)" % name, site.hunk.base):
+        is_parameter = has_head and name in names_in(has_head[0])
+        if is_parameter or re.search(rb"\b%s\s*=(?!=)" % name, site.hunk.base):
             return f"Upstream no longer sets `{decode(name)}` here, but the fork's lines use it."
     return ""
 

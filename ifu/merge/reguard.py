@@ -95,7 +95,13 @@ class Reguarding:
             for at, new_at, size in _unchanged(self.changes, len(source.view))
             for step in range(size)
         }
-        in_strings = _inside_strings(merged, self.language)
+        # The fork indents a docstring with its function, and leaves other strings alone.
+        in_strings = {
+            at
+            for string in _inside_strings(merged, self.language)
+            if all(source.originals[kept[at]] == merged[at] for at in string if at in kept)
+            for at in string
+        }
         old_places = [scaffold.at for scaffold in source.scaffolds]
         lines: list[bytes] = []
         starts, ends, units = [], [], []
@@ -198,13 +204,11 @@ def _unchanged(changes: list[Edit], size: int) -> list[tuple[int, int, int]]:
     return [(at, new_at, end - at) for (at, new_at), end in zip(starts, ends, strict=True)]
 
 
-def _inside_strings(lines: list[bytes], language: Language | None) -> set[int]:
-    """Lines that start inside a string. Indenting them would change it."""
+def _inside_strings(lines: list[bytes], language: Language | None) -> Iterator[range]:
+    """For each string, the lines that start inside it. Indenting them would change it."""
     text = b"".join(lines)
-    found: set[int] = set()
     line = counted = 0
     for each in not_code(language).finditer(text):
         if each[0][:1] in b"\"'[" and (breaks := each[0].count(b"\n")):
             line, counted = line + text.count(b"\n", counted, each.start()), each.start()
-            found.update(range(line + 1, line + breaks + 1))
-    return found
+            yield range(line + 1, line + breaks + 1)

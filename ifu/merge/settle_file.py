@@ -1,5 +1,6 @@
 """Decide the hunks of one file, so that the answers pass verification together."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -17,6 +18,7 @@ from ifu.merge.strategies.registry import ON_FILE, ON_HUNK
 from ifu.merge.trial import Trial
 
 _COMBINING = ("keep-guards", "union", "adjacent", "tokens")
+_REWRITING = (*_COMBINING, "header", "same-change", "layout", "adopt-upstream")
 
 
 def settle_file(file: File) -> DecidedFile:
@@ -51,6 +53,8 @@ def _ask(site: Site, answers: dict[str, Answer], name: str) -> Answer:
         return answer
     if name == "keep-guards":
         answer = [replace(o, doubt=o.doubt or doubt_about(site, o.text)) for o in answer]
+    if name in _REWRITING and (end := site.file.new_line_end):
+        answer = [replace(o, text=re.sub(rb"\r?\n", end, o.text)) for o in answer]
     return [checked_for_loss(site.hunk, offer) for offer in answer]
 
 

@@ -12,7 +12,7 @@ from ifu.merge.model import Hunk
 from ifu.merge.sides import Sides
 from ifu.syntax.check import Problem, syntax_error
 from ifu.syntax.duplicates import find_duplicates, new_duplicates
-from ifu.syntax.guards import open_brackets
+from ifu.syntax.guards import unbalanced_on
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import split_lines
 
@@ -52,7 +52,7 @@ def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) 
         return None
     if (error := syntax_error(path, result)) and not any(syntax_error(path, p) for p in parents):
         return f"It does not parse: {_described(error, result)}."
-    if language_of(path) == "c" and (platform := _unbalanced(parents, result, guards)):
+    if language_of(path) == "c" and (platform := unbalanced_on(result, parents, guards)):
         return f"Its braces or parentheses do not balance on {platform}."
     duplicates = new_duplicates(path, result, parents)
     unavoidable = _repeated_anyway(path, sides) if duplicates else set()
@@ -60,14 +60,6 @@ def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) 
         if duplicate[:2] not in unavoidable:
             return f"It repeats the {duplicate.kind} `{duplicate.name}`."
     return None
-
-
-def _unbalanced(parents: tuple[bytes, bytes], result: bytes, guards: GuardSettings) -> str:
-    """Macros can leave brackets open on purpose, so either parent's count will do."""
-    for index, counts in enumerate(open_brackets(result, guards)):
-        if any(counts) and all(open_brackets(p, guards)[index] != counts for p in parents):
-            return ("CUDA", "HIP")[index]
-    return ""
 
 
 @lru_cache(maxsize=4)

@@ -295,3 +295,23 @@ def test_one_clash_does_not_hold_back_the_other_hunk():
     text = "from m import a{}\n\nkeep = 1\n\nx = {}\n".format
     result = settle("a.py", text("", 1), text(", f", 2), text(", u", 3))
     assert [state for state, _ in result.states] == ["applied", "open"]
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "fork", "upstream"),
+    [
+        ("a.md", "one\nthree\n", "one  \nthree\n", "one\nfour\n"),
+        ("a.yaml", "s: |\n  a\n  b\n", "s: |\n  a\n\n  b\n", "s: |\n  a\n  c\n"),
+    ],
+)
+def test_spacing_that_has_a_meaning_is_not_layout(path, base, fork, upstream):
+    assert settle(path, base, fork, upstream, use=("layout",)).decision.state == "open"
+
+
+def test_converted_line_ends_survive_an_edit_by_the_other_side():
+    assert settle("a.cu", "a;\nb;\n", "a;\r\nb;\r\n", "a;\nc;\n").text == "a;\r\nc;\r\n"
+
+
+def test_a_cpp_default_is_not_put_before_a_plain_parameter_unseen():
+    sides = (f"void t(int c{extra});\n" for extra in ("", ", bool r = false", ", int w"))
+    assert settle("a.cu", *sides, use=("adopt-upstream",)).decision.state == "proposed"

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.support.resolver import settle
@@ -152,3 +154,20 @@ def test_an_edit_is_not_applied_to_one_of_two_cuda_arms():
     upstream = EDGE_BASE.replace("cores()", "cores(flags)")
     result = settle("k.cu", EDGE_BASE, EDGE_BASE.replace(line, arms), upstream)
     assert "applied" not in dict(result.states)
+
+
+def test_a_docstring_follows_the_indentation_that_the_fork_gave_it():
+    base = 'def f(x):\n    """Doc.\n\n    More.\n    """\n    return g(x)\n'
+    upstream = base.replace("More.", "More text.")
+
+    def guarded(text):
+        return "if not IS_HIP_EXTENSION:\n" + textwrap.indent(text, "    ")
+
+    assert settle("a.py", base, guarded(base), upstream).text == guarded(upstream)
+
+
+def test_a_guard_that_tests_a_renamed_parameter_is_not_applied():
+    base = "def h(x): pass\ndef f(x):\n    go(x)\n"
+    fork = base.replace("    go", "    if not IS_HIP_EXTENSION and x.ok:\n        go")
+    upstream = base.replace("f(x)", "f(y)").replace("go(x)", "go(y)")
+    assert settle("a.py", base, fork, upstream).decision.state != "applied"

@@ -40,8 +40,15 @@ def _with_both_additions(site: Site) -> Iterator[Offer]:
             reason = f"Upstream's version, with the fork's additions {order} upstream's."
             doubt = "Check that every use has this order."
             if fork_first:
-                doubt = gates.first_doubt(site, merged.text, *_GATES)
+                doubt = gates.first_doubt(site, merged.text, _has_c_value, *_GATES)
             yield Offer(merged.text, reason, doubt, lossless=True, points=_LIST_POINTS)
+
+
+def _has_c_value(site: Site, text: bytes) -> str:
+    """Nothing here checks that C++ defaults come last, or that an enum's values differ."""
+    if site.file.language == "c" and site.keys.fork.count(b"=") > site.keys.base.count(b"="):
+        return "The fork's entry has a default or a value. Check its place among upstream's."
+    return ""
 
 
 def _both(site: Site, fork_first: bool, region: Region) -> list[Token] | None:
