@@ -4,6 +4,7 @@ from ifu.config.rules import rule_for
 from ifu.merge.applying import Patching, accepted, map_decisions
 from ifu.merge.assemble import Ids, assemble
 from ifu.merge.context import File, Setting, Whole
+from ifu.merge.edges import with_plain_edges
 from ifu.merge.model import DecidedFile, Decision, Decisions, PathConflict, TextConflict
 from ifu.merge.options import strategies_of
 from ifu.merge.plan import Plan
@@ -28,8 +29,11 @@ def decide(
     def setting(path: str) -> Setting:
         return Setting(config, rule_for(config.rules, path), outside)
 
-    def settled(file: TextConflict) -> DecidedFile:
-        return settle_file(File(file.path, file.sides, file.segments, setting(file.path)))
+    def settled(conflict: TextConflict) -> DecidedFile:
+        def plain(file: TextConflict) -> DecidedFile:
+            return settle_file(File(file.path, file.sides, file.segments, setting(file.path)))
+
+        return with_plain_edges(conflict, plain)
 
     def final(decisions: Decisions) -> Decisions:
         return map_decisions(decisions, accepted) if accept_proposals else decisions

@@ -11,8 +11,9 @@ from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
 from ifu.stages.session import Session
 
-# Each older merge costs three comparisons of trees.
+# A revert that has stood for longer is taken as meant.
 _LOOK_BACK = timedelta(days=90)
+_SAMPLE = 20
 
 
 def fork_history(session: Session, plan: Plan) -> list[Commit]:
@@ -59,13 +60,21 @@ def _revert_of(
 ) -> Commit | None:
     """The revert, if most files that the merge brought are still back as they were."""
     before = next(parent for parent in merge.parents if parent != upstream)
+
+    def is_back(path: str) -> bool:
+        old = store.entry(before, path)
+        return old != store.entry(merge.sha, path) and old == store.entry(fork, path)
+
+    # Most reverts are of something else, and a few of their paths show it without a diff.
+    for revert in reverts:
+        undone = store.diff(revert.parents[0], revert.sha)
+        if any(is_back(change.path) for change in undone[:: len(undone) // _SAMPLE + 1]):
+            break
+    else:
+        return None
     changed = store.diff(before, merge.sha)
     # A file that was merged or conflicted may be back because a person kept the fork's side.
     differing = {change.path for change in store.diff(upstream, merge.sha)}
     telling = [change for change in changed if change.path not in differing] or changed
-    since = {change.path for change in store.diff(before, fork)}
-    back = {change.path for change in telling} - since
-    if 2 * len(back) <= len(telling):
-        return None
-    touching = (r for r in reverts if any(c.path in back for c in store.diff(r.parents[0], r.sha)))
-    return next(touching, None)
+    back = {change.path for change in telling} - {c.path for c in store.diff(before, fork)}
+    return revert if 2 * len(back) > len(telling) else None
