@@ -29,13 +29,15 @@ from ifu.audit.waivers import apply_waivers, stale_finding
 from ifu.config.audit import CheckName
 from ifu.value import encode
 
+# The slowest come first, so that the cores end together.
 CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
-    "markers": markers.check,
-    "syntax": syntax.check,
+    "api-drift": api_drift.check,
     "cuda-only": cuda_only.check,
     "guard-contract": guard_contract.check,
     "lost-edit": lost_edit.check,
-    "api-drift": api_drift.check,
+    "header": header.check,
+    "markers": markers.check,
+    "syntax": syntax.check,
     "twin-arm": twin_arm.check,
     "duplicate": duplicate.check,
     "undefined-name": undefined_name.check,
@@ -44,7 +46,6 @@ CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
     "sources": sources.check,
     "submodule": submodule.check,
     "pins": pins.check,
-    "header": header.check,
     "disabled": disabled.check,
 }
 _SEVERITIES = ("error", "warning", "note")
