@@ -96,7 +96,7 @@ def find_blocks(data: bytes, smallest: int = USUAL_SIZE) -> list[Block]:
         blocks += [
             block
             for block in _blocks(data, size)
-            if not any(other.start <= block.start < other.end for other in outer)
+            if not any(other.start < block.end and block.start < other.end for other in outer)
         ]
     return sorted(blocks, key=lambda block: block.start)
 

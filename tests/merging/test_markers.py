@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ifu.merge.locate import projections
@@ -34,6 +34,7 @@ def test_written_markers_are_found_again_whatever_the_text_holds(parts, tail):
 
 
 @settings(max_examples=300)
+@example(b"<<<<<<<\n<<<<<<<< fork\n>>>>>>>\n", b"")
 @given(st.lists(line, max_size=20).map(b"".join), st.binary(max_size=3))
 def test_any_text_gives_blocks_in_order_and_in_bounds(data, tail):
     edges = [edge for block in find_blocks(data + tail) for edge in (block.start, block.end)]
