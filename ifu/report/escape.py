@@ -15,7 +15,7 @@ _OLD_COMMAND = "##["  # anywhere in a line
 # What other programs look for in a pull request's raw body, code blocks included.
 _BODY_MARKER = r"(?i)(<!--(?=\s*/?ifu)|(?:rocm_base|upstream_main|ifu_source_branch)(?=:))"
 # Forges find these in the rendered text, where a backslash is already gone.
-_REFERENCE = r"(?i)([@#](?=\S)|!(?=\d)|\bgh-(?=\d)|:(?=[\w/+-])|\bwww(?=\.))"
+_REFERENCE = r"(?i)([@#](?=\S)|!(?=\d)|gh-(?=\d)|:(?=[\w/+-])|www(?=\.))"
 _MARKUP = r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]"
 _JOINER = "\u2060"  # invisible, and no place to break a line
 

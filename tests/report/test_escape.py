@@ -33,6 +33,7 @@ def tokens(markdown):
 
 @given(texts)
 @example("1. one")
+@example("_www.example.com")
 @example("- a_b _c_ __init__.py")
 @example("=== fixes #12, owner/repo#3, a@b.invalid")
 def test_prose_renders_as_the_same_words_and_refers_to_nothing(text):
