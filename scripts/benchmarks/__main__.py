@@ -41,13 +41,14 @@ def bench() -> None:
 @bench.command()
 def startup() -> None:
     """`ifu --help` and `ifu rules check` against `python -c pass`."""
-    config = str(Path(__file__).parents[2] / "ifu.yaml")
+    example = (Path(__file__).parents[2] / "ifu.yaml").read_text()
     commands = {
         "python -c pass": [sys.executable, "-c", "pass"],
         "ifu --help": [IFU, "--help"],
-        "ifu rules check": [IFU, "rules", "check", "--config", config],
+        "ifu rules check": [IFU, "rules", "check"],
     }
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "ifu.yaml").write_text(example.replace("https://", "http://127.0.0.1:9/"))
         costs = medians(40, *(lambda c=c: measure(c, Path(folder)) for c in commands.values()))
     for name, cost in zip(commands, costs, strict=True):
         ratio = cost.seconds / costs[0].seconds
