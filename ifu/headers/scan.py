@@ -5,8 +5,6 @@ import re
 from ifu.headers.styles import Style
 from ifu.value import Value
 
-BOM = b"\xef\xbb\xbf"
-
 _FIRST_LINE = re.compile(rb"#!|#cloud-config|#compdef|@charset|.*-\*-.*-\*-|\s*<\?xml")
 _CODING = re.compile(rb"[ \t]*#.*coding[:=][ \t]*[-\w.]+")
 _DIRECTIVE = re.compile(rb"(?i)#\s*(syntax|escape|check)\s*=|\s*<!doctype")

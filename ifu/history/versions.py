@@ -6,9 +6,9 @@ from functools import cached_property
 from ifu.git.divergence import only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.merge.context import SideName, Version
+from ifu.merge.context import Version
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
+from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, SideName
 
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200

@@ -2,15 +2,15 @@
 
 from ifu.errors import UsageError
 from ifu.merge.model import Candidate, Conflict
+from ifu.merge.sides import SIDE_NAMES
 
-SIDES = ("fork", "upstream")
 # Their content cannot be edited into a mix of the two sides, so any version is a choice.
 OPAQUE_KINDS = ("binary", "symlink", "submodule")
 
 
 def chosen(conflict: Conflict, take: str) -> Candidate:
     candidates = conflict.decision.candidates
-    if take in SIDES:
+    if take in SIDE_NAMES:
         if conflict.whole:
             entries = conflict.whole.as_fork if take == "fork" else conflict.whole.as_upstream
             return Candidate(take, "", entries=entries)

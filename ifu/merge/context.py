@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ifu.config.rules import Rule
 from ifu.config.settings import Config
@@ -12,7 +12,7 @@ from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
 from ifu.merge.markers import line_end
 from ifu.merge.model import Hunk, Patch, PathConflict, Segments
-from ifu.merge.sides import Entry, Sides
+from ifu.merge.sides import SIDE_NAMES, Entry, SideName, Sides, side_of
 from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
@@ -20,8 +20,6 @@ from ifu.syntax.source import lead_at, split_lines
 from ifu.syntax.tokens import Token, keys, names_in, tokenize
 from ifu.value import Value
 
-SideName = Literal["fork", "upstream"]
-SIDE_NAMES: tuple[SideName, ...] = ("fork", "upstream")
 OTHER: dict[SideName, SideName] = {"fork": "upstream", "upstream": "fork"}
 TITLE: dict[SideName, str] = {"fork": "The fork", "upstream": "Upstream"}
 
@@ -58,8 +56,7 @@ class Resolution(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        kept = (s for s in SIDE_NAMES if getattr(self.hunk, s).split() == self.text.split())
-        return next(kept, "mix")
+        return side_of(self.hunk, self.text) or "mix"
 
 
 class Habits(NamedTuple):

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from ifu.merge import gates
-from ifu.merge.context import OTHER, File, Habits, SideName, Site
+from ifu.merge.context import OTHER, File, Habits, Site
 from ifu.merge.diff import distance, similarity, squeezed
-from ifu.merge.sides import Sides
+from ifu.merge.sides import SideName, Sides
 from ifu.syntax.tokens import names_in
 
 # One side's text, the two edits merged, or the two texts one after the other.

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, File, Site
+from ifu.merge.context import OTHER, TITLE, File, Site
 from ifu.merge.diff import distance, edits, similarity, squeezed
+from ifu.merge.sides import SIDE_NAMES
 from ifu.syntax.guards import mentions_guard
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT, names_in

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ifu.config.rules import Rule
-from ifu.merge.context import SIDE_NAMES, TITLE, Answer, Offer
+from ifu.merge.context import TITLE, Answer, Offer
 from ifu.merge.diff import added_lines
 from ifu.merge.model import Candidate, Decision, Declined, Dropped, State
-from ifu.merge.sides import Sides, is_binary
+from ifu.merge.sides import SIDE_NAMES, Sides, is_binary
 from ifu.syntax.source import split_lines
 from ifu.value import decode
 

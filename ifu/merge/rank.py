@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from ifu.merge.context import SIDE_NAMES, Offer, Site
+from ifu.merge.context import Offer, Site
 from ifu.merge.evidence import SIGNS, Facts, Shape
 from ifu.merge.gates import uses_removed_name
 from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
+from ifu.merge.sides import side_of
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import names_in
 from ifu.value import decode
@@ -84,6 +85,5 @@ def _lost_definitions(site: Site, offer: Offer) -> set[bytes]:
 
 
 def shape_of(site: Site, option: Option) -> Shape:
-    words = option.offer.text.split()
-    side = next((side for side in SIDE_NAMES if getattr(site.hunk, side).split() == words), None)
+    side = side_of(site.hunk, option.offer.text)
     return side or ("both" if option.strategy == "keep-both" else "merged")

@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from ifu.merge.context import SIDE_NAMES, Whole
+from ifu.merge.context import Whole
 from ifu.merge.model import Decision
 from ifu.merge.options import Inquiry, Option, candidate
+from ifu.merge.sides import SIDE_NAMES
 from ifu.merge.strategies.newest_pin import backwards
 from ifu.merge.strategies.registry import ON_PATH
 

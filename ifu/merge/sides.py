@@ -1,12 +1,15 @@
 """The three versions of anything in a merge, and the things that have versions."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from ifu.value import Value
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+SideName = Literal["fork", "upstream"]
+SIDE_NAMES: tuple[SideName, ...] = ("fork", "upstream")
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE, FOLDER = 0o100644, 0o100755, 0o120000, 0o160000, 0o40000
 
@@ -53,6 +56,12 @@ class Commit(NamedTuple):
     date: str  # YYYY-MM-DD
     subject: str
     changes: tuple[Change, ...] = ()
+
+
+def side_of(hunk: Sides[bytes], text: bytes) -> SideName | None:
+    """The side whose text this is, spacing aside."""
+    words = text.split()
+    return next((side for side in SIDE_NAMES if getattr(hunk, side).split() == words), None)
 
 
 def is_binary(data: bytes) -> bool:

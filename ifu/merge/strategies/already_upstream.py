@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.merge import gates
-from ifu.merge.context import OTHER, Answer, File, Offer, SideName, Site, Whole
+from ifu.merge.context import OTHER, Answer, File, Offer, Site, Whole
 from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
-from ifu.merge.sides import Sides
+from ifu.merge.sides import SideName, Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
 from ifu.syntax.tokens import keys, names_in

@@ -1,6 +1,7 @@
 """Of two pins of a submodule, take the one that comes later."""
 
-from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, SideName, Whole
+from ifu.merge.context import OTHER, TITLE, Answer, Whole
+from ifu.merge.sides import SIDE_NAMES, SideName
 
 
 def on_path(whole: Whole) -> Answer:

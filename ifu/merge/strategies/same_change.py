@@ -3,8 +3,9 @@
 import re
 
 from ifu.merge import gates
-from ifu.merge.context import OTHER, SIDE_NAMES, TITLE, Answer, Offer, Site
+from ifu.merge.context import OTHER, TITLE, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, squeezed
+from ifu.merge.sides import SIDE_NAMES
 from ifu.syntax.source import indent_of
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")

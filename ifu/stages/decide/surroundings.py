@@ -12,10 +12,10 @@ from ifu.history.attempts import Attempts
 from ifu.history.moves import Moves, small_file
 from ifu.history.resolutions import PastResolutions
 from ifu.history.versions import Versions
-from ifu.merge.context import Habits, Resolution, SideName, Version
+from ifu.merge.context import Habits, Resolution, Version
 from ifu.merge.model import PathConflict, TextConflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Entry, Sides
+from ifu.merge.sides import Entry, SideName, Sides
 from ifu.stages.session import Session
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from ifu.errors import UsageError
 from ifu.git.store import Store
-from ifu.merge.choices import OPAQUE_KINDS, SIDES
+from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.diff3 import merge3
 from ifu.merge.locate import projections
 from ifu.merge.markers import find_blocks, format_hunk, marker_size
 from ifu.merge.model import Candidate
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Entry, Sides, is_binary
+from ifu.merge.sides import SIDE_NAMES, Entry, Sides, is_binary
 from ifu.merge.verify import verify
 from ifu.report.model import Withheld
 from ifu.stages.branch import Branch
@@ -65,7 +65,7 @@ def entries_now(
 
 def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str) -> str:
     """Upstream's change joins the fork's own edits; a clash becomes an open conflict."""
-    if take not in SIDES:
+    if take not in SIDE_NAMES:
         raise UsageError(
             f"{item.path} is withheld and has no candidates.", "Take fork or upstream."
         )

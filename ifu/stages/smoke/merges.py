@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ifu.git.divergence import bases_of
 from ifu.merge.model import Conflict
 from ifu.smoke import cache
 from ifu.stages.merge.combine import combine
@@ -36,7 +37,7 @@ class Merges:
     def _write_merge(self, upstream: str) -> Merge:
         """No ref holds it."""
         session, plan, store = self._session, self._plan, self._session.store
-        bases = [plan.base] if plan.chosen_base else store.merge_bases(plan.fork, upstream)
+        bases = [plan.base] if plan.chosen_base else bases_of(store, plan.fork, upstream)
         blockers = {blocker for merge in self._merges.values() for blocker in merge.blockers}
         # The same versions of a file conflict again, which saves merging most of a long run.
         if not bases or any(self._version(upstream, path) == blob for path, blob in blockers):
