@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from ifu.audit.drift_signatures import resigned
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice, successor
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.words import words_of
 from ifu.value import decode, encode
 
 _CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}]*>\s*)?\(")
@@ -29,20 +31,29 @@ class Needs(NamedTuple):
     names: set[bytes]  # without those that upstream's version of the same file still uses
 
 
-def c_drift(merged: View) -> Iterator[Hit]:
+def c_drift(merged: View, home: File) -> Iterator[Hit]:
+    """What upstream's change to this file breaks."""
+    path, change = home.path, merged.by_upstream.get(home.path)
+    if not change or not change.old:
+        return
+    if not change.new:
+        yield from _gone_header(merged, path)
+    may_bind = home.is_carried or "bind" in path or not merged.upstream_is_ported
+    if may_bind and _has_scripts(merged):
+        yield from _gone_bindings(merged, home)
+    if (path.endswith(HEADERS) or home.is_carried) and any(wanted := _all_needs(merged)):
+        yield from _changed_declarations(merged, home, wanted)
+
+
+@lru_cache(maxsize=1)
+def _has_scripts(merged: View) -> bool:
+    return any(file.language == "python" and file.own_lines for file in merged.carried)
+
+
+@lru_cache(maxsize=1)
+def _all_needs(merged: View) -> Needs:
     needs = [_needs(file) for file in merged.carried if file.language == "c"]
-    wanted = Needs(*(set().union(*(each[part] for each in needs)) for part in (0, 1)))
-    has_scripts = any(file.language == "python" and file.own_lines for file in merged.carried)
-    for path, change in merged.by_upstream.items():
-        home = merged.file(path)
-        if home.language != "c" or not change.old:
-            continue
-        if not change.new:
-            yield from _gone_header(merged, path)
-        if has_scripts and (home.is_carried or "bind" in path or not merged.upstream_is_ported):
-            yield from _gone_bindings(merged, home)
-        if any(wanted) and (path.endswith(HEADERS) or home.is_carried):
-            yield from _changed_declarations(merged, home, wanted)
+    return Needs(*(set().union(*(each[part] for each in needs)) for part in (0, 1)))
 
 
 def _needs(file: File) -> Needs:

@@ -3,44 +3,86 @@
 Only the name links such a use to a definition, so the whole tree must agree, and it is a warning.
 """
 
+import posixpath
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from ifu.audit.drift_python import is_at_risk
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
 from ifu.audit.successors import advice, python_successor
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.python_api import Signature, parse_call
+from ifu.syntax.words import words_of
 from ifu.value import decode
 
-# For each name, the files and offsets where the fork's own lines use it after a dot.
-Uses = dict[bytes, list[tuple[File, int]]]
+# The files and offsets where the fork's own lines use a name after a dot.
+Uses = list[tuple[File, int]]
+_MEMBER = re.compile(rb"\.(\w+)")
+_HEAD = re.compile(rb"def (\w+)\((?:[^:]++|:(?!\n))*+")
 
 
-def member_drift(merged: View, uses: Uses, imported: set[str]) -> Iterator[Hit]:
-    """`imported` are the modules that the fork's files import from."""
-    for path, change in merged.by_upstream.items() if uses else ():
-        home = merged.file(path)
-        if home.language != "python" or not (change.old and change.new):
-            continue
-        if merged.upstream_is_ported and path not in imported:
-            continue
-        old, new = home.base, home.upstream
-        for name in sorted(words_of(old.data) & uses.keys()):
-            if name not in new.words:
-                yield from _removed(merged, home, name, uses[name])
-            elif _heads(old, name) != _heads(new, name):
-                yield from _resigned(merged, home, name, uses[name])
+def member_drift(merged: View, home: File) -> Iterator[Hit]:
+    """What upstream's change to this file breaks."""
+    change = merged.by_upstream.get(home.path)
+    if not (change and change.old and change.new):
+        return
+    if merged.upstream_is_ported and not _is_near_the_fork(merged, home):
+        return
+    old, new = home.base, home.upstream
+    went = words_of(b" ".join(set(old.lines).difference(new.lines)))
+    resigned = {name for name, _ in _heads(old) ^ _heads(new)}
+    for name in sorted((went | resigned) & _own_members(merged)):
+        if not any(True for _ in new.spots(name)):
+            yield from _removed(merged, home, name)
+        elif name in resigned:
+            yield from _resigned(merged, home, name, _uses(merged, name))
 
 
-def _heads(text: Text, name: bytes) -> list[bytes]:
-    """The text of each definition's parameters, cut roughly."""
-    return [rest.partition(b":\n")[0] for rest in text.data.split(b"def %s(" % name)[1:]]
+def _is_near_the_fork(merged: View, home: File) -> bool:
+    return is_at_risk(merged, home) or home.path in _imported_by_the_fork(merged)
 
 
-def _removed(merged: View, home: File, name: bytes, uses: list[tuple[File, int]]) -> Iterator[Hit]:
+@lru_cache(maxsize=1)
+def _imported_by_the_fork(merged: View) -> set[str | None]:
+    return {
+        merged.modules.locate(posixpath.dirname(file.path), each.module)
+        for file in merged.carried
+        if file.language == "python" and not merged.entry("upstream", file.path)
+        if is_at_risk(merged, file)
+        for each in file.text.module.imports
+    }
+
+
+@lru_cache(maxsize=1)
+def _own_members(merged: View) -> set[bytes]:
+    """The names after a dot in the files that the fork has changed. It serves to rule some out."""
+    files = (file for file in merged.carried if file.language == "python")
+    return {name for file in files for name in _MEMBER.findall(file.own_statements)}
+
+
+def _uses(merged: View, name: bytes) -> Uses:
+    return [
+        (file, offset)
+        for file in merged.carried
+        if file.language == "python" and b"." + name in file.own_statements
+        if is_at_risk(merged, file)
+        for offset in merged.references(file).unresolved(name)
+    ]
+
+
+def _heads(text: Text) -> set[tuple[bytes, bytes]]:
+    """Each definition's name, and its parameters cut roughly."""
+    return {(found[1], found[0]) for found in _HEAD.finditer(text.data)}
+
+
+def _removed(merged: View, home: File, name: bytes) -> Iterator[Hit]:
     module = home.base.module
     if not any(name in module.names(scope) for scope in module.scopes if scope.is_class):
+        return
+    if not (uses := _uses(merged, name)):
         return
     is_own = any(
         name in file.text.module.names(scope)
@@ -60,7 +102,9 @@ def _methods(text: Text, name: bytes) -> list[Signature | None]:
     return [text.module.signature(scope) for scope in scopes]
 
 
-def _resigned(merged: View, home: File, name: bytes, uses: list[tuple[File, int]]) -> Iterator[Hit]:
+def _resigned(merged: View, home: File, name: bytes, uses: Uses) -> Iterator[Hit]:
+    if not uses:
+        return
     old, new = _methods(home.base, name), _methods(home.upstream, name)
     for file, offset in uses:
         code, opening = file.text.code, offset + len(name)
@@ -81,9 +125,7 @@ def _resigned(merged: View, home: File, name: bytes, uses: list[tuple[File, int]
             yield from _hits(name, [(file, offset)], message, fix, Cause(home.path))
 
 
-def _hits(
-    name: bytes, uses: list[tuple[File, int]], message: str, fix: str, cause: Cause
-) -> Iterator[Hit]:
+def _hits(name: bytes, uses: Uses, message: str, fix: str, cause: Cause) -> Iterator[Hit]:
     for file in dict.fromkeys(file for file, _ in uses):
         lines = [file.text.line_at(offset) for user, offset in uses if user is file]
         quoted = file.text.quote(lines)

@@ -6,15 +6,15 @@ Each name on such a line is followed twice: in the fork's tree, and in the resul
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from ifu.audit.drift_members import Uses, member_drift
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.modules import Found, Missing, Modules, Place, Variable
-from ifu.audit.references import Reference, References
+from ifu.audit.quoting import shown
+from ifu.audit.references import Reference
 from ifu.audit.successors import advice, python_successor
-from ifu.audit.text import shown
 from ifu.audit.view import View
 from ifu.syntax.outline import closing
 from ifu.syntax.python_api import Import, Signature, parse_call
@@ -29,35 +29,36 @@ class Drift(NamedTuple):
     cause: Cause
 
 
-def python_drift(merged: View) -> Iterator[Hit]:
-    if not any(c.old and path.endswith(".py") for path, c in merged.by_upstream.items()):
+def python_drift(merged: View, file: File) -> Iterator[Hit]:
+    """What no longer fits on this file's own lines."""
+    if not is_at_risk(merged, file):
         return
-    loose: Uses = {}
-    imported: set[str] = set()
-    for file in merged.carried:
-        if file.language != "python" or not file.own_lines or not merged.builds.is_built(file.path):
-            continue
-        found: dict[Drift, list[int]] = {}
-        for offset, drift in _Reader(merged, file).drifts(loose):
-            found.setdefault(drift, []).append(file.text.line_at(offset))
-        for (severity, name, message, fix, cause), lines in found.items():
-            quoted = file.text.quote(lines)
-            yield Hit(severity, file.path, lines[0] + 1, decode(name), message, fix, quoted, cause)
-        if not merged.entry("upstream", file.path):
-            folder, imports = posixpath.dirname(file.path), file.text.module.imports
-            imported |= {merged.modules.locate(folder, each.module) or "" for each in imports}
-        imported.add(file.path)
-    yield from member_drift(merged, loose, imported)
+    found: dict[Drift, list[int]] = {}
+    for offset, drift in _Reader(merged, file).drifts():
+        found.setdefault(drift, []).append(file.text.line_at(offset))
+    for (severity, name, message, fix, cause), lines in found.items():
+        quoted = file.text.quote(lines)
+        yield Hit(severity, file.path, lines[0] + 1, decode(name), message, fix, quoted, cause)
+
+
+def is_at_risk(merged: View, file: File) -> bool:
+    """The fork has lines in it, ROCm runs it, and upstream changed some Python."""
+    has_own = file.is_carried and _upstream_changed_python(merged) and bool(file.own_lines)
+    return has_own and merged.builds.is_built(file.path)
+
+
+@lru_cache(maxsize=1)
+def _upstream_changed_python(merged: View) -> bool:
+    return any(c.old and path.endswith(".py") for path, c in merged.by_upstream.items())
 
 
 class _Reader:
     def __init__(self, merged: View, file: File) -> None:
         self.merged, self.file, self.text = merged, file, file.text
         self.now, self.before = merged.modules, merged.modules_before
-        self.references = References(file, self.now, self.before)
+        self.references = merged.references(file)
 
-    def drifts(self, loose: Uses) -> Iterator[tuple[int, Drift]]:
-        """Members of objects of an unknown class are added to `loose`."""
+    def drifts(self) -> Iterator[tuple[int, Drift]]:
         text, own = self.text, set(self.file.own_lines)
         broken = set()
         for each in text.module.imports:
@@ -65,17 +66,13 @@ class _Reader:
                 broken.add(each.bound)
                 if not text.is_tried(line):
                     yield each.offset, drift
-        for reference in self.references.on_own_lines():
+        for reference in self.references.on_own_lines:
             if reference.first.partition(b"(")[0] in broken:
                 continue
             if reference.is_definition:
                 drift = self._override(reference)
             else:
-                now, is_bound = self.references.resolve(self.now, reference)
-                drift = self._use(reference, now, is_bound)
-                if not now and reference.names and not self.references.is_import(reference.first):
-                    name = reference.names[-1]
-                    loose.setdefault(name, []).append((self.file, reference.end - len(name)))
+                drift = self._use(reference, *self.references.resolve(self.now, reference))
             if drift:
                 yield reference.start, drift
 

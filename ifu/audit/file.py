@@ -5,13 +5,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ifu.audit.marks import has_lookalike, new_markers, one_arm
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.merge.sides import Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.languages import language_of
+from ifu.syntax.words import words_of
 
 if TYPE_CHECKING:
     from ifu.audit.merged import Merged
+
+_DEVICE_CODE = (".cu", ".cuh", ".hip")
 
 
 class File:
@@ -19,7 +22,14 @@ class File:
 
     def __init__(self, merged: "Merged", path: str) -> None:
         self._merged, self.path, self.language = merged, path, language_of(path)
-        self.entry = merged.entry("result", path)
+        self.entry, in_fork = merged.entry("result", path), merged.entry("fork", path)
+        self.is_changed = self.entry != in_fork  # by the merge
+        self.is_carried = self.entry != merged.entry("upstream", path)  # by the fork
+        self.is_new = (
+            in_fork is None
+        )  # by its path; unlike `fork`, this needs no search for renames
+        # Neither parent has it as it is, so only such a file can hold a slip of the merge.
+        self.is_blended = self.is_changed and self.is_carried and self.entry is not None
 
     @cached_property
     def paths(self) -> Sides[str]:
@@ -69,19 +79,12 @@ class File:
         return next(balanced, self.raw.with_data(b""))
 
     @property
-    def is_changed(self) -> bool:
-        """By the merge: it is not the fork's version."""
-        return self.entry != self._merged.entry("fork", self.path)
-
-    @property
-    def is_new(self) -> bool:
-        """By its path. Unlike `fork`, this needs no search for renames."""
-        return self._merged.entry("fork", self.path) is None
-
-    @property
-    def is_carried(self) -> bool:
-        """By the fork: it is not upstream's version."""
-        return self.entry != self._merged.entry("upstream", self.path)
+    def is_watched(self) -> bool:
+        """Changed code that may be new to a HIP compiler or to ROCm's Python."""
+        if not (self.is_changed and self.entry and self.language in ("c", "python")):
+            return False
+        is_device_code = self.path.endswith(_DEVICE_CODE)
+        return self.is_carried or is_device_code or not self._merged.upstream_is_ported
 
     @property
     def is_settled(self) -> bool:
@@ -106,6 +109,22 @@ class File:
     @cached_property
     def own(self) -> bytes:
         return b"\n".join(self.text.lines[line] for line in self.own_lines)
+
+    @cached_property
+    def own_statement_lines(self) -> list[int]:
+        """With the first lines of the Python calls that the fork added an argument to."""
+        own = set(self.own_lines)
+        lines = self.text.code_lines if own else []
+        heads = set()
+        for line in own:
+            while line and line - 1 not in own and lines[line - 1].rstrip().endswith((b",", b"(")):
+                line -= 1
+            heads.add(line)
+        return sorted(own | heads)
+
+    @cached_property
+    def own_statements(self) -> bytes:
+        return b"\n".join(self.text.lines[line] for line in self.own_statement_lines)
 
     @cached_property
     def own_words(self) -> set[bytes]:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ifu.audit.file import File
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.syntax.check import syntax_error
 from ifu.syntax.outline import skeleton
+from ifu.syntax.words import words_of
 
 _SMALL_FILE_BYTES = 4000
 _BINDS = re.compile(

@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from ifu.audit.file import File
 from ifu.audit.model import Hit, Severity
@@ -16,47 +16,50 @@ from ifu.value import decode, encode
 _FEWEST_GUARDS = 3
 
 
-def wrong_macros(merged: View) -> Iterator[Hit]:
-    macros = dict.fromkeys((*merged.config.guards.c.hip, *merged.settings.retired_guards))
-
-    def tests(text: Text) -> dict[str, list[int]]:
-        """The lines that test each macro alone: beside another one it does no harm."""
-        found: dict[int, list[str]] = {}
-        for macro in macros:
-            for line in set(map(text.line_at, text.find(encode(macro)))):
-                if text.is_condition(line):
-                    found.setdefault(line, []).append(macro)
-        return {m: sorted(n for n, named in found.items() if named == [m]) for m in macros}
-
-    @cache
-    def habits() -> dict[str, Counter[str]]:
-        """How often the fork's own files test each macro, under each folder."""
-        counts: dict[str, Counter[str]] = {}
-        for path in merged.by_fork:
-            if merged.file(path).language == "c":
-                used = Counter({m: len(n) for m, n in tests(merged.text("fork", path)).items()})
-                for folder in _folders(path):
-                    counts[folder] = counts.get(folder, Counter()) + used
-        return counts
-
-    for file in merged.blended:
-        if file.language == "c":
-            yield from _misspelt(file, list(macros))
-    for file in merged.watched:
-        if file.language != "c":
+def wrong_macros(merged: View, file: File) -> Iterator[Hit]:
+    if file.language != "c" or not file.is_watched:
+        return
+    if file.is_blended:
+        yield from _misspelt(file, _macros(merged))
+    for macro, lines in _tests(merged, file.text).items():
+        if not lines or len(lines) <= len(_tests(merged, file.fork)[macro]):
             continue
-        for macro, lines in tests(file.text).items():
-            if not lines or len(lines) <= len(tests(file.fork)[macro]):
-                continue
-            if merged.upstream_is_ported and len(lines) <= len(tests(file.upstream)[macro]):
-                continue
-            if verdict := _judge(merged, file, macro, habits()):
-                severity, why, right = verdict
-                message = f"A new guard tests `{macro}`, {why}."
-                fix = f"Test `{right}` instead."
-                yield Hit(
-                    severity, file.path, lines[0] + 1, macro, message, fix, file.text.quote(lines)
-                )
+        if merged.upstream_is_ported and len(lines) <= len(_tests(merged, file.upstream)[macro]):
+            continue
+        if verdict := _judge(merged, file, macro):
+            severity, why, right = verdict
+            message, fix = f"A new guard tests `{macro}`, {why}.", f"Test `{right}` instead."
+            yield Hit(
+                severity, file.path, lines[0] + 1, macro, message, fix, file.text.quote(lines)
+            )
+
+
+def _macros(merged: View) -> list[str]:
+    return list(dict.fromkeys((*merged.config.guards.c.hip, *merged.settings.retired_guards)))
+
+
+def _tests(merged: View, text: Text) -> dict[str, list[int]]:
+    """The lines that test each macro alone: beside another one it does no harm."""
+    macros = _macros(merged)
+    found: dict[int, list[str]] = {}
+    for macro in macros:
+        for line in set(map(text.line_at, text.find(encode(macro)))):
+            if text.is_condition(line):
+                found.setdefault(line, []).append(macro)
+    return {m: sorted(n for n, named in found.items() if named == [m]) for m in macros}
+
+
+@lru_cache(maxsize=1)
+def _habits(merged: View) -> dict[str, Counter[str]]:
+    """How often the fork's own files test each macro, under each folder."""
+    counts: dict[str, Counter[str]] = {}
+    for path in merged.by_fork:
+        if merged.file(path).language == "c":
+            tests = _tests(merged, merged.text("fork", path))
+            used = Counter({macro: len(lines) for macro, lines in tests.items()})
+            for folder in _folders(path):
+                counts[folder] = counts.get(folder, Counter()) + used
+    return counts
 
 
 def _misspelt(file: File, macros: list[str]) -> Iterator[Hit]:
@@ -84,10 +87,8 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
-def _judge(
-    merged: View, file: File, macro: str, habits: dict[str, Counter[str]]
-) -> tuple[Severity, str, str] | None:
-    settings = merged.settings
+def _judge(merged: View, file: File, macro: str) -> tuple[Severity, str, str] | None:
+    settings, habits = merged.settings, _habits(merged)
     if macro in settings.retired_guards:
         everywhere = habits.get("", Counter())
         if everywhere[macro] * 2 <= everywhere.total() - everywhere[macro]:

@@ -10,13 +10,12 @@ from msgspec.structs import replace
 from ifu.audit.file import File
 from ifu.audit.index import Index
 from ifu.audit.model import Hit
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
 from ifu.merge.sides import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
-
-_DEVICE_CODE = (".cu", ".cuh", ".hip")
+from ifu.syntax.words import words_of
 
 
 class Merged:
@@ -37,8 +36,6 @@ class Merged:
         self.files = [self.file(path) for path in paths]
         self.changed = [file for file in self.files if file.is_changed]
         self.carried = [file for file in self.files if file.is_carried and file.entry]
-        # Neither parent has these as they are, so only these can hold a slip of the merge.
-        self.blended = [file for file in self.carried if file.is_changed]
 
     def likely_reads(self) -> Iterator[Entry | None]:
         """What a partial clone should fetch in one batch."""
@@ -104,17 +101,6 @@ class Merged:
         return any(
             fnmatchcase(n, pattern) for pattern in self.settings.upstream_port for n in names
         )
-
-    @cached_property
-    def watched(self) -> list[File]:
-        """The changed code that may be new to a HIP compiler or to ROCm's Python."""
-        return [
-            file
-            for file in self.changed
-            if file.entry
-            and file.language in ("c", "python")
-            and (file.is_carried or file.path.endswith(_DEVICE_CODE) or not self.upstream_is_ported)
-        ]
 
     def softened(self, file: File, hit: Hit) -> Hit:
         """Less severe on a line that an upstream with a ROCm build of its own wrote."""

@@ -3,6 +3,8 @@
 from ifu.config.audit import Severity as Severity
 from ifu.value import Value
 
+SEVERITIES = ("error", "warning", "note")
+
 
 class Finding(Value, frozen=True):
     check: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ifu.audit.file import File
@@ -32,9 +32,13 @@ class References:
         self._imports = {each.bound: each for each in file.text.module.imports}
         self._types = cache(self._read_types)
 
-    def on_own_lines(self) -> Iterator[Reference]:
+    @cached_property
+    def on_own_lines(self) -> list[Reference]:
+        return list(self._find_references())
+
+    def _find_references(self) -> Iterator[Reference]:
         text = self._text
-        for line in sorted(self._own_statements()):
+        for line in self._file.own_statement_lines:
             span = text.offsets[line : line + 2]
             patterns = (_CHAIN, _ON_RESULT) if b")." in text.code_lines[line] else (_CHAIN,)
             for found in (m for each in patterns for m in each.finditer(text.code, *span)):
@@ -43,16 +47,6 @@ class References:
                     yield Reference(
                         found[2], names, found.start(), found.end(3), is_call, bool(found[1])
                     )
-
-    def _own_statements(self) -> set[int]:
-        """With the first lines of the calls that the fork added an argument to."""
-        own, lines = set(self._file.own_lines), self._text.code_lines
-        heads = set()
-        for line in own:
-            while line and line - 1 not in own and lines[line - 1].rstrip().endswith((b",", b"(")):
-                line -= 1
-            heads.add(line)
-        return own | heads
 
     def resolve(self, modules: Modules, reference: Reference) -> tuple[Found, bool]:
         """What it names, and whether through an instance."""
@@ -73,8 +67,12 @@ class References:
         is_class = isinstance(start, Place) and start.scope and start.scope.is_class
         return modules.follow(start, names) if is_class else None, True
 
-    def is_import(self, name: bytes) -> bool:
-        return name in self._imports
+    def unresolved(self, name: bytes) -> Iterator[int]:
+        """The offsets where the fork's lines use this member of an object of unknown class."""
+        for each in self.on_own_lines:
+            is_foreign = each.first in self._imports or each.is_definition
+            if each.names[-1:] == [name] and not (is_foreign or self.resolve(self._now, each)[0]):
+                yield each.end - len(name)
 
     def enclosing_class(self, modules: Modules, offset: int) -> Place | None:
         scope = self._text.module.scope_at(offset)

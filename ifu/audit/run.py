@@ -23,19 +23,18 @@ from ifu.audit.checks import (
     twin_arm,
     undefined_name,
 )
-from ifu.audit.model import AuditResult, Cause, Finding, Hit
+from ifu.audit.file import File
+from ifu.audit.model import SEVERITIES, AuditResult, Cause, Finding, Hit
 from ifu.audit.view import View
 from ifu.audit.waivers import apply_waivers, stale_finding
 from ifu.config.audit import CheckName
 from ifu.value import encode
 
-# The slowest come first, so that the cores end together.
-CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
+_ON_EACH_FILE: dict[CheckName, Callable[[View, File], Iterator[Hit]]] = {
     "api-drift": api_drift.check,
     "cuda-only": cuda_only.check,
     "guard-contract": guard_contract.check,
     "lost-edit": lost_edit.check,
-    "header": header.check,
     "markers": markers.check,
     "syntax": syntax.check,
     "twin-arm": twin_arm.check,
@@ -45,10 +44,13 @@ CHECKS: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
     "hazard": hazard.check,
     "sources": sources.check,
     "submodule": submodule.check,
-    "pins": pins.check,
     "disabled": disabled.check,
 }
-_SEVERITIES = ("error", "warning", "note")
+_ON_THE_WHOLE: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
+    "header": header.check,
+    "pins": pins.check,
+}
+Task = File | CheckName
 
 
 def _own_line(merged: View, hit: Hit) -> Cause:
@@ -57,14 +59,36 @@ def _own_line(merged: View, hit: Hit) -> Cause:
 
 
 class Checked(NamedTuple):
-    name: CheckName
-    hits: list[Hit]
+    hits: list[tuple[CheckName, Hit]]
     unread: set[str]
 
 
-def run_check(merged: View, name: CheckName) -> Checked:
-    hits = {(hit.path, hit.line, hit.subject): hit for hit in CHECKS[name](merged)}
-    return Checked(name, list(hits.values()), merged.unchecked)
+def tasks_of(merged: View) -> list[Task]:
+    """C at one end and Python at the other, since they share little. The fork's own are slowest."""
+    c = sorted((f for f in merged.files if f.language == "c"), key=_is_upstreams)
+    python = sorted((f for f in merged.files if f.language == "python"), key=_is_upstreams)
+    others = [file for file in merged.files if file.language not in ("c", "python")]
+    whole = [name for name in _ON_THE_WHOLE if name not in merged.settings.skip]
+    return [*c, *whole, *others, *reversed(python)]
+
+
+def _is_upstreams(file: File) -> bool:
+    return not file.is_carried
+
+
+def run_task(merged: View, task: Task) -> Checked:
+    if isinstance(task, File):
+        checks = (each for each in _ON_EACH_FILE.items() if each[0] not in merged.settings.skip)
+        hits = [(name, hit) for name, check in checks for hit in check(merged, task)]
+    else:
+        hits = [(task, hit) for hit in _ON_THE_WHOLE[task](merged)]
+    return Checked(hits, merged.unchecked)
+
+
+def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
+    name, hit = found
+    rank = [*_ON_EACH_FILE, *_ON_THE_WHOLE].index(name)
+    return SEVERITIES.index(hit.severity), hit.path, hit.line, rank
 
 
 def findings_of(
@@ -72,8 +96,11 @@ def findings_of(
 ) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
     settings = merged.settings
-    hits = [(each.name, hit) for each in checked for hit in each.hits]
-    hits.sort(key=lambda each: (_SEVERITIES.index(each[1].severity), each[1].path, each[1].line))
+    # Several files can lead to one place. The most severe hit speaks for them.
+    by_place: dict[object, tuple[CheckName, Hit]] = {}
+    for name, hit in sorted((found for each in checked for found in each.hits), key=_order):
+        by_place.setdefault((name, hit.path, hit.line, hit.subject), (name, hit))
+    hits = list(by_place.values())
     commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])
     seen: Counter[str] = Counter()
     findings = []

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
+from ifu.syntax.words import words_of
 from ifu.value import decode
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate, count
 from operator import add
 
+from ifu.audit.quoting import shortened, shown
 from ifu.config.guards import GuardSettings
 from ifu.merge.diff import Edit, edits
 from ifu.syntax import c_api
@@ -16,42 +17,14 @@ from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
 from ifu.syntax.source import BOM, code_only, indent_of, statements
-from ifu.value import decode, encode
+from ifu.syntax.words import WORD_BYTES, words_of
+from ifu.value import encode
 
-_WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
-_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
-_MOST_EVIDENCE = 40
-_MOST_NAMES = 6
-_LONGEST_QUOTE = 160
 _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
 _AFTER_NAME = re.compile(rb"\s*(?:[(=;\[{]|:(?!:))")
 _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
-
-
-def words_of(data: bytes) -> set[bytes]:
-    return set(data.translate(_ONLY_WORDS).split())
-
-
-def squeeze(data: bytes) -> bytes:
-    """What no formatter changes."""
-    return data.translate(None, b" \t\n\r\f\\,'\"()")
-
-
-def shown(data: bytes) -> str:
-    text = " ".join(decode(data[: 8 * _LONGEST_QUOTE]).split())
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
-
-
-def shortened(evidence: list[str]) -> tuple[str, ...]:
-    rest = len(evidence) - _MOST_EVIDENCE
-    return (*evidence[:_MOST_EVIDENCE], f"and {rest} more") if rest > 1 else tuple(evidence)
 
 
 class Text:
@@ -108,7 +81,7 @@ class Text:
         at = self.data.find(word, start, stop)
         while at >= 0:
             end = at + len(word)
-            if _WORD_BYTES.isdisjoint(self.data[max(at - 1, 0) : at] + self.data[end : end + 1]):
+            if WORD_BYTES.isdisjoint(self.data[max(at - 1, 0) : at] + self.data[end : end + 1]):
                 yield at
             at = self.data.find(word, end, stop)
 

@@ -9,11 +9,12 @@ from ifu.audit.file import File
 from ifu.audit.index import Index
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
-from ifu.audit.text import squeeze
+from ifu.audit.references import References
 from ifu.audit.trees import Trees
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.syntax.languages import Language
+from ifu.syntax.words import squeeze
 
 _MOST_HOMES = 20
 
@@ -26,6 +27,7 @@ class View(Merged):
         # For a language: its watched and carried files, by a word that they hold.
         self.by_word = cache(self._index_words)
         self.by_own_word = cache(self._index_own_words)
+        self.references = cache(lambda file: References(file, self.modules, self.modules_before))
         self._by_arrival = cache(self._index_arrivals)
 
     def holders_of(self, home: File, lines: Iterable[bytes]) -> Counter[File]:
@@ -38,7 +40,7 @@ class View(Merged):
         )
 
     def _in_view(self, language: Language | None) -> list[File]:
-        files = dict.fromkeys([*self.carried, *self.watched])
+        files = dict.fromkeys([*self.carried, *(file for file in self.changed if file.is_watched)])
         return [file for file in files if file.language == language]
 
     def _index_words(self, language: Language | None) -> Index[File]:

@@ -12,8 +12,9 @@ from ifu.audit.builds import Builds
 from ifu.audit.file import File
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.syntax.languages import Language, language_of
+from ifu.syntax.words import words_of
 from ifu.value import decode, encode
 
 Kind = Literal["name", "include", "import"]

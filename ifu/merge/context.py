@@ -17,7 +17,8 @@ from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at, split_lines
-from ifu.syntax.tokens import Token, keys, names_in, tokenize
+from ifu.syntax.tokens import Token, keys, tokenize
+from ifu.syntax.words import names_in
 from ifu.value import Value
 
 OTHER: dict[SideName, SideName] = {"fork": "upstream", "upstream": "fork"}

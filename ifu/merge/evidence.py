@@ -8,7 +8,7 @@ from ifu.merge import gates
 from ifu.merge.context import OTHER, File, Habits, Site
 from ifu.merge.diff import distance, similarity, squeezed
 from ifu.merge.sides import SideName, Sides
-from ifu.syntax.tokens import names_in
+from ifu.syntax.words import names_in
 
 # One side's text, the two edits merged, or the two texts one after the other.
 Shape = Literal["fork", "upstream", "merged", "both"]

@@ -9,7 +9,8 @@ from ifu.merge.diff import distance, edits, similarity, squeezed
 from ifu.merge.sides import SIDE_NAMES
 from ifu.syntax.guards import mentions_guard
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import INDENT, names_in
+from ifu.syntax.tokens import INDENT
+from ifu.syntax.words import names_in
 from ifu.value import decode
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")

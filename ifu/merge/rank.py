@@ -9,7 +9,7 @@ from ifu.merge.gates import uses_removed_name
 from ifu.merge.options import SIDE_TAKERS, Option, strategies_of
 from ifu.merge.sides import side_of
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import names_in
+from ifu.syntax.words import names_in
 from ifu.value import decode
 
 _SHAPE_POINTS: dict[Shape, int] = {"fork": -5, "upstream": 0, "merged": -1, "both": -10}

@@ -9,7 +9,7 @@ from ifu.merge.sides import Sides
 from ifu.merge.verify import fault
 from ifu.syntax.check import syntax_error
 from ifu.syntax.excerpt import without_functions
-from ifu.syntax.tokens import names_in
+from ifu.syntax.words import names_in
 
 Answers = Sequence[bytes]  # one text for each hunk
 

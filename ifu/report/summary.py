@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
-from ifu.audit.model import Finding
+from ifu.audit.model import SEVERITIES, Finding
 from ifu.merge.model import Conflict, Dropped
 from ifu.merge.sides import Commit
 from ifu.report.model import Report
@@ -13,7 +13,6 @@ from ifu.smoke.model import SmokeResult, StepResult
 
 T = TypeVar("T")
 Tone = Literal["good", "warn", "bad", "plain"]
-SEVERITIES = ("error", "warning", "note")
 
 
 class Total(NamedTuple):

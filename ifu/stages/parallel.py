@@ -4,6 +4,7 @@ The workers are forked, so they start at once with all that has been read and pa
 `multiprocessing` would take longer to import and start than a small merge does.
 """
 
+import mmap
 import os
 import pickle
 import signal
@@ -11,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import IO, TypeVar
 
 Item = TypeVar("Item")
@@ -18,35 +20,56 @@ Result = TypeVar("Result")
 
 # Each further worker parses again what the others have, and holds it in memory.
 _MOST_WORKERS = 4
-_TICKET = 4
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Like `map`. Put slow items first. `work` may be repeated, and its side effects lost."""
-    workers = min(len(items), os.cpu_count() or 1, _MOST_WORKERS)
+def in_parallel(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    first: Callable[[], object] | None = None,
+) -> list[Result]:
+    """Like `map`. `work` may be repeated, and its side effects lost.
+
+    Workers start at the two ends and meet, so put slow items there, and keep together those that
+    read the same files. `first` is what this process does before it joins in.
+    """
+    workers = min(len(items) + bool(first), os.cpu_count() or 1, _MOST_WORKERS)
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
     with ExitStack() as stack:
-        tickets, *outputs = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(workers))
-        os.write(tickets.fileno(), b"".join(n.to_bytes(_TICKET) for n in range(len(items))))
-        os.lseek(tickets.fileno(), 0, os.SEEK_SET)
+        taken = stack.enter_context(mmap.mmap(-1, len(items)))
 
-        def share() -> dict[int, Result]:
-            # The processes share the file's offset, so each ticket is read once.
-            drawn = map(int.from_bytes, iter(lambda: os.read(tickets.fileno(), _TICKET), b""))
-            return {number: work(items[number]) for number in drawn}
+        def share(worker: int) -> dict[int, Result]:
+            done = {}
+            for number in _route(worker, workers, len(items)):
+                # With no lock, two may take the same item. That only costs time.
+                if not taken[number]:
+                    taken[number] = 1
+                    done[number] = work(items[number])
+            return done
 
-        running = {_start(share, output): output for output in outputs}
+        running: dict[int, IO[bytes]] = {}
         stack.callback(_stop, running)
-        done = share()
-        for process, output in list(running.items()):
+        for worker in range(1, workers):
+            output = stack.enter_context(tempfile.TemporaryFile())
+            running[_start(partial(share, worker), output)] = output
+        if first:
+            first()
+        done = share(0)
+        for process, result in list(running.items()):
             failed = os.waitpid(process, 0)[1]
             del running[process]
-            output.seek(0)
-            done |= {} if failed else pickle.load(output)
+            result.seek(0)
+            done |= {} if failed else pickle.load(result)
     # What a worker failed at is done again here, where its error can be raised.
     return [done[n] if n in done else work(item) for n, item in enumerate(items)]
+
+
+def _route(worker: int, workers: int, count: int) -> list[int]:
+    """Every item. Each pair of workers goes through its own part first, from the two ends."""
+    start = (worker + worker % 2) * count // workers
+    route = [*range(start, count), *range(start)]
+    return route[::-1] if worker % 2 else route
 
 
 def _start(share: Callable[[], object], output: IO[bytes]) -> int:

@@ -34,11 +34,16 @@ class Session(Value, frozen=True):
     def store(self) -> "Store":
         return self.repo.store
 
-    def spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def spread(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        first: Callable[[], object] | None = None,
+    ) -> list[Result]:
         """Pure work, on several cores. Not in a partial clone, where a read may start a fetch."""
         from ifu.stages.parallel import in_parallel
 
-        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items)
+        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items, first)
 
     @property
     def today(self) -> date:

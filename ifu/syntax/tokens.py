@@ -12,7 +12,6 @@ INDENT = b"\t"  # starts the key of a statement's indentation, where that has me
 
 _WORD = rb"[\w\x80-\xff]+"
 _OPERATOR = rb"\*\*=?|//=?|<<=?|>>=|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|\\\r?\n|\S"
-_NAME = re.compile(rb"[A-Za-z_]\w*")
 _IN_STRING = re.compile(rb"%s|\r\n|." % _WORD, re.DOTALL)
 _IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _WORD)
 _BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
@@ -24,10 +23,6 @@ class Token(NamedTuple):
     key: bytes  # equal for tokens that mean the same
     gap: bytes  # the layout before it
     text: bytes
-
-
-def names_in(text: bytes) -> set[bytes]:
-    return set(_NAME.findall(text))
 
 
 def keys(tokens: list[Token]) -> list[bytes]:

@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 
 from ifu.audit.drift_c import c_drift
+from ifu.audit.drift_members import member_drift
 from ifu.audit.drift_python import python_drift
+from ifu.audit.file import File
 from ifu.audit.model import Hit
 from ifu.audit.view import View
 
 
-def check(merged: View) -> Iterator[Hit]:
-    yield from c_drift(merged)
-    yield from python_drift(merged)
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if file.language == "c":
+        yield from c_drift(merged, file)
+    elif file.language == "python":
+        yield from python_drift(merged, file)
+        yield from member_drift(merged, file)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ifu.audit.file import File
 from ifu.audit.model import Hit, Severity
-from ifu.audit.text import listed, words_of
+from ifu.audit.quoting import listed
 from ifu.audit.view import View
 from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.words import words_of
 from ifu.value import decode
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
@@ -20,25 +21,26 @@ class Verdict(NamedTuple):
     why: str
 
 
-def check(merged: View) -> Iterator[Hit]:
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not file.is_watched:
+        return
     vocabulary = merged.vocabulary
-    for file in merged.watched:
-        groups: dict[Verdict, dict[Use, list[int]]] = {}
-        suspects = _python_suspects if file.language == "python" else _c_suspects
-        for use in sorted(suspects(vocabulary, file)):
-            if vocabulary.is_portable(use) or not _is_worth_a_look(merged, file, use):
-                continue
-            lines = _new_lines(vocabulary, file, use)
-            if lines and (verdict := _judge(merged, file, use, lines)):
-                groups.setdefault(verdict, {})[use] = lines
-        for (severity, why), uses in groups.items():
-            lines = sorted(line for each in uses.values() for line in each)
-            names = [decode(use.name) for use in sorted(uses, key=uses.__getitem__)]
-            subject = " ".join(sorted(names))
-            message = f"ROCm now reaches {listed(names)}: {why}."
-            quoted = (*file.text.quote(lines), *_guarded_in(vocabulary, file, list(uses)))
-            hit = Hit(severity, file.path, lines[0] + 1, subject, message, _FIX, quoted)
-            yield merged.softened(file, hit)
+    groups: dict[Verdict, dict[Use, list[int]]] = {}
+    suspects = _python_suspects if file.language == "python" else _c_suspects
+    for use in sorted(suspects(vocabulary, file)):
+        if vocabulary.is_portable(use) or not _is_worth_a_look(merged, file, use):
+            continue
+        lines = _new_lines(vocabulary, file, use)
+        if lines and (verdict := _judge(merged, file, use, lines)):
+            groups.setdefault(verdict, {})[use] = lines
+    for (severity, why), uses in groups.items():
+        lines = sorted(line for each in uses.values() for line in each)
+        names = [decode(use.name) for use in sorted(uses, key=uses.__getitem__)]
+        subject = " ".join(sorted(names))
+        message = f"ROCm now reaches {listed(names)}: {why}."
+        quoted = (*file.text.quote(lines), *_guarded_in(vocabulary, file, list(uses)))
+        hit = Hit(severity, file.path, lines[0] + 1, subject, message, _FIX, quoted)
+        yield merged.softened(file, hit)
 
 
 def _is_worth_a_look(merged: View, file: File, use: Use) -> bool:

@@ -5,44 +5,42 @@ from collections.abc import Iterator
 
 from ifu.audit.file import File
 from ifu.audit.model import Hit
-from ifu.audit.text import Text, shortened, squeeze
+from ifu.audit.quoting import shortened
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.reach import SKIP
+from ifu.syntax.words import squeeze
 from ifu.value import decode
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.watched:
-        if not file.is_settled or not _may_have_disabled(merged, file):
-            continue
-        text, fork = file.text, file.fork
-        known = Counter(squeeze(fork.lines[line]) for line in _disabled(fork))
-        lines = []
-        for line in _disabled(text):
-            known[bare := squeeze(text.lines[line])] -= 1
-            if known[bare] < 0:
-                lines.append(line)
-        if len(lines) <= sum(count for count in known.values() if count > 0):
-            continue  # as much went as came: it was only edited
-        if not merged.builds.is_built(file.path):
-            continue
-        tests = (
-            _tests(text, lines) - _tests(fork, _disabled(fork))
-            if file.language == "python"
-            else set()
-        )
-        count, noun = (len(tests), "test") if tests else (len(lines), "line")
-        yield Hit(
-            "note",
-            file.path,
-            lines[0] + 1,
-            "",
-            f"{count} {noun} {'is' if count == 1 else 'are'} newly off on ROCm.".replace(
-                " are", "s are"
-            ),
-            "Nothing to do if that is meant.",
-            shortened(sorted(tests)) or text.quote(lines),
-        )
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not (file.is_watched and file.is_settled and _may_have_disabled(merged, file)):
+        return
+    text, fork = file.text, file.fork
+    known = Counter(squeeze(fork.lines[line]) for line in _disabled(fork))
+    lines = []
+    for line in _disabled(text):
+        known[bare := squeeze(text.lines[line])] -= 1
+        if known[bare] < 0:
+            lines.append(line)
+    if len(lines) <= sum(count for count in known.values() if count > 0):
+        return  # as much went as came: it was only edited
+    if not merged.builds.is_built(file.path):
+        return
+    tests = (
+        _tests(text, lines) - _tests(fork, _disabled(fork)) if file.language == "python" else set()
+    )
+    count, noun = (len(tests), "test") if tests else (len(lines), "line")
+    subject = f"1 {noun} is" if count == 1 else f"{count} {noun}s are"
+    yield Hit(
+        "note",
+        file.path,
+        lines[0] + 1,
+        "",
+        f"{subject} newly off on ROCm.",
+        "Nothing to do if that is meant.",
+        shortened(sorted(tests)) or text.quote(lines),
+    )
 
 
 def _may_have_disabled(merged: View, file: File) -> bool:

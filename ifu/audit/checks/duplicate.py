@@ -12,20 +12,19 @@ from ifu.syntax.duplicates import Duplicate, find_duplicates, new_duplicates
 from ifu.value import encode
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.blended:
-        if not (file.language and file.is_settled and _may_have_doubled(file)):
-            continue
-        for each in new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data)):
-            yield Hit(
-                _severity(file, each),
-                file.path,
-                each.line,
-                f"{each.kind} {each.name}",
-                f"The {each.kind} `{each.name}` is already on line {each.first}.",
-                "Keep one, with both sides' changes in it.",
-                file.text.quote([each.first - 1, each.line - 1]),
-            )
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not (file.is_blended and file.language and file.is_settled and _may_have_doubled(file)):
+        return
+    for each in new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data)):
+        yield Hit(
+            _severity(file, each),
+            file.path,
+            each.line,
+            f"{each.kind} {each.name}",
+            f"The {each.kind} `{each.name}` is already on line {each.first}.",
+            "Keep one, with both sides' changes in it.",
+            file.text.quote([each.first - 1, each.line - 1]),
+        )
 
 
 def _may_have_doubled(file: File) -> bool:

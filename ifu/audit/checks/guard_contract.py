@@ -7,27 +7,30 @@ from ifu.audit.file import File
 from ifu.audit.guard_macros import wrong_macros
 from ifu.audit.guarded_locals import new_uses_of_locals
 from ifu.audit.model import Hit, Severity
-from ifu.audit.text import listed
+from ifu.audit.quoting import listed
 from ifu.audit.view import View
 from ifu.audit.vocabulary import Use
 
 
-def check(merged: View) -> Iterator[Hit]:
-    yield from wrong_macros(merged)
-    for home in dict.fromkeys([*merged.carried, *merged.watched]):
-        groups: dict[tuple[File, Severity], dict[Definition, list[int]]] = {}
-        for definition, is_new in _definitions(merged, home):
-            language = "python" if definition.kind == "binding" else home.language
-            for user in merged.by_word(language)[definition.name]:
-                if found := _new_uses(merged, definition, user, is_new):
-                    groups.setdefault((user, found[0]), {})[definition] = found[1]
-        for (user, severity), uses in groups.items():
-            yield _hit(user, severity, uses)
-    for file in merged.blended:
-        is_guarded = file.language == "c" and file.is_settled and file.adds_guard
-        if is_guarded and (uses := new_uses_of_locals(file)) and merged.builds.is_built(file.path):
-            lines = [line for each in uses.values() for line in each]
-            yield _hit(file, "warning" if _is_avoidable(merged, file, lines) else "error", uses)
+def check(merged: View, file: File) -> Iterator[Hit]:
+    yield from wrong_macros(merged, file)
+    if (file.is_carried and file.entry) or file.is_watched:
+        yield from _uses_of_definitions(merged, file)
+    is_guarded = file.is_blended and file.language == "c" and file.is_settled and file.adds_guard
+    if is_guarded and (uses := new_uses_of_locals(file)) and merged.builds.is_built(file.path):
+        lines = [line for each in uses.values() for line in each]
+        yield _hit(file, "warning" if _is_avoidable(merged, file, lines) else "error", uses)
+
+
+def _uses_of_definitions(merged: View, home: File) -> Iterator[Hit]:
+    groups: dict[tuple[File, Severity], dict[Definition, list[int]]] = {}
+    for definition, is_new in _definitions(merged, home):
+        language = "python" if definition.kind == "binding" else home.language
+        for user in merged.by_word(language)[definition.name]:
+            if found := _new_uses(merged, definition, user, is_new):
+                groups.setdefault((user, found[0]), {})[definition] = found[1]
+    for (user, severity), uses in groups.items():
+        yield _hit(user, severity, uses)
 
 
 def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:

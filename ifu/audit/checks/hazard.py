@@ -2,44 +2,53 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ifu.audit.file import File
 from ifu.audit.model import Hit
-from ifu.audit.text import Text, squeeze
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.audit import Hazard
 from ifu.config.paths import matches
+from ifu.syntax.words import squeeze
 from ifu.value import encode
 
 
-def check(merged: View) -> Iterator[Hit]:
-    others = [file for file in merged.changed if file.language not in ("c", "python")]
-    for hazard in {each.name: each for each in reversed(merged.settings.hazards)}.values():
-        if hazard.severity == "off":
+def check(merged: View, file: File) -> Iterator[Hit]:
+    is_code = file.language in ("c", "python")
+    if not (file.is_watched if is_code else file.is_changed):
+        return
+    for hazard, patterns in _hazards(merged):
+        applies = matches(hazard.paths, file.path) if hazard.paths else is_code
+        if hazard.severity == "off" or not applies:
             continue
-        files = merged.watched
-        if hazard.paths:
-            files = [file for file in (*files, *others) if matches(hazard.paths, file.path)]
-        patterns = [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern]
-        for file in files:
-            if not any(pattern.search(file.text.data) for pattern in patterns):
-                continue
-            if lines := _new_lines(merged, file, patterns, hazard):
-                hit = Hit(
-                    hazard.severity,
-                    file.path,
-                    lines[0] + 1,
-                    hazard.name,
-                    f"{hazard.name}: {hazard.message or 'A new line matches this hazard.'}",
-                    hazard.fix or "Check these lines on ROCm.",
-                    file.text.quote(lines),
-                )
-                yield merged.softened(file, hit)
+        if lines := _new_lines(merged, file, patterns, hazard):
+            hit = Hit(
+                hazard.severity,
+                file.path,
+                lines[0] + 1,
+                hazard.name,
+                f"{hazard.name}: {hazard.message or 'A new line matches this hazard.'}",
+                hazard.fix or "Check these lines on ROCm.",
+                file.text.quote(lines),
+            )
+            yield merged.softened(file, hit)
+
+
+@lru_cache(maxsize=1)
+def _hazards(merged: View) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
+    by_name = {each.name: each for each in reversed(merged.settings.hazards)}
+    return [
+        (hazard, [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern])
+        for hazard in by_name.values()
+    ]
 
 
 def _new_lines(
     merged: View, file: File, patterns: list[re.Pattern[bytes]], hazard: Hazard
 ) -> list[int]:
+    if not any(pattern.search(file.text.data) for pattern in patterns):
+        return []
     if not file.is_carried and not any(pattern.search(file.arrived) for pattern in patterns):
         return []
     now = _shared(file.text, patterns, hazard)

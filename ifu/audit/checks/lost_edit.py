@@ -16,23 +16,22 @@ from ifu.audit.dropped import (
 from ifu.audit.file import File
 from ifu.audit.lost_guards import lost_guards
 from ifu.audit.model import Cause, Hit, Severity
-from ifu.audit.text import Text, squeeze, words_of
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.rules import rule_for
+from ifu.syntax.words import squeeze, words_of
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 _MOST_HEIRS = 3
 _NUMBERS = "The line numbers are those of {}'s version."
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for path, change in merged.by_fork.items():
-        file = merged.file(path)
-        if change.new and (file.is_changed or path in merged.by_upstream):
-            yield from _fork_edits(merged, file)
-    for file in merged.files:
-        if file.is_carried and file.path in merged.by_upstream and file.is_settled:
-            yield from _upstream_edits(merged, file)
+def check(merged: View, file: File) -> Iterator[Hit]:
+    by_fork, by_upstream = merged.by_fork.get(file.path), file.path in merged.by_upstream
+    if by_fork and by_fork.new and (file.is_changed or by_upstream):
+        yield from _fork_edits(merged, file)
+    if file.is_carried and by_upstream and file.is_settled:
+        yield from _upstream_edits(merged, file)
 
 
 def _fork_edits(merged: View, file: File) -> Iterator[Hit]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
-from ifu.audit.text import Text, shortened
+from ifu.audit.quoting import shortened
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.value import decode
 

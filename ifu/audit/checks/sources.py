@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ifu.audit.builds import SOURCES
 from ifu.audit.file import File
@@ -19,20 +19,20 @@ _LEAVES_OUT = re.compile(rb"--(?:ignore|deselect|exclude)")
 _FOR_ROCM = re.compile(r"(?i)rocm|amd|(?<![a-z])hip")
 
 
-def check(merged: View) -> Iterator[Hit]:
-    test_lists = cache(lambda: _test_lists(merged))
-    for file in merged.changed:
-        is_source, is_test = file.path.endswith(SOURCES), _TEST.search(file.path)
-        if not (is_source or is_test) or (file.entry and merged.entry("fork", file.path)):
-            continue
-        if not file.entry:
-            yield from _still_listed(merged, file, test_lists() if is_test else [])
-        elif matches(merged.settings.cuda_only_paths, file.path):
-            continue
-        elif is_source:
-            yield from _unlisted_source(merged, file)
-        else:
-            yield from _unlisted_test(merged, file, test_lists())
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not file.is_changed:
+        return
+    is_source, is_test = file.path.endswith(SOURCES), _TEST.search(file.path)
+    if not (is_source or is_test) or (file.entry and merged.entry("fork", file.path)):
+        return
+    if not file.entry:
+        yield from _still_listed(merged, file, _test_lists(merged) if is_test else [])
+    elif matches(merged.settings.cuda_only_paths, file.path):
+        return
+    elif is_source:
+        yield from _unlisted_source(merged, file)
+    else:
+        yield from _unlisted_test(merged, file, _test_lists(merged))
 
 
 def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
@@ -110,6 +110,7 @@ def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[
         )
 
 
+@lru_cache(maxsize=1)
 def _test_lists(merged: View) -> list[File]:
     """As configured, and any script of the fork's own or for ROCm that names tests."""
     return [

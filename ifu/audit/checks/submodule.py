@@ -12,23 +12,22 @@ from ifu.value import encode
 _VERSIONS: tuple[Version, ...] = ("base", "fork", "upstream", "result")
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.files:
-        if not file.entry or file.entry.mode != SUBMODULE or not file.is_settled:
-            continue
-        entries = (merged.entry(version, file.path) for version in _VERSIONS)
-        pins = [entry.oid if entry and entry.mode == SUBMODULE else "" for entry in entries]
-        if not merged.trees.is_withheld(file.path) and (verdict := _judge(merged, file, pins)):
-            severity, message, right = verdict
-            evidence = tuple(f"{v}: {pin}" for v, pin in zip(_VERSIONS, pins, strict=True) if pin)
-            fix = f"Pin it to {right}, or to a later commit."
-            yield Hit(severity, file.path, 0, pins[-1], message, fix, evidence, Cause(file.path))
-        if _is_unregistered(merged, "result", file.path) and not any(
-            merged.entry(side, file.path) and _is_unregistered(merged, side, file.path)
-            for side in _VERSIONS[1:3]
-        ):
-            message = "This submodule is not in .gitmodules, so no clone can fetch it."
-            yield Hit("error", file.path, 0, "unlisted", message, "Add its section to .gitmodules.")
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not file.entry or file.entry.mode != SUBMODULE or not file.is_settled:
+        return
+    entries = (merged.entry(version, file.path) for version in _VERSIONS)
+    pins = [entry.oid if entry and entry.mode == SUBMODULE else "" for entry in entries]
+    if not merged.trees.is_withheld(file.path) and (verdict := _judge(merged, file, pins)):
+        severity, message, right = verdict
+        evidence = tuple(f"{v}: {pin}" for v, pin in zip(_VERSIONS, pins, strict=True) if pin)
+        fix = f"Pin it to {right}, or to a later commit."
+        yield Hit(severity, file.path, 0, pins[-1], message, fix, evidence, Cause(file.path))
+    if _is_unregistered(merged, "result", file.path) and not any(
+        merged.entry(side, file.path) and _is_unregistered(merged, side, file.path)
+        for side in _VERSIONS[1:3]
+    ):
+        message = "This submodule is not in .gitmodules, so no clone can fetch it."
+        yield Hit("error", file.path, 0, "unlisted", message, "Add its section to .gitmodules.")
 
 
 def _is_unregistered(merged: View, version: Version, path: str) -> bool:

@@ -16,20 +16,19 @@ from ifu.syntax.newer import as_older
 _FIX = "Compare this place with both parents."
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.blended:
-        if not (file.language and file.is_settled and file.text):
-            continue
-        text = focused(file)
-        problem = _problem(file.path, text) if text is file.text else _stray_return(text.data)
-        parents = [parent for parent in (file.fork, file.upstream) if parent] if problem else []
-        if problem and not any(_problem(file.path, parent) for parent in parents):
-            line = min(problem[0], len(text.lines))
-            message = f"The file no longer parses: {problem[1]}."
-            quoted = file.text.quote([line - 1])
-            yield Hit(_severity(problem), file.path, line, "", message, _FIX, quoted)
-        elif not problem and file.language == "c":
-            yield from _brackets(merged, file)
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not (file.is_blended and file.language and file.is_settled and file.text):
+        return
+    text = focused(file)
+    problem = _problem(file.path, text) if text is file.text else _stray_return(text.data)
+    parents = [parent for parent in (file.fork, file.upstream) if parent] if problem else []
+    if problem and not any(_problem(file.path, parent) for parent in parents):
+        line = min(problem[0], len(text.lines))
+        message = f"The file no longer parses: {problem[1]}."
+        quoted = file.text.quote([line - 1])
+        yield Hit(_severity(problem), file.path, line, "", message, _FIX, quoted)
+    elif not problem and file.language == "c":
+        yield from _brackets(merged, file)
 
 
 def _problem(path: str, text: Text) -> Problem | None:

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ifu.audit.file import File
 from ifu.audit.model import Hit
 from ifu.audit.modules import Modules, Place
-from ifu.audit.text import Text, words_of
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, skeleton
+from ifu.syntax.words import words_of
 from ifu.value import decode
 
 # What follows a list of targets: `= f(`, `= ctx.saved_tensors` or `= pair`.
@@ -25,29 +27,28 @@ class Mismatch(NamedTuple):
     packed: int
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.carried:
-        if file.language != "python" or not file.is_settled or not file.own_lines:
-            continue
-        found = list(_mismatches(merged.modules, file.path, file.text, set(file.own_lines)))
-        if not found:
-            continue
-        known = {
-            each[1:]
-            for parent in (file.fork, file.upstream)
-            for each in _mismatches(merged.modules_before, file.paths.fork, parent, None)
-        }
-        for line, source, unpacked, packed in found:
-            if (source, unpacked, packed) not in known:
-                yield Hit(
-                    "error",
-                    file.path,
-                    line + 1,
-                    decode(source),
-                    f"`{decode(source)}` gives {packed} values, but {unpacked} are unpacked.",
-                    "Carry each side's new values into both the packing and the unpacking.",
-                    file.text.quote([line]),
-                )
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if file.language != "python" or not file.is_settled or not file.own_lines:
+        return
+    found = list(_mismatches(merged.modules, file.path, file.text, set(file.own_lines)))
+    if not found:
+        return
+    known = {
+        each[1:]
+        for parent in (file.fork, file.upstream)
+        for each in _mismatches(merged.modules_before, file.paths.fork, parent, None)
+    }
+    for line, source, unpacked, packed in found:
+        if (source, unpacked, packed) not in known:
+            yield Hit(
+                "error",
+                file.path,
+                line + 1,
+                decode(source),
+                f"`{decode(source)}` gives {packed} values, but {unpacked} are unpacked.",
+                "Carry each side's new values into both the packing and the unpacking.",
+                file.text.quote([line]),
+            )
 
 
 def _mismatches(

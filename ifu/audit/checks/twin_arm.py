@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
-from ifu.audit.text import Text, squeeze
+from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.merge.diff import edits, similarity
+from ifu.syntax.words import squeeze
 
 _PLATFORM_IN_PATH = re.compile(r"(?i)[_-](?:rocm|hip|amd)(?![a-z])|(?<![a-z])(?:rocm|hip|amd)[_/-]")
 _PLATFORM_IN_NAME = re.compile(rb"(?i)cuda|hip|rocm|roc|cu")
@@ -24,16 +25,15 @@ class Twins(NamedTuple):
     hip_text: bytes
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in dict.fromkeys([*merged.blended, *merged.watched]):
-        if not (file.language in ("c", "python", "cmake") and file.is_settled):
-            continue
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if file.is_blended or file.is_watched:
+        if file.language not in ("c", "python", "cmake") or not file.is_settled:
+            return
         # Where both arms are upstream's, and it builds for ROCm, it has seen to both.
-        if file.adds_guard or (file.text.has_guard and not merged.upstream_is_ported):
+        if file.adds_guard or (not merged.upstream_is_ported and file.text.has_guard):
             yield from _arms(merged, file)
-    for file in merged.carried:
-        if file.language in ("c", "python") and not file.is_changed and not file.upstream:
-            yield from _twin_file(merged, file)
+    elif file.is_carried and file.entry and file.language in ("c", "python") and not file.upstream:
+        yield from _twin_file(merged, file)
 
 
 def _twins(text: Text) -> Iterator[Twins]:

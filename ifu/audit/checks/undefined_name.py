@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from ifu.audit.file import File
 from ifu.audit.focus import focused
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
@@ -11,27 +12,26 @@ from ifu.syntax.check import parse_python
 from ifu.value import encode
 
 
-def check(merged: View) -> Iterator[Hit]:
-    for file in merged.blended:
-        if file.language != "python" or not file.is_settled:
-            continue
-        names = _undefined(focused(file), file.path)
-        for parent in (file.fork, file.upstream):
-            if any(encode(name) in parent.words for name in names):
-                known = _undefined(parent, file.path)
-                names = {name: lines for name, lines in names.items() if name not in known}
-        for name, lines in names.items():
-            removed = encode(name) in file.base.words and encode(name) not in file.upstream.words
-            yield Hit(
-                "error",
-                file.path,
-                lines[0] + 1,
-                name,
-                f"`{name}` is not defined.",
-                "Restore its import or definition, or use the name that replaced it.",
-                file.text.quote(lines),
-                Cause(file.path, text=encode(name)) if removed else None,
-            )
+def check(merged: View, file: File) -> Iterator[Hit]:
+    if not file.is_blended or file.language != "python" or not file.is_settled:
+        return
+    names = _undefined(focused(file), file.path)
+    for parent in (file.fork, file.upstream):
+        if any(encode(name) in parent.words for name in names):
+            known = _undefined(parent, file.path)
+            names = {name: lines for name, lines in names.items() if name not in known}
+    for name, lines in names.items():
+        removed = encode(name) in file.base.words and encode(name) not in file.upstream.words
+        yield Hit(
+            "error",
+            file.path,
+            lines[0] + 1,
+            name,
+            f"`{name}` is not defined.",
+            "Restore its import or definition, or use the name that replaced it.",
+            file.text.quote(lines),
+            Cause(file.path, text=encode(name)) if removed else None,
+        )
 
 
 def _undefined(text: Text, path: str) -> dict[str, list[int]]:

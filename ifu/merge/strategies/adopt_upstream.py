@@ -11,7 +11,8 @@ from ifu.merge.context import Answer, File, Offer, Site
 from ifu.merge.diff import edits, similarity
 from ifu.merge.diff3 import Region, clean_text, merge3
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import LINE_END, Token, keys, names_in
+from ifu.syntax.tokens import LINE_END, Token, keys
+from ifu.syntax.words import names_in
 from ifu.value import decode
 
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")

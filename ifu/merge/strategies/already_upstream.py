@@ -10,7 +10,8 @@ from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
 from ifu.merge.sides import SideName, Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
-from ifu.syntax.tokens import keys, names_in
+from ifu.syntax.tokens import keys
+from ifu.syntax.words import names_in
 
 _PROVEN_BASE = 10
 

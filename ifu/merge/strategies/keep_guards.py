@@ -14,7 +14,8 @@ from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.merge.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
-from ifu.syntax.tokens import keys, names_in, tokenize
+from ifu.syntax.tokens import keys, tokenize
+from ifu.syntax.words import names_in
 from ifu.value import decode
 
 _REASON = "Upstream's edit is merged into the CUDA view. The fork's guard and HIP side are kept."

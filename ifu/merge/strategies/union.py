@@ -12,7 +12,7 @@ from ifu.merge.diff import squeezed
 from ifu.merge.markers import line_end
 from ifu.merge.sides import Sides
 from ifu.syntax.lists import Item, imports, reader_for, with_names
-from ifu.syntax.tokens import names_in
+from ifu.syntax.words import names_in
 from ifu.value import decode
 
 T = TypeVar("T")

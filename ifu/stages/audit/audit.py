@@ -9,7 +9,7 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
     """`marked` are the paths whose conflicts the report already lists as open."""
     if not session.config.audit.enabled:
         return AuditResult()
-    from ifu.audit.run import CHECKS, findings_of, run_check
+    from ifu.audit.run import findings_of, run_task, tasks_of
     from ifu.audit.view import View
     from ifu.stages.audit.trees import StoredTrees
 
@@ -17,6 +17,5 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
     merged = View(trees, session.config, marked)
     if session.repo.promisor:
         trees.prefetch(merged.likely_reads())
-    names = [name for name in CHECKS if name not in session.config.audit.skip]
-    checked = session.spread(lambda name: run_check(merged, name), names)
+    checked = session.spread(lambda task: run_task(merged, task), tasks_of(merged))
     return findings_of(merged, checked, trees.blame)

@@ -12,6 +12,7 @@ from ifu.merge.settle_file import settle_file
 from ifu.merge.settle_path import settle_path
 from ifu.stages.decide.surroundings import GitSurroundings
 from ifu.stages.session import Session
+from ifu.syntax.languages import language_of
 
 
 def decide(
@@ -52,7 +53,9 @@ def decide(
             outside.reformatted(file.path)
     pure = [file for file in texts if not uses(file, "regenerate", "command")]
     pure.sort(key=lambda file: -len(file.segments) * len(file.sides.upstream))
-    work: list[TextConflict | PathConflict] = [*pure, *paths]
+    python = [file for file in pure if language_of(file.path) == "python"]
+    others = [file for file in pure if language_of(file.path) != "python"]
+    work: list[TextConflict | PathConflict] = [*others, *paths, *reversed(python)]
     results = list(zip(work, session.spread(answer, work), strict=True))
     on_paths = tuple(result for _, result in results if isinstance(result, Decision))
     decided = {each.path: result for each, result in results if isinstance(result, tuple)}

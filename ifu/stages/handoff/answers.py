@@ -33,7 +33,7 @@ def check(session: Session, branch: Branch, tree: str, paths: Iterable[str]) -> 
             raise Rejected(
                 f"That answer would break {path}. {reason}",
                 "Nothing was committed. Take another, settle related conflicts in one command, "
-                "or edit the file and commit it your",
+                "or edit the file and commit it yourself.",
             )
 
 

@@ -1,0 +1,22 @@
+"""Code and names, cut to the size of a finding."""
+
+from ifu.value import decode
+
+_MOST_EVIDENCE = 40
+_MOST_NAMES = 6
+_LONGEST_QUOTE = 160
+
+
+def shown(data: bytes) -> str:
+    text = " ".join(decode(data[: 8 * _LONGEST_QUOTE]).split())
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+
+
+def listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
+
+
+def shortened(evidence: list[str]) -> tuple[str, ...]:
+    rest = len(evidence) - _MOST_EVIDENCE
+    return (*evidence[:_MOST_EVIDENCE], f"and {rest} more") if rest > 1 else tuple(evidence)

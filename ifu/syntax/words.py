@@ -1,0 +1,22 @@
+"""The words of any text, whatever its language."""
+
+WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
+_ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
+
+
+def word_list(data: bytes) -> list[bytes]:
+    return data.translate(_ONLY_WORDS).split()
+
+
+def words_of(data: bytes) -> set[bytes]:
+    return set(word_list(data))
+
+
+def names_in(data: bytes) -> set[bytes]:
+    """Its words without the numbers."""
+    return {word.lstrip(b"0123456789") for word in words_of(data)} - {b""}
+
+
+def squeeze(data: bytes) -> bytes:
+    """What no formatter changes."""
+    return data.translate(None, b" \t\n\r\f\\,'\"()")
