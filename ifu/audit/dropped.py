@@ -1,7 +1,6 @@
 """Which of a side's lines the result lacks: not kept, reformatted, rewritten or moved."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 
 from ifu.audit.file import File
@@ -27,11 +26,13 @@ def is_substance(line: bytes) -> bool:
 
 def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int]:
     """The lines that `side` added and the result has too few of."""
-    was, added, others, now = (
-        Counter(map(bytes.strip, t.lines)) for t in (base, side, other, result)
-    )
+    if side is result:
+        return []
+    was, added, others, now = (text.line_counts for text in (base, side, other, result))
     short = {}
-    for line, count in (added - was).items():
+    for line, times in added.items() - was.items():
+        if (count := times - was[line]) <= 0:
+            continue
         # If both sides added it, once is enough.
         expected = (
             max(added[line], others[line]) if others[line] > was[line] else others[line] + count
@@ -40,11 +41,12 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
             short[line] = min(count, expected - now[line])
     if not short:
         return []
-    texts = [_tokens(text.data) for text in (base, other, result)]
     for line in list(short) if _is_affordable(len(short), result) else ():
-        before, theirs, kept = (text.count(_tokens(line)) for text in texts)
-        if kept >= min(before, theirs) + added[line] - was[line] and kept > now[line]:
-            del short[line]  # it was reformatted
+        tokens = _tokens(line)
+        if (kept := _all_tokens(result).count(tokens)) > now[line]:
+            before = min(_all_tokens(text).count(tokens) for text in (base, other))
+            if kept >= before + added[line] - was[line]:
+                del short[line]  # it was reformatted
     new = {
         line
         for start, end, new_start, new_end in line_edits(base, side)
@@ -66,6 +68,11 @@ def _tokens(data: bytes) -> bytes:
     return b" %s " % b"  ".join(_TOKEN.findall(data))
 
 
+@lru_cache(maxsize=4)
+def _all_tokens(text: Text) -> bytes:
+    return _tokens(text.data)
+
+
 def _is_affordable(searches: int, text: Text) -> bool:
     """A generated file can lose thousands of lines. They are listed without a closer look."""
     return searches * len(text.data) <= _MOST_BYTES_SEARCHED
@@ -73,7 +80,7 @@ def _is_affordable(searches: int, text: Text) -> bool:
 
 @lru_cache(maxsize=8)
 def line_edits(old: Text, new: Text) -> list[Edit]:
-    return edits([*map(bytes.strip, old.lines)], [*map(bytes.strip, new.lines)])
+    return edits(old.bare_lines, new.bare_lines)
 
 
 def place_of(old: Text, line: int, result: Text) -> int:
@@ -91,7 +98,7 @@ def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
     for edit in line_edits(base, side):
         old = words_of(b" ".join(base.lines[edit.start : edit.end]))
         brought |= {n: words_of(side.lines[n]) - old for n in range(edit.new_start, edit.new_end)}
-    known = {line.strip() for text in (file.fork, file.upstream, base) for line in text.lines}
+    known = set().union(*(text.line_counts for text in (file.fork, file.upstream, base)))
     wanted, lost = set(lines), []
     for edit in line_edits(side, result):
         replacement = result.lines[edit.new_start : edit.new_end]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from itertools import compress, count
 from typing import TYPE_CHECKING
 
 from ifu.audit.marks import has_lookalike, new_markers, one_arm
@@ -96,15 +97,12 @@ class File:
         if not self.is_carried:
             return []
         # An open conflict, or a file that upstream deleted, also holds upstream's old lines.
-        known = {
-            *self.upstream.lines,
-            *(() if self.is_settled and self.upstream else self.base.lines),
-        }
-        lines = [at for at, line in enumerate(self.text.lines) if line not in known and line]
-        if not lines or not self.upstream:
-            return lines
-        known = set(map(bytes.strip, known))
-        return [at for at in lines if self.text.lines[at].strip() not in known]
+        if not self.upstream:
+            known = set(self.base.lines)
+            return [at for at, line in enumerate(self.text.lines) if line and line not in known]
+        inherited = [self.upstream] if self.is_settled else [self.upstream, self.base]
+        own = set(self.text.bare_lines).difference([b""], *(each.bare_lines for each in inherited))
+        return list(compress(count(), map(own.__contains__, self.text.bare_lines)))
 
     @cached_property
     def own(self) -> bytes:
@@ -138,7 +136,7 @@ class File:
     @cached_property
     def adds_guard(self) -> bool:
         """It tests the platform more often than upstream's version does."""
-        if not self.is_carried:
+        if not self.is_carried or not self.text.has_guard:
             return False
         tests = (sum(map(text.data.count, text.guard_names)) for text in (self.text, self.upstream))
         return next(tests) > next(tests)

@@ -36,16 +36,21 @@ def focused(file: File) -> Text:
     ]
     if file.language == "python":
         places += [offset for word in (*_unbound(file), b"global") for offset in text.find(word)]
-    places.sort()
+    return around(text, file.path, places)
+
+
+def around(text: Text, path: str, offsets: list[int]) -> Text:
+    """Without the functions or blocks that hold none of these offsets, if that parses."""
+    places = sorted(offsets)
 
     def keep(start: int, end: int) -> bool:
         return bisect_left(places, start) < bisect_left(places, end)
 
-    if file.language == "python":
+    if text.language == "python":
         small = skeleton(text.data, text.code, text.module.scopes, keep)
     else:
         small = _without_blocks(text.data, keep)
-    return text if syntax_error(file.path, small) else text.with_data(small)
+    return text if syntax_error(path, small) else text.with_data(small)
 
 
 def _unbound(file: File) -> list[bytes]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, count
@@ -11,12 +12,12 @@ from ifu.audit.quoting import shortened, shown
 from ifu.config.guards import GuardSettings
 from ifu.merge.diff import Edit, edits
 from ifu.syntax import c_api
-from ifu.syntax.guards import CUDA_VERSIONS, Guard, Side, find_guards, guard_names, line_sides
+from ifu.syntax.guards import CUDA_VERSIONS, Guard, Side, find_guards, guard_names_in, line_sides
 from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.source import BOM, code_only, indent_of, statements
+from ifu.syntax.source import BOM, code_only, indent_of, statements, statements_naming
 from ifu.syntax.words import WORD_BYTES, words_of
 from ifu.value import encode
 
@@ -46,6 +47,15 @@ class Text:
     @cached_property
     def lines(self) -> list[bytes]:
         return self.data.split(b"\n")
+
+    @cached_property
+    def bare_lines(self) -> list[bytes]:
+        return list(map(bytes.strip, self.lines))
+
+    @cached_property
+    def line_counts(self) -> Counter[bytes]:
+        """Whatever their indentation."""
+        return Counter(self.bare_lines)
 
     @cached_property
     def code(self) -> bytes:
@@ -94,15 +104,12 @@ class Text:
 
     @cached_property
     def guard_names(self) -> list[bytes]:
-        names = guard_names(self._guards, self.language)
-        return [encode(name) for name in names.hip + names.cuda]
+        """Those that it has."""
+        return guard_names_in(self.data, self.language, self._guards)
 
-    def names_guard(self, data: bytes) -> bool:
-        return any(name in data for name in self.guard_names)
-
-    @cached_property
+    @property
     def has_guard(self) -> bool:
-        return self.names_guard(self.data)
+        return bool(self.guard_names)
 
     @cached_property
     def guards(self) -> tuple[Guard, ...]:
@@ -113,16 +120,16 @@ class Text:
     def sides(self) -> list[Side]:
         sides = line_sides(self.data, self.language, self._guards, True)
         sides += ["both"] * (len(self.lines) - len(sides))
-        if self.language == "python" and (
-            self._tests_platform(self.data) or SKIP.search(self.data)
-        ):
+        if self.language == "python" and (self._tests or SKIP.search(self.data)):
             for start, end in unreached(self.data, self._guards):
                 sides[start:end] = ["cuda"] * (end - start)
         return sides
 
-    def _tests_platform(self, data: bytes) -> bool:
-        versions = CUDA_VERSIONS.get(self.language, ())
-        return self.names_guard(data) or any(encode(name) in data for name in versions)
+    @cached_property
+    def _tests(self) -> list[bytes]:
+        """The names in it that tell the platforms apart."""
+        versions = map(encode, CUDA_VERSIONS.get(self.language, ()))
+        return [*self.guard_names, *(name for name in versions if name in self.data)]
 
     def on_hip(self, line: int) -> bool:
         """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
@@ -177,13 +184,12 @@ class Text:
     @cached_property
     def _deciding(self) -> set[int]:
         """Python statements that test the platform themselves, as in `a if ON_HIP else b`."""
-        if self.language != "python" or not self._tests_platform(self.data):
-            return set()
+        found = statements_naming(self.data, self._tests) if self.language == "python" else []
         return {
             line
-            for start, end, _, code in statements(self.data)
-            if self._tests_platform(code) and not code.startswith((b"from ", b"import "))
-            for line in range(start, end)
+            for each in found
+            if not each.code.startswith((b"from ", b"import "))
+            for line in range(each.start, each.end)
         }
 
     @cached_property

@@ -34,7 +34,7 @@ def command(output_format: str, update: bool, **given: Any) -> int:
     arguments = Arguments(**given)
     if update and (arguments.until_blocked or arguments.base):
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
-    session, plan, chosen = arguments.start()
+    session, plan, chosen = arguments.start(runners_up=output_format != "text")
     from ifu.cli.output import emit
     from ifu.stages.merge.merge import merge
 

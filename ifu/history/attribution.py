@@ -3,8 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import compress, count
-from operator import ne
+from itertools import compress
 from typing import NamedTuple
 
 from ifu.git.log import walk
@@ -155,13 +154,7 @@ class History:
 
 
 def _line_edits(old: bytes, new: bytes) -> list[Edit]:
-    """A commit changes little of a file, so the common ends are cut off first, at C's speed."""
-    a, b = old.split(b"\n"), new.split(b"\n")
-    shorter = min(len(a), len(b))
-    head = next(compress(count(), map(ne, a, b)), shorter)
-    tail = min(next(compress(count(), map(ne, reversed(a), reversed(b))), shorter), shorter - head)
-    inner = edits(a[head : len(a) - tail], b[head : len(b) - tail])
-    return [Edit(*(line + head for line in edit)) for edit in inner]
+    return edits(old.split(b"\n"), new.split(b"\n"))
 
 
 def _trace(spans: Spans, changes: list[Edit]) -> tuple[Spans, list[bool]]:

@@ -1,6 +1,10 @@
 """The files to which upstream may have moved some code."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+
+from rapidfuzz.distance import Prefix
 
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
@@ -15,44 +19,46 @@ _MOST_PROBES = 24
 class Moves:
     def __init__(self, store: Store, plan: Plan, skip: Callable[[str], bool]) -> None:
         self._store, self._plan, self._skip = store, plan, skip
+        self._lines = cache(self._count_lines)
         self._near: dict[str, list[Change]] = {}
 
     def destinations(self, path: str, probes: Sequence[bytes]) -> list[str]:
         """The paths to which upstream added some of these stripped lines, and `path` itself."""
         # Spread over all of them, since the code may have been split.
-        sample = probes[:: len(probes) // _MOST_PROBES + 1]
+        sample = set(probes[:: len(probes) // _MOST_PROBES + 1])
         return [*(c.path for c in self._changes_near(path) if self._gained(c, sample)), path]
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Change]]:
+        found: dict[str, list[Change]] = {}
+        for change in self._store.diff(self._plan.base, self._plan.upstream):
+            if change.new and change.new.is_file:
+                found.setdefault(_kind(change.path), []).append(change)
+        return found
 
     def _changes_near(self, path: str) -> list[Change]:
         if path not in self._near:
             changes = [
-                change
-                for change in self._store.diff(self._plan.base, self._plan.upstream)
-                if change.new and change.new.is_file and change.path != path
-                if _kind(change.path) == _kind(path)
+                change for change in self._by_kind.get(_kind(path), ()) if change.path != path
             ]
-            changes.sort(key=lambda c: (-_shared_start(path, c.path), c.old is not None))
+            changes.sort(key=lambda c: (-Prefix.similarity(path, c.path), c.old is not None))
             self._near[path] = [c for c in changes[:MOST_FILES] if not self._skip(c.path)]
             self._store.prefetch(entry for c in self._near[path] for entry in (c.old, c.new))
         return self._near[path]
 
-    def _gained(self, change: Change, probes: Sequence[bytes]) -> bool:
-        new = small_file(self._store, change.new)
-        found = [probe for probe in probes if probe in new]
-        old = small_file(self._store, change.old) if found else b""
-        return any(new.count(probe) > old.count(probe) for probe in found)
+    def _gained(self, change: Change, probes: set[bytes]) -> bool:
+        new = self._lines(change.new)
+        found = new.keys() & probes
+        return any(new[line] > self._lines(change.old)[line] for line in found)
+
+    def _count_lines(self, entry: Entry | None) -> Counter[bytes]:
+        return Counter(map(bytes.strip, small_file(self._store, entry).split(b"\n")))
 
 
 def small_file(store: Store, entry: Entry | None) -> bytes:
     """Empty for anything that is not a file of a size to be searched."""
     data = store.read(entry.oid) if entry and entry.is_file else None
     return data if data and len(data) <= MAX_FILE_BYTES else b""
-
-
-def _shared_start(one: str, other: str) -> int:
-    from rapidfuzz.distance import Prefix
-
-    return Prefix.similarity(one, other)
 
 
 def _kind(path: str) -> str:

@@ -170,6 +170,7 @@ class Setting(Value, frozen=True):
     config: Config
     rule: Rule
     outside: Surroundings
+    runners_up: bool = True  # give the candidates after the best one too
 
 
 class Site:

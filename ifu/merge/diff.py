@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
+
 from ifu.syntax.source import split_lines
 
 # The exact method needs one bit for each pair of items. Past this, unique items cut the problem.
@@ -36,14 +38,19 @@ def matching_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tu
     """Each unchanged run: its start in `old`, its start in `new`, and its length."""
     if len(old) * len(new) <= _MOST_PAIRS:
         return _common(old, new, 0, 0)
-    blocks: list[tuple[int, int, int]] = []
-    at = new_at = 0
-    for i, j in [*_unique_pairs(old, new), (len(old), len(new))]:
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    end, new_end = len(old) - tail, len(new) - tail
+    a, b = old[head:end], new[head:new_end]
+    cuts = _unique_pairs(a, b) if len(a) * len(b) > _MOST_PAIRS else []
+    blocks = [(0, 0, head)]
+    at = new_at = head
+    for i, j, size in [*((head + i, head + j, 1) for i, j in cuts), (end, new_end, tail)]:
         if i > at and j > new_at:
             blocks += _common(old[at:i], new[new_at:j], at, new_at)
-        blocks.append((i, j, 1))
-        at, new_at = i + 1, j + 1
-    return blocks[:-1]
+        blocks.append((i, j, size))
+        at, new_at = i + size, j + size
+    return [block for block in blocks if block[2]]
 
 
 def _common(
@@ -53,8 +60,6 @@ def _common(
         return [(at, new_at, len(a))] if a else []
     if not 0 < len(a) * len(b) <= _HOPELESS_PAIRS:
         return []
-    from rapidfuzz.distance import LCSseq
-
     blocks = LCSseq.editops(a, b).as_matching_blocks()[:-1]
     return [(at + block.a, new_at + block.b, block.size) for block in blocks]
 
@@ -97,8 +102,8 @@ def _slide_down(found: list[Edit], old: Sequence[Hashable], new: Sequence[Hashab
         slid.append(edit)
     found, limit = [], len(old) + 1
     for edit in reversed(slid):
-        steps = slack(edit, old, new, 1, min(limit, len(old)) - edit.end)
-        edit = Edit(*(place + steps for place in edit))
+        if steps := slack(edit, old, new, 1, min(limit, len(old)) - edit.end):
+            edit = Edit(*(place + steps for place in edit))
         if edit.end == limit:
             after = found.pop()
             edit = Edit(edit.start, after.end, edit.new_start, after.new_end)
@@ -143,6 +148,15 @@ def place_in(changes: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
     return min(start, low.start) + shift, max(end, high.end) + high.new_end - high.end
 
 
+def line_after(changes: Sequence[Edit], line: int) -> int:
+    """Its place in the new text, counted from 1. A changed line goes to where its edit starts."""
+    index = bisect_left(changes, line, key=lambda edit: edit.start)
+    if not index:
+        return line
+    edit = changes[index - 1]
+    return edit.new_start + 1 if line <= edit.end else line + edit.new_end - edit.end
+
+
 def squeezed(lines: Iterable[bytes]) -> list[bytes]:
     """Without white space and without blank lines."""
     return [bare for line in lines if (bare := b"".join(line.split()))]
@@ -150,4 +164,8 @@ def squeezed(lines: Iterable[bytes]) -> list[bytes]:
 
 def distance(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
     """How many items must be deleted or inserted."""
-    return len(one) + len(other) - 2 * sum(size for _, _, size in matching_blocks(one, other))
+    if len(one) * len(other) <= _MOST_PAIRS:
+        common = LCSseq.similarity(one, other)
+    else:
+        common = sum(size for _, _, size in matching_blocks(one, other))
+    return len(one) + len(other) - 2 * common

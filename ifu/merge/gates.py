@@ -7,7 +7,7 @@ from functools import lru_cache
 from ifu.merge.context import OTHER, TITLE, File, Site
 from ifu.merge.diff import distance, edits, similarity, squeezed
 from ifu.merge.sides import SIDE_NAMES
-from ifu.syntax.guards import mentions_guard
+from ifu.syntax.guards import guard_names_in
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
 from ifu.syntax.words import names_in
@@ -112,7 +112,7 @@ def holds_guard(site: Site, text: bytes) -> str:
     is_directive = file.language == "c" and _DIRECTIVE.search(written)
     # An `if` or a `skipif` governs the lines after it. A ternary governs none.
     tests = b" ".join(_CONDITIONAL.findall(written))
-    if is_directive or mentions_guard(tests, file.language, file.setting.config.guards):
+    if is_directive or guard_names_in(tests, file.language, file.setting.config.guards):
         return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
     return ""
 

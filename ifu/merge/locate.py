@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
 from ifu.merge.assemble import Ids
+from ifu.merge.diff import edits, line_after
 from ifu.merge.markers import Block, format_hunk
 from ifu.merge.model import Conflict, Decision, Hunk
 from ifu.merge.sides import Sides
@@ -57,17 +59,5 @@ def projections(data: bytes, blocks: list[Block]) -> Sides[bytes]:
 
 
 def shifted(old: bytes, new: bytes) -> Callable[[int], int]:
-    """A function from a line of `old` to its place in `new`."""
-    if old == new:
-        return lambda line: line
-    from rapidfuzz.distance import Indel
-
-    steps = Indel.opcodes(old.split(b"\n"), new.split(b"\n")).as_list()
-
-    def place(line: int) -> int:
-        for tag, start, end, new_start, _ in steps:
-            if start < line <= end:
-                return int(new_start + (line - start if tag == "equal" else 1))
-        return line
-
-    return place
+    """A function from a line of `old` to its place in `new`. Both count from 1."""
+    return partial(line_after, [] if old == new else edits(old.split(b"\n"), new.split(b"\n")))

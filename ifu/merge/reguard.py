@@ -11,7 +11,7 @@ from ifu.merge.drafts import UNSETTLED, Draft, Note
 from ifu.merge.gates import CUDA_ONLY
 from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, not_code, split_lines, statements
+from ifu.syntax.source import bracket_steps, code_only, not_code, statements
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
@@ -193,9 +193,8 @@ def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> 
 
 
 def _bracket_depths(lines: list[bytes], language: Language | None) -> list[int]:
-    code = split_lines(code_only(b"".join(lines), language))
-    steps = (sum(map(line.count, b"([{")) - sum(map(line.count, b")]}")) for line in code)
-    return list(accumulate(steps, initial=0))
+    steps = bracket_steps(code_only(b"".join(lines), language))
+    return list(accumulate(steps[: len(lines)], initial=0))
 
 
 def _unchanged(changes: list[Edit], size: int) -> list[tuple[int, int, int]]:

@@ -74,7 +74,8 @@ def _repeated_anyway(path: str, sides: Sides[bytes]) -> set[tuple[str, ...]]:
 
 
 def holds_markers(data: bytes) -> bool:
-    return bool(re.search(rb"(?m)^(?:<{7,}|>{7,})(?: |\r?$)", data))
+    has_run = b"<" * 7 in data or b">" * 7 in data
+    return has_run and bool(re.search(rb"(?m)^(?:<{7,}|>{7,})(?: |\r?$)", data))
 
 
 def _described(error: Problem, result: bytes) -> str:

@@ -29,6 +29,8 @@ class Session(Value, frozen=True):
     # Refs that tell the two sides apart in a merge that has no record.
     fork_hint: str | None = None
     upstream_hint: str | None = None
+    # Off where nobody will see a conflict's candidates after the best. No decision depends on it.
+    runners_up: bool = True
 
     @property
     def store(self) -> "Store":

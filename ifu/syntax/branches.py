@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, split_lines, statements
+from ifu.syntax.source import Statement, code_only, split_lines, statements
 from ifu.value import decode
 
 _C_DIRECTIVE = re.compile(
@@ -125,7 +125,8 @@ def _chain(heads: list[_Directive], closing: int, end: int) -> Chain:
 def _python_chains(data: bytes) -> Iterator[Chain]:
     unclosed: list[tuple[int, list[Branch]]] = []
     last = 0
-    for start, end, indent, code in [*statements(data), (0, 0, -1, b"")]:
+    for statement in [*statements(data), Statement(0, 0, -1, b"")]:
+        start, end, indent, code = statement.start, statement.end, statement.indent, statement.code
         head = _PYTHON_HEAD.match(code)
         while unclosed and unclosed[-1][0] >= indent:
             level, branches = unclosed[-1]

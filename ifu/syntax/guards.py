@@ -9,7 +9,7 @@ from ifu.config.guards import GuardNames, GuardSettings
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, indent_of, split_lines, statements
+from ifu.syntax.source import code_only, indent_of, split_lines, statements_naming
 from ifu.value import Value, decode, encode
 
 Platform = Literal["cuda", "hip"]
@@ -55,13 +55,13 @@ class Guard(Value, frozen=True):
         return all(arm.taken_on(platform) is not None for arm in self.arms)
 
 
-def guard_names(guards: GuardSettings, language: Language | None) -> GuardNames:
+def _guard_names(guards: GuardSettings, language: Language | None) -> GuardNames:
     return getattr(guards, language or "", None) or GuardNames()
 
 
-def mentions_guard(data: bytes, language: Language | None, guards: GuardSettings) -> bool:
-    names = guard_names(guards, language)
-    return any(encode(name) in data for name in names.hip + names.cuda)
+def guard_names_in(data: bytes, language: Language | None, guards: GuardSettings) -> list[bytes]:
+    names = _guard_names(guards, language)
+    return [name for name in map(encode, names.hip + names.cuda) if name in data]
 
 
 @lru_cache(maxsize=32)
@@ -72,7 +72,7 @@ def find_guards(
 
     With `cuda_versions`, tests such as that of `__CUDA_ARCH__` count as guards too.
     """
-    names = guard_names(guards, language)
+    names = _guard_names(guards, language)
     cuda = dict.fromkeys(names.hip, False) | dict.fromkeys(names.cuda, True)
     hip = {name: not truth for name, truth in cuda.items()}
     if cuda_versions:
@@ -98,7 +98,7 @@ def _any_of(facts: Facts) -> re.Pattern[str]:
 def _add_aliases(data: bytes, cuda: dict[str, bool], hip: dict[str, bool]) -> None:
     """Names that are set once, to a test of the platform: `on_rocm = torch.version.hip`."""
     names = re.compile(encode(_any_of(hip).pattern))
-    for statement in statements(data):
+    for statement in statements_naming(data, map(encode, hip)):
         if (found := _ASSIGNMENT.match(statement.code)) and names.search(found[2]):
             truths = [evaluate(decode(found[2]), "python", facts) for facts in (cuda, hip)]
             once = len(re.findall(rb"%s\s*(?::\s*bool\s*)?[|&]?=(?!=)" % found[1], data)) == 1

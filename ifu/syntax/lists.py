@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import indent_of, split_lines, statements
+from ifu.syntax.source import Statement, indent_of, split_lines, statements
 
 
 class Item(NamedTuple):
@@ -81,7 +81,8 @@ def _sections(text: bytes) -> list[Item] | None:
 
 def imports(text: bytes) -> list[Item] | None:
     lines, items, at = split_lines(text), [], 0
-    for start, end, _, code in [*statements(text), (len(lines), len(lines), 0, b"")]:
+    for statement in [*statements(text), Statement(len(lines), len(lines), 0, b"")]:
+        start, end, code = statement.start, statement.end, statement.code
         if any(line.strip()[:1] not in b"#" for line in lines[at:start]):
             return None
         items += [Item(line.strip(), line) for line in lines[at:start]]

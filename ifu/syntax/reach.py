@@ -32,7 +32,10 @@ def unreached(data: bytes, guards: GuardSettings) -> Iterator[tuple[int, int]]:
                         guard.end,
                         _block_end(listed, ending[guard.end], starting[arm.head].indent),
                     )
-    for index, (start, end, indent, code) in enumerate(listed):
+    for index, statement in enumerate(listed):
+        if not (code := statement.code).startswith((b"assert", b"@")):
+            continue
+        start, end, indent = statement.start, statement.end, statement.indent
         if found := _ASSERT.match(code):
             if evaluate(decode(found[1]), "python", facts) is False:
                 yield end, _block_end(listed, index, indent)

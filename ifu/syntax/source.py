@@ -4,11 +4,13 @@ Everything here accepts any bytes, since files in the middle of a merge are ofte
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import count
 
 from ifu.syntax.languages import Language
+from ifu.value import Value
 
 BOM = b"\xef\xbb\xbf"
 
@@ -32,10 +34,11 @@ _ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
 _TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
 _TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
+_BACKSLASH = ord("\\")
 _ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
 
 
-class Statement(NamedTuple):
+class Statement(Value, frozen=True, gc=False):
     """One logical line of Python. Line numbers count from 0, and `end` is exclusive."""
 
     start: int
@@ -74,6 +77,12 @@ def _mask(found: re.Match[bytes]) -> bytes:
     return text.translate(_TO_SPACES if text[0] in b"#/" else _TO_QUOTES)
 
 
+def bracket_steps(code: bytes) -> list[int]:
+    """For each line, how many more brackets it opens than it closes."""
+    marks = code.translate(_ONE_BRACKET, _ALL_BUT_BRACKETS).replace(b"()", b"").split(b"\n")
+    return [2 * line.count(b"(") - len(line) if line else 0 for line in marks]
+
+
 @lru_cache(maxsize=16)
 def statements(data: bytes) -> list[Statement]:
     """Python's logical lines, with comments and strings masked."""
@@ -81,22 +90,34 @@ def statements(data: bytes) -> list[Statement]:
     # A line break inside a string must not end the statement.
     code = not_code("python").sub(_mask_python, data)
     lines = code.split(b"\n")
-    brackets = code.translate(_ONE_BRACKET, _ALL_BUT_BRACKETS).replace(b"()", b"").split(b"\n")
     found, start, depth = [], -1, 0
-    for number, line in enumerate(lines):
-        line = line.rstrip()
+    for number, line, step in zip(count(), map(bytes.rstrip, lines), bracket_steps(code)):
         if not line:
             continue
         if start < 0:
             start = number
-        if marks := brackets[number]:
-            depth = max(0, depth + 2 * marks.count(b"(") - len(marks))
-        if depth == 0 and line[-1] != ord("\\"):
+        if step:
+            depth = max(0, depth + step)
+        if depth == 0 and line[-1] != _BACKSLASH:
             text = line if start == number else b"\n".join(lines[start : number + 1]).rstrip()
             bare = text.lstrip()
             found.append(Statement(start, number + 1, len(text) - len(bare), bare))
             start = -1
     return found
+
+
+def statements_naming(data: bytes, names: Iterable[bytes]) -> list[Statement]:
+    """Those whose code holds one of these texts. Only a few do, so the file is searched first."""
+    present = [name for name in names if name in data]
+    listed, places = statements(data) if present else [], set()
+    for name in present:
+        line = 0
+        for before in data.split(name)[:-1]:
+            line += before.count(b"\n")
+            at = bisect_right(listed, line, key=lambda statement: statement.start) - 1
+            if at >= 0 and name in listed[at].code:
+                places.add(at)
+    return [listed[at] for at in sorted(places)]
 
 
 def _mask_python(found: re.Match[bytes]) -> bytes:
@@ -117,7 +138,7 @@ def lead_at(data: bytes, language: Language | None, line: int) -> bytes:
 @lru_cache(maxsize=8)
 def _continued(data: bytes, language: Language | None) -> tuple[list[tuple[int, int]], list[bytes]]:
     if language == "python":
-        return [statement[:2] for statement in statements(data)], split_lines(data)
+        return [(each.start, each.end) for each in statements(data)], split_lines(data)
     spans: list[tuple[int, int]] = []
     line = counted = 0
     pattern = not_code(language).pattern + rb"|#(?:\\\r?\n|[^\n])*" * (language == "c")

@@ -2,10 +2,13 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
+from itertools import chain, repeat
+
+from msgspec.structs import replace
 
 from ifu.syntax.languages import Language
 from ifu.syntax.source import BOM, not_code
+from ifu.value import Value
 
 LINE_END = b"\n"
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
@@ -16,10 +19,12 @@ _IN_STRING = re.compile(rb"%s|\r\n|." % _WORD, re.DOTALL)
 _IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _WORD)
 _BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
+# A token that starts with none of these is plain code.
+_SPECIAL = frozenset(b"\\/#\"'()[]{}")
 _BEFORE_TUPLE = frozenset(b"in return yield and or not if else is assert for".split())
 
 
-class Token(NamedTuple):
+class Token(Value, frozen=True, gc=False):
     key: bytes  # equal for tokens that mean the same
     gap: bytes  # the layout before it
     text: bytes
@@ -43,7 +48,7 @@ def tokenize(text: bytes, language: Language | None, lead: bytes = b"") -> list[
             break
         at, index = at + size, index + 1
     first = tokens[index]
-    return [first._replace(gap=first.gap[len(lead) - at :]), *tokens[index + 1 :]]
+    return [replace(first, gap=first.gap[len(lead) - at :]), *tokens[index + 1 :]]
 
 
 @cache
@@ -74,12 +79,18 @@ class _Lexer:
         self.brackets: list[bool] = []
 
     def run(self, source: bytes) -> list[Token]:
-        at = 0
+        at, tokens, is_python = 0, self.tokens, self.language == "python"
         for found in _pattern(self.language).finditer(source, 3 * source.startswith(BOM)):
-            text = found[0]
+            start, end = found.span()
+            gap, text = source[at:start], source[start:end]
+            is_plain = text[0] not in _SPECIAL and gap in (b"", b" ")
+            if is_plain and (not is_python or (self.in_statement and tokens[-1].key != b",")):
+                tokens.append(Token(text, gap, text))
+                at = end
+                continue
             if text[0] == ord("\\") and text[-1] == ord("\n"):
                 continue
-            gap, at = source[at : found.start()], found.end()
+            at = end
             if b"\n" in gap:
                 gap = self._end_line(gap)
             if self._is_comment(text):
@@ -109,11 +120,11 @@ class _Lexer:
         return gap
 
     def _comment(self, gap: bytes, text: bytes) -> None:
-        for space, word in _IN_COMMENT.findall(text):
-            self.tokens.append(Token(word, gap + space, word))
-            gap = b""
+        (_, sign), *words = _IN_COMMENT.findall(text)
+        self.tokens.append(Token(sign, gap, sign))
+        self.tokens += [Token(word, space, word) for space, word in words]
         last = self.tokens[-1]
-        self.tokens[-1] = last._replace(text=last.text + text[len(text.rstrip()) :])
+        self.tokens[-1] = replace(last, text=last.text + text[len(text.rstrip()) :])
         self.line_matters |= not text.startswith(b"/*")
 
     def _code(self, gap: bytes, text: bytes) -> None:
@@ -129,10 +140,11 @@ class _Lexer:
             return
         pieces = _IN_STRING.findall(text)
         quotes = 3 if text[:3] in (b'"""', b"'''") else 1
-        for index, piece in enumerate(pieces):
-            is_quote = self.language == "python" and not quotes <= index < len(pieces) - quotes
-            key = b'"' if is_quote and piece == b"'" else piece.replace(b"\r\n", b"\n")
-            self.tokens.append(Token(key, b"" if index else gap, piece))
+        meant = [b"\n" if piece == b"\r\n" else piece for piece in pieces]
+        if self.language == "python" and text[0] == ord("'"):
+            for edge in (slice(quotes), slice(-quotes, None)):
+                meant[edge] = [b'"' if piece == b"'" else piece for piece in meant[edge]]
+        self.tokens += map(Token, meant, chain([gap], repeat(b"")), pieces)
 
     def _python(self, gap: bytes, text: bytes) -> bytes:
         """Returns what is left of the gap."""

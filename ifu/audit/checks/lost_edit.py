@@ -151,7 +151,7 @@ def _lines_were(lines: list[int], side: str) -> str:
 
 
 def _guards_among(text: Text, lines: list[int]) -> str:
-    tests = sum(text.names_guard(text.code_lines[line]) for line in lines)
+    tests = sum(any(name in text.code_lines[n] for name in text.guard_names) for n in lines)
     return f", with {tests} of its guards" if tests else ""
 
 

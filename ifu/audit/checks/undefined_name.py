@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ifu.audit.file import File
-from ifu.audit.focus import focused
+from ifu.audit.focus import around, focused
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
@@ -17,8 +17,8 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         return
     names = _undefined(focused(file), file.path)
     for parent in (file.fork, file.upstream):
-        if any(encode(name) in parent.words for name in names):
-            known = _undefined(parent, file.path)
+        if places := [at for name in names for at in parent.spots(encode(name))]:
+            known = _undefined(around(parent, file.path, places), file.path)
             names = {name: lines for name, lines in names.items() if name not in known}
     for name, lines in names.items():
         removed = encode(name) in file.base.words and encode(name) not in file.upstream.words

@@ -11,9 +11,10 @@ from ifu.merge.sides import SideName, Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
 from ifu.syntax.tokens import keys
-from ifu.syntax.words import names_in
+from ifu.syntax.words import names_in, word_list
 
 _PROVEN_BASE = 10
+_NEARLY, _FEW_WORDS = 0.75, 4
 
 
 class _Earlier(NamedTuple):
@@ -72,14 +73,19 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
 
 
 def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
-    file = site.file
     seen = {site.hunk.base, getattr(site.hunk, side)}
-    for commit, lines, changes in _versions(file, side):
+    theirs = word_list(getattr(site.hunk, OTHER[side]))
+    # Words are far cheaper than tokens, and rule out a text that is no closer than the base.
+    furthest = _NEARLY * distance(word_list(site.hunk.base), theirs) + _FEW_WORDS
+    for commit, lines, changes in _versions(site.file, side):
         start, end = place_in(changes, *site.span(side))
-        if (text := b"".join(lines[start:end])) not in seen:
-            seen.add(text)
-            if (found := keys(site.tokenize(text))) != getattr(site.keys, side):
-                yield _Earlier(commit, text, found)
+        if (text := b"".join(lines[start:end])) in seen:
+            continue
+        seen.add(text)
+        if distance(word_list(text), theirs) > furthest:
+            continue
+        if (found := keys(site.tokenize(text))) != getattr(site.keys, side):
+            yield _Earlier(commit, text, found)
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 """Carry the fork's edit to where upstream moved the code."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -90,7 +91,7 @@ def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
 
 def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:
     wanted = _telling(piece.base)
-    counts = {name: sum(line in data for line in wanted) for name, data in files.items()}
+    counts = {name: len(wanted & _lines_in(data)) for name, data in files.items()}
     best = max(counts.values(), default=0)
     if best < min(_FEWEST_LINES, len(wanted)) or 2 * best < len(wanted) or best < 2:
         return None
@@ -105,6 +106,11 @@ def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Pa
     if rivals:
         doubts.append(f"{rivals[0]} has the same code.")
     return Patch(name, sides.upstream, b"".join(draft.lines)), next(iter(doubts), "")
+
+
+@lru_cache(maxsize=256)
+def _lines_in(data: bytes) -> set[bytes]:
+    return set(map(bytes.strip, data.split(b"\n")))
 
 
 def _place(piece: list[bytes], lines: list[bytes], wanted: set[bytes]) -> tuple[int, int]:

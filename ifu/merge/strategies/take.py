@@ -3,7 +3,7 @@
 from ifu.merge.context import Answer, Offer, Site, Whole
 from ifu.merge.diff import edits, squeezed
 from ifu.merge.markers import line_end
-from ifu.syntax.guards import line_sides, mentions_guard
+from ifu.syntax.guards import guard_names_in, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import split_lines
 
@@ -26,7 +26,7 @@ def drops_guarded_code(site: Site, text: bytes) -> bool:
     lost = set(squeezed(site.added["fork"])) - set(squeezed(split_lines(text)))
     sides = file.fork_sides[site.line.fork : site.line.fork + len(site.lines.fork)]
     return any(
-        side == "hip" or mentions_guard(line, file.language, guards)
+        side == "hip" or guard_names_in(line, file.language, guards)
         for line, side in zip(site.lines.fork, sides, strict=False)
         if b"".join(line.split()) in lost
     )
@@ -84,6 +84,6 @@ def _loses_guards(whole: Whole) -> bool:
     language, guards = language_of(whole.conflict.path), setting.config.guards
     known = set(split_lines(base))
     return not setting.rule.drop_guards and any(
-        line not in known and (side == "hip" or mentions_guard(line, language, guards))
+        line not in known and (side == "hip" or guard_names_in(line, language, guards))
         for line, side in zip(split_lines(fork), line_sides(fork, language, guards), strict=True)
     )

@@ -28,7 +28,7 @@ def decide(
     outside = GitSurroundings(session, plan, tree, texts, paths)
 
     def setting(path: str) -> Setting:
-        return Setting(config, rule_for(config.rules, path), outside)
+        return Setting(config, rule_for(config.rules, path), outside, session.runners_up)
 
     def settled(conflict: TextConflict) -> DecidedFile:
         def plain(file: TextConflict) -> DecidedFile:

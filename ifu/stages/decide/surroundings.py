@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
@@ -36,8 +36,8 @@ class GitSurroundings:
         self._past = PastResolutions(self._store, self._versions, list(self._files))
         self._attempts = Attempts(session.repo, plan)
         self._moves = Moves(self._store, plan, withheld_test(session.config))
-        self._resolutions: dict[str, list[Resolution]] = {}
-        self._attempted: dict[str, list[Resolution]] = {}
+        self._resolutions, self._attempted = cache(self._past.of), cache(self._attempts.of)
+        self._clean_parts = cache(self._join_clean_parts)
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
         self.notes: list[str] = []
 
@@ -58,14 +58,10 @@ class GitSurroundings:
         return pin_contains(self._session.repo, path, newer, older)
 
     def resolutions(self, path: str) -> list[Resolution]:
-        if path not in self._resolutions:
-            self._resolutions[path] = self._past.of(path)
-        return self._resolutions[path]
+        return self._resolutions(path)
 
     def attempted(self, path: str) -> list[Resolution]:
-        if path not in self._attempted:
-            self._attempted[path] = self._attempts.of(path)
-        return self._attempted[path]
+        return self._attempted(path)
 
     def habits(self, path: str) -> Habits:
         earlier = self.resolutions(path)
@@ -79,12 +75,15 @@ class GitSurroundings:
     def destinations(self, path: str, probes: Sequence[bytes]) -> dict[str, bytes]:
         found = {}
         for name in self._moves.destinations(path, probes):
-            if file := self._files.get(name):
-                # A patch may not reach into a hunk, or across one.
-                found[name] = b"\0\n".join(p for p in file.segments if isinstance(p, bytes))
+            if name in self._files:
+                found[name] = self._clean_parts(name)
             elif name != path and (data := self.content(self._store.entry(self.tree, name))):
                 found[name] = data
         return found
+
+    def _join_clean_parts(self, path: str) -> bytes:
+        """With a line that matches nothing for each hunk: a patch may not reach across one."""
+        return b"\0\n".join(p for p in self._files[path].segments if isinstance(p, bytes))
 
     def content(self, entry: Entry | None) -> bytes:
         return small_file(self._store, entry)
