@@ -132,7 +132,7 @@ def _is_python_use(
         )
         is_bare = not owners and code[end : end + 1] != b"="
         return is_bare and not (is_local or is_target or text.module.shadows(name, at))
-    if owners and (text.probes(name) or text.module.shadows(owners[0], at)):
+    if owners and (name in text.probed or text.module.shadows(owners[0], at)):
         return False
     for each in text.module.imports:
         if each.bound == owners[0] if owners else each.offset == at and each.name:

@@ -188,7 +188,11 @@ def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
             lines = [
                 text.line_at(at) for at in uses if text.code[at - 1] == ord(".") or at in imported
             ]
-            if not lines or text.probes(name) or any(merged.search("result", "c", b'"%s"' % name)):
+            if (
+                not lines
+                or name in text.probed
+                or any(merged.search("result", "c", b'"%s"' % name))
+            ):
                 continue
             if any(merged.search("result", "c", b'"%s(' % name)) or any(
                 merged.search("result", "python", b"def %s(" % name)

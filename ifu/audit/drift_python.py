@@ -89,7 +89,7 @@ class _Reader:
 
     def _use(self, reference: Reference, now: Found, is_bound: bool) -> Drift | None:
         if isinstance(now, Missing):
-            if self.text.probes(now.name):
+            if now.name in self.text.probed:
                 return None
             return self._gone(self.references.resolve(self.before, reference)[0], now)
         if not reference.is_call or not isinstance(now, Place) or not now.scope:

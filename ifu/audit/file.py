@@ -111,11 +111,9 @@ class File:
     @cached_property
     def own_statement_lines(self) -> list[int]:
         """With the first lines of the Python calls that the fork added an argument to."""
-        own = set(self.own_lines)
-        lines = self.text.code_lines if own else []
-        heads = set()
+        own, heads = set(self.own_lines), set()
         for line in own:
-            while line and line - 1 not in own and lines[line - 1].rstrip().endswith((b",", b"(")):
+            while line and line - 1 not in own and _continues(self.text.lines[line - 1]):
                 line -= 1
             heads.add(line)
         return sorted(own | heads)
@@ -149,3 +147,7 @@ class File:
         now, before = Counter(self.text.lines), Counter(self.fork.lines)
         fresh = {line for line, times in now.items() - before.items() if times > before[line]}
         return b"\n".join(filter(fresh.__contains__, self.text.lines))
+
+
+def _continues(line: bytes) -> bool:
+    return line.partition(b"#")[0].rstrip().endswith((b",", b"("))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ifu.audit.file import File
@@ -20,7 +20,7 @@ _YAML_BLOCK = re.compile(rb"\n( *+)(?:(?=- )|[\w-]+:(?= *\n))")
 
 @lru_cache(maxsize=4096)
 def focused(file: File) -> Text:
-    """The result without the Python functions or YAML blocks that are just as upstream has them.
+    """The result without the Python functions or YAML blocks that are just as a parent has them.
 
     Line numbers stay. If that does not parse, it is the whole file.
     """
@@ -29,23 +29,41 @@ def focused(file: File) -> Text:
         return text
     if not file.upstream:
         return text
-    places = [
+    is_edited = _holds_any(
         offset
         for edit in file.upstream.edits_to(text)
         for offset in text.offsets[max(edit.new_start - 1, 0) : edit.new_end + 1]
-    ]
-    if file.language == "python":
-        places += [offset for word in (*_unbound(file), b"global") for offset in text.find(word)]
-    return around(text, file.path, places)
-
-
-def around(text: Text, path: str, offsets: list[int]) -> Text:
-    """Without the functions or blocks that hold none of these offsets, if that parses."""
-    places = sorted(offsets)
+    )
+    if file.language == "yaml":
+        return _keeping(text, file.path, is_edited)
+    words = {b"global", *_unbound(text, file.upstream), *_unbound(text, file.fork)}
+    is_at_risk = _holds_any(offset for word in words for offset in text.find(word))
 
     def keep(start: int, end: int) -> bool:
-        return bisect_left(places, start) < bisect_left(places, end)
+        is_new = is_edited(start, end) and not _is_whole_in(file.fork, text, start, end)
+        return is_new or is_at_risk(start, end)
 
+    return _keeping(text, file.path, keep)
+
+
+def _is_whole_in(parent: Text, text: Text, start: int, end: int) -> bool:
+    """With the lines on both sides, since a function can also have been cut short."""
+    before = text.data.rfind(b"\n", 0, len(text.data[:start].rstrip())) + 1
+    after = text.data.find(b"\n", end + 1)
+    return text.data[before : after if after >= 0 else None] in parent.data
+
+
+def around(text: Text, path: str, offsets: Iterable[int]) -> Text:
+    """Without the functions that hold none of these offsets, if that parses."""
+    return _keeping(text, path, _holds_any(offsets))
+
+
+def _holds_any(offsets: Iterable[int]) -> Callable[[int, int], bool]:
+    places = sorted(offsets)
+    return lambda start, end: bisect_left(places, start) < bisect_left(places, end)
+
+
+def _keeping(text: Text, path: str, keep: Callable[[int, int], bool]) -> Text:
     if text.language == "python":
         small = skeleton(text.data, text.code, text.module.scopes, keep)
     else:
@@ -53,13 +71,12 @@ def around(text: Text, path: str, offsets: list[int]) -> Text:
     return text if syntax_error(path, small) else text.with_data(small)
 
 
-def _unbound(file: File) -> list[bytes]:
-    """The names that upstream's version binds at the top level, and the result does not."""
-    text, upstream = file.text, file.upstream
-    lost = (line for e in upstream.edits_to(text) for line in upstream.lines[e.start : e.end])
+def _unbound(text: Text, parent: Text) -> list[bytes]:
+    """The names that a parent binds at the top level, and the result does not."""
+    lost = (line for e in parent.edits_to(text) for line in parent.lines[e.start : e.end])
     words = words_of(b" ".join(found[0] for line in lost if (found := _BINDS.match(line))))
-    outer = [name for name in words if name not in text.module.names()]
-    return [name for name in outer if name in upstream.module.names()]
+    outer = [name for name in words if name not in text.module.names() and name in text.words]
+    return [name for name in outer if name in parent.module.names()]
 
 
 def _without_blocks(data: bytes, keep: Callable[[int, int], bool]) -> bytes:

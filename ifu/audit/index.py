@@ -7,12 +7,13 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 # Building the index costs about as much as this many passes.
-_FREE_PASSES = 200
+_FREE_PASSES = 2000
 
 
 class Index(Generic[T]):
     def __init__(self, items: Iterable[T], keys: Callable[[T], set[bytes]]) -> None:
-        self._items, self._keys, self._passes = items, keys, 0
+        self._items, self._keys = items, keys
+        self._found: dict[bytes, list[T]] = {}
 
     @cached_property
     def _listed(self) -> list[tuple[T, set[bytes]]]:
@@ -27,7 +28,8 @@ class Index(Generic[T]):
         return found
 
     def __getitem__(self, key: bytes) -> list[T]:
-        self._passes += 1
-        if self._passes <= _FREE_PASSES:
-            return [item for item, keys in self._listed if key in keys]
-        return self._inverted.get(key, [])
+        if len(self._found) >= _FREE_PASSES:
+            return self._inverted.get(key, [])
+        if key not in self._found:
+            self._found[key] = [item for item, keys in self._listed if key in keys]
+        return self._found[key]

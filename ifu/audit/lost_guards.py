@@ -11,7 +11,7 @@ from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.audit.vocabulary import CUDA_NAME, Use
 from ifu.syntax.guards import Guard
-from ifu.syntax.words import squeeze, words_of
+from ifu.syntax.words import squeeze, squeezed_lines, words_of
 
 # A shorter line, such as `return out;`, says nothing about where a block went.
 _SHORTEST_TELLING = 10
@@ -69,7 +69,7 @@ def _lost_hip_arm(fork: Text, guard: Guard, result: Text) -> bool:
     """An arm that only includes headers may have given way to the hipify map."""
     lines = [n for arm in guard.arms if arm.side == "hip" for n in range(arm.start, arm.end)]
     code = [n for n in lines if fork.code_lines[n].strip() and not fork.is_include(n)]
-    kept = squeeze(result.data)
+    kept = squeeze(result.data) if code else b""
     return 2 * sum(squeeze(fork.lines[line]) not in kept for line in code) > len(code)
 
 
@@ -83,12 +83,11 @@ def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, l
         if len(squeeze(fork.code_lines[line])) >= _SHORTEST_TELLING
     } - _shared(fork).keys()
     if home.is_settled and home.upstream:
-        text = home.text
-        held -= {squeeze(line) for at, line in enumerate(text.lines) if not text.on_hip(at)}
+        held -= _cuda_lines(home.text)
         if lines := _found(home, held):
             yield home, lines
             return
-    held -= set(map(squeeze, home.upstream.lines))
+    held -= set(squeezed_lines(home.upstream.data))
     for file in merged.holders_of(home, held):
         if len(lines := _found(file, held)) > 1 or (lines and file.is_new):
             yield file, lines
@@ -103,4 +102,9 @@ def _found(file: File, held: set[bytes]) -> list[int]:
 
 @lru_cache(maxsize=256)
 def _shared(text: Text) -> dict[bytes, int]:
-    return {squeeze(line): at for at, line in enumerate(text.lines) if text.on_hip(at)}
+    return {line: at for at, line in enumerate(squeezed_lines(text.data)) if at not in text.off_hip}
+
+
+@lru_cache(maxsize=1)
+def _cuda_lines(text: Text) -> set[bytes]:
+    return {squeeze(text.lines[line]) for line in text.off_hip}

@@ -6,12 +6,7 @@ from collections import Counter
 from ifu.audit.text import Text
 from ifu.merge.sides import Sides
 
-_MARKER = re.compile(rb"(?m)^([<|=>])\1{6,}(?: .*)?$")
-_RUNS = tuple(sign * 7 for sign in (b"<", b"|", b"=", b">"))
-
-
-def has_lookalike(data: bytes) -> bool:
-    return any(b"\n" + run in data or data.startswith(run) for run in _RUNS)
+_MARKER = re.compile(rb"\n(([<|=>])\2{6,}(?: .*)?)(?![^\n])")
 
 
 def new_markers(text: Text, parents: Sides[Text]) -> list[int]:
@@ -34,9 +29,10 @@ def new_markers(text: Text, parents: Sides[Text]) -> list[int]:
 def _markers(text: Text) -> list[int]:
     found: list[int] = []
     size = 0  # of the open block's markers
-    for marker in _MARKER.finditer(text.data):
+    # With a newline in front, a match starts at its line's offset in the text.
+    for marker in _MARKER.finditer(b"\n" + text.data):
         line = text.line_at(marker.start())
-        run, _, label = marker[0].partition(b" ")
+        run, _, label = marker[1].partition(b" ")
         if run.startswith(b"=") or not label.strip(b"<|> "):
             # With no label it may be a heading's underline, unless it stands in code.
             is_code = text.language in ("c", "python", "cmake") and text.code.startswith(
@@ -56,3 +52,7 @@ def one_arm(text: Text, markers: list[int], arm: bytes) -> Text:
         end = line + 1 if lines[line][:1] in (arm, b">") else following
         lines[line:end] = [b""] * (end - line)
     return text.with_data(b"\n".join(lines))
+
+
+def has_lookalike(data: bytes) -> bool:
+    return bool(_MARKER.search(b"\n" + data))

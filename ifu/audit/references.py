@@ -11,7 +11,7 @@ from ifu.syntax.outline import Scope
 
 _CHAIN = re.compile(rb"(?<![\w.])(def +)?([A-Za-z_]\w*+)((?:\.\w+)*+)(\()?")
 _ON_RESULT = re.compile(rb"(?<![\w.])()([A-Za-z_][\w.]*+\([^()]*\))((?:\.\w+)++)(\()?")
-_TYPED = re.compile(rb"[\s(,](\w++)(?: += *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
+_TYPED = re.compile(rb"(?<![^\s(,])\w++(?: += *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
 
 
 class Reference(NamedTuple):
@@ -30,7 +30,8 @@ class References:
         self._file, self._text, self._now = file, file.text, now
         self._paths = {now: file.path, before: file.path if not file.is_new else file.paths.fork}
         self._imports = {each.bound: each for each in file.text.module.imports}
-        self._types = cache(self._read_types)
+        self._named = cache(self._find_named)
+        self._type_of = cache(self._read_type)
 
     @cached_property
     def on_own_lines(self) -> list[Reference]:
@@ -59,7 +60,10 @@ class References:
         start = self._named(modules, first)
         if start and not self._text.module.shadows(first, reference.start):
             return modules.follow(start, names), False
-        kind = first.partition(b"(")[0] if b"(" in first else names and self._type_of(reference)
+        kind, is_call, _ = first.partition(b"(")
+        if not is_call:
+            scope = self._text.module.scope_at(reference.start)
+            kind = self._type_of(scope, first) if names else b""
         if not kind:
             return None, False
         head, *rest = kind.split(b".")
@@ -82,7 +86,7 @@ class References:
         found = modules.member(Place(self._paths[modules]), owner.name)
         return found if isinstance(found, Place) and found.scope else None
 
-    def _named(self, modules: Modules, name: bytes) -> Found:
+    def _find_named(self, modules: Modules, name: bytes) -> Found:
         path = self._paths[modules]
         if name in self._imports:
             return modules.imported(path, self._imports[name])
@@ -91,15 +95,10 @@ class References:
         found = modules.member(Place(path), name) if name in names or b"*" in names else None
         return found if isinstance(found, Place) or b"*" in names else None
 
-    def _type_of(self, reference: Reference) -> bytes:
+    def _read_type(self, scope: Scope | None, variable: bytes) -> bytes:
         """From `x = Class(...)` or `x: Class`, if the function says just one thing."""
-        said = self._types(self._text.module.scope_at(reference.start)).get(reference.first, ())
-        return next(iter(said)) if len(said) == 1 else b""
-
-    def _read_types(self, scope: Scope | None) -> dict[bytes, set[bytes]]:
-        code = self._text.code
-        found: dict[bytes, set[bytes]] = {}
-        body = code[scope.start : scope.end] if scope else b"\n" + code
-        for variable, constructor, annotation in _TYPED.findall(body):
-            found.setdefault(variable, set()).add(constructor or annotation)
-        return found
+        text = self._text
+        spots = text.spots(variable, scope.start, scope.end) if scope else text.spots(variable)
+        found = (_TYPED.match(text.code, at) for at in spots)
+        said = {each[1] or each[2] or b"" for each in found if each}
+        return said.pop() if len(said) == 1 else b""

@@ -98,17 +98,18 @@ def findings_of(
     settings = merged.settings
     # Several files can lead to one place. The most severe hit speaks for them.
     by_place: dict[object, tuple[CheckName, Hit]] = {}
-    for name, hit in sorted((found for each in checked for found in each.hits), key=_order):
-        by_place.setdefault((name, hit.path, hit.line, hit.subject), (name, hit))
-    hits = list(by_place.values())
+    for name, hit in (found for each in checked for found in each.hits):
+        place = (name, hit.path, hit.line, hit.subject)
+        by_place[place] = min((name, hit), by_place.get(place, (name, hit)), key=_order)
+    hits = sorted(by_place.values(), key=_order)
     commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])
     seen: Counter[str] = Counter()
     findings = []
     for (name, hit), commit in zip(hits, commits, strict=True):
         seen[key := f"{name}\0{hit.path}\0{hit.subject}"] += 1
         identity = sha1(encode(f"{key}\0{seen[key]}")).hexdigest()[:8]
-        place = (name, hit.severity, hit.path, hit.line)
-        findings.append(Finding(*place, hit.message, hit.evidence, commit, hit.fix, identity))
+        head = (name, hit.severity, hit.path, hit.line)
+        findings.append(Finding(*head, hit.message, hit.evidence, commit, hit.fix, identity))
     standing, waived, stale = apply_waivers(findings, settings.waivers)
     standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
     unread = merged.unchecked.union(*(each.unread for each in checked))

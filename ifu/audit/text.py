@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import accumulate, compress, count
 from operator import add
 
 from ifu.audit.quoting import shortened, shown
@@ -25,6 +25,7 @@ _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
 _AFTER_NAME = re.compile(rb"\s*(?:[(=;\[{]|:(?!:))")
+_PROBE = re.compile(rb"""attr\((?<=(?:has|get)attr\()[^()]*?,\s*["'](\w+)["']""")
 _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
 
 
@@ -36,6 +37,7 @@ class Text:
         self.data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
         self.language = language
         self._guards = guards
+        self._found: dict[bytes, list[int]] = {}
         self._edits: dict[Text, list[Edit]] = {}
 
     def __bool__(self) -> bool:
@@ -97,7 +99,9 @@ class Text:
 
     def find(self, word: bytes) -> list[int]:
         """The offsets of a whole word in code."""
-        return [at for at in self.spots(word) if self.code.startswith(word, at)]
+        if word not in self._found:
+            self._found[word] = [at for at in self.spots(word) if self.code.startswith(word, at)]
+        return self._found[word]
 
     def uses_on_hip(self, word: bytes) -> list[int]:
         return [line for line in map(self.line_at, self.find(word)) if self.on_hip(line)]
@@ -133,7 +137,11 @@ class Text:
 
     def on_hip(self, line: int) -> bool:
         """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
-        return self.sides[line] != "cuda" and line not in self._deciding
+        return line not in self.off_hip
+
+    @cached_property
+    def off_hip(self) -> set[int]:
+        return self._deciding.union(compress(count(), map("cuda".__eq__, self.sides)))
 
     def is_shared(self, line: int) -> bool:
         """On HIP, and not in an arm that was written for it."""
@@ -148,10 +156,10 @@ class Text:
         arms = optional_arms(self.data, self._guards.c.hip) if self.language == "c" else ()
         return [range(arm.start, arm.end) for arm in arms]
 
-    def probes(self, name: bytes) -> bool:
-        """Python that asks whether an attribute exists is ready for it not to."""
-        asks = rb"""(?:has|get)attr\([^()]*,\s*["']%s["']""" % re.escape(name)
-        return b"attr(" in self.data and bool(re.search(asks, self.data))
+    @cached_property
+    def probed(self) -> set[bytes]:
+        """The attributes that Python asks after. It is ready for them not to exist."""
+        return set(_PROBE.findall(self.data))
 
     def is_condition(self, line: int) -> bool:
         """A directive that may name a macro which does not exist."""
@@ -203,6 +211,8 @@ class Text:
     @cached_property
     def bindings(self) -> list[tuple[int, bytes]]:
         """The names that it gives to Python."""
+        if not any(sign in self.data for sign in c_api.BINDING_SIGNS):
+            return []
         return [(self.line_at(m.start(1)), m[1]) for m in self.in_code(c_api.BINDING)]
 
     def in_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
@@ -220,9 +230,7 @@ class Text:
         return [each for each in self.symbols if each.kind != "macro"]
 
     def declarations(self, name: bytes) -> list[c_api.Symbol]:
-        if name not in self.data:
-            return []
-        return self._symbols_by_name.get(name, [])
+        return self._symbols_by_name.get(name, []) if self.find(name) else []
 
     @cached_property
     def _symbols_by_name(self) -> dict[bytes, list[c_api.Symbol]]:

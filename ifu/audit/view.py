@@ -14,7 +14,7 @@ from ifu.audit.trees import Trees
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.syntax.languages import Language
-from ifu.syntax.words import squeeze
+from ifu.syntax.words import squeezed_lines
 
 _MOST_HOMES = 20
 
@@ -52,7 +52,7 @@ class View(Merged):
 
     def _index_arrivals(self, language: Language | None) -> Index[File]:
         files = (file for file in self._in_view(language) if file.is_changed)
-        return Index(files, lambda file: set(map(squeeze, file.arrived.split(b"\n"))))
+        return Index(files, lambda file: set(squeezed_lines(file.arrived)))
 
     @cached_property
     def builds(self) -> Builds:

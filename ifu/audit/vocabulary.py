@@ -55,7 +55,7 @@ def looks_like_cuda(use: Use) -> bool:
 
 def lines_of(text: Text, use: Use) -> list[int]:
     """On either platform."""
-    if use.name not in text.data:
+    if use.kind != "name" and use.name not in text.data:
         return []
     if use.kind == "include":
         return [line for line, written in text.includes if written == use.name]

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -67,8 +68,11 @@ def main(args: list[str] | None = None) -> None:
     # Nearly all objects live to the end, so looking for garbage among them is wasted time.
     gc.set_threshold(200_000)
     status = invoke(args)
-    gc.freeze()
-    sys.exit(status)
+    # Taking Python's modules and objects apart would only delay the end.
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 def invoke(args: list[str] | None) -> int:

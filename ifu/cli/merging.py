@@ -1,12 +1,12 @@
 """What `merge` and `report` share, so that one predicts the other."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from ifu.cli import options
-from ifu.cli.startup import importing
 
 if TYPE_CHECKING:
     from ifu.merge.plan import Plan
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ifu.stages.session import Session
 
 
+# On a small merge, imports take as long as everything else.
+_NEEDED_NEXT = ("pygit2", "ifu.stages.merge.merge", "pathspec", "ifu.stages.decide.decide")
 _OPTIONS = (
     options.repo,
     options.config,
@@ -56,15 +58,10 @@ class Arguments(NamedTuple):
 
         session = options.open_session(self.repo, self.config, self.fork, self.target)
         session = replace(session, runners_up=runners_up)
+        from ifu.stages.parallel import meanwhile
         from ifu.stages.plan.plan import Request, make_plan
 
-        with importing(
-            "pygit2",
-            "ifu.stages.merge.merge",
-            "ifu.cli.output",
-            "ifu.stages.decide.decide",
-            "ifu.audit.run",
-        ):
+        with meanwhile(lambda: [import_module(name) for name in _NEEDED_NEXT]):
             plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.stages.merge.merge import MergeOptions
 

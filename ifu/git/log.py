@@ -9,8 +9,8 @@ from ifu.merge.sides import Commit
 from ifu.value import decode, encode
 
 _MOST_PATHSPECS = 64
-_FORMAT = "--format=%H%x00%P%x00%an%x00%as%x00%s"
-_HEAD = re.compile(r"(\w{40})\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0\n?")
+_FORMAT = "--format=%H %ct%x00%P%x00%an%x00%as%x00%s"
+_HEAD = re.compile(r"(\w{40}) (\d*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0\n?")
 
 
 def search(store: Store, pattern: str, *arguments: str) -> list[Commit]:
@@ -41,8 +41,9 @@ def walk(
         while change := CHANGE.match(output, at):
             found.append(to_change(change.groups("")))
             at = change.end()
-        sha, parents, author, date, subject = head.groups()
-        listed.append(Commit(sha, tuple(parents.split()), author, date, subject, tuple(found)))
+        sha, time, parents, author, date, subject = head.groups()
+        facts = (tuple(parents.split()), author, date, subject, tuple(found), int(time or 0))
+        listed.append(Commit(sha, *facts))
     return listed
 
 

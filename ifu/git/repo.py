@@ -13,6 +13,7 @@ from ifu.value import decode, encode
 if TYPE_CHECKING:
     from ifu.git.store import Store
 
+_FEWEST_PACKED = 100
 _FALLBACK_IDENTITY = ("-c", "user.name=ifu", "-c", "user.email=ifu@localhost")
 
 
@@ -66,7 +67,7 @@ class Repo:
                 "This clone is treeless, and a merge needs the trees.",
                 f"Run `git config {key} blob:none`, then `git fetch --refetch`.",
             )
-        return Store(self.git_dir, self.fetch_objects)
+        return Store(self.git_dir, self.fetch_objects if self.promisor else None)
 
     def close(self) -> None:
         """Drop the scratch objects. `store` starts afresh if it is used again."""
@@ -139,19 +140,19 @@ class Repo:
         promising = (r for r in self.remotes if self.settings.get(f"remote.{r}.promisor") == "true")
         return next(promising, self.settings.get("extensions.partialclone"))
 
-    def fetch_objects(self, oids: Iterable[str]) -> bool:
-        """Get missing objects in one batch. False if there is no remote to ask."""
-        if self.promisor is None:
-            return False
+    def fetch_objects(self, oids: Iterable[str]) -> None:
+        """Get what a partial clone lacks, in one batch."""
         from ifu.git.remote import Remote
 
+        assert self.promisor is not None
         Remote(self, self.promisor).fetch_objects(oids)
-        return True
 
     def keep(self, tree: str) -> None:
-        """Copy a tree out of the scratch store."""
-        if pack := self.store.pack_new_objects(tree):
-            self.git("unpack-objects", "-q", stdin=pack)
+        """Copy a tree out of the scratch store. Many objects stay a pack, as after a fetch."""
+        if objects := self.store.new_objects(tree):
+            many = len(objects) >= _FEWEST_PACKED
+            command = ("index-pack", "--stdin") if many else ("unpack-objects", "-q")
+            self.git(*command, stdin=self.store.pack(objects))
 
     def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
         """No ref moves."""

@@ -24,6 +24,8 @@ from ifu.value import decode, encode
 if TYPE_CHECKING:
     import pygit2
 
+Fetch = Callable[[Iterable[str]], None]
+
 _BLOB, _TREE, _COMMIT = 3, 2, 1
 _CONFIG = f"""\
 [core]
@@ -41,7 +43,8 @@ default = text
 
 
 class Store:
-    def __init__(self, git_dir: Path, fetch_objects: Callable[[Iterable[str]], bool]) -> None:
+    def __init__(self, git_dir: Path, fetch_objects: Fetch | None) -> None:
+        """`fetch_objects` is for a partial clone that has a remote to ask."""
         self.path = Path(tempfile.mkdtemp(prefix="ifu-"))
         self._fetch_objects = fetch_objects
         self._environment = isolated_environment() | {"GIT_DIR": str(self.path)}
@@ -88,6 +91,8 @@ class Store:
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
         """In a partial clone, get these blobs in one batch instead of one by one."""
+        if self._fetch_objects is None:
+            return
         missing = {e.oid for e in entries if e and e.mode != SUBMODULE and not self.has(e.oid)}
         if missing:
             self._fetch_objects(missing)
@@ -102,7 +107,10 @@ class Store:
         try:
             data: bytes | None = self._objects.odb.read(oid)[1]
         except KeyError:
-            data = self._objects.odb.read(oid)[1] if self._fetch_objects([oid]) else None
+            data = None
+            if self._fetch_objects:
+                self._fetch_objects([oid])
+                data = self._objects.odb.read(oid)[1]
         if keep:
             self._blobs[oid] = data
         return data
@@ -236,8 +244,8 @@ class Store:
                 del entries[name]
         return str(self._objects.odb.write(_TREE, raw.format_tree(entries))) if entries else None
 
-    def pack_new_objects(self, tree: str) -> bytes:
-        """A pack of what the tree needs and only the scratch repository has."""
+    def new_objects(self, tree: str) -> set[str]:
+        """What the tree needs and only the scratch repository has."""
         loose = {file.parent.name + file.name for file in self.path.glob("objects/??/*")}
         wanted, pending = set(), [Entry(FOLDER, tree)]
         while pending:
@@ -246,9 +254,10 @@ class Store:
                 wanted.add(oid)
                 if mode == FOLDER:
                     pending += raw.parse_tree(self._objects.odb.read(oid)[1]).values()
-        if not wanted:
-            return b""
-        names = "".join(f"{oid}\n" for oid in wanted).encode()
+        return wanted
+
+    def pack(self, objects: Iterable[str]) -> bytes:
+        names = "".join(f"{oid}\n" for oid in objects).encode()
         return self.git(
             "pack-objects", "-q", "--stdout", "--window=0", "--compression=0", stdin=names
         )

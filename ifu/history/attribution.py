@@ -107,18 +107,17 @@ class History:
         plain = [step.commit for step in self._steps.get(path, ())]
         return plain or [merge for merge, _, _ in self._resolutions(path)]
 
-    def changing(self, path: str, needle: bytes) -> list[Commit]:
+    def changing(self, path: str, needle: bytes) -> Iterator[Commit]:
         """Those that change how often `needle` occurs, like `git log -S`. Newest first."""
-        found = []
+        is_found = False
         for step in self._fetched_steps.get(path, ()):
             old, new = self._content(step.old), self._content(step.new)
             if old is not None and new is not None and old.count(needle) != new.count(needle):
-                found.append(step.commit)
-        return found or [
-            merge
-            for merge, merged, parents in self._resolutions(path)
-            if merged.count(needle) not in (parent.count(needle) for parent in parents)
-        ]
+                is_found = True
+                yield step.commit
+        for merge, merged, parents in () if is_found else self._resolutions(path):
+            if merged.count(needle) not in (parent.count(needle) for parent in parents):
+                yield merge
 
     def behind(
         self, path: str, spans: Sequence[range], text: bytes | None = None

@@ -56,6 +56,7 @@ class Commit(NamedTuple):
     date: str  # YYYY-MM-DD
     subject: str
     changes: tuple[Change, ...] = ()
+    time: int = 0  # when it was committed, in seconds
 
 
 def side_of(hunk: Sides[bytes], text: bytes) -> SideName | None:

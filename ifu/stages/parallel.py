@@ -8,10 +8,11 @@ import mmap
 import os
 import pickle
 import signal
+import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import IO, TypeVar
 
@@ -20,19 +21,21 @@ Result = TypeVar("Result")
 
 # Each further worker parses again what the others have, and holds it in memory.
 _MOST_WORKERS = 4
+# The default of 5 ms would be paid several times for each git process.
+_SWITCH_SECONDS = 0.0002
 
 
 def in_parallel(
     work: Callable[[Item], Result],
     items: Sequence[Item],
-    first: Callable[[], object] | None = None,
+    spare: Iterator[object] | None = None,
 ) -> list[Result]:
     """Like `map`. `work` may be repeated, and its side effects lost.
 
     Workers start at the two ends and meet, so put slow items there, and keep together those that
-    read the same files. `first` is what this process does before it joins in.
+    read the same files. This process takes steps of `spare` while it waits for the others.
     """
-    workers = min(len(items) + bool(first), os.cpu_count() or 1, _MOST_WORKERS)
+    workers = min(len(items) + bool(spare), os.cpu_count() or 1, _MOST_WORKERS)
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
@@ -53,16 +56,33 @@ def in_parallel(
         for worker in range(1, workers):
             output = stack.enter_context(tempfile.TemporaryFile())
             running[_start(partial(share, worker), output)] = output
-        if first:
-            first()
-        done = share(0)
+        done = share(0) if len(items) > 1 else {}
         for process, result in list(running.items()):
-            failed = os.waitpid(process, 0)[1]
+            failed = _wait(process, spare or iter(()))
             del running[process]
             result.seek(0)
             done |= {} if failed else pickle.load(result)
     # What a worker failed at is done again here, where its error can be raised.
     return [done[n] if n in done else work(item) for n, item in enumerate(items)]
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Warm a cache in a thread, while git works. An error comes again when the work is needed."""
+
+    def quietly() -> None:
+        with suppress(Exception):
+            work()
+
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    thread = threading.Thread(target=quietly)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+        sys.setswitchinterval(usual)
 
 
 def _route(worker: int, workers: int, count: int) -> list[int]:
@@ -81,6 +101,15 @@ def _start(share: Callable[[], object], output: IO[bytes]) -> int:
         os._exit(0)
     finally:
         os._exit(1)
+
+
+def _wait(process: int, spare: Iterator[object]) -> int:
+    """Its status."""
+    for _ in spare:
+        ended, status = os.waitpid(process, os.WNOHANG)
+        if ended:
+            return status
+    return os.waitpid(process, 0)[1]
 
 
 def _stop(running: Iterable[int]) -> None:

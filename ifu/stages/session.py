@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -40,12 +40,12 @@ class Session(Value, frozen=True):
         self,
         work: Callable[[Item], Result],
         items: Sequence[Item],
-        first: Callable[[], object] | None = None,
+        spare: Iterator[object] | None = None,
     ) -> list[Result]:
         """Pure work, on several cores. Not in a partial clone, where a read may start a fetch."""
         from ifu.stages.parallel import in_parallel
 
-        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items, first)
+        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items, spare)
 
     @property
     def today(self) -> date:

@@ -15,6 +15,7 @@ BINDING = re.compile(
     rb'(?:\.(?:def(?!_submodule)\w*|value|attr)\s*\(|(?:class_|enum_)<[^;"]*?\(\s*\w+\s*,)\s*"(\w+)[("]'
 )
 
+BINDING_SIGNS = (b".def", b".value", b".attr", b"class_<", b"enum_<")
 _PIECE = re.compile(rb"[{};]|#[ \t]*(\w*)((?:\\\n|[^\n])*)")
 _MACRO = re.compile(rb"\s*(\w+)(?:\(([^()]*)\))?")
 _OPEN_SCOPE = re.compile(rb'\bnamespace\b[\w\s:]*$|\bextern\s*"+\s*$')

@@ -56,6 +56,8 @@ def closing(code: bytes, opening: int) -> int:
 def decorators_start(code: bytes, scope: Scope) -> int:
     """The offset of the first decorator's line, or of the scope's own."""
     start = at = scope.start
+    if code.find(b"@", max(code.rfind(b"def ", 0, at), 0), at) < 0:
+        return start
     while at > 0:
         at = code.rfind(b"\n", 0, at - 1) + 1
         line = code[at : code.find(b"\n", at)]

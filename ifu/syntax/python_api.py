@@ -105,6 +105,8 @@ class Module:
     def __init__(self, code: bytes) -> None:
         self.code = code
         self._locals = cache(self._read_locals)
+        self.signature = cache(self._read_signature)
+        self._names: dict[Scope | None, dict[bytes, list[Scope | Import | int]]] = {}
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -120,10 +122,6 @@ class Module:
         for scope in self.scopes:
             inside.setdefault(scope.parent, []).append(scope)
         return inside
-
-    @cached_property
-    def _names(self) -> dict[Scope | None, dict[bytes, list[Scope | Import | int]]]:
-        return {}
 
     def names(self, owner: Scope | None = None) -> dict[bytes, list[Scope | Import | int]]:
         """Each way that the module or a class binds each name; an assignment by its offset."""
@@ -162,7 +160,12 @@ class Module:
         scope = self.scope_at(offset)
         if scope is None or scope.is_class:
             return False
-        return name in self._locals(scope)
+        # A name that is only ever called, or followed by a dot, is bound nowhere here.
+        bare, dotted, called, defined = (
+            self.code.count(text, scope.start, scope.end)
+            for text in (name, name + b".", name + b"(", b"def " + name)
+        )
+        return (bare > dotted + called or defined > 0) and name in self._locals(scope)
 
     def _read_locals(self, scope: Scope) -> set[bytes]:
         body = self.code[scope.start : scope.end]
@@ -192,7 +195,7 @@ class Module:
             rb"@([\w.]+)", self.code[decorators_start(self.code, scope) : scope.start]
         )
 
-    def signature(self, function: Scope, bound: bool = True) -> Signature | None:
+    def _read_signature(self, function: Scope, bound: bool = True) -> Signature | None:
         """None if a decorator may have changed it. `bound` leaves out a method's `self`."""
         decorators = self.decorators(function)
         tree = parse_python(b"def f" + _without_strings(self.brackets(function)) + b":0")

@@ -1,5 +1,6 @@
 """The words of any text, whatever its language."""
 
+_LAYOUT = b" \t\r\f\\,'\"()"
 WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
 
@@ -19,4 +20,8 @@ def names_in(data: bytes) -> set[bytes]:
 
 def squeeze(data: bytes) -> bytes:
     """What no formatter changes."""
-    return data.translate(None, b" \t\n\r\f\\,'\"()")
+    return data.translate(None, _LAYOUT + b"\n")
+
+
+def squeezed_lines(data: bytes) -> list[bytes]:
+    return data.translate(None, _LAYOUT).split(b"\n")

@@ -19,7 +19,7 @@ from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.rules import rule_for
-from ifu.syntax.words import squeeze, words_of
+from ifu.syntax.words import squeezed_lines, words_of
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 _MOST_HEIRS = 3
@@ -159,7 +159,7 @@ def _heirs(merged: View, file: File) -> str:
     """Where the code of a file that is gone now stands."""
     if file.entry:
         return ""
-    lines = {line for line in map(squeeze, file.base.lines) if len(line) >= 2 * SHORTEST_MOVED}
+    lines = {line for line in squeezed_lines(file.base.data) if len(line) >= 2 * SHORTEST_MOVED}
     shares = merged.holders_of(file, lines)
     heirs = [
         heir.path for heir, share in shares.most_common(_MOST_HEIRS) if share * 20 > len(lines)

@@ -10,7 +10,7 @@ from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.merge.diff import edits, similarity
-from ifu.syntax.words import squeeze
+from ifu.syntax.words import squeeze, squeezed_lines
 
 _PLATFORM_IN_PATH = re.compile(r"(?i)[_-](?:rocm|hip|amd)(?![a-z])|(?<![a-z])(?:rocm|hip|amd)[_/-]")
 _PLATFORM_IN_NAME = re.compile(rb"(?i)cuda|hip|rocm|roc|cu")
@@ -103,11 +103,11 @@ def _twin_file(merged: View, file: File) -> Iterator[Hit]:
     path = next((p for p in paths if p != file.path and p in merged.by_upstream), None)
     if path is None or not (twin := merged.file(path)).base or not twin.upstream:
         return
-    old, own = [*map(squeeze, twin.base.code_lines)], set(map(squeeze, file.text.code_lines))
+    old, own = squeezed_lines(twin.base.code), set(squeezed_lines(file.text.code))
     kept = squeeze(twin.upstream.code)
     copied = [
         line
-        for edit in edits(old, [*map(squeeze, twin.upstream.code_lines)])
+        for edit in edits(old, squeezed_lines(twin.upstream.code))
         for line in range(edit.start, edit.end)
         if len(old[line]) > 8 and old[line] in own and old[line] not in kept
     ]

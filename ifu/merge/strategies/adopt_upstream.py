@@ -79,7 +79,7 @@ def _are_entries(tokens: list[Token]) -> bool:
 
 
 def _renamed(site: Site, text: bytes) -> Offer | None:
-    renames = _renames(site.file)
+    renames = _renames(site.file) if text else {}
     code = code_only(site.lead + text, site.file.language)[len(site.lead) :]
     found = [each for each in _PATH.finditer(code) if each[0] in renames]
     if not found:
@@ -104,9 +104,9 @@ def _renames(file: File) -> dict[bytes, bytes]:
         for start, end, new_start, new_end in edits(old, new) if similarity(old, new) > 0.7 else ():
             if end - start == new_end - new_start == 1 and _PATH.match(new[new_start]):
                 swaps.setdefault(old[start], Counter())[new[new_start]] += 1
-    remaining = set(_PATH.findall(file.sides.upstream)) if swaps else set()
     return {
         old: counts.most_common(1)[0][0]
         for old, counts in swaps.items()
-        if names_in(old) and old not in remaining and 2 * max(counts.values()) > counts.total()
+        if names_in(old) and 2 * max(counts.values()) > counts.total()
+        if not any(old in _PATH.findall(line) for line in upstream if old in line)
     }

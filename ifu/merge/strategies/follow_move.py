@@ -1,5 +1,6 @@
 """Carry the fork's edit to where upstream moved the code."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from ifu.syntax.source import split_lines
 _CONTEXT = 5
 _TELLING_BYTES = 12  # a shorter line says nothing about where it came from
 _FEWEST_LINES = 3
+_MOST_SEARCHED = 4
 
 
 class _Piece(NamedTuple):
@@ -91,7 +93,10 @@ def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
 
 def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:
     wanted = _telling(piece.base)
-    counts = {name: len(wanted & _lines_in(data)) for name, data in files.items()}
+    # Whole lines are cheap to count. Only the likeliest files are searched for rewrapped ones too.
+    exact = Counter({name: len(wanted & _lines_in(data)) for name, data in files.items()})
+    likely = dict((+exact).most_common(_MOST_SEARCHED))
+    counts = {name: sum(line in files[name] for line in wanted) for name in files if name in likely}
     best = max(counts.values(), default=0)
     if best < min(_FEWEST_LINES, len(wanted)) or 2 * best < len(wanted) or best < 2:
         return None

@@ -2,17 +2,38 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
 from ifu.audit.model import Cause
+from ifu.audit.text import Text
 from ifu.audit.trees import Version
+from ifu.config.guards import GuardSettings
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
+from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import SUBMODULE, Change, Entry
+from ifu.merge.sides import MAX_FILE_BYTES, SUBMODULE, Change, Entry, is_binary
 from ifu.stages.headers.stamp import missing_headers, touched_paths
 from ifu.stages.session import Session
+from ifu.syntax.languages import Language
+
+# For as long as its store lives, so that every audit of one command shares them.
+_TEXTS: WeakKeyDictionary[Store, dict[object, Text | None]] = WeakKeyDictionary()
+
+
+def text_of(
+    store: Store, oid: str, language: Language | None, guards: GuardSettings
+) -> Text | None:
+    """Empty for a binary file. None if the clone lacks it, or if it is too large."""
+    known, key = _TEXTS.setdefault(store, {}), (oid, language, guards)
+    if key not in known:
+        data = store.read(oid)
+        data = b"" if data and is_binary(data) else data
+        is_readable = data is not None and len(data) <= MAX_FILE_BYTES
+        known[key] = Text(data or b"", language, guards) if is_readable else None
+    return known[key]
 
 
 class StoredTrees:
@@ -41,11 +62,10 @@ class StoredTrees:
         return self._store.files(self._trees[version])
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
-        if self._session.repo.promisor:
-            self._store.prefetch(entries)
+        self._store.prefetch(entries)
 
-    def read(self, oid: str) -> bytes | None:
-        return self._store.read(oid)
+    def text(self, oid: str, language: Language | None) -> Text | None:
+        return text_of(self._store, oid, language, self._session.config.guards)
 
     def is_withheld(self, path: str) -> bool:
         return self._is_withheld(path)
@@ -84,7 +104,8 @@ class StoredTrees:
         def newest(cause: Cause) -> str:
             commits = history.touching(cause.path)
             if len(commits) > 1 and cause.text:
-                commits = history.changing(cause.path, cause.text) or commits
+                return next(history.changing(cause.path, cause.text), commits[0]).sha
             return commits[0].sha if commits else ""
 
-        return [newest(cause) for cause in causes]
+        found = {cause: newest(cause) for cause in sorted(set(causes), key=lambda each: each.path)}
+        return [found[cause] for cause in causes]

@@ -10,6 +10,7 @@ from ifu.merge.options import strategies_of
 from ifu.merge.plan import Plan
 from ifu.merge.settle_file import settle_file
 from ifu.merge.settle_path import settle_path
+from ifu.stages.audit.audit import read_ahead
 from ifu.stages.decide.surroundings import GitSurroundings
 from ifu.stages.session import Session
 from ifu.syntax.languages import language_of
@@ -52,12 +53,11 @@ def decide(
         if uses(file, "reformat"):
             outside.reformatted(file.path)
     pure = [file for file in texts if not uses(file, "regenerate", "command")]
-    pure.sort(key=lambda file: -len(file.segments) * len(file.sides.upstream))
-    python = [file for file in pure if language_of(file.path) == "python"]
-    others = [file for file in pure if language_of(file.path) != "python"]
-    work: list[TextConflict | PathConflict] = [*others, *paths, *reversed(python)]
-    results = list(zip(work, session.spread(answer, work), strict=True))
-    on_paths = tuple(result for _, result in results if isinstance(result, Decision))
+    work = _in_working_order(pure, paths)
+    results = list(zip(work, session.spread(answer, work, read_ahead(session, plan)), strict=True))
+    # One path can have several conflicts.
+    by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
+    on_paths = tuple(by_identity[id(each)] for each in paths)
     decided = {each.path: result for each, result in results if isinstance(result, tuple)}
     # A generated file is rebuilt from the others, so they come first.
     generated = [file for file in texts if uses(file, "regenerate")]
@@ -75,3 +75,19 @@ def decide(
     in_files = zip(texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), config.guards)
     return map_decisions(decisions, patching.checked)
+
+
+def _in_working_order(
+    texts: list[TextConflict], paths: list[PathConflict]
+) -> list[TextConflict | PathConflict]:
+    """Python at one end and the rest at the other, each with its slowest file outermost.
+
+    The slowest of all comes last: this process starts at the front, and has the spare work.
+    """
+    slowest = sorted(texts, key=lambda file: -len(file.segments) * len(file.sides.upstream))
+    is_python = [language_of(file.path) == "python" for file in slowest]
+    front: list[TextConflict] = []
+    back: list[TextConflict] = []
+    for file, kind in zip(slowest, is_python, strict=True):
+        (back if kind == is_python[0] else front).append(file)
+    return [*front, *paths, *reversed(back)]

@@ -13,6 +13,7 @@ from ifu.merge.sides import Sides
 from ifu.report.model import Report
 from ifu.stages.merge.edits import apply_entries
 from ifu.stages.merge.withhold import Withholding
+from ifu.stages.parallel import meanwhile
 from ifu.stages.session import Session
 
 
@@ -33,7 +34,8 @@ def combine(
     upstream = withholding.upstream()
     # Given the base, git need not walk history to find it again.
     is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
-    merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
+    with meanwhile(lambda: _compare_sides(session, plan)):
+        merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     found = replace(
         found,
@@ -52,6 +54,14 @@ def combine(
         withheld=withholding.listing(ids),
         notes=decisions.notes,
     )
+
+
+def _compare_sides(session: Session, plan: Plan) -> None:
+    """The audit will ask what the fork changed, and where upstream moved those files."""
+    store = session.store
+    own = {change.path for change in store.diff(plan.base, plan.fork)}
+    if any(c.path in own and not c.new for c in store.diff(plan.base, plan.upstream)):
+        store.diff(plan.base, plan.upstream, renames=True)
 
 
 def _decide(session: Session, plan: Plan, tree: str, found: Classified, accept: bool) -> Decisions:

@@ -6,6 +6,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from ifu.git.divergence import only_in
+from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
@@ -28,9 +29,14 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
     own = {commit.sha for commit in history}
     reverts: list[Commit] = []
     oldest = min(map(store.time, (plan.base, plan.fork))) - _LOOK_BACK.total_seconds()
-    for commit in takewhile(lambda each: store.time(each.sha) >= oldest, reversed(history)):
-        if len(commit.parents) == 1 and "revert" in store.message(commit.sha).lower():
-            reverts.append(commit)
+    recent = list(takewhile(lambda each: each.time >= oldest, reversed(history)))
+    named = [
+        c.sha for c in recent if len(c.parents) == 1 and "revert" in store.message(c.sha).lower()
+    ]
+    undoing = {c.sha: c for c in walk(store, changes=True, commits=named)} if named else {}
+    for commit in recent:
+        if commit.sha in undoing:
+            reverts.append(undoing[commit.sha])
         merged = [parent for parent in commit.parents if parent not in own]
         if not reverts or len(commit.parents) != 2 or not merged:
             continue
@@ -67,7 +73,7 @@ def _revert_of(
 
     # Most reverts are of something else, and a few of their paths show it without a diff.
     for revert in reverts:
-        undone = store.diff(revert.parents[0], revert.sha)
+        undone = revert.changes
         if any(is_back(change.path) for change in undone[:: len(undone) // _SAMPLE + 1]):
             break
     else:
