@@ -36,7 +36,7 @@ def can_mean(text: Text, at: int, symbol: Symbol) -> bool:
     return (
         qualifier.replace(b"hip", b"cuda") in (symbol.owner, *symbol.namespaces)
         or qualifier in symbol.namespaces
-        or (bool(symbol.owner) and symbol.owner in text.words)
+        or (bool(symbol.owner) and text.has_word(symbol.owner))
         or bool(re.search(rb"namespace\s+%s\s*=" % qualifier, text.code))
     )
 

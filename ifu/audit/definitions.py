@@ -107,7 +107,7 @@ def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -
     offsets = [at for at in offsets if at not in declared]
     if symbol := definition.symbol:
         if symbol.owner and symbol.kind == "variable":
-            is_known = symbol.owner in text.words
+            is_known = text.has_word(symbol.owner)
             offsets = [at for at in offsets if is_known and is_accessed(text, at)]
         offsets = [at for at in offsets if can_mean(text, at, symbol)]
     return [at for at in offsets if not text.is_condition(text.line_at(at))]

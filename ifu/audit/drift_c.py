@@ -131,7 +131,7 @@ def _removed(
             breaks = not is_kept or (is_needed and not user.text.uses_on_hip(likely))
             # A member of that name may be another class's.
             breaks &= any(
-                not each.owner or each.kind == "enumerator" or each.owner in user.text.words
+                not each.owner or each.kind == "enumerator" or user.text.has_word(each.owner)
                 for each in declared
             )
             yield Hit(
@@ -150,7 +150,7 @@ def _removed(
 def _reaches_member(user: File, member: Symbol) -> bool:
     """A bare name is a local one, unless the file can be inside that class."""
     code = user.text.code
-    return member.owner in user.text.words or any(
+    return user.text.has_word(member.owner) or any(
         code[at - 1 : at] in b".>:" for at in user.own_uses(member.name)
     )
 

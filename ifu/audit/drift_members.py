@@ -35,7 +35,7 @@ def member_drift(merged: View, home: File) -> Iterator[Hit]:
     went = words_of(b" ".join(set(old.lines).difference(new.lines)))
     resigned = {name for name, _ in _heads(old) ^ _heads(new)}
     for name in sorted((went | resigned) & _own_members(merged)):
-        if not any(True for _ in new.spots(name)):
+        if not new.has_word(name):
             yield from _removed(merged, home, name)
         elif name in resigned:
             yield from _resigned(merged, home, name, _uses(merged, name))

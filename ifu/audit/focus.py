@@ -1,7 +1,7 @@
 """The part of a large file that a merge can have broken. Parsing all of it can take seconds."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -72,11 +72,26 @@ def _keeping(text: Text, path: str, keep: Callable[[int, int], bool]) -> Text:
 
 
 def _unbound(text: Text, parent: Text) -> list[bytes]:
-    """The names that a parent binds at the top level, and the result does not."""
-    lost = (line for e in parent.edits_to(text) for line in parent.lines[e.start : e.end])
-    words = words_of(b" ".join(found[0] for line in lost if (found := _BINDS.match(line))))
-    outer = [name for name in words if name not in text.module.names() and name in text.words]
-    return [name for name in outer if name in parent.module.names()]
+    """The names that a parent may bind at the top level, and the result does not."""
+    lost = (
+        found[0]
+        for edit in parent.edits_to(text)
+        for line in range(edit.start, edit.end)
+        if (found := _BINDS.match(parent.lines[line])) and not _is_in_a_scope(parent, line)
+    )
+    return [name for name in words_of(b" ".join(lost)) if name not in text.module.names()]
+
+
+def _is_in_a_scope(text: Text, line: int) -> bool:
+    """By indentation alone, so a string at the margin can make it say no."""
+    margin = _margins(text)
+    head = margin[at - 1] if (at := bisect_right(margin, line)) else line
+    return head != line and text.lines[head].startswith((b"def ", b"async def ", b"class "))
+
+
+@lru_cache(maxsize=2)
+def _margins(text: Text) -> list[int]:
+    return [at for at, line in enumerate(text.lines) if line[:1] not in b" \t)#"]
 
 
 def _without_blocks(data: bytes, keep: Callable[[int, int], bool]) -> bytes:

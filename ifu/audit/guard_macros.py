@@ -67,7 +67,7 @@ def _misspelt(file: File, macros: list[str]) -> Iterator[Hit]:
     right = {_letters(encode(macro)): macro for macro in macros}
     for word in sorted(file.own_words):
         macro = right.get(_letters(word))
-        if macro and decode(word) not in macros and word not in file.fork.words:
+        if macro and decode(word) not in macros and not file.fork.has_word(word):
             text = file.text
             if lines := [n for n in map(text.line_at, file.own_uses(word)) if text.is_condition(n)]:
                 message = f"A new guard tests `{decode(word)}`, which looks misspelt."

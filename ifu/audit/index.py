@@ -6,13 +6,20 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-# Building the index costs about as much as this many passes.
-_FREE_PASSES = 2000
+# Building the keys costs about as much as the first number of passes, inverting them the second.
+_SEARCHES, _PASSES = 16, 2000
 
 
 class Index(Generic[T]):
-    def __init__(self, items: Iterable[T], keys: Callable[[T], set[bytes]]) -> None:
-        self._items, self._keys = items, keys
+    """`holds` tells whether an item has a key without listing them all."""
+
+    def __init__(
+        self,
+        items: Iterable[T],
+        keys: Callable[[T], set[bytes]],
+        holds: Callable[[T, bytes], bool] | None = None,
+    ) -> None:
+        self._items, self._keys, self._holds = list(items), keys, holds
         self._found: dict[bytes, list[T]] = {}
 
     @cached_property
@@ -28,8 +35,11 @@ class Index(Generic[T]):
         return found
 
     def __getitem__(self, key: bytes) -> list[T]:
-        if len(self._found) >= _FREE_PASSES:
+        if len(self._found) >= _PASSES:
             return self._inverted.get(key, [])
         if key not in self._found:
-            self._found[key] = [item for item, keys in self._listed if key in keys]
+            if self._holds and len(self._found) < _SEARCHES:
+                self._found[key] = [item for item in self._items if self._holds(item, key)]
+            else:
+                self._found[key] = [item for item, keys in self._listed if key in keys]
         return self._found[key]

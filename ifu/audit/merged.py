@@ -119,15 +119,15 @@ class Merged:
 
     def _index_near(self, version: Version, language: Language) -> Index[tuple[str, Text]]:
         paths = (file.path for file in self.files if file.language == language)
-        return Index(((path, self.text(version, path)) for path in paths), _words)
+        return _by_word((path, self.text(version, path)) for path in paths)
 
     def _index_far(self, language: Language) -> Index[tuple[str, Text]]:
         """What neither side changed is the same in every version."""
         near, listing = {file.path for file in self.files}, self.trees.files("upstream")
         far = {p: e for p, e in listing.items() if p not in near and language_of(p) == language}
         self.trees.prefetch(far.values())
-        return Index(((path, self._text_of(entry, path)) for path, entry in far.items()), _words)
+        return _by_word((path, self._text_of(entry, path)) for path, entry in far.items())
 
 
-def _words(item: tuple[str, Text]) -> set[bytes]:
-    return item[1].words
+def _by_word(texts: Iterator[tuple[str, Text]]) -> Index[tuple[str, Text]]:
+    return Index(texts, lambda each: each[1].words, lambda each, word: each[1].has_word(word))

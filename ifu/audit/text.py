@@ -21,6 +21,7 @@ from ifu.syntax.source import BOM, code_only, indent_of, statements, statements_
 from ifu.syntax.words import WORD_BYTES, words_of
 from ifu.value import encode
 
+_FREE_SEARCHES = 16
 _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
@@ -37,6 +38,7 @@ class Text:
         self.data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
         self.language = language
         self._guards = guards
+        self._searches = 0
         self._found: dict[bytes, list[int]] = {}
         self._edits: dict[Text, list[Edit]] = {}
 
@@ -72,6 +74,13 @@ class Text:
     def words(self) -> set[bytes]:
         """With those of comments and strings: it serves to rule a file out."""
         return words_of(self.data)
+
+    def has_word(self, word: bytes) -> bool:
+        """Like `word in words`. A few searches cost less than that set."""
+        self._searches += 1
+        if self._searches > _FREE_SEARCHES or "words" in vars(self):
+            return word in self.words
+        return word in self.data and any(True for _ in self.spots(word))
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -244,7 +253,7 @@ class Text:
         for at in self.find(name):
             before = self.code[self.code.rfind(b"\n", 0, at) + 1 : at][-200:]
             if not before.strip():
-                if b"enum" in self.words and self.declarations(name):
+                if self.has_word(b"enum") and self.declarations(name):
                     return True
             elif before.split()[-1].endswith(b"define") or (
                 _AFTER_NAME.match(self.code, at + len(name)) and _TYPE.fullmatch(before)

@@ -44,7 +44,9 @@ class View(Merged):
         return [file for file in files if file.language == language]
 
     def _index_words(self, language: Language | None) -> Index[File]:
-        return Index(self._in_view(language), lambda file: file.text.words)
+        return Index(
+            self._in_view(language), lambda f: f.text.words, lambda f, word: f.text.has_word(word)
+        )
 
     def _index_own_words(self, language: Language | None) -> Index[File]:
         files = (file for file in self.carried if file.language == language)

@@ -8,11 +8,10 @@ import mmap
 import os
 import pickle
 import signal
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, TypeVar
 
@@ -21,8 +20,6 @@ Result = TypeVar("Result")
 
 # Each further worker parses again what the others have, and holds it in memory.
 _MOST_WORKERS = 4
-# The default of 5 ms would be paid several times for each git process.
-_SWITCH_SECONDS = 0.0002
 
 
 def in_parallel(
@@ -36,6 +33,9 @@ def in_parallel(
     read the same files. This process takes steps of `spare` while it waits for the others.
     """
     workers = min(len(items) + bool(spare), os.cpu_count() or 1, _MOST_WORKERS)
+    for thread in threading.enumerate():
+        if isinstance(thread, Background):
+            thread.end()
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
@@ -66,23 +66,24 @@ def in_parallel(
     return [done[n] if n in done else work(item) for n, item in enumerate(items)]
 
 
-@contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
-    """Warm a cache in a thread, while git works. An error comes again when the work is needed."""
+class Background(threading.Thread):
+    """Warms a cache while git works. An error comes again when the work is really needed."""
 
-    def quietly() -> None:
+    def __init__(self, steps: Iterable[object]) -> None:
+        super().__init__()
+        self._steps, self._is_wanted = steps, True
+        self.start()
+
+    def run(self) -> None:
         with suppress(Exception):
-            work()
+            for _ in self._steps:
+                if not self._is_wanted:
+                    break
 
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    thread = threading.Thread(target=quietly)
-    thread.start()
-    try:
-        yield
-    finally:
-        thread.join()
-        sys.setswitchinterval(usual)
+    def end(self) -> None:
+        """After the step that it is taking."""
+        self._is_wanted = False
+        self.join()
 
 
 def _route(worker: int, workers: int, count: int) -> list[int]:

@@ -68,7 +68,7 @@ def _python_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
 def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
     had_guard = not file.is_new and file.fork.has_guard
     # A guard that was lost changes no line inside it.
-    fresh = file.text.data if file.is_carried and had_guard else file.arrived
+    fresh = _newly_on_hip(file) if file.is_carried and had_guard else file.arrived
     words, included = words_of(fresh), set(INCLUDE.findall(fresh))
     here = vocabulary.guarded_in(file.fork) if had_guard else set()
     names = words & vocabulary.learned_names | words & {use.name for use in here}
@@ -82,6 +82,18 @@ def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
         or use in here
         or use in vocabulary.learned
     }
+
+
+def _newly_on_hip(file: File) -> bytes:
+    now, before = (
+        {
+            line
+            for at, line in enumerate(zip(text.lines, text.code_lines, strict=True))
+            if at not in text.off_hip
+        }
+        for text in (file.text, file.fork)
+    )
+    return b"\n".join(line for line, _ in now - before)
 
 
 def _new_lines(vocabulary: Vocabulary, file: File, use: Use) -> list[int]:

@@ -21,7 +21,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
             known = _undefined(around(parent, file.path, places), file.path)
             names = {name: lines for name, lines in names.items() if name not in known}
     for name, lines in names.items():
-        removed = encode(name) in file.base.words and encode(name) not in file.upstream.words
+        removed = file.base.has_word(encode(name)) and not file.upstream.has_word(encode(name))
         yield Hit(
             "error",
             file.path,

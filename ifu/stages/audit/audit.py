@@ -39,5 +39,9 @@ def read_ahead(session: Session, plan: Plan) -> Iterator[object]:
                 text = entry and entry.is_file and text_of(store, entry.oid, language, guards)
                 yield text and text.bare_lines
             if text := new and new.is_file and text_of(store, new.oid, language, guards):
-                yield text.code, text.words, text.guards
-                yield text.module.imports if language == "python" else text.code_lines
+                yield text.code, text.sides if text.has_guard else ()
+                yield (
+                    (text.module.imports, text.module.scopes)
+                    if language == "python"
+                    else text.code_lines
+                )

@@ -1,5 +1,7 @@
 """From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
@@ -13,7 +15,7 @@ from ifu.merge.sides import Sides
 from ifu.report.model import Report
 from ifu.stages.merge.edits import apply_entries
 from ifu.stages.merge.withhold import Withholding
-from ifu.stages.parallel import meanwhile
+from ifu.stages.parallel import Background
 from ifu.stages.session import Session
 
 
@@ -34,8 +36,11 @@ def combine(
     upstream = withholding.upstream()
     # Given the base, git need not walk history to find it again.
     is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
-    with meanwhile(lambda: _compare_sides(session, plan)):
+    comparing = Background(_comparisons(session, plan))
+    try:
         merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
+    finally:
+        comparing.end()
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     found = replace(
         found,
@@ -56,12 +61,13 @@ def combine(
     )
 
 
-def _compare_sides(session: Session, plan: Plan) -> None:
+def _comparisons(session: Session, plan: Plan) -> Iterator[object]:
     """The audit will ask what the fork changed, and where upstream moved those files."""
     store = session.store
     own = {change.path for change in store.diff(plan.base, plan.fork)}
+    yield own
     if any(c.path in own and not c.new for c in store.diff(plan.base, plan.upstream)):
-        store.diff(plan.base, plan.upstream, renames=True)
+        yield store.diff(plan.base, plan.upstream, renames=True)
 
 
 def _decide(session: Session, plan: Plan, tree: str, found: Classified, accept: bool) -> Decisions:

@@ -1,5 +1,6 @@
 """A reverted merge is still an ancestor, so git would never bring its changes again."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import takewhile
 
@@ -9,12 +10,12 @@ from ifu.git.divergence import only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.merge.sides import Change, Commit
 from ifu.stages.session import Session
 
 # A revert that has stood for longer is taken as meant.
 _LOOK_BACK = timedelta(days=90)
-_SAMPLE = 20
+_SAMPLE, _LARGE_SAMPLE = 20, 200
 
 
 def fork_history(session: Session, plan: Plan) -> list[Commit]:
@@ -73,14 +74,16 @@ def _revert_of(
 
     # Most reverts are of something else, and a few of their paths show it without a diff.
     for revert in reverts:
-        undone = revert.changes
-        if any(is_back(change.path) for change in undone[:: len(undone) // _SAMPLE + 1]):
+        if any(map(is_back, _sample(revert.changes))):
             break
     else:
         return None
     changed = store.diff(before, merge.sha)
     # A file that was merged or conflicted may be back because a person kept the fork's side.
-    differing = {change.path for change in store.diff(upstream, merge.sha)}
-    telling = [change for change in changed if change.path not in differing] or changed
-    back = {change.path for change in telling} - {c.path for c in store.diff(before, fork)}
-    return revert if 2 * len(back) > len(telling) else None
+    telling = [c for c in changed if c.new == store.entry(upstream, c.path)] or changed
+    sample = _sample(telling, _LARGE_SAMPLE)
+    return revert if 2 * sum(map(is_back, sample)) > len(sample) else None
+
+
+def _sample(changes: Sequence[Change], size: int = _SAMPLE) -> list[str]:
+    return [change.path for change in changes[:: len(changes) // size + 1]]
