@@ -14,6 +14,7 @@ from ifu.audit.text import Text
 from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
+from ifu.syntax.reach import SKIP
 from ifu.value import decode, encode
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
@@ -47,7 +48,7 @@ def functions_of(path: str, text: Text) -> list[Definition]:
 
 @lru_cache(maxsize=8)
 def cuda_only(path: str, text: Text) -> list[Definition]:
-    if not text.has_guard:
+    if not text.has_guard or (text.language == "python" and not _guards_definitions(text)):
         return []
     found = list(_python(path, text) if text.language == "python" else _c(path, text))
     shared = {each[:3] for each in found if text.sides[each.line] != "cuda"}
@@ -59,6 +60,12 @@ def cuda_only(path: str, text: Text) -> list[Definition]:
         if not (each.key and (each.name, b"", "python") in only)
         and not (each.kind == "c" and (each.name, b"", "function") in only)
     ]
+
+
+def _guards_definitions(text: Text) -> bool:
+    """A test of the platform inside a function or a class hides nothing at the top level."""
+    spots = (at for name in text.platform_tests for at in text.spots(name))
+    return bool(SKIP.search(text.data)) or any(text.module.scope_at(at) is None for at in spots)
 
 
 def _c(path: str, text: Text) -> Iterator[Definition]:

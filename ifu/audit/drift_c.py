@@ -76,16 +76,14 @@ def _users(merged: View, home: File, name: bytes) -> list[File]:
 
 
 def _changed_declarations(merged: View, home: File, wanted: Needs) -> Iterator[Hit]:
-    old = home.base
-    if not (mentioned := old.words & wanted.calls | old.words & wanted.names):
-        return
-    new = home.upstream
-    if not new and any(map(old.declarations, mentioned)):
+    old, new = home.base, home.upstream
+    if not new and any(map(old.declarations, old.words & (wanted.calls | wanted.names))):
         new = merged.text("upstream", merged.moved_to(home.path) or home.path)
     # Comparing statements as text is far cheaper than reading the declarations.
-    before, after = (set(text.data.replace(b"{", b";").split(b";")) for text in (old, new))
-    went = b";".join(before - after)
-    for name in sorted(mentioned & words_of(went)):
+    before, after = (text.data.replace(b"{", b";").split(b";") for text in (old, new))
+    went = b";".join(set(before).difference(after))
+    words = words_of(went)
+    for name in sorted(words & wanted.calls | words & wanted.names):
         if name in wanted.names and not new.find(name):
             if declared := old.declarations(name):
                 yield from _removed(merged, (home, new), declared, _users(merged, home, name))

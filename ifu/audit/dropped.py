@@ -1,6 +1,7 @@
 """Which of a side's lines the result lacks: not kept, reformatted, rewritten or moved."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 from ifu.audit.file import File
@@ -28,7 +29,7 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
     """The lines that `side` added and the result has too few of."""
     if side is result:
         return []
-    was, added, others, now = (text.line_counts for text in (base, side, other, result))
+    was, added, others, now = (_line_counts(text) for text in (base, side, other, result))
     short = {}
     for line, times in added.items() - was.items():
         if (count := times - was[line]) <= 0:
@@ -63,6 +64,11 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
     return found
 
 
+@lru_cache(maxsize=8)
+def _line_counts(text: Text) -> Counter[bytes]:
+    return Counter(text.bare_lines())
+
+
 def _tokens(data: bytes) -> bytes:
     """Each between spaces of its own, so that matches neither overlap nor split a word."""
     return b" %s " % b"  ".join(_TOKEN.findall(data))
@@ -80,7 +86,7 @@ def _is_affordable(searches: int, text: Text) -> bool:
 
 @lru_cache(maxsize=8)
 def line_edits(old: Text, new: Text) -> list[Edit]:
-    return edits(old.bare_lines, new.bare_lines)
+    return edits([*old.bare_lines()], [*new.bare_lines()])
 
 
 def place_of(old: Text, line: int, result: Text) -> int:
@@ -98,7 +104,7 @@ def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
     for edit in line_edits(base, side):
         old = words_of(b" ".join(base.lines[edit.start : edit.end]))
         brought |= {n: words_of(side.lines[n]) - old for n in range(edit.new_start, edit.new_end)}
-    known = set().union(*(text.line_counts for text in (file.fork, file.upstream, base)))
+    known = set().union(*(_line_counts(text) for text in (file.fork, file.upstream, base)))
     wanted, lost = set(lines), []
     for edit in line_edits(side, result):
         replacement = result.lines[edit.new_start : edit.new_end]

@@ -101,8 +101,9 @@ class File:
             known = set(self.base.lines)
             return [at for at, line in enumerate(self.text.lines) if line and line not in known]
         inherited = [self.upstream] if self.is_settled else [self.upstream, self.base]
-        own = set(self.text.bare_lines).difference([b""], *(each.bare_lines for each in inherited))
-        return list(compress(count(), map(own.__contains__, self.text.bare_lines)))
+        lines = list(map(bytes.strip, self.text.lines))
+        own = set(lines).difference([b""], *(each.bare_lines() for each in inherited))
+        return list(compress(count(), map(own.__contains__, lines)))
 
     @cached_property
     def own(self) -> bytes:
@@ -144,9 +145,10 @@ class File:
         """The lines that the fork's version has less often. It serves to rule a file out."""
         if self.is_new:
             return self.text.data
-        now, before = Counter(self.text.lines), Counter(self.fork.lines)
+        lines = self.text.data.split(b"\n")
+        now, before = Counter(lines), Counter(self.fork.data.split(b"\n"))
         fresh = {line for line, times in now.items() - before.items() if times > before[line]}
-        return b"\n".join(filter(fresh.__contains__, self.text.lines))
+        return b"\n".join(filter(fresh.__contains__, lines))
 
 
 def _continues(line: bytes) -> bool:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 # Building the keys costs about as much as the first number of passes, inverting them the second.
-_SEARCHES, _PASSES = 16, 2000
+_SEARCHES, _PASSES = 16, 600
 
 
 class Index(Generic[T]):

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, compress, count
@@ -52,14 +51,8 @@ class Text:
     def lines(self) -> list[bytes]:
         return self.data.split(b"\n")
 
-    @cached_property
-    def bare_lines(self) -> list[bytes]:
-        return list(map(bytes.strip, self.lines))
-
-    @cached_property
-    def line_counts(self) -> Counter[bytes]:
-        """Whatever their indentation."""
-        return Counter(self.bare_lines)
+    def bare_lines(self) -> Iterator[bytes]:
+        return map(bytes.strip, self.data.split(b"\n"))
 
     @cached_property
     def code(self) -> bytes:
@@ -133,13 +126,13 @@ class Text:
     def sides(self) -> list[Side]:
         sides = line_sides(self.data, self.language, self._guards, True)
         sides += ["both"] * (len(self.lines) - len(sides))
-        if self.language == "python" and (self._tests or SKIP.search(self.data)):
+        if self.language == "python" and (self.platform_tests or SKIP.search(self.data)):
             for start, end in unreached(self.data, self._guards):
                 sides[start:end] = ["cuda"] * (end - start)
         return sides
 
     @cached_property
-    def _tests(self) -> list[bytes]:
+    def platform_tests(self) -> list[bytes]:
         """The names in it that tell the platforms apart."""
         versions = map(encode, CUDA_VERSIONS.get(self.language, ()))
         return [*self.guard_names, *(name for name in versions if name in self.data)]
@@ -201,7 +194,9 @@ class Text:
     @cached_property
     def _deciding(self) -> set[int]:
         """Python statements that test the platform themselves, as in `a if ON_HIP else b`."""
-        found = statements_naming(self.data, self._tests) if self.language == "python" else []
+        found = (
+            statements_naming(self.data, self.platform_tests) if self.language == "python" else []
+        )
         return {
             line
             for each in found

@@ -1,6 +1,5 @@
 """The files to which upstream may have moved some code."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -10,6 +9,7 @@ from ifu.git.store import Store
 from ifu.merge.plan import Plan
 from ifu.merge.sides import MAX_FILE_BYTES, Change, Entry
 from ifu.syntax.languages import language_of
+from ifu.syntax.words import lines_in
 
 # The nearest ones, by path. Code seldom moves far, and a large merge changes thousands of files.
 MOST_FILES = 150
@@ -19,7 +19,7 @@ _MOST_PROBES = 24
 class Moves:
     def __init__(self, store: Store, plan: Plan, skip: Callable[[str], bool]) -> None:
         self._store, self._plan, self._skip = store, plan, skip
-        self._lines = cache(self._count_lines)
+        self._lines = cache(self._read_lines)
         self._near: dict[str, list[Change]] = {}
 
     def destinations(self, path: str, probes: Sequence[bytes]) -> list[str]:
@@ -47,12 +47,12 @@ class Moves:
         return self._near[path]
 
     def _gained(self, change: Change, probes: set[bytes]) -> bool:
-        new = self._lines(change.new)
-        found = new.keys() & probes
-        return any(new[line] > self._lines(change.old)[line] for line in found)
+        found = probes & self._lines(change.new)
+        new, old = (small_file(self._store, e) if found else b"" for e in (change.new, change.old))
+        return any(new.count(probe) > old.count(probe) for probe in found)
 
-    def _count_lines(self, entry: Entry | None) -> Counter[bytes]:
-        return Counter(map(bytes.strip, small_file(self._store, entry).split(b"\n")))
+    def _read_lines(self, entry: Entry | None) -> set[bytes]:
+        return lines_in(small_file(self._store, entry))
 
 
 def small_file(store: Store, entry: Entry | None) -> bytes:

@@ -17,6 +17,7 @@ from ifu.merge.model import (
 )
 from ifu.merge.sides import Sides
 from ifu.merge.verify import verify
+from ifu.syntax.excerpt import edited_parts
 
 
 def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) -> Decisions:
@@ -80,12 +81,12 @@ class Patching:
         if patched is None:
             return "The fork's edit has no single place in the code that upstream moved."
         for path, text in patched.items():
-            before = self._read(path) or b""
-            sides = (
-                self._conflicted[path][0].sides
-                if path in self._conflicted
-                else Sides(before, before, before)
-            )
-            if fault := verify(path, sides, text, self._guards):
+            if fault := self._verify(path, text):
                 return f"With the fork's edit, {path} fails verification. {fault}"
         return None
+
+    def _verify(self, path: str, text: bytes) -> str | None:
+        if path in self._conflicted:
+            return verify(path, self._conflicted[path][0].sides, text, self._guards)
+        before, after = edited_parts(path, self._read(path) or b"", text)
+        return verify(path, Sides(before, before, before), after, self._guards)

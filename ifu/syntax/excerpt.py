@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 
-from ifu.syntax.languages import Language
+from ifu.syntax.check import syntax_error
+from ifu.syntax.languages import Language, language_of
+from ifu.syntax.words import names_in
 
 _PYTHON_FUNCTION = re.compile(
     rb"\n( *+)(?:@.*\n\1)*(?:async )?def (\w+)\(.*"
@@ -44,3 +46,13 @@ def _is_closed(body: bytes) -> bool:
         return False
     words = b" ".join(re.findall(rb"#[ \t]*(if|el|endif)", body))
     return not words or bool(re.fullmatch(rb"(?:if (?:el )*endif ?)+", words))
+
+
+def edited_parts(path: str, old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Both without the functions that they share, if what is left of `old` parses."""
+    keep = names_in(b" ".join(set(old.split(b"\n")) ^ set(new.split(b"\n"))))
+    before, after = (
+        without_functions(text, language_of(path), keep, lambda f: f in old and f in new)
+        for text in (old, new)
+    )
+    return (old, new) if syntax_error(path, before) else (before, after)

@@ -1,5 +1,7 @@
 """The words of any text, whatever its language."""
 
+from functools import lru_cache
+
 _LAYOUT = b" \t\r\f\\,'\"()"
 WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256))
@@ -25,3 +27,9 @@ def squeeze(data: bytes) -> bytes:
 
 def squeezed_lines(data: bytes) -> list[bytes]:
     return data.translate(None, _LAYOUT).split(b"\n")
+
+
+@lru_cache(maxsize=256)
+def lines_in(data: bytes) -> set[bytes]:
+    """Without their indentation."""
+    return set(map(bytes.strip, data.split(b"\n")))

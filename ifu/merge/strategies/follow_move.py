@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from ifu.merge.model import Patch
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.syntax.source import split_lines
+from ifu.syntax.words import lines_in
 
 _CONTEXT = 5
 _TELLING_BYTES = 12  # a shorter line says nothing about where it came from
@@ -94,7 +94,7 @@ def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
 def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:
     wanted = _telling(piece.base)
     # Whole lines are cheap to count. Only the likeliest files are searched for rewrapped ones too.
-    exact = Counter({name: len(wanted & _lines_in(data)) for name, data in files.items()})
+    exact = Counter({name: len(wanted & lines_in(data)) for name, data in files.items()})
     likely = dict((+exact).most_common(_MOST_SEARCHED))
     counts = {name: sum(line in files[name] for line in wanted) for name in files if name in likely}
     best = max(counts.values(), default=0)
@@ -111,11 +111,6 @@ def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Pa
     if rivals:
         doubts.append(f"{rivals[0]} has the same code.")
     return Patch(name, sides.upstream, b"".join(draft.lines)), next(iter(doubts), "")
-
-
-@lru_cache(maxsize=256)
-def _lines_in(data: bytes) -> set[bytes]:
-    return set(map(bytes.strip, data.split(b"\n")))
 
 
 def _place(piece: list[bytes], lines: list[bytes], wanted: set[bytes]) -> tuple[int, int]:

@@ -15,12 +15,13 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
         return AuditResult()
     from ifu.audit.run import findings_of, run_task, tasks_of
     from ifu.audit.view import View
-    from ifu.stages.audit.trees import StoredTrees
+    from ifu.stages.audit.trees import StoredTrees, forget_texts
 
     trees = StoredTrees(session, plan, tree)
     merged = View(trees, session.config, marked)
     trees.prefetch(merged.likely_reads())
     checked = session.spread(lambda task: run_task(merged, task), tasks_of(merged))
+    forget_texts(session.store)
     return findings_of(merged, checked, trees.blame)
 
 
@@ -37,11 +38,7 @@ def read_ahead(session: Session, plan: Plan) -> Iterator[object]:
         if (language := language_of(path)) in ("c", "python"):
             for entry in (new, upstreams.get(path, old)):
                 text = entry and entry.is_file and text_of(store, entry.oid, language, guards)
-                yield text and text.bare_lines
+                yield text
             if text := new and new.is_file and text_of(store, new.oid, language, guards):
-                yield text.code, text.sides if text.has_guard else ()
-                yield (
-                    (text.module.imports, text.module.scopes)
-                    if language == "python"
-                    else text.code_lines
-                )
+                yield text.code_lines, text.offsets, text.sides if text.has_guard else ()
+                yield ((text.module.imports, text.module.names()) if language == "python" else ())

@@ -19,7 +19,8 @@ from ifu.stages.headers.stamp import missing_headers, touched_paths
 from ifu.stages.session import Session
 from ifu.syntax.languages import Language
 
-# For as long as its store lives, so that every audit of one command shares them.
+_FEW_CAUSES = 40
+# From reading ahead to the end of the audit.
 _TEXTS: WeakKeyDictionary[Store, dict[object, Text | None]] = WeakKeyDictionary()
 
 
@@ -34,6 +35,10 @@ def text_of(
         is_readable = data is not None and len(data) <= MAX_FILE_BYTES
         known[key] = Text(data or b"", language, guards) if is_readable else None
     return known[key]
+
+
+def forget_texts(store: Store) -> None:
+    _TEXTS.pop(store, None)
 
 
 class StoredTrees:
@@ -107,5 +112,11 @@ class StoredTrees:
                 return next(history.changing(cause.path, cause.text), commits[0]).sha
             return commits[0].sha if commits else ""
 
-        found = {cause: newest(cause) for cause in sorted(set(causes), key=lambda each: each.path)}
+        asked = sorted(set(causes), key=lambda each: (each.path, each.text))
+        if len(asked) < _FEW_CAUSES:
+            commits = list(map(newest, asked))
+        else:
+            history.touching(asked[0].path)  # so that the workers share the walk
+            commits = self._session.spread(newest, asked)
+        found = dict(zip(asked, commits, strict=True))
         return [found[cause] for cause in causes]
