@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.text import Text
-from ifu.audit.trees import Version
 from ifu.config.paths import matches
 from ifu.syntax.c_api import HEADERS
 from ifu.syntax.languages import language_of
@@ -60,7 +59,9 @@ def names_header(written: bytes, path: str) -> bool:
 
 
 class Builds:
-    def __init__(self, merged: Merged, version: Version, modules: Modules) -> None:
+    def __init__(
+        self, merged: Merged, version: Literal["fork", "result"], modules: Modules
+    ) -> None:
         self._merged, self._version, self._modules = merged, version, modules
         self._built: dict[str, bool] = {}
         self.listed_in = cache(self._listed_in)
@@ -70,8 +71,7 @@ class Builds:
         self._lists_above = cache(self._find_lists)
 
     def text(self, path: str) -> Text:
-        merged = self._merged
-        return merged.file(path).text if self._version == "result" else merged.text("fork", path)
+        return self._merged.visible(self._version, path)
 
     @cached_property
     def _forks_lists(self) -> list[str]:

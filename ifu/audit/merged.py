@@ -13,7 +13,7 @@ from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
-from ifu.merge.sides import Entry
+from ifu.merge.sides import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.words import words_of
 
@@ -25,7 +25,7 @@ class Merged:
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked
         self.unchecked: set[str] = set()
         self._files: dict[str, File] = {}
-        self._empty = cache(lambda language: Text(b"", language, config.guards))
+        self._texts: dict[tuple[str, Language | None], Text] = {}
         self._renames: dict[Version, dict[str, str]] = {}
         self._near, self._far = cache(self._index_near), cache(self._index_far)
         self._destinations = cache(self._invert_renames)
@@ -65,14 +65,22 @@ class Merged:
         """Empty for what is absent, binary or unreadable."""
         return self._text_of(self.entry(version, path), path)
 
+    def visible(self, version: Literal["fork", "result"], path: str) -> Text:
+        """Like `text`, but the result shows one arm of each open conflict."""
+        return self.file(path).text if version == "result" else self.text(version, path)
+
     def _text_of(self, entry: Entry | None, path: str) -> Text:
         language = language_of(path)
-        if not (entry and entry.is_file):
-            return self._empty(language)
-        if (text := self.trees.text(entry.oid, language)) is None:
-            self.unchecked.add(path)
-            return self._empty(language)
-        return text
+        key = (entry.oid if entry and entry.is_file else "", language)
+        if key not in self._texts:
+            data = self.trees.read(key[0]) if key[0] else b""
+            if data and is_binary(data):
+                data = b""
+            if data is None or len(data) > MAX_FILE_BYTES:
+                self.unchecked.add(path)
+                data = b""
+            self._texts[key] = Text(data, language, self.config.guards)
+        return self._texts[key]
 
     def renames(self, side: Literal["fork", "upstream"]) -> dict[str, str]:
         """The old path of each file that this side renamed."""

@@ -44,8 +44,7 @@ class Modules:
         self._members: dict[tuple[Place, bytes], Found] = {}
 
     def text(self, path: str) -> Text:
-        merged = self._merged
-        return merged.file(path).text if self._version == "result" else merged.text("fork", path)
+        return self._merged.visible(self._version, path)
 
     def _at(self, stem: str) -> str | None:
         for path in (f"{stem}.py", posixpath.join(stem, "__init__.py")):

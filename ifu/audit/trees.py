@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol
 
-from ifu.audit.text import Text
 from ifu.merge.sides import Change, Entry
-from ifu.syntax.languages import Language
 
 Version = Literal["base", "fork", "upstream", "result"]
 
@@ -25,8 +23,7 @@ class Trees(Protocol):
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None: ...
 
-    def text(self, oid: str, language: Language | None) -> Text | None:
-        """Empty for a binary file. None if it cannot be read."""
+    def read(self, oid: str) -> bytes | None: ...
 
     def earlier_pins(self, version: Version, path: str) -> list[str]:
         """Each commit that a submodule was pinned to in that side's history, newest first."""

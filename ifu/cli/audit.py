@@ -44,7 +44,6 @@ def command(
     from ifu.cli.output import emit
     from ifu.stages.audit.subject import audit_revision
     from ifu.stages.branch import open_branch
-    from ifu.stages.merge.merge import without_headers
     from ifu.stages.plan.plan import Request
 
     if revision and branch:
@@ -53,7 +52,7 @@ def command(
     if branch:
         revision = open_branch(session, branch).tip
     if no_headers:
-        session = without_headers(session)
+        session = session.without_headers()
     report = audit_revision(session, revision, Request(fork, upstream))
     if output_format == "sarif":
         from ifu.report.sarif import sarif

@@ -36,8 +36,8 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
     from ifu.config.settings import CONFIG_NAME
     from ifu.errors import UsageError
     from ifu.git.repo import Repo
+    from ifu.stages.find_config import find_config
     from ifu.stages.init import survey
-    from ifu.stages.session import find_config
 
     opened = Repo(repo)
     click.get_current_context().call_on_close(opened.close)

@@ -15,16 +15,7 @@ if TYPE_CHECKING:
 
 
 # On a small merge, imports take as long as everything else.
-_NEEDED_NEXT = (
-    "pygit2",
-    "ifu.stages.merge.merge",
-    "pathspec",
-    "ifu.stages.decide.decide",
-    "ifu.audit.view",
-    "ifu.audit.run",
-    "ifu.cli.output",
-    "pyflakes.checker",
-)
+_NEEDED_NEXT = ("pygit2", "pathspec", "ifu.stages.merge.merge", "ifu.audit.run")
 _OPTIONS = (
     options.repo,
     options.config,
@@ -67,11 +58,11 @@ class Arguments(NamedTuple):
 
         session = options.open_session(self.repo, self.config, self.fork, self.target)
         session = replace(session, runners_up=runners_up)
-        from ifu.stages.parallel import Background
+        from ifu.stages.background import meanwhile
         from ifu.stages.plan.plan import Request, make_plan
 
-        Background(map(import_module, _NEEDED_NEXT))
-        plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
+        with meanwhile(lambda: list(map(import_module, _NEEDED_NEXT))):
+            plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.stages.merge.merge import MergeOptions
 
         chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)

@@ -80,7 +80,8 @@ def open_session(
     from ifu.cli.terminal import say
     from ifu.config.settings import Config
     from ifu.git.repo import Repo
-    from ifu.stages.session import Session, config_file, find_config
+    from ifu.stages.find_config import config_file, find_config
+    from ifu.stages.session import Session
 
     opened = Repo(repo)
     context = click.get_current_context()

@@ -25,7 +25,7 @@ def command() -> None:
 
 def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
     from ifu.git.repo import NoRepository, Repo
-    from ifu.stages.session import find_config
+    from ifu.stages.find_config import find_config
 
     try:
         repo = Repo(path)

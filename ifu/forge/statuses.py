@@ -8,12 +8,14 @@ from ifu.forge.model import State, Status
 from ifu.report.escape import one_line
 from ifu.report.model import Report
 from ifu.report.words import clip, count, duration
+from ifu.smoke.model import Status as StepStatus
 from ifu.smoke.model import StepResult
 
 # Branch protection names these, so they never change.
 OVERALL = "ifu"
 _STEP = "ifu/smoke: {}"
 
+_VERDICTS: dict[State, StepStatus] = {"pending": "not run", "success": "passed"}
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 _POSTED_TIME = re.compile(rf" \(({_TIME})Z\)$")
 
@@ -70,11 +72,9 @@ def remembered(label: str, posted: Mapping[str, Status]) -> StepResult:
     if status is None:
         return StepResult(label, "not run", "It has not run on this commit yet.", label=label)
     reason = status.description.removeprefix("Not run: ")
-    if status.state == "pending":
-        return StepResult(label, "not run", reason, log=status.url, label=label)
-    if status.state == "success":
-        return StepResult(label, "passed", reason, log=status.url, label=label)
-    return StepResult(label, "failed", reason, log=status.url, label=label)
+    return StepResult(
+        label, _VERDICTS.get(status.state, "failed"), reason, log=status.url, label=label
+    )
 
 
 def _context(label: str) -> str:

@@ -1,21 +1,14 @@
 """Ask a rule's strategies about one conflict, and turn their offers into a decision."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ifu.config.rules import Rule
-from ifu.merge.context import TITLE, Answer, Offer
-from ifu.merge.diff import added_lines
-from ifu.merge.model import Candidate, Decision, Declined, Dropped, State
-from ifu.merge.sides import SIDE_NAMES, Sides, is_binary
-from ifu.syntax.source import split_lines
-from ifu.value import decode
+from ifu.merge.context import Answer, Offer
+from ifu.merge.loss import dropped_lines
+from ifu.merge.model import Candidate, Decision, Declined, State
+from ifu.merge.sides import Sides
 
-_WORD = re.compile(rb"\w+")
 _EXPERTS, _GENERAL = ("keep-guards", "union"), ("adjacent", "tokens")
 SIDE_TAKERS = ("take-fork", "take-upstream")
 
@@ -27,9 +20,13 @@ class Option(NamedTuple):
 
 
 def strategies_of(rule: Rule) -> list[str]:
-    """In order. Nothing after `manual` in its list is ever tried."""
-    lists = (names[: (*names, "manual").index("manual")] for names in (rule.use, rule.propose))
-    return list(dict.fromkeys(name for names in lists for name in names))
+    """In order."""
+    return list(dict.fromkeys((*_tried(rule.use), *_tried(rule.propose))))
+
+
+def _tried(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Nothing after `manual` in its list ever is."""
+    return names[: (*names, "manual").index("manual")]
 
 
 class Inquiry:
@@ -37,7 +34,7 @@ class Inquiry:
 
     def __init__(self, rule: Rule, ask: Callable[[str], Answer]) -> None:
         self.rule, self._ask = rule, ask
-        self._use = rule.use[: (*rule.use, "manual").index("manual")]
+        self._use = _tried(rule.use)
         self._options: dict[str, list[Option]] = {}
         self.declined: dict[str, str] = {}
 
@@ -91,38 +88,3 @@ def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidat
     dropped = () if offer.lossless else dropped_lines(sides, kept)
     text = offer.text if offer.entries is None else b""
     return Candidate(option.strategy, reason, text, offer.entries, offer.patches, dropped)
-
-
-def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
-    """No strategy is taken at its word that it lost nothing. Every added word must be there."""
-    if not offer.lossless:
-        return offer
-    base, *others = (Counter(_WORD.findall(text)) for text in sides)
-    kept = Counter(_WORD.findall(b" ".join([offer.text, *(p.new for p in offer.patches)])))
-    for side, words in zip(SIDE_NAMES, others, strict=True):
-        for word in words - base - kept:
-            doubt = f"It lacks `{decode(word)}`, which {TITLE[side].lower()} added here."
-            return replace(offer, lossless=False, doubt=offer.doubt or doubt)
-    return offer
-
-
-def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
-    """The lines that a side added and the result lacks. A second copy of a line counts too."""
-    if any(map(is_binary, sides)):
-        return ()
-    found = []
-    for side in SIDE_NAMES:
-        spare = _counts(result)
-        lost = []
-        for line in added_lines(sides.base, getattr(sides, side)):
-            bare = line.strip()
-            spare[bare] -= 1
-            if bare and spare[bare] < 0:
-                lost.append(line)
-        if lost:
-            found.append(Dropped(side, tuple(lost)))
-    return tuple(found)
-
-
-def _counts(text: bytes) -> Counter[bytes]:
-    return Counter(line.strip() for line in split_lines(text))

@@ -24,5 +24,10 @@ class Plan(Value, frozen=True):
         return Sides(self.base, self.fork, self.upstream)
 
     @property
+    def already_merged(self) -> str:
+        """Upstream's commits are new unless this commit has them."""
+        return self.base if self.chosen_base else self.fork
+
+    @property
     def up_to_date(self) -> bool:
         return self.base == self.upstream

@@ -10,8 +10,9 @@ from ifu.merge.align import items_of
 from ifu.merge.context import Answer, File, Site
 from ifu.merge.drafts import Claim, claims, recut
 from ifu.merge.gates import OTHERS_COLLIDE
+from ifu.merge.loss import checked_for_loss
 from ifu.merge.model import DecidedFile, DecidedHunk, Decision
-from ifu.merge.options import Inquiry, Option, candidate, checked_for_loss, strategies_of
+from ifu.merge.options import Inquiry, Option, candidate, strategies_of
 from ifu.merge.rank import Ranked, rank
 from ifu.merge.strategies.keep_guards import doubt_about
 from ifu.merge.strategies.registry import ON_FILE, ON_HUNK

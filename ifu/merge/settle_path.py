@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ifu.merge.context import Whole
 from ifu.merge.model import Decision
-from ifu.merge.options import Inquiry, Option, candidate
+from ifu.merge.options import SIDE_TAKERS, Inquiry, Option, candidate
 from ifu.merge.sides import SIDE_NAMES
 from ifu.merge.strategies.newest_pin import backwards
 from ifu.merge.strategies.registry import ON_PATH
@@ -21,10 +21,8 @@ def settle_path(whole: Whole) -> Decision:
             options.append(option)
     candidates = [candidate(option, whole.contents, _warning(whole, option)) for option in options]
     # Nothing in a pin, a binary or a link speaks for one side.
-    backed = bool(options) and not options[0].strategy.startswith("take-")
-    backed |= (
-        bool(options) and len({"take-fork", "take-upstream"} & set(whole.setting.rule.propose)) == 1
-    )
+    rule_picks_a_side = len(set(SIDE_TAKERS) & set(whole.setting.rule.propose)) == 1
+    backed = bool(options) and (options[0].strategy not in SIDE_TAKERS or rule_picks_a_side)
     decision = inquiry.decision(
         candidates, "applied" if sure else "proposed", is_usable=backed or bool(sure)
     )

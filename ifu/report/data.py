@@ -77,7 +77,7 @@ def _conflict(conflict: Conflict, report: Report) -> Json:
         **{key: getattr(conflict, key) for key in ("id", "path", "line", "kind")},
         **{key: getattr(decision, key) for key in ("state", "strategy", "reason", "rule")},
         "candidates": list(map(_candidate, decision.candidates)),
-        "accepted": summary.is_accepted(conflict),
+        "accepted": decision.accepted,
         "declined": _plain(decision.declined),
     }
     if conflict.hunk:

@@ -66,7 +66,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         "id": conflict.id,
         "line": conflict.line,
         "kind": conflict.kind,
-        "state": "accepted" if summary.is_accepted(conflict) else decision.state,
+        "state": "accepted" if decision.accepted else decision.state,
         "strategy": decision.strategy,
         "url": links.file(report.commit, conflict.path, conflict.line) if conflict.line else "",
         "hasMarkers": hunk is not None,

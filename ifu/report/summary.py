@@ -41,16 +41,12 @@ def by_path(conflicts: Iterable[Conflict]) -> dict[str, list[Conflict]]:
 
 
 def applied(report: Report) -> list[Conflict]:
-    return [c for c in report.conflicts if not c.needs_person and not is_accepted(c)]
+    return [c for c in report.conflicts if not c.needs_person and not c.decision.accepted]
 
 
 def accepted(report: Report) -> list[Conflict]:
-    return list(filter(is_accepted, report.conflicts))
-
-
-def is_accepted(conflict: Conflict) -> bool:
-    """A proposal that --accept-proposals took. It is a guess, and never passes for a rule's."""
-    return conflict.decision.accepted
+    """What --accept-proposals took. Each is a guess, and never passes for a rule's."""
+    return [conflict for conflict in report.conflicts if conflict.decision.accepted]
 
 
 def tally(names: Iterable[str]) -> str:

@@ -1,15 +1,16 @@
 """Where results, logs and the state of running jobs are kept. It may be deleted at any time."""
 
-import fcntl
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+
+from ifu.lock import holding
 
 T = TypeVar("T")
 
@@ -54,16 +55,9 @@ def empty(folder: Path) -> None:
             path.unlink()
 
 
-@contextmanager
-def locked(folder: Path, progress: Callable[[str], None]) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            progress("Waiting for another ifu that is testing this commit")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def locked(folder: Path, progress: Callable[[str], None]) -> AbstractContextManager[None]:
+    message = "Waiting for another ifu that is testing this commit"
+    return holding(folder / "lock", lambda: progress(message))
 
 
 def prune(runs: Path) -> None:

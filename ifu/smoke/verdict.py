@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ifu.report.model import Report
-from ifu.report.words import count
+from ifu.report.words import count, place
 from ifu.smoke.model import Classification, Diagnosis
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.triage.problem import Problem
@@ -97,14 +97,10 @@ def _places(report: Report) -> Iterator[tuple[str, int, int, str]]:
         state = "still open" if conflict.needs_person else f"applied by {decision.strategy}"
         rule = f", rule at {decision.rule}" if decision.rule and not conflict.needs_person else ""
         size = sum(side.count(b"\n") for side in conflict.hunk or ())
-        text = f"conflict {conflict.id} at {_at(conflict.path, line)}: {state}{rule}"
+        text = f"conflict {conflict.id} at {place(conflict.path, line)}: {state}{rule}"
         yield conflict.path, line, line + size, text
     for settled in report.settled:
         yield settled.path, 0, 0, f"conflict {settled.id} in {settled.path}: {settled.how}"
     for finding in report.audit.findings:
-        text = f"finding {finding.check} at {_at(finding.path, finding.line)}: {finding.message}"
+        text = f"finding {finding.check} at {place(finding.path, finding.line)}: {finding.message}"
         yield finding.path, finding.line, finding.line, text
-
-
-def _at(path: str, line: int) -> str:
-    return f"{path}:{line}" if line else path

@@ -10,8 +10,8 @@ import pickle
 import signal
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import IO, TypeVar
 
@@ -22,20 +22,13 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 4
 
 
-def in_parallel(
-    work: Callable[[Item], Result],
-    items: Sequence[Item],
-    spare: Iterator[object] | None = None,
-) -> list[Result]:
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Like `map`. `work` may be repeated, and its side effects lost.
 
     Workers start at the two ends and meet, so put slow items there, and keep together those that
-    read the same files. This process takes steps of `spare` while it waits for the others.
+    read the same files.
     """
-    workers = min(len(items) + bool(spare), os.cpu_count() or 1, _MOST_WORKERS)
-    for thread in threading.enumerate():
-        if isinstance(thread, Background):
-            thread.end()
+    workers = min(len(items), os.cpu_count() or 1, _MOST_WORKERS)
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
@@ -56,34 +49,14 @@ def in_parallel(
         for worker in range(1, workers):
             output = stack.enter_context(tempfile.TemporaryFile())
             running[_start(partial(share, worker), output)] = output
-        done = share(0) if len(items) > 1 else {}
+        done = share(0)
         for process, result in list(running.items()):
-            failed = _wait(process, spare or iter(()))
+            failed = os.waitpid(process, 0)[1]
             del running[process]
             result.seek(0)
             done |= {} if failed else pickle.load(result)
     # What a worker failed at is done again here, where its error can be raised.
     return [done[n] if n in done else work(item) for n, item in enumerate(items)]
-
-
-class Background(threading.Thread):
-    """Warms a cache while git works. An error comes again when the work is really needed."""
-
-    def __init__(self, steps: Iterable[object]) -> None:
-        super().__init__()
-        self._steps, self._is_wanted = steps, True
-        self.start()
-
-    def run(self) -> None:
-        with suppress(Exception):
-            for _ in self._steps:
-                if not self._is_wanted:
-                    break
-
-    def end(self) -> None:
-        """After the step that it is taking."""
-        self._is_wanted = False
-        self.join()
 
 
 def _route(worker: int, workers: int, count: int) -> list[int]:
@@ -102,15 +75,6 @@ def _start(share: Callable[[], object], output: IO[bytes]) -> int:
         os._exit(0)
     finally:
         os._exit(1)
-
-
-def _wait(process: int, spare: Iterator[object]) -> int:
-    """Its status."""
-    for _ in spare:
-        ended, status = os.waitpid(process, os.WNOHANG)
-        if ended:
-            return status
-    return os.waitpid(process, 0)[1]
 
 
 def _stop(running: Iterable[int]) -> None:

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from ifu.config.withheld import withheld_test
 from ifu.errors import IfuError, UsageError
 from ifu.git.log import walk
-from ifu.git.merge_tree import merge_commits
 from ifu.git.store import Store
 from ifu.history.records import read_records
 from ifu.history.score import Outcome, score_file, score_path
-from ifu.merge.classify import classify
 from ifu.merge.sides import MAX_FILE_BYTES
 from ifu.merge.verify import holds_markers
 from ifu.stages.branch import Step, upstream_merges
 from ifu.stages.decide.decide import decide
+from ifu.stages.merge.conflicts import find_conflicts
+from ifu.stages.merge.withhold import Withholding
 from ifu.stages.plan.upstream import upstream_commit
 from ifu.stages.session import Session
 from ifu.value import Value
@@ -55,21 +55,12 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
 def _redo(session: Session, step: Step, tip: str, notes: list[str]) -> Iterator[Outcome]:
     # With no target there is no earlier attempt to remember, which could hold the answers.
     store, plan = session.store, replace(step.plan, target="")
-    if session.repo.promisor:
-        changes = store.diff(plan.base, plan.fork) + store.diff(plan.base, plan.upstream)
-        store.prefetch(entry for change in changes for entry in (change.old, change.new))
-    merged = merge_commits(store, plan.fork, plan.upstream, plan.base if plan.chosen_base else None)
-    found, is_withheld = classify(merged, plan.commits, store), withheld_test(session.config)
-    paths = [whole for whole in found.paths if not is_withheld(whole.path)]
-    texts = [
-        file
-        for file in found.texts
-        if not is_withheld(file.path) and max(map(len, file.sides)) <= MAX_FILE_BYTES
-    ]
-    if not texts and not paths:
-        return
-    quiet = replace(session, progress=lambda message: None)
-    decisions = decide(quiet, plan, merged.tree, (texts, paths), accept_proposals=False)
+    tree, found = find_conflicts(
+        store, plan, Withholding(store, plan, withheld_test(session.config))
+    )
+    texts = [file for file in found.texts if max(map(len, file.sides)) <= MAX_FILE_BYTES]
+    paths, quiet = found.paths, replace(session, progress=lambda message: None)
+    decisions = decide(quiet, plan, tree, replace(found, texts=texts), accept_proposals=False)
     notes += decisions.notes
     answers, finished = _committed(store, step, tip, [file.path for file in texts])
     for file, decided in zip(texts, decisions.files, strict=True):

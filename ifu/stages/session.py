@@ -2,24 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ifu.config.load import Source, load, load_preset, read_file
-from ifu.config.settings import CONFIG_NAME, Config
+from msgspec.structs import replace
+
+from ifu.config.settings import Config
 from ifu.errors import UsageError
 from ifu.git.repo import Repo
-from ifu.value import Value, decode
+from ifu.value import Value
 
 if TYPE_CHECKING:
+    from ifu.git.remote import Remote
     from ifu.git.store import Store
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_MOST_LINKS = 8
 
 
 class Session(Value, frozen=True):
@@ -36,16 +35,30 @@ class Session(Value, frozen=True):
     def store(self) -> "Store":
         return self.repo.store
 
-    def spread(
-        self,
-        work: Callable[[Item], Result],
-        items: Sequence[Item],
-        spare: Iterator[object] | None = None,
-    ) -> list[Result]:
+    def spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Pure work, on several cores. Not in a partial clone, where a read may start a fetch."""
         from ifu.stages.parallel import in_parallel
 
-        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items, spare)
+        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items)
+
+    def configured(self, section: str, **changes: object) -> "Session":
+        """With other values in one section of the config."""
+        changed = replace(getattr(self.config, section), **changes)
+        return replace(self, config=replace(self.config, **{section: changed}))
+
+    def without_headers(self) -> "Session":
+        return self.configured("headers", enabled=False)
+
+    def unseen(self) -> "Session":
+        """For a trial merge, of which nobody sees the progress or the candidates."""
+        return replace(self, progress=lambda message: None, runners_up=False)
+
+    @property
+    def fork_remote(self) -> "Remote | None":
+        from ifu.git.remote import Remote
+
+        name = self.config.fork.remote
+        return Remote(self.repo, name) if name in self.repo.remotes else None
 
     @property
     def today(self) -> date:
@@ -56,54 +69,3 @@ class Session(Value, frozen=True):
         if not re.fullmatch(r"[0-9]{1,10}", epoch):
             raise UsageError(f"SOURCE_DATE_EPOCH is `{epoch}`.", "Give it in seconds, or unset it.")
         return datetime.fromtimestamp(int(epoch), UTC).date()
-
-
-def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) -> Config:
-    """`named`, else the work tree's config, else that of the fork's commit, else the preset."""
-    if (file := config_file(repo, named)) is not None:
-        work_tree = repo.work_tree if repo else None
-        return load(str(file), Source(read_file, lambda path: _inside(work_tree, path)))
-    # Asking git first puts off the import of pygit2 until git has other work to do.
-    if (
-        repo
-        and (commit := repo.find(fork or "HEAD"))
-        and repo.git("ls-tree", "--full-tree", commit, CONFIG_NAME)
-    ):
-        return config_in(repo.store, commit) or load_preset("rocm")
-    return load_preset("rocm")
-
-
-def config_file(repo: Repo | None, named: Path | None) -> Path | None:
-    folder = repo.work_tree if repo else Path.cwd()
-    if named is None and folder and (folder / CONFIG_NAME).exists():
-        return Path(os.path.relpath(folder / CONFIG_NAME))
-    return named
-
-
-def config_in(store: "Store", commit: str) -> Config | None:
-    source = _commit_source(store, commit)
-    return None if source.read(CONFIG_NAME) is None else load(CONFIG_NAME, source)
-
-
-def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:
-    """The file's name in the work tree and, for a link, its target's."""
-    names = (Path(os.path.abspath(path)), Path(path).resolve())
-    if work_tree is None:
-        return ()
-    return tuple(str(n.relative_to(work_tree)) for n in names if n.is_relative_to(work_tree))
-
-
-def _commit_source(store: "Store", commit: str) -> Source:
-    from ifu.merge.sides import SYMLINK
-
-    def names(path: str) -> tuple[str, ...]:
-        chain = [path]
-        while len(chain) < _MOST_LINKS:
-            entry = store.entry(commit, chain[-1])
-            if entry is None or entry.mode != SYMLINK:
-                break
-            target = decode(store.read(entry.oid) or b"")
-            chain.append(os.path.normpath(os.path.join(os.path.dirname(chain[-1]), target)))
-        return tuple(chain)
-
-    return Source(lambda path: store.file(commit, names(path)[-1]), names)

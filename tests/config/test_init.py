@@ -1,6 +1,6 @@
 import pytest
 
-from ifu.stages.session import find_config
+from ifu.stages.find_config import find_config
 from tests.support.fork import BRANCH, Fork
 
 GUARDED = """\

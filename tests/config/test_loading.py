@@ -8,7 +8,7 @@ import yaml
 from ifu.config.load import PRESETS, load_preset
 from ifu.config.rules import rule_for
 from ifu.errors import UsageError
-from ifu.stages.session import find_config
+from ifu.stages.find_config import find_config
 from tests.support.fork import SIDES, ifu
 from tests.support.texts import conflicting
 

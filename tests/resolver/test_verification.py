@@ -6,8 +6,8 @@ import pytest
 
 from ifu.merge.align import as_hunk
 from ifu.merge.context import Offer
+from ifu.merge.loss import checked_for_loss
 from ifu.merge.markers import format_hunk
-from ifu.merge.options import checked_for_loss
 from ifu.merge.sides import Sides
 from ifu.merge.verify import holds_markers, verify
 from ifu.syntax.check import syntax_error

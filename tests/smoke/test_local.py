@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from ifu.git.repo import Repo
-from ifu.stages.session import Session, find_config
+from ifu.stages.find_config import find_config
+from ifu.stages.session import Session
 from ifu.stages.smoke.smoke import step_labels, stored_result
 from tests.support.fork import BRANCH
 from tests.support.smoke import Sleeper, config, eventually, smoke, start_smoke, step

@@ -38,10 +38,10 @@ def both_hunks(site: Site) -> Answer:
     if not squeezed(fork) or not squeezed(upstream):
         return "One side has no lines here."
     offers = []
-    for first, second, order in ((fork, upstream, "fork's"), (upstream, fork, "upstream's")):
+    for first, second, order in ((fork, upstream, "the fork's"), (upstream, fork, "upstream's")):
         if not first[-1].endswith(b"\n"):
             first = [*first[:-1], first[-1] + line_end(site.file.sides.fork)]
-        reason = f"Both sides, with {'the ' * (order[0] == 'f')}{order} first."
+        reason = f"Both sides, with {order} first."
         offers.append(Offer(b"".join(_interleaved(first, second)), reason))
     return offers
 

@@ -8,7 +8,7 @@ from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.audit.audit import audit
 from ifu.stages.branch import Branch, NoMerge, read_branch, upstream_merges
-from ifu.stages.merge.merge import MergeOptions, predict, without_headers
+from ifu.stages.merge.merge import MergeOptions, predict
 from ifu.stages.plan.ancestry import with_base
 from ifu.stages.plan.plan import Request, make_plan
 from ifu.stages.session import Session
@@ -30,7 +30,9 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
             session.progress(
                 "No commit is named, so this is the merge that `ifu merge` would make."
             )
-            predicted = predict(_with_audit(session, False), plan, MergeOptions())
+            predicted = predict(
+                session.unseen().configured("audit", enabled=False), plan, MergeOptions()
+            )
             return _audited(session, Report(plan, predicted.tree))
     elif merging and tip and not _is_catch_up(session, tip, merging):
         plan = _with_sides(session, Plan(tip, merging, ""), request)
@@ -38,7 +40,7 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
         branch = read_branch(session, tip or repo.commit("HEAD"), revision or "")
         plan = replace(branch.plan, fork=merging) if merging else branch.plan
         plan = _with_sides(session, plan, request) if request.fork or request.upstream else plan
-        session = without_headers(session) if "no-headers" in branch.options else session
+        session = session.without_headers() if "no-headers" in branch.options else session
     assert tip is not None
     tree = snapshot(repo) if revision is None and repo.work_tree else store.tree_of(tip)
     report = _audited(session, Report(plan, tree, commit=tip if tree == store.tree_of(tip) else ""))
@@ -63,7 +65,7 @@ def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
             fix=f"Settle it with `ifu resolve {conflict.id}`.",
             id=conflict.id,
         )
-        for conflict in status(session, branch, with_audit=False).open_conflicts
+        for conflict in status(session.unseen(), branch, with_audit=False).open_conflicts
         if conflict.whole
     ]
 
@@ -93,12 +95,7 @@ def _as_before_the_merge(session: Session, plan: Plan) -> Plan:
     return merges[0].plan if merges else plan
 
 
-def _with_audit(session: Session, enabled: bool) -> Session:
-    config = session.config
-    return replace(session, config=replace(config, audit=replace(config.audit, enabled=enabled)))
-
-
 def _audited(session: Session, report: Report) -> Report:
     """`audit.enabled` is about the other commands: this one was asked for."""
-    result = audit(_with_audit(session, True), report.plan, report.tree, frozenset())
+    result = audit(session.configured("audit", enabled=True), report.plan, report.tree, frozenset())
     return replace(report, audit=result, scope="audit")

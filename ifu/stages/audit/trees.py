@@ -2,43 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from weakref import WeakKeyDictionary
-
-from msgspec.structs import replace
 
 from ifu.audit.model import Cause
-from ifu.audit.text import Text
 from ifu.audit.trees import Version
-from ifu.config.guards import GuardSettings
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
-from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, SUBMODULE, Change, Entry, is_binary
+from ifu.merge.sides import SUBMODULE, Change, Entry
 from ifu.stages.headers.stamp import missing_headers, touched_paths
 from ifu.stages.session import Session
-from ifu.syntax.languages import Language
 
 _FEW_CAUSES = 40
-# From reading ahead to the end of the audit.
-_TEXTS: WeakKeyDictionary[Store, dict[object, Text | None]] = WeakKeyDictionary()
-
-
-def text_of(
-    store: Store, oid: str, language: Language | None, guards: GuardSettings
-) -> Text | None:
-    """Empty for a binary file. None if the clone lacks it, or if it is too large."""
-    known, key = _TEXTS.setdefault(store, {}), (oid, language, guards)
-    if key not in known:
-        data = store.read(oid)
-        data = b"" if data and is_binary(data) else data
-        is_readable = data is not None and len(data) <= MAX_FILE_BYTES
-        known[key] = Text(data or b"", language, guards) if is_readable else None
-    return known[key]
-
-
-def forget_texts(store: Store) -> None:
-    _TEXTS.pop(store, None)
 
 
 class StoredTrees:
@@ -69,8 +43,8 @@ class StoredTrees:
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
         self._store.prefetch(entries)
 
-    def text(self, oid: str, language: Language | None) -> Text | None:
-        return text_of(self._store, oid, language, self._session.config.guards)
+    def read(self, oid: str) -> bytes | None:
+        return self._store.read(oid)
 
     def is_withheld(self, path: str) -> bool:
         return self._is_withheld(path)
@@ -89,9 +63,8 @@ class StoredTrees:
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
     def unstamped(self, extend_years: bool) -> list[str]:
-        config, plan, tree = self._session.config, self._plan, self._trees["result"]
-        headers = replace(config.headers, extend_years=extend_years)
-        session = replace(self._session, config=replace(config, headers=headers))
+        plan, tree = self._plan, self._trees["result"]
+        session = self._session.configured("headers", extend_years=extend_years)
         return list(
             missing_headers(session, plan.upstream, tree, touched_paths(session, plan, tree))
         )

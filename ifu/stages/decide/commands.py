@@ -117,7 +117,7 @@ def _run(
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode == _NOT_FOUND:
         return b"", f"{name} is not installed, or not on PATH."
+    if not process.returncode:
+        return output, ""
     said = redact(decode(errors)).strip().rpartition("\n")[2][:200]
-    return output, f"{name} exited with {process.returncode}. {said}".strip() * bool(
-        process.returncode
-    )
+    return output, f"{name} exited with {process.returncode}. {said}".strip()

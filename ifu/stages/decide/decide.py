@@ -3,14 +3,21 @@
 from ifu.config.rules import rule_for
 from ifu.merge.applying import Patching, accepted, map_decisions
 from ifu.merge.assemble import Ids, assemble
+from ifu.merge.classify import Classified
 from ifu.merge.context import File, Setting, Whole
 from ifu.merge.edges import with_plain_edges
-from ifu.merge.model import DecidedFile, Decision, Decisions, PathConflict, TextConflict
+from ifu.merge.model import (
+    DecidedFile,
+    DecidedHunk,
+    Decision,
+    Decisions,
+    PathConflict,
+    TextConflict,
+)
 from ifu.merge.options import strategies_of
 from ifu.merge.plan import Plan
 from ifu.merge.settle_file import settle_file
 from ifu.merge.settle_path import settle_path
-from ifu.stages.audit.audit import read_ahead
 from ifu.stages.decide.surroundings import GitSurroundings
 from ifu.stages.session import Session
 from ifu.syntax.languages import language_of
@@ -20,11 +27,11 @@ def decide(
     session: Session,
     plan: Plan,
     tree: str,
-    conflicts: tuple[list[TextConflict], list[PathConflict]],
+    found: Classified,
     accept_proposals: bool,
 ) -> Decisions:
-    """`tree` is git's merge. Read the conflicted files from `conflicts`, not from it."""
-    texts, paths = conflicts
+    """`tree` is git's merge. Read the conflicted files from `found`, not from it."""
+    texts, paths = [file for file in found.texts if file.path not in found.refusals], found.paths
     config, store = session.config, session.store
     outside = GitSurroundings(session, plan, tree, texts, paths)
 
@@ -54,7 +61,7 @@ def decide(
             outside.reformatted(file.path)
     pure = [file for file in texts if not uses(file, "regenerate", "command")]
     work = _in_working_order(pure, paths)
-    results = list(zip(work, session.spread(answer, work, read_ahead(session, plan)), strict=True))
+    results = list(zip(work, session.spread(answer, work), strict=True))
     # One path can have several conflicts.
     by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
     on_paths = tuple(by_identity[id(each)] for each in paths)
@@ -70,9 +77,12 @@ def decide(
         merged = {f.path: assemble(f, d, Ids())[0] for f, d in zip(sources, answers, strict=True)}
         outside.tree = store.write_files(tree, merged)
         decided |= {file.path: settled(file) for file in generated}
-    files = tuple(decided[file.path] for file in texts)
+    files = tuple(
+        decided[file.path] if file.path in decided else _left_open(file, found.refusals[file.path])
+        for file in found.texts
+    )
     decisions = final(Decisions(files, on_paths, tuple(outside.notes)))
-    in_files = zip(texts, decisions.files, strict=True)
+    in_files = zip(found.texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), config.guards)
     return map_decisions(decisions, patching.checked)
 
@@ -80,14 +90,13 @@ def decide(
 def _in_working_order(
     texts: list[TextConflict], paths: list[PathConflict]
 ) -> list[TextConflict | PathConflict]:
-    """Python at one end and the rest at the other, each with its slowest file outermost.
-
-    The slowest of all comes last: this process starts at the front, and has the spare work.
-    """
+    """Python at one end and the rest at the other, each with its slowest file outermost."""
     slowest = sorted(texts, key=lambda file: -len(file.segments) * len(file.sides.upstream))
-    is_python = [language_of(file.path) == "python" for file in slowest]
-    front: list[TextConflict] = []
-    back: list[TextConflict] = []
-    for file, kind in zip(slowest, is_python, strict=True):
-        (back if kind == is_python[0] else front).append(file)
-    return [*front, *paths, *reversed(back)]
+    python = [file for file in slowest if language_of(file.path) == "python"]
+    others = [file for file in slowest if language_of(file.path) != "python"]
+    return [*others, *paths, *reversed(python)]
+
+
+def _left_open(file: TextConflict, reason: str) -> DecidedFile:
+    decision = Decision("open", "manual", reason)
+    return tuple(p if isinstance(p, bytes) else DecidedHunk(p, decision) for p in file.segments)

@@ -8,7 +8,6 @@ from ifu.forge.body import with_fields
 from ifu.forge.finished import Difference, Finished, ForkCommit, issue_for
 from ifu.forge.posts import Issues
 from ifu.git.patches import changed_lines
-from ifu.git.remote import Remote
 from ifu.merge.sides import Commit
 from ifu.stages.explain import find_links
 from ifu.stages.finish.commits import fork_only
@@ -59,14 +58,9 @@ def _total(lines: dict[str, tuple[int, int]]) -> Difference:
     return Difference(len(lines), sum(a for a, _ in counts), sum(r for _, r in counts))
 
 
-def _remote(session: Session) -> Remote | None:
-    name = session.config.fork.remote
-    return Remote(session.repo, name) if name in session.repo.remotes else None
-
-
 def _tags(session: Session, *patterns: str) -> dict[str, str]:
     """The published ones, with the commit of each."""
-    remote = _remote(session)
+    remote = session.fork_remote
     if remote is None:
         return {ref: session.repo.commit(ref) for ref in session.repo.refs(*patterns)}
     refs = remote.refs(*patterns, *(f"{pattern}^{{}}" for pattern in patterns))
@@ -110,7 +104,7 @@ def _tag(session: Session, wanted: dict[str, str]) -> None:
                 "If it is wrong, delete it here and on the remote, and run the command again.",
             )
     missing = {ref: (None, sha) for ref, sha in wanted.items() if ref not in published}
-    if missing and (remote := _remote(session)):
+    if missing and (remote := session.fork_remote):
         session.progress("Pushing the tags")
         remote.push(missing)
     for ref, sha in wanted.items():

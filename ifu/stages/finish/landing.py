@@ -27,8 +27,7 @@ def find_landing(
     """The forge knows of squashes; git alone knows of branches that were merged by hand."""
     complete_history(session)
     repo, store = session.repo, session.store
-    has_remote = session.config.fork.remote in repo.remotes
-    tip = published_target(session, target) if has_remote else repo.commit(target)
+    tip = published_target(session, target) if session.fork_remote else repo.commit(target)
     history = store.text("rev-list", "--topo-order", tip).split()
     age = {sha: number for number, sha in enumerate(history)}
     listed = forge.pulls(target, "all") if forge else []

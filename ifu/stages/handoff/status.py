@@ -9,11 +9,13 @@ from ifu.merge.locate import locate, reopened
 from ifu.merge.markers import Block
 from ifu.merge.model import Conflict, Decision
 from ifu.report.model import Report, Settled
+from ifu.stages.audit.audit import audited
 from ifu.stages.branch import Branch
+from ifu.stages.find_config import config_in
 from ifu.stages.handoff.ledger import Known, Ledger, redo_merges
 from ifu.stages.markers import blocks_in, with_lines
-from ifu.stages.merge.merge import audited, count_upstream, without_headers
-from ifu.stages.session import Session, config_in
+from ifu.stages.merge.merge import count_upstream
+from ifu.stages.session import Session
 
 _DISPUTED = "It was answered in two different ways."
 _OTHER_RULES = Decision("applied", "rules", "The rules that the merge was made with settled it.")
@@ -29,7 +31,7 @@ def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
     stamped = tuple(sorted(_changed_paths(session, branch.stamps)))
     report = replace(report, upstream_commits=count, headers=stamped)
     session = _with_waivers_of(session, branch)
-    return audited(without_headers(session) if "no-headers" in branch.options else session, report)
+    return audited(session.without_headers() if "no-headers" in branch.options else session, report)
 
 
 def _with_waivers_of(session: Session, branch: Branch) -> Session:
@@ -40,8 +42,7 @@ def _with_waivers_of(session: Session, branch: Branch) -> Session:
         return session
     known = {replace(waiver, origin="") for waiver in config.audit.waivers}
     added = tuple(w for w in theirs.audit.waivers if replace(w, origin="") not in known)
-    audit = replace(config.audit, waivers=config.audit.waivers + added)
-    return replace(session, config=replace(config, audit=audit))
+    return session.configured("audit", waivers=config.audit.waivers + added)
 
 
 def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, dict[str, Block]]:

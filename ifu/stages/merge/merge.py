@@ -7,7 +7,8 @@ from ifu.git.divergence import only_in
 from ifu.history.names import name_for
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
-from ifu.stages.audit.audit import audit
+from ifu.report.words import count
+from ifu.stages.audit.audit import audited
 from ifu.stages.branch import Branch, recorded_branch
 from ifu.stages.commits import record_of, write_commit
 from ifu.stages.headers.stamp import commit_headers, stamp_tree
@@ -31,23 +32,8 @@ class MergeOptions(Value, frozen=True):
         return tuple(name for name, is_set in flags.items() if is_set)
 
 
-def branch_name(session: Session, target: str) -> str:
-    return name_for(target, session.today)
-
-
-def without_headers(session: Session) -> Session:
-    config = session.config
-    return replace(session, config=replace(config, headers=replace(config.headers, enabled=False)))
-
-
 def count_upstream(session: Session, plan: Plan) -> int:
-    return len(only_in(session.store, plan.upstream, plan.base if plan.chosen_base else plan.fork))
-
-
-def audited(session: Session, report: Report) -> Report:
-    session.progress("Auditing the result")
-    marked = frozenset(conflict.path for conflict in report.open_conflicts)
-    return replace(report, audit=audit(session, report.plan, report.tree, marked))
+    return len(only_in(session.store, plan.upstream, plan.already_merged))
 
 
 def predict(session: Session, plan: Plan, options: MergeOptions) -> Report:
@@ -61,14 +47,14 @@ def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, 
     if plan.up_to_date:
         return store.tree_of(plan.fork), Report(plan, store.tree_of(plan.fork))
     if not options.headers:
-        session = without_headers(session)
-    count = count_upstream(session, plan)
-    session.progress(f"Merging {count:,} upstream commit{'s' * (count != 1)} into {plan.target}")
+        session = session.without_headers()
+    commits = count_upstream(session, plan)
+    session.progress(f"Merging {count(commits, 'upstream commit')} into {plan.target}")
     merged = combine(session, plan, options.accept_proposals)
     tree, stamped = stamp_tree(session, plan, merged.tree)
     conflicts = tuple(with_lines(store, list(merged.conflicts), merged.tree, tree))
     report = replace(
-        merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=count
+        merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=commits
     )
     return merged.tree, audited(session, report)
 
@@ -77,7 +63,7 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
     """Write the IFU branch. One that holds a person's work is never replaced."""
     if plan.up_to_date:
         return predict(session, plan, options)
-    name = options.branch or branch_name(session, plan.target)
+    name = options.branch or name_for(plan.target, session.today)
     existing = _existing(session, plan, name)
     if existing and existing.touched:
         return _left_alone(session, plan, existing)

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
 from ifu.report.model import Report
 from ifu.stages.merge.combine import combine
 from ifu.stages.merge.merge import MergeOptions, predict
+from ifu.stages.plan.plan import up_to
 from ifu.stages.session import Session
 
 
@@ -21,38 +21,31 @@ def until_blocked(session: Session, plan: Plan, options: MergeOptions) -> Plan:
     commits = walk(
         session.store,
         *("--first-parent", "--reverse", plan.upstream),
-        f"^{plan.base if plan.chosen_base else plan.fork}",
+        f"^{plan.already_merged}",
         changes=True,
     )
-    quiet = replace(session, progress=lambda message: None)
+    quiet = session.unseen()
     taken, blocked = len(commits), None
     while taken:
         session.progress(f"Trying {taken:,} of {len(commits):,} upstream commits")
-        report = _attempt(quiet, _up_to(session, plan, commits[taken - 1].sha), options)
+        report = _attempt(quiet, up_to(session, plan, commits[taken - 1].sha), options)
         if not report.needs_person:
             break
         taken, blocked = _before_blockers(commits[:taken], report), report
     if blocked is None:
         return plan
     short = (
-        _up_to(session, plan, commits[taken - 1].sha)
-        if taken
-        else replace(plan, upstream=plan.base)
+        up_to(session, plan, commits[taken - 1].sha) if taken else replace(plan, upstream=plan.base)
     )
     blocker = commits[taken]
     paths = ", ".join(
-        _blocking_paths(_attempt(quiet, _up_to(session, plan, blocker.sha), options))[:5]
+        _blocking_paths(_attempt(quiet, up_to(session, plan, blocker.sha), options))[:5]
     )
     note = (
         f"Stopped after {taken:,} of {len(commits):,} upstream commits. The next needs a person "
         f"in {paths}: {blocker.sha} {blocker.subject}"
     )
     return replace(short, blocked_by=blocker.sha).noted(note)
-
-
-def _up_to(session: Session, plan: Plan, upstream: str) -> Plan:
-    bases = [] if plan.chosen_base else bases_of(session.store, plan.fork, upstream)
-    return replace(plan, upstream=upstream, base=next(iter(bases), plan.base))
 
 
 def _attempt(session: Session, plan: Plan, options: MergeOptions) -> Report:

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from ifu.errors import UsageError
 from ifu.git.divergence import bases_of
-from ifu.git.remote import Remote
 from ifu.merge.plan import Plan
 from ifu.stages.plan.reverts import before_reverts, fork_history
 from ifu.stages.plan.squashes import after_squashes
@@ -46,9 +45,7 @@ def _is_cut_short(session: Session, plan: Plan, bases: list[str]) -> bool:
 
 def complete_history(session: Session) -> None:
     """Fetch what a shallow clone lacks, from whichever remote has it."""
-    repo, name = session.repo, session.config.fork.remote
-    fork = Remote(repo, name) if name in repo.remotes else None
-    for remote in filter(None, (fork, upstream_remote(session))):
-        if repo.shallow:
+    for remote in filter(None, (session.fork_remote, upstream_remote(session))):
+        if session.repo.shallow:
             session.progress("The clone is shallow; fetching its history")
             remote.fetch(unshallow=True)

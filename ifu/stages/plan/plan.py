@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ifu.errors import UsageError, did_you_mean
+from ifu.git.divergence import bases_of
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
 from ifu.history.names import target_of
@@ -108,3 +111,9 @@ def fetch_branch(repo: Repo, remote_name: str, branch: str) -> str | None:
     if sha and not repo.store.has(sha):
         remote.fetch(ref)
     return sha
+
+
+def up_to(session: Session, plan: Plan, upstream: str) -> Plan:
+    """The plan for one of upstream's earlier commits."""
+    bases = [] if plan.chosen_base else bases_of(session.store, plan.fork, upstream)
+    return replace(plan, upstream=upstream, base=next(iter(bases), plan.base))

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
 from ifu.git.log import search
-from ifu.git.remote import Remote
 from ifu.history.records import read_records
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Commit
@@ -81,10 +80,8 @@ def _recorded_upstreams(session: Session, commit: Commit) -> list[str]:
 
 def _upstreams_of_branch(session: Session, squash: Commit, name: str, number: str) -> list[str]:
     """A squash that kept only the title: its branch, or its pull request's ref, has the records."""
-    repo, store, remote_name = session.repo, session.store, session.config.fork.remote
-    tip = None
-    if remote_name in repo.remotes:
-        remote = Remote(repo, remote_name)
+    repo, store, tip = session.repo, session.store, None
+    if remote := session.fork_remote:
         for ref, sha in remote.refs(f"refs/heads/{name}", f"refs/pull/{number}/head").items():
             if not store.has(sha):
                 remote.fetch(ref)

@@ -1,8 +1,7 @@
 """Reach the forge, and learn before any work is done what it will not allow."""
 
-import fcntl
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from ifu.errors import IfuError, UsageError
 from ifu.forge.base import Forge
@@ -11,6 +10,7 @@ from ifu.forge.github import GitHub
 from ifu.forge.http import Api
 from ifu.git.log import walk
 from ifu.git.remote import Remote
+from ifu.lock import holding
 from ifu.merge.plan import Plan
 from ifu.stages.plan.plan import fetch_branch
 from ifu.stages.publish.address import forge_address
@@ -36,13 +36,13 @@ def has_forge(session: Session) -> bool:
 
 
 def fork_remote(session: Session) -> Remote:
+    if remote := session.fork_remote:
+        return remote
     name = session.config.fork.remote
-    if name not in session.repo.remotes:
-        raise UsageError(
-            f"The repository has no remote `{name}` to push to.",
-            f"Add it with `git remote add {name} URL`, or set `fork.remote`.",
-        )
-    return Remote(session.repo, name)
+    raise UsageError(
+        f"The repository has no remote `{name}` to push to.",
+        f"Add it with `git remote add {name} URL`, or set `fork.remote`.",
+    )
 
 
 def published_target(session: Session, target: str) -> str:
@@ -54,16 +54,10 @@ def published_target(session: Session, target: str) -> str:
     )
 
 
-@contextmanager
-def exclusive(session: Session) -> Iterator[None]:
-    """One publisher at a time in a clone. The lock ends with its process, however that ends."""
-    with open(session.repo.git_dir / "ifu.lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            session.progress("Waiting for another ifu in this clone to end")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def exclusive(session: Session) -> AbstractContextManager[None]:
+    """One publisher at a time in a clone."""
+    message = "Waiting for another ifu in this clone to end"
+    return holding(session.repo.git_dir / "ifu.lock", lambda: session.progress(message))
 
 
 def check_access(forge: Forge) -> None:

@@ -6,10 +6,9 @@ from ifu.forge.base import LONGEST_BODY, Forge
 from ifu.forge.body import field, is_ifus, rewritten
 from ifu.forge.model import Pull
 from ifu.git.remote import Overtaken
-from ifu.history.names import target_of
+from ifu.history.names import name_for, target_of
 from ifu.merge.plan import Plan
 from ifu.stages.branch import recorded_branch
-from ifu.stages.merge.merge import branch_name
 from ifu.stages.publish.access import fork_remote
 from ifu.stages.publish.copies import Copies
 from ifu.stages.session import Session
@@ -31,8 +30,8 @@ def ifu_branches(session: Session, target: str) -> dict[str, str]:
     """Each one's tip, which this clone may lack. The remote's copy comes before the local."""
     repo, pattern = session.repo, f"refs/heads/{target}_IFU_*"
     refs = repo.refs(pattern)
-    if session.config.fork.remote in repo.remotes:
-        refs |= fork_remote(session).refs(pattern)
+    if remote := session.fork_remote:
+        refs |= remote.refs(pattern)
     tips = {ref.removeprefix("refs/heads/"): tip for ref, tip in refs.items()}
     return {name: tip for name, tip in tips.items() if target_of(name) == target}
 
@@ -100,7 +99,7 @@ def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> Copies:
     """The branch that an interrupted run left with no pull request, or else a free name."""
     existing = set(ifu_branches(session, plan.target))
     used = {pull.branch for pull in closed}
-    today = branch_name(session, plan.target)
+    today = name_for(plan.target, session.today)
     # One that is older than a closed pull request was left on purpose.
     newest_used = max((name for name in used if target_of(name) == plan.target), default="")
     for name in sorted((name for name in existing if name > newest_used), reverse=True):

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from ifu.forge.base import Forge
 from ifu.forge.body import is_ifus
 from ifu.forge.model import Pull
+from ifu.history.names import name_for
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.report.words import count
 from ifu.stages.branch import Branch, NoMerge, read_branch
 from ifu.stages.handoff.status import status
-from ifu.stages.merge.merge import MergeOptions, branch_name, merge, predict
+from ifu.stages.merge.merge import MergeOptions, merge, predict
 from ifu.stages.merge.update import update
 from ifu.stages.publish.access import published_target, warn_of_workflows
 from ifu.stages.publish.choice import earlier_verdict, ifu_pulls, next_branch, sole_open_pull
@@ -132,7 +133,7 @@ def _as_it_is(session: Session, plan: Plan, due: Due, options: RunOptions, advic
 
 
 def dry_run_note(session: Session, plan: Plan, due: Due | None, report: Report) -> Report:
-    name = due.copies.name if due else branch_name(session, plan.target)
+    name = due.copies.name if due else name_for(plan.target, session.today)
     action = f"refresh {due.pull.url}" if due and due.pull else f"open a pull request from {name}"
     note = f"Dry run: nothing was pushed, tested or posted. A real run would {action}."
     return report if report.plan.up_to_date else replace(report, notes=(*report.notes, note))

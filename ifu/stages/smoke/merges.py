@@ -1,11 +1,9 @@
 """The fork merged with earlier commits of upstream's, for a bisection to test."""
 
-from msgspec.structs import replace
-
-from ifu.git.divergence import bases_of
 from ifu.merge.model import Conflict
 from ifu.smoke import cache
 from ifu.stages.merge.combine import combine
+from ifu.stages.plan.plan import up_to
 from ifu.stages.smoke.trial import Trial
 from ifu.value import Value
 
@@ -37,12 +35,11 @@ class Merges:
     def _write_merge(self, upstream: str) -> Merge:
         """No ref holds it."""
         session, plan, store = self._session, self._plan, self._session.store
-        bases = [plan.base] if plan.chosen_base else bases_of(store, plan.fork, upstream)
         blockers = {blocker for merge in self._merges.values() for blocker in merge.blockers}
         # The same versions of a file conflict again, which saves merging most of a long run.
-        if not bases or any(self._version(upstream, path) == blob for path, blob in blockers):
+        if any(self._version(upstream, path) == blob for path, blob in blockers):
             return Merge()
-        merged = combine(session, replace(plan, upstream=upstream, base=bases[0]))
+        merged = combine(session.unseen(), up_to(session, plan, upstream))
         if left := {c.path for c in merged.open_conflicts if not self._is_settled(c, upstream)}:
             versions = ((path, self._version(upstream, path)) for path in sorted(left))
             return Merge(blockers=tuple(version for version in versions if version[1]))

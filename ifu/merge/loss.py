@@ -1,0 +1,48 @@
+"""What an answer to a conflict leaves out of the two sides' work."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from ifu.merge.context import TITLE, Offer
+from ifu.merge.diff import added_lines
+from ifu.merge.model import Dropped
+from ifu.merge.sides import SIDE_NAMES, Sides, is_binary
+from ifu.syntax.source import split_lines
+from ifu.syntax.words import word_list
+from ifu.value import decode
+
+
+def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
+    """No strategy is taken at its word that it lost nothing. Every added word must be there."""
+    if not offer.lossless:
+        return offer
+    base, *others = (Counter(word_list(text)) for text in sides)
+    kept = Counter(word_list(b" ".join([offer.text, *(p.new for p in offer.patches)])))
+    for side, words in zip(SIDE_NAMES, others, strict=True):
+        for word in words - base - kept:
+            doubt = f"It lacks `{decode(word)}`, which {TITLE[side].lower()} added here."
+            return replace(offer, lossless=False, doubt=offer.doubt or doubt)
+    return offer
+
+
+def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
+    """The lines that a side added and the result lacks. A second copy of a line counts too."""
+    if any(map(is_binary, sides)):
+        return ()
+    found = []
+    for side in SIDE_NAMES:
+        spare = _counts(result)
+        lost = []
+        for line in added_lines(sides.base, getattr(sides, side)):
+            bare = line.strip()
+            spare[bare] -= 1
+            if bare and spare[bare] < 0:
+                lost.append(line)
+        if lost:
+            found.append(Dropped(side, tuple(lost)))
+    return tuple(found)
+
+
+def _counts(text: bytes) -> Counter[bytes]:
+    return Counter(line.strip() for line in split_lines(text))
