@@ -35,6 +35,6 @@ def command_environment() -> dict[str, str]:
 
 
 def redact(text: str) -> str:
-    for secret in secrets():
+    for secret in secrets() if len(text) >= _SHORTEST_SECRET else ():
         text = text.replace(secret, "***")
-    return _URL_CREDENTIALS.sub(r"\1***@", text)
+    return _URL_CREDENTIALS.sub(r"\1***@", text) if "@" in text else text

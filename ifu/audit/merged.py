@@ -13,7 +13,7 @@ from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
-from ifu.merge.sides import MAX_FILE_BYTES, Entry, is_binary
+from ifu.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.words import words_of
 

@@ -16,7 +16,8 @@ from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.source import BOM, code_only, indent_of, statements, statements_naming
+from ifu.syntax.source import BOM, code_only, indent_of
+from ifu.syntax.statements import statements, statements_naming
 from ifu.syntax.words import WORD_BYTES, words_of
 from ifu.value import encode
 

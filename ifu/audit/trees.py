@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol
 
-from ifu.merge.sides import Change, Entry
+from ifu.objects import Change, Entry
 
 Version = Literal["base", "fork", "upstream", "result"]
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 
 @click.command("audit")
@@ -48,7 +49,7 @@ def command(
 
     if revision and branch:
         raise click.UsageError("Give REV or --branch, not both.")
-    session = options.open_session(repo, config, revision or branch or fork)
+    session = open_session(repo, config, revision or branch or fork)
     if branch:
         revision = open_branch(session, branch).tip
     if no_headers:

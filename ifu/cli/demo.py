@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 
 @click.command("demo")
@@ -29,7 +30,7 @@ def command(folder: Path | None, output_format: str) -> None:
     from ifu.demo.fork import generate
     from ifu.errors import UsageError
     from ifu.report.render import render
-    from ifu.stages.explain import explain
+    from ifu.stages.explain.explain import explain
     from ifu.stages.merge.merge import MergeOptions, merge
     from ifu.stages.plan.plan import Request, make_plan
     from ifu.stages.smoke.smoke import smoke
@@ -38,7 +39,7 @@ def command(folder: Path | None, output_format: str) -> None:
         raise UsageError(f"{folder} is not empty.", "Name a new folder.")
     folder = (folder or Path(tempfile.mkdtemp(prefix="ifu-demo-"))).resolve()
     say(f"Generating a small CUDA project and its ROCm fork in {folder}")
-    session = options.open_session(generate(folder), None)
+    session = open_session(generate(folder), None)
     report = merge(session, make_plan(session, Request()), MergeOptions())
     report = explain(session, replace(report, smoke=smoke(session, report)))
     session.repo.git("switch", "--quiet", report.branch)

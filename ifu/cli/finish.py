@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 from ifu.errors import UsageError
 
 
@@ -34,14 +35,14 @@ def command(
       ifu finish --branch dev_IFU_20260528 --dry-run
     """
     from ifu.cli.terminal import show, show_as
-    from ifu.forge.finished import render_json, render_text
     from ifu.history.names import target_of
+    from ifu.report.finished import as_data, render_text
     from ifu.stages.finish.finish import finish, survey
     from ifu.stages.finish.landing import find_landing
     from ifu.stages.plan.plan import Request, target_branches
     from ifu.stages.publish.access import exclusive, has_forge, open_forge
 
-    session = options.open_session(repo, config, branch=target)
+    session = open_session(repo, config, branch=target)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))
     if branch and len(targets) > 1:
         raise UsageError(f"ifu cannot tell where {branch} landed.", "Pass --target too.")
@@ -57,10 +58,8 @@ def command(
                     session.progress("Dry run: no tag is made, and nothing is posted")
                 else:
                     found = finish(session, forge, landing, found)
-            if output_format == "json":
-                click.echo(render_json(each, found))
-            elif output_format == "markdown":
+            if output_format == "markdown":
                 show(render_text(each, found, True))
             else:
-                show_as(output_format, render_text(each, found, False), {})
+                show_as(output_format, render_text(each, found, False), as_data(each, found))
     return 0

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 
 @click.command("headers")
@@ -34,7 +35,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     from ifu.stages.headers.selection import Selection, stamp_selection
 
     selection = Selection(**given)
-    session = options.open_session(repo, config, selection.fork, selection.branch)
+    session = open_session(repo, config, selection.fork, selection.branch)
     outcome = stamp_selection(session, selection, write=not check)
     paths, files = outcome.paths, count(len(outcome.paths), "file")
     if not session.config.headers.enabled:

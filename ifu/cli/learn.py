@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 from ifu.cli.replay import last
 
 
@@ -42,13 +43,13 @@ def command(
     import msgspec
 
     from ifu.cli.terminal import say, show_as
-    from ifu.history import tally
-    from ifu.history.learn import as_yaml, suggest
+    from ifu.history.learn import suggest
+    from ifu.report.replay import as_yaml, headline
     from ifu.stages.replay import replay
 
-    session = options.open_session(repo, config, fork)
+    session = open_session(repo, config, fork)
     result = replay(session, fork, upstream, last)
     suggestions = suggest(result.outcomes, session.config.rules, agreement / 100)
-    say("\n".join([*result.notes, tally.headline(result.outcomes, result.merges)]))
+    say("\n".join([*result.notes, headline(result.outcomes, result.merges)]))
     text = as_yaml(suggestions) if suggestions else "# This history supports no further rule."
     show_as(output_format, text, {"rules": list(map(msgspec.structs.asdict, suggestions))})

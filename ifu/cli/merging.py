@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 if TYPE_CHECKING:
     from ifu.merge.plan import Plan
@@ -56,7 +57,7 @@ class Arguments(NamedTuple):
     def start(self, runners_up: bool = True) -> tuple["Session", "Plan", "MergeOptions"]:
         from msgspec.structs import replace
 
-        session = options.open_session(self.repo, self.config, self.fork, self.target)
+        session = open_session(self.repo, self.config, self.fork, self.target)
         session = replace(session, runners_up=runners_up)
         from ifu.stages.background import meanwhile
         from ifu.stages.plan.plan import Request, make_plan

@@ -1,14 +1,10 @@
-"""Options that several commands share, and the session that they open."""
+"""Options that several commands share."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
-
-if TYPE_CHECKING:
-    from ifu.stages.session import Session
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -71,40 +67,3 @@ FORMATS = ("text", "json", "markdown", "html")
 output_format = click.option(
     "--format", "output_format", type=click.Choice(FORMATS), default="text", help="Of the result."
 )
-
-
-def open_session(
-    repo: Path, config: Path | None, fork: str | None = None, branch: str | None = None
-) -> "Session":
-    """It closes when the command ends. With no config on disk, `fork` or `branch` supplies it."""
-    from ifu.cli.terminal import say
-    from ifu.config.settings import Config
-    from ifu.git.repo import Repo
-    from ifu.stages.find_config import config_file, find_config
-    from ifu.stages.session import Session
-
-    opened = Repo(repo)
-    context = click.get_current_context()
-    context.call_on_close(opened.close)
-    hints = context.meta.get("fork_hint"), context.meta.get("upstream_hint")
-    session = Session(opened, Config(), say, *hints)
-
-    def login() -> tuple[str, str] | None:
-        from ifu.stages.publish.address import git_login
-
-        return git_login(session)
-
-    opened.login = login
-    if branch and not fork and config_file(opened, config) is None:
-        from ifu.stages.plan.plan import branch_anywhere
-
-        fork = branch_anywhere(session, branch)
-    session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)
-    return session
-
-
-def path_in(work_tree: Path | None, name: str) -> str:
-    """A path as typed in the current folder, as the repository knows it."""
-    if work_tree and Path(os.path.abspath(name)).is_relative_to(work_tree):
-        return os.path.relpath(name, work_tree)
-    return os.path.normpath(name)

@@ -15,11 +15,11 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
     """Returns the exit status. History is read only for what this output shows."""
     is_page = output_format in ("markdown", "html")
     if is_page or (output_format == "json" and detail == "full"):
-        from ifu.stages.explain import explain
+        from ifu.stages.explain.explain import explain
 
         report = explain(session, report)
     elif detail != "brief" and report.open_conflicts:
-        from ifu.stages.explain import with_contexts
+        from ifu.stages.explain.contexts import with_contexts
 
         report = with_contexts(session, report)
     if output_format == "text":
@@ -30,7 +30,7 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
 
         links = Links()
         if is_page:
-            from ifu.stages.explain import find_links
+            from ifu.stages.explain.links import find_links
 
             links = find_links(session)
         output = render(report, output_format, links)

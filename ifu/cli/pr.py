@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 from ifu.cli.saving import save_option
 
 
@@ -45,7 +46,7 @@ def command(
     from ifu.stages.publish.smoke import read_results
 
     results = read_results(smoke_results) if smoke_results else None
-    session = options.open_session(repo, config, branch=branch)
+    session = open_session(repo, config, branch=branch)
     with open_forge(session) as forge, exclusive(session):
         check_access(forge)
         report = despite_races(session, lambda: publish_branch(session, forge, branch, results))

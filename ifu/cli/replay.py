@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 last = click.option(
     "--last",
@@ -45,9 +46,10 @@ def command(
     from ifu.cli.terminal import show
     from ifu.history import tally
     from ifu.report.escape import for_script
+    from ifu.report.replay import headline, render
     from ifu.stages.replay import replay
 
-    result = replay(options.open_session(repo, config, fork), fork, upstream, last)
+    result = replay(open_session(repo, config, fork), fork, upstream, last)
     if output_format == "json":
         tables = {f"by_{title}": table for title, table in tally.tables(result.outcomes).items()}
         totals = {"merges": result.merges, "total": tally.counted(result.outcomes), **tables}
@@ -56,5 +58,5 @@ def command(
             for_script({"version": 1, **totals, "conflicts": conflicts, "notes": result.notes})
         )
     else:
-        notes = [*result.notes, tally.headline(result.outcomes, result.merges)]
-        show(tally.render(result.outcomes, notes, output_format))
+        notes = [*result.notes, headline(result.outcomes, result.merges)]
+        show(render(result.outcomes, notes, output_format))

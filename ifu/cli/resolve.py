@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session, path_in
 
 
 @click.command("resolve")
@@ -53,9 +54,9 @@ def command(
     from ifu.stages.handoff import unmerged
     from ifu.stages.handoff.settle import Desk
 
-    session = options.open_session(given["repo"], given["config"], branch=given["branch"])
+    session = open_session(given["repo"], given["config"], branch=given["branch"])
     # A path may be typed from the current folder, or pasted from a report.
-    typed = (options.path_in(session.repo.work_tree, name) for name in names)
+    typed = (path_in(session.repo.work_tree, name) for name in names)
     names = tuple(
         path if os.path.lexists(name) or name.startswith(("./", "../")) else name
         for name, path in zip(names, typed, strict=True)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import path_in
 from ifu.cli.terminal import show_as
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def explain(
     from ifu.config.withheld import withheld_test
 
     opened, settings = _open(repo, config, fork)
-    path = options.path_in(opened.work_tree if opened else None, path)
+    path = path_in(opened.work_tree if opened else None, path)
     rule, *hidden = [rule for rule in settings.rules if matches(rule.paths, path)] or [NO_RULE]
     withheld = withheld_test(settings)(path)
     lines = [path]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 from ifu.cli.saving import save_option
 from ifu.errors import IfuError, UsageError
 from ifu.value import Value
@@ -67,7 +68,7 @@ def command(**given: Any) -> int:
     from ifu.stages.publish.due import RunOptions, wants_smoke
     from ifu.stages.publish.publish import despite_races
 
-    session = options.open_session(args.repo, args.config, args.fork, args.target)
+    session = open_session(args.repo, args.config, args.fork, args.target)
     targets = target_branches(session, Request(args.fork, args.upstream, args.target))
     if len(targets) > 1 and (args.fork or args.upstream or args.output_format == "html"):
         raise UsageError(

@@ -29,7 +29,8 @@ def save_reports(
     from ifu.forge.statuses import is_clear
     from ifu.report.pull_request import pull_request_body
     from ifu.report.render import render
-    from ifu.stages.explain import explain, find_links
+    from ifu.stages.explain.explain import explain
+    from ifu.stages.explain.links import find_links
 
     folder.mkdir(parents=True, exist_ok=True)
     links, summaries = find_links(session), []

@@ -12,7 +12,7 @@ from ifu.errors import UsageError
 from ifu.merge.model import Conflict
 from ifu.report.card import Card
 from ifu.report.escape import one_line
-from ifu.stages.explain import with_contexts
+from ifu.stages.explain.contexts import with_contexts
 from ifu.stages.handoff.settle import Desk
 
 _KEYS = (

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 if TYPE_CHECKING:
     from ifu.report.model import Report
@@ -64,7 +65,7 @@ def command(
 
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
-    session = options.open_session(repo, config, branch=branch)
+    session = open_session(repo, config, branch=branch)
     only = smoke_run.select(session.config.smoke, names, types)
     report = _subject(session, revision, branch)
     if cancel:

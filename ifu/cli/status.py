@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
+from ifu.cli.opening import open_session
 
 
 @click.command("status")
@@ -29,6 +30,6 @@ def command(
     from ifu.stages.branch import open_branch
     from ifu.stages.handoff.status import status
 
-    session = options.open_session(repo, config, branch=branch)
+    session = open_session(repo, config, branch=branch)
     report = status(session, open_branch(session, branch))
     return emit(session, report, output_format, "full" if verbose else "normal")

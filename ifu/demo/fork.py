@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 import yaml
 
+from ifu.demo.steps import demo_steps
 from ifu.git.repo import Repo
-from ifu.smoke.demo import demo_steps
 from ifu.value import Value
 
 

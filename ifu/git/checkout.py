@@ -14,7 +14,7 @@ from ifu.errors import IfuError
 from ifu.git.process import isolated_environment, run_git, user_environment
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
-from ifu.merge.sides import SUBMODULE
+from ifu.objects import SUBMODULE
 from ifu.value import decode, encode
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ifu.git.raw import CHANGE, to_change
 from ifu.git.store import Store
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.value import decode, encode
 
 _MOST_PATHSPECS = 64

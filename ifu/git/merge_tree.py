@@ -4,7 +4,8 @@ from ifu.errors import IfuError
 from ifu.git.process import failure
 from ifu.git.store import Store
 from ifu.merge.classify import GitMerge, Message
-from ifu.merge.sides import Entry, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import Entry
 from ifu.value import decode
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ifu.merge.sides import FOLDER, Change, Entry
+from ifu.objects import FOLDER, Change, Entry
 from ifu.value import decode
 
 _TREE_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)

@@ -18,7 +18,7 @@ from ifu.errors import IfuError
 from ifu.git import raw
 from ifu.git.process import failure, isolated_environment, run_git
 from ifu.merge.markers import GIT_MARKER_SIZE
-from ifu.merge.sides import FOLDER, SUBMODULE, Change, Commit, Entry
+from ifu.objects import FOLDER, SUBMODULE, Change, Commit, Entry
 from ifu.value import decode, encode
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from ifu.errors import UsageError
 from ifu.git import raw
 from ifu.git.process import run_git, user_environment
 from ifu.git.repo import Repo
-from ifu.merge.sides import Entry, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import Entry
 from ifu.value import decode, encode
 
 

@@ -7,7 +7,7 @@ from ifu.config.settings import HeaderSettings
 from ifu.headers.scan import Header, Line, scan
 from ifu.headers.styles import Style, style_of
 from ifu.merge.markers import line_end
-from ifu.merge.sides import MAX_FILE_BYTES, is_binary, is_lfs_pointer
+from ifu.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
 from ifu.syntax.source import BOM
 from ifu.value import Value, encode
 

@@ -2,14 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import compress
 from typing import NamedTuple
 
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.diff import Edit, edits
-from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry
+from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 
 Spans = Sequence[range | None]  # None once the lines did not exist yet
 # Questions come path by path. Keeping every past version of every path would fill the memory.
@@ -38,10 +38,10 @@ class History:
     ) -> None:
         self._store, self._base, self._tip = store, base, tip
         self._read = lru_cache(_KEPT_VERSIONS)(partial(store.read, keep=False))
+        self._commits, self._steps = cache(self._walk), cache(self._find_steps)
         self._names = {p: dict.fromkeys((p, (former or {}).get(p, p))) for p in paths}
 
-    @cached_property
-    def _commits(self) -> list[Commit]:
+    def _walk(self) -> list[Commit]:
         names = {name for names in self._names.values() for name in names}
         if not names:
             return []
@@ -50,16 +50,19 @@ class History:
 
     @cached_property
     def _merges(self) -> list[Commit]:
-        return [commit for commit in self._commits if len(commit.parents) > 1]
+        return [commit for commit in self._commits() if len(commit.parents) > 1]
 
-    @cached_property
-    def _steps(self) -> dict[str, list[_Step]]:
+    def load(self) -> None:
+        """Walk now, so that forked workers share the walk."""
+        self._steps()
+
+    def _find_steps(self) -> dict[str, list[_Step]]:
         paths_of: dict[str, list[str]] = {}
         for path, names in self._names.items():
             for name in names:
                 paths_of.setdefault(name, []).append(path)
         steps: dict[str, list[_Step]] = {path: [] for path in self._names}
-        for commit in self._commits:
+        for commit in self._commits():
             bare = commit._replace(changes=())
             for change in commit.changes:
                 for path in paths_of.get(change.path, ()):
@@ -73,9 +76,9 @@ class History:
 
     @cached_property
     def _fetched_steps(self) -> dict[str, list[_Step]]:
-        every = (step for steps in self._steps.values() for step in steps)
+        every = (step for steps in self._steps().values() for step in steps)
         self._store.prefetch(entry for step in every for entry in (step.old, step.new))
-        return self._steps
+        return self._steps()
 
     def _content(self, entry: Entry | None) -> bytes | None:
         """None if it cannot be had, or is too large to compare."""
@@ -104,7 +107,7 @@ class History:
 
     def touching(self, path: str) -> list[Commit]:
         """Newest first."""
-        plain = [step.commit for step in self._steps.get(path, ())]
+        plain = [step.commit for step in self._steps().get(path, ())]
         return plain or [merge for merge, _, _ in self._resolutions(path)]
 
     def changing(self, path: str, needle: bytes) -> Iterator[Commit]:

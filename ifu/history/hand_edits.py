@@ -4,10 +4,10 @@ import re
 
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.history.records import read_records
+from ifu.history.authorship import is_automatic
 from ifu.merge.markers import GIT_MARKER_SIZE, USUAL_SIZE
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import HandEdit
 
 _LONG_MARKER = rb"([<|=>])\1{%d,}" % (GIT_MARKER_SIZE - 1)
@@ -16,7 +16,7 @@ _LONG_MARKER = rb"([<|=>])\1{%d,}" % (GIT_MARKER_SIZE - 1)
 def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
     """Oldest first. One process prints every patch."""
     found = walk(store, "--reverse", tip, f"^{plan.fork}", f"^{plan.upstream}", changes=True)
-    commits = [commit for commit in found if not _is_ifus(store, commit)]
+    commits = [commit for commit in found if not is_automatic(store, commit)]
     if not commits:
         return ()
     store.prefetch(e for commit in commits for c in commit.changes for e in (c.old, c.new))
@@ -33,14 +33,6 @@ def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
         patches.popitem()  # git stopped in this one, at a blob that the clone lacks
     edits = (_edit(commit, patches.get(commit.sha.encode())) for commit in commits)
     return tuple(edit for edit in edits if edit)
-
-
-def _is_ifus(store: Store, commit: Commit) -> bool:
-    """An answer given through `ifu resolve` is a person's. So is a commit that was amended."""
-    return any(
-        record.kind != "resolve" and record.tree == store.tree_of(commit.sha)
-        for record in read_records(store.message(commit.sha))
-    )
 
 
 def _edit(commit: Commit, patch: bytes | None) -> HandEdit | None:

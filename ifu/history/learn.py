@@ -1,6 +1,5 @@
 """The rules that a fork's past merges support."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -69,18 +68,3 @@ def _supported(
                 yield Suggestion(
                     pattern, strategy, use, propose, len(matched), len(outcomes), merges
                 )
-
-
-def as_yaml(suggestions: Sequence[Suggestion]) -> str:
-    lines = ["rules:"]
-    for each in suggestions:
-        merges = ", ".join(sha[:9] for sha in each.merges[:4]) + ", ..." * (len(each.merges) > 4)
-        lines += [
-            f"  # {each.strategy} matches {each.matched} of the {each.conflicts} conflicts that"
-            f" today's rules leave here,",
-            f"  # in {len(each.merges)} merges: {merges}",
-            f"  - paths: [{json.dumps(each.pattern, ensure_ascii=False)}]",
-            f"    use: [{', '.join(each.use)}]",
-            *([f"    propose: [{', '.join(each.propose)}]"] if each.propose else []),
-        ]
-    return "\n".join(lines)

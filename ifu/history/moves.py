@@ -7,7 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Change, Entry
+from ifu.objects import MAX_FILE_BYTES, Change, Entry
 from ifu.syntax.languages import language_of
 from ifu.syntax.words import lines_in
 

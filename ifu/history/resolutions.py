@@ -11,8 +11,9 @@ from ifu.merge.align import answers_in
 from ifu.merge.context import Resolution
 from ifu.merge.diff3 import merge3
 from ifu.merge.model import Segments
-from ifu.merge.sides import MAX_FILE_BYTES, Entry, Sides
+from ifu.merge.sides import Sides
 from ifu.merge.verify import holds_markers
+from ifu.objects import MAX_FILE_BYTES, Entry
 
 MOST_MERGES = 30
 MOST_PER_PATH = 4

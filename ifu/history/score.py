@@ -5,10 +5,11 @@ from typing import Literal
 
 from ifu.merge.align import Item, is_clean, items_of, stretches
 from ifu.merge.model import Candidate, DecidedFile, DecidedHunk, Decision, PathConflict
-from ifu.merge.sides import Entry
 from ifu.merge.verify import holds_markers
+from ifu.objects import Entry
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import lead_at, split_lines
+from ifu.syntax.source import split_lines
+from ifu.syntax.statements import lead_at
 from ifu.syntax.tokens import keys, tokenize
 from ifu.value import Value
 

@@ -8,7 +8,8 @@ from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.context import Version
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, SideName
+from ifu.merge.sides import SideName
+from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200

@@ -5,16 +5,8 @@ from typing import Protocol
 
 from ifu.merge import markers
 from ifu.merge.model import Kind, PathConflict, TextConflict
-from ifu.merge.sides import (
-    FOLDER,
-    MAX_FILE_BYTES,
-    SUBMODULE,
-    SYMLINK,
-    Entry,
-    Sides,
-    is_binary,
-    is_lfs_pointer,
-)
+from ifu.merge.sides import Sides
+from ifu.objects import FOLDER, MAX_FILE_BYTES, SUBMODULE, SYMLINK, Entry, is_binary, is_lfs_pointer
 from ifu.value import Value
 
 _NO_ENTRIES: Sides[Entry | None] = Sides(None, None, None)

@@ -12,11 +12,13 @@ from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
 from ifu.merge.markers import line_end
 from ifu.merge.model import Hunk, Patch, PathConflict, Segments
-from ifu.merge.sides import SIDE_NAMES, Entry, SideName, Sides, side_of
+from ifu.merge.sides import SIDE_NAMES, SideName, Sides, side_of
 from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.objects import Entry
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import lead_at, split_lines
+from ifu.syntax.source import split_lines
+from ifu.syntax.statements import lead_at
 from ifu.syntax.tokens import Token, keys, tokenize
 from ifu.syntax.words import names_in
 from ifu.value import Value

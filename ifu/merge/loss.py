@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from ifu.merge.context import TITLE, Offer
 from ifu.merge.diff import added_lines
 from ifu.merge.model import Dropped
-from ifu.merge.sides import SIDE_NAMES, Sides, is_binary
+from ifu.merge.sides import SIDE_NAMES, Sides
+from ifu.objects import is_binary
 from ifu.syntax.source import split_lines
 from ifu.syntax.words import word_list
 from ifu.value import decode

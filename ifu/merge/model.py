@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from ifu.merge.sides import Entry, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import Entry
 from ifu.value import Value
 
 State = Literal["applied", "proposed", "open"]

@@ -11,7 +11,8 @@ from ifu.merge.drafts import UNSETTLED, Draft, Note
 from ifu.merge.gates import CUDA_ONLY
 from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
-from ifu.syntax.source import bracket_steps, code_only, not_code, statements
+from ifu.syntax.source import bracket_steps, code_only, not_code
+from ifu.syntax.statements import statements
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."

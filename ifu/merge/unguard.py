@@ -8,7 +8,8 @@ from ifu.config.guards import GuardSettings
 from ifu.merge.diff import matching_blocks
 from ifu.syntax.guards import Guard, find_guards
 from ifu.syntax.languages import Language
-from ifu.syntax.source import indent_of, split_lines, statements
+from ifu.syntax.source import indent_of, split_lines
+from ifu.syntax.statements import statements
 
 
 class Scaffold(NamedTuple):

@@ -3,7 +3,7 @@
 import shlex
 from typing import NamedTuple
 
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import Report
 from ifu.report.summary import Culprit, nothing_merged, smoke_is_stale
 from ifu.report.words import count

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import Area
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ifu.merge.model import Candidate, Conflict
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report import summary
 from ifu.report.escape import one_line
 from ifu.report.highlight import Pieces, marked_patch, origins

@@ -6,7 +6,7 @@ import msgspec
 
 from ifu.environment import redact
 from ifu.merge.model import Candidate, Conflict
-from ifu.merge.sides import Commit, Entry
+from ifu.objects import Commit, Entry
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
 from ifu.report.model import Context, Report

@@ -5,7 +5,7 @@ from textwrap import indent
 
 from ifu.audit.model import Finding
 from ifu.merge.model import Conflict
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report import summary
 from ifu.report.escape import code_block, code_span, for_markdown
 from ifu.report.folding import Item

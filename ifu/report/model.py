@@ -5,7 +5,7 @@ from typing import Literal
 from ifu.audit.model import AuditResult
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.smoke.model import SmokeResult
 from ifu.value import Value
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ifu.merge.model import Candidate, Conflict
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report import advice, summary
 from ifu.report.areas import folders_of
 from ifu.report.escape import visible

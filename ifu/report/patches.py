@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ifu.merge.diff import edits
 from ifu.merge.model import Candidate, Conflict
-from ifu.merge.sides import EXECUTABLE, SUBMODULE, SYMLINK, Entry
+from ifu.objects import EXECUTABLE, SUBMODULE, SYMLINK, Entry
 from ifu.report.model import Context
 from ifu.report.words import dropped_lines, short, whose
 from ifu.value import decode

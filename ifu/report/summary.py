@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ifu.audit.model import SEVERITIES, Finding
 from ifu.merge.model import Conflict, Dropped
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import Report
 from ifu.report.words import count, duration, in_files, place, short
 from ifu.smoke.model import SmokeResult, StepResult

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ifu.config.guards import GuardSettings
 from ifu.merge.markers import find_blocks
 from ifu.merge.model import Conflict, Hunk
-from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import MAX_FILE_BYTES
 from ifu.report.enclosing import enclosing
 from ifu.report.model import Context, Platforms
 from ifu.report.words import clip

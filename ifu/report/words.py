@@ -2,7 +2,7 @@
 
 from ifu.environment import redact
 from ifu.merge.model import Conflict, Dropped
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import Context
 from ifu.value import decode
 

@@ -5,12 +5,13 @@ import re
 from msgspec.structs import replace
 
 from ifu.errors import UsageError
-from ifu.git.log import search, walk
+from ifu.git.log import walk
+from ifu.history.authorship import is_automatic, own_record
 from ifu.history.records import Record, read_records
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
+from ifu.stages.past_merges import Step, recorded_start, recorded_step, step_of, unrecorded_start
 from ifu.stages.plan.ancestry import complete_history
-from ifu.stages.plan.upstream import upstream_commit, upstream_remote
 from ifu.stages.session import Session
 from ifu.value import Value
 
@@ -19,14 +20,6 @@ _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 class NoMerge(UsageError):
     pass
-
-
-class Step(Value, frozen=True):
-    """A merge commit. In a catch-up, the target is the fork and the IFU branch is upstream."""
-
-    commit: str
-    plan: Plan
-    record: Record | None
 
 
 class Branch(Value, frozen=True):
@@ -63,7 +56,7 @@ def read_branch(session: Session, tip: str, name: str = "") -> Branch:
     """The newest upstream merge at or before `tip`, with all that followed it."""
     if session.repo.shallow:
         complete_history(session)
-    first = _recorded_start(session, tip) or _unrecorded_start(session, tip)
+    first = recorded_start(session, tip) or unrecorded_start(session, tip)
     if first is None:
         raise NoMerge(
             f"{name or tip[:10]} holds no upstream merge.",
@@ -74,101 +67,8 @@ def read_branch(session: Session, tip: str, name: str = "") -> Branch:
 
 def recorded_branch(session: Session, tip: str, name: str) -> Branch | None:
     """Like `read_branch`, but only for a merge that ifu made. It needs no network."""
-    first = _recorded_start(session, tip)
+    first = recorded_start(session, tip)
     return _follow(session, first, tip, name) if first else None
-
-
-def upstream_merges(session: Session, tip: str, upstream: str | None = None) -> list[Step]:
-    """The fork's merges of upstream, newest first. `upstream` is a commit of upstream's."""
-    store = session.store
-    if upstream is None and upstream_remote(session):
-        upstream = upstream_commit(session, session.config.fork.branch)[0]
-    if upstream is None:
-        recorded = search(store, "^Ifu-Kind: merge", "--merges", tip)
-        if not recorded:
-            raise UsageError(
-                "ifu cannot tell which merges are upstream's.",
-                "Set `upstream.url` in ifu.yaml, or pass --upstream REF.",
-            )
-        return [step for commit in recorded if (step := _recorded_step(session, commit))]
-    steps = (_step(session, *merge) for merge in _merges_of(session, tip, upstream))
-    return [step for step in steps if step and not step.plan.up_to_date]
-
-
-def _merges_of(session: Session, tip: str, upstream: str) -> list[tuple[str, str, str]]:
-    """Each merge that has one parent of upstream's: the commit, the fork's side, upstream's."""
-    commits = walk(session.store, "--topo-order", tip, f"^{upstream}")
-    own = {commit.sha for commit in commits}
-    merges = []
-    for commit in commits:
-        if len(commit.parents) == 2 and len(own.intersection(commit.parents)) == 1:
-            fork, merged = sorted(commit.parents, key=lambda parent: parent not in own)
-            merges.append((commit.sha, fork, merged))
-    return merges
-
-
-def _step(session: Session, commit: str, fork: str, upstream: str) -> Step | None:
-    bases = session.store.merge_bases(fork, upstream)
-    target = session.config.fork.branch
-    return Step(commit, Plan(fork, upstream, bases[0], target), None) if bases else None
-
-
-def is_automatic(session: Session, commit: Commit) -> bool:
-    """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
-    record = _own_record(session, commit)
-    if record is None or record.kind == "resolve":
-        return False
-    return record.tree == session.store.tree_of(commit.sha)
-
-
-def _own_record(session: Session, commit: Commit) -> Record | None:
-    """Not one that a squash, a cherry-pick or the forge's merge commit quotes."""
-    records = read_records(session.store.message(commit.sha))
-    if len(records) != 1:
-        return None
-    record = records[0]
-    merged = {"merge": (record.upstream,), "catch-up": (record.fork,)}.get(record.kind, ())
-    return record if commit.parents[1:] == merged else None
-
-
-def _recorded_step(session: Session, commit: Commit) -> Step | None:
-    if (record := _own_record(session, commit)) is None:
-        return None
-    fork, upstream = commit.parents[::-1] if record.kind == "catch-up" else commit.parents
-    chosen = "chosen-base" in record.options
-    plan = Plan(fork, upstream, record.base, record.target, record.source, chosen)
-    return Step(commit.sha, plan, record)
-
-
-def _recorded_start(session: Session, tip: str) -> Step | None:
-    skipped = 0
-    # One at a time: git stops at the first match, and the whole history can be long.
-    while found := search(
-        session.store, "^Ifu-Kind: merge", "--merges", "-1", f"--skip={skipped}", tip
-    ):
-        step = _recorded_step(session, found[0])
-        if step and step.record and "update" not in step.record.options:
-            return step
-        skipped += 1
-    return None
-
-
-def _unrecorded_start(session: Session, tip: str) -> Step | None:
-    store, hint = session.store, session.upstream_hint
-    if hint or upstream_remote(session):
-        upstream = upstream_commit(session, session.config.fork.branch, hint, offline=True)[0]
-        merges = _merges_of(session, tip, upstream)
-    else:
-        fork = session.fork_hint and session.repo.commit(session.fork_hint)
-        merges = []
-        for commit in walk(store, "--first-parent", "--merges", "-1", tip):
-            first, second = commit.parents[:2]
-            swapped = (
-                fork and store.is_ancestor(second, fork) and not store.is_ancestor(first, fork)
-            )
-            merges.append((commit.sha, second, first) if swapped else (commit.sha, first, second))
-    steps = (_step(session, *merge) for merge in merges)
-    return next((step for step in steps if step and not step.plan.up_to_date), None)
 
 
 def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
@@ -183,15 +83,15 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
     for commit in later:
         if commit.parents[0] in unlanded:
             unlanded.add(commit.sha)
-        record = _own_record(session, commit)
+        record = own_record(session.store, commit)
         records[commit.sha] = [record] if record else _quoted_answers(session, commit)
         reverts |= dict.fromkeys(_REVERTS.findall(store.message(commit.sha)), commit.sha)
-        touched |= not is_automatic(session, commit)
+        touched |= not is_automatic(store, commit)
         if not record and len(commit.parents) == 1:
             by_hand.append(commit.sha)
         if record and record.kind == "headers":
             stamps.append(commit.sha)
-        if record and len(commit.parents) == 2 and (step := _recorded_step(session, commit)):
+        if record and len(commit.parents) == 2 and (step := recorded_step(session, commit)):
             merges.append(step)
             plan = replace(plan, fork=record.fork, upstream=record.upstream, source=record.source)
             continue
@@ -200,7 +100,9 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
                 plan = replace(plan, fork=parent)
             elif store.is_ancestor(plan.upstream, parent):
                 own = next(other for other in commit.parents if other != parent)
-                if commit.sha not in unlanded and (step := _step(session, commit.sha, own, parent)):
+                if commit.sha not in unlanded and (
+                    step := step_of(session, commit.sha, own, parent)
+                ):
                     return _follow(session, step, tip, name)
                 plan = replace(plan, upstream=parent)
     standing = _standing(records, reverts)

@@ -51,7 +51,7 @@ def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:
 
 
 def _commit_source(store: "Store", commit: str) -> Source:
-    from ifu.merge.sides import SYMLINK
+    from ifu.objects import SYMLINK
 
     def names(path: str) -> tuple[str, ...]:
         chain = [path]

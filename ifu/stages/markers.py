@@ -7,7 +7,7 @@ from ifu.merge.locate import shifted
 from ifu.merge.markers import Block, find_blocks, marker_size
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import is_binary
+from ifu.objects import is_binary
 
 
 def blocks_in(store: Store, plan: Plan, tree: str) -> dict[str, list[Block]]:

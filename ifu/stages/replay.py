@@ -10,12 +10,12 @@ from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.records import read_records
 from ifu.history.score import Outcome, score_file, score_path
-from ifu.merge.sides import MAX_FILE_BYTES
 from ifu.merge.verify import holds_markers
-from ifu.stages.branch import Step, upstream_merges
+from ifu.objects import MAX_FILE_BYTES
 from ifu.stages.decide.decide import decide
 from ifu.stages.merge.conflicts import find_conflicts
 from ifu.stages.merge.withhold import Withholding
+from ifu.stages.past_merges import Step, upstream_merges
 from ifu.stages.plan.upstream import upstream_commit
 from ifu.stages.session import Session
 from ifu.value import Value

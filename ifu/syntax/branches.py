@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.syntax.languages import Language
-from ifu.syntax.source import Statement, code_only, split_lines, statements
+from ifu.syntax.source import code_only, split_lines
+from ifu.syntax.statements import Statement, statements
 from ifu.value import decode
 
 _C_DIRECTIVE = re.compile(

@@ -9,7 +9,8 @@ from ifu.config.guards import GuardNames, GuardSettings
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, indent_of, split_lines, statements_naming
+from ifu.syntax.source import code_only, indent_of, split_lines
+from ifu.syntax.statements import statements_naming
 from ifu.value import Value, decode, encode
 
 Platform = Literal["cuda", "hip"]

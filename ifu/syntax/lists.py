@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import Statement, indent_of, split_lines, statements
+from ifu.syntax.source import indent_of, split_lines
+from ifu.syntax.statements import Statement, statements
 
 
 class Item(NamedTuple):

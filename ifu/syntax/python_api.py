@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
-from ifu.syntax.source import statements
+from ifu.syntax.statements import statements
 
 _IMPORT = re.compile(
     rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",

@@ -7,7 +7,7 @@ from itertools import takewhile
 from ifu.config.guards import GuardSettings
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guards import CUDA_VERSIONS, find_guards
-from ifu.syntax.source import Statement, statements
+from ifu.syntax.statements import Statement, statements
 from ifu.value import decode
 
 SKIP = re.compile(rb"skip(?i:(?:cuda)?_?(?:if|on)?_?(?:rocm|hip))\b")

@@ -4,9 +4,10 @@ import pytest
 
 from ifu.config.load import load_preset
 from ifu.git.repo import Repo
-from ifu.merge.sides import Change
+from ifu.objects import Change
 from ifu.report.areas import by_area
-from ifu.stages.explain import explain, find_links
+from ifu.stages.explain.explain import explain
+from ifu.stages.explain.links import find_links
 from ifu.stages.merge.merge import MergeOptions, predict
 from ifu.stages.plan.plan import Request, make_plan
 from ifu.stages.session import Session

@@ -4,7 +4,7 @@ from math import ceil, log2
 
 import pytest
 
-from ifu.smoke.demo import demo_steps
+from ifu.demo.steps import demo_steps
 from tests.support.smoke import config, smoke
 
 pytestmark = [pytest.mark.service, pytest.mark.usefixtures("hip_tools")]

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from ifu.audit.model import AuditResult, Finding
 from ifu.merge.model import Candidate, Conflict, Decision, Declined, Dropped, Patch, PathConflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import FILE, Commit, Entry, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import FILE, Commit, Entry
 from ifu.report.links import Links
 from ifu.report.model import Area, Context, HandEdit, Platforms, Report, Settled, Withheld
 from ifu.smoke.model import Diagnosis, SmokeResult, StepResult

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.drift_c import c_drift
-from ifu.audit.drift_members import member_drift
-from ifu.audit.drift_python import python_drift
+from ifu.audit.drift.c import c_drift
+from ifu.audit.drift.members import member_drift
+from ifu.audit.drift.python import python_drift
 from ifu.audit.file import File
 from ifu.audit.model import Hit
 from ifu.audit.view import View

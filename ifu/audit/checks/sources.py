@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ifu.audit.builds import SOURCES
+from ifu.audit.drift.successors import advice
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
-from ifu.audit.successors import advice
 from ifu.audit.view import View
 from ifu.config.paths import matches
 from ifu.value import decode, encode

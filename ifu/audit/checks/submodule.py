@@ -6,7 +6,7 @@ from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.trees import Version
 from ifu.audit.view import View
-from ifu.merge.sides import SUBMODULE
+from ifu.objects import SUBMODULE
 from ifu.value import encode
 
 _VERSIONS: tuple[Version, ...] = ("base", "fork", "upstream", "result")

@@ -7,8 +7,9 @@ from ifu.git.worktree import snapshot
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.audit.audit import audit
-from ifu.stages.branch import Branch, NoMerge, read_branch, upstream_merges
+from ifu.stages.branch import Branch, NoMerge, read_branch
 from ifu.stages.merge.merge import MergeOptions, predict
+from ifu.stages.past_merges import upstream_merges
 from ifu.stages.plan.ancestry import with_base
 from ifu.stages.plan.plan import Request, make_plan
 from ifu.stages.session import Session

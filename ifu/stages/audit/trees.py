@@ -8,7 +8,7 @@ from ifu.audit.trees import Version
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
-from ifu.merge.sides import SUBMODULE, Change, Entry
+from ifu.objects import SUBMODULE, Change, Entry
 from ifu.stages.headers.stamp import missing_headers, touched_paths
 from ifu.stages.session import Session
 
@@ -89,7 +89,7 @@ class StoredTrees:
         if len(asked) < _FEW_CAUSES:
             commits = list(map(newest, asked))
         else:
-            history.touching(asked[0].path)  # so that the workers share the walk
+            history.load()
             commits = self._session.spread(newest, asked)
         found = dict(zip(asked, commits, strict=True))
         return [found[cause] for cause in causes]

@@ -12,7 +12,8 @@ from ifu.config.rules import Formatter, Rule
 from ifu.environment import command_environment, redact
 from ifu.git.store import Store
 from ifu.merge.model import TextConflict
-from ifu.merge.sides import MAX_FILE_BYTES, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import MAX_FILE_BYTES
 from ifu.value import decode
 
 _NOT_FOUND = 127

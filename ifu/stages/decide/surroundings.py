@@ -15,7 +15,8 @@ from ifu.history.versions import Versions
 from ifu.merge.context import Habits, Resolution, Version
 from ifu.merge.model import PathConflict, TextConflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Entry, SideName, Sides
+from ifu.merge.sides import SideName, Sides
+from ifu.objects import Entry
 from ifu.stages.session import Session
 
 

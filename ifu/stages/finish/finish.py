@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from ifu.errors import UsageError
 from ifu.forge.base import Forge
 from ifu.forge.body import with_fields
-from ifu.forge.finished import Difference, Finished, ForkCommit, issue_for
 from ifu.forge.posts import Issues
 from ifu.git.patches import changed_lines
-from ifu.merge.sides import Commit
-from ifu.stages.explain import find_links
+from ifu.objects import Commit
+from ifu.report.finished import Difference, Finished, ForkCommit, issue_for
+from ifu.stages.explain.links import find_links
 from ifu.stages.finish.commits import fork_only
 from ifu.stages.finish.landing import Landing
 from ifu.stages.plan.upstream import upstream_commit, upstream_remote

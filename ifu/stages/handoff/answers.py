@@ -10,8 +10,9 @@ from ifu.merge.locate import projections
 from ifu.merge.markers import find_blocks, format_hunk, marker_size
 from ifu.merge.model import Candidate
 from ifu.merge.plan import Plan
-from ifu.merge.sides import SIDE_NAMES, Entry, Sides, is_binary
+from ifu.merge.sides import SIDE_NAMES, Sides
 from ifu.merge.verify import verify
+from ifu.objects import Entry, is_binary
 from ifu.report.model import Withheld
 from ifu.stages.branch import Branch
 from ifu.stages.handoff.ledger import Known

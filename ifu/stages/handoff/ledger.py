@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ifu.git.store import Store
 from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.model import Conflict
-from ifu.merge.sides import Entry
+from ifu.objects import Entry
 from ifu.report.model import Withheld
 from ifu.stages.branch import Branch
 from ifu.stages.merge.combine import combine

@@ -11,7 +11,8 @@ from ifu.history.records import commit_message
 from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.locate import projections
 from ifu.merge.model import Conflict
-from ifu.merge.sides import FOLDER, Entry, Sides
+from ifu.merge.sides import Sides
+from ifu.objects import FOLDER, Entry
 from ifu.report.model import Settled
 from ifu.stages.commits import record_of
 from ifu.stages.handoff.answers import check

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ifu.git.store import Store
-from ifu.merge.sides import Entry
+from ifu.objects import Entry
 
 
 def apply_entries(store: Store, tree: str, entries: Mapping[str, Entry | None]) -> str:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.model import Report
 from ifu.stages.merge.combine import combine
 from ifu.stages.merge.merge import MergeOptions, predict

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ifu.git.store import Store
 from ifu.merge.assemble import Ids
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Change
+from ifu.objects import Change
 from ifu.report.model import Withheld
 
 

@@ -10,7 +10,7 @@ from ifu.git.divergence import only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Change, Commit
+from ifu.objects import Change, Commit
 from ifu.stages.session import Session
 
 # A revert that has stood for longer is taken as meant.

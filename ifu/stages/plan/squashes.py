@@ -8,7 +8,7 @@ from ifu.config.withheld import withheld_test
 from ifu.git.log import search
 from ifu.history.records import read_records
 from ifu.merge.plan import Plan
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.stages.session import Session
 
 _BODY_LINE = re.compile(r"^upstream_main: ([0-9a-f]{40})\b", re.MULTILINE)

@@ -5,8 +5,9 @@ from urllib.parse import quote
 from ifu.errors import UsageError
 from ifu.git.log import walk
 from ifu.git.worktree import advance
-from ifu.merge.sides import Commit
-from ifu.stages.branch import is_automatic, recorded_branch
+from ifu.history.authorship import is_automatic
+from ifu.objects import Commit
+from ifu.stages.branch import recorded_branch
 from ifu.stages.plan.plan import fetch_branch
 from ifu.stages.publish.access import fork_remote
 from ifu.stages.session import Session
@@ -31,7 +32,7 @@ class Copies:
 
     def has_work(self, tip: str, *others: str) -> bool:
         """Whether it holds a person's commit that the target, upstream and `others` lack."""
-        return not all(is_automatic(self._session, c) for c in self._only_in(tip, *others))
+        return not all(is_automatic(self._session.store, c) for c in self._only_in(tip, *others))
 
     def newest(self, keep_automatic: bool) -> str | None:
         """The tip to go on from. `keep_automatic` values ifu's own unpushed commits too."""

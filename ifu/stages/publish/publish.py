@@ -13,7 +13,8 @@ from ifu.forge.statuses import is_clear, overall_status, step_status
 from ifu.git.remote import Overtaken
 from ifu.report.model import Report
 from ifu.report.pull_request import pull_request_body
-from ifu.stages.explain import explain, find_links
+from ifu.stages.explain.explain import explain
+from ifu.stages.explain.links import find_links
 from ifu.stages.publish.access import landing_notes
 from ifu.stages.publish.choice import ifu_pulls
 from ifu.stages.publish.copies import Copies

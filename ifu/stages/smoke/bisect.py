@@ -3,7 +3,7 @@
 from ifu.config.smoke import Step
 from ifu.git.log import walk
 from ifu.history.attribution import History
-from ifu.merge.sides import Commit
+from ifu.objects import Commit
 from ifu.report.words import count
 from ifu.smoke.bisection import Answer, narrow
 from ifu.smoke.outcome import Outcome

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from ifu.audit.builds import names_header
 from ifu.audit.c_names import can_mean
-from ifu.audit.drift_signatures import resigned
+from ifu.audit.drift.signatures import resigned
+from ifu.audit.drift.successors import advice, successor
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
-from ifu.audit.successors import advice, successor
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.c_api import HEADERS, Symbol

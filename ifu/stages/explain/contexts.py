@@ -1,54 +1,26 @@
-"""Add to a Report what history and the files say about it. It changes no result."""
+"""What a person needs to know about each conflict: its place, its owners and its commits."""
 
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ifu.config.forge import ForgeKind, PullRequestSettings
-from ifu.errors import UsageError
-from ifu.forge.address import locate
-from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.attribution import History
-from ifu.history.hand_edits import hand_edits
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
-from ifu.merge.sides import MAX_FILE_BYTES, Commit, Entry, Sides, is_binary
-from ifu.report.areas import by_area
-from ifu.report.links import Links, safe_url
+from ifu.merge.sides import Sides
+from ifu.objects import MAX_FILE_BYTES, Commit, Entry, is_binary
 from ifu.report.model import Context, Report
 from ifu.report.owners import GITEA_LOCATION, LOCATIONS, owners_by_path
 from ifu.report.patches import patch
 from ifu.report.summary import by_path
 from ifu.report.surroundings import View, surroundings, views
+from ifu.stages.background import meanwhile
 from ifu.stages.session import Session
 from ifu.syntax.source import split_lines
 from ifu.value import encode
 
 Commits = tuple[Commit, ...]
-
-
-def explain(session: Session, report: Report) -> Report:
-    """Everything that a page or a pull request shows. What is there already is kept."""
-    if report.scope != "merge" or report.plan.up_to_date:
-        return report
-    store, plan = session.store, report.plan
-    report = with_contexts(session, report)
-    # The page marks guards in what the rules resolved too. That takes no history.
-    contexts = dict(report.contexts or {})
-    for path, conflicts in by_path(report.conflicts).items():
-        if any(conflict.hunk and conflict.id not in contexts for conflict in conflicts):
-            found = _in_file(session, report.tree, path, conflicts)[0]
-            contexts |= {c.id: found[c.id] for c in conflicts if c.hunk and not c.needs_person}
-    report = replace(report, contexts=contexts)
-    if report.areas is None:
-        excluded = plan.base if plan.chosen_base else plan.fork
-        commits = walk(store, plan.upstream, f"^{excluded}", changes=True)
-        areas = by_area([commit for commit in commits if len(commit.parents) < 2])
-        report = replace(report, areas=areas, upstream_commits=len(commits))
-    if report.hand_edits is None and report.commit:
-        report = replace(report, hand_edits=hand_edits(store, plan, report.commit))
-    return report
 
 
 def with_contexts(session: Session, report: Report) -> Report:
@@ -63,7 +35,9 @@ def with_contexts(session: Session, report: Report) -> Report:
     fork = History(store, plan.base, plan.fork, paths, former)
     upstream = History(store, plan.base, plan.upstream, paths, former)
     owners = _owners(session, plan.fork)
-    for path, left in files.items():
+
+    def explained(path: str) -> dict[str, Context]:
+        left, applied = files[path], {}
         found = [
             (c, Context(patches=_patches(store, c)), _touching(fork, c), _touching(upstream, c))
             for c in left
@@ -71,7 +45,7 @@ def with_contexts(session: Session, report: Report) -> Report:
         ]
         if marked := [conflict for conflict in left if conflict.hunk]:
             places, sides = _in_file(session, report.tree, path, every[path])
-            contexts |= {c.id: places[c.id] for c in every[path] if c.hunk and not c.needs_person}
+            applied = {c.id: places[c.id] for c in every[path] if c.hunk and not c.needs_person}
             found += zip(
                 marked,
                 (places[conflict.id] for conflict in marked),
@@ -79,10 +53,25 @@ def with_contexts(session: Session, report: Report) -> Report:
                 _behind(upstream, sides, sides.upstream, marked),
                 strict=True,
             )
-        for conflict, context, in_fork, in_upstream in found:
-            contexts[conflict.id] = replace(
-                context, owners=owners(path), fork_commits=in_fork, upstream_commits=in_upstream
-            )
+        return applied | {
+            c.id: replace(context, owners=owners(path), fork_commits=ours, upstream_commits=theirs)
+            for c, context, ours, theirs in found
+        }
+
+    with meanwhile(fork.load):
+        upstream.load()
+    for in_file in session.spread(explained, list(files)):
+        contexts |= in_file
+    return replace(report, contexts=contexts)
+
+
+def with_applied_contexts(session: Session, report: Report) -> Report:
+    """The page marks guards in what the rules resolved too. That takes no history."""
+    contexts = dict(report.contexts or {})
+    for path, conflicts in by_path(report.conflicts).items():
+        if any(conflict.hunk and conflict.id not in contexts for conflict in conflicts):
+            found = _in_file(session, report.tree, path, conflicts)[0]
+            contexts |= {c.id: found[c.id] for c in conflicts if c.hunk and not c.needs_person}
     return replace(report, contexts=contexts)
 
 
@@ -160,19 +149,3 @@ def _owners(session: Session, fork: str) -> Callable[[str], tuple[str, ...]]:
         if (content := session.store.file(fork, location)) is not None:
             return owners_by_path(content, gitea=location == GITEA_LOCATION)
     return lambda path: ()
-
-
-def find_links(session: Session) -> Links:
-    """From the config and the remotes. Nothing is asked of the network."""
-    config, remotes = session.config, session.repo.remotes
-    location = config.upstream.url or "upstream"
-    forge, fork = _page(config.pr, remotes.get(config.fork.remote, ""))
-    return Links(forge, fork, _page(PullRequestSettings(), remotes.get(location, location))[1])
-
-
-def _page(settings: PullRequestSettings, remote_url: str) -> tuple[ForgeKind, str]:
-    try:
-        address = locate(settings, remote_url)
-    except UsageError:
-        return "github", ""
-    return address.forge, safe_url(f"{address.site}/{address.repo}")

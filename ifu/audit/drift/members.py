@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ifu.audit.drift_python import is_at_risk
+from ifu.audit.drift.python import is_at_risk
+from ifu.audit.drift.successors import advice, python_successor
 from ifu.audit.file import File
 from ifu.audit.model import Cause, Hit
-from ifu.audit.successors import advice, python_successor
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.python_api import Signature, parse_call

@@ -1,12 +1,10 @@
 """What `ifu finish` finds, and its words: for the terminal, a job summary and tracking issues."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
-from ifu.environment import redact
 from ifu.report.escape import code_span, for_markdown, one_line
 from ifu.report.links import Links, safe_url
 from ifu.report.words import clip, count, short
@@ -74,9 +72,11 @@ def issue_for(commit: ForkCommit, found: Finished, links: Links) -> tuple[str, s
     return marker, f"Not upstream: {short(commit.sha)} {subject}", body
 
 
-def render_json(target: str, found: Finished | None) -> str:
-    data = msgspec.to_builtins(found) | {"tags": found.tags} if found else {"target": target}
-    return redact(json.dumps({"version": 1, "landed": bool(found)} | data, indent=1))
+def as_data(target: str, found: Finished | None) -> dict[str, object]:
+    data: dict[str, object] = (
+        msgspec.to_builtins(found) | {"tags": found.tags} if found else {"target": target}
+    )
+    return {"landed": bool(found), **data}
 
 
 def render_text(target: str, found: Finished | None, markdown: bool) -> str:

@@ -1,0 +1,1 @@
+"""The parts of `api-drift`: what upstream changed, against the lines that the fork wrote."""

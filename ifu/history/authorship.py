@@ -1,0 +1,23 @@
+"""Whether ifu wrote a commit, or a person did."""
+
+from ifu.git.store import Store
+from ifu.history.records import Record, read_records
+from ifu.objects import Commit
+
+
+def is_automatic(store: Store, commit: Commit) -> bool:
+    """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
+    record = own_record(store, commit)
+    if record is None or record.kind == "resolve":
+        return False
+    return record.tree == store.tree_of(commit.sha)
+
+
+def own_record(store: Store, commit: Commit) -> Record | None:
+    """Not one that a squash, a cherry-pick or the forge's merge commit quotes."""
+    records = read_records(store.message(commit.sha))
+    if len(records) != 1:
+        return None
+    record = records[0]
+    merged = {"merge": (record.upstream,), "catch-up": (record.fork,)}.get(record.kind, ())
+    return record if commit.parents[1:] == merged else None

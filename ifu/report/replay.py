@@ -1,0 +1,75 @@
+"""What `ifu replay` and `ifu learn` print."""
+
+import html
+import json
+from collections.abc import Sequence
+
+from ifu.history.learn import Suggestion
+from ifu.history.score import Outcome
+from ifu.history.tally import COLUMNS, counted, tables
+from ifu.report.escape import for_markdown, one_line
+
+_MOST_ROWS = 25
+
+
+def headline(outcomes: Sequence[Outcome], merges: int) -> str:
+    counts = counted(outcomes)
+    applied = counts["matched"] + counts["differed"]
+    agreement = (
+        f" {counts['matched'] / applied:.0%} of what was applied matched." if applied else ""
+    )
+    return (
+        f"Merges replayed: {merges}. Conflicts: {len(outcomes)}, of which {counts['matched']}"
+        f" matched the maintainers, {counts['differed']} differed and {counts['left']} were left."
+        + agreement
+    )
+
+
+def render(outcomes: Sequence[Outcome], notes: Sequence[str], output_format: str) -> str:
+    """`notes` come last, the headline among them."""
+    escape = {"markdown": for_markdown, "html": _for_html}.get(output_format, one_line)
+    blocks = []
+    for title, table in tables(outcomes).items() if outcomes else ():
+        rows = [[title, *COLUMNS]]
+        rows += [[escape(name), *(str(c[k]) for k in COLUMNS)] for name, c in table.items()]
+        if len(table) > _MOST_ROWS:
+            rows[_MOST_ROWS + 1 :] = [[f"and {len(table) - _MOST_ROWS} more", "", "", "", ""]]
+        blocks.append(_markdown(rows) if output_format == "markdown" else _aligned(rows))
+    text = "\n\n".join([*blocks, *map(escape, notes)])
+    if output_format == "html":
+        return (
+            f'<!doctype html>\n<meta charset="utf-8">\n<title>ifu replay</title>\n<pre>{text}</pre>'
+        )
+    return text
+
+
+def _for_html(text: str) -> str:
+    return html.escape(one_line(text))
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    """Names come last, so that a long path pushes no number out of its column."""
+    return "\n".join(
+        "  ".join([*(n.rjust(len(title)) for n, title in zip(counts, COLUMNS, strict=True)), name])
+        for name, *counts in rows
+    )
+
+
+def _markdown(rows: list[list[str]]) -> str:
+    rows = [rows[0], ["---", *["---:"] * len(COLUMNS)], *rows[1:]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def as_yaml(suggestions: Sequence[Suggestion]) -> str:
+    lines = ["rules:"]
+    for each in suggestions:
+        merges = ", ".join(sha[:9] for sha in each.merges[:4]) + ", ..." * (len(each.merges) > 4)
+        lines += [
+            f"  # {each.strategy} matches {each.matched} of the {each.conflicts} conflicts that"
+            f" today's rules leave here,",
+            f"  # in {len(each.merges)} merges: {merges}",
+            f"  - paths: [{json.dumps(each.pattern, ensure_ascii=False)}]",
+            f"    use: [{', '.join(each.use)}]",
+            *([f"    propose: [{', '.join(each.propose)}]"] if each.propose else []),
+        ]
+    return "\n".join(lines)

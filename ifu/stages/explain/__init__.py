@@ -1,0 +1,1 @@
+"""What reports show beyond the result: history, context and links."""
