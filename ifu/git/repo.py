@@ -152,7 +152,7 @@ class Repo:
         if objects := self.store.new_objects(tree):
             many = len(objects) >= _FEWEST_PACKED
             command = ("index-pack", "--stdin") if many else ("unpack-objects", "-q")
-            self.git(*command, stdin=self.store.pack(objects))
+            self.git(*command, stdin=self.store.pack(objects, compress=many))
 
     def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
         """No ref moves."""

@@ -256,11 +256,10 @@ class Store:
                     pending += raw.parse_tree(self._objects.odb.read(oid)[1]).values()
         return wanted
 
-    def pack(self, objects: Iterable[str]) -> bytes:
+    def pack(self, objects: Iterable[str], compress: bool) -> bytes:
         names = "".join(f"{oid}\n" for oid in objects).encode()
-        return self.git(
-            "pack-objects", "-q", "--stdout", "--window=0", "--compression=0", stdin=names
-        )
+        options = ("-q", "--stdout", "--window=0", f"--compression={compress:d}")
+        return self.git("pack-objects", *options, stdin=names)
 
     def text(self, *args: str) -> str:
         return decode(self.git(*args)).removesuffix("\n")

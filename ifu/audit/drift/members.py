@@ -21,7 +21,7 @@ from ifu.value import decode
 # The files and offsets where the fork's own lines use a name after a dot.
 Uses = list[tuple[File, int]]
 _MEMBER = re.compile(rb"\.(\w+)")
-_HEAD = re.compile(rb"def (\w+)\((?:[^:]++|:(?!\n))*+")
+_HEAD = re.compile(rb"def (\w+)\((?:[^:\n]++|:(?!\n)|\n(?![ \t]*+(?:async )?def ))*+")
 
 
 def member_drift(merged: View, home: File) -> Iterator[Hit]:
