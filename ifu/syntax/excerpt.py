@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from ifu.syntax.check import syntax_error
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.words import names_in
@@ -50,7 +52,11 @@ def _is_closed(body: bytes) -> bool:
 
 def edited_parts(path: str, old: bytes, new: bytes) -> tuple[bytes, bytes]:
     """Both without the functions that they share, if what is left of `old` parses."""
-    keep = names_in(b" ".join(set(old.split(b"\n")) ^ set(new.split(b"\n"))))
+    was, now = old.split(b"\n"), new.split(b"\n")
+    head = Prefix.similarity(was, now)
+    tail = Postfix.similarity(was[head:], now[head:])
+    # A copied or moved function brings no new line, so all names in the edited span stay.
+    keep = names_in(b" ".join(was[head : len(was) - tail] + now[head : len(now) - tail]))
     before, after = (
         without_functions(text, language_of(path), keep, lambda f: f in old and f in new)
         for text in (old, new)
