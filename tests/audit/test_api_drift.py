@@ -259,3 +259,10 @@ def test_the_forks_call_in_a_shared_file(fork):
         {"a.py": text.replace("factor", "gain")},
     )
     assert places(found) == [("api-drift", "error", "a.py", 19)]
+
+
+def test_a_changed_method_after_a_one_line_one(fork):
+    source = "class Layer:\n    def size(self): ...\n    def forward(self, {}):\n        pass\n"
+    own = {"rocm.py": "def f(layer):\n    return layer.forward(1)\n"}
+    found = audited(fork, {"core.py": source.format("x")}, own, {"core.py": source.format("x, y")})
+    assert places(found) == [("api-drift", "warning", "rocm.py", 2)]

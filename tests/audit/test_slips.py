@@ -200,3 +200,13 @@ def test_lengths_that_vary_are_left_alone(fork):
         {"a.py": text.format(", 3")},
     )
     assert places(found) == []
+
+
+@pytest.mark.parametrize("remover", ["fork", "upstream"])
+def test_a_lost_import_in_a_function_that_one_parent_has_word_for_word(fork, remover):
+    functions = "".join(f"def f{n}():\n    return {n} + 1000000000\n\n\n" for n in range(200))
+    base = f"try:\n    import os\nfinally:\n    pass\n\n\n{functions}"
+    sides = [base.replace("import os", "pass"), base.replace("return 99 +", "return os.x +")]
+    own, theirs = sides if remover == "fork" else sides[::-1]
+    found = audited(fork, {"a.py": base}, {"a.py": own}, {"a.py": theirs})
+    assert places(found) == [("undefined-name", "error", "a.py", 404)]

@@ -98,3 +98,14 @@ def test_it_needs_no_forge_and_no_remote(fork, style):
     assert "The fork's change" in fork.ifu("finish").out
     tags = fork.git("rev-parse", f"{BRANCH}_pre", f"{BRANCH}_post").split()
     assert tags == [pre, fork.git("rev-parse", "dev")]
+
+
+def test_a_subject_is_no_command_to_the_runner_in_json(world):
+    subject = "##[error]Stop"
+    world.push("dev", {"rocm.txt": "more\n"}, subject)
+    world.upstream.commit(CLEAN)
+    world.run()
+    world.land(BRANCH)
+    outcome = world.ifu("finish", "--format", "json")
+    assert "##[" not in outcome.out
+    assert subject in subjects(outcome.json["commits"])

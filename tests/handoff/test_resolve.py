@@ -110,6 +110,7 @@ def test_an_answer_that_breaks_the_file_is_rejected_and_a_good_one_is_stamped(fo
 
     outcome = fork.ifu("resolve", "a.cu", "--take", "upstream", "--branch", BRANCH, config=config)
     assert (outcome.status, "would break a.cu" in outcome.err) == (1, True)
+    assert outcome.err.endswith("edit the file and commit it yourself.\n")
     assert b"<<<<<<<" in fork.show("a.cu")
 
     fork.ifu("resolve", "b.py", "--take", "1", "--branch", BRANCH, config=config)

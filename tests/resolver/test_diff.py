@@ -27,3 +27,8 @@ def test_neighbouring_edits_conflict_as_in_git_unless_asked():
 
 def test_two_insertions_at_one_place_always_conflict():
     assert clean_text(merge3(Sides(b"a\n", b"a\nf\n", b"a\nu\n"), touching=False)) is None
+
+
+@pytest.mark.parametrize(("line", "now"), [(1, 3), (2, 4), (3, 4), (4, 5), (5, 6)])
+def test_a_line_is_found_after_edits(line, now):
+    assert diff.line_after(diff.edits("abcde", "xyaZde"), line) == now
