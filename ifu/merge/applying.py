@@ -88,5 +88,10 @@ class Patching:
     def _verify(self, path: str, text: bytes) -> str | None:
         if path in self._conflicted:
             return verify(path, self._conflicted[path][0].sides, text, self._guards)
-        before, after = edited_parts(path, self._read(path) or b"", text)
-        return verify(path, Sides(before, before, before), after, self._guards)
+
+        def fault(before: bytes, after: bytes) -> str | None:
+            return verify(path, Sides(before, before, before), after, self._guards)
+
+        # An excerpt is quick to check, but may have a fault of its own.
+        old = self._read(path) or b""
+        return fault(*edited_parts(path, old, text)) and fault(old, text)

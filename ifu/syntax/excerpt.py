@@ -57,8 +57,11 @@ def edited_parts(path: str, old: bytes, new: bytes) -> tuple[bytes, bytes]:
     tail = Postfix.similarity(was[head:], now[head:])
     # A copied or moved function brings no new line, so all names in the edited span stay.
     keep = names_in(b" ".join(was[head : len(was) - tail] + now[head : len(now) - tail]))
-    before, after = (
-        without_functions(text, language_of(path), keep, lambda f: f in old and f in new)
-        for text in (old, new)
-    )
+    language = language_of(path)
+    shared = _functions(old, language) & _functions(new, language)
+    before, after = (without_functions(t, language, keep, shared.__contains__) for t in (old, new))
     return (old, new) if syntax_error(path, before) else (before, after)
+
+
+def _functions(text: bytes, language: Language | None) -> set[bytes]:
+    return {found[0] for found in (_C_BODY if language == "c" else _PYTHON_FUNCTION).finditer(text)}

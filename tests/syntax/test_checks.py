@@ -103,3 +103,21 @@ def test_an_edits_excerpt_keeps_a_method_that_moves_beside_its_namesake():
     method = b"    def f(self, a):\n        return 1\n"
     before, after = edited_parts("a.py", text % (method, b""), text % (b"", method))
     assert len(new_duplicates("a.py", after, [before])) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"        a,\n", b"        a,\n    b,\n"),
+        (b"            return a\n", b""),
+        (b"        if a:\n", b""),
+    ],
+)
+def test_an_edits_excerpt_parses_exactly_if_the_file_does(old, new):
+    text = (
+        b"class A:\n    def f(\n        a,\n    ):\n        if a:\n            return a\n"
+        b"    def g(self):\n        pass\nx = 1\n"
+    )
+    edited = text.replace(old, new)
+    after = edited_parts("a.py", text, edited)[1]
+    assert bool(syntax_error("a.py", after)) == bool(syntax_error("a.py", edited))
