@@ -1,7 +1,7 @@
 import pytest
 
 from ifu.errors import IfuError
-from ifu.history.records import Record, commit_message, read_records
+from ifu.history.records import Record, commit_message, is_reworded, read_records
 
 VERSION_1 = """\
 Merge upstream main into dev
@@ -33,8 +33,25 @@ RECORD = Record(
 
 
 def test_version_1_is_written_and_read_whole():
-    assert commit_message("Merge upstream main into dev", "", RECORD) == VERSION_1
-    assert read_records(VERSION_1) == [RECORD]
+    written = commit_message("Merge upstream main into dev", "", RECORD)
+    assert written == VERSION_1.replace("Ifu-Options", "Ifu-Words: 6e7aba6a\nIfu-Options")
+    assert read_records(written) == read_records(VERSION_1) == [RECORD]
+    assert not is_reworded(VERSION_1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reworded"),
+    [
+        ("\n", "\r\n", False),
+        ("\udce9", "\xe9", False),
+        ("Merge", "Merged", True),
+        ("\n\nIfu-Version", "\n\n\u6ce8\n\nIfu-Version", True),
+        ("took fork\n", "took fork\nSigned-off-by: a <a@localhost>\n", True),
+    ],
+)
+def test_what_counts_as_rewording(old, new, reworded):
+    written = commit_message("Merge", "- caf\udce9.txt", RECORD)
+    assert is_reworded(written.replace(old, new)) == reworded
 
 
 def test_records_survive_a_squash_that_indents_them():

@@ -1,16 +1,18 @@
 """Whether ifu wrote a commit, or a person did."""
 
 from ifu.git.store import Store
-from ifu.history.records import Record, read_records
+from ifu.history.records import Record, is_reworded, read_records
 from ifu.objects import Commit
 
 
 def is_automatic(store: Store, commit: Commit) -> bool:
     """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
     record = own_record(store, commit)
-    if record is None or record.kind == "resolve":
-        return False
-    return record.tree == store.tree_of(commit.sha)
+    return bool(record and record.kind != "resolve" and not is_amended(store, commit.sha, record))
+
+
+def is_amended(store: Store, commit: str, record: Record) -> bool:
+    return record.tree != store.tree_of(commit) or is_reworded(store.message(commit))
 
 
 def own_record(store: Store, commit: Commit) -> Record | None:

@@ -2,6 +2,7 @@
 
 import re
 from typing import Literal, get_args
+from zlib import crc32
 
 from ifu.errors import IfuError
 from ifu.value import Value
@@ -31,10 +32,22 @@ class Record(Value, frozen=True):
 def commit_message(subject: str, body: str, record: Record) -> str:
     trailers = [("Version", str(VERSION)), ("Kind", record.kind)]
     trailers += [(name.title(), getattr(record, name)) for name in _TEXT_FIELDS]
+    trailers += [("Words", _digest(f"{subject} {body}"))]
     trailers += [("Options", " ".join(record.options)), ("Left", " ".join(record.left))]
     trailers += [("Settled", f"{identity} {how}") for identity, how in record.settled]
     lines = "".join(f"Ifu-{key}: {value}\n" for key, value in trailers if value)
     return "\n\n".join(filter(None, (subject, body, lines)))
+
+
+def is_reworded(message: str) -> bool:
+    written = dict(_TRAILER.findall(message)).get("Words")
+    return written not in (None, _digest(_TRAILER.sub("", message)))
+
+
+def _digest(text: str) -> str:
+    # Git may tidy the spacing, and encodes anew what is not valid UTF-8.
+    words = re.sub(r"[^\x00-\x7f]+", "?", text).split()
+    return f"{crc32(' '.join(words).encode()):08x}"
 
 
 def read_records(message: str) -> list[Record]:

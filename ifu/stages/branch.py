@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ifu.errors import UsageError
 from ifu.git.log import walk
-from ifu.history.authorship import is_automatic, own_record
+from ifu.history.authorship import is_amended, is_automatic, own_record
 from ifu.history.records import Record, read_records
 from ifu.merge.plan import Plan
 from ifu.objects import Commit
@@ -79,7 +79,7 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
     plan, merges, stamps, by_hand = first.plan, [first], [], []
     records = {first.commit: [first.record] if first.record else []}
     reverts: dict[str, str] = {}
-    touched = not first.record or first.record.tree != store.tree_of(first.commit)
+    touched = not first.record or is_amended(store, first.commit, first.record)
     for commit in later:
         if commit.parents[0] in unlanded:
             unlanded.add(commit.sha)

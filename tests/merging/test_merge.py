@@ -79,16 +79,19 @@ def test_a_second_merge_changes_nothing_and_new_rules_replace_an_untouched_branc
     assert fork.show("a.txt").decode() == lines((3, "u"))
 
 
-@pytest.mark.parametrize("amend", [False, True])
-def test_peoples_work_is_never_replaced(fork, amend):
+@pytest.mark.parametrize("how", ["commit", "amend", "reword"])
+def test_peoples_work_is_never_replaced(fork, how):
     conflicting(fork).merge(config=MANUAL)
     fork.git("checkout", "-q", BRANCH)
-    fork.write({"a.txt": lines((3, "both"))})
-    fork.git("commit", "-qa", *(("--amend", "--no-edit") if amend else ("-m", "Fix")))
+    if how == "reword":
+        fork.git("commit", "-q", "--amend", "--no-edit", "--trailer", "Note: keep a.txt's line 3")
+    else:
+        fork.write({"a.txt": lines((3, "both"))})
+        fork.git("commit", "-qa", *(("--amend", "--no-edit") if how == "amend" else ("-m", "Fix")))
     theirs = fork.git("rev-parse", "HEAD")
     fork.git("checkout", "-q", "dev")
 
-    assert fork.ifu("merge", *SIDES).status == 0
+    assert fork.ifu("merge", *SIDES).status == (1 if how == "reword" else 0)
     fork.commit({"new.txt": "new\n"}, on="upstream")
     outcome = fork.ifu("merge", *SIDES)
 
