@@ -12,13 +12,12 @@ from ifu.merge.gates import CUDA_ONLY
 from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
 from ifu.syntax.source import bracket_steps, code_only, not_code
-from ifu.syntax.statements import statements
+from ifu.syntax.statements import head_of, statements
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
 _EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
 _CROSSED = "Upstream moved a statement across the guard's edge, which changes what HIP runs."
-_KEYWORD = re.compile(rb"\W*(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)\W*")
 _NEAR = 40  # lines
 _MOST_REPEATS = 50
 
@@ -77,10 +76,10 @@ class Reguarding:
         for edit in self.changes:
             for at in range(edit.start, edit.end):
                 depth = depths[bisect_right(old_places, at)]
-                gone.setdefault(_head(self.source.view[at]), []).append((depth, edit.new_start))
+                gone.setdefault(head_of(self.source.view[at]), []).append((depth, edit.new_start))
             for at in range(edit.new_start, edit.new_end):
                 depth = depths[bisect_right(places, at)]
-                come.setdefault(_head(self.merged.lines[at]), []).append((depth, at))
+                come.setdefault(head_of(self.merged.lines[at]), []).append((depth, at))
         for head in sorted(gone.keys() & come.keys() - {b""}):
             for old_depth, old_at in gone[head][:_MOST_REPEATS]:
                 depth, at = min(
@@ -124,6 +123,7 @@ class Reguarding:
         if depth:
             units[-1] = (units[-1][0], len(lines))
         moved = [Note(starts[note.start], ends[note.end], note.doubt) for note in notes]
+        moved = [_over_its_guards(note, units) for note in moved]
         restored = {at for span in zip(starts, ends, strict=True) for at in range(*span)}
         return Draft(lines, self.merged.reason, moved, units, lossless=True), restored
 
@@ -170,10 +170,12 @@ class Reguarding:
         return following.start >= at and following.indent + bool(continues) <= scaffold.level
 
 
-def _head(line: bytes) -> bytes:
-    """What names a statement though its arguments change. Empty if that is only a keyword."""
-    head = b"".join(line.partition(b"(")[0].split())
-    return head if re.search(rb"\w", head) and not _KEYWORD.fullmatch(head) else b""
+def _over_its_guards(note: Note, guards: list[tuple[int, int]]) -> Note:
+    """A crossing may lie in lines that git merged cleanly. The guard's hunks must still show it."""
+    for start, end in guards if note.doubt == _CROSSED else ():
+        if start <= note.end and note.start <= end:
+            note = Note(min(start, note.start), max(end, note.end), note.doubt)
+    return note
 
 
 def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from ifu.syntax.languages import Language
 from ifu.syntax.source import BOM, bracket_steps, not_code, split_lines
 from ifu.value import Value
 
+_KEYWORD = re.compile(rb"\W*(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)\W*")
 _BACKSLASH = ord("\\")
 
 
@@ -86,3 +87,9 @@ def _continued(data: bytes, language: Language | None) -> tuple[list[tuple[int, 
             line, counted = line + data.count(b"\n", counted, found.start()), found.start()
             spans.append((line, line + inside + 1))
     return spans, split_lines(data)
+
+
+def head_of(line: bytes) -> bytes:
+    """What names a statement though its arguments change. Empty if that is only a keyword."""
+    head = b"".join(line.partition(b"(")[0].split())
+    return head if re.search(rb"\w", head) and not _KEYWORD.fullmatch(head) else b""

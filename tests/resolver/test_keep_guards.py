@@ -148,6 +148,17 @@ def test_a_reordering_never_changes_what_hip_runs(order):
     assert not is_applied or f"USE_ROCM\n{body('b')}#endif" in result.text
 
 
+@pytest.mark.parametrize(("inside", "order"), [(3, "abecd"), (4, "abdec")])
+def test_a_crossing_in_lines_that_merge_cleanly_holds_back_the_guards_hunk(inside, order):
+    def body(names):
+        return "".join(f"  do_{name}(x);\n" for name in names)
+
+    fork = f"#ifndef USE_ROCM\n{body('abcde'[:inside])}#endif\n{body('abcde'[inside:])}"
+    decision = settle("k.cu", body("abcde"), fork, body(order).replace("a(x)", "a(x, 1)")).decision
+    assert decision.state != "applied"
+    assert "across the guard's edge" in decision.candidates[0].reason
+
+
 def test_an_edit_is_not_applied_to_one_of_two_cuda_arms():
     line = "  tensor_cores();\n"
     arms = f"#ifdef USE_ROCM\n  amd();\n#elif CUDA_VERSION > 11\n{line}#else\n{line}#endif\n"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from ifu.audit.crossings import crossings
 from ifu.audit.dropped import (
     SHORTEST_MOVED,
     dropped_lines,
@@ -42,6 +43,7 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
         yield replace(hit, severity="warning") if chosen else hit
     if not file.is_settled or not file.is_changed:
         return
+    yield from crossings(merged, file)
     dropped = dropped_lines(file.base, file.fork, file.upstream, file.text)
     unmoved = dropped and without_moved(merged, file, file.fork, dropped)
     dropped = unmoved and _with_their_guards(file.fork, unmoved, dropped)
