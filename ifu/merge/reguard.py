@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -85,8 +87,20 @@ class Reguarding:
                 depth, at = min(
                     come[head], key=lambda new: (abs(new[1] - old_at) > _NEAR, new[0] != old_depth)
                 )
-                if depth != old_depth and abs(at - old_at) <= _NEAR:
+                if depth == old_depth:
+                    continue
+                if abs(at - old_at) <= _NEAR:
                     yield Note(min(at, old_at), max(at + 1, old_at), _CROSSED)
+                elif self._stands_once(head):
+                    yield from (Note(old_at, old_at, _CROSSED), Note(at, at + 1, _CROSSED))
+
+    def _stands_once(self, head: bytes) -> bool:
+        """Only then is a line far away the same statement, and not another use of one name."""
+        return all(heads[head] == 1 for heads in self._heads)
+
+    @cached_property
+    def _heads(self) -> list[Counter[bytes]]:
+        return [Counter(map(head_of, lines)) for lines in (self.source.view, self.merged.lines)]
 
     def _written(self, places: list[int], notes: list[Note]) -> tuple[Draft, set[int]]:
         source, merged = self.source, self.merged.lines

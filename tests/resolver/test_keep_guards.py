@@ -159,6 +159,14 @@ def test_a_crossing_in_lines_that_merge_cleanly_holds_back_the_guards_hunk(insid
     assert "across the guard's edge" in decision.candidates[0].reason
 
 
+def test_a_statement_that_moves_far_out_of_its_guard_is_not_applied():
+    rest = "".join(f"    step{n}(x)\n" for n in range(60))
+    fork = "def f(x):\n    if not IS_HIP_EXTENSION:\n        a(x)\n        b(x)\n" + rest
+    base, upstream = (f"def f(x):\n    a(x)\n{each}" for each in (f"    b(x)\n{rest}", rest))
+    assert settle("a.py", base, fork, upstream).states == APPLIED
+    assert settle("a.py", base, fork, f"{upstream}    b(x)\n").decision.state != "applied"
+
+
 def test_an_edit_is_not_applied_to_one_of_two_cuda_arms():
     line = "  tensor_cores();\n"
     arms = f"#ifdef USE_ROCM\n  amd();\n#elif CUDA_VERSION > 11\n{line}#else\n{line}#endif\n"
