@@ -24,6 +24,8 @@ class _Call(NamedTuple):
 def crossings(merged: View, file: File) -> Iterator[Hit]:
     if file.language not in ("c", "python") or not file.adds_guard:
         return
+    if _guarded(file.fork) == _guarded(file.text):
+        return
     was, now = _calls(file.fork), _calls(file.text)
     crossed = [head for head in now if head in was and was[head].side != now[head].side]
     if not crossed or not merged.builds.is_built(file.path):
@@ -56,6 +58,11 @@ def crossings(merged: View, file: File) -> Iterator[Hit]:
                 "Put it on its old side of the guard, or waive this if the change is right.",
                 file.text.quote([line]),
             )
+
+
+def _guarded(text: Text) -> set[bytes]:
+    """It serves to rule a file out."""
+    return {head_of(text.lines[at]) for at in text.off_hip if text.sides[at] == "cuda"}
 
 
 def _calls(text: Text) -> dict[bytes, _Call]:
