@@ -23,12 +23,11 @@ _LONGEST_TYPE = 120
 def can_mean(text: Text, at: int, symbol: Symbol) -> bool:
     if symbol.kind == "macro":
         return True
-    is_member = bool(symbol.owner) and symbol.kind != "enumerator"
-    access = _ACCESS.search(text.code[max(at - _LONGEST_TYPE, 0) : at])
+    access = _ACCESS.search(_before(text, at))
     if not access:
         own = next((each for each in text.declarations(symbol.name) if each.offset == at), None)
         if own:
-            return is_member or set(own.namespaces) <= set(symbol.namespaces)
+            return symbol.is_member or set(own.namespaces) <= set(symbol.namespaces)
         return not any(local_declarations(text, symbol.name, at))
     if not (qualifier := access[1]):
         return bool(symbol.owner)
@@ -41,9 +40,13 @@ def can_mean(text: Text, at: int, symbol: Symbol) -> bool:
     )
 
 
+def _before(text: Text, at: int) -> bytes:
+    return text.code[max(at - _LONGEST_TYPE, 0) : at]
+
+
 def is_accessed(text: Text, at: int) -> bool:
     """After `.`, `->` or `::`."""
-    return bool(_ACCESS.search(text.code[max(at - _LONGEST_TYPE, 0) : at]))
+    return bool(_ACCESS.search(_before(text, at)))
 
 
 def function_start(text: Text, at: int) -> int | None:
@@ -54,12 +57,11 @@ def function_start(text: Text, at: int) -> int | None:
 
 
 def declares_variable(text: Text, name: bytes, at: int) -> bool:
-    before = text.code[max(at - _LONGEST_TYPE, 0) : at]
-    return bool(_DECLARED.match(text.code, at + len(name)) and _DECLARING.search(before))
+    return bool(_DECLARED.match(text.code, at + len(name)) and _DECLARING.search(_before(text, at)))
 
 
 def local_declarations(text: Text, name: bytes, at: int) -> Iterator[int]:
     """The parameters and variables of that name, in the function up to this offset."""
     if (start := function_start(text, at)) is not None:
-        spots = (each for each in text.spots(name, start + 1, at + len(name)))
+        spots = text.spots(name, start + 1, at + len(name))
         yield from (each for each in spots if declares_variable(text, name, each))

@@ -72,7 +72,7 @@ def _c(path: str, text: Text) -> Iterator[Definition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
         is_telling = b"_" in each.name.strip(b"_")
-        if not each.owner or each.kind == "enumerator" or is_telling:
+        if not each.is_member or is_telling:
             kind: Literal["function", "c"] = "function" if each.has_body else "c"
             yield Definition(each.name, b"", kind, path, text.line_at(each.offset), each)
     yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)

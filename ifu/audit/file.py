@@ -26,9 +26,8 @@ class File:
         self.entry, in_fork = merged.entry("result", path), merged.entry("fork", path)
         self.is_changed = self.entry != in_fork  # by the merge
         self.is_carried = self.entry != merged.entry("upstream", path)  # by the fork
-        self.is_new = (
-            in_fork is None
-        )  # by its path; unlike `fork`, this needs no search for renames
+        # By its path. Unlike `fork`, this needs no search for renames.
+        self.is_new = in_fork is None
         # Neither parent has it as it is, so only such a file can hold a slip of the merge.
         self.is_blended = self.is_changed and self.is_carried and self.entry is not None
 

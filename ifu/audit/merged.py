@@ -15,7 +15,7 @@ from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
 from ifu.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
-from ifu.syntax.words import words_of
+from ifu.syntax.words import longest_word
 
 
 class Merged:
@@ -116,13 +116,13 @@ class Merged:
 
     def search(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
         """The paths in the whole tree that hold these words. The rest is read only if asked for."""
-        word = max(words_of(needle), key=len, default=b"")
+        word = longest_word(needle)
         yield from self.search_near(version, language, needle)
         yield from (path for path, text in self._far(language)[word] if needle in text.data)
 
     def search_near(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
         """Among the paths that a side or the merge changed."""
-        word = max(words_of(needle), key=len, default=b"")
+        word = longest_word(needle)
         return (path for path, text in self._near(version, language)[word] if needle in text.data)
 
     def _index_near(self, version: Version, language: Language) -> Index[tuple[str, Text]]:

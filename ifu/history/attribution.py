@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.merge.diff import Edit, edits
+from ifu.merge.diff import Edit, edits_by_line
 from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 
 Spans = Sequence[range | None]  # None once the lines did not exist yet
@@ -138,25 +138,21 @@ class History:
         def spans_in(version: bytes) -> Spans:
             # After a merge, a commit's file is not what the commit before it left.
             if version not in known:
-                known[version] = _trace(spans, _line_edits(version, text))[0]
+                known[version] = _trace(spans, edits_by_line(version, text))[0]
             return known[version]
 
         for step in steps:
             old, new = self._content(step.old), self._content(step.new)
             if old is not None and new is not None and any(here := spans_in(new)):
-                known[old], changed = _trace(here, _line_edits(old, new))
+                known[old], changed = _trace(here, edits_by_line(old, new))
                 for commits in compress(found, changed):
                     commits.append(step.commit)
         for merge, merged, parents in () if all(found) else self._resolutions(path):
-            against = [_trace(spans_in(merged), _line_edits(old, merged))[1] for old in parents]
+            against = [_trace(spans_in(merged), edits_by_line(old, merged))[1] for old in parents]
             for commits, *changed in zip(found, *against, strict=True):
                 if all(changed) and not commits:
                     commits.append(merge)
         return found
-
-
-def _line_edits(old: bytes, new: bytes) -> list[Edit]:
-    return edits(old.split(b"\n"), new.split(b"\n"))
 
 
 def _trace(spans: Spans, changes: list[Edit]) -> tuple[Spans, list[bool]]:

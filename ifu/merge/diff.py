@@ -34,6 +34,10 @@ def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     return _slide_down(found, old, new)
 
 
+def edits_by_line(old: bytes, new: bytes) -> list[Edit]:
+    return [] if old == new else edits(old.split(b"\n"), new.split(b"\n"))
+
+
 def matching_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int]]:
     """Each unchanged run: its start in `old`, its start in `new`, and its length."""
     if len(old) * len(new) <= _MOST_PAIRS:

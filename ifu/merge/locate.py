@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from ifu.merge.assemble import Ids
-from ifu.merge.diff import edits, line_after
+from ifu.merge.diff import edits_by_line, line_after
 from ifu.merge.markers import Block, format_hunk
 from ifu.merge.model import Conflict, Decision, Hunk
 from ifu.merge.sides import Sides
@@ -60,4 +60,4 @@ def projections(data: bytes, blocks: list[Block]) -> Sides[bytes]:
 
 def shifted(old: bytes, new: bytes) -> Callable[[int], int]:
     """A function from a line of `old` to its place in `new`. Both count from 1."""
-    return partial(line_after, [] if old == new else edits(old.split(b"\n"), new.split(b"\n")))
+    return partial(line_after, edits_by_line(old, new))

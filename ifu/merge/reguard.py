@@ -69,10 +69,8 @@ class Reguarding:
     def _crossings(self, places: list[int]) -> Iterator[Note]:
         """Statements that upstream moved from one side of a guard's edge to the other."""
         scaffolds = self.source.scaffolds
-        old_places, depths = (
-            [each.at for each in scaffolds],
-            [0, *(each.depth for each in scaffolds)],
-        )
+        old_places = [each.at for each in scaffolds]
+        depths = [0, *(each.depth for each in scaffolds)]
         gone: dict[bytes, list[tuple[int, int]]] = {}
         come: dict[bytes, list[tuple[int, int]]] = {}
         for edit in self.changes:

@@ -54,6 +54,11 @@ class Symbol(NamedTuple):
     namespaces: tuple[bytes, ...] = ()
 
     @property
+    def is_member(self) -> bool:
+        """An enumerator has an owner too, but can be named without it."""
+        return bool(self.owner) and self.kind != "enumerator"
+
+    @property
     def parameters(self) -> Parameters | None:
         if self.written is None:
             return None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
 from ifu.syntax.statements import statements
+from ifu.syntax.words import words_of
 
 _IMPORT = re.compile(
     rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",
@@ -25,7 +26,6 @@ _LOCAL = re.compile(
 )
 _TARGETS = re.compile(rb"(\(?\s*\*?\w+(?:\s*,\s*\*?\w*)*\s*\)?) *(?::[^=\n]+)?=(?!=)")
 _OUTER = re.compile(rb"\bglobal ([\w, ]+)")
-_WORD = re.compile(rb"\w+")
 _BASE = re.compile(rb"[(,]\s*([\w.]+)\s*(?=[,)\[])")
 _PLAIN_DECORATORS = re.compile(rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode")
 
@@ -179,7 +179,7 @@ class Module:
         # `name=value` at the start of a line is an argument if a bracket is open.
         bound += (found[1] for each in statements(body) if (found := _TARGETS.match(each.code)))
         outer = b" ".join(_OUTER.findall(body))
-        return set(_WORD.findall(b" ".join(bound))) - set(_WORD.findall(outer))
+        return words_of(b" ".join(bound)) - words_of(outer)
 
     def brackets(self, scope: Scope) -> bytes:
         """A function's parameters or a class's bases, as written."""

@@ -15,6 +15,11 @@ def words_of(data: bytes) -> set[bytes]:
     return set(word_list(data))
 
 
+def longest_word(data: bytes) -> bytes:
+    """The one to look a text up by."""
+    return max(word_list(data), key=len, default=b"")
+
+
 def names_in(data: bytes) -> set[bytes]:
     """Its words without the numbers."""
     return {word.lstrip(b"0123456789") for word in words_of(data)} - {b""}

@@ -137,11 +137,12 @@ def test_short_arms_and_compound_tests(head, tail):
     assert (result.states, result.text) == (APPLIED, fork.replace("cores()", "cores(flags)"))
 
 
+def body(names):
+    return "".join(f"  do_{name}(x);\n" for name in names)
+
+
 @pytest.mark.parametrize("order", ["bacd", "acbd", "acdb", "cabd", "bcad", "badc"])
 def test_a_reordering_never_changes_what_hip_runs(order):
-    def body(names):
-        return "".join(f"  do_{name}(x);\n" for name in names)
-
     fork = f"{body('a')}#ifndef USE_ROCM\n{body('b')}#endif\n{body('cd')}"
     result = settle("k.cu", body("abcd"), fork, body(order))
     is_applied = all(state == "applied" for state, _ in result.states)
@@ -150,9 +151,6 @@ def test_a_reordering_never_changes_what_hip_runs(order):
 
 @pytest.mark.parametrize(("inside", "order"), [(3, "abecd"), (4, "abdec")])
 def test_a_crossing_in_lines_that_merge_cleanly_holds_back_the_guards_hunk(inside, order):
-    def body(names):
-        return "".join(f"  do_{name}(x);\n" for name in names)
-
     fork = f"#ifndef USE_ROCM\n{body('abcde'[:inside])}#endif\n{body('abcde'[inside:])}"
     decision = settle("k.cu", body("abcde"), fork, body(order).replace("a(x)", "a(x, 1)")).decision
     assert decision.state != "applied"

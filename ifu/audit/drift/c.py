@@ -16,7 +16,7 @@ from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.c_api import HEADERS, Symbol
-from ifu.syntax.words import words_of
+from ifu.syntax.words import longest_word, words_of
 from ifu.value import decode, encode
 
 _CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}]*>\s*)?\(")
@@ -109,7 +109,7 @@ def _removed(
     keepers = [file for file in merged.by_own_word("c")[name] if file.text.declarations(name)]
     if keepers and symbol.has_body:
         users = [user for user in users if user is home and new]  # others have their own
-    if symbol.owner and symbol.kind != "enumerator":
+    if symbol.is_member:
         users = [user for user in users if _reaches_member(user, symbol)]
     paths = merged.search("upstream", "c", name) if users else ()
     if not users or any(merged.text("upstream", path).find(name) for path in paths):
@@ -128,10 +128,7 @@ def _removed(
         if lines := [user.text.line_at(at) for at in offsets]:
             breaks = not is_kept or (is_needed and not user.text.uses_on_hip(likely))
             # A member of that name may be another class's.
-            breaks &= any(
-                not each.owner or each.kind == "enumerator" or user.text.has_word(each.owner)
-                for each in declared
-            )
+            breaks &= any(not each.is_member or user.text.has_word(each.owner) for each in declared)
             yield Hit(
                 "error" if breaks else "warning",
                 user.path,
@@ -155,7 +152,7 @@ def _reaches_member(user: File, member: Symbol) -> bool:
 
 def _gone_header(merged: View, path: str) -> Iterator[Hit]:
     name = encode(posixpath.basename(path))
-    for user in merged.by_own_word("c")[max(words_of(name), key=len, default=b"")]:
+    for user in merged.by_own_word("c")[longest_word(name)]:
         if name not in user.own or merged.entry("result", path):
             continue
         for line, written in user.text.includes:
