@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ifu.audit.text import Text
 from ifu.syntax.c_api import Symbol
 
-_ACCESS = re.compile(rb"(?:(\w+)::|(>::|\.|->))\s*(?:template\s+)?$")
+_ACCESS = re.compile(rb"(?:\b(\w++)::|(>::|\.|->))\s*(?:template\s+)?$")
 _KEYWORDS = rb"(?:return|else|case|throw|delete|new|goto|do|using|sizeof|typename|co_\w+)\b"
 # What stands before a variable's name. `a * b` and `a && b` are expressions.
 VARIABLE_TYPE = (

@@ -164,5 +164,10 @@ def _may_be_extension(
         return False
     if not package or b"ops" in dotted or modules.locate(posixpath.dirname(path), package):
         return True
-    named = _EXTENSION.findall(modules.text(binding.path).code)
+    named = _extensions(modules.text(binding.path))
     return any(name in dotted for name in named) if named else decode(package) not in _LIBRARIES
+
+
+@lru_cache(maxsize=16)
+def _extensions(text: Text) -> list[bytes]:
+    return _EXTENSION.findall(text.code)

@@ -8,6 +8,7 @@ from ifu.audit.file import File
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.merge.diff import Edit, edits
+from ifu.syntax.search import holds, occurrences
 from ifu.syntax.words import squeeze, words_of
 
 _SUBSTANCE = re.compile(rb"[A-Za-z0-9]")
@@ -44,8 +45,8 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
         return []
     for line in list(short) if _is_affordable(len(short), result) else ():
         tokens = _tokens(line)
-        if (kept := _all_tokens(result).count(tokens)) > now[line]:
-            before = min(_all_tokens(text).count(tokens) for text in (base, other))
+        if (kept := occurrences(_all_tokens(result), tokens)) > now[line]:
+            before = min(occurrences(_all_tokens(text), tokens) for text in (base, other))
             if kept >= before + added[line] - was[line]:
                 del short[line]  # it was reformatted
     new = {
@@ -141,9 +142,9 @@ def without_moved(merged: View, home: File, side: Text, lines: list[int]) -> lis
         if not is_source or not _is_affordable(len(bare), file.text):
             continue
         gained = _gained(file, is_forks)
-        found = {line: text for line, text in bare.items() if text in gained}
+        found = {line: text for line, text in bare.items() if holds(gained, text)}
         if not telling.isdisjoint(found.values()):
-            room = {text: gained.count(text) for text in set(found.values())}
+            room = {text: occurrences(gained, text) for text in set(found.values())}
             for line, text in found.items():
                 room[text] -= 1
                 if room[text] >= 0:

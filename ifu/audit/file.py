@@ -10,6 +10,7 @@ from ifu.audit.text import Text
 from ifu.merge.sides import Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.languages import language_of
+from ifu.syntax.search import occurrences
 from ifu.syntax.words import words_of
 
 if TYPE_CHECKING:
@@ -136,7 +137,10 @@ class File:
         """It tests the platform more often than upstream's version does."""
         if not self.is_carried or not self.text.has_guard:
             return False
-        tests = (sum(map(text.data.count, text.guard_names)) for text in (self.text, self.upstream))
+        tests = (
+            sum(occurrences(text.data, name) for name in text.guard_names)
+            for text in (self.text, self.upstream)
+        )
         return next(tests) > next(tests)
 
     @cached_property

@@ -9,6 +9,7 @@ from ifu.audit.file import File
 from ifu.audit.text import Text
 from ifu.syntax.check import syntax_error
 from ifu.syntax.outline import skeleton
+from ifu.syntax.search import holds
 from ifu.syntax.words import words_of
 
 _SMALL_FILE_BYTES = 4000
@@ -50,7 +51,7 @@ def _is_whole_in(parent: Text, text: Text, start: int, end: int) -> bool:
     """With the lines on both sides, since a function can also have been cut short."""
     before = text.data.rfind(b"\n", 0, len(text.data[:start].rstrip())) + 1
     after = text.data.find(b"\n", end + 1)
-    return text.data[before : after if after >= 0 else None] in parent.data
+    return holds(parent.data, text.data[before : after if after >= 0 else None])
 
 
 def around(text: Text, path: str, offsets: Iterable[int]) -> Text:

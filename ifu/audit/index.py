@@ -2,34 +2,33 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import compress, repeat
 from typing import Generic, TypeVar
+
+from ifu.audit.text import Text
+from ifu.syntax.search import holds
 
 T = TypeVar("T")
 
-# Building the keys costs about as much as the first number of passes, inverting them the second.
-_SEARCHES, _PASSES = 16, 600
+# Inverting costs about as much as so many passes.
+_PASSES = 2500
+# Listing the words of a text costs about as much as so many searches of it.
+_SEARCHES = 64
 
 
 class Index(Generic[T]):
-    """`holds` tells whether an item has a key without listing them all."""
-
-    def __init__(
-        self,
-        items: Iterable[T],
-        keys: Callable[[T], set[bytes]],
-        holds: Callable[[T, bytes], bool] | None = None,
-    ) -> None:
-        self._items, self._keys, self._holds = list(items), keys, holds
+    def __init__(self, items: Iterable[T], keys: Callable[[T], set[bytes]]) -> None:
+        self._items, self._keys = list(items), keys
         self._found: dict[bytes, list[T]] = {}
 
     @cached_property
-    def _listed(self) -> list[tuple[T, set[bytes]]]:
-        return [(item, self._keys(item)) for item in self._items]
+    def _listed(self) -> list[set[bytes]]:
+        return list(map(self._keys, self._items))
 
     @cached_property
     def _inverted(self) -> dict[bytes, list[T]]:
         found: dict[bytes, list[T]] = {}
-        for item, keys in self._listed:
+        for item, keys in zip(self._items, self._listed, strict=True):
             for key in keys:
                 found.setdefault(key, []).append(item)
         return found
@@ -38,8 +37,24 @@ class Index(Generic[T]):
         if len(self._found) >= _PASSES:
             return self._inverted.get(key, [])
         if key not in self._found:
-            if self._holds and len(self._found) < _SEARCHES:
-                self._found[key] = [item for item in self._items if self._holds(item, key)]
-            else:
-                self._found[key] = [item for item, keys in self._listed if key in keys]
+            self._found[key] = self._pass(key)
         return self._found[key]
+
+    def _pass(self, key: bytes) -> list[T]:
+        return list(compress(self._items, map(set.__contains__, self._listed, repeat(key))))
+
+
+class WordIndex(Index[T]):
+    def __init__(self, items: Iterable[T], text_of: Callable[[T], Text]) -> None:
+        super().__init__(items, lambda item: text_of(item).words)
+        self._text_of = text_of
+
+    @cached_property
+    def _data(self) -> list[bytes]:
+        return [self._text_of(item).data for item in self._items]
+
+    def _pass(self, key: bytes) -> list[T]:
+        if len(self._found) >= _SEARCHES:
+            return super()._pass(key)
+        holders = compress(self._items, map(holds, self._data, repeat(key)))
+        return [item for item in holders if self._text_of(item).has_word(key)]

@@ -8,13 +8,14 @@ from typing import Literal
 from msgspec.structs import replace
 
 from ifu.audit.file import File
-from ifu.audit.index import Index
+from ifu.audit.index import Index, WordIndex
 from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
 from ifu.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
+from ifu.syntax.search import holds
 from ifu.syntax.words import longest_word
 
 
@@ -118,12 +119,13 @@ class Merged:
         """The paths in the whole tree that hold these words. The rest is read only if asked for."""
         word = longest_word(needle)
         yield from self.search_near(version, language, needle)
-        yield from (path for path, text in self._far(language)[word] if needle in text.data)
+        yield from (path for path, text in self._far(language)[word] if holds(text.data, needle))
 
     def search_near(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
         """Among the paths that a side or the merge changed."""
         word = longest_word(needle)
-        return (path for path, text in self._near(version, language)[word] if needle in text.data)
+        near = self._near(version, language)[word]
+        return (path for path, text in near if holds(text.data, needle))
 
     def _index_near(self, version: Version, language: Language) -> Index[tuple[str, Text]]:
         paths = (file.path for file in self.files if file.language == language)
@@ -138,4 +140,4 @@ class Merged:
 
 
 def _by_word(texts: Iterator[tuple[str, Text]]) -> Index[tuple[str, Text]]:
-    return Index(texts, lambda each: each[1].words, lambda each, word: each[1].has_word(word))
+    return WordIndex(texts, lambda each: each[1])

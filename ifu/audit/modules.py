@@ -9,6 +9,7 @@ from ifu.audit.merged import Merged
 from ifu.audit.text import Text
 from ifu.syntax.outline import Scope
 from ifu.syntax.python_api import Import
+from ifu.syntax.search import holds
 from ifu.value import decode
 
 _SOURCE_FOLDERS = ("src", "python")
@@ -104,7 +105,7 @@ class Modules:
         text = self.text(path)
         if scope and not scope.is_class:
             return None
-        bindings = text.module.names(scope).get(name, []) if name in text.data else []
+        bindings = text.module.names(scope).get(name, []) if holds(text.data, name) else []
         scopes = [each for each in bindings if isinstance(each, Scope)]
         if len(bindings) == len(scopes) == 1:
             return Place(path, scopes[0])
@@ -117,7 +118,7 @@ class Modules:
         if scope:
             sources = self.bases(place, steps)
         else:
-            stars = text.module.names().get(b"*", []) if b"import *" in text.data else []
+            stars = text.module.names().get(b"*", []) if holds(text.data, b"import *") else []
             sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
         for source in sources:
             found = self.follow(source, [name], steps)

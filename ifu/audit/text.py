@@ -1,6 +1,7 @@
 """One version of one file. Everything about it is worked out when first asked for, and once."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -16,12 +17,12 @@ from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
+from ifu.syntax.search import find, holds
 from ifu.syntax.source import BOM, code_only, indent_of
 from ifu.syntax.statements import statements, statements_naming
 from ifu.syntax.words import WORD_BYTES, words_of
 from ifu.value import encode
 
-_FREE_SEARCHES = 16
 _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
@@ -38,7 +39,6 @@ class Text:
         self.data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
         self.language = language
         self._guards = guards
-        self._searches = 0
         self._found: dict[bytes, list[int]] = {}
         self._edits: dict[Text, list[Edit]] = {}
 
@@ -70,11 +70,8 @@ class Text:
         return words_of(self.data)
 
     def has_word(self, word: bytes) -> bool:
-        """Like `word in words`. A few searches cost less than that set."""
-        self._searches += 1
-        if self._searches > _FREE_SEARCHES or "words" in vars(self):
-            return word in self.words
-        return word in self.data and any(True for _ in self.spots(word))
+        """Like `word in words`. A search costs far less than that set."""
+        return next(self.spots(word), None) is not None
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -91,14 +88,16 @@ class Text:
     def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
         return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
 
-    def spots(self, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
+    def spots(self, word: bytes, start: int = 0, stop: int = sys.maxsize) -> Iterator[int]:
         """The offsets of a whole word."""
-        at = self.data.find(word, start, stop)
+        data = self.data
+        at = find(data, word, start, stop) if word else -1
         while at >= 0:
             end = at + len(word)
-            if WORD_BYTES.isdisjoint(self.data[max(at - 1, 0) : at] + self.data[end : end + 1]):
+            runs_on = end < len(data) and data[end] in WORD_BYTES
+            if not runs_on and not (at and data[at - 1] in WORD_BYTES):
                 yield at
-            at = self.data.find(word, end, stop)
+            at = find(data, word, end, stop)
 
     def find(self, word: bytes) -> list[int]:
         """The offsets of a whole word in code."""
@@ -136,7 +135,7 @@ class Text:
     def platform_tests(self) -> list[bytes]:
         """The names in it that tell the platforms apart."""
         versions = map(encode, CUDA_VERSIONS.get(self.language, ()))
-        return [*self.guard_names, *(name for name in versions if name in self.data)]
+        return [*self.guard_names, *(name for name in versions if holds(self.data, name))]
 
     def on_hip(self, line: int) -> bool:
         """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
@@ -216,7 +215,7 @@ class Text:
     @cached_property
     def bindings(self) -> list[tuple[int, bytes]]:
         """The names that it gives to Python."""
-        if not any(sign in self.data for sign in c_api.BINDING_SIGNS):
+        if not any(holds(self.data, sign) for sign in c_api.BINDING_SIGNS):
             return []
         return [(self.line_at(m.start(1)), m[1]) for m in self.in_code(c_api.BINDING)]
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ifu.audit.builds import Builds
 from ifu.audit.file import File
-from ifu.audit.index import Index
+from ifu.audit.index import Index, WordIndex
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.references import References
@@ -44,9 +44,7 @@ class View(Merged):
         return [file for file in files if file.language == language]
 
     def _index_words(self, language: Language | None) -> Index[File]:
-        return Index(
-            self._in_view(language), lambda f: f.text.words, lambda f, word: f.text.has_word(word)
-        )
+        return WordIndex(self._in_view(language), lambda file: file.text)
 
     def _index_own_words(self, language: Language | None) -> Index[File]:
         files = (file for file in self.carried if file.language == language)

@@ -14,6 +14,7 @@ from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.text import Text
 from ifu.syntax.languages import Language, language_of
+from ifu.syntax.search import holds
 from ifu.syntax.words import words_of
 from ifu.value import decode, encode
 
@@ -55,7 +56,7 @@ def looks_like_cuda(use: Use) -> bool:
 
 def lines_of(text: Text, use: Use) -> list[int]:
     """On either platform."""
-    if use.kind != "name" and use.name not in text.data:
+    if use.kind != "name" and not holds(text.data, use.name):
         return []
     if use.kind == "include":
         return [line for line, written in text.includes if written == use.name]
@@ -74,6 +75,7 @@ class Vocabulary:
     def __init__(self, merged: Merged, forks_builds: Builds, modules: Modules) -> None:
         self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
         self._built_with = cache(self._find_built_with)
+        self._mapped_keys = cache(self._find_mapped_keys)
         self._is_declared = cache(self._find_declaration)
         self._guarded_import = cache(self._find_guarded_import)
         self.guarded_in = cache(self._guarded_in)
@@ -89,8 +91,8 @@ class Vocabulary:
 
     def suspects(self, words: set[bytes]) -> set[Use]:
         """The words that look like CUDA's or belong to a family."""
-        starts = tuple(start for _, globs in self._families["name"] for start in globs.starts)
-        uses = (Use("name", word) for word in words if word.startswith(starts + _CUDA_STARTS))
+        starts = sum((globs.starts for _, globs in self._families["name"]), _CUDA_STARTS)
+        uses = (Use("name", word) for word in words if word.startswith(starts))
         return {use for use in uses if looks_like_cuda(use) or self.family(use)}
 
     def family(self, use: Use) -> str:
@@ -117,7 +119,10 @@ class Vocabulary:
 
     def is_mapped(self, use: Use, line: bytes) -> bool:
         """The keys of a hipify map are fragments of text."""
-        return any(key in line and (key in use.name or use.name in key) for key in self._mapped)
+        return any(holds(line, key) for key in self._mapped_keys(use.name))
+
+    def _find_mapped_keys(self, name: bytes) -> list[bytes]:
+        return [key for key in self._mapped if holds(name, key) or holds(key, name)]
 
     def _guarded_in(self, text: Text) -> set[Use]:
         """What stands in the CUDA arms of one of the fork's files."""

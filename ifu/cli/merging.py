@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 
 # On a small merge, imports take as long as everything else.
-_NEEDED_NEXT = ("pygit2", "pathspec", "ifu.stages.merge.merge", "ifu.audit.run")
+_NEEDED_NEXT = (
+    "pygit2",
+    "ifu.stages.merge.merge",
+    "pathspec",
+    "ifu.stages.decide.decide",
+    "ifu.audit.run",
+)
 _OPTIONS = (
     options.repo,
     options.config,
@@ -59,11 +65,11 @@ class Arguments(NamedTuple):
 
         session = open_session(self.repo, self.config, self.fork, self.target)
         session = replace(session, runners_up=runners_up)
-        from ifu.stages.background import meanwhile
+        from ifu.stages import background
         from ifu.stages.plan.plan import Request, make_plan
 
-        with meanwhile(lambda: list(map(import_module, _NEEDED_NEXT))):
-            plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
+        background.start(lambda: list(map(import_module, _NEEDED_NEXT)))
+        plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.stages.merge.merge import MergeOptions
 
         chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)

@@ -17,12 +17,14 @@ def open_session(
     from ifu.cli.terminal import say
     from ifu.config.settings import Config
     from ifu.git.repo import Repo
+    from ifu.stages import background
     from ifu.stages.find_config import config_file, find_config
     from ifu.stages.session import Session
 
     opened = Repo(repo)
     context = click.get_current_context()
     context.call_on_close(opened.close)
+    context.call_on_close(background.wait)
     hints = context.meta.get("fork_hint"), context.meta.get("upstream_hint")
     session = Session(opened, Config(), say, *hints)
 

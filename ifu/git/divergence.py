@@ -27,3 +27,11 @@ def bases_of(store: Store, fork: str, upstream: str) -> list[str]:
     if len(edge) == 1 and own.isdisjoint(reached):
         return list(edge)
     return store.merge_bases(fork, upstream)
+
+
+def changes_since(store: Store, base: str, tip: str) -> list[Commit]:
+    """Like `only_in`, and each commit but a merge carries its changes."""
+    key = (tip, base, "changes")
+    if key not in store.walks:
+        store.walks[key] = walk(store, "--date-order", tip, f"^{base}", changes=True)
+    return store.walks[key]

@@ -24,6 +24,7 @@ class NoRepository(UsageError):
 class Repo:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._kept: set[str] = set()
         # The forge's URL, and the token that git may send there.
         self.login: Callable[[], tuple[str, str] | None] = lambda: None
         questions = ["rev-parse", "--path-format=absolute", "--git-common-dir"]
@@ -149,10 +150,11 @@ class Repo:
 
     def keep(self, tree: str) -> None:
         """Copy a tree out of the scratch store. Many objects stay a pack, as after a fetch."""
-        if objects := self.store.new_objects(tree):
+        if tree not in self._kept and (objects := self.store.new_objects(tree)):
             many = len(objects) >= _FEWEST_PACKED
             command = ("index-pack", "--stdin") if many else ("unpack-objects", "-q")
             self.git(*command, stdin=self.store.pack(objects, compress=many))
+            self._kept.add(tree)
 
     def write_commit(self, tree: str, parents: Sequence[str], message: str, sign: bool) -> str:
         """No ref moves."""

@@ -1,6 +1,7 @@
 """Find a file's header: what must stay on top, and the comments that follow it."""
 
 import re
+from itertools import chain
 
 from ifu.headers.styles import Style
 from ifu.value import Value
@@ -28,7 +29,7 @@ def scan(lines: list[bytes], style: Style) -> Header:
     comments: list[Line] = []
     closer, index = None, 0
     top = _top(lines)
-    for index, line in enumerate([*lines, b"\0"]):
+    for index, line in enumerate(chain(lines, [b"\0"])):
         text = line.strip()
         if _CONFLICT.match(line) or index == len(lines):
             break

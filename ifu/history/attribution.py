@@ -6,10 +6,12 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import compress
 from typing import NamedTuple
 
+from ifu.git.divergence import changes_since
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.diff import Edit, edits_by_line
 from ifu.objects import MAX_FILE_BYTES, Commit, Entry
+from ifu.syntax.search import occurrences
 
 Spans = Sequence[range | None]  # None once the lines did not exist yet
 # Questions come path by path. Keeping every past version of every path would fill the memory.
@@ -63,15 +65,14 @@ class History:
                 paths_of.setdefault(name, []).append(path)
         steps: dict[str, list[_Step]] = {path: [] for path in self._names}
         for commit in self._commits():
-            bare = commit._replace(changes=())
             for change in commit.changes:
                 for path in paths_of.get(change.path, ()):
                     old, new = change.old, change.new
                     # A rename is a deletion and an addition in one commit.
-                    if steps[path] and steps[path][-1].commit is bare:
+                    if steps[path] and steps[path][-1].commit.sha == commit.sha:
                         other = steps[path].pop()
                         old, new = old or other.old, new or other.new
-                    steps[path].append(_Step(bare, old, new))
+                    steps[path].append(_Step(commit._replace(changes=()), old, new))
         return steps
 
     @cached_property
@@ -115,11 +116,17 @@ class History:
         is_found = False
         for step in self._fetched_steps.get(path, ()):
             old, new = self._content(step.old), self._content(step.new)
-            if old is not None and new is not None and old.count(needle) != new.count(needle):
+            if (
+                old is not None
+                and new is not None
+                and occurrences(old, needle) != occurrences(new, needle)
+            ):
                 is_found = True
                 yield step.commit
         for merge, merged, parents in () if is_found else self._resolutions(path):
-            if merged.count(needle) not in (parent.count(needle) for parent in parents):
+            if occurrences(merged, needle) not in (
+                occurrences(parent, needle) for parent in parents
+            ):
                 yield merge
 
     def behind(
@@ -153,6 +160,15 @@ class History:
                 if all(changed) and not commits:
                     commits.append(merge)
         return found
+
+
+class UpstreamHistory(History):
+    """It shares the merge's own walk, if it is a straight line."""
+
+    def _walk(self) -> list[Commit]:
+        commits = changes_since(self._store, self._base, self._tip)
+        # Only a walk by path leaves out a branch whose edits a merge threw away.
+        return super()._walk() if any(len(each.parents) > 1 for each in commits) else commits
 
 
 def _trace(spans: Spans, changes: list[Edit]) -> tuple[Spans, list[bool]]:

@@ -1,7 +1,7 @@
 """The files to which upstream may have moved some code."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from rapidfuzz.distance import Prefix
 
@@ -9,6 +9,7 @@ from ifu.git.store import Store
 from ifu.merge.plan import Plan
 from ifu.objects import MAX_FILE_BYTES, Change, Entry
 from ifu.syntax.languages import language_of
+from ifu.syntax.search import occurrences
 from ifu.syntax.words import lines_in
 
 # The nearest ones, by path. Code seldom moves far, and a large merge changes thousands of files.
@@ -19,7 +20,7 @@ _MOST_PROBES = 24
 class Moves:
     def __init__(self, store: Store, plan: Plan, skip: Callable[[str], bool]) -> None:
         self._store, self._plan, self._skip = store, plan, skip
-        self._lines = cache(self._read_lines)
+        self._content = cache(partial(small_file, store))
         self._near: dict[str, list[Change]] = {}
 
     def destinations(self, path: str, probes: Sequence[bytes]) -> list[str]:
@@ -47,12 +48,9 @@ class Moves:
         return self._near[path]
 
     def _gained(self, change: Change, probes: set[bytes]) -> bool:
-        found = probes & self._lines(change.new)
-        new, old = (small_file(self._store, e) if found else b"" for e in (change.new, change.old))
-        return any(new.count(probe) > old.count(probe) for probe in found)
-
-    def _read_lines(self, entry: Entry | None) -> set[bytes]:
-        return lines_in(small_file(self._store, entry))
+        found = probes & lines_in(new := self._content(change.new))
+        old = self._content(change.old) if found else b""
+        return any(occurrences(new, probe) > occurrences(old, probe) for probe in found)
 
 
 def small_file(store: Store, entry: Entry | None) -> bytes:

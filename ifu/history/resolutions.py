@@ -34,7 +34,7 @@ class PastResolutions:
         found: list[PastMerge] = []
         # For each of the fork's commits: the last upstream commit that came in, and when.
         holds: dict[str, tuple[int, str]] = {}
-        for age, commit in enumerate(reversed(self._versions.commits["fork"])):
+        for age, commit in enumerate(reversed(self._versions.fork_commits)):
             own = [parent for parent in commit.parents if parent in holds]
             other = [parent for parent in commit.parents if parent not in holds]
             if len(own) == len(other) == 1:
@@ -74,7 +74,7 @@ class PastResolutions:
 
     def _mended(self, path: str, merge: str) -> bytes | None:
         """The first version without markers after a merge that was committed with them."""
-        later = takewhile(lambda commit: commit.sha != merge, self._versions.commits["fork"])
+        later = takewhile(lambda commit: commit.sha != merge, self._versions.fork_commits)
         entries = [c.new for commit in later for c in commit.changes if c.path == path and c.new]
         versions = (self._store.read(entry.oid) for entry in reversed(entries))
         return next((data for data in versions if data and not holds_markers(data)), None)

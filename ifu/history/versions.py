@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ifu.git.divergence import only_in
+from ifu.git.divergence import changes_since, only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.merge.context import Version
 from ifu.merge.plan import Plan
-from ifu.merge.sides import SideName
+from ifu.merge.sides import SIDE_NAMES, SideName
 from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 
 # Older commits of the fork's say little about today's conflicts.
@@ -24,25 +24,21 @@ class Versions:
         self._store, self._plan, self._paths = store, plan, paths
 
     @cached_property
-    def commits(self) -> dict[SideName, list[Commit]]:
-        """Newest first. The fork's include those that touch none of the paths."""
-        store, plan = self._store, self._plan
-        ours = _recent(only_in(store, plan.fork, plan.upstream))
-        theirs = ("--full-history", "--date-order", plan.upstream, f"^{plan.base}")
+    def fork_commits(self) -> list[Commit]:
+        """Newest first, with those that touch none of the paths."""
+        ours = _recent(only_in(self._store, self._plan.fork, self._plan.upstream))
         plain = [commit.sha for commit in ours if len(commit.parents) < 2]
-        listed = walk(store, changes=True, paths=self._paths, commits=plain) if plain else []
+        listed = walk(self._store, changes=True, paths=self._paths, commits=plain) if plain else []
         changed = {commit.sha: commit for commit in listed}
-        return {
-            "fork": [changed.get(commit.sha, commit) for commit in ours],
-            "upstream": walk(store, *theirs, changes=True, paths=self._paths),
-        }
+        return [changed.get(commit.sha, commit) for commit in ours]
 
     @cached_property
     def entries(self) -> dict[tuple[str, SideName], dict[Entry, str]]:
         """For each path and side: each version, and the commit that made it."""
         found: dict[tuple[str, SideName], dict[Entry, str]] = {}
         paths = set(self._paths)
-        for side, commits in self.commits.items():
+        theirs = changes_since(self._store, self._plan.base, self._plan.upstream)
+        for side, commits in zip(SIDE_NAMES, (self.fork_commits, theirs), strict=True):
             for commit in commits:
                 for change in (change for change in commit.changes if change.path in paths):
                     known = found.setdefault((change.path, side), {})

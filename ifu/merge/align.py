@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from ifu.merge.diff import Edit, edits, longest_rising
@@ -40,7 +42,8 @@ def stretches(items: list[Item], versions: Sequence[list[bytes]]) -> Iterator[St
     ends = (len(items), *map(len, versions))
     before = (-1,) * len(ends)
     for after in [*_anchors(items, versions), ends]:
-        if any(b - a > 1 for a, b in zip(before, after, strict=True)):
+        # Each place rises by at least one, and most by no more.
+        if sum(after) - sum(before) > len(ends):
             yield from _trimmed(items, versions, [at + 1 for at in before], list(after))
         before = after
 
@@ -67,13 +70,17 @@ def _trimmed(
     items: list[Item], versions: Sequence[list[bytes]], starts: list[int], ends: list[int]
 ) -> Iterator[Stretch]:
     texts: list[Sequence[Item]] = [items, *versions]
-    for edge, offset, step in ((starts, 0, 1), (ends, -1, -1)):
-        while all(start < end for start, end in zip(starts, ends, strict=True)):
-            if len({text[at + offset] for text, at in zip(texts, edge, strict=True)}) > 1:
-                break
-            edge[:] = [at + step for at in edge]
-    if starts != ends:
-        yield Stretch(starts[0], ends[0], list(map(slice, starts[1:], ends[1:])))
+    own, *others = (text[start:end] for text, start, end in zip(texts, starts, ends, strict=True))
+    if all(other == own for other in others):
+        return
+    head = min(_equal_run(own, other) for other in others)
+    tail = min(_equal_run(own[head:][::-1], other[head:][::-1]) for other in others)
+    first, *spans = (slice(a + head, b - tail) for a, b in zip(starts, ends, strict=True))
+    yield Stretch(first.start, first.stop, spans)
+
+
+def _equal_run(one: Sequence[Item], other: Sequence[Item]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def answers_in(segments: Segments, finished: bytes) -> Iterator[tuple[Hunk, bytes]]:

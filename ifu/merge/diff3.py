@@ -34,7 +34,8 @@ def regions(items: Sides[Sequence[Hashable]], touching: bool = True) -> Iterator
                 break
             end, shifts[side], changed[side] = max(end, edit.end), edit.new_end - edit.end, True
             index += 1
-        fork, upstream = (slice(start + before[s], end + shifts[s]) for s in (0, 1))
+        fork = slice(start + before[0], end + shifts[0])
+        upstream = slice(start + before[1], end + shifts[1])
         yield Region(Sides(slice(start, end), fork, upstream), *changed)
 
 
@@ -44,17 +45,17 @@ def _joins(edit: Edit, start: int, end: int, touching: bool) -> bool:
 
 
 def merge_pieces(pieces: Sides[list[bytes]], touching: bool = True) -> Segments:
-    base = pieces.base
+    base, fork, upstream = pieces
     parts: list[bytes | Hunk] = []
     at = 0
-    for spans, by_fork, by_upstream in regions(Sides(*pieces), touching):
-        hunk = Sides(*(b"".join(items[span]) for items, span in zip(pieces, spans, strict=True)))
-        parts.append(b"".join(base[at : spans.base.start]))
-        if by_fork and by_upstream and hunk.fork != hunk.upstream:
-            parts.append(hunk)
+    for (old, ours, theirs), by_fork, by_upstream in regions(Sides(*pieces), touching):
+        parts.append(b"".join(base[at : old.start]))
+        text = b"".join(fork[ours] if by_fork else upstream[theirs])
+        if by_fork and by_upstream and text != (other := b"".join(upstream[theirs])):
+            parts.append(Sides(b"".join(base[old]), text, other))
         else:
-            parts.append(hunk.fork if by_fork else hunk.upstream)
-        at = spans.base.stop
+            parts.append(text)
+        at = old.stop
     return joined([*parts, b"".join(base[at:])])
 
 

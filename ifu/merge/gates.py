@@ -8,6 +8,7 @@ from ifu.merge.context import OTHER, TITLE, File, Site
 from ifu.merge.diff import distance, edits, similarity, squeezed
 from ifu.merge.sides import SIDE_NAMES
 from ifu.syntax.guards import guard_names_in
+from ifu.syntax.search import occurrences
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
 from ifu.syntax.words import names_in
@@ -67,7 +68,7 @@ def upstream_moved(site: Site, text: bytes) -> str:
     base, _, upstream = site.file.sides
     for line in sorted(set(map(bytes.strip, site.lines.base))):
         is_gone = len(line) > 8 and line not in site.hunk.upstream and line in site.hunk.fork
-        if is_gone and upstream.count(line) >= base.count(line):
+        if is_gone and occurrences(upstream, line) >= occurrences(base, line):
             return "Upstream moved one of these lines, so the guard may have to follow it."
     return ""
 

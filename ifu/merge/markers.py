@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from ifu.merge.model import Hunk, Segments
 from ifu.merge.sides import Sides
+from ifu.syntax.search import holds, occurrences
 from ifu.value import Value
 
 # Git does not lengthen its markers past lookalikes, so it is asked for ones that no file has.
@@ -13,6 +14,8 @@ GIT_MARKER_SIZE = 997
 USUAL_SIZE = 7
 
 _GIT_MARKER = re.compile(rb"^([<|=>])\1{%d,}[^\r\n]*" % (GIT_MARKER_SIZE - 1), re.MULTILINE)
+# Spelt out, since a pattern that starts with a repeat is tried at every byte.
+_GIT_OPENING = re.compile(rb"<<<<<<{%d,}(?= )" % (GIT_MARKER_SIZE - 5))
 _LOOKALIKE = re.compile(rb"\n(<{7,}|\|{7,}|={7,}|>{7,})(?![^ \r\n])")
 _OPENING = re.compile(rb"\n(<{7,}) fork\r?\n")
 _INNER_LABELS = {b"<": b" inner", b"|": b" inner", b"=": b"", b">": b" inner"}
@@ -28,19 +31,19 @@ class Block(Value, frozen=True):
 
 
 def has_git_markers(data: bytes) -> bool:
-    return b"<" * GIT_MARKER_SIZE + b" " in data
+    return holds(data, b"<" * GIT_MARKER_SIZE + b" ")
 
 
 def shorten_git_markers(data: bytes) -> bytes:
     """For the markers of a merge within the merge: of several bases, or of a renamed file."""
-    if b"=" * GIT_MARKER_SIZE not in data:
+    if not holds(data, b"=" * GIT_MARKER_SIZE):
         return data
     return _GIT_MARKER.sub(lambda found: found[1] * USUAL_SIZE + _INNER_LABELS[found[1]], data)
 
 
 def split_git_merge(merged: bytes, sides: Sides[bytes]) -> Segments:
     """Cut git's merged file into clean text and hunks that hold the sides' own bytes."""
-    size = min(len(run) for run in re.findall(rb"<{%d,}(?= )" % GIT_MARKER_SIZE, merged))
+    size = min(len(run) for run in _GIT_OPENING.findall(merged))
     segments: list[bytes | Hunk] = []
     at = 0
     for block in _blocks(merged, size):
@@ -70,7 +73,7 @@ def marker_size(texts: Iterable[bytes]) -> int:
 
 
 def line_end(text: bytes) -> bytes:
-    return b"\r\n" if 2 * text.count(b"\r\n") > text.count(b"\n") else b"\n"
+    return b"\r\n" if 2 * occurrences(text, b"\r\n") > occurrences(text, b"\n") else b"\n"
 
 
 def format_hunk(hunk: Hunk, size: int = USUAL_SIZE) -> bytes:

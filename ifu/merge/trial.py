@@ -9,6 +9,7 @@ from ifu.merge.sides import Sides
 from ifu.merge.verify import fault
 from ifu.syntax.check import syntax_error
 from ifu.syntax.excerpt import without_functions
+from ifu.syntax.search import holds
 from ifu.syntax.words import names_in
 
 Answers = Sequence[bytes]  # one text for each hunk
@@ -36,7 +37,7 @@ class Trial:
         self._excerpts: dict[tuple[int, tuple[bytes, ...]], tuple[bytes, bytes] | None] = {}
 
     def _is_inherited(self, function: bytes) -> bool:
-        if function in self._file.sides.upstream or function in self._file.sides.fork:
+        if holds(self._file.sides.upstream, function) or holds(self._file.sides.fork, function):
             self._left_out.add(function)
         return function in self._left_out
 

@@ -1,21 +1,24 @@
 """Use the time in which Python would only wait for git."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from threading import Thread
 
+_running: list[Thread] = []
 
-@contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
-    """Warm a cache in a thread. Any error comes again when the work is really needed."""
+
+def start(work: Callable[[], object]) -> None:
+    """In a thread. Errors are dropped, so it is for work such as filling a cache."""
 
     def quietly() -> None:
         with suppress(Exception):
             work()
 
-    thread = Thread(target=quietly)
+    _running.append(thread := Thread(target=quietly))
     thread.start()
-    try:
-        yield
-    finally:
-        thread.join()
+
+
+def wait() -> None:
+    """Before its caches are read, before a fork, and before the repository closes."""
+    while _running:
+        _running.pop().join()

@@ -8,12 +8,13 @@ import mmap
 import os
 import pickle
 import signal
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, TypeVar
+
+from ifu.stages import background
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,6 +30,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     read the same files.
     """
     workers = min(len(items), os.cpu_count() or 1, _MOST_WORKERS)
+    background.wait()
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
@@ -47,14 +49,14 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         running: dict[int, IO[bytes]] = {}
         stack.callback(_stop, running)
         for worker in range(1, workers):
-            output = stack.enter_context(tempfile.TemporaryFile())
-            running[_start(partial(share, worker), output)] = output
+            reading, writing = os.pipe()
+            with open(writing, "wb") as output:
+                results = stack.enter_context(open(reading, "rb"))
+                running[_start(partial(share, worker), output)] = results
         done = share(0)
-        for process, result in list(running.items()):
-            failed = os.waitpid(process, 0)[1]
-            del running[process]
-            result.seek(0)
-            done |= {} if failed else pickle.load(result)
+        for pipe in running.values():
+            with suppress(EOFError, pickle.UnpicklingError):
+                done |= pickle.load(pipe)
     # What a worker failed at is done again here, where its error can be raised.
     return [done[n] if n in done else work(item) for n, item in enumerate(items)]
 
@@ -70,14 +72,14 @@ def _start(share: Callable[[], object], output: IO[bytes]) -> int:
     if process := os.fork():
         return process
     try:
-        pickle.dump(share(), output)
+        output.write(pickle.dumps(share()))
         output.flush()
-        os._exit(0)
     finally:
-        os._exit(1)
+        os._exit(0)
 
 
 def _stop(running: Iterable[int]) -> None:
     for process in running:
         os.kill(process, signal.SIGKILL)
-        os.waitpid(process, 0)
+        # Freeing its memory takes a while.
+        background.start(partial(os.waitpid, process, 0))

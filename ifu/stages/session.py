@@ -35,11 +35,24 @@ class Session(Value, frozen=True):
     def store(self) -> "Store":
         return self.repo.store
 
-    def spread(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Pure work, on several cores. Not in a partial clone, where a read may start a fetch."""
+    def spread(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        shared: Callable[[], object] = lambda: None,
+    ) -> list[Result]:
+        """Pure work, on several cores. Not in a partial clone, where a read may start a fetch.
+
+        `shared` fills the caches that each worker would otherwise fill for itself.
+        """
+        from ifu.stages import background
         from ifu.stages.parallel import in_parallel
 
-        return list(map(work, items)) if self.repo.promisor else in_parallel(work, items)
+        if len(items) < 2 or self.repo.promisor:
+            background.wait()
+            return list(map(work, items))
+        shared()
+        return in_parallel(work, items)
 
     def configured(self, section: str, **changes: object) -> "Session":
         """With other values in one section of the config."""

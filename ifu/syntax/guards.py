@@ -9,6 +9,7 @@ from ifu.config.guards import GuardNames, GuardSettings
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
+from ifu.syntax.search import holds, occurrences
 from ifu.syntax.source import code_only, indent_of, split_lines
 from ifu.syntax.statements import statements_naming
 from ifu.value import Value, decode, encode
@@ -62,7 +63,7 @@ def _guard_names(guards: GuardSettings, language: Language | None) -> GuardNames
 
 def guard_names_in(data: bytes, language: Language | None, guards: GuardSettings) -> list[bytes]:
     names = _guard_names(guards, language)
-    return [name for name in map(encode, names.hip + names.cuda) if name in data]
+    return [name for name in map(encode, names.hip + names.cuda) if holds(data, name)]
 
 
 @lru_cache(maxsize=32)
@@ -78,7 +79,7 @@ def find_guards(
     hip = {name: not truth for name, truth in cuda.items()}
     if cuda_versions:
         hip |= dict.fromkeys(CUDA_VERSIONS.get(language, ()), False)
-    if language is None or not any(encode(name) in data for name in hip):
+    if language is None or not any(holds(data, encode(name)) for name in hip):
         return ()
     if language == "python":
         _add_aliases(data, cuda, hip)
@@ -125,7 +126,7 @@ def line_sides(
     data: bytes, language: Language | None, guards: GuardSettings, cuda_versions: bool = False
 ) -> list[Side]:
     """Which platforms see each line. A guard's own lines count as the code around it."""
-    count = data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+    count = occurrences(data, b"\n") + (data[-1:] not in (b"", b"\n"))
     sides: list[Side] = ["both"] * count
     for guard in find_guards(data, language, guards, cuda_versions):
         if sides[guard.start] == "both":

@@ -17,14 +17,17 @@ _NOT_CODE: dict[Language | None, bytes] = {
     "c": b"|".join(
         (
             rb"//[^\n]*(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*)*|/\*.*?(?:\*/|\Z)",
-            rb'"(?<=R")([^ ()\\\n"]{0,16})\(.*?(?:\)\1"|\Z)',
+            rb'"(?<=R")(?P<raw>[^ ()\\\n"]{0,16})\(.*?(?:\)(?P=raw)"|\Z)',
             _DOUBLE,
             # A quote after a digit separates digits, as in 1'000.
             rb"'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'",
         )
     ),
     "python": b"|".join((rb"#[^\n]*", _TRIPLE, _TRIPLE.replace(b'"', b"'"), _DOUBLE, _SINGLE)),
-    "cmake": rb'#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*|\[(=*)\[.*?\]\2\]|\\.|"(?:[^"\\]|\\.)*+"',
+    "cmake": (
+        rb"#\[(?P<comment>=*)\[.*?(?:\](?P=comment)\]|\Z)|#[^\n]*"
+        rb'|\[(?P<raw>=*)\[.*?\](?P=raw)\]|\\.|"(?:[^"\\]|\\.)*+"'
+    ),
 }
 _ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
 _TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)

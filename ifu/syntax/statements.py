@@ -7,10 +7,13 @@ from functools import lru_cache
 from itertools import count
 
 from ifu.syntax.languages import Language
+from ifu.syntax.search import holds
 from ifu.syntax.source import BOM, bracket_steps, not_code, split_lines
 from ifu.value import Value
 
-_KEYWORD = re.compile(rb"\W*(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)\W*")
+_NAMELESS = re.compile(
+    rb"\W*+(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)?\W*+"
+)
 _BACKSLASH = ord("\\")
 
 
@@ -48,7 +51,7 @@ def statements(data: bytes) -> list[Statement]:
 
 def statements_naming(data: bytes, names: Iterable[bytes]) -> list[Statement]:
     """Those whose code holds one of these texts. Only a few do, so the file is searched first."""
-    present = [name for name in names if name in data]
+    present = [name for name in names if holds(data, name)]
     listed, places = statements(data) if present else [], set()
     for name in present:
         line = 0
@@ -92,4 +95,4 @@ def _continued(data: bytes, language: Language | None) -> tuple[list[tuple[int, 
 def head_of(line: bytes) -> bytes:
     """What names a statement though its arguments change. Empty if that is only a keyword."""
     head = b"".join(line.partition(b"(")[0].split())
-    return head if re.search(rb"\w", head) and not _KEYWORD.fullmatch(head) else b""
+    return b"" if _NAMELESS.fullmatch(head) else head

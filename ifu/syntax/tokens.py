@@ -21,6 +21,9 @@ _BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 # A token that starts with none of these is plain code.
 _SPECIAL = frozenset(b"\\/#\"'()[]{}")
+_LINE_FEED = ord("\n")
+_PLAIN_GAPS = frozenset((b"", b" "))
+_CONTINUATIONS = frozenset((b"\\\n", b"\\\r\n"))
 _BEFORE_TUPLE = frozenset(b"in return yield and or not if else is assert for".split())
 
 
@@ -53,9 +56,10 @@ def tokenize(text: bytes, language: Language | None, lead: bytes = b"") -> list[
 
 @cache
 def _pattern(language: Language) -> re.Pattern[bytes]:
+    """A gap and a token. The last token is empty."""
     # A path or a variable is one word to CMake, and a space would make it two.
     rest = rb'[^\s()"#\\]+|\S' if language == "cmake" else _WORD + b"|" + _OPERATOR
-    return re.compile(not_code(language).pattern + b"|" + rest, re.DOTALL)
+    return re.compile(rb"(\s*+)(%s|%s|\Z)" % (not_code(language).pattern, rest), re.DOTALL)
 
 
 def _plain(source: bytes) -> list[Token]:
@@ -79,25 +83,27 @@ class _Lexer:
         self.brackets: list[bool] = []
 
     def run(self, source: bytes) -> list[Token]:
-        at, tokens, is_python = 0, self.tokens, self.language == "python"
-        for found in _pattern(self.language).finditer(source, 3 * source.startswith(BOM)):
-            start, end = found.span()
-            gap, text = source[at:start], source[start:end]
-            is_plain = text[0] not in _SPECIAL and gap in (b"", b" ")
+        tokens, is_python = self.tokens, self.language == "python"
+        comment_signs = (b"//", b"/*") if self.language == "c" else b"#"
+        skipped = BOM * source.startswith(BOM)
+        for found in _pattern(self.language).findall(source, len(skipped)):
+            gap, text = skipped + found[0], found[1]
+            if not text:
+                break
+            is_plain = text[0] not in _SPECIAL and gap in _PLAIN_GAPS
             if is_plain and (not is_python or (self.in_statement and tokens[-1].key != b",")):
                 tokens.append(Token(text, gap, text))
-                at = end
                 continue
-            if text[0] == ord("\\") and text[-1] == ord("\n"):
+            skipped = gap + text if text in _CONTINUATIONS else b""
+            if skipped:
                 continue
-            at = end
-            if b"\n" in gap:
+            if _LINE_FEED in gap:
                 gap = self._end_line(gap)
-            if self._is_comment(text):
+            if text.startswith(comment_signs):
                 self._comment(gap, text)
             else:
                 self._code(gap, text)
-        gap = self._end_line(source[at:])
+        gap = self._end_line(gap)
         if (
             self.language == "python"
             and self.in_statement
@@ -106,9 +112,6 @@ class _Lexer:
         ):
             self.tokens.append(Token(LINE_END, b"", b""))
         return [*self.tokens, Token(b"", gap, b"")]
-
-    def _is_comment(self, text: bytes) -> bool:
-        return text.startswith((b"//", b"/*") if self.language == "c" else b"#")
 
     def _end_line(self, gap: bytes) -> bytes:
         ends_statement = self.in_statement and not self.brackets

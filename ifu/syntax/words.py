@@ -34,7 +34,7 @@ def squeezed_lines(data: bytes) -> list[bytes]:
     return data.translate(None, _LAYOUT).split(b"\n")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def lines_in(data: bytes) -> set[bytes]:
     """Without their indentation."""
     return set(map(bytes.strip, data.split(b"\n")))

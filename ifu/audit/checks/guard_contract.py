@@ -10,6 +10,7 @@ from ifu.audit.model import Hit, Severity
 from ifu.audit.quoting import listed
 from ifu.audit.view import View
 from ifu.audit.vocabulary import Use
+from ifu.syntax.search import holds
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:
@@ -54,7 +55,9 @@ def _new_uses(
     merged: View, definition: Definition, user: File, is_new: bool
 ) -> tuple[Severity, list[int]] | None:
     # Only a new line or a lost guard can bring an old definition a new use.
-    if not (is_new or (user.is_changed and (user.is_carried or definition.name in user.arrived))):
+    if not (
+        is_new or (user.is_changed and (user.is_carried or holds(user.arrived, definition.name)))
+    ):
         return None
     lines = uses_on_hip(merged.modules, definition, user.path, user.text)
     if not lines:

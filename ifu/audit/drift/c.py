@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from ifu.audit.builds import names_header
@@ -16,6 +16,7 @@ from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.search import holds
 from ifu.syntax.words import longest_word, words_of
 from ifu.value import decode, encode
 
@@ -61,7 +62,9 @@ def _needs(file: File) -> Needs:
         return Needs(set(), set())
     code = b"\n".join(file.text.code_lines[line] for line in file.own_lines)
     names = {word for word in words_of(code) if len(word) > 2 and not word[:1].isdigit()}
-    return Needs(set(_CALLED.findall(code)) - _KEYWORDS, names - file.upstream.words)
+    return Needs(
+        set(_CALLED.findall(code)) - _KEYWORDS, set(filterfalse(file.upstream.has_word, names))
+    )
 
 
 def _users(merged: View, home: File, name: bytes) -> list[File]:
@@ -172,7 +175,7 @@ def _gone_header(merged: View, path: str) -> Iterator[Hit]:
 
 
 def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
-    if b".def" not in home.base.data and b".value" not in home.base.data:
+    if not holds(home.base.data, b".def") and not holds(home.base.data, b".value"):
         return
     new = {name for _, name in home.upstream.bindings}
     for line, name in home.base.bindings:

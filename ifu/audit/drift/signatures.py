@@ -57,7 +57,7 @@ def resigned(
             continue
         lines = [user.text.line_at(at) for at in (*stale, *calls)]
         # A method of that name may be another class's, and types may convert.
-        is_sure = owners == {b""} or not owners.isdisjoint(user.text.words)
+        is_sure = owners == {b""} or any(map(user.text.has_word, owners))
         is_sure &= bool(calls) or user is not home or _counts(retired) != _counts(current)
         yield Hit(
             "error" if is_sure else "warning",
@@ -129,6 +129,6 @@ def _cause(home: File, upstream: Text, symbol: Symbol, old: Parameters) -> Cause
     fresh = [line for line in span if line not in home.base.lines] or span
     gained = {name for each in _parameters([symbol]) for name in each.names} - set(old.names)
     # A new parameter's name outlasts a later reformatting, which the line's text does not.
-    unique = sorted(gained - home.base.words)
+    unique = sorted(name for name in gained if not home.base.has_word(name))
     line = next((line for line in fresh if words_of(line) & gained), fresh[0])
     return Cause(home.path, text=unique[0] if unique else line.strip())

@@ -10,9 +10,9 @@ from ifu.merge import gates
 from ifu.merge.context import Answer, File, Offer, Site
 from ifu.merge.diff import edits, similarity
 from ifu.merge.diff3 import Region, clean_text, merge3
+from ifu.syntax.search import find, holds
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import LINE_END, Token, keys
-from ifu.syntax.words import names_in
 from ifu.value import decode
 
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
@@ -79,8 +79,10 @@ def _are_entries(tokens: list[Token]) -> bool:
 
 
 def _renamed(site: Site, text: bytes) -> Offer | None:
-    renames = _renames(site.file) if text else {}
     code = code_only(site.lead + text, site.file.language)[len(site.lead) :]
+    base, _, upstream = site.file.sides
+    gone = (p for p in set(_PATH.findall(code)) if holds(base, p) and not _has_path(upstream, p))
+    renames = {old: new for old in gone if (new := _new_name(site.file, old))}
     found = [each for each in _PATH.finditer(code) if each[0] in renames]
     if not found:
         return None
@@ -91,22 +93,44 @@ def _renamed(site: Site, text: bytes) -> Offer | None:
     return Offer(text, reason, gates.first_doubt(site, text, *_GATES))
 
 
+def _new_name(file: File, old: bytes) -> bytes:
+    """What upstream mostly replaced a name with in this file."""
+    counts = Counter(
+        new
+        for before, after in _small_edits(file)
+        if holds(before, old)
+        for swapped, new in _swaps(before, after)
+        if swapped == old
+    )
+    return next((new for new, times in counts.items() if 2 * times > counts.total()), b"")
+
+
 @lru_cache(maxsize=4)
-def _renames(file: File) -> dict[bytes, bytes]:
-    """Names that upstream replaced everywhere in this file, mostly with one other name."""
+def _small_edits(file: File) -> list[tuple[bytes, bytes]]:
     base, _, upstream = file.lines
-    swaps: dict[bytes, Counter[bytes]] = {}
-    for change in edits(base, upstream):
-        if not 0 < change.end - change.start <= _MOST_CHANGED_LINES:
-            continue
-        old = _PIECE.findall(b"".join(base[change.start : change.end]))
-        new = _PIECE.findall(b"".join(upstream[change.new_start : change.new_end]))
-        for start, end, new_start, new_end in edits(old, new) if similarity(old, new) > 0.7 else ():
-            if end - start == new_end - new_start == 1 and _PATH.match(new[new_start]):
-                swaps.setdefault(old[start], Counter())[new[new_start]] += 1
-    return {
-        old: counts.most_common(1)[0][0]
-        for old, counts in swaps.items()
-        if names_in(old) and 2 * max(counts.values()) > counts.total()
-        if not any(old in _PATH.findall(line) for line in upstream if old in line)
-    }
+    return [
+        (b"".join(base[start:end]), b"".join(upstream[new_start:new_end]))
+        for start, end, new_start, new_end in edits(base, upstream)
+        if 0 < end - start <= _MOST_CHANGED_LINES
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _swaps(before: bytes, after: bytes) -> list[tuple[bytes, bytes]]:
+    old, new = _PIECE.findall(before), _PIECE.findall(after)
+    return [
+        (old[start], new[new_start])
+        for start, end, new_start, new_end in (
+            edits(old, new) if similarity(old, new) > 0.7 else ()
+        )
+        if end - start == new_end - new_start == 1 and _PATH.match(new[new_start])
+    ]
+
+
+def _has_path(data: bytes, path: bytes) -> bool:
+    at = 0
+    while (at := find(data, path, at, len(data))) >= 0:
+        start, at = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at) + 1 or len(data)
+        if path in _PATH.findall(data, start, at):
+            return True
+    return False

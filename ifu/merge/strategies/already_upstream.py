@@ -9,6 +9,7 @@ from ifu.merge.context import OTHER, Answer, File, Offer, Site, Whole
 from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
 from ifu.merge.sides import SideName, Sides
 from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.syntax.search import holds
 from ifu.syntax.source import split_lines
 from ifu.syntax.tokens import keys
 from ifu.syntax.words import names_in, word_list
@@ -96,7 +97,7 @@ def _versions(file: File, side: SideName) -> list[tuple[str, list[bytes], list[E
         wanted |= {name for name in names_in(b" ".join(wanted)) - file.names.base if len(name) > 5}
     found = []
     for commit, data in reversed(file.setting.outside.versions(file.path, side)):
-        if data != getattr(file.sides, side) and any(line in data for line in wanted):
+        if data != getattr(file.sides, side) and any(holds(data, line) for line in wanted):
             lines = split_lines(data)
             found.append((commit, lines, edits(getattr(file.lines, side), lines)))
     return found

@@ -13,6 +13,7 @@ from ifu.merge.drafts import UNSETTLED, draft_of
 from ifu.merge.model import Patch
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.syntax.search import holds, occurrences
 from ifu.syntax.source import split_lines
 from ifu.syntax.words import lines_in
 
@@ -35,7 +36,9 @@ def on_hunk(site: Site) -> Answer:
     if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(_telling(base)):
         return ()
     # A copy that the file already had is not where upstream moved these lines.
-    copied = sum(site.file.sides.base.count(line) > site.hunk.base.count(line) for line in gone)
+    copied = sum(
+        occurrences(site.file.sides.base, line) > occurrences(site.hunk.base, line) for line in gone
+    )
     offer = _follow(site.file.path, base, fork, site.file.setting, 2 * copied < len(gone))
     return offer if isinstance(offer, str) else [replace(offer, text=site.hunk.upstream)]
 
@@ -96,7 +99,9 @@ def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Pa
     # Whole lines are cheap to count. Only the likeliest files are searched for rewrapped ones too.
     exact = Counter({name: len(wanted & lines_in(data)) for name, data in files.items()})
     likely = dict((+exact).most_common(_MOST_SEARCHED))
-    counts = {name: sum(line in files[name] for line in wanted) for name in files if name in likely}
+    counts = {
+        name: sum(holds(files[name], line) for line in wanted) for name in files if name in likely
+    }
     best = max(counts.values(), default=0)
     if best < min(_FEWEST_LINES, len(wanted)) or 2 * best < len(wanted) or best < 2:
         return None
@@ -106,7 +111,7 @@ def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Pa
     sides = Sides(*(b"".join(each) for each in (*piece, lines[start:end])))
     draft = draft_of(File(name, sides, merge3(sides), setting), settle_leftover, "")
     doubts = [note.doubt for note in draft.notes]
-    if UNSETTLED in doubts or files[name].count(sides.upstream) != 1:
+    if UNSETTLED in doubts or occurrences(files[name], sides.upstream) != 1:
         return None
     if rivals:
         doubts.append(f"{rivals[0]} has the same code.")

@@ -1,7 +1,8 @@
 """The fork's copyright lines against upstream's change to its own."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterator
+from itertools import takewhile, zip_longest
 
 from ifu.config.settings import HeaderSettings
 from ifu.merge.context import Answer, Offer, Site, Whole
@@ -84,8 +85,9 @@ def _only_header_changed(base: list[bytes], fork: list[bytes]) -> bool:
     def notices(lines: list[bytes]) -> set[bytes]:
         return {_YEARS.sub(b"", line).strip() for line in lines if _COPYRIGHT.match(line)}
 
-    def body(lines: list[bytes]) -> list[bytes]:
+    def body(lines: list[bytes]) -> Iterator[bytes]:
         kept = (line.rstrip() for line in lines if not _COPYRIGHT.match(line))
-        return [line for line in kept if line.strip() not in (b"", b"#", b"*", b"//")]
+        return (line for line in kept if line.strip() not in (b"", b"#", b"*", b"//"))
 
-    return notices(fork) <= notices(base) and body(fork) == body(base)
+    is_same = all(one == other for one, other in zip_longest(body(fork), body(base)))
+    return is_same and notices(fork) <= notices(base)

@@ -24,6 +24,8 @@ def drops_guarded_code(site: Site, text: bytes) -> bool:
     """Whether `text` lacks a guard that the fork added here, or a line that it wrote for HIP."""
     file, guards = site.file, site.file.setting.config.guards
     lost = set(squeezed(site.added["fork"])) - set(squeezed(split_lines(text)))
+    if not lost:
+        return False
     sides = file.fork_sides[site.line.fork : site.line.fork + len(site.lines.fork)]
     return any(
         side == "hip" or guard_names_in(line, file.language, guards)

@@ -75,9 +75,9 @@ class StoredTrees:
         paths = {cause.path for cause in causes} & changed
         if not paths:
             return [""] * len(causes)
-        from ifu.history.attribution import History
+        from ifu.history.attribution import UpstreamHistory
 
-        history = History(self._store, self._plan.base, self._plan.upstream, paths)
+        history = UpstreamHistory(self._store, self._plan.base, self._plan.upstream, paths)
 
         def newest(cause: Cause) -> str:
             commits = history.touching(cause.path)
@@ -89,7 +89,6 @@ class StoredTrees:
         if len(asked) < _FEW_CAUSES:
             commits = list(map(newest, asked))
         else:
-            history.load()
-            commits = self._session.spread(newest, asked)
+            commits = self._session.spread(newest, asked, history.load)
         found = dict(zip(asked, commits, strict=True))
         return [found[cause] for cause in causes]

@@ -61,7 +61,7 @@ def decide(
             outside.reformatted(file.path)
     pure = [file for file in texts if not uses(file, "regenerate", "command")]
     work = _in_working_order(pure, paths)
-    results = list(zip(work, session.spread(answer, work), strict=True))
+    results = list(zip(work, session.spread(answer, work, outside.read_history), strict=True))
     # One path can have several conflicts.
     by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
     on_paths = tuple(by_identity[id(each)] for each in paths)

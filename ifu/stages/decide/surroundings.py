@@ -42,6 +42,11 @@ class GitSurroundings:
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
         self.notes: list[str] = []
 
+    def read_history(self) -> None:
+        """What nearly every hunk will ask for."""
+        if self._files:
+            self.habits(next(iter(self._files)))
+
     def versions(self, path: str, side: SideName) -> list[Version]:
         return self._versions.of(path, side)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from ifu.git.store import Store
-from ifu.history.attribution import History
+from ifu.history.attribution import History, UpstreamHistory
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Sides
@@ -15,7 +15,7 @@ from ifu.report.owners import GITEA_LOCATION, LOCATIONS, owners_by_path
 from ifu.report.patches import patch
 from ifu.report.summary import by_path
 from ifu.report.surroundings import View, surroundings, views
-from ifu.stages.background import meanwhile
+from ifu.stages import background
 from ifu.stages.session import Session
 from ifu.syntax.source import split_lines
 from ifu.value import encode
@@ -33,7 +33,7 @@ def with_contexts(session: Session, report: Report) -> Report:
     former = _former_names(store, plan, files)
     paths = {path for left in files.values() for conflict in left for path in _paths(conflict)}
     fork = History(store, plan.base, plan.fork, paths, former)
-    upstream = History(store, plan.base, plan.upstream, paths, former)
+    upstream = UpstreamHistory(store, plan.base, plan.upstream, paths, former)
     owners = _owners(session, plan.fork)
 
     def explained(path: str) -> dict[str, Context]:
@@ -58,8 +58,8 @@ def with_contexts(session: Session, report: Report) -> Report:
             for c, context, ours, theirs in found
         }
 
-    with meanwhile(fork.load):
-        upstream.load()
+    background.start(fork.load)
+    upstream.load()
     for in_file in session.spread(explained, list(files)):
         contexts |= in_file
     return replace(report, contexts=contexts)

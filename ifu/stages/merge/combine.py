@@ -6,7 +6,6 @@ from ifu.merge.classify import Classified
 from ifu.merge.model import Conflict, Decisions
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
-from ifu.stages.decide.decide import decide
 from ifu.stages.merge.conflicts import find_conflicts
 from ifu.stages.merge.edits import apply_entries
 from ifu.stages.merge.withhold import Withholding
@@ -25,6 +24,9 @@ def combine(
         store, plan, withheld_test(session.config) if withhold else lambda path: False
     )
     tree, found = find_conflicts(store, plan, withholding)
+    # Only now, so that a thread can import the strategies while git merges.
+    from ifu.stages.decide.decide import decide
+
     decisions = decide(session, plan, tree, found, accept_proposals)
     ids = Ids()
     tree, conflicts = _write(session, tree, found, decisions, ids)

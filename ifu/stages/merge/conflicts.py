@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of
+from ifu.git.divergence import bases_of, changes_since
 from ifu.git.merge_tree import merge_commits
 from ifu.git.store import Store
 from ifu.merge.classify import Classified, classify
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Sides
-from ifu.stages.background import meanwhile
+from ifu.stages import background
 from ifu.stages.merge.withhold import Withholding
 
 
@@ -19,8 +19,8 @@ def find_conflicts(store: Store, plan: Plan, withholding: Withholding) -> tuple[
     upstream = withholding.upstream()
     # Given the base, git need not walk history to find it again.
     is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
-    with meanwhile(lambda: _compare_sides(store, plan)):
-        merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
+    background.start(lambda: _compare_sides(store, plan))
+    merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     return store.edit_tree(merged.tree, found.unmarked), replace(
         found,
@@ -30,7 +30,8 @@ def find_conflicts(store: Store, plan: Plan, withholding: Withholding) -> tuple[
 
 
 def _compare_sides(store: Store, plan: Plan) -> None:
-    """The audit will ask what the fork changed, and where upstream moved those files."""
+    """Later stages will ask what each side changed, and where upstream moved the fork's files."""
+    changes_since(store, plan.base, plan.upstream)
     own = {change.path for change in store.diff(plan.base, plan.fork)}
     if any(c.path in own and not c.new for c in store.diff(plan.base, plan.upstream)):
         store.diff(plan.base, plan.upstream, renames=True)

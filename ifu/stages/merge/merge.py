@@ -8,6 +8,7 @@ from ifu.history.names import name_for
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.report.words import count
+from ifu.stages import background
 from ifu.stages.audit.audit import audited
 from ifu.stages.branch import Branch, recorded_branch
 from ifu.stages.commits import record_of, write_commit
@@ -84,8 +85,11 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
         options=options.recorded(plan),
         left=tuple(conflict.id for conflict in report.open_conflicts),
     )
+    if report.headers:
+        background.start(lambda: session.repo.keep(report.tree))
     tip = write_commit(session, record, (plan.fork, plan.upstream), merge_subject(plan))
     if report.headers:
+        background.wait()
         tip = commit_headers(session, plan, tip, report.tree)
     session.repo.move_ref(f"refs/heads/{name}", tip, existing.tip if existing else None)
     return replace(report, branch=name, commit=tip)

@@ -34,7 +34,8 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
     named = [
         c.sha for c in recent if len(c.parents) == 1 and "revert" in store.message(c.sha).lower()
     ]
-    undoing = {c.sha: c for c in walk(store, changes=True, commits=named)} if named else {}
+    listed = walk(store, changes=True, commits=named) if named else []
+    undoing = {commit.sha: _still_standing(store, commit, plan.fork) for commit in listed}
     for commit in recent:
         if commit.sha in undoing:
             reverts.append(undoing[commit.sha])
@@ -62,19 +63,25 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
     return plan
 
 
+def _still_standing(store: Store, revert: Commit, fork: str) -> Commit:
+    """With a sample of its changes: those that no later commit has overwritten."""
+    kept = (c for c in _sample(revert.changes) if c.new == store.entry(fork, c.path))
+    return revert._replace(changes=tuple(kept))
+
+
 def _revert_of(
     store: Store, merge: Commit, upstream: str, fork: str, reverts: list[Commit]
 ) -> Commit | None:
     """The revert, if most files that the merge brought are still back as they were."""
     before = next(parent for parent in merge.parents if parent != upstream)
 
-    def is_back(path: str) -> bool:
-        old = store.entry(before, path)
-        return old != store.entry(merge.sha, path) and old == store.entry(fork, path)
+    def is_back(change: Change) -> bool:
+        old = store.entry(before, change.path)
+        return old == store.entry(fork, change.path) and old != store.entry(merge.sha, change.path)
 
     # Most reverts are of something else, and a few of their paths show it without a diff.
     for revert in reverts:
-        if any(map(is_back, _sample(revert.changes))):
+        if any(map(is_back, revert.changes)):
             break
     else:
         return None
@@ -85,5 +92,5 @@ def _revert_of(
     return revert if 2 * sum(map(is_back, sample)) > len(sample) else None
 
 
-def _sample(changes: Sequence[Change], size: int = _SAMPLE) -> list[str]:
-    return [change.path for change in changes[:: len(changes) // size + 1]]
+def _sample(changes: Sequence[Change], size: int = _SAMPLE) -> Sequence[Change]:
+    return changes[:: len(changes) // size + 1]

@@ -2,7 +2,7 @@
 
 from ifu.config.smoke import Step
 from ifu.git.log import walk
-from ifu.history.attribution import History
+from ifu.history.attribution import UpstreamHistory
 from ifu.objects import Commit
 from ifu.report.words import count
 from ifu.smoke.bisection import Answer, narrow
@@ -70,13 +70,13 @@ class Bisection:
         return Culprit(text, first.sha)
 
     def _hint(self, suspects: list[Commit]) -> str:
-        """History can still say which of them touched the line of the error."""
+        """UpstreamHistory can still say which of them touched the line of the error."""
         signed = zip(self._tip.problems, self._tip.signatures(), strict=True)
         place = next(problem.place for problem, sign in signed if sign not in self._old)
         store, plan = self._session.store, self._plan
         if place is None or not place.line or not store.file(plan.upstream, place.path):
             return ""
-        history = History(store, plan.base, plan.upstream, [place.path])
+        history = UpstreamHistory(store, plan.base, plan.upstream, [place.path])
         text = store.file(self._trial.report.commit, place.path)
         (behind,) = history.behind(place.path, [range(place.line - 1, place.line)], text)
         suspected = {commit.sha for commit in suspects}
