@@ -34,7 +34,9 @@ def command(output_format: str, update: bool, **given: Any) -> int:
     arguments = Arguments(**given)
     if update and (arguments.until_blocked or arguments.base):
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
-    session, plan, chosen = arguments.start(runners_up=output_format != "text")
+    session, plan, chosen = arguments.start()
+    if output_format == "text":
+        session = session.brief()
     from ifu.cli.output import emit
     from ifu.stages.merge.merge import merge
 

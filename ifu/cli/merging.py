@@ -60,11 +60,8 @@ class Arguments(NamedTuple):
     accept_proposals: bool
     branch: str | None = None
 
-    def start(self, runners_up: bool = True) -> tuple["Session", "Plan", "MergeOptions"]:
-        from msgspec.structs import replace
-
+    def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
         session = open_session(self.repo, self.config, self.fork, self.target)
-        session = replace(session, runners_up=runners_up)
         from ifu.stages import background
         from ifu.stages.plan.plan import Request, make_plan
 

@@ -31,7 +31,7 @@ _CONFIG = f"""\
 [core]
 bare = true
 attributesFile = {os.devnull}
-looseCompression = 1
+looseCompression = 0
 [merge]
 conflictStyle = diff3
 renames = true

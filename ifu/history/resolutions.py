@@ -61,6 +61,11 @@ class PastResolutions:
         self._store.prefetch(e for merges in found.values() for _, four in merges for e in four)
         return found
 
+    @property
+    def paths(self) -> list[str]:
+        """Those that both sides had changed in some earlier merge."""
+        return [path for path, merges in self._three_way.items() if merges]
+
     def of(self, path: str) -> list[Resolution]:
         found: list[Resolution] = []
         for commit, entries in self._three_way.get(path, ()):

@@ -30,6 +30,8 @@ class Session(Value, frozen=True):
     upstream_hint: str | None = None
     # Off where nobody will see a conflict's candidates after the best. No decision depends on it.
     runners_up: bool = True
+    # Off where nobody will see which upstream commit is behind a finding.
+    blames: bool = True
 
     @property
     def store(self) -> "Store":
@@ -40,15 +42,17 @@ class Session(Value, frozen=True):
         work: Callable[[Item], Result],
         items: Sequence[Item],
         shared: Callable[[], object] = lambda: None,
+        fewest: int = 2,
     ) -> list[Result]:
         """Pure work, on several cores. Not in a partial clone, where a read may start a fetch.
 
-        `shared` fills the caches that each worker would otherwise fill for itself.
+        `shared` fills the caches that each worker would otherwise fill for itself. Fewer items
+        than `fewest` would not repay a worker's start.
         """
         from ifu.stages import background
         from ifu.stages.parallel import in_parallel
 
-        if len(items) < 2 or self.repo.promisor:
+        if len(items) < fewest or self.repo.promisor:
             background.wait()
             return list(map(work, items))
         shared()
@@ -65,6 +69,10 @@ class Session(Value, frozen=True):
     def unseen(self) -> "Session":
         """For a trial merge, of which nobody sees the progress or the candidates."""
         return replace(self, progress=lambda message: None, runners_up=False)
+
+    def brief(self) -> "Session":
+        """For output that gives each conflict and finding one line."""
+        return replace(self, runners_up=False, blames=False)
 
     @property
     def fork_remote(self) -> "Remote | None":

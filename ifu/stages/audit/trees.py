@@ -73,7 +73,7 @@ class StoredTrees:
         """Upstream's newest commit behind each cause. One walk of history serves them all."""
         changed = {change.path for change in self.changes("base", "upstream")}
         paths = {cause.path for cause in causes} & changed
-        if not paths:
+        if not paths or not self._session.blames:
             return [""] * len(causes)
         from ifu.history.attribution import UpstreamHistory
 
@@ -86,9 +86,6 @@ class StoredTrees:
             return commits[0].sha if commits else ""
 
         asked = sorted(set(causes), key=lambda each: (each.path, each.text))
-        if len(asked) < _FEW_CAUSES:
-            commits = list(map(newest, asked))
-        else:
-            commits = self._session.spread(newest, asked, history.load)
+        commits = self._session.spread(newest, asked, history.load, _FEW_CAUSES)
         found = dict(zip(asked, commits, strict=True))
         return [found[cause] for cause in causes]

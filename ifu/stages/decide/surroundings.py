@@ -19,6 +19,8 @@ from ifu.merge.sides import SideName, Sides
 from ifu.objects import Entry
 from ifu.stages.session import Session
 
+_FEWEST_SHARED = 8
+
 
 class GitSurroundings:
     def __init__(
@@ -37,7 +39,7 @@ class GitSurroundings:
         self._past = PastResolutions(self._store, self._versions, list(self._files))
         self._attempts = Attempts(session.repo, plan)
         self._moves = Moves(self._store, plan, withheld_test(session.config))
-        self._resolutions, self._attempted = cache(self._past.of), cache(self._attempts.of)
+        self._attempted = cache(self._attempts.of)
         self._clean_parts = cache(self._join_clean_parts)
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
         self.notes: list[str] = []
@@ -46,6 +48,12 @@ class GitSurroundings:
         """What nearly every hunk will ask for."""
         if self._files:
             self.habits(next(iter(self._files)))
+
+    @cached_property
+    def _resolutions(self) -> dict[str, list[Resolution]]:
+        paths = self._past.paths
+        found = self._session.spread(self._past.of, paths, fewest=_FEWEST_SHARED)
+        return dict(zip(paths, found, strict=True))
 
     def versions(self, path: str, side: SideName) -> list[Version]:
         return self._versions.of(path, side)
@@ -64,7 +72,7 @@ class GitSurroundings:
         return pin_contains(self._session.repo, path, newer, older)
 
     def resolutions(self, path: str) -> list[Resolution]:
-        return self._resolutions(path)
+        return self._resolutions.get(path, [])
 
     def attempted(self, path: str) -> list[Resolution]:
         return self._attempted(path)
