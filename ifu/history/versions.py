@@ -14,7 +14,9 @@ from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200
 OLDER_COMMITS = 3000
-MOST_VERSIONS = 24
+FORK_VERSIONS = 24
+# So many of the first, and up to as many again of the later ones.
+UPSTREAM_VERSIONS = 8
 
 
 class Versions:
@@ -34,17 +36,18 @@ class Versions:
 
     @cached_property
     def entries(self) -> dict[tuple[str, SideName], dict[Entry, str]]:
-        """For each path and side: each version, and the commit that made it."""
+        """For each path and side: each version, newest first, and the commit that made it."""
         found: dict[tuple[str, SideName], dict[Entry, str]] = {}
         paths = set(self._paths)
         theirs = changes_since(self._store, self._plan.base, self._plan.upstream)
         for side, commits in zip(SIDE_NAMES, (self.fork_commits, theirs), strict=True):
             for commit in commits:
-                for change in (change for change in commit.changes if change.path in paths):
-                    known = found.setdefault((change.path, side), {})
-                    if change.new and len(known) < MOST_VERSIONS:
-                        known[change.new] = commit.sha
-        self._store.prefetch(entry for known in found.values() for entry in known)
+                for change in commit.changes:
+                    if change.new and change.path in paths:
+                        found.setdefault((change.path, side), {})[change.new] = commit.sha
+        self._store.prefetch(
+            entry for (_, side), known in found.items() for entry in _likeliest(list(known), side)
+        )
         return found
 
     def before_base(self, paths: Sequence[str]) -> dict[str, dict[Entry, str]]:
@@ -59,8 +62,17 @@ class Versions:
 
     def of(self, path: str, side: SideName) -> list[Version]:
         known = self.entries.get((path, side), {})
-        read = ((sha, self._store.read(entry.oid)) for entry, sha in known.items() if entry.is_file)
+        files = (entry for entry in _likeliest(list(known), side) if entry.is_file)
+        read = ((known[entry], self._store.read(entry.oid)) for entry in files)
         return [Version(sha, data) for sha, data in read if data and len(data) <= MAX_FILE_BYTES]
+
+
+def _likeliest(newest_first: list[Entry], side: SideName) -> list[Entry]:
+    """A fork picks patches late in its own history, and so from early in upstream's."""
+    if side == "fork":
+        return newest_first[:FORK_VERSIONS]
+    later, first = newest_first[:-UPSTREAM_VERSIONS], newest_first[-UPSTREAM_VERSIONS:]
+    return [*later[:: len(later) // UPSTREAM_VERSIONS + 1], *first]
 
 
 def _recent(commits: list[Commit]) -> list[Commit]:

@@ -73,7 +73,7 @@ class Surroundings(Protocol):
     """All that lies outside the file. Each answer is worked out when it is first asked for."""
 
     def versions(self, path: str, side: SideName) -> list[Version]:
-        """The file as that side's own commits left it, newest first."""
+        """The file as some of that side's own commits left it, newest first."""
 
     def entries(self, path: str, side: SideName) -> dict[Entry, str]:
         """What that side's own commits put at the path, and which commit did."""
