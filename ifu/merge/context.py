@@ -20,7 +20,7 @@ from ifu.syntax.languages import language_of
 from ifu.syntax.source import split_lines
 from ifu.syntax.statements import lead_at
 from ifu.syntax.tokens import Token, keys, tokenize
-from ifu.syntax.words import names_in
+from ifu.syntax.words import names_in, word_list
 from ifu.value import Value
 
 OTHER: dict[SideName, SideName] = {"fork": "upstream", "upstream": "fork"}
@@ -201,6 +201,11 @@ class Site:
     @cached_property
     def lines(self) -> Sides[list[bytes]]:
         return self.hunk.map(split_lines)
+
+    @cached_property
+    def worded(self) -> Sides[set[tuple[bytes, ...]]]:
+        """Each line as its words."""
+        return self.lines.map(lambda arm: {tuple(word_list(line)) for line in arm})
 
     @cached_property
     def lead(self) -> bytes:

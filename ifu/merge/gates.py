@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ifu.merge.context import OTHER, TITLE, File, Site
 from ifu.merge.diff import distance, edits, similarity, squeezed
+from ifu.merge.order import doubles_line, moves_code
 from ifu.merge.sides import SIDE_NAMES
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.search import occurrences
@@ -191,6 +192,7 @@ def upstream_rewrote(site: Site, text: bytes) -> str:
     return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""
 
 
+MOVES: tuple[Gate, ...] = (moves_code, doubles_line)
 COMBINING: tuple[Gate, ...] = (
     uses_removed_name,
     uses_removed_local,
@@ -200,6 +202,7 @@ COMBINING: tuple[Gate, ...] = (
     adds_cuda_names,
     lost_anchor,
     changes_nesting,
+    *MOVES,
     large_edit,
     unchecked_language,
     other_hunks_collide,

@@ -4,6 +4,7 @@ from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import squeezed
 from ifu.merge.diff3 import clean_text, merge3
+from ifu.merge.order import adds_at_one_place
 from ifu.value import decode
 
 
@@ -17,7 +18,7 @@ def on_hunk(site: Site) -> Answer:
         or any(line in text and not text.endswith(line) for line in unended)
     ):
         return "Both sides changed the same lines, or added lines at the same place."
-    doubt = gates.first_doubt(site, text, brings_new_name, *gates.COMBINING)
+    doubt = gates.first_doubt(site, text, brings_new_name, adds_at_one_place, *gates.COMBINING)
     return [Offer(text, "The sides changed neighbouring lines. Both edits are kept.", doubt)]
 
 

@@ -1,20 +1,29 @@
 """Both sides made the same change, or one side made the other's change and more."""
 
 import re
+from collections import Counter
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
 
 from ifu.merge import gates
 from ifu.merge.context import OTHER, TITLE, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, squeezed
-from ifu.merge.sides import SIDE_NAMES
+from ifu.merge.sides import SIDE_NAMES, SideName
 from ifu.syntax.source import indent_of
+from ifu.syntax.words import word_list
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
 _LEFT_OUT = "Upstream may have left the rest out on purpose."
+_ALIKE = 0.6
+
+_Words = tuple[bytes, ...]
 
 
 def on_hunk(site: Site) -> Answer:
     if site.keys.fork == site.keys.upstream:
-        return [Offer(site.hunk.upstream, "Both sides made the same change.", lossless=True)]
+        doubt = gates.first_doubt(site, site.hunk.upstream, *gates.MOVES)
+        return [Offer(site.hunk.upstream, "Both sides made the same change.", doubt, lossless=True)]
     if site.keys.base in (site.keys.fork, site.keys.upstream):
         return ()
     for side in SIDE_NAMES:
@@ -23,7 +32,8 @@ def on_hunk(site: Site) -> Answer:
         if site.by_tokens and site.by_tokens.keys == getattr(site.keys, side):
             # Upstream reviewed its version of a large change. The fork's may be an older draft.
             is_draft = side == "fork" and distance(site.keys.base, site.keys.upstream) > 20
-            return [Offer(text, reason, _LEFT_OUT * is_draft, lossless=True)]
+            doubt = _LEFT_OUT * is_draft or gates.first_doubt(site, text, *gates.MOVES, _revives)
+            return [Offer(text, reason, doubt, lossless=True)]
     for side in SIDE_NAMES:
         base, more, less = (squeezed(getattr(site.lines, s)) for s in ("base", side, OTHER[side]))
         only_adds = all(edit.start == edit.end for edit in edits(less, more))
@@ -38,10 +48,31 @@ def on_hunk(site: Site) -> Answer:
                     gates.adds_cuda_names,
                     _now_conditional,
                     _in_another_scope,
+                    *gates.MOVES,
+                    _revives,
                     gates.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
     return "The two sides made different changes."
+
+
+def _revives(site: Site, text: bytes) -> str:
+    """What the larger side seems to add is its new version of a line that the other deleted."""
+    more: SideName = "upstream" if text == site.hunk.upstream else "fork"
+    base, own = site.worded.base, getattr(site.worded, OTHER[more])
+    # By words, since a line that was only wrapped anew is not deleted.
+    lost = Counter(word_list(site.hunk.base)) - Counter(word_list(getattr(site.hunk, OTHER[more])))
+    deleted = {line for line in base - own if len(line) > 1 and Counter(line) <= lost}
+    for line in getattr(site.worded, more) - own - base:
+        if _likest(line, deleted) and _likest(line, base) in deleted:
+            return f"{TITLE[OTHER[more]]} deleted a line that the other side changed."
+    return ""
+
+
+def _likest(line: _Words, others: set[_Words]) -> _Words | None:
+    scorer = Indel.normalized_similarity
+    found = process.extractOne(line, sorted(others), scorer=scorer, score_cutoff=_ALIKE)
+    return found and found[0]
 
 
 def _now_conditional(site: Site, text: bytes) -> str:

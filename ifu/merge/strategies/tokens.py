@@ -6,16 +6,26 @@ from itertools import pairwise
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import distance
+from ifu.merge.order import swaps_names
 from ifu.value import decode
 
-_LOGICAL = {b"&&", b"||", b"?", b"and", b"or", b"if"}
+_LOGICAL = {b"&&", b"||", b"?", b"and", b"or", b"if", b"not", b"!"}
+_STRUCTURE = {b";", b"{", b"}"}
 
 
 def on_hunk(site: Site) -> Answer:
     if (merged := site.by_tokens) is None:
         return "Both sides changed the same tokens."
     doubt = gates.first_doubt(
-        site, merged.text, edits_touch, long_edit, added_twice, one_expression, *gates.COMBINING
+        site,
+        merged.text,
+        edits_touch,
+        long_edit,
+        added_twice,
+        one_expression,
+        swaps_names,
+        both_restructure,
+        *gates.COMBINING,
     )
     reason = "The sides changed different tokens. Both edits are kept."
     return [Offer(merged.text, reason, doubt, lossless=True)]
@@ -52,4 +62,12 @@ def one_expression(site: Site, text: bytes) -> str:
         return "Both sides changed numbers here, which may belong together."
     if all(_LOGICAL & (side - base).keys() for side in sides):
         return "Both sides extended one condition."
+    return ""
+
+
+def both_restructure(site: Site, text: bytes) -> str:
+    """All statements end alike, so a diff of tokens may put a new one inside a new block."""
+    base, *sides = ([key for key in keys if key in _STRUCTURE] for keys in site.keys)
+    if site.file.language == "c" and base not in sides and sides[0] != sides[1]:
+        return "Both sides added or removed statements or blocks here."
     return ""
