@@ -26,11 +26,15 @@ def is_substance(line: bytes) -> bool:
     return bool(_SUBSTANCE.search(line)) and not _FILLER.match(line)
 
 
+def has_code(text: Text, lines: list[int]) -> bool:
+    return any(text.code_lines[line].strip(b' \t"') for line in lines)
+
+
 def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int]:
     """The lines that `side` added and the result has too few of."""
     if side is result:
         return []
-    was, added, others, now = (_line_counts(text) for text in (base, side, other, result))
+    was, added, others, now = (line_counts(text) for text in (base, side, other, result))
     short = {}
     for line, times in added.items() - was.items():
         if (count := times - was[line]) <= 0:
@@ -66,7 +70,7 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
 
 
 @lru_cache(maxsize=8)
-def _line_counts(text: Text) -> Counter[bytes]:
+def line_counts(text: Text) -> Counter[bytes]:
     return Counter(text.bare_lines())
 
 
@@ -105,7 +109,7 @@ def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
     for edit in line_edits(base, side):
         old = words_of(b" ".join(base.lines[edit.start : edit.end]))
         brought |= {n: words_of(side.lines[n]) - old for n in range(edit.new_start, edit.new_end)}
-    known = set().union(*(_line_counts(text) for text in (file.fork, file.upstream, base)))
+    known = set().union(*(line_counts(text) for text in (file.fork, file.upstream, base)))
     wanted, lost = set(lines), []
     for edit in line_edits(side, result):
         replacement = result.lines[edit.new_start : edit.new_end]

@@ -40,6 +40,33 @@ def test_a_resolution_undoes_upstreams_deletion(fork):
 
 
 @pytest.mark.parametrize(
+    ("remover", "message"),
+    [
+        ("fork", "1 line that the fork removed is back."),
+        ("upstream", "1 line that upstream removed is still here."),
+    ],
+)
+def test_git_merges_a_deletion_cleanly_with_a_move(fork, remover, message):
+    call = "static int seed = warm_up();\n"
+    removed, moved = {"a.cpp": OTHER}, {"a.cpp": OTHER + call}
+    sides = (removed, moved) if remover == "fork" else (moved, removed)
+    assert lost(audited(fork, {"a.cpp": call + OTHER}, *sides)) == [("warning", "a.cpp", message)]
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs"),
+    [
+        pytest.param('{}#include "api.h"\n', "{}#include <api.h>\n", id="spelt anew"),
+        pytest.param("{}", "{}#ifndef USE_ROCM\n#include <api.h>\n#endif\n", id="kept to CUDA"),
+    ],
+)
+def test_a_removed_line_that_is_not_really_back(fork, own, theirs):
+    base, own, theirs = ({"a.cpp": t.format(OTHER)} for t in ("#include <api.h>\n{}", own, theirs))
+    found = lost(audited(fork, base, own, theirs, theirs))
+    assert [message for *_, message in found if "removed" in message] == []
+
+
+@pytest.mark.parametrize(
     ("base", "own", "theirs"),
     [("size = 64", "size = 6", "size = 65"), ("run(a, b)", "run(a)", "run(a, b, c)")],
 )

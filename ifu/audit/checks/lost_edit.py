@@ -1,4 +1,4 @@
-"""Lines that either side added, and the result neither keeps nor holds elsewhere."""
+"""Lines that a side added and the result lacks, and lines that it removed and the result has."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,7 @@ from ifu.audit.crossings import crossings
 from ifu.audit.dropped import (
     SHORTEST_MOVED,
     dropped_lines,
-    is_substance,
-    line_edits,
+    has_code,
     place_of,
     without_moved,
     without_rewritten,
@@ -17,10 +16,11 @@ from ifu.audit.dropped import (
 from ifu.audit.file import File
 from ifu.audit.lost_guards import lost_guards
 from ifu.audit.model import Cause, Hit, Severity
+from ifu.audit.revived import revived
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.rules import rule_for
-from ifu.syntax.words import squeezed_lines, words_of
+from ifu.syntax.words import squeezed_lines
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 _MOST_HEIRS = 3
@@ -49,7 +49,7 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
     dropped = unmoved and _with_their_guards(file.fork, unmoved, dropped)
     if dropped:
         lost = without_rewritten(file, file.fork, dropped)
-        severity: Severity = "warning" if _has_code(file.fork, lost) and not chosen else "note"
+        severity: Severity = "warning" if has_code(file.fork, lost) and not chosen else "note"
         verb = "dropped" if lost else "rewritten"
         lines = lost or dropped
         yield Hit(
@@ -61,6 +61,8 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
             f"Restore what ROCm still needs{_heirs(merged, file)}. {_NUMBERS.format('the fork')}",
             file.fork.quote(lines),
         )
+    else:
+        yield from revived(file, "fork", chosen)
 
 
 def _with_their_guards(fork: Text, lines: list[int], missing: list[int]) -> list[int]:
@@ -91,9 +93,9 @@ def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
     dropped = dropped and without_moved(merged, file, file.upstream, dropped)
     lost = dropped and without_rewritten(file, file.upstream, dropped)
     if not dropped and file.is_settled:
-        yield from _revived(merged, file)
+        yield from revived(file, "upstream", _is_by_rule(merged, file))
     elif lost:
-        matters = file.entry and _has_code(file.upstream, lost) and not _is_by_rule(merged, file)
+        matters = file.entry and has_code(file.upstream, lost) and not _is_by_rule(merged, file)
         yield Hit(
             "warning" if matters else "note",
             file.path,
@@ -103,44 +105,6 @@ def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
             f"Take them, or waive this. {_NUMBERS.format('upstream')}",
             file.upstream.quote(lost),
             Cause(file.path, text=file.upstream.lines[lost[0]].strip()),
-        )
-
-
-def _revived(merged: View, file: File) -> Iterator[Hit]:
-    """A HIP arm may well keep a copy of what upstream removed; shared code may not."""
-    base, text = file.base, file.text
-    went = {
-        line for line in set(base.lines) - set(file.upstream.lines) if is_substance(line.strip())
-    }
-    if not went.intersection(text.lines):
-        return
-    edited = line_edits(base, file.upstream)
-    # Not what upstream only reformatted.
-    went &= {
-        line
-        for start, end, new_start, new_end in edited
-        for new in [words_of(b" ".join(file.upstream.lines[new_start:new_end]))]
-        for line in base.lines[start:end]
-        if not words_of(line) <= new
-    }
-    added = {n for edit in line_edits(base, file.fork) for n in range(edit.new_start, edit.new_end)}
-    copied = {file.fork.lines[line] for line in added}
-    lines = [
-        at
-        for at in file.own_lines
-        if (line := text.lines[at]) in went and line not in copied and text.sides[at] != "hip"
-    ]
-    if lines and _has_code(text, lines):
-        are = "is" if len(lines) == 1 else "are"
-        yield Hit(
-            "note" if _is_by_rule(merged, file) else "warning",
-            file.path,
-            lines[0] + 1,
-            "revived",
-            f"{len(lines)} line{'s' * (len(lines) > 1)} that upstream removed {are} still here.",
-            "Remove them, or waive this if the fork needs them.",
-            text.quote(lines),
-            Cause(file.path, text.lines[lines[0]].strip()),
         )
 
 
@@ -171,7 +135,3 @@ def _heirs(merged: View, file: File) -> str:
 
 def _is_by_rule(merged: View, file: File) -> bool:
     return not _DISCARDING.isdisjoint(rule_for(merged.config.rules, file.path).use)
-
-
-def _has_code(text: Text, lines: list[int]) -> bool:
-    return any(text.code_lines[line].strip(b' \t"') for line in lines)
