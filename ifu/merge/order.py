@@ -41,6 +41,16 @@ def _moved_lines(site: Site, side: SideName) -> set[bytes]:
     }
 
 
+def moves_in_removed_line(site: Site, text: bytes) -> str:
+    """The part of `moves_code` that merging entry by entry cannot see: the move began elsewhere."""
+    arrived = set(squeezed_lines(text)).difference(squeezed_lines(site.hunk.base))
+    for side, other in OTHER.items():
+        kept = getattr(_counts(site.file), other)
+        if not all(kept[line] for line in arrived & _moved_lines(site, side)):
+            return f"{TITLE[side]} moved a line here that the other side changed or removed."
+    return ""
+
+
 def _permutes_line(site: Site, side: SideName) -> bool:
     """It reordered the words of a line that the other side has in neither order."""
     own, other = getattr(site.worded, side), getattr(site.worded, OTHER[side])

@@ -127,3 +127,39 @@ def test_no_applied_hunk_revives_or_doubles_a_statement():
                 allowed = statement in fork and statement in upstream
                 assert result.candidates[0].count(statement) <= allowed, (fork, upstream)
     assert applied > 20
+
+
+@pytest.mark.parametrize(
+    ("base", "fork", "upstream"),
+    [
+        pytest.param(
+            "from ops import cast, warp_pad\n",
+            "from ops import cast\n",
+            "from ops import cast\nimport os\nfrom ops import warp_pad\n",
+            id="a statement that upstream split",
+        ),
+        pytest.param(
+            "from ops import warp_pad\n",
+            "",
+            "from ops import cast\nimport os\nfrom ops import warp_pad\n",
+            id="a module's second statement",
+        ),
+        pytest.param(
+            "import os\nimport warp_pad\n",
+            "import amd\nimport os\n",
+            "import warp_pad\nimport os\n",
+            id="a line that moved into the hunk",
+        ),
+    ],
+)
+def test_an_import_that_the_fork_removed_is_not_applied_again(base, fork, upstream):
+    result = settle("a.py", *(f"{side}\n\nrun()\n" for side in (base, fork, upstream)))
+    applied = [each.candidates[0].text for each in result.decisions if each.state == "applied"]
+    assert result.decisions
+    assert b"warp_pad" not in b"".join(applied)
+
+
+def test_a_comma_does_not_hide_that_a_line_was_removed():
+    sides = ('"old": 1', '"new": true', '"old": 1,\n  "new": true')
+    result = settle("a.json", *(f"{{\n  {side}\n}}\n" for side in sides))
+    assert result.decision.state != "applied"

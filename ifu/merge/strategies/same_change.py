@@ -32,7 +32,7 @@ def on_hunk(site: Site) -> Answer:
         if site.by_tokens and site.by_tokens.keys == getattr(site.keys, side):
             # Upstream reviewed its version of a large change. The fork's may be an older draft.
             is_draft = side == "fork" and distance(site.keys.base, site.keys.upstream) > 20
-            doubt = _LEFT_OUT * is_draft or gates.first_doubt(site, text, *gates.MOVES, _revives)
+            doubt = _LEFT_OUT * is_draft or gates.first_doubt(site, text, *_REVIVING)
             return [Offer(text, reason, doubt, lossless=True)]
     for side in SIDE_NAMES:
         base, more, less = (squeezed(getattr(site.lines, s)) for s in ("base", side, OTHER[side]))
@@ -48,8 +48,7 @@ def on_hunk(site: Site) -> Answer:
                     gates.adds_cuda_names,
                     _now_conditional,
                     _in_another_scope,
-                    *gates.MOVES,
-                    _revives,
+                    *_REVIVING,
                     gates.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
@@ -63,7 +62,7 @@ def _revives(site: Site, text: bytes) -> str:
     # By words, since a line that was only wrapped anew is not deleted.
     lost = Counter(word_list(site.hunk.base)) - Counter(word_list(getattr(site.hunk, OTHER[more])))
     deleted = {line for line in base - own if len(line) > 1 and Counter(line) <= lost}
-    for line in getattr(site.worded, more) - own - base:
+    for line in getattr(site.worded, more) - own:
         if _likest(line, deleted) and _likest(line, base) in deleted:
             return f"{TITLE[OTHER[more]]} deleted a line that the other side changed."
     return ""
@@ -73,6 +72,9 @@ def _likest(line: _Words, others: set[_Words]) -> _Words | None:
     scorer = Indel.normalized_similarity
     found = process.extractOne(line, sorted(others), scorer=scorer, score_cutoff=_ALIKE)
     return found and found[0]
+
+
+_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name)
 
 
 def _now_conditional(site: Site, text: bytes) -> str:

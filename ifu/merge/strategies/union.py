@@ -10,6 +10,7 @@ from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import squeezed
 from ifu.merge.markers import line_end
+from ifu.merge.order import moves_in_removed_line
 from ifu.merge.sides import Sides
 from ifu.syntax.lists import Item, imports, reader_for, with_names
 from ifu.syntax.words import names_in
@@ -50,6 +51,7 @@ def on_hunk(site: Site) -> Answer:
         text,
         unused_import,
         moved_module,
+        moves_in_removed_line,
         upstream_cleared,
         gates.other_hunks_collide,
         gates.adds_cuda_names,
@@ -88,14 +90,14 @@ def _whole_entries(site: Site) -> tuple[Site, bytes, bytes]:
 
 def _merge_items(site: Site, lists: Sides[list[Item]]) -> list[Item]:
     base, fork, upstream = keyed = lists.map(_keyed)
-    merged = dict(upstream)
-    for key in dict.fromkeys([*fork, *base]):
-        if (
-            item := _merge_item(site, Sides(base.get(key), fork.get(key), upstream.get(key)))
-        ) is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = item
+    # By module, since a side may have spread its names over other statements.
+    imported = lists.map(lambda items: {(i.key, name) for i in items for name in i.names})
+    gone = imported.base - (imported.fork & imported.upstream)
+    merged = {
+        key: item
+        for key in dict.fromkeys([*fork, *base, *upstream])
+        if (item := _merge_item(Sides(base.get(key), fork.get(key), upstream.get(key)), gone))
+    }
     is_code = site.file.language in ("c", "python") and not site.lead
     order = _ordered(keyed.map(list), lambda key: (0, key[0] * is_code), fork_first=True)
     return [merged[key] for key in order if key in merged]
@@ -111,15 +113,15 @@ def _keyed(items: list[Item]) -> dict[tuple[bytes, int], Item]:
     return found
 
 
-def _merge_item(site: Site, versions: Sides[Item | None]) -> Item | None:
+def _merge_item(versions: Sides[Item | None], gone: set[tuple[bytes, bytes]]) -> Item | None:
     base, fork, upstream = versions.map(lambda item: item.text.split() if item else None)
     if not any(item and item.names for item in versions):
         if base not in (fork, upstream) and fork != upstream:
             raise _Clash(decode(next(filter(None, versions)).key))
         return versions.fork if upstream == base != fork else versions.upstream
     names = versions.map(lambda item: list(item.names) if item else [])
-
     removed = set(names.base) - (set(names.fork) & set(names.upstream))
+    removed |= {name for key, name in gone if key == next(filter(None, versions)).key}
     kept = [
         name for name in _ordered(names, _import_order, fork_first=False) if name not in removed
     ]
