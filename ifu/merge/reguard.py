@@ -15,11 +15,15 @@ from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
 from ifu.syntax.source import bracket_steps, code_only, not_code
 from ifu.syntax.statements import head_of, statements
+from ifu.syntax.words import word_list
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
 _EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
 _CROSSED = "Upstream moved a statement across the guard's edge, which changes what HIP runs."
+_NEW_BLOCK = "Upstream put the guarded lines in a new block, which HIP may need too."
+_BLOCK_HEAD = re.compile(rb"(?:\s|(?:#|//).*)*+(if|for|while|with|try)\b")
+_NOTHING: tuple[list[bytes], ...] = ([], [b"pass"])
 _NEAR = 40  # lines
 _MOST_REPEATS = 50
 
@@ -60,8 +64,8 @@ class Reguarding:
             held: list[bytes] = (
                 self.source.view[previous.at : scaffold.at] if previous and depth else []
             )
-            if squeezed(held) and not squeezed(self.merged.lines[places[-1] : place]):
-                notes.append(Note(places[-1], place, _EMPTIED))
+            if doubt := _doubt_about_arm(held, self.merged.lines[places[-1] : place]):
+                notes.append(Note(places[-1], place, doubt))
             places.append(place)
             depth, previous = scaffold.depth, scaffold
         return self._written(places[1:], [*notes, *self._crossings(places[1:])])
@@ -182,6 +186,16 @@ class Reguarding:
         return following.start >= at and following.indent + bool(continues) <= scaffold.level
 
 
+def _doubt_about_arm(old: list[bytes], new: list[bytes]) -> str:
+    """By the lines that one arm of a guard held, and those that it holds now."""
+    if squeezed(old) in _NOTHING:
+        return ""
+    if squeezed(new) in _NOTHING:
+        return _EMPTIED
+    was, now = (_BLOCK_HEAD.match(b"".join(lines)) for lines in (old, new))
+    return _NEW_BLOCK if now and not (was and was[1] == now[1]) else ""
+
+
 def _over_its_guards(note: Note, guards: list[tuple[int, int]]) -> Note:
     """A crossing may lie in lines that git merged cleanly. The guard's hunks must still show it."""
     for start, end in guards if note.doubt == _CROSSED else ():
@@ -196,14 +210,20 @@ def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> 
         return (edit.new_start + gap - edit.start,) * 2
     sides = []
     for lines, start, end in ((old, *edit[:2]), (new, *edit[2:])):
-        sides.append([(at, w) for at in range(start, end) for w in re.findall(rb"\w+", lines[at])])
+        sides.append([(at, w) for at in range(start, end) for w in word_list(lines[at])])
+    blocks = matching_blocks(*([word for _, word in side] for side in sides))
+    pairs = [
+        (sides[0][at + step][0], *sides[1][new_at + step])
+        for at, new_at, size in blocks
+        for step in range(size)
+    ]
+    words, matched = Counter(at for at, _ in sides[1]), Counter(at for _, at, _ in pairs)
     low, high = edit.new_start, edit.new_end
-    for at, new_at, size in matching_blocks(*([word for _, word in side] for side in sides)):
-        for step in range(size):
-            if sides[0][at + step][0] < gap:
-                low = sides[1][new_at + step][0] + 1
-            else:
-                high = min(high, sides[1][new_at + step][0])
+    for old_at, at, word in pairs:
+        # A new statement may well share an argument with an old one.
+        if 2 * matched[at] <= words[at] and word not in word_list(new[at].partition(b"(")[0]):
+            continue
+        low, high = (at + 1, high) if old_at < gap else (low, min(high, at))
     return low, high
 
 

@@ -188,3 +188,34 @@ def test_a_guard_that_tests_a_renamed_parameter_is_not_applied():
     fork = base.replace("    go", "    if not IS_HIP_EXTENSION and x.ok:\n        go")
     upstream = base.replace("f(x)", "f(y)").replace("go(x)", "go(y)")
     assert settle("a.py", base, fork, upstream).decision.state != "applied"
+
+
+def cuda_only(line, hip=""):
+    return f"#ifndef USE_ROCM\n{line}" + (f"#else\n{hip}" if hip else "") + "#endif\n"
+
+
+STORE = "  store(stream, out);\n"
+
+
+@pytest.mark.parametrize(
+    ("hip", "theirs", "doubt"),
+    [
+        ("", "  store(out, stream);\n  check(out);\n", "guard's edge"),
+        ("", "  check(stream);\n  store(out, stream);\n", "guard's edge"),
+        ("  hip_store();\n", f"  if (ready) {{\n  {STORE}  }}\n", "new block"),
+        ("", f"  if (ready) {{\n  {STORE}    count();\n  }}\n", "new block"),
+    ],
+)
+def test_what_upstream_adds_around_an_edit_is_not_kept_from_hip_unseen(hip, theirs, doubt):
+    sides = (STORE, cuda_only(STORE, hip), theirs)
+    result = settle("a.cu", *(f"void f() {{\n  first();\n{side}  last();\n}}\n" for side in sides))
+    [offer, *_] = [each for each in result.decision.candidates if each.strategy == "keep-guards"]
+    assert result.decision.state != "applied"
+    assert doubt in offer.reason
+
+
+def test_a_python_guard_that_holds_only_pass_is_emptied():
+    base = "def f(x):\n    if x:\n        pack(x)\n    one()\n    two()\n"
+    fork = base.replace("pack(x)", "if not IS_HIP_EXTENSION:\n            pack(x)")
+    upstream = base.replace("pack(x)", "pass") + "    return pack(x)\n"
+    assert settle("a.py", base, fork, upstream).decision.state != "applied"

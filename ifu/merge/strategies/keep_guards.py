@@ -9,6 +9,7 @@ from ifu.merge import gates
 from ifu.merge.context import File, Site
 from ifu.merge.diff import similarity, squeezed
 from ifu.merge.drafts import UNSETTLED, Draft, Note, draft_of
+from ifu.merge.order import moves_in_removed_line
 from ifu.merge.reguard import Reguarding
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
@@ -60,6 +61,7 @@ def doubt_about(site: Site, text: bytes) -> str:
         gates.uses_removed_name,
         gates.uses_removed_local,
         gates.upstream_moved,
+        moves_in_removed_line,
         gates.upstream_rewrote,
         gates.fork_keeps_its_own,
     )
