@@ -129,6 +129,17 @@ def test_the_commit_is_the_one_that_changed_the_signature(fork):
     assert [f["commit"] for f in fork.merge("--no-headers")["findings"]] == [culprit]
 
 
+def test_the_commit_is_not_one_that_upstreams_merge_threw_away(fork):
+    fork.diverge({"api.h": f"{OLD};\n"}, {"r.cpp": OLD + " {}\n"}, {})
+    fork.git("branch", "side", "upstream")
+    culprit = fork.commit({"api.h": f"{NEW};\n"}, on="upstream")
+    fork.commit({"api.h": "// Nothing is declared here.\n"}, on="side")
+    fork.git("checkout", "-q", "upstream")
+    fork.git("merge", "-q", "-s", "ours", "-m", "Merge side", "side")
+    fork.git("checkout", "-q", "dev")
+    assert [f["commit"] for f in fork.merge("--no-headers")["findings"]] == [culprit]
+
+
 LIBRARY = """\
 LIMIT = 4
 

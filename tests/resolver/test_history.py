@@ -30,6 +30,17 @@ def test_a_change_that_was_upstreamed_gives_way_to_its_successor(fork):
     assert report["conflicts"][0]["candidates"][0]["dropped"][0]["lines"] == ["    x = clamp(1)\n"]
 
 
+@pytest.mark.parametrize("arrives", [0, 14])
+def test_a_shared_change_is_found_in_a_file_that_upstream_edits_often(fork, arrives):
+    text = "def f():\n    x = {}\n    return x\n\n\nbuild = {}\n".format
+    fork.diverge({"a.py": text(1, 0)}, {"a.py": text("clamp(1)", 0)}, {})
+    for number in range(45):
+        value = 1 if number < arrives else "clamp(1)" if number < 20 else "saturate(1, 2)"
+        fork.commit({"a.py": text(value, number + 1)}, on="upstream")
+    assert merged(fork)[0] == [("applied", "already-upstream")]
+    assert fork.show("a.py").decode() == text("saturate(1, 2)", 45)
+
+
 def test_a_closer_base_keeps_what_the_fork_added_to_a_cherry_pick(fork):
     picked = "x = launch(kernel, grid, block, stream)\n"
     fork.diverge({"a.py": "x = 0\n"}, {"a.py": picked.replace("(k", "(amd, k")}, {"a.py": picked})
@@ -138,6 +149,13 @@ def test_the_pin_that_one_side_has_moved_past_loses(fork):
     assert fork.git("rev-parse", f"{BRANCH}:lib") == "3" * 40
     _, report = merged(fork, "--branch", "back", config=rule(use="take-fork"))
     assert "moves the pin backwards" in report["conflicts"][0]["reason"]
+
+
+def test_a_pin_is_found_however_long_ago_upstream_had_it(fork):
+    fork.diverge(pin(1), pin(2), pin(2))
+    for number in range(30):
+        fork.commit({"lib": Submodule(f"{number + 10}" * 20)}, on="upstream")
+    assert merged(fork)[0] == [("applied", "newest-pin")]
 
 
 def test_a_stale_pin_of_upstreams_is_pointed_out(fork):
