@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from itertools import compress
+from operator import and_
 from typing import NamedTuple
 
 from ifu.git.divergence import changes_since
@@ -155,10 +156,19 @@ class History:
                 for commits in compress(found, changed):
                     commits.append(step.commit)
         for merge, merged, parents in () if all(found) else self._resolutions(path):
-            against = [_trace(spans_in(merged), edits_by_line(old, merged))[1] for old in parents]
-            for commits, *changed in zip(found, *against, strict=True):
-                if all(changed) and not commits:
-                    commits.append(merge)
+            here = spans_in(merged)
+            # A merge wrote the lines that it has from none of its parents.
+            written = [
+                bool(span) and not commits for span, commits in zip(here, found, strict=True)
+            ]
+            for old in parents:
+                if any(written):
+                    changed = _trace(here, edits_by_line(old, merged))[1]
+                    written = list(map(and_, written, changed))
+            for commits in compress(found, written):
+                commits.append(merge)
+            if all(found):
+                break
         return found
 
 
