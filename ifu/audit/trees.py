@@ -33,5 +33,5 @@ class Trees(Protocol):
 
     def is_withheld(self, path: str) -> bool: ...
 
-    def unstamped(self, extend_years: bool) -> list[str]:
-        """The paths that `ifu headers` would change."""
+    def unstamped(self, touched: set[str], extend_years: bool) -> list[str]:
+        """Those of these paths that `ifu headers` would change."""

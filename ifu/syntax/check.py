@@ -5,11 +5,15 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ifu.syntax.branches import find_chains
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.source import BOM
 from ifu.value import decode
+
+if TYPE_CHECKING:
+    import yaml
 
 Problem = tuple[int, str]  # a line, counted from 1, and a message
 
@@ -48,18 +52,22 @@ def _python(data: bytes) -> Problem | None:
     return None if isinstance(parsed, ast.Module) else parsed
 
 
-def _yaml(data: bytes) -> Problem | None:
+@lru_cache(maxsize=1)
+def parse_yaml(data: bytes) -> "list[yaml.Event] | Problem":
+    """Events only: composing recurses in C, and tags such as `!ENV` need no constructor."""
     import yaml
 
     try:
-        # Events only: composing recurses in C, and tags such as `!ENV` need no constructor.
-        for _ in yaml.parse(data.decode(errors="replace"), Loader=yaml.CSafeLoader):
-            pass
+        return list(yaml.parse(data.decode(errors="replace"), Loader=yaml.CSafeLoader))
     except yaml.MarkedYAMLError as error:
         return error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
     except yaml.YAMLError as error:
         return 1, str(error).partition("\n")[0]
-    return None
+
+
+def _yaml(data: bytes) -> Problem | None:
+    parsed = parse_yaml(data)
+    return None if isinstance(parsed, list) else parsed
 
 
 def _json(data: bytes) -> Problem | None:

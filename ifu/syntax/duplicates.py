@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ifu.syntax.check import parse_python
+from ifu.syntax.check import parse_python, parse_yaml
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import code_only
 from ifu.value import decode
@@ -31,7 +31,7 @@ class _Item(NamedTuple):
 
 @lru_cache(maxsize=16)
 def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
-    """Arms of a conditional are scopes of their own. Python that does not parse has none."""
+    """Arms of a conditional are scopes of their own. Python or YAML with an error has none."""
     readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
     reader = readers.get(language_of(path) or "")
     seen: dict[Hashable, int] = {}
@@ -173,17 +173,15 @@ def _yaml_keys(data: bytes) -> Iterator[_Item]:
 
     # For each open collection: whether it is a mapping, where it starts, and its nodes so far.
     open_: list[list[int]] = [[False, 0, 0]]
-    try:
-        for event in yaml.parse(data.decode(errors="replace"), Loader=yaml.CSafeLoader):
-            if isinstance(event, yaml.CollectionEndEvent):
-                open_.pop()
-            elif isinstance(event, yaml.NodeEvent) and event.start_mark:
-                is_mapping, start, nodes = open_[-1]
-                open_[-1][2] += 1
-                if isinstance(event, yaml.CollectionStartEvent):
-                    is_mapping = isinstance(event, yaml.MappingStartEvent)
-                    open_.append([is_mapping, event.start_mark.index, 0])
-                elif isinstance(event, yaml.ScalarEvent) and is_mapping and nodes % 2 == 0:
-                    yield _Item(start, "key", event.value, event.start_mark.line + 1)
-    except yaml.YAMLError:
-        return
+    parsed = parse_yaml(data)
+    for event in parsed if isinstance(parsed, list) else ():
+        if isinstance(event, yaml.CollectionEndEvent):
+            open_.pop()
+        elif isinstance(event, yaml.NodeEvent) and event.start_mark:
+            is_mapping, start, nodes = open_[-1]
+            open_[-1][2] += 1
+            if isinstance(event, yaml.CollectionStartEvent):
+                is_mapping = isinstance(event, yaml.MappingStartEvent)
+                open_.append([is_mapping, event.start_mark.index, 0])
+            elif isinstance(event, yaml.ScalarEvent) and is_mapping and nodes % 2 == 0:
+                yield _Item(start, "key", event.value, event.start_mark.line + 1)

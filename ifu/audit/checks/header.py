@@ -11,12 +11,12 @@ _TOP_BYTES = 2000
 
 
 def check(merged: View) -> Iterator[Hit]:
-    settings = merged.config.headers
-    paths = merged.trees.unstamped(settings.extend_years) if settings.enabled else []
+    settings, touched = merged.config.headers, {file.path for file in merged.changed}
+    paths = merged.trees.unstamped(touched, settings.extend_years) if settings.enabled else []
     paths = [path for path in paths if merged.file(path).is_settled]
     if not paths:
         return
-    wrong = set(merged.trees.unstamped(extend_years=False))
+    wrong = set(merged.trees.unstamped(touched, extend_years=False))
     # A fork that has never marked a file may not want to.
     marker = encode(settings.marker)
     is_habit = any(marker in merged.text("fork", path).data[:_TOP_BYTES] for path in merged.by_fork)

@@ -9,7 +9,7 @@ from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.merge.plan import Plan
 from ifu.objects import SUBMODULE, Change, Entry
-from ifu.stages.headers.stamp import missing_headers, touched_paths
+from ifu.stages.headers.stamp import missing_headers
 from ifu.stages.session import Session
 
 _FEW_CAUSES = 40
@@ -62,12 +62,10 @@ class StoredTrees:
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
-    def unstamped(self, extend_years: bool) -> list[str]:
+    def unstamped(self, touched: set[str], extend_years: bool) -> list[str]:
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
-        return list(
-            missing_headers(session, plan.upstream, tree, touched_paths(session, plan, tree))
-        )
+        return list(missing_headers(session, plan.upstream, tree, touched))
 
     def blame(self, causes: Sequence[Cause]) -> list[str]:
         """Upstream's newest commit behind each cause. One walk of history serves them all."""

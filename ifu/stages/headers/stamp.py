@@ -12,10 +12,6 @@ from ifu.stages.commits import record_of, write_commit
 from ifu.stages.session import Session
 
 
-def touched_paths(session: Session, plan: Plan, tree: str) -> set[str]:
-    return {change.path for change in session.store.diff(plan.fork, tree)}
-
-
 def missing_headers(
     session: Session, upstream: str, tree: str, touched: Collection[str], everywhere: bool = False
 ) -> dict[str, bytes]:
@@ -41,7 +37,8 @@ def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str,
     """The tree with headers on what the merge touched, and the paths that got one."""
     if not session.config.headers.enabled:
         return tree, ()
-    contents = missing_headers(session, plan.upstream, tree, touched_paths(session, plan, tree))
+    touched = {change.path for change in session.store.diff(plan.fork, tree)}
+    contents = missing_headers(session, plan.upstream, tree, touched)
     return session.store.write_files(tree, contents), tuple(contents)
 
 
