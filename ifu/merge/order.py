@@ -61,9 +61,10 @@ def _permutes_line(site: Site, side: SideName) -> bool:
 def _reorders_names(site: Site, side: SideName) -> bool:
     """Within the hunk, and the other side has them in neither order."""
     names = site.keys.map(_single_names)
-    kept = set(names.base).intersection(getattr(names, side))
+    known = set(names.base)
+    kept = known.intersection(getattr(names, side))
     # Unlike a deletion, a rename matches no move.
-    kept -= {old for old, new in _replaced(site, OTHER[side]) if new not in names.base}
+    kept -= {old for old, new in _replaced(site, OTHER[side]) if new not in known}
     order = names.map(lambda each: [name for name in each if name in kept])
     own, other = getattr(order, side), getattr(order, OTHER[side])
     return order.base != own and other not in (order.base, own)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
@@ -16,8 +17,7 @@ from ifu.syntax.words import word_list
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
 _LEFT_OUT = "Upstream may have left the rest out on purpose."
 _ALIKE = 0.6
-
-_Words = tuple[bytes, ...]
+_MOST_COMPARED = 200_000  # pairs of lines
 
 
 def on_hunk(site: Site) -> Answer:
@@ -61,17 +61,20 @@ def _revives(site: Site, text: bytes) -> str:
     base, own = site.worded.base, getattr(site.worded, OTHER[more])
     # By words, since a line that was only wrapped anew is not deleted.
     lost = Counter(word_list(site.hunk.base)) - Counter(word_list(getattr(site.hunk, OTHER[more])))
-    deleted = {line for line in base - own if len(line) > 1 and Counter(line) <= lost}
-    for line in getattr(site.worded, more) - own:
-        if _likest(line, deleted) and _likest(line, base) in deleted:
+    deleted = {
+        line
+        for line in base - own
+        if len(line) > 1 and all(lost[word] >= times for word, times in Counter(line).items())
+    }
+    gone = {word for line in deleted for word in line}
+    added = sorted(getattr(site.worded, more) - own)
+    suspects = (line for line in added if 5 * sum(map(gone.__contains__, line)) > 2 * len(line))
+    old = sorted(base)
+    for line in islice(suspects, _MOST_COMPARED // (len(old) or 1) + 1):
+        found = process.extractOne(line, old, scorer=Indel.normalized_similarity)
+        if found and found[1] >= _ALIKE and found[0] in deleted:
             return f"{TITLE[OTHER[more]]} deleted a line that the other side changed."
     return ""
-
-
-def _likest(line: _Words, others: set[_Words]) -> _Words | None:
-    scorer = Indel.normalized_similarity
-    found = process.extractOne(line, sorted(others), scorer=scorer, score_cutoff=_ALIKE)
-    return found and found[0]
 
 
 _REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name)
