@@ -21,7 +21,7 @@ _TELLING = re.compile(rb"\w{3}")
 def moves_code(site: Site, text: bytes) -> str:
     moved = {side: _moved_lines(site, side) for side in SIDE_NAMES}
     for side, other in OTHER.items():
-        is_gone = not all(getattr(_counts(site.file), other)[line] for line in moved[side])
+        is_gone = _lacks_any(site.file, other, moved[side])
         if is_gone or _permutes_line(site, side) or _reorders_names(site, side):
             return f"{TITLE[side]} moved code that the other side changed or removed."
     if moved["fork"] - moved["upstream"] and moved["upstream"] - moved["fork"]:
@@ -45,10 +45,13 @@ def moves_in_removed_line(site: Site, text: bytes) -> str:
     """The part of `moves_code` that merging entry by entry cannot see: the move began elsewhere."""
     arrived = set(squeezed_lines(text)).difference(squeezed_lines(site.hunk.base))
     for side, other in OTHER.items():
-        kept = getattr(_counts(site.file), other)
-        if not all(kept[line] for line in arrived & _moved_lines(site, side)):
+        if _lacks_any(site.file, other, arrived & _moved_lines(site, side)):
             return f"{TITLE[side]} moved a line here that the other side changed or removed."
     return ""
+
+
+def _lacks_any(file: File, side: SideName, lines: set[bytes]) -> bool:
+    return not all(getattr(_counts(file), side)[line] for line in lines)
 
 
 def _permutes_line(site: Site, side: SideName) -> bool:

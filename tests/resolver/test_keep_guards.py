@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from tests.support.audit import guarded
 from tests.support.resolver import settle
 
 APPLIED = [("applied", "keep-guards")]
@@ -190,10 +191,6 @@ def test_a_guard_that_tests_a_renamed_parameter_is_not_applied():
     assert settle("a.py", base, fork, upstream).decision.state != "applied"
 
 
-def cuda_only(line, hip=""):
-    return f"#ifndef USE_ROCM\n{line}" + (f"#else\n{hip}" if hip else "") + "#endif\n"
-
-
 STORE = "  store(stream, out);\n"
 
 
@@ -207,7 +204,7 @@ STORE = "  store(stream, out);\n"
     ],
 )
 def test_what_upstream_adds_around_an_edit_is_not_kept_from_hip_unseen(hip, theirs, doubt):
-    sides = (STORE, cuda_only(STORE, hip), theirs)
+    sides = (STORE, guarded(STORE.rstrip(), hip.rstrip()), theirs)
     result = settle("a.cu", *(f"void f() {{\n  first();\n{side}  last();\n}}\n" for side in sides))
     [offer, *_] = [each for each in result.decision.candidates if each.strategy == "keep-guards"]
     assert result.decision.state != "applied"

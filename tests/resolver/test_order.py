@@ -8,12 +8,11 @@ from tests.support.resolver import settle
 
 
 def function(path, statements):
-    """`a; b` becomes a function with those statements. `{` and `}` stand for an `if` block."""
+    """`a; b` becomes a function with those statements."""
     lines = statements.split("; ")
     if path.endswith(".py"):
         return "def run():\n" + "".join(f"    {x}\n" for x in ["begin()", *lines, "end()"])
-    spelt = {"{": "if (ready) {", "}": "}"}
-    body = "".join(f"  {spelt.get(x, x + ';')}\n" for x in ["begin()", *lines, "end()"])
+    body = "".join(f"  {x};\n" for x in ["begin()", *lines, "end()"])
     return f"void run() {{\n{body}}}\n"
 
 

@@ -121,9 +121,11 @@ def _merge_item(versions: Sides[Item | None], gone: set[tuple[bytes, bytes]]) ->
         return versions.fork if upstream == base != fork else versions.upstream
     names = versions.map(lambda item: list(item.names) if item else [])
     removed = set(names.base) - (set(names.fork) & set(names.upstream))
-    removed |= {name for key, name in gone if key == next(filter(None, versions)).key}
+    module = next(filter(None, versions)).key
     kept = [
-        name for name in _ordered(names, _import_order, fork_first=False) if name not in removed
+        name
+        for name in _ordered(names, _import_order, fork_first=False)
+        if name not in removed and (module, name) not in gone
     ]
     styles = [item for item in (versions.upstream, versions.fork) if item]
     if not kept:

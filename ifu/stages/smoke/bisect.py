@@ -70,7 +70,7 @@ class Bisection:
         return Culprit(text, first.sha)
 
     def _hint(self, suspects: list[Commit]) -> str:
-        """UpstreamHistory can still say which of them touched the line of the error."""
+        """History can still say which of them touched the line of the error."""
         signed = zip(self._tip.problems, self._tip.signatures(), strict=True)
         place = next(problem.place for problem, sign in signed if sign not in self._old)
         store, plan = self._session.store, self._plan
