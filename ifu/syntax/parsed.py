@@ -1,0 +1,118 @@
+"""`Source`: one parsed file. Everything that reads a file's structure starts here."""
+
+import ast
+import warnings
+from collections import OrderedDict
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Tree
+
+from ifu.syntax import grammars, lexers
+from ifu.syntax.languages import Language, language_of
+from ifu.syntax.source import BOM, not_code, split_lines
+
+# A tree takes up to a hundred times the memory of its text, so the cache is bounded by size.
+_MOST_BYTES_CACHED = 1_000_000
+_MOST_FILES_CACHED = 64
+
+
+class Span(NamedTuple):
+    """Byte offsets. The end is exclusive."""
+
+    start: int
+    end: int
+
+
+class ParseError(NamedTuple):
+    line: int  # counted from 1
+    message: str
+
+
+class Source:
+    """A file's bytes, and what parsing makes of them. Each part is worked out on first use.
+
+    Get one from `of` or `in_language`. Callers share it, so none may change its trees.
+    """
+
+    def __init__(self, language: Language | None, data: bytes) -> None:
+        self.language, self.data = language, data
+
+    @staticmethod
+    def of(path: str, data: bytes) -> "Source":
+        return Source.in_language(language_of(path), data)
+
+    @staticmethod
+    def in_language(language: Language | None, data: bytes) -> "Source":
+        key = (language, data)
+        if key in _cache:
+            _cache.move_to_end(key)
+            return _cache[key]
+        size = len(data) + sum(len(text) for _, text in _cache)
+        while _cache and (size > _MOST_BYTES_CACHED or len(_cache) >= _MOST_FILES_CACHED):
+            size -= len(_cache.popitem(last=False)[1].data)
+        return _cache.setdefault(key, Source(language, data))
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        """The tree-sitter tree of C, C++, CUDA, HIP, CMake or shell, even of a broken file."""
+        has_grammar = self.language in grammars.GRAMMARS
+        return grammars.parse(self.data, self.language) if has_grammar else None
+
+    @property
+    def module(self) -> ast.Module | None:
+        """The `ast` of Python, if it parses."""
+        return self._python if isinstance(self._python, ast.Module) else None
+
+    @cached_property
+    def _python(self) -> ast.Module | ParseError | None:
+        if self.language != "python":
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                # Latin-1 reads any bytes, so that a stray one in a comment is no syntax error.
+                return ast.parse(self.data if _is_utf8(self.data) else self.data.decode("latin-1"))
+        except SyntaxError as error:
+            return ParseError(error.lineno or 1, error.msg)
+        except (ValueError, RecursionError, MemoryError) as error:
+            return ParseError(1, str(error) or "nested too deeply")
+
+    @cached_property
+    def errors(self) -> tuple[ParseError, ...]:
+        """Macros give sound C some errors too, so compare them with those of another version."""
+        if self.tree:
+            return tuple(
+                ParseError(node.start_point.row + 1, "invalid syntax")
+                for node in grammars.error_nodes(self.tree)
+            )
+        return (self._python,) if isinstance(self._python, ParseError) else ()
+
+    @cached_property
+    def comments(self) -> tuple[Span, ...]:
+        """In C, Python, CMake and shell, shebangs included. Other languages have none here."""
+        if self.language in ("c", "python", "cmake"):
+            matches = not_code(self.language).finditer(self.data)
+            return tuple(Span(*found.span()) for found in matches if found[0][0] in b"#/")
+        nodes = grammars.leaves(self.tree) if self.tree else ()
+        return tuple(Span(*node.byte_range) for node in nodes if node.type == "comment")
+
+    @cached_property
+    def tokens(self) -> tuple[bytes, ...]:
+        """The real tokens, without comments or layout. Without a lexer, each line is one."""
+        text = self.data.removeprefix(BOM)
+        if self.language == "c":
+            return tuple(lexers.c_tokens(text))
+        if self.language == "cmake":
+            return tuple(lexers.cmake_tokens(text))
+        if self.language == "python" and (tokens := lexers.python_tokens(text)) is not None:
+            return tuple(tokens)
+        if self.language == "shell" and self.tree and not self.errors:
+            return tuple(lexers.shell_tokens(self.data, self.tree))
+        return tuple(split_lines(text))
+
+
+_cache: OrderedDict[tuple[Language | None, bytes], Source] = OrderedDict()
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
