@@ -63,7 +63,7 @@ def test_comments(path, data, comments):
     [
         ("a.cu", b"\nint a;\nint b;\n", b"\nint a = 1\nint b;\n"),
         ("a.py", b"\na = 1\n", b"\na = = 1\n"),
-        ("a.cmake", b"\nset(A)\n", b"\nset(A\n"),
+        ("a.cmake", b"\nset(A)\n", b"\nset(A))\n"),
         ("a.sh", b"\nif a; then b; fi\n", b"\nif a; then b;\n"),
     ],
 )
