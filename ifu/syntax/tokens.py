@@ -14,9 +14,13 @@ LINE_END = b"\n"
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
 
 _WORD = rb"[\w\x80-\xff]+"
+# Half of one version and half of another make a third, so each of these is one token.
+_NUMBER = rb"\.?\d(?:[eEpP][-+]\d|[\w.]|'(?=[\da-fA-F]))*"  # 1.5e-3f, .5, 1'000
+_VERSION = rb"[A-Za-z_]*+\d\w*+(?:[-.+~!]\w+|[:/]\d\w*|\.\*)+"  # v1.2, 12.4.1-devel, 2024-01-05
+_TEXT_WORD = _VERSION + b"|" + _WORD  # outside code, where `-` and `.` are no operators
 _OPERATOR = rb"\*\*=?|//=?|<<=?|>>=|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|\\\r?\n|\S"
-_IN_STRING = re.compile(rb"%s|\r\n|." % _WORD, re.DOTALL)
-_IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _WORD)
+_IN_STRING = re.compile(rb"%s|\r\n|." % _TEXT_WORD, re.DOTALL)
+_IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _TEXT_WORD)
 _BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 # A token that starts with none of these is plain code.
@@ -58,7 +62,7 @@ def tokenize(text: bytes, language: Language | None, lead: bytes = b"") -> list[
 def _pattern(language: Language) -> re.Pattern[bytes]:
     """A gap and a token. The last token is empty."""
     # A path or a variable is one word to CMake, and a space would make it two.
-    rest = rb'[^\s()"#\\]+|\S' if language == "cmake" else _WORD + b"|" + _OPERATOR
+    rest = rb'[^\s()"#\\]+|\S' if language == "cmake" else b"|".join((_NUMBER, _WORD, _OPERATOR))
     return re.compile(rb"(\s*+)(%s|%s|\Z)" % (not_code(language).pattern, rest), re.DOTALL)
 
 
@@ -66,7 +70,7 @@ def _plain(source: bytes) -> list[Token]:
     """For other languages, only blank lines and spaces at a line's end are layout."""
     tokens, at = [], 0
     for line in re.finditer(rb"(?m)^([^\n]*\S)([^\S\n]*\n?)", source):
-        for piece in re.findall(rb"%s|[ \t]+|." % _WORD, line[1], re.DOTALL):
+        for piece in re.findall(rb"%s|[ \t]+|." % _TEXT_WORD, line[1], re.DOTALL):
             tokens.append(Token(piece, source[at : line.start()], piece))
             at = line.end()
         tokens.append(Token(LINE_END, b"", line[2]))
