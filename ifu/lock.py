@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 @contextmanager
-def holding(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+def holding(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "w") as lock:
         try:

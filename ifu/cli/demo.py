@@ -29,6 +29,7 @@ def command(folder: Path | None, output_format: str) -> None:
     from ifu.cli.terminal import say
     from ifu.demo.fork import generate
     from ifu.errors import UsageError
+    from ifu.files import replace_file
     from ifu.report.render import render
     from ifu.stages.explain.explain import explain
     from ifu.stages.merge.merge import MergeOptions, merge
@@ -44,7 +45,7 @@ def command(folder: Path | None, output_format: str) -> None:
     report = explain(session, replace(report, smoke=smoke(session, report)))
     session.repo.git("switch", "--quiet", report.branch)
     for name, form in (("pull-request.md", "markdown"), ("report.html", "html")):
-        (folder / name).write_text(render(report, form), encoding="utf-8")
+        replace_file(folder / name, render(report, form).encode())
     emit(session, report, output_format)
     say(
         f"\nThe fork, on its IFU branch:  {session.repo.path}\n"

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from ifu.environment import command_environment
 from ifu.errors import UsageError
+from ifu.files import replace_file
 from ifu.stages.handoff.settle import Desk
 
 _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
@@ -20,8 +21,7 @@ def edit_file(desk: Desk, path: str, line: int) -> bool:
     assert entry is not None and original is not None
     draft = repo.git_dir / "ifu" / "drafts" / entry.oid / PurePosixPath(path).name
     if not draft.exists():
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(original)
+        replace_file(draft, original)
     editor = os.fsdecode(repo.attempt("var", "GIT_EDITOR").stdout).strip()
     if not editor:
         raise UsageError("No editor is set.", "Set EDITOR, and run `ifu resolve` again.")

@@ -61,6 +61,7 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
 def _write(files: dict[Path, str], force: bool) -> None:
     from ifu.cli.terminal import show
     from ifu.errors import UsageError
+    from ifu.files import replace_file
     from ifu.value import encode
 
     for path, text in files.items():
@@ -69,6 +70,5 @@ def _write(files: dict[Path, str], force: bool) -> None:
                 f"{path} exists, and was left as it is.", "Pass --force to replace it."
             )
     for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(encode(text))
+        replace_file(path, encode(text))
         show(f"Wrote {path}")

@@ -26,21 +26,21 @@ def save_reports(
 ) -> None:
     from urllib.parse import quote
 
+    from ifu.files import replace_file
     from ifu.forge.statuses import is_clear
     from ifu.report.pull_request import pull_request_body
     from ifu.report.render import render
     from ifu.stages.explain.explain import explain
     from ifu.stages.explain.links import find_links
 
-    folder.mkdir(parents=True, exist_ok=True)
     links, summaries = find_links(session), []
     for report in (explain(session, report) for report in reports):
         name = quote(report.plan.target, safe="").replace("%2F", "+")
         for ending in ("html", "json"):
-            (folder / f"{name}.{ending}").write_bytes(render(report, ending, links).encode())
+            replace_file(folder / f"{name}.{ending}", render(report, ending, links).encode())
         summaries += [f"<{report.pull_request}>"] * bool(report.pull_request)
         summaries.append(pull_request_body(report, links, _LONGEST_SUMMARY // len(reports)))
-    (folder / "summary.md").write_bytes("".join(f"{text}\n\n" for text in summaries).encode())
+    replace_file(folder / "summary.md", "".join(f"{text}\n\n" for text in summaries).encode())
     published = [report for report in reports if report.branch and report.pull_request]
     outputs = {
         "branch": " ".join(report.branch for report in published),
@@ -50,4 +50,4 @@ def save_reports(
         "untested": json.dumps([{"branch": r.branch, "commit": r.commit} for r in untested]),
     }
     lines = "".join(f"{key}={' '.join(value.split())}\n" for key, value in outputs.items())
-    (folder / "outputs.txt").write_bytes(lines.encode())
+    replace_file(folder / "outputs.txt", lines.encode())

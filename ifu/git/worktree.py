@@ -1,16 +1,20 @@
-"""The user's checkouts. Only `resolve` and `headers` change them, and never over local edits."""
+"""The user's checkouts and their indexes. ifu never writes over the user's own changes."""
 
 import shutil
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 from ifu.errors import UsageError
+from ifu.files import replace_file
 from ifu.git import raw
 from ifu.git.process import run_git, user_environment
 from ifu.git.repo import Repo
+from ifu.git.switch import switch
+from ifu.lock import holding
 from ifu.merge.sides import Sides
 from ifu.objects import Entry
-from ifu.value import decode, encode
+from ifu.value import encode
 
 
 def snapshot(repo: Repo) -> str:
@@ -30,26 +34,22 @@ def snapshot(repo: Repo) -> str:
 
 
 def advance(repo: Repo, branch: str, old: str, new: str) -> None:
-    """Move a branch from `old`, and its checkout with it."""
+    """Move a branch from `old`, and its checkout with it. Both move, or neither does."""
     ref = f"refs/heads/{branch}"
-    current = repo.find(ref)
-    if current not in (None, old):
-        raise UsageError(f"{branch} moved while ifu was working.", "Run the command again.")
-    if folder := repo.checkout_of(branch):
-        checkout = Repo(folder)
-        if unmerged_paths(checkout):
-            raise UsageError(
-                f"{folder} has unmerged paths.",
-                "Settle them and run `ifu resolve --continue`, or leave them with `git reset`.",
-            )
-        checkout.attempt("update-index", "-q", "--refresh")
-        done = checkout.attempt("read-tree", "--no-recurse-submodules", "-m", "-u", old, new)
-        if done.returncode:
-            raise UsageError(
-                f"Local changes in {folder} are in the way: {decode(done.stderr).strip()}",
-                "Commit or stash them, and run the command again.",
-            )
-    repo.move_ref(ref, new, current)
+    with holding(repo.git_dir / "ifu/advance.lock"), ExitStack() as undo:
+        current = repo.find(ref)
+        if current not in (None, old):
+            raise UsageError(f"{branch} moved while ifu was working.", "Run the command again.")
+        if folder := repo.checkout_of(branch):
+            checkout = Repo(folder)
+            if unmerged_paths(checkout):
+                raise UsageError(
+                    f"{folder} has unmerged paths.",
+                    "Settle them and run `ifu resolve --continue`, or leave them with `git reset`.",
+                )
+            switch(checkout, old, new, repo.store.diff(old, new), undo)
+        repo.move_ref(ref, new, current)
+        undo.pop_all()
 
 
 def add_worktree(repo: Repo, folder: Path, branch: str) -> None:
@@ -94,4 +94,4 @@ def mark_unmerged(checkout: Repo, stages: Mapping[str, Sides[Entry | None]], mes
         records += [f"{e.mode:o} {e.oid} {n}\t{path}\0" for n, e in enumerate(entries, 1) if e]
     checkout.git("update-index", "-z", "--index-info", stdin=encode("".join(records)))
     checkout.git("update-index", "--clear-resolve-undo")
-    _draft_message(checkout).write_bytes(encode(message))
+    replace_file(_draft_message(checkout), encode(message))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ifu.errors import UsageError
+from ifu.files import replace_file
 from ifu.git.worktree import advance, snapshot
 from ifu.headers.plan import Stamp, stamped
 from ifu.stages.branch import Branch, NoMerge, open_branch, read_branch
@@ -59,7 +60,7 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         # The file on disk, which may have other line ends than the blob.
         file = repo.work_tree / os.fsdecode(encode(path))
         stamp = Stamp(session.config.headers, session.today.year, path in touched)
-        file.write_bytes(stamped(path, file.read_bytes(), store.file(upstream, path), stamp))
+        replace_file(file, stamped(path, file.read_bytes(), store.file(upstream, path), stamp))
     return Outcome(paths)
 
 
