@@ -12,7 +12,12 @@ from ifu.cli.opening import open_session
 @options.config
 @click.option("--fork", metavar="REF", help="The fork before the merge. Default: from history.")
 @click.option("--upstream", metavar="REF", help="What was merged. Default: from history.")
-@click.option("--branch", metavar="NAME", help="As REV, but also found on the fork's remote.")
+@click.option(
+    "--branch",
+    metavar="NAME",
+    callback=options.branch_name,
+    help="As REV, but also found on the fork's remote.",
+)
 @options.no_headers
 @click.option(
     "--format",
@@ -49,7 +54,7 @@ def command(
 
     if revision and branch:
         raise click.UsageError("Give REV or --branch, not both.")
-    session = open_session(repo, config, revision or branch or fork)
+    session = open_session(repo, config, revision or (None if branch else fork), branch)
     if branch:
         revision = open_branch(session, branch).tip
     if no_headers:

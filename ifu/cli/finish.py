@@ -13,7 +13,12 @@ from ifu.errors import UsageError
 @options.config
 @options.side_hints
 @options.target
-@click.option("--branch", metavar="NAME", help="The IFU branch. Default: the last that landed.")
+@click.option(
+    "--branch",
+    metavar="NAME",
+    callback=options.branch_name,
+    help="The IFU branch. Default: the last that landed.",
+)
 @click.option("--dry-run", is_flag=True, help="Make no tag, and post nothing.")
 @options.output_format
 def command(

@@ -5,11 +5,12 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
 from ifu import __version__
-from ifu.errors import IfuError
+from ifu.errors import IfuError, UsageError
 
 # Here and not in each module, so that `ifu --help` imports none of them.
 COMMANDS = {
@@ -79,6 +80,7 @@ def main(args: list[str] | None = None) -> None:
 
 def invoke(args: list[str] | None) -> int:
     try:
+        _refuse_empty(sys.argv[1:] if args is None else args)
         return ifu.main(args, prog_name="ifu", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
@@ -100,6 +102,19 @@ def invoke(args: list[str] | None) -> int:
             "This is a bug. Run again with IFU_DEBUG=1, and report the traceback.",
         )
         return 3
+
+
+def _refuse_empty(args: list[str]) -> None:
+    """An unset shell variable must not pass for a default, or for the current folder."""
+    for before, word in pairwise(["ifu", *args]):
+        option, equals, value = word.partition("=")
+        if not word.strip():
+            where = f"The argument after `{before}`"
+        elif word.startswith("--") and equals and not value.strip():
+            where = f"The value of `{option}`"
+        else:
+            continue
+        raise UsageError(f"{where} is empty.", "Give it a value, or leave it out.")
 
 
 def _complain(*lines: str) -> None:

@@ -11,7 +11,7 @@ from ifu.cli.merging import Arguments, merge_options
 @click.option(
     "--branch",
     metavar="NAME",
-    callback=options.ref,
+    callback=options.branch_name,
     help="The IFU branch. Default: <target>_IFU_<YYYYMMDD>.",
 )
 @click.option(

@@ -29,9 +29,7 @@ _OPTIONS = (
     options.fork,
     options.upstream,
     options.target,
-    click.option(
-        "--base", metavar="REF", callback=options.ref, help="Merge from this base instead of git's."
-    ),
+    click.option("--base", metavar="REF", help="Merge from this base instead of git's."),
     click.option(
         "--until-blocked",
         is_flag=True,

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ifu.cli.options import TYPED_BRANCHES
+
 if TYPE_CHECKING:
     from ifu.stages.session import Session
 
@@ -19,6 +21,7 @@ def open_session(
     from ifu.git.repo import Repo
     from ifu.stages import background
     from ifu.stages.find_config import config_file, find_config
+    from ifu.stages.plan.branch_names import with_short_names
     from ifu.stages.session import Session
 
     opened = Repo(repo)
@@ -39,6 +42,7 @@ def open_session(
 
         fork = branch_anywhere(session, branch)
     session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)
+    session = with_short_names(session, context.meta.get(TYPED_BRANCHES, []))
     return session
 
 

@@ -6,18 +6,28 @@ from typing import Any, TypeVar
 
 import click
 
+from ifu.git.names import short_branch
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def ref(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
-    """An unset shell variable must not pass for the default."""
-    if value == "":
-        raise click.BadParameter("it is empty.")
-    return value
+TYPED_BRANCHES = "typed_branches"
+
+
+def branch_name(
+    context: click.Context, parameter: click.Parameter, value: str | None
+) -> str | None:
+    """The command gets the short name. The session learns how it was typed."""
+    if value is None:
+        return None
+    if not short_branch(value):
+        raise click.BadParameter("it names no branch.")
+    context.meta.setdefault(TYPED_BRANCHES, []).append(value)
+    return short_branch(value)
 
 
 def _hint(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
-    context.meta[f"{parameter.name}_hint"] = ref(context, parameter, value)
+    context.meta[f"{parameter.name}_hint"] = value
 
 
 def side_hints(command: Command) -> Command:
@@ -43,17 +53,18 @@ config = click.option(
     metavar="FILE",
     help="The config. Default: ifu.yaml in the work tree or the fork's commit.",
 )
-fork = click.option(
-    "--fork", metavar="REF", callback=ref, help="The fork's commit. Default: the target's tip."
-)
+fork = click.option("--fork", metavar="REF", help="The fork's commit. Default: the target's tip.")
 upstream = click.option(
-    "--upstream", metavar="REF", callback=ref, help="Upstream's branch, tag, commit or tag pattern."
+    "--upstream", metavar="REF", help="Upstream's branch, tag, commit or tag pattern."
 )
 target = click.option(
-    "--target", metavar="BRANCH", callback=ref, help="The fork's branch to merge into."
+    "--target", metavar="BRANCH", callback=branch_name, help="The fork's branch to merge into."
 )
 branch = click.option(
-    "--branch", metavar="NAME", callback=ref, help="The IFU branch. Default: the checked-out one."
+    "--branch",
+    metavar="NAME",
+    callback=branch_name,
+    help="The IFU branch. Default: the checked-out one.",
 )
 no_headers = click.option("--no-headers", is_flag=True, help="Add no copyright headers.")
 accept_proposals = click.option(

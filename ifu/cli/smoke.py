@@ -91,5 +91,6 @@ def _subject(session: "Session", revision: str | None, branch: str | None) -> "R
         return status(session, open_branch(session, branch))
     except NoMerge:
         name = revision or branch or "HEAD"
-        tip = repo.find(name) or repo.commit(f"{session.config.fork.remote}/{name}")
+        local = repo.find(f"refs/heads/{branch}") if branch else None
+        tip = local or repo.find(name) or repo.commit(f"{session.config.fork.remote}/{name}")
         return Report(Plan(tip, tip, tip), session.store.tree_of(tip), commit=tip)

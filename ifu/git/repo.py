@@ -1,5 +1,6 @@
 """The user's repository: its refs, its remotes and the commits that ifu adds to it."""
 
+import re
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ifu.errors import IfuError, UsageError
+from ifu.git.names import check_one_meaning, meanings_of
 from ifu.git.process import failure, run_git, user_environment
 from ifu.value import decode, encode
 
@@ -87,8 +89,14 @@ class Repo:
         return Path(self.git("rev-parse", "--path-format=absolute", "--git-path", name))
 
     def find(self, ref: str) -> str | None:
-        done = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        return done.stdout.decode().strip() or None
+        """The commit that a name or an expression means. A name with two meanings is refused."""
+        args = ("-c", "core.warnAmbiguousRefs=true", "rev-parse", "--verify", "--end-of-options")
+        done = self.attempt(*args, f"{ref}^{{commit}}")
+        for name in re.findall(r"refname '(.*)' is ambiguous", decode(done.stderr)):
+            check_one_meaning(name, self.refs(*meanings_of(name)), "in this clone")
+        # Git answers `^dev` with `^` and the commit.
+        sha = decode(done.stdout).strip()
+        return sha if sha.isalnum() and not done.returncode else None
 
     def full_name(self, ref: str) -> str:
         """Such as refs/tags/v1. Empty for an object id, an expression or an unknown name."""

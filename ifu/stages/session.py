@@ -28,6 +28,8 @@ class Session(Value, frozen=True):
     # Refs that tell the two sides apart in a merge that has no record.
     fork_hint: str | None = None
     upstream_hint: str | None = None
+    # Branches that the user named without `refs/heads/`, so that a tag could be meant.
+    short_names: frozenset[str] = frozenset()
     # Off where nobody will see a conflict's candidates after the best. No decision depends on it.
     runners_up: bool = True
     # Off where nobody will see which upstream commit is behind a finding.

@@ -308,7 +308,7 @@ class TestUntilBlocked:
 
 
 @pytest.mark.parametrize(
-    "args", [("--fork=",), ("--upstream=",), ("--branch=dev/x",), ("--branch=refs/heads/x",)]
+    "args", [("--fork=",), ("--upstream=",), ("--branch=dev/x",), ("--branch=refs/tags/x",)]
 )
 def test_an_empty_or_impossible_name_is_bad_usage(fork, args):
     assert conflicting(fork).ifu("merge", *SIDES, *args).status == 2

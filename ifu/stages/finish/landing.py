@@ -27,7 +27,11 @@ def find_landing(
     """The forge knows of squashes; git alone knows of branches that were merged by hand."""
     complete_history(session)
     repo, store = session.repo, session.store
-    tip = published_target(session, target) if session.fork_remote else repo.commit(target)
+    tip = (
+        published_target(session, target)
+        if session.fork_remote
+        else repo.commit(f"refs/heads/{target}")
+    )
     history = store.text("rev-list", "--topo-order", tip).split()
     age = {sha: number for number, sha in enumerate(history)}
     listed = forge.pulls(target, "all") if forge else []

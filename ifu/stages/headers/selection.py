@@ -34,7 +34,11 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
     named = selection.branch or (selection.fork if repo.work_tree is None else None)
     in_work_tree = repo.work_tree is not None and named in (None, repo.current_branch())
     branch = _branch(session, selection, named)
-    tip = branch.tip if branch else repo.commit(named or "HEAD")
+    tip = (
+        branch.tip
+        if branch
+        else repo.commit(f"refs/heads/{named}" if selection.branch else named or "HEAD")
+    )
     tree = snapshot(repo) if in_work_tree else store.tree_of(tip)
     upstream = _merged_upstream(session, selection, branch, tip)
     if selection.files:

@@ -6,11 +6,13 @@ from msgspec.structs import replace
 
 from ifu.errors import UsageError, did_you_mean
 from ifu.git.divergence import bases_of
+from ifu.git.names import check_one_meaning
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
 from ifu.history.names import target_of
 from ifu.merge.plan import Plan
 from ifu.stages.plan.ancestry import with_base
+from ifu.stages.plan.branch_names import check_branch
 from ifu.stages.plan.upstream import upstream_commit, upstream_remote
 from ifu.stages.session import Session
 from ifu.value import Value
@@ -72,6 +74,7 @@ def make_plan(session: Session, request: Request) -> Plan:
 
 def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, tuple[str, ...]]:
     repo, name = session.repo, session.config.fork.remote
+    check_branch(session, target)
     local = repo.find(f"refs/heads/{target}")
     remote = None
     if name != "origin" and name not in repo.remotes:
@@ -81,7 +84,7 @@ def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, t
         )
     if name in repo.remotes:
         session.progress(f"Fetching {target} from {name}")
-        remote = fetch_branch(repo, name, target)
+        remote = fetch_branch(repo, name, target, target in session.short_names)
     if remote is None:
         if local is None:
             known = [ref.removeprefix("refs/heads/") for ref in repo.refs("refs/heads")]
@@ -97,17 +100,23 @@ def _fork_commit(session: Session, target: str, published: bool) -> tuple[str, t
 def branch_anywhere(session: Session, name: str) -> str | None:
     """A branch's commit, from this clone or else from the fork's remote."""
     repo, remote = session.repo, session.config.fork.remote
-    if sha := repo.find(name) or repo.find(f"refs/remotes/{remote}/{name}"):
-        return sha
+    for ref in (f"refs/heads/{name}", f"refs/remotes/{remote}/{name}", name):
+        if sha := repo.find(ref):
+            return sha
     for sha in repo.refs(f"refs/remotes/*/{name}").values():
         return sha
     return fetch_branch(repo, remote, name) if remote in repo.remotes else None
 
 
-def fetch_branch(repo: Repo, remote_name: str, branch: str) -> str | None:
-    """The commit of a branch on the fork's remote, or None if it has no such branch."""
+def fetch_branch(repo: Repo, remote_name: str, branch: str, or_tag: bool = False) -> str | None:
+    """The commit of a branch on the fork's remote, or None if it has no such branch.
+
+    `or_tag` says that the user could have meant a tag of that name.
+    """
     remote, ref = Remote(repo, remote_name), f"refs/heads/{branch}"
-    sha = remote.refs(ref).get(ref)
+    refs = remote.refs(ref, *[f"refs/tags/{branch}"] * or_tag)
+    check_one_meaning(branch, refs, f"on {remote_name}")
+    sha = refs.get(ref)
     if sha and not repo.store.has(sha):
         remote.fetch(ref)
     return sha

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ifu.config.withheld import withheld_test
 from ifu.git.log import search
 from ifu.history.records import read_records
+from ifu.history.undoing import undoing_commit
 from ifu.merge.plan import Plan
 from ifu.objects import Commit
 from ifu.stages.session import Session
@@ -23,7 +24,11 @@ def after_squashes(session: Session, plan: Plan, history: list[Commit]) -> Plan:
         if not later.isdisjoint(commit.parents):
             later.add(commit.sha)
     traces = (commit for commit in history if commit.sha in later)
-    recorded = {sha: commit for commit in traces for sha in _recorded_upstreams(session, commit)}
+    recorded: dict[str, Commit] = {}
+    for commit in traces:
+        # A later commit with the same record may be a revert that quotes it.
+        for sha in _recorded_upstreams(session, commit):
+            recorded.setdefault(sha, commit)
     diverted = None
     for earlier, commit in recorded.items():
         if not store.has(earlier) or store.is_ancestor(earlier, plan.base):
@@ -36,7 +41,9 @@ def after_squashes(session: Session, plan: Plan, history: list[Commit]) -> Plan:
             continue
         # A record alone proves nothing: its commit may have been cherry-picked, or reverted.
         holds = _holds(session, plan.fork, plan.base, base)
-        if holds or (holds is None and _changed_all(session, commit, plan, base)):
+        if holds is None and _changed_all(session, commit, plan, base):
+            holds = not undoing_commit(store, history, commit.parents[0], commit.sha, base, base)
+        if holds:
             note = (
                 f"An earlier IFU landed squashed or rebased ({commit.sha[:10]}). Its upstream "
                 f"commit {base[:10]} is the base. Landing the next IFU as a merge commit repairs "
@@ -59,17 +66,15 @@ def _holds(session: Session, commit: str, old: str, new: str) -> bool | None:
 
 
 def _changed_all(session: Session, squash: Commit, plan: Plan, base: str) -> bool:
-    """For a merge of only files that the fork has changed too: the squash did, and still stands."""
+    """For a merge of only files that the fork has changed too: whether the squash changed each."""
     store, withheld = session.store, withheld_test(session.config)
-    own = {change.path: change.old for change in store.diff(squash.parents[0], squash.sha)}
+    own = {change.path for change in store.diff(squash.parents[0], squash.sha)}
     paths = [change.path for change in store.diff(plan.base, base) if not withheld(change.path)]
     is_merge = not any(r.kind != "merge" for r in read_records(store.message(squash.sha))[:1])
-    return is_merge and all(p in own and store.entry(plan.fork, p) != own[p] for p in paths)
+    return is_merge and own.issuperset(paths)
 
 
 def _recorded_upstreams(session: Session, commit: Commit) -> list[str]:
-    if commit.subject.lower().startswith("revert"):
-        return []
     message = session.store.message(commit.sha)
     found = [record.upstream for record in read_records(message)] + _BODY_LINE.findall(message)
     title = _SQUASH_TITLE.match(commit.subject.removeprefix("WIP: "))

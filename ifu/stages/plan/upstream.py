@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from ifu.errors import IfuError, UsageError, did_you_mean
+from ifu.git.names import check_one_meaning
 from ifu.git.remote import Remote
 from ifu.stages.session import Session
 
@@ -35,8 +36,8 @@ def upstream_commit(
                 "No upstream is configured.", "Run `ifu init`, or pass --fork and --upstream."
             )
         tags = [ref.removeprefix("refs/tags/") for ref in repo.refs("refs/tags")]
-        wanted = newest_tag(wanted, tags) or wanted
-        return repo.commit(wanted), wanted
+        tag = newest_tag(wanted, tags)
+        return repo.commit(f"refs/tags/{tag}" if tag else wanted), tag or wanted
     session.progress(f"Fetching {wanted} from upstream")
     if fetched := _fetch_upstream(remote, wanted):
         return fetched
@@ -55,9 +56,13 @@ def _fetch_upstream(remote: Remote, wanted: str) -> tuple[str, str] | None:
     tags = [
         r.removeprefix("refs/tags/") for r in refs if r.startswith("refs/tags/") and "^" not in r
     ]
-    wanted = newest_tag(wanted, tags) or wanted
+    if tag := newest_tag(wanted, tags):
+        wanted, meanings = tag, [f"refs/tags/{tag}"]
+    else:
+        check_one_meaning(wanted, refs, "in upstream's repository")
+        meanings = [wanted, f"refs/heads/{wanted}", f"refs/tags/{wanted}"]
     repo = remote.repo
-    for ref in (wanted, f"refs/heads/{wanted}", f"refs/tags/{wanted}"):
+    for ref in meanings:
         if ref in refs:
             sha = refs.get(f"{ref}^{{}}", refs[ref])
             kept = _kept_ref(wanted)
