@@ -3,18 +3,15 @@
 import os
 import re
 
-TOKEN_VARIABLES = (
-    "GITHUB_TOKEN",
-    "GH_TOKEN",
-    "GH_ENTERPRISE_TOKEN",
-    "GITHUB_ENTERPRISE_TOKEN",
-    "GITEA_TOKEN",
-    "ACTIONS_RUNTIME_TOKEN",
-    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
-)
+from ifu.smoke.worker.credentials import TOKEN_VARIABLES
+
 # Shorter values are placeholders, and would match innocent text.
 _SHORTEST_SECRET = 8
 _URL_CREDENTIALS = re.compile(r"(https?://)[^/\s]+@")
+
+
+def has_token() -> bool:
+    return any(os.environ.get(name, "").strip() for name in TOKEN_VARIABLES)
 
 
 def secrets() -> list[str]:

@@ -39,6 +39,12 @@ class RunnerSettings(Value, frozen=True):
     python: Annotated[Name, doc("Python 3.8 or newer on an ssh or Slurm machine.")] = "python3"
     engine: Annotated[Name, doc("What runs containers: docker or podman.")] = "docker"
     engine_options: Annotated[tuple[str, ...], doc("More arguments for `docker run`.")] = ()
+    isolate: Annotated[
+        bool, doc("Run steps in namespaces. If false, they run only where no token is in reach.")
+    ] = True
+    writable: Annotated[
+        tuple[Name, ...], doc("Folders in which isolated steps may leave files, such as a cache.")
+    ] = ()
     queue_timeout: Annotated[Seconds, doc("Seconds that a job may wait to start.")] = 21600
     retries: Annotated[Retries, doc("More tries after a lost connection or a lost job.")] = 3
 

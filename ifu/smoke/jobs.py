@@ -76,6 +76,8 @@ def make_job(
         device_check=settings.device_check,
         engine=runner.engine,
         engine_options=list(runner.engine_options),
+        isolate=runner.isolate,
+        writable=list(runner.writable),
         steps=steps,
     )
     return Job(commit, runner, spec, settings.submodules)

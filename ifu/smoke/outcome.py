@@ -70,6 +70,10 @@ def _failure(attempt: Try, locate: Locate) -> Outcome:
     if end.status == "timed out":
         reason = f"It timed out after {end.seconds:.0f} s."
         problems = [Problem("other", "timed out"), *problems]
+    elif end.code == 0 and end.text:
+        # What is wrong with its JUnit report. No error in the log explains that away.
+        reason = f"It exited with 0. {redact(end.text)}"
+        problems, trouble = [*(problems if end.tests else ()), Problem("other", end.text)], ""
     else:
         reason = _ending(end.code)
     problems = problems or [Problem("other", last_words(lines) or reason)]
@@ -79,7 +83,7 @@ def _failure(attempt: Try, locate: Locate) -> Outcome:
 
 def _ending(code: int) -> str:
     if code == 0:
-        return "It exited with 0, but its JUnit report has failures or is missing."
+        return "It exited with 0, but its JUnit report has failures."
     with suppress(ValueError):
         return f"It was ended by {signal.Signals(-code).name}."
     return f"It exited with {code}."

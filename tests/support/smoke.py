@@ -1,5 +1,6 @@
 """Run `ifu smoke` on a Fork, in this process or in one that can be interrupted."""
 
+import fcntl
 import json
 import subprocess
 import sys
@@ -52,16 +53,19 @@ class Sleeper:
 
     def __init__(self, folder):
         self._file = folder / "sleeper"
-        self.script = f"set -m; sleep 600 & echo $! >{self._file}; wait"
+        # A lock shows that it lives, since its process id means nothing outside its namespace.
+        self.script = f"exec 9>{self._file}; flock 9; set -m; sleep 600 & echo up >&9; wait"
 
     def started(self):
         return self._file.exists() and self._file.read_text().strip()
 
     def ended(self):
-        try:
-            return " Z " in Path(f"/proc/{self.started()}/stat").read_text()
-        except OSError:
-            return True
+        with open(self._file) as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+        return True
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from ifu.errors import IfuError
 from ifu.smoke.jobs import Job
 from ifu.value import Value
 
-# Writes a job's commit and its submodules into a new folder.
+# Writes a job's commit with its submodules, and what isolation protects, into the job's folder.
 CheckOut = Callable[[Job, Path], None]
 
 

@@ -14,7 +14,7 @@ from ifu.errors import IfuError
 from ifu.smoke.bundle import bundle
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Unreachable
-from ifu.smoke.worker.spec import BUNDLE, SOURCE
+from ifu.smoke.worker.spec import BUNDLE
 from ifu.value import decode
 
 # They follow the configured ones, and ssh takes the first value that it sees.
@@ -59,18 +59,20 @@ class Machine:
         with tempfile.TemporaryDirectory(prefix="ifu-") as copy, tempfile.TemporaryFile() as packed:
             self._fill(job, Path(copy))
             with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
-                for entry in (BUNDLE, SOURCE):
-                    archive.add(Path(copy, entry), entry)
+                for entry in Path(copy).iterdir():
+                    archive.add(entry, entry.name)
             packed.seek(0)
             self.run(f"cd {quoted} && tar -xzmo -f -", packed)
 
     def _fill(self, job: Job, folder: Path) -> None:
         (folder / BUNDLE).write_bytes(bundle(job.spec))
-        self._check_out(job, folder / SOURCE)
+        self._check_out(job, folder)
 
     def remove(self, name: str) -> None:
         folder = shlex.quote(self.folder(name))
-        self.run(f"rm -rf {folder} || {{ chmod -R u+rwx {folder} && rm -rf {folder}; }}")
+        self.run(
+            f"rm -rf {folder} 2>/dev/null || {{ chmod -R u+rwx {folder} && rm -rf {folder}; }}"
+        )
 
     def ask(self, script: str) -> tuple[str, bytes]:
         """The state that the script prints after `ifu-job`, and all that follows that line.

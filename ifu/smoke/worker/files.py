@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
-from xml.etree import ElementTree
 
 from .spec import C_SUFFIXES
 
 _MAX_FILE_BYTES = 8 << 20
 _MOST_MENTIONED = 50
-_MOST_TESTS = 500
 _MENTION = re.compile(r"(?<![\w.+-])([\w.+-]+):\d")
 
 
@@ -42,32 +38,3 @@ def mentioned(paths: list[str], log: str) -> list[str]:
 def text_of(path: Path) -> str:
     with open(path, "rb") as file:
         return file.read(_MAX_FILE_BYTES).decode("utf-8", "replace")
-
-
-def junit_files(source: Path, pattern: str) -> dict[str, int]:
-    paths = glob.glob(os.path.join(glob.escape(str(source)), pattern), recursive=True)
-    return {path: os.stat(path).st_mtime_ns for path in sorted(paths) if os.path.isfile(path)}
-
-
-def is_xml(path: str) -> bool:
-    with suppress(ElementTree.ParseError):
-        ElementTree.parse(path)
-        return True
-    return False
-
-
-def failed_tests(paths: list[str]) -> list[dict[str, str]]:
-    failures = []
-    for path in paths:
-        with suppress(ElementTree.ParseError):
-            failures += [
-                {
-                    "name": ".".join(filter(None, (case.get("classname"), case.get("name")))),
-                    "message": outcome.get("message", "")[:2000],
-                    "text": (outcome.text or "")[-20000:],
-                }
-                for case in ElementTree.parse(path).iter("testcase")
-                for outcome in case
-                if outcome.tag in ("failure", "error")
-            ]
-    return failures[:_MOST_TESTS]

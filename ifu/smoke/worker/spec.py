@@ -7,6 +7,8 @@ from typing import TypedDict
 BUNDLE = "job.pyz"
 SOURCE = "source"
 SCRATCH = "scratch"
+# An `isolation.Protected`, as JSON. It is no part of the job, which any later ifu may collect.
+PROTECTED = "protected.json"
 # All that the worker has to say, one JSON object a line.
 EVENTS = "events.jsonl"
 
@@ -27,7 +29,14 @@ class StepSpec(TypedDict):
     send_written: bool
 
 
-class JobSpec(TypedDict):
+class _Isolation(TypedDict, total=False):
+    """Optional, so that the saved state of a job without them still opens."""
+
+    isolate: bool
+    writable: list[str]
+
+
+class JobSpec(_Isolation):
     arch: str
     device_check: str
     engine: str

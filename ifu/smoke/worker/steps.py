@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
 import time
 from pathlib import Path
 
-from . import files
+from . import files, junit
 from .container import DEVICES, Container
+from .isolation import Exposed, Protected, isolating, require_no_token
 from .process import Stopped, Watch
-from .spec import BUNDLE, SCRATCH, SOURCE, JobSpec, StepSpec
+from .spec import BUNDLE, PROTECTED, SCRATCH, SOURCE, JobSpec, StepSpec
 
 _CHECK_SECONDS = 120
 _BASH = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c"]
@@ -46,6 +48,7 @@ class _Steps:
         self._checked_out = files.stamps(self._source)
         self._containers: dict[str, Container] = {}
         self._skipped: set[str] = set()
+        self._isolation: list[str] = []
 
     def end_containers(self) -> None:
         for container in self._containers.values():
@@ -66,6 +69,10 @@ class _Steps:
     def _obstacle(self, step: StepSpec) -> str:
         if missing := [name for name in step["needs"] if name in self._skipped]:
             return f"It needs {missing[0]}, which was not run."
+        try:
+            self._isolation = [] if step["image"] else self._isolate()
+        except Exposed as refusal:
+            return str(refusal)
         if step["gpu"] and (reason := self._missing_gpu(step)):
             return reason
         if step["requires"]:
@@ -73,6 +80,18 @@ class _Steps:
             if not succeeded:
                 return _last_line(output) or f"This must succeed first: {step['requires']}"
         return ""
+
+    def _isolate(self) -> list[str]:
+        folder, file = self._folder, self._folder / PROTECTED
+        protected = Protected(*json.loads(file.read_text())) if file.exists() else Protected()
+        if not self._job.get("isolate", True):
+            require_no_token(protected, "its runner has `isolate: false`", "Remove that")
+            return []
+        writable = [str(folder / SOURCE), str(folder / SCRATCH)]
+        for path in map(os.path.expanduser, self._job.get("writable", [])):
+            os.makedirs(path, exist_ok=True)
+            writable.append(path)
+        return isolating(protected, folder, writable, dict(os.environ))
 
     def _missing_gpu(self, step: StepSpec) -> str:
         # A target may carry features, as in gfx942:xnack-.
@@ -94,7 +113,7 @@ class _Steps:
         watch, source = self._watch, self._source
         command, env = self._command(step, step["run"])
         before = files.stamps(source) if step["send_written"] else self._checked_out
-        old_reports = files.junit_files(source, step["junit"])
+        old_reports = junit.reports(source, step["junit"])
         watch.send("begin", step=step["name"], text=str(source))
         watch.show(f"== {step['name']}\n")
         log: list[str] = []
@@ -106,18 +125,13 @@ class _Steps:
         began = time.monotonic()
         code = watch.run(command, env, step["timeout"], say)
         seconds = round(time.monotonic() - began, 2)
-        reports = files.junit_files(source, step["junit"]).items()
-        fresh = [path for path, at in reports if old_reports.get(path) != at]
-        tests = files.failed_tests(fresh)
-        if step["junit"] and code == 0 and not any(map(files.is_xml, fresh)):
-            message = f"The step wrote no JUnit report that matches {step['junit']}"
-            tests = [{"name": "junit", "message": message, "text": ""}]
-        status = "timed out" if code is None else "failed" if code or tests else "passed"
+        tests, flaw = junit.judge(source, step["junit"], old_reports) if step["junit"] else ([], "")
+        status = "timed out" if code is None else "failed" if code or tests or flaw else "passed"
         if step["send_written"] or status != "passed":
             written = files.written_since(source, before)
             for path in written if status == "passed" else files.mentioned(written, "".join(log)):
                 watch.send("file", path=path, text=files.text_of(source / path))
-        watch.send("end", status=status, code=code or 0, seconds=seconds, tests=tests)
+        watch.send("end", status=status, code=code or 0, seconds=seconds, tests=tests, text=flaw)
         return status
 
     def _command(self, step: StepSpec, script: str) -> tuple[list[str], dict[str, str]]:
@@ -128,7 +142,7 @@ class _Steps:
             **step["env"],
         }
         if not step["image"]:
-            return [*_BASH, script], env
+            return [*self._isolation, *_BASH, script], env
         return self._container(step["image"], step["timeout"]).wrap([*_BASH, script], env), {}
 
     def _container(self, image: str, seconds: int) -> Container:

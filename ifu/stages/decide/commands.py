@@ -10,21 +10,23 @@ from pathlib import Path
 
 from ifu.config.rules import Formatter, Rule
 from ifu.environment import command_environment, redact
-from ifu.git.store import Store
+from ifu.git.repo import Repo
 from ifu.merge.model import TextConflict
 from ifu.merge.sides import Sides
 from ifu.objects import MAX_FILE_BYTES
+from ifu.smoke.worker.isolation import Exposed, isolating
+from ifu.stages.protection import protected
 from ifu.value import decode
 
 _NOT_FOUND = 127
 
 
 def format_files(
-    formatter: Formatter, files: Sequence[TextConflict], styles: Mapping[str, bytes]
+    repo: Repo, formatter: Formatter, files: Sequence[TextConflict], styles: Mapping[str, bytes]
 ) -> tuple[dict[str, Sides[bytes]], str]:
     """Each file's sides with base and fork formatted in one run, or else what went wrong."""
     with tempfile.TemporaryDirectory(prefix="ifu-format-") as scratch:
-        folder = Path(scratch)
+        folder = Path(scratch).resolve()
         names = []
         for side in ("base", "fork"):
             for path, data in styles.items():
@@ -33,7 +35,7 @@ def format_files(
                 _write(folder / side / file.path, getattr(file.sides, side))
                 names.append(f"{side}/{file.path}")
         run = f'{formatter.run.strip()} "$@"'
-        _, failure = _run(run, folder, formatter.timeout, arguments=names)
+        _, failure = _run(repo, run, folder, formatter.timeout, arguments=names)
         if failure:
             return {}, failure
         formatted = {}
@@ -44,19 +46,20 @@ def format_files(
         return formatted, ""
 
 
-def run_resolver(rule: Rule, file: TextConflict) -> bytes | str:
+def run_resolver(repo: Repo, rule: Rule, file: TextConflict) -> bytes | str:
     """The file that the command writes to $IFU_RESULT, or else what it prints."""
     with tempfile.TemporaryDirectory(prefix="ifu-command-") as scratch:
         name = file.path.rpartition("/")[2]
         places = {
-            side: Path(scratch, side, name) for side in ("base", "fork", "upstream", "result")
+            side: Path(scratch, side, name).resolve()
+            for side in ("base", "fork", "upstream", "result")
         }
         for place, data in zip(places.values(), file.sides, strict=False):
             _write(place, data)
         places["result"].parent.mkdir()
         variables = {f"IFU_{side.upper()}": str(place) for side, place in places.items()}
         output, failure = _run(
-            rule.run, Path(scratch), rule.timeout, variables | {"IFU_PATH": file.path}
+            repo, rule.run, Path(scratch), rule.timeout, variables | {"IFU_PATH": file.path}
         )
         if failure:
             return failure
@@ -65,8 +68,9 @@ def run_resolver(rule: Rule, file: TextConflict) -> bytes | str:
         return output or "The command printed nothing, and did not write $IFU_RESULT."
 
 
-def run_generator(rule: Rule, path: str, store: Store, tree: str) -> bytes | str:
+def run_generator(repo: Repo, rule: Rule, path: str, tree: str) -> bytes | str:
     """The file at `path`, after the command has run in a checkout of `tree`."""
+    store = repo.store
     with tempfile.TemporaryDirectory(
         prefix="ifu-regenerate-", ignore_cleanup_errors=True
     ) as scratch:
@@ -74,12 +78,13 @@ def run_generator(rule: Rule, path: str, store: Store, tree: str) -> bytes | str
         (store.path / "index").unlink(missing_ok=True)
         if store.attempt(f"--work-tree={scratch}", "read-tree", "--reset", "-u", tree).returncode:
             return "The merged tree could not be checked out for the command."
-        _, failure = _run(rule.run, Path(scratch), rule.timeout, {"IFU_PATH": path})
-        return failure or _result(Path(scratch, path))
+        _, failure = _run(repo, rule.run, Path(scratch), rule.timeout, {"IFU_PATH": path})
+        return failure or _result(Path(scratch).resolve() / path)
 
 
 def _result(path: Path) -> bytes | str:
-    if path.is_symlink() or not path.is_file():
+    # A link, in any part of the path, could lead to a file that was hidden from the command.
+    if path.resolve() != path or not path.is_file():
         return "The command left no regular file."
     if path.stat().st_size > MAX_FILE_BYTES:
         return f"The command's result is larger than {MAX_FILE_BYTES >> 20} MiB."
@@ -92,6 +97,7 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def _run(
+    repo: Repo,
     command: str,
     folder: Path,
     timeout: int,
@@ -100,10 +106,24 @@ def _run(
 ) -> tuple[bytes, str]:
     """Its output, and why it failed. Paths go in as arguments and variables, never as script."""
     name = f"`{command.split()[0]}`"
+    env = command_environment() | dict(variables)
+    with tempfile.TemporaryDirectory(prefix="ifu-isolation-", ignore_cleanup_errors=True) as own:
+        try:
+            isolation = isolating(protected(repo), Path(own), [str(folder)], env)
+        except Exposed as refusal:
+            return b"", f"{name} was not run. {refusal}"
+        return _finish(
+            name, [*isolation, "sh", "-c", command, "sh", *arguments], folder, env, timeout
+        )
+
+
+def _finish(
+    name: str, words: list[str], folder: Path, env: dict[str, str], timeout: int
+) -> tuple[bytes, str]:
     with subprocess.Popen(
-        ["sh", "-c", command, "sh", *arguments],
+        words,
         cwd=folder,
-        env=command_environment() | dict(variables),
+        env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

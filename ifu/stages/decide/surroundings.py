@@ -126,7 +126,7 @@ class GitSurroundings:
         }
         self._session.progress(f"Running {formatter.run.split()[0]}")
         results, failure = format_files(
-            formatter, files, {n: d for n, d in styles.items() if d is not None}
+            self._session.repo, formatter, files, {n: d for n, d in styles.items() if d is not None}
         )
         if failure:
             self.notes.append(f"`reformat` was skipped for {', '.join(formatter.paths)}: {failure}")
@@ -138,6 +138,6 @@ class GitSurroundings:
         rule, file = rule_for(self._session.config.rules, path), self._files[path]
         self._session.progress(f"Running the command for {path}")
         if strategy == "command":
-            return run_resolver(rule, file)
+            return run_resolver(self._session.repo, rule, file)
         start = self._store.write_files(self.tree, {path: file.sides.upstream})
-        return run_generator(rule, path, self._store, start)
+        return run_generator(self._session.repo, rule, path, start)

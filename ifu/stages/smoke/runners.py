@@ -1,5 +1,6 @@
 """Give each type of runner what it needs of the repository and the forge."""
 
+import json
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import Runner
 from ifu.smoke.runners.direct import DirectRunner
 from ifu.smoke.runners.slurm import SlurmRunner
+from ifu.smoke.worker.spec import PROTECTED, SOURCE
+from ifu.stages.protection import protected
 from ifu.stages.session import Session
 
 
@@ -40,8 +43,10 @@ class Runners:
         branch = self._plan.target or session.config.fork.branch
         return ActionsRunner(Workflow(api, settings.workflow), fork_remote(session), branch)
 
-    def _check_out(self, job: Job, folder: Path) -> None:
+    def _check_out(self, job: Job, job_folder: Path) -> None:
         session, repo = self._session, self._session.repo
+        (job_folder / PROTECTED).write_text(json.dumps(protected(repo)))
+        folder = job_folder / SOURCE
         check_out(repo, job.commit, folder)
         if job.submodules:
             url = repo.remotes.get(session.config.fork.remote, str(repo.work_tree or repo.git_dir))
