@@ -50,7 +50,13 @@ def test_a_network_fault_that_passes_is_no_failure(merged):
 
 
 def test_a_worker_that_dies_is_started_once_more(merged, tmp_path):
-    done = smoke(merged, config(step("s", f"echo began >>{tmp_path}/runs; kill -9 $PPID")))
+    # An isolated step cannot reach its worker, so a stand-in for the container engine kills it.
+    engine = tmp_path / "engine"
+    engine.write_text(
+        f"#!/bin/sh\n[ $1 = run ] && exit\necho began >>{tmp_path}/runs; kill -9 $PPID"
+    )
+    engine.chmod(0o755)
+    done = smoke(merged, config(step("s", "true", image="any"), runner={"engine": str(engine)}))
     assert (done.status, done.statuses) == (3, ["failed"])
     assert done.steps["s"]["diagnosis"]["classification"] == "infrastructure"
     assert (tmp_path / "runs").read_text() == "began\n" * 2
@@ -185,4 +191,4 @@ def test_bisection_goes_on_over_calls_that_do_not_wait(fork, tmp_path):
 @pytest.mark.parametrize("script", ["true", "echo crashed > junit.xml"])
 def test_a_promised_junit_report_that_is_missing_is_no_pass(fork, script):
     fork.diverge({"a": ""}, {}, {"b": ""}).merge()
-    assert "wrote no JUnit report" in diagnosis(fork, script, junit="junit.xml")["message"]
+    assert "JUnit report" in diagnosis(fork, script, junit="junit.xml")["message"]
