@@ -9,6 +9,7 @@ from ifu.merge.sides import Sides
 from ifu.merge.verify import fault
 from ifu.syntax.check import syntax_error
 from ifu.syntax.excerpt import without_functions
+from ifu.syntax.grammars import GRAMMARS
 from ifu.syntax.search import holds
 from ifu.syntax.words import names_in
 
@@ -69,13 +70,16 @@ class Trial:
             return None
         if len(sound) > 1 and self.is_spent:
             return _TOO_MANY
+        changed = [*sound[:number], text, *sound[number + 1 :]]
         if len(sound) == 1 or (excerpt := self._excerpt(sound, number)) is None:
-            return self.fault([*sound[:number], text, *sound[number + 1 :]])
+            return self.fault(changed)
         before, after = excerpt
         known = before + sound[number] + after
         self._tried += len(known)
         parents = Sides(known, known, known)
-        return fault(self._file.path, parents, before + text + after, self._guards)
+        found = fault(self._file.path, parents, before + text + after, self._guards)
+        # Only the real parents show which errors a side's own macros cause.
+        return self.fault(changed) if found and self._file.language in GRAMMARS else found
 
     def _excerpt(self, sound: Answers, number: int) -> tuple[bytes, bytes] | None:
         key, file = (number, tuple(sound)), self._file

@@ -1,21 +1,26 @@
 """The checks that every result must pass, whoever made it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
+from typing import get_args
 
 from ifu.config.guards import GuardSettings
 from ifu.merge.align import as_hunk
 from ifu.merge.diff3 import merge3
 from ifu.merge.markers import find_blocks, marker_size
 from ifu.merge.model import Hunk
+from ifu.merge.new_errors import new_certain_errors, new_grammar_errors
 from ifu.merge.sides import Sides
-from ifu.syntax.check import Problem, syntax_error
+from ifu.syntax.check import syntax_error
 from ifu.syntax.duplicates import find_duplicates, new_duplicates
-from ifu.syntax.guards import unbalanced_on
+from ifu.syntax.guards import Platform, unbalanced_on
 from ifu.syntax.languages import language_of
+from ifu.syntax.parsers import ParseError
 from ifu.syntax.source import split_lines
 
+_MOST_FAULTS = 20
 _STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
     lambda hunk: hunk.upstream,
     lambda hunk: hunk.fork,
@@ -32,34 +37,45 @@ def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings)
     blocks = find_blocks(result, marker_size([sides.fork, sides.upstream]))
     if broken := next((block for block in blocks if block.hunk is None), None):
         return f"Line {broken.line} is a stray conflict marker."
-    reasons = set()
-    for stand_in in _STAND_INS if blocks else _STAND_INS[:1]:
+    if not blocks:
+        return fault(path, sides, result, guards)
+    always: list[str] | None = None
+    for stand_in in _STAND_INS:
         pieces, at = [], 0
         for block in blocks:
             assert block.hunk is not None
             pieces += [result[at : block.start], stand_in(block.hunk)]
             at = block.end
-        reasons.add(reason := fault(path, sides, b"".join([*pieces, result[at:]]), guards))
-        if reason is None or len(reasons) > 1:
-            return None
-    return reasons.pop()
+        found = _faults(path, sides, b"".join([*pieces, result[at:]]), guards)
+        always = [each for each in islice(found, _MOST_FAULTS) if always is None or each in always]
+        if not always:
+            break
+    return always[0] if always else None
 
 
 def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
     """Like `verify`, for a result that has no markers."""
+    return next(_faults(path, sides, result, guards), None)
+
+
+def _faults(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> Iterator[str]:
     parents = (sides.fork, sides.upstream)
     if result in parents:
-        return None
-    if (error := syntax_error(path, result)) and not any(syntax_error(path, p) for p in parents):
-        return f"It does not parse: {_described(error, result)}."
-    if language_of(path) == "c" and (platform := unbalanced_on(result, parents, guards)):
-        return f"Its braces or parentheses do not balance on {platform}."
+        return
+    for error in new_certain_errors(path, result, parents):
+        yield f"It does not parse: {_described(error, result)}."
+    language = language_of(path, result)
+    if language == "c" and (unbalanced := unbalanced_on(result, parents, guards)):
+        yield f"Its braces or parentheses do not balance on {unbalanced}."
     duplicates = new_duplicates(path, result, parents)
     unavoidable = _repeated_anyway(path, sides) if duplicates else set()
     for duplicate in duplicates:
         if duplicate[:2] not in unavoidable:
-            return f"It repeats the {duplicate.kind} `{duplicate.name}`."
-    return None
+            yield f"It repeats the {duplicate.kind} `{duplicate.name}`."
+    for platform in get_args(Platform):
+        where = f" on {platform.upper()}" if language == "c" else ""
+        for error in new_grammar_errors(path, result, parents, guards, platform):
+            yield f"It does not parse{where}: {_described(error, result)}."
 
 
 @lru_cache(maxsize=4)
@@ -78,8 +94,8 @@ def holds_markers(data: bytes) -> bool:
     return has_run and bool(re.search(rb"(?m)^(?:<{7,}|>{7,})(?: |\r?$)", data))
 
 
-def _described(error: Problem, result: bytes) -> str:
+def _described(error: ParseError, result: bytes) -> str:
     """By the line's text, since its number depends on the answers to other hunks."""
-    line = b"".join(split_lines(result)[error[0] - 1 : error[0]]).strip()[:80]
-    message = re.sub(r" (on|\(detected at) line \d+\)?", "", error[1])
+    line = b"".join(split_lines(result)[error.line - 1 : error.line]).strip()[:80]
+    message = re.sub(r" (on|\(detected at) line \d+\)?", "", error.message)
     return f"{message}, at `{line.decode(errors='replace')}`" if line else message

@@ -1,99 +1,123 @@
-"""Whether a file parses."""
+"""A file's syntax errors, as each platform's tools would meet them."""
 
-import ast
 import re
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from ifu.config.guards import GuardSettings
 from ifu.syntax.branches import find_chains
-from ifu.syntax.languages import Language, language_of
-from ifu.syntax.source import BOM
-from ifu.value import decode
+from ifu.syntax.grammars import GRAMMARS
+from ifu.syntax.guards import Platform, view
+from ifu.syntax.languages import language_of
+from ifu.syntax.newer import as_older
+from ifu.syntax.parsed import Source
+from ifu.syntax.parsers import ParseError
+from ifu.syntax.source import BOM, bracket_steps, code_only, not_code, split_lines
+from ifu.syntax.statements import statements
 
-if TYPE_CHECKING:
-    import yaml
-
-Problem = tuple[int, str]  # a line, counted from 1, and a message
-
-
-def syntax_error(path: str, data: bytes) -> Problem | None:
-    """The first error in Python, YAML, JSON or TOML, or in the directives of C or CMake."""
-    language = language_of(path)
-    if language in ("c", "cmake"):
-        error = find_chains(data, language).error
-        return error and (error[0] + 1, error[1])
-    try:
-        return _PARSERS[language](data) if language in _PARSERS else None
-    except (RecursionError, MemoryError):
-        return 1, "nested too deeply"
+# Each one costs a compilation of the whole file.
+_MOST_PYTHON_ERRORS = 10
+# The grammar knows these only between statements.
+_PLAIN_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?![ \t]*(?:if|el|endif))(?:\\\n|[^\n])*")
+_LONG_MACRO = re.compile(rb"(?m)^[ \t]*#[ \t]*define[ \t]+\w+(\([^)]*\))?((?:[^\n]*\\\n)+[^\n]*)")
+_STRINGIZE_OR_PASTE = re.compile(rb"[ \t]*##[ \t]*|#")
+# The compilers take one in more places than the grammar does.
+_ATTRIBUTE = re.compile(rb"__attribute__ *\(\((?:[^()\n]|\([^()\n]*\))*\)\)")
 
 
-@lru_cache(maxsize=16)
-def parse_python(data: bytes) -> ast.Module | Problem:
-    """The tree is shared between callers, so none may change it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            # Latin-1 reads any bytes, so that a stray one in a comment is no syntax error.
-            return ast.parse(data if _is_utf8(data) else data.decode("latin-1"))
-    except SyntaxError as error:
-        return error.lineno or 1, error.msg
-    except (ValueError, RecursionError, MemoryError) as error:
-        return 1, str(error) or "nested too deeply"
+def syntax_error(path: str, data: bytes) -> ParseError | None:
+    """The first error that is certain: of a language's own parser, or in C or CMake's `if`s."""
+    source = Source.of(path, data)
+    if source.language not in GRAMMARS:
+        return next(iter(source.errors), None)
+    error = find_chains(data, source.language).error
+    return error and ParseError(error[0] + 1, error[1])
 
 
-def _is_utf8(data: bytes) -> bool:
-    return data.isascii() or data.decode(errors="ignore").encode() == data
+def certain_errors(path: str, data: bytes) -> Iterator[ParseError]:
+    """Like `syntax_error`. In Python it allows for later versions, and reads on past an error."""
+    error = syntax_error(path, data)
+    if error and language_of(path) == "python":
+        yield from _python_errors(as_older(data))
+    elif error:
+        yield error
 
 
-def _python(data: bytes) -> Problem | None:
-    parsed = parse_python(data)
-    return None if isinstance(parsed, ast.Module) else parsed
+def _python_errors(data: bytes) -> Iterator[ParseError]:
+    """A statement that has an error gives way to a sound one, and the file is compiled again."""
+    for left in reversed(range(_MOST_PYTHON_ERRORS)):
+        if not (errors := Source.in_language("python", data).errors):
+            return
+        line, message, _ = errors[0]
+        broken = next((each for each in statements(data) if each.start < line <= each.end), None)
+        if not (broken and left) or broken.code in (b"pass", b"if 1:"):
+            yield errors[0]
+            return
+        yield ParseError(line, message, broken.end)
+        lines = split_lines(data)
+        sound = b"if 1:" if broken.code.endswith(b":") else b"pass"
+        stand_in = (
+            lines[broken.start][: broken.indent] + sound + b"\n" * (broken.end - broken.start)
+        )
+        data = b"".join([*lines[: broken.start], stand_in, *lines[broken.end :]])
 
 
-@lru_cache(maxsize=1)
-def parse_yaml(data: bytes) -> "list[yaml.Event] | Problem":
-    """Events only: composing recurses in C, and tags such as `!ENV` need no constructor."""
-    import yaml
-
-    try:
-        return list(yaml.parse(data.decode(errors="replace"), Loader=yaml.CSafeLoader))
-    except yaml.MarkedYAMLError as error:
-        return error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
-    except yaml.YAMLError as error:
-        return 1, str(error).partition("\n")[0]
-
-
-def _yaml(data: bytes) -> Problem | None:
-    parsed = parse_yaml(data)
-    return None if isinstance(parsed, list) else parsed
+def grammar_errors(
+    path: str, data: bytes, guards: GuardSettings, platform: Platform
+) -> tuple[ParseError, ...]:
+    """What tree-sitter cannot read. Macros cause some, so only a new one tells of a fault."""
+    language = language_of(path, data)
+    if language not in GRAMMARS:
+        return ()
+    if language == "c":
+        texts = _code_and_macros(data, guards, platform)
+        return tuple(error for text in texts for error in Source.in_language("c", text).errors)
+    return Source.in_language(language, _with_plain_line_ends(data)).errors
 
 
-def _json(data: bytes) -> Problem | None:
-    import json
+def is_due_to_conditionals(
+    error: ParseError, path: str, data: bytes, guards: GuardSettings, platform: Platform
+) -> bool:
+    """An `#if` may cut a statement in two. The error then goes when one arm of each is taken."""
+    if language_of(path, data) != "c":
+        return False
+    text, _ = _code_and_macros(data, guards, platform)
+    if error not in Source.in_language("c", text).errors:
+        return False
+    lines = split_lines(text)
+    for chain in find_chains(text, "c").chains:
+        first = chain.branches[0]
+        arm = next((each for each in chain.branches if each.head < error.line <= each.end), first)
+        for start, end in ((first.head, arm.start), (arm.end, chain.end)):
+            lines[start:end] = [b"\n"] * (end - start)
+    return not any(
+        each.line <= (error.last_line or 0) and error.line <= (each.last_line or 0)
+        for each in Source.in_language("c", b"".join(lines)).errors
+    )
 
-    try:
-        json.loads(decode(data.removeprefix(BOM)), parse_int=str)
-    except json.JSONDecodeError as error:
-        return error.lineno, error.msg
-    return None
+
+def _with_plain_line_ends(data: bytes) -> bytes:
+    return data.removeprefix(BOM).replace(b"\r\n", b"\n") + b"\n"
 
 
-def _toml(data: bytes) -> Problem | None:
-    import tomllib
-
-    try:
-        tomllib.loads(decode(data.removeprefix(BOM)))
-    except ValueError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        return int(line[1]) if line else data.count(b"\n") or 1, str(error).partition(" (at ")[0]
-    return None
+@lru_cache(maxsize=8)
+def _code_and_macros(data: bytes, guards: GuardSettings, platform: Platform) -> tuple[bytes, bytes]:
+    """C as one platform sees it, and apart from that its long macros. Line numbers stay."""
+    seen = view(_with_plain_line_ends(data), "c", guards, platform)
+    text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
+    code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
+    return code, b"".join(_macros_as_functions(text))
 
 
-_PARSERS: dict[Language | None, Callable[[bytes], Problem | None]] = {
-    "python": _python,
-    "yaml": _yaml,
-    "json": _json,
-    "toml": _toml,
-}
+def _macros_as_functions(text: bytes) -> Iterator[bytes]:
+    """The grammar takes a macro's body for one token, and CUDA code keeps whole launches there."""
+    at = 0
+    for macro in _LONG_MACRO.finditer(text):
+        body = _STRINGIZE_OR_PASTE.sub(b"", macro[2]).replace(b"\\\n", b"\n")
+        if not sum(bracket_steps(code_only(body, "c"))):
+            yield b"\n" * text.count(b"\n", at, macro.start(2)) + b"void macro() {%s;}" % body
+            at = macro.end()
+
+
+def _without_comment(found: re.Match[bytes]) -> bytes:
+    return b" " + b"\\\n" * found[0].count(b"\n") if found[0].startswith(b"/") else found[0]

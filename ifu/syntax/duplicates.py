@@ -7,8 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ifu.syntax.check import parse_python, parse_yaml
+import yaml
+
 from ifu.syntax.languages import language_of
+from ifu.syntax.parsed import parse_python
+from ifu.syntax.parsers import parse_yaml
 from ifu.syntax.source import code_only
 from ifu.value import decode
 
@@ -169,8 +172,6 @@ def _c_items(data: bytes) -> Iterator[_Item]:
 
 
 def _yaml_keys(data: bytes) -> Iterator[_Item]:
-    import yaml
-
     # For each open collection: whether it is a mapping, where it starts, and its nodes so far.
     open_: list[list[int]] = [[False, 0, 0]]
     parsed = parse_yaml(data)

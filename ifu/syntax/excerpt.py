@@ -32,7 +32,8 @@ def without_functions(
     def stub(found: re.Match[bytes]) -> bytes:
         nonlocal last
         function = found[0]
-        if function.count(b'"""') % 2 or function.count(b"'''") % 2 or not may_go(function):
+        is_cut_short = function.count(b'"""') % 2 or function.count(b"'''") % 2
+        if is_cut_short or b"nonlocal" in function or not may_go(function):
             return function
         follows_stub, last = last == (found.start(), found[1]), (found.end(), found[1])
         if found[2] in keep:

@@ -9,6 +9,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
 from ifu.syntax.languages import Language
+from ifu.syntax.parsers import ParseError
 
 # CUDA's grammar extends that of C++, so it reads the whole family.
 GRAMMARS: dict[Language | None, Grammar] = {
@@ -31,7 +32,7 @@ def leaves(tree: Tree) -> Iterator[Node]:
             yield node
 
 
-def error_nodes(tree: Tree) -> Iterator[Node]:
+def errors(tree: Tree) -> Iterator[ParseError]:
     """Text that the parser skipped, and tokens that it had to make up."""
     pending = [tree.root_node] if tree.root_node.has_error else []
     while pending:
@@ -40,4 +41,12 @@ def error_nodes(tree: Tree) -> Iterator[Node]:
         pending += reversed(inner)
         # A made-up token may be hidden, such as a statement's end. Then its parent stands for it.
         if node.is_error or not inner:
-            yield node
+            (first, _), (last, _) = node.start_point, node.end_point
+            yield ParseError(first + 1, _message(node), last + 1)
+
+
+def _message(node: Node) -> str:
+    if node.is_missing:
+        return f"missing {node.type}" if node.is_named else f"missing `{node.type}`"
+    start = b"".join((node.text or b"").split(maxsplit=1)[:1])[:40]
+    return f"unexpected `{start.decode(errors='replace')}`" if node.is_error else "invalid syntax"

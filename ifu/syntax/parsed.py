@@ -1,15 +1,15 @@
 """`Source`: one parsed file. Everything that reads a file's structure starts here."""
 
 import ast
-import warnings
 from collections import OrderedDict
 from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Tree
 
-from ifu.syntax import grammars, lexers
+from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
+from ifu.syntax.parsers import ParseError
 from ifu.syntax.source import BOM, not_code, split_lines
 
 # A tree takes up to a hundred times the memory of its text, so the cache is bounded by size.
@@ -24,11 +24,6 @@ class Span(NamedTuple):
     end: int
 
 
-class ParseError(NamedTuple):
-    line: int  # counted from 1
-    message: str
-
-
 class Source:
     """A file's bytes, and what parsing makes of them. Each part is worked out on first use.
 
@@ -40,7 +35,7 @@ class Source:
 
     @staticmethod
     def of(path: str, data: bytes) -> "Source":
-        return Source.in_language(language_of(path), data)
+        return Source.in_language(language_of(path, data), data)
 
     @staticmethod
     def in_language(language: Language | None, data: bytes) -> "Source":
@@ -59,33 +54,18 @@ class Source:
         has_grammar = self.language in grammars.GRAMMARS
         return grammars.parse(self.data, self.language) if has_grammar else None
 
-    @property
+    @cached_property
     def module(self) -> ast.Module | None:
         """The `ast` of Python, if it parses."""
-        return self._python if isinstance(self._python, ast.Module) else None
-
-    @cached_property
-    def _python(self) -> ast.Module | ParseError | None:
-        if self.language != "python":
-            return None
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                # Latin-1 reads any bytes, so that a stray one in a comment is no syntax error.
-                return ast.parse(self.data if _is_utf8(self.data) else self.data.decode("latin-1"))
-        except SyntaxError as error:
-            return ParseError(error.lineno or 1, error.msg)
-        except (ValueError, RecursionError, MemoryError) as error:
-            return ParseError(1, str(error) or "nested too deeply")
+        return parsers.python_module(self.data) if self.language == "python" else None
 
     @cached_property
     def errors(self) -> tuple[ParseError, ...]:
-        """Macros give sound C some errors too, so compare them with those of another version."""
+        """A grammar finds all, and in sound C some that macros cause. Other parsers stop at one."""
         if self.tree:
-            return tuple(
-                ParseError(node.start_point.row + 1, "invalid syntax")
-                for node in grammars.error_nodes(self.tree)
-            )
-        return (self._python,) if isinstance(self._python, ParseError) else ()
+            return tuple(grammars.errors(self.tree))
+        error = parsers.first_error(self.data, self.language)
+        return (error,) if error else ()
 
     @cached_property
     def comments(self) -> tuple[Span, ...]:
@@ -111,8 +91,8 @@ class Source:
         return tuple(split_lines(text))
 
 
+def parse_python(data: bytes) -> ast.Module | None:
+    return Source.in_language("python", data).module
+
+
 _cache: OrderedDict[tuple[Language | None, bytes], Source] = OrderedDict()
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.isascii() or data.decode(errors="ignore").encode() == data

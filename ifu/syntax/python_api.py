@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
+from ifu.syntax.parsed import parse_python
 from ifu.syntax.statements import statements
 from ifu.syntax.words import words_of
 
@@ -90,7 +90,7 @@ def find_imports(code: bytes) -> Iterator[Import]:
 def parse_call(code: bytes, opening: int) -> ast.Call | None:
     """The arguments whose bracket opens at this offset."""
     tree = parse_python(b"f" + _without_strings(code[opening : closing(code, opening) + 1]))
-    statement = tree.body[0] if isinstance(tree, ast.Module) else None
+    statement = tree.body[0] if tree else None
     call = statement.value if isinstance(statement, ast.Expr) else None
     return call if isinstance(call, ast.Call) else None
 
@@ -199,7 +199,7 @@ class Module:
         """None if a decorator may have changed it. `bound` leaves out a method's `self`."""
         decorators = self.decorators(function)
         tree = parse_python(b"def f" + _without_strings(self.brackets(function)) + b":0")
-        node = tree.body[0] if isinstance(tree, ast.Module) else None
+        node = tree.body[0] if tree else None
         if not isinstance(node, ast.FunctionDef) or not all(
             map(_PLAIN_DECORATORS.search, decorators)
         ):

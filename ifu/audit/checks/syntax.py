@@ -1,72 +1,70 @@
-"""Files that parsed in both parents and no longer do."""
+"""Syntax errors that neither parent has."""
 
-import ast
+import re
 import sys
 from collections.abc import Iterator
+from typing import get_args
 
 from ifu.audit.file import File
 from ifu.audit.focus import focused
 from ifu.audit.model import Hit, Severity
-from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.syntax.check import Problem, parse_python, syntax_error
-from ifu.syntax.guards import unbalanced_on
-from ifu.syntax.newer import as_older
+from ifu.merge.new_errors import new_certain_errors, new_grammar_errors
+from ifu.syntax.check import grammar_errors
+from ifu.syntax.guards import Platform, unbalanced_on
+from ifu.syntax.parsers import ParseError
 
-_FIX = "Compare this place with both parents."
+_TEMPLATE_TAG = re.compile(rb"(?m)^[ \t]*\{%")
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:
+    """At most one finding for a file, since later errors are mostly echoes of the first."""
     if not (file.is_blended and file.language and file.is_settled and file.text):
         return
-    text = focused(file)
-    problem = _problem(file.path, text) if text is file.text else _stray_return(text.data)
-    parents = [parent for parent in (file.fork, file.upstream) if parent] if problem else []
-    if problem and not any(_problem(file.path, parent) for parent in parents):
-        line = min(problem[0], len(text.lines))
-        message = f"The file no longer parses: {problem[1]}."
-        quoted = file.text.quote([line - 1])
-        yield Hit(_severity(problem), file.path, line, "", message, _FIX, quoted)
-    elif not problem and file.language == "c":
-        yield from _brackets(merged, file)
+    # Only a file that parses is cut down.
+    if focused(file) is not file.text:
+        return
+    parents = [parent.data for parent in (file.fork, file.upstream) if parent]
+    if error := next(new_certain_errors(file.path, file.text.data, parents), None):
+        # Python 3.12 allows much in an f-string that 3.11 refuses.
+        is_unsure = sys.version_info < (3, 12) and error.message.startswith("f-string")
+        yield _hit(file, error, "warning" if is_unsure else "error")
+    elif hit := _brackets(merged, file, parents) or _by_grammar(merged, file, parents):
+        yield hit
 
 
-def _problem(path: str, text: Text) -> Problem | None:
-    problem = syntax_error(path, text.data)
-    if text.language != "python":
-        return problem
-    return syntax_error(path, as_older(text.data)) if problem else _stray_return(text.data)
+def _hit(file: File, error: ParseError, severity: Severity, where: str = "") -> Hit:
+    line = min(error.line, len(file.text.lines))
+    message = f"The file no longer parses{where}: {error.message}."
+    fix = "Compare this place with both parents."
+    return Hit(severity, file.path, line, "", message, fix, file.text.quote([line - 1]))
 
 
-def _stray_return(data: bytes) -> Problem | None:
-    """The parser accepts one outside a function. A wrong indent puts it there."""
-    tree = parse_python(data) if b"return" in data else None
-    pending: list[ast.AST] = [tree] if isinstance(tree, ast.Module) else []
-    for node in pending:
-        if isinstance(node, ast.Return):
-            return node.lineno, "'return' outside function"
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-                pending += getattr(node, block, ())
+def _brackets(merged: View, file: File, parents: list[bytes]) -> Hit | None:
+    if file.language != "c":
+        return None
+    platform = unbalanced_on(file.text.data, parents, merged.config.guards)
+    if not platform or (platform == "HIP" and not merged.builds.is_built(file.path)):
+        return None
+    return Hit(
+        "error",
+        file.path,
+        0,
+        "brackets",
+        f"Its braces or parentheses no longer balance on {platform}.",
+        "Compare the edges of its guards and conflicts with both parents.",
+    )
+
+
+def _by_grammar(merged: View, file: File, parents: list[bytes]) -> Hit | None:
+    """A warning if macros already keep the grammar from reading a parent: it may be one more."""
+    path, guards = file.path, merged.config.guards
+    if _TEMPLATE_TAG.search(file.text.data):
+        return None
+    for platform in get_args(Platform):
+        error = next(new_grammar_errors(path, file.text.data, parents, guards, platform), None)
+        if error and (platform == "cuda" or merged.builds.is_built(path)):
+            is_unsure = any(grammar_errors(path, parent, guards, platform) for parent in parents)
+            where = f" on {platform.upper()}" if file.language == "c" else ""
+            return _hit(file, error, "warning" if is_unsure else "error", where)
     return None
-
-
-def _severity(problem: Problem) -> Severity:
-    """Python 3.12 allows much in an f-string that 3.11 refuses."""
-    is_unsure = sys.version_info < (3, 12) and problem[1].startswith("f-string")
-    return "warning" if is_unsure else "error"
-
-
-def _brackets(merged: View, file: File) -> Iterator[Hit]:
-    text = file.text
-    parents = (parent.data for parent in (file.fork, file.upstream))
-    platform = unbalanced_on(text.data, parents, merged.config.guards)
-    if platform and (platform == "CUDA" or merged.builds.is_built(file.path)):
-        yield Hit(
-            "error",
-            file.path,
-            0,
-            "brackets",
-            f"Its braces or parentheses no longer balance on {platform}.",
-            "Compare the edges of its guards and conflicts with both parents.",
-        )

@@ -10,8 +10,8 @@ from ifu.audit.model import Hit
 from ifu.audit.modules import Modules, Place
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.syntax.check import parse_python
 from ifu.syntax.outline import Scope, closing, skeleton
+from ifu.syntax.parsed import parse_python
 from ifu.syntax.words import words_of
 from ifu.value import decode
 
@@ -118,7 +118,7 @@ def _nodes(text: Text, scope: Scope | None, source: bytes = b"") -> list[ast.AST
         part = text.with_data(code)
         code = skeleton(code, part.code, part.module.scopes, lambda a, b: source in code[a:b])
     tree = parse_python(b"if 1:\n" + code if scope and scope.indent else code)
-    return list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
+    return list(ast.walk(tree)) if tree else []
 
 
 def _length(node: ast.expr | list[ast.expr] | None) -> int | None:

@@ -1,6 +1,5 @@
 """Python names that both parents defined or never used."""
 
-import ast
 from collections.abc import Iterator
 
 from ifu.audit.file import File
@@ -8,7 +7,7 @@ from ifu.audit.focus import around, focused
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.syntax.check import parse_python
+from ifu.syntax.parsed import parse_python
 from ifu.value import encode
 
 
@@ -36,7 +35,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
 
 def _undefined(text: Text, path: str) -> dict[str, list[int]]:
     tree = parse_python(text.data)
-    if not isinstance(tree, ast.Module):
+    if tree is None:
         return {}
     from pyflakes import messages
     from pyflakes.checker import Checker
