@@ -1,53 +1,94 @@
 """What people have already settled on IFU branches that have not landed."""
 
+from collections.abc import Collection, Iterator
 from functools import cached_property
+from urllib.parse import unquote
 
 from ifu.git.log import walk
 from ifu.git.repo import Repo
-from ifu.history.records import read_records
-from ifu.history.resolutions import resolutions_in
+from ifu.history.authorship import own_record
+from ifu.history.names import PUBLISHED
+from ifu.history.work import Work
 from ifu.merge.context import Resolution
-from ifu.merge.markers import find_blocks
-from ifu.merge.model import Hunk
 from ifu.merge.plan import Plan
+from ifu.value import decode
 
 MOST_ATTEMPTS = 8
 
+_LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+
 
 class Attempts:
-    def __init__(self, repo: Repo, plan: Plan) -> None:
-        self._repo, self._plan = repo, plan
+    def __init__(self, repo: Repo, plan: Plan, unheeded: Collection[str]) -> None:
+        """Nothing is read from the branches named in `unheeded`, nor from copies of them."""
+        self._repo, self._plan, self._unheeded = repo, plan, unheeded
 
     @cached_property
-    def _merges(self) -> list[tuple[str, str]]:
-        """Each merge of ifu's that left conflicts, and the tip of its branch. Newest first."""
-        plan, store = self._plan, self._repo.store
-        refs = self._repo.refs("refs/heads", "refs/remotes/*/**/*_IFU_*") if plan.target else {}
-        if not (tips := set(refs.values()) - {plan.fork, plan.upstream}):
+    def _refs(self) -> dict[str, str]:
+        return self._repo.refs(_LOCAL, _REMOTE, PUBLISHED) if self._plan.target else {}
+
+    @cached_property
+    def branches(self) -> list[Work]:
+        """Newest first."""
+        plan, store, refs = self._plan, self._repo.store, self._refs.items()
+        known = {plan.fork, plan.upstream}
+        known |= {tip for ref, tip in refs if _branch_of(ref) in self._unheeded}
+        tips = {
+            tip
+            for ref, tip in refs
+            if ref.startswith(_LOCAL) or (ref.startswith(_REMOTE) and "_IFU_" in ref)
+        }
+        if not (tips := tips - known):
             return []
-        options = ("--first-parent", "--date-order")
         newest_tip: dict[str, str] = {}
         found = []
-        for commit in walk(store, *options, *sorted(tips), f"^{plan.fork}", f"^{plan.upstream}"):
+        span = (*sorted(tips), *(f"^{commit}" for commit in sorted(known)))
+        for commit in walk(store, "--first-parent", "--date-order", *span):
             tip = newest_tip.get(commit.sha, commit.sha)
             newest_tip.setdefault(commit.parents[0] if commit.parents else "", tip)
-            if len(commit.parents) == 2 and tip != commit.sha:
-                records = read_records(store.message(commit.sha))
-                if any(record.left and record.target == plan.target for record in records):
-                    found.append((commit.sha, tip))
+            record = len(commit.parents) == 2 and tip != commit.sha and own_record(store, commit)
+            if record and record.target == plan.target and "update" not in record.options:
+                found.append(Work(store, commit.sha, tip))
         return found[:MOST_ATTEMPTS]
 
+    @cached_property
+    def _published(self) -> set[str]:
+        """The merges that have been on a remote, as far as this clone can tell."""
+        # A branch keeps this setting after the remote's copy is deleted and pruned.
+        settings = self._repo.attempt(
+            "config", "--name-only", "--get-regexp", r"^branch\..*\.merge$"
+        )
+        tracking = {
+            _LOCAL + key.removeprefix("branch.").removesuffix(".merge")
+            for key in decode(settings.stdout).split("\n")
+        }
+        return {
+            work.merge
+            for work in self.branches
+            for ref in self._repo.refs(f"--contains={work.merge}")
+            if ref in tracking or ref.startswith((_REMOTE, PUBLISHED))
+        }
+
     def of(self, path: str) -> list[Resolution]:
-        found: list[Resolution] = []
-        for merge, tip in self._merges:
-            marked, result = (self._repo.store.file(commit, path) for commit in (merge, tip))
-            if not marked or result in (None, marked):
-                continue
-            segments: list[bytes | Hunk] = []
-            at = 0
-            for block in find_blocks(marked):
-                if block.hunk:
-                    segments += [marked[at : block.start], block.hunk]
-                    at = block.end
-            found += resolutions_in(tip, (*segments, marked[at:]), result or b"")
-        return found
+        branches = [work for work in self.branches if work.touches(path)]
+        return [answer for work in branches for answer in self._judged(work, branches, path)]
+
+    def _judged(self, work: Work, branches: list[Work], path: str) -> Iterator[Resolution]:
+        for answer in work.answers(path):
+            rivals = (other for other in branches if other is not work)
+            if rival := next((other for other in rivals if _differs(other, path, answer)), None):
+                answer = answer._replace(doubt=f"{rival.tip[:9]} has another answer.")
+            yield answer._replace(may_be_rejected=work.merge in self._published)
+
+
+def _differs(work: Work, path: str, answer: Resolution) -> bool:
+    """People may have corrected the answer on a branch that ifu had carried it to."""
+    answers, strays = work.at_tip(path, answer.items)
+    is_rewritten = any(stray.start <= answer.place < stray.end for stray in strays)
+    return is_rewritten or answers.get(answer.place, answer.text) != answer.text
+
+
+def _branch_of(ref: str) -> str:
+    if ref.startswith(PUBLISHED):
+        return unquote(ref.removeprefix(PUBLISHED))
+    return ref.split("/", 3 if ref.startswith(_REMOTE) else 2)[-1]

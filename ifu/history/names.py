@@ -3,6 +3,9 @@
 import re
 from datetime import date
 
+# Under it, a ref for each branch that ifu has seen on the fork's remote.
+PUBLISHED = "refs/ifu/published/"
+
 
 def name_for(target: str, day: date) -> str:
     return f"{target}_IFU_{day:%Y%m%d}"

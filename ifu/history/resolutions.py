@@ -1,19 +1,22 @@
 """How people settled conflicts before: read from the commits themselves, so nothing is trained."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from ifu.git.store import Store
+from ifu.history.records import read_records
 from ifu.history.versions import Versions
-from ifu.merge.align import answers_in
+from ifu.history.work import Work
+from ifu.merge.align import Item, answers_in, as_hunk, is_clean, items_of
+from ifu.merge.answered import marked_items, read_answers
 from ifu.merge.context import Resolution
 from ifu.merge.diff3 import merge3
-from ifu.merge.model import Segments
+from ifu.merge.plan import Plan
 from ifu.merge.sides import Sides
 from ifu.merge.verify import holds_markers
-from ifu.objects import MAX_FILE_BYTES, Entry
+from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 
 MOST_MERGES = 30
 MOST_PER_PATH = 4
@@ -25,8 +28,9 @@ class PastMerge(NamedTuple):
 
 
 class PastResolutions:
-    def __init__(self, store: Store, versions: Versions, paths: Sequence[str]) -> None:
+    def __init__(self, store: Store, plan: Plan, versions: Versions, paths: Sequence[str]) -> None:
         self._store, self._versions, self._paths = store, versions, paths
+        self._plan, self._edited_too = plan, cache(self._find_edit)
 
     @cached_property
     def _merges(self) -> list[PastMerge]:
@@ -68,25 +72,82 @@ class PastResolutions:
 
     def of(self, path: str) -> list[Resolution]:
         found: list[Resolution] = []
-        for commit, entries in self._three_way.get(path, ()):
-            *sides, result = (self._store.read(e.oid) if e and e.is_file else b"" for e in entries)
-            texts = [text for text in sides if text is not None and len(text) <= MAX_FILE_BYTES]
-            if result and len(texts) == 3:
-                if holds_markers(result):
-                    result = self._mended(path, commit) or result
-                found += resolutions_in(commit, merge3(Sides(*texts)), result)
+        for merge, entries in self._three_way.get(path, ()):
+            items, result = self._hunks(merge, entries), self._finished(path, merge)[1]
+            if result and not is_clean(items):
+                answers = answers_in(items, result)
+                found += (
+                    Resolution(merge, *pair) for pair in answers if not holds_markers(pair[1])
+                )
         return found
 
-    def _mended(self, path: str, merge: str) -> bytes | None:
-        """The first version without markers after a merge that was committed with them."""
+    def _hunks(self, merge: str, entries: Sequence[Entry | None]) -> list[Item]:
+        """The file as it was put before people. They never saw what ifu settled."""
+        *sides, result = (self._store.read(e.oid) if e and e.is_file else b"" for e in entries)
+        if self._is_ifus(merge):
+            return marked_items(result or b"")
+        texts = [text for text in sides if text is not None and len(text) <= MAX_FILE_BYTES]
+        return items_of(merge3(Sides(*texts))) if len(texts) == 3 else []
+
+    def _is_ifus(self, merge: str) -> bool:
+        return bool(read_records(self._store.message(merge)))
+
+    def _finished(self, path: str, merge: str) -> tuple[str, bytes]:
+        """The first version without markers, from the merge on, and its commit."""
+        merged = self._store.file(merge, path) or b""
+        for commit in self._since(merge, path) if holds_markers(merged) else ():
+            data = self._store.file(commit.sha, path)
+            if data and not holds_markers(data):
+                # If that commit found no markers, an update had removed them.
+                if holds_markers(self._store.file(commit.parents[0], path) or b""):
+                    return commit.sha, data
+                break
+        return merge, merged
+
+    def _since(self, merge: str, path: str) -> list[Commit]:
+        """The fork's later commits that changed the path, merges aside. Oldest first."""
         later = takewhile(lambda commit: commit.sha != merge, self._versions.fork_commits)
-        entries = [c.new for commit in later for c in commit.changes if c.path == path and c.new]
-        versions = (self._store.read(entry.oid) for entry in reversed(entries))
-        return next((data for data in versions if data and not holds_markers(data)), None)
+        return [c for c in later if c.parents and any(e.path == path for e in c.changes)][::-1]
 
+    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
+        merge = estimate.commit
+        finished, result = self._finished(path, merge)
+        if self._is_ifus(merge):
+            answers = list(Work(self._store, merge, finished).answers(path))
+        else:
+            items = self._hunks(merge, dict(self._three_way[path])[merge])
+            texts = read_answers(items, marked_items(result)).answers.items()
+            answers = [Resolution(merge, as_hunk([items[at]]), t, items, at) for at, t in texts]
+        answers = [a for a in answers if (a.hunk, a.text) == (estimate.hunk, estimate.text)]
+        if answers and not self._is_ifus(merge) and (other := self._edited_too(merge, finished)):
+            answers = [answer.in_part(finished, other) for answer in answers]
+        if answers and self._plan.chosen_base and self._is_undone(merge):
+            doubt = "That merge has been undone."
+            return [answer._replace(doubt=doubt, is_partial=True) for answer in answers]
+        return [each for each in answers if not self._was_changed(path, finished, each)]
 
-def resolutions_in(commit: str, segments: Segments, result: bytes) -> Iterator[Resolution]:
-    if any(not isinstance(part, bytes) for part in segments):
-        for hunk, text in answers_in(segments, result):
-            if not holds_markers(text):
-                yield Resolution(commit, hunk, text)
+    def _is_undone(self, merge: str) -> bool:
+        return not self._store.is_ancestor(dict(self._merges)[merge].upstream, self._plan.base)
+
+    def _was_changed(self, path: str, finished: str, answer: Resolution) -> bool:
+        """Whether a later commit of the fork's took the answer out. Another merge may."""
+
+        def has_it(commit: str) -> bool:
+            later = marked_items(self._store.file(commit, path) or b"")
+            return read_answers(answer.items, later).answers.get(answer.place) == answer.text
+
+        return any(has_it(c.parents[0]) and not has_it(c.sha) for c in self._since(finished, path))
+
+    def _find_edit(self, merge: str, finished: str) -> str:
+        """A path in which a merge by hand has an edit that is no conflict's answer."""
+        store, sides = self._store, dict(self._merges)[merge]
+        changes = (*store.diff(sides.fork, finished), *store.diff(sides.upstream, finished))
+        for path in sorted({change.path for change in changes}):
+            entries = [store.entry(commit, path) for commit in (*sides, finished)]
+            base, fork, upstream, result = entries
+            if (base, result) in ((fork, upstream), (upstream, fork)):
+                continue
+            later = marked_items(store.file(finished, path) or b"")
+            if read_answers(self._hunks(merge, entries), later).strays:
+                return path
+        return ""

@@ -34,26 +34,27 @@ def as_hunk(items: Sequence[Item]) -> Hunk:
     return Sides(*(b"".join(parts) for parts in zip(*arms, strict=True)))
 
 
-def stretches(items: list[Item], versions: Sequence[list[bytes]]) -> Iterator[Stretch]:
+def stretches(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> Iterator[Stretch]:
     """Each place where a version differs from the clean text, between lines that occur once.
 
     A blank line or a lone brace could be matched with the wrong one, so it never separates two.
     """
     ends = (len(items), *map(len, versions))
     before = (-1,) * len(ends)
-    for after in [*_anchors(items, versions), ends]:
+    for after in [*anchors(items, versions), ends]:
         # Each place rises by at least one, and most by no more.
         if sum(after) - sum(before) > len(ends):
             yield from _trimmed(items, versions, [at + 1 for at in before], list(after))
         before = after
 
 
-def _anchors(items: list[Item], versions: Sequence[list[bytes]]) -> list[tuple[int, ...]]:
+def anchors(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> list[tuple[int, ...]]:
+    """The places of each clean line that occurs once in `items` and once in every version."""
     in_hunks = (
         line for i in items if not isinstance(i, bytes) for line in split_lines(b"".join(i))
     )
     counts = Counter(items) + Counter(in_hunks)
-    anchors: list[tuple[int, ...]] = [
+    rows: list[tuple[int, ...]] = [
         (at,)
         for at, item in enumerate(items)
         if isinstance(item, bytes) and counts[item] == 1 and len(item.strip()) > 2
@@ -61,13 +62,13 @@ def _anchors(items: list[Item], versions: Sequence[list[bytes]]) -> list[tuple[i
     for lines in versions:
         counts = Counter(lines)
         place: dict[Item, int] = {line: at for at, line in enumerate(lines) if counts[line] == 1}
-        anchors = [(*row, place[items[row[0]]]) for row in anchors if items[row[0]] in place]
-        anchors = [anchors[at] for at in longest_rising([row[-1] for row in anchors])]
-    return anchors
+        rows = [(*row, place[items[row[0]]]) for row in rows if items[row[0]] in place]
+        rows = [rows[at] for at in longest_rising([row[-1] for row in rows])]
+    return rows
 
 
 def _trimmed(
-    items: list[Item], versions: Sequence[list[bytes]], starts: list[int], ends: list[int]
+    items: Sequence[Item], versions: Sequence[Sequence[Item]], starts: list[int], ends: list[int]
 ) -> Iterator[Stretch]:
     texts: list[Sequence[Item]] = [items, *versions]
     own, *others = (text[start:end] for text, start, end in zip(texts, starts, ends, strict=True))
@@ -83,9 +84,9 @@ def _equal_run(one: Sequence[Item], other: Sequence[Item]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
-def answers_in(segments: Segments, finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
-    """Each hunk, and what `finished` has there. Edits to the lines around it widen it."""
-    items, lines = items_of(segments), split_lines(finished)
+def answers_in(items: list[Item], finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
+    """Each hunk, and what `finished` seems to have there. Edits to the lines around it widen it."""
+    lines = split_lines(finished)
     changes = edits(items, lines)
     for number, edit in enumerate(changes):
         if is_clean(items[edit.start : edit.end]):

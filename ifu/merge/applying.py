@@ -19,6 +19,8 @@ from ifu.merge.sides import Sides
 from ifu.merge.verify import verify
 from ifu.syntax.excerpt import edited_parts
 
+_NOT_ACCEPTED = "It could lose work, so --accept-proposals leaves it to a person."
+
 
 def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) -> Decisions:
     def in_file(file: DecidedFile) -> DecidedFile:
@@ -33,6 +35,8 @@ def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) 
 def accepted(decision: Decision) -> Decision:
     if decision.state == "applied" or decision.strategy == "manual":
         return decision
+    if decision.candidates[0].must_ask:
+        return replace(decision, reason=f"{decision.reason} {_NOT_ACCEPTED}")
     reason = (
         f"Accepted by --accept-proposals; nobody has checked it. {decision.candidates[0].reason}"
     )
@@ -78,12 +82,20 @@ class Patching:
 
     def _fault(self, patches: tuple[Patch, ...]) -> str | None:
         patched = apply_patches(patches, self._read)
-        if patched is None:
-            return "The fork's edit has no single place in the code that upstream moved."
+        if patched is None or not all(map(self._has_place, patches)):
+            return "Its edit away from the conflict has no single place."
         for path, text in patched.items():
             if fault := self._verify(path, text):
-                return f"With the fork's edit, {path} fails verification. {fault}"
+                return f"With its edit there, {path} fails verification. {fault}"
         return None
+
+    def _has_place(self, patch: Patch) -> bool:
+        """Not inside another conflict, and not where its lines have been added already."""
+        if patch.old in patch.new and patch.new in (self._read(patch.path) or b""):
+            return False
+        if patch.path not in self._conflicted:
+            return True
+        return any(isinstance(p, bytes) and patch.old in p for p in self._conflicted[patch.path][1])
 
     def _verify(self, path: str, text: bytes) -> str | None:
         if path in self._conflicted:

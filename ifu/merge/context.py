@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from ifu.config.rules import Rule
 from ifu.config.settings import Config
-from ifu.merge.align import as_hunk
+from ifu.merge.align import Item, as_hunk
 from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
 from ifu.merge.markers import line_end
@@ -39,6 +39,7 @@ class Offer(Value, frozen=True):
     patches: tuple[Patch, ...] = ()
     entries: dict[str, Entry | None] | None = None
     points: int = 0  # for evidence that only the strategy has; see `rank`
+    must_ask: bool = False  # not even --accept-proposals takes it
 
 
 # Offers, best first, or the reason for declining.
@@ -56,6 +57,16 @@ class Resolution(NamedTuple):
     commit: str
     hunk: Hunk
     text: bytes
+    items: Sequence[Item] = ()  # the file before the answer
+    place: int = 0  # of the hunk, among those
+    patches: tuple[Patch, ...] = ()  # the answer's edits away from the hunk
+    doubt: str = ""
+    is_partial: bool = False  # it may need edits that `patches` lacks
+    may_be_rejected: bool = False  # only the forge knows whether its pull request was closed
+
+    def in_part(self, commit: str, path: str) -> "Resolution":
+        doubt = f"It may need what {commit[:9]} changed in {path}."
+        return self._replace(doubt=doubt, is_partial=True)
 
     @property
     def outcome(self) -> str:
@@ -85,7 +96,10 @@ class Surroundings(Protocol):
         """By the submodule's own history; None if this clone lacks it."""
 
     def resolutions(self, path: str) -> list[Resolution]:
-        """From the fork's earlier merges, newest first."""
+        """From the fork's earlier merges, newest first. A quick estimate: see `confirmed`."""
+
+    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
+        """The answers that a person certainly gave to that hunk in that merge."""
 
     def habits(self, path: str) -> Habits: ...
 

@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from ifu.merge.context import TITLE, Offer
-from ifu.merge.diff import added_lines
+from ifu.merge.diff import added_lines, squeezed
 from ifu.merge.model import Dropped
 from ifu.merge.sides import SIDE_NAMES, Sides
 from ifu.objects import is_binary
@@ -43,6 +43,12 @@ def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
         if lost:
             found.append(Dropped(side, tuple(lost)))
     return tuple(found)
+
+
+def loses_edit_to_deletion(sides: Sides[bytes], dropped: tuple[Dropped, ...]) -> bool:
+    """Whether lines of the fork's go where upstream only deleted, so nothing takes their place."""
+    base, upstream = (Counter(squeezed(split_lines(text))) for text in (sides.base, sides.upstream))
+    return upstream < base and any(each.side == "fork" for each in dropped)
 
 
 def _counts(text: bytes) -> Counter[bytes]:

@@ -72,6 +72,7 @@ class Candidate(Value, frozen=True):
     entries: dict[str, Entry | None] | None = None  # settles a PathConflict
     patches: tuple[Patch, ...] = ()
     dropped: tuple[Dropped, ...] = ()
+    must_ask: bool = False  # not even --accept-proposals takes it
 
 
 class Declined(Value, frozen=True):

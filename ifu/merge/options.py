@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifu.config.rules import Rule
 from ifu.merge.context import Answer, Offer
-from ifu.merge.loss import dropped_lines
+from ifu.merge.loss import dropped_lines, loses_edit_to_deletion
 from ifu.merge.model import Candidate, Decision, Declined, State
 from ifu.merge.sides import Sides
 
@@ -87,4 +87,5 @@ def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidat
     kept = b"".join([offer.text, b"\n", *(patch.new for patch in offer.patches)])
     dropped = () if offer.lossless else dropped_lines(sides, kept)
     text = offer.text if offer.entries is None else b""
-    return Candidate(option.strategy, reason, text, offer.entries, offer.patches, dropped)
+    must_ask = offer.must_ask or loses_edit_to_deletion(sides, dropped)
+    return Candidate(option.strategy, reason, text, offer.entries, offer.patches, dropped, must_ask)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.merge.context import Whole
-from ifu.merge.model import Decision
+from ifu.merge.model import Candidate, Decision
 from ifu.merge.options import SIDE_TAKERS, Inquiry, Option, candidate
 from ifu.merge.sides import SIDE_NAMES
 from ifu.merge.strategies.newest_pin import backwards
@@ -19,7 +19,7 @@ def settle_path(whole: Whole) -> Decision:
     for option in () if sure else inquiry.everything():
         if all(_effect(option) != _effect(other) for other in options):
             options.append(option)
-    candidates = [candidate(option, whole.contents, _warning(whole, option)) for option in options]
+    candidates = [_candidate(whole, option) for option in options]
     # Nothing in a pin, a binary or a link speaks for one side.
     rule_picks_a_side = len(set(SIDE_TAKERS) & set(whole.setting.rule.propose)) == 1
     backed = bool(options) and (options[0].strategy not in SIDE_TAKERS or rule_picks_a_side)
@@ -27,6 +27,13 @@ def settle_path(whole: Whole) -> Decision:
         candidates, "applied" if sure else "proposed", is_usable=backed or bool(sure)
     )
     return replace(decision, reason=whole.conflict.cause) if decision.state == "open" else decision
+
+
+def _candidate(whole: Whole, option: Option) -> Candidate:
+    found, offer = candidate(option, whole.contents, _warning(whole, option)), option.offer
+    # A binary, a mode or a new name is an edit too, though no line shows it.
+    deletes = whole.deleter == "upstream" and offer.entries == whole.conflict.as_upstream
+    return replace(found, must_ask=True) if deletes and not offer.patches else found
 
 
 def _effect(option: Option) -> object:

@@ -34,6 +34,8 @@ class Session(Value, frozen=True):
     runners_up: bool = True
     # Off where nobody will see which upstream commit is behind a finding.
     blames: bool = True
+    # IFU branches from which `remembered` takes nothing.
+    unheeded: frozenset[str] = frozenset()
 
     @property
     def store(self) -> "Store":

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ifu.merge.context import Answer, File, Offer, Setting, Site, Whole
-from ifu.merge.diff import Edit, edits, matching_blocks, squeezed
+from ifu.merge.diff import Edit, edits, matching_blocks
 from ifu.merge.diff3 import merge3
 from ifu.merge.drafts import UNSETTLED, draft_of
 from ifu.merge.model import Patch
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.syntax.languages import language_of
 from ifu.syntax.search import holds, occurrences
 from ifu.syntax.source import split_lines
 from ifu.syntax.words import lines_in
@@ -58,7 +59,7 @@ def _telling(lines: list[bytes]) -> set[bytes]:
 def _follow(
     path: str, base: list[bytes], fork: list[bytes], setting: Setting, within: bool
 ) -> Offer | str:
-    pieces = list(_pieces(base, fork))
+    pieces = list(_pieces(base, fork, language_of(path) != "c"))
     probes = sorted({line for piece in pieces for line in _telling(piece.base)})
     files = setting.outside.destinations(path, probes) if probes else {}
     files = {name: data for name, data in files.items() if within or name != path}
@@ -79,7 +80,7 @@ def _follow(
     return Offer(b"", reason, max(doubts), lossless=not any(doubts), patches=changing)
 
 
-def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
+def _pieces(base: list[bytes], fork: list[bytes], is_indented: bool) -> Iterator[_Piece]:
     """Edits that are close together, such as the two ends of a short guard, stay in one piece."""
     groups: list[Edit] = []
     for edit in edits(base, fork):
@@ -88,10 +89,14 @@ def _pieces(base: list[bytes], fork: list[bytes]) -> Iterator[_Piece]:
         groups.append(edit)
     for start, end, new_start, new_end in groups:
         before, after = base[max(0, start - _CONTEXT) : start], base[end : end + _CONTEXT]
-        if squeezed(base[start:end]) != squeezed(fork[new_start:new_end]):
-            yield _Piece(
-                *([*before, *mid, *after] for mid in (base[start:end], fork[new_start:new_end]))
-            )
+        old, new = base[start:end], fork[new_start:new_end]
+        if _bare(old, is_indented) != _bare(new, is_indented):
+            yield _Piece([*before, *old, *after], [*before, *new, *after])
+
+
+def _bare(lines: list[bytes], is_indented: bool) -> list[bytes]:
+    """Without the spacing at the ends of lines that means nothing. Within one, it may be text."""
+    return [line.rstrip() if is_indented else line.strip() for line in lines if line.strip()]
 
 
 def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:

@@ -1,39 +1,73 @@
 """Settle a hunk the way people settled it before."""
 
+from collections.abc import Iterator
+from itertools import chain
+
+from ifu.merge.align import items_of
+from ifu.merge.answered import Counterparts
 from ifu.merge.context import Answer, Offer, Resolution, Site
 from ifu.merge.diff3 import clean_text, merge3
 from ifu.merge.sides import Sides
 
 _PEOPLES_OWN = 20  # points: an answer that people gave outranks any guess
+# Last, so that the other candidates have the same numbers in every clone.
+_PERHAPS_REJECTED = -1000
 
 
 def on_hunk(site: Site) -> Answer:
     outside, path = site.file.setting.outside, site.file.path
-    earlier = [*outside.attempted(path), *outside.resolutions(path)]
-    exact = [each for each in earlier if each.hunk == site.hunk]
-    if exact:
-        # A short hunk can occur twice in a file, and be settled in two ways.
-        answers = {each.text for each in exact if each.commit == exact[0].commit}
-        doubt = "It was settled in more than one way." if len(answers) > 1 else ""
-        reason = f"The same conflict was settled this way in {exact[0].commit[:9]}."
-        return [Offer(exact[0].text, reason, doubt, points=_PEOPLES_OWN)]
-    offers = (_brought_up_to_date(site, each) for each in earlier)
+    attempted, landed = outside.attempted(path), outside.resolutions(path)
+
+    def earlier(is_exact: bool) -> Iterator[Resolution]:
+        def fits(each: Resolution) -> bool:
+            return each.hunk == site.hunk if is_exact else bool(_brought_up_to_date(site, each))
+
+        yield from filter(fits, attempted)
+        for each in filter(fits, landed):
+            yield from outside.confirmed(path, each)
+
+    # The newest answer decides: a doubt about it is not lifted by an older one.
+    offers = chain(
+        (_repeated(site, each) for each in earlier(is_exact=True)),
+        (_brought_up_to_date(site, each) for each in earlier(is_exact=False)),
+    )
     return next(([offer] for offer in offers if offer), "No earlier merge had this conflict.")
+
+
+def _repeated(site: Site, earlier: Resolution) -> Offer | None:
+    """None if that was the answer to a twin of this hunk."""
+    segments = site.file.segments
+    places = len(items_of(segments[: site.index])), earlier.place
+    counterparts = Counterparts(items_of(segments), earlier.items)
+    if not counterparts.may_be_same(*places):
+        return None
+    doubt = "" if counterparts.is_same(*places) else "It may have been at another place."
+    reason = f"The same conflict was settled this way in {earlier.commit[:9]}."
+    return _offer(earlier, earlier.text, reason, doubt)
 
 
 def _brought_up_to_date(site: Site, earlier: Resolution) -> Offer | None:
     old, now, commit = earlier.hunk, site.hunk, earlier.commit[:9]
-    if old.fork != now.fork or len(now.fork.split()) + len(now.base.split()) < 4:
+    if old == now or old.fork != now.fork or len(now.fork.split()) + len(now.base.split()) < 4:
         return None
     if old.base == now.base and old.base.strip():
         text = clean_text(merge3(Sides(old.upstream, earlier.text, now.upstream)))
         reason = f"As settled in {commit}, plus what upstream has changed since."
-        return (
-            None
-            if text is None
-            else Offer(text, reason, "Upstream has changed it since.", points=_PEOPLES_OWN)
-        )
+        doubt = "Upstream has changed it since."
+        return None if text is None else _offer(earlier, text, reason, doubt)
     if earlier.text == now.fork and old.upstream == now.base:
         reason = f"The fork kept these lines against upstream's change in {commit}."
-        return Offer(now.fork, reason, "Upstream has changed them again.")
+        return _offer(earlier, now.fork, reason, "Upstream has changed them again.", points=0)
     return None
+
+
+def _offer(
+    earlier: Resolution, text: bytes, reason: str, doubt: str, points: int = _PEOPLES_OWN
+) -> Offer:
+    doubts = [doubt, earlier.doubt]
+    if earlier.may_be_rejected:
+        doubts.append("That branch was pushed, and its pull request may have been closed.")
+        points = _PERHAPS_REJECTED
+    must_ask = earlier.is_partial or earlier.may_be_rejected
+    doubt = " ".join(filter(None, doubts))
+    return Offer(text, reason, doubt, patches=earlier.patches, points=points, must_ask=must_ask)

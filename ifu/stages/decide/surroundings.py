@@ -36,10 +36,11 @@ class GitSurroundings:
         self._files = {file.path: file for file in texts}
         self._versions = Versions(self._store, plan, [*self._files, *(each.path for each in paths)])
         self._submodules = [each.path for each in paths if each.kind == "submodule"]
-        self._past = PastResolutions(self._store, self._versions, list(self._files))
-        self._attempts = Attempts(session.repo, plan)
+        self._past = PastResolutions(self._store, plan, self._versions, list(self._files))
+        self._attempts = Attempts(session.repo, plan, session.unheeded)
         self._moves = Moves(self._store, plan, withheld_test(session.config))
-        self._attempted = cache(self._attempts.of)
+        self._attempted = cache(self._read_attempts)
+        self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}
         self._clean_parts = cache(self._join_clean_parts)
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
         self.notes: list[str] = []
@@ -76,6 +77,20 @@ class GitSurroundings:
 
     def attempted(self, path: str) -> list[Resolution]:
         return self._attempted(path)
+
+    def _read_attempts(self, path: str) -> list[Resolution]:
+        return list(map(self._within_reach, self._attempts.of(path)))
+
+    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
+        return list(map(self._within_reach, self._past.confirmed(path, estimate)))
+
+    def _within_reach(self, answer: Resolution) -> Resolution:
+        """A patch would not last in a withheld file, or in one that may yet be deleted."""
+        is_withheld = withheld_test(self._session.config)
+        for patch in answer.patches:
+            if patch.path in self._wholes or is_withheld(patch.path):
+                return answer._replace(patches=()).in_part(answer.commit, patch.path)
+        return answer
 
     def habits(self, path: str) -> Habits:
         earlier = self.resolutions(path)

@@ -42,6 +42,8 @@ def redo_merges(session: Session, branch: Branch) -> Ledger:
     withheld: dict[str, Withheld] = {}
     notes: list[str] = []
     whole = branch.merges[0].plan
+    # The merges did not know the answers that came after them.
+    session = replace(session, unheeded=session.unheeded | {branch.name})
     for step in branch.merges:
         record = step.record
         accept = record is not None and "accept-proposals" in record.options

@@ -22,6 +22,10 @@ def combine_update(
     store = session.store
     tip, incoming = (plan.upstream, plan.fork) if catch_up else (plan.fork, plan.upstream)
     changed = {change.path for change in store.diff(plan.base, incoming)}
+    if any(change.path in changed and not change.new for change in store.diff(plan.base, tip)):
+        # The branch may know a changed file by the other side's name for it.
+        renames = store.diff(plan.base, tip, renames=True)
+        changed |= {change.path for change in renames if change.old_path in changed}
     versions = {
         path: projections(store.file(tip, path) or b"", blocks)
         for path, blocks in blocks_in(store, whole, tip).items()

@@ -6,6 +6,7 @@ from ifu.errors import UsageError
 from ifu.git.log import walk
 from ifu.git.worktree import advance
 from ifu.history.authorship import is_automatic
+from ifu.history.names import PUBLISHED
 from ifu.objects import Commit
 from ifu.stages.branch import recorded_branch
 from ifu.stages.plan.plan import fetch_branch
@@ -18,7 +19,7 @@ class Copies:
     def __init__(self, session: Session, name: str, target_tip: str) -> None:
         self._session, self.name, self._target_tip = session, name, target_tip
         repo, self._remote_name = session.repo, session.config.fork.remote
-        self._mark = f"refs/ifu/published/{quote(encode(name), safe='')}"
+        self._mark = f"{PUBLISHED}{quote(encode(name), safe='')}"
         # What the remote once had. A person may have taken commits off it on purpose.
         marks = repo.refs(self._mark, f"refs/remotes/{self._remote_name}/{name}")
         self._once_published = list(marks.values())

@@ -34,11 +34,12 @@ class Due(Value, frozen=True):
     copies: Copies
     pull: Pull | None
     branch: Branch | None
+    rejected: frozenset[str] = frozenset()  # the branches of pull requests closed unmerged
 
 
 def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) -> Due | Report:
     """A Report means that there is nothing to do, and says why."""
-    pull = None
+    pull, closed = None, []
     if offer := sole_open_pull(session, forge, plan, tidy=not options.dry_run):
         pull, copies = offer.pull, offer.copies
     elif plan.up_to_date:
@@ -58,7 +59,8 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
         return replace(_idle(session, plan, note), pull_request=pull.url)
     if not options.refresh and not (branch and branch.plan.upstream == plan.upstream):
         warn_of_workflows(session, forge, plan)
-    return Due(copies, pull, branch)
+    rejected = {each.branch for each in closed if each.state == "closed"} - {copies.name}
+    return Due(copies, pull, branch, frozenset(rejected))
 
 
 def _idle(session: Session, plan: Plan, *notes: str) -> Report:
@@ -79,6 +81,7 @@ def _unlanded(session: Session, plan: Plan, tip: str, name: str) -> Branch | Non
 def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> Report:
     """Merge anew, add to the branch, or leave it as it is. A dry run moves no ref."""
     copies, branch = due.copies, due.branch
+    session = replace(session, unheeded=due.rejected)
     wanted = replace(options.merge, branch=copies.name)
     if branch:
         # A person's choices for this merge still hold when it is made again.
