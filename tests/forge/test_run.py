@@ -138,6 +138,18 @@ def test_an_unpushed_commit_of_the_target_under_the_merge_is_peoples_work(world,
     assert github.tip(BRANCH) == tip
 
 
+def test_the_answers_of_a_closed_pull_request_are_not_offered_again(world, github):
+    world.upstream.commit(CONFLICTING)
+    world.run()
+    world.push(BRANCH, FIXED)
+    world.run()
+    github.close_pull(github.pulls[0])
+    world.upstream.commit(CLEAN)
+    (conflict,) = world.run()["conflicts"]
+    assert conflict["state"] != "applied"
+    assert "remembered" not in [each["strategy"] for each in conflict["candidates"]]
+
+
 def test_a_closed_pull_request_is_not_reopened_until_upstream_moves(world, github):
     world.upstream.commit(CONFLICTING)
     rejected = world.run()["commit"]

@@ -57,11 +57,34 @@ def entries_now(
     conflict, merged = known.conflict, known.tree
     then = {path: store.entry(merged, path) for path in candidate.entries}
     moved = {then[path]: store.entry(tree, path) for path, e in candidate.entries.items() if not e}
-    return {
+    entries = {
         path: entry and (moved.get(entry) or entry)
         for path, entry in candidate.entries.items()
         if entry != then[path] or conflict.kind in OPAQUE_KINDS or not store.entry(tree, path)
     }
+    if conflict.kind == "rename/rename":
+        entries |= _under_one_name(store, known, entries, tree)
+    return entries
+
+
+def _under_one_name(
+    store: Store, known: Known, entries: dict[str, Entry | None], tree: str
+) -> dict[str, Entry | None]:
+    """The file whose name is kept gets the later edits of the one whose name is not."""
+    whole = known.conflict.whole
+    assert whole is not None
+    # Each side's answer removes the other side's name.
+    forks, upstreams = (
+        next((path for path, entry in edits.items() if not entry), "")
+        for edits in (whole.as_upstream, whole.as_fork)
+    )
+    gone, kept = (forks, upstreams) if forks in entries else (upstreams, forks)
+    places = Sides((known.tree, gone), (tree, forks), (tree, upstreams))
+    sides = places.map(lambda place: (place[1] and store.file(*place)) or b"")
+    entry = kept and store.entry(tree, kept)
+    if not entry or not all(sides) or any(map(is_binary, sides)):
+        return {}
+    return {kept: Entry(entry.mode, store.write_blob(merged_with_markers(sides)))}
 
 
 def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str) -> str:
@@ -76,7 +99,10 @@ def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str
     texts = Sides(plan.base, tree, plan.upstream).map(lambda side: store.file(side, item.path))
     if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
         sides = Sides(texts.base or b"", texts.fork, texts.upstream)
-        size = marker_size(sides)
-        parts = (p if isinstance(p, bytes) else format_hunk(p, size) for p in merge3(sides))
-        entry = Entry(entry.mode, store.write_blob(b"".join(parts)))
+        entry = Entry(entry.mode, store.write_blob(merged_with_markers(sides)))
     return store.edit_tree(tree, {item.path: entry})
+
+
+def merged_with_markers(sides: Sides[bytes]) -> bytes:
+    size = marker_size(sides)
+    return b"".join(p if isinstance(p, bytes) else format_hunk(p, size) for p in merge3(sides))

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from ifu.git.store import Store
 from ifu.merge.choices import OPAQUE_KINDS
 from ifu.merge.model import Conflict
+from ifu.merge.plan import Plan
 from ifu.objects import Entry
 from ifu.report.model import Withheld
 from ifu.stages.branch import Branch
+from ifu.stages.handoff.today import with_todays_sides, without_placeholder
 from ifu.stages.merge.combine import combine
 from ifu.stages.merge.reopen import combine_update
 from ifu.stages.session import Session
@@ -49,8 +51,11 @@ def redo_merges(session: Session, branch: Branch) -> Ledger:
         accept = record is not None and "accept-proposals" in record.options
         if record and "update" in record.options:
             report = combine_update(session, step.plan, whole, record.kind == "catch-up", accept)
-            whole = replace(whole, fork=record.fork, upstream=record.upstream)
-            known = _carried(session.store, known, step.commit, report.conflicts)
+            plans = whole, replace(whole, fork=record.fork, upstream=record.upstream)
+            whole = plans[1]
+            known = _carried(session.store, known, step.commit, report.conflicts, plans)
+            newer = (without_placeholder(session.store, c, *plans) for c in report.conflicts)
+            report = replace(report, conflicts=tuple(newer))
         else:
             report = combine(session, step.plan, accept)
         for conflict in report.conflicts:
@@ -62,7 +67,11 @@ def redo_merges(session: Session, branch: Branch) -> Ledger:
 
 
 def _carried(
-    store: Store, known: dict[str, Known], merge: str, newer: tuple[Conflict, ...]
+    store: Store,
+    known: dict[str, Known],
+    merge: str,
+    newer: tuple[Conflict, ...],
+    plans: tuple[Plan, Plan],
 ) -> dict[str, Known]:
     """Earlier conflicts as they stand after an update, which may rename or supersede them."""
     changes = store.diff(store.parents(merge)[0], merge, renames=True) if known else []
@@ -72,10 +81,14 @@ def _carried(
     carried = {}
     for identity, earlier in known.items():
         moved = _renamed(store, earlier, renames, merge)
-        conflict = moved.conflict
-        is_moot = conflict.kind == "modify/delete" and conflict.path in deleted
+        conflict = with_todays_sides(store, moved.conflict, *plans)
+        # Both sides have deleted it by now, or both have it again.
+        is_moot = conflict.kind == "modify/delete" and (
+            conflict.path in deleted
+            or all(store.entry(c, conflict.path) for c in (plans[1].fork, plans[1].upstream))
+        )
         if not (conflict.whole and (is_moot or _subject(conflict) in again)):
-            carried[identity] = replace(moved, superseded=True)
+            carried[identity] = replace(moved, conflict=conflict, superseded=True)
     return carried
 
 
