@@ -18,6 +18,8 @@ from ifu.syntax.languages import Language, language_of
 from ifu.syntax.search import holds
 from ifu.syntax.words import longest_word
 
+Unread = Literal["missing", "large"]
+
 
 class Merged:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
@@ -25,6 +27,7 @@ class Merged:
     def __init__(self, trees: Trees, config: Config, marked: frozenset[str]) -> None:
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked
         self.unchecked: set[str] = set()
+        self._unread: dict[str, Unread] = {}  # by blob
         self._files: dict[str, File] = {}
         self._texts: dict[tuple[str, Language | None], Text] = {}
         self._renames: dict[Version, dict[str, str]] = {}
@@ -78,10 +81,17 @@ class Merged:
             if data and is_binary(data):
                 data = b""
             if data is None or len(data) > MAX_FILE_BYTES:
-                self.unchecked.add(path)
+                self._unread[key[0]] = "missing" if data is None else "large"
                 data = b""
             self._texts[key] = Text(data, language, self.config.guards)
+        if key[0] in self._unread:
+            self.unchecked.add(path)
         return self._texts[key]
+
+    def why_unread(self, version: Version, path: str) -> Unread | None:
+        entry = self.entry(version, path)
+        self._text_of(entry, path)
+        return self._unread.get(entry.oid) if entry else None
 
     def renames(self, side: Literal["fork", "upstream"]) -> dict[str, str]:
         """The old path of each file that this side renamed."""

@@ -43,3 +43,4 @@ class Hit(Value, frozen=True):
     fix: str
     evidence: tuple[str, ...] = ()
     cause: Cause | None = None  # by default, its own line
+    uses: tuple[bytes, ...] = ()  # what a waiver by id accepts; by default, the evidence

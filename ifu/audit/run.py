@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from hashlib import sha1
 from typing import NamedTuple
 
 from ifu.audit.checks import (
@@ -22,13 +21,13 @@ from ifu.audit.checks import (
     tuple_length,
     twin_arm,
     undefined_name,
+    unread,
 )
 from ifu.audit.file import File
 from ifu.audit.model import SEVERITIES, AuditResult, Cause, Finding, Hit
 from ifu.audit.view import View
-from ifu.audit.waivers import apply_waivers, stale_finding
+from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName
-from ifu.value import encode
 
 _ON_EACH_FILE: dict[CheckName, Callable[[View, File], Iterator[Hit]]] = {
     "api-drift": api_drift.check,
@@ -45,6 +44,7 @@ _ON_EACH_FILE: dict[CheckName, Callable[[View, File], Iterator[Hit]]] = {
     "sources": sources.check,
     "submodule": submodule.check,
     "disabled": disabled.check,
+    "unread": unread.check,
 }
 _ON_THE_WHOLE: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
     "header": header.check,
@@ -107,10 +107,10 @@ def findings_of(
     findings = []
     for (name, hit), commit in zip(hits, commits, strict=True):
         seen[key := f"{name}\0{hit.path}\0{hit.subject}"] += 1
-        identity = sha1(encode(f"{key}\0{seen[key]}")).hexdigest()[:8]
+        identity = finding_id(f"{key}\0{seen[key]}", hit)
         head = (name, hit.severity, hit.path, hit.line)
         findings.append(Finding(*head, hit.message, hit.evidence, commit, hit.fix, identity))
     standing, waived, stale = apply_waivers(findings, settings.waivers)
     standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
-    unread = merged.unchecked.union(*(each.unread for each in checked))
-    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(unread)))
+    unchecked = merged.unchecked.union(*(each.unread for each in checked))
+    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(unchecked)))

@@ -1,17 +1,53 @@
 """Set aside the findings that the config accepts, and notice waivers that accept nothing."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from hashlib import sha1
 
 from msgspec.structs import replace
 
-from ifu.audit.model import Finding
+from ifu.audit.model import Finding, Hit
 from ifu.config.audit import Waiver
 from ifu.config.paths import matches
+from ifu.value import encode
+
+_LINE_NUMBER = re.compile(r"\b\d+: ")
+_MOST_TAGS = 4
+_TAG_LENGTH = 4
+
+
+def finding_id(key: str, hit: Hit) -> str:
+    """What was found, then a tag for each use, so that a waiver by id covers no later one.
+
+    Many uses share two tags, which keeps the id short. Then any change among them ends a waiver.
+    """
+    uses = hit.uses or [encode(_LINE_NUMBER.sub("", text, count=1)) for text in hit.evidence]
+    bare = sorted(b"".join(use.split()) for use in uses)
+    if len(bare) > _MOST_TAGS:
+        tags = _hash(b"\n".join(bare), 2 * _TAG_LENGTH)
+    else:
+        tags = "".join(_hash(use, _TAG_LENGTH) for use in bare)
+    return _hash(encode(key), 8) + (f"-{tags}" if tags else "")
+
+
+def _hash(data: bytes, length: int) -> str:
+    return sha1(data).hexdigest()[:length]
+
+
+def _names(waived: str, found: str) -> bool:
+    """An id without tags, as the first release wrote them all, names every use."""
+    (waived_stem, _, seen), (stem, _, uses) = waived.partition("-"), found.partition("-")
+    return waived_stem == stem and (not seen or _tags(uses) <= _tags(seen))
+
+
+def _tags(text: str) -> Counter[str]:
+    return Counter(text[at : at + _TAG_LENGTH] for at in range(0, len(text), _TAG_LENGTH))
 
 
 def covers(waiver: Waiver, finding: Finding) -> bool:
     return (
-        waiver.id in ("", finding.id)
+        (not waiver.id or _names(waiver.id, finding.id))
         and waiver.check in (None, finding.check)
         and (not waiver.paths or matches(waiver.paths, finding.path))
         and any(waiver.contains in text for text in (finding.message, *finding.evidence))

@@ -30,8 +30,9 @@ def command(
 ) -> int:
     """Push the IFU branch, and open or update its pull request.
 
-    It is a draft until no conflict is open, the audit finds no error, and every smoke step has
-    passed on the branch's tip. The token comes from GITHUB_TOKEN, GH_TOKEN or GITEA_TOKEN.
+    It is a draft until no conflict is open, it merges into its target, the audit finds no error,
+    and every smoke step has passed on the branch's tip. The token comes from GITHUB_TOKEN,
+    GH_TOKEN or GITEA_TOKEN.
 
     \b
     Examples:

@@ -25,6 +25,7 @@ CheckName = Literal[
     "pins",
     "header",
     "disabled",
+    "unread",
 ]
 
 
@@ -61,7 +62,7 @@ class Companion(Value, frozen=True):
 
 class Waiver(Value, frozen=True):
     reason: Annotated[Name, doc("Why the finding is acceptable.")]
-    id: Annotated[str, doc("One finding's id, which survives line shifts.")] = ""
+    id: Annotated[str, doc("One finding's id. It survives line shifts, but not a new use.")] = ""
     check: Annotated[CheckName | None, doc("The check whose findings it covers.")] = None
     paths: Annotated[tuple[Pattern, ...], doc("The files whose findings it covers.")] = ()
     contains: Annotated[str, doc("Text in the finding's message or evidence.")] = ""

@@ -114,12 +114,27 @@ class Forge(ABC):
 
     def comments(self, pull: Pull) -> list[Post]:
         """Oldest first."""
-        return [_post(found, "id") for found in self.api.pages(f"issues/{pull.number}/comments")]
+        return [_post(found, "id") for found in self._comments(pull)]
+
+    def _comments(self, pull: Pull) -> Iterator[Json]:
+        return filter(self._is_genuine, self.api.pages(f"issues/{pull.number}/comments"))
+
+    def _is_genuine(self, post: Json) -> bool:
+        """Anyone can write ifu's markers into a post, and so take the place of a real report."""
+        return "<!-- ifu:" not in (post["body"] or "") or self._is_by_insider(post)
+
+    @abstractmethod
+    def _is_by_insider(self, post: Json) -> bool: ...
+
+    @cached_property
+    def _assignable(self) -> set[str]:
+        """The repository's own people. Unlike the list of collaborators, any token may read it."""
+        return {user["login"] for user in self.api.pages("assignees")}
 
     def add_comment(self, pull: Pull, body: str, marker: str) -> Post:
         """`marker` is a line of the body that no other comment has."""
         path = f"issues/{pull.number}/comments"
-        made = self.api.create(path, {"body": body}, lambda: _marked(self.api.pages(path), marker))
+        made = self.api.create(path, {"body": body}, lambda: _marked(self._comments(pull), marker))
         return _post(made, "id")
 
     def edit_comment(self, comment: Post, body: str) -> None:
@@ -139,7 +154,7 @@ class Forge(ABC):
         for found in self.api.pages("issues", state="all"):
             if found["number"] <= after:
                 return
-            if not found.get("pull_request"):
+            if not found.get("pull_request") and self._is_genuine(found):
                 yield found
 
     def open_issue(self, title: str, body: str, marker: str, labels: Sequence[str]) -> Post:

@@ -12,6 +12,7 @@ from ifu.forge.http import ForgeError, Json
 from ifu.forge.model import Policy, Pull
 
 _DRAFT = re.compile(r"(?i)^(WIP:|\[WIP\])\s*")
+_ACTIONS_USER = -2
 _WAITS_FOR_A_PUSH = (0.25, 0.5, 1, 2, 4, 8)
 
 
@@ -44,6 +45,11 @@ class Gitea(Forge):
     def pulls(self, target: str, state: str) -> list[Pull]:
         found: list[Pull] = _patiently(partial(super().pulls, target, state))
         return found
+
+    def _is_by_insider(self, post: Json) -> bool:
+        user = post["user"]
+        is_special = user["id"] == _ACTIONS_USER or bool(user.get("is_admin"))
+        return is_special or user["login"] in self._assignable
 
     def _base_filter(self, target: str) -> dict[str, str]:
         return {"base_branch": target}

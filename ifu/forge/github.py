@@ -38,6 +38,14 @@ class GitHub(Forge):
                 "Give the token `pull-requests: write` and `contents: write`.",
             )
 
+    def _is_by_insider(self, post: Json) -> bool:
+        user = post["user"] or {}
+        return (
+            post.get("author_association") in (None, "OWNER", "MEMBER", "COLLABORATOR")
+            or user.get("type") == "Bot"  # an app that the repository has installed
+            or user.get("login") in self._assignable  # a member in private
+        )
+
     def _base_filter(self, target: str) -> dict[str, str]:
         return {"base": target}
 

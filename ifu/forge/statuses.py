@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from ifu.forge.base import LONGEST_DESCRIPTION
 from ifu.forge.model import State, Status
 from ifu.report.escape import one_line
@@ -18,6 +20,7 @@ _STEP = "ifu/smoke: {}"
 _VERDICTS: dict[State, StepStatus] = {"pending": "not run", "success": "passed"}
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 _POSTED_TIME = re.compile(rf" \(({_TIME})Z\)$")
+_POSTED_DEFINITION = re.compile(rf" \[(\w+)\](?: \({_TIME}Z\))?$")
 
 
 def is_clear(report: Report) -> bool:
@@ -28,6 +31,7 @@ def overall_status(report: Report) -> Status:
     steps = report.smoke.steps if report.smoke else ()
     totals = {
         "open conflict": len(report.open_conflicts),
+        "target conflict": len(report.target_conflicts),
         "audit error": sum(finding.severity == "error" for finding in report.audit.findings),
         "failed smoke step": sum(step.status == "failed" for step in steps),
     }
@@ -50,10 +54,11 @@ def step_status(step: StepResult, site: str) -> Status:
         text = f"Failed ({verdict}): {cause}" if verdict else f"Failed: {cause}"
     else:
         state, text = "pending", f"Not run: {cause}"
-    time = f" ({_time(step)}Z)" if _time(step) and state != "pending" else ""
+    time = f" ({_time(step)}Z)" if _time(step) else ""
+    tail = f" [{step.definition}]{time}" if state != "pending" else ""
     # A status takes no character beyond the Basic Multilingual Plane.
     text = re.sub("[\U00010000-\U0010ffff]", "?", one_line(text)).strip()
-    description = clip(text, LONGEST_DESCRIPTION - len(time)) + time
+    description = clip(text, LONGEST_DESCRIPTION - len(tail)) + tail
     is_page = re.fullmatch(rf"{re.escape(site)}/[\w./#?=&%-]+", step.log, re.ASCII)
     return Status(_context(step.label), state, description, step.log if is_page else "")
 
@@ -61,19 +66,34 @@ def step_status(step: StepResult, site: str) -> Status:
 def outranks(step: StepResult, posted: Mapping[str, Status]) -> bool:
     """Whether this result is the latest word. A verdict always beats `not run`."""
     status = posted.get(_context(step.label))
-    if status is None or status.state == "pending":
+    if status is None or status.state == "pending" or is_outdated(step, posted):
         return True
     time = _POSTED_TIME.search(status.description)
     return step.status != "not run" and (not time or _time(step) >= time[1])
 
 
-def remembered(label: str, posted: Mapping[str, Status]) -> StepResult:
+def is_outdated(step: StepResult, posted: Mapping[str, Status]) -> bool:
+    """Whether the posted verdict is of another definition of the step.
+
+    Statuses of ifu's first release name none. Such a pass is no proof, but a failure stands.
+    """
+    status = posted.get(_context(step.label))
+    if status is None or status.state == "pending":
+        return False
+    named = _POSTED_DEFINITION.search(status.description)
+    return named[1] != step.definition if named else status.state == "success"
+
+
+def remembered(label: str, definition: str, posted: Mapping[str, Status]) -> StepResult:
+    step = StepResult(label, "not run", label=label, definition=definition)
     status = posted.get(_context(label))
     if status is None:
-        return StepResult(label, "not run", "It has not run on this commit yet.", label=label)
-    reason = status.description.removeprefix("Not run: ")
-    return StepResult(
-        label, _VERDICTS.get(status.state, "failed"), reason, log=status.url, label=label
+        return replace(step, reason="It has not run on this commit yet.")
+    if is_outdated(step, posted):
+        return replace(step, reason="It has not run on this commit as the config now defines it.")
+    reason = status.description.removeprefix("Not run: ").replace(f" [{definition}]", "")
+    return replace(
+        step, status=_VERDICTS.get(status.state, "failed"), reason=reason, log=status.url
     )
 
 

@@ -32,6 +32,8 @@ def next_steps(report: Report) -> list[NextStep]:
     purposes = {}
     if left := report.open_conflicts:
         purposes["resolve"] = f"settle {count(len(left), 'conflict')}"
+    if report.target_conflicts:
+        purposes["merge --update"] = "merge the target in, which conflicts with the branch"
     if any(finding.severity == "error" for finding in report.audit.findings):
         purposes["audit"] = "check again after you fix or waive the errors"
     if report.smoke and report.smoke.failed:

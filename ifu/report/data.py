@@ -32,6 +32,7 @@ def _report(report: Report) -> Json:
         "needs_person": report.needs_person,
         "upstream_commits": report.upstream_commits,
         "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],
+        "target_conflicts": report.target_conflicts,
         "settled": _plain(report.settled),
         "withheld": _plain(report.withheld),
         "headers": report.headers,

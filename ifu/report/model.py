@@ -74,6 +74,7 @@ class Report(Value, frozen=True):
     commit: str = ""  # the branch's tip; empty in a dry run
     upstream_commits: int = 0
     conflicts: tuple[Conflict, ...] = ()
+    target_conflicts: tuple[str, ...] = ()  # paths in which the branch and its target conflict
     settled: tuple[Settled, ...] = ()
     withheld: tuple[Withheld, ...] = ()
     headers: tuple[str, ...] = ()  # the paths that were stamped
@@ -99,6 +100,7 @@ class Report(Value, frozen=True):
     def needs_person(self) -> bool:
         return (
             bool(self.open_conflicts)
+            or bool(self.target_conflicts)
             or (self.plan.up_to_date and bool(self.plan.blocked_by))
             or any(finding.severity == "error" for finding in self.audit.findings)
             or (self.smoke is not None and self.smoke.failed)

@@ -42,7 +42,7 @@ def _result(finding: Finding) -> dict[str, object]:
         "locations": [{"physicalLocation": location}],
     }
     if finding.id:
-        result["partialFingerprints"] = {"ifuFindingId/v1": finding.id}
+        result["partialFingerprints"] = {"ifuFindingId/v1": finding.id.partition("-")[0]}
     if finding.waiver:
         result["suppressions"] = [{"kind": "external", "justification": visible(finding.waiver)}]
     return result

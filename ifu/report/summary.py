@@ -13,6 +13,7 @@ from ifu.smoke.model import SmokeResult, StepResult
 
 T = TypeVar("T")
 Tone = Literal["good", "warn", "bad", "plain"]
+_MOST_PATHS = 10
 
 
 class Total(NamedTuple):
@@ -195,8 +196,10 @@ def blockers(report: Report) -> list[str]:
     """What needs a person."""
     errors = sum(finding.severity == "error" for finding in report.audit.findings)
     failed = sum(step.status == "failed" for step in report.smoke.steps) if report.smoke else 0
+    clashes = len(report.target_conflicts)
     found = (
         (len(report.open_conflicts), in_files(report.open_conflicts)),
+        (clashes, f"{count(clashes, 'file')} in conflict with the target"),
         (errors, count(errors, "audit error")),
         (failed, count(failed, "failed smoke step")),
     )
@@ -223,7 +226,17 @@ def verdict(report: Report) -> tuple[str, Tone]:
 
 
 def notes(report: Report) -> list[str]:
-    return list(dict.fromkeys((*report.plan.notes, *report.notes)))
+    return list(dict.fromkeys((*report.plan.notes, *report.notes, *_target_notes(report))))
+
+
+def _target_notes(report: Report) -> list[str]:
+    if not (paths := report.target_conflicts):
+        return []
+    more = f" and {len(paths) - _MOST_PATHS:,} more" * (len(paths) > _MOST_PATHS)
+    return [
+        f"{report.plan.target or 'The target'} has moved, and now conflicts with this branch in "
+        f"{', '.join(paths[:_MOST_PATHS])}{more}. `ifu merge --update` merges it in."
+    ]
 
 
 def cause(conflict: Conflict) -> str:

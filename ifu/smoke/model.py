@@ -32,6 +32,7 @@ class StepResult(Value, frozen=True):
     diagnosis: Diagnosis | None = None
     label: str = ""  # the name, with the architecture if there are several
     finished: str = ""  # in UTC, as ISO 8601; empty if no job for it has ended
+    definition: str = ""  # a digest of its command, image, architecture and earlier steps
 
 
 class SmokeResult(Value, frozen=True):

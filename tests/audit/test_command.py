@@ -95,6 +95,32 @@ def test_a_waiver_by_id_survives_a_line_shift(broken):
     assert [f["check"] for f in findings(broken, config=config)] == ["cuda-only", "waiver"]
 
 
+def waiver_of(identity):
+    return f"audit: {{waivers: [{{id: '{identity}', reason: Ported later}}]}}"
+
+
+@pytest.mark.parametrize("uses", [1, 3, 60])
+def test_a_waiver_by_id_covers_no_later_use(broken, uses):
+    seen = "".join(f"cudnnHandle_t h{at};\n" for at in range(uses))
+    broken.commit({"k.cu": GAP + seen})
+    config = waiver_of(findings(broken)[0]["id"])
+    assert findings(broken, config=config) == []
+    for later in (seen + CUDNN, seen + "cudnnHandle_t h0;\n", seen.replace(f"h{uses - 1};", "x;")):
+        broken.commit({"k.cu": GAP + later})
+        assert findings(broken, config=config)[0]["check"] == "cuda-only"
+
+
+def test_a_waiver_outlasts_the_fix_of_one_use(broken):
+    broken.commit({"k.cu": GAP + CUDNN + "cudnnHandle_t other;\n"})
+    config = waiver_of(findings(broken)[0]["id"])
+    broken.commit({"k.cu": f"{GAP}  {CUDNN}"})
+    assert findings(broken, config=config) == []
+
+
+def test_a_waiver_from_the_first_release_still_holds(broken):
+    assert findings(broken, config=waiver_of("1118297d")) == []
+
+
 def test_a_stale_waiver_is_reported_where_it_stands(broken):
     config = """\
 audit:
@@ -170,12 +196,24 @@ def test_files_as_people_save_them(fork, save):
     ]
 
 
-def test_a_file_past_the_limit_is_listed_as_unchecked(fork):
+def test_a_file_past_the_limit_needs_a_person(fork):
     merge_by_hand(
         fork, {"a": ""}, {"b": ""}, {"huge.cu": CUDNN * 400_000, "logo.h": b"\0" + CUDNN.encode()}
     )
     report = fork.ifu("audit", "--format", "json").json
-    assert (report["findings"], report["unchecked"]) == ([], ["huge.cu"])
+    assert (report["needs_person"], report["unchecked"]) == (True, ["huge.cu"])
+    assert places(report["findings"]) == [("unread", "error", "huge.cu", 0)]
+    config = waiver_of(report["findings"][0]["id"])
+    assert findings(fork, config=config) == []
+    fork.commit({"huge.cu": CUDNN * 400_001})
+    assert findings(fork, config=config)[0]["check"] == "unread"
+
+
+def test_large_data_needs_a_person_only_if_both_sides_changed_it(fork):
+    rows = "a long row of a large table of numbers\n" * 250_000
+    both = [{"both.csv": text} for text in (rows, f"fork\n{rows}", f"{rows}upstream\n")]
+    merge_by_hand(fork, both[0], both[1], both[2] | {"new.csv": rows})
+    assert places(findings(fork)) == [("unread", "error", "both.csv", 0)]
 
 
 def test_a_blobless_clone_fetches_what_the_audit_reads(broken, tmp_path):
@@ -187,4 +225,5 @@ def test_a_blobless_clone_fetches_what_the_audit_reads(broken, tmp_path):
 def test_content_that_the_clone_lacks_is_listed_as_unchecked(broken):
     oid = broken.git("rev-parse", "HEAD:k.cu")
     (broken.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
-    assert broken.ifu("audit", "HEAD", "--format", "json").json["unchecked"] == ["k.cu"]
+    done = broken.ifu("audit", "HEAD", "--format", "json")
+    assert (done.status, done.json["unchecked"]) == (1, ["k.cu"])

@@ -57,3 +57,12 @@ def test_lists_without_links_are_read_to_their_end(world, gitea):
     for number in range(5):
         forge.set_status(commit, Status(f"step {number}", "success", ""))
     assert len(forge.statuses(commit)) == 5
+
+
+def test_a_strangers_marker_is_not_read(world, gitea):
+    forge = Gitea(Api(Address("gitea", gitea.server.api, gitea.name)))
+    own = forge.open_issue("Real", "<!-- ifu:mark -->", "<!-- ifu:mark -->", ())
+    gitea.call("PATCH", "", {"private": False})
+    world.monkeypatch.setenv("GITEA_TOKEN", gitea.server.add_user("eve"))
+    Gitea(Api(forge.api.address)).open_issue("Copy", own.body, own.body, ())
+    assert forge.issues() == [own]

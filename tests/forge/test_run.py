@@ -231,3 +231,22 @@ def test_shallow_clones_of_the_target_alone_will_do(world, github):
     post = world.land(BRANCH)
     found = world.ifu("finish", "--format", "json", clone=shallow()).json
     assert (found["post"], len(found["commits"])) == (post, 2)
+
+
+def test_a_conflict_with_the_target_needs_a_person(world, github):
+    world.upstream.commit(CLEAN)
+    world.run()
+    tip = world.push(BRANCH, {"later.txt": "a person's\n"})
+    world.push("dev", {"other.txt": "no conflict\n"})
+    assert not world.run()["needs_person"]
+    world.push("dev", {"notes.txt": "the fork's second\n"})
+    for command in (["run"], ["run", "--dry-run"], ["pr", "--branch", BRANCH]):
+        done = world.ifu(*command, "--format", "json")
+        assert (done.status, done.json["target_conflicts"]) == (1, ["notes.txt"])
+    status = world.ifu("status", "--branch", BRANCH)
+    assert status.status == 1
+    assert f"ifu merge --update --branch {BRANCH}" in status.out
+    assert (github.pulls[0]["draft"], github.states(tip)["ifu"]) == (True, "failure")
+    assert "1 file in conflict with the target" in github.pulls[0]["body"]
+    updated = world.ifu("merge", "--update", "--branch", BRANCH, "--format", "json").json
+    assert (updated["target_conflicts"], len(updated["conflicts"])) == ([], 1)

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from ifu.forge.failures import read_failure
+from ifu.smoke.definition import definitions
+from ifu.stages.find_config import find_config
 from tests.support.fork import BRANCH
 from tests.support.world import CLEAN
 
@@ -17,6 +19,8 @@ def post(world):
     world.more_config = "smoke: {arch: [gfx942, gfx950], steps: [{name: build, run: make}]}"
     world.upstream.commit(CLEAN)
     world.run("--no-smoke")
+    (world.folder / "ifu.yaml").write_text(world.config)
+    defined = definitions(find_config(None, world.folder / "ifu.yaml"))
     times = iter(range(10, 60))
 
     def post(commit=None, **errors):
@@ -24,6 +28,7 @@ def post(world):
             {
                 "name": "build",
                 "label": f"build ({arch})",
+                "definition": defined[f"build ({arch})"],
                 "status": {None: "passed", "": "not run"}.get(error, "failed"),
                 "finished": f"2026-05-28T10:00:{next(times)}+00:00",
                 "diagnosis": {"message": error, "signature": error} if error else None,
@@ -141,3 +146,49 @@ def test_an_old_pass_on_this_machine_does_not_hide_a_later_failure(world, github
     github.statuses.append((tip, later))
     assert world.pr("--branch", BRANCH, clone=world.bot)["needs_person"]
     assert github.pulls[0]["draft"]
+
+
+TWO_STEPS = "smoke: {steps: [{name: setup, run: 'true'}, {name: build, run: 'true'}]}"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "counts"),
+    [
+        ("build, run: 'true'", "build, run: make", False),
+        ("setup, run: 'true'", "setup, run: make", False),
+        ("{steps", "{image: rocm, steps", False),
+        ("{steps", "{arch: [gfx950], steps", False),
+        ("{steps", "{env: {A: b}, steps", False),
+        ("build,", "build, timeout: 99,", True),
+    ],
+)
+def test_a_pass_counts_only_for_the_same_definition(world, github, old, new, counts):
+    world.more_config = TWO_STEPS
+    world.upstream.commit(CLEAN)
+    report, results = world.run(), world.folder / "smoke.json"
+    results.write_text(json.dumps(report))
+    assert not github.pulls[0]["draft"]
+    world.more_config = TWO_STEPS.replace(old, new)
+    world.pr("--branch", BRANCH, clone=world.bot)
+    states = github.states(report["commit"])
+    assert {states["ifu"], states[BUILD]} == {"success" if counts else "pending"}
+    assert github.pulls[0]["draft"] != counts
+    handed = world.ifu("pr", "--branch", BRANCH, "--smoke-results", results)
+    assert handed.status == (0 if counts else 2)
+
+
+def test_a_pass_that_names_no_definition_is_run_again(world, github):
+    world.more_config = "smoke: {compare: false, steps: [{name: build, run: 'false'}]}"
+    world.upstream.commit(CLEAN)
+    tip = world.run("--no-smoke")["commit"]
+    old = {"context": BUILD, "state": "success", "description": "Passed (2999-01-01T00:00:00Z)"}
+    github.statuses.append((tip, old))
+    assert world.run("--refresh")["smoke"]["steps"][0]["status"] == "failed"
+
+
+def test_a_strangers_copy_of_a_marker_does_not_take_the_reports_place(world, github, post):
+    post(gfx942="no warp")
+    (copy,) = github.comments
+    copy |= {"user": {"login": "eve", "type": "User"}, "author_association": "NONE"}
+    post(gfx942="no warp")
+    assert [read_failure(each["body"]).count for each in github.comments] == [1, 1]

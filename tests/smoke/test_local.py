@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from ifu.git.repo import Repo
+from ifu.smoke.definition import definitions
 from ifu.stages.find_config import find_config
 from ifu.stages.session import Session
-from ifu.stages.smoke.smoke import step_labels, stored_result
+from ifu.stages.smoke.smoke import stored_result
 from tests.support.fork import BRANCH
 from tests.support.smoke import Sleeper, config, eventually, smoke, start_smoke, step
 
@@ -188,7 +189,7 @@ def test_a_result_is_stored_for_its_commit_and_its_steps_only(merged):
         file.write_text(yaml)
         session = Session(Repo(merged.path), find_config(None, file))
         result = stored_result(session, merged.git("rev-parse", ref))
-        assert not result or [s.label for s in result.steps] == step_labels(session.config)
+        assert not result or [s.label for s in result.steps] == [*definitions(session.config)]
         return result
 
     yaml = config(step("build", "true"), step("test", "true"))

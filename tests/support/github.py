@@ -59,6 +59,7 @@ class FakeGitHub(GitHubServer):
             ("GET", "/pulls/{pull_number}", lambda call: self._shown(self._pull(call))),
             ("PATCH", "/pulls/{pull_number}", self._edit_pull),
             ("POST", "/pulls/{pull_number}/requested_reviewers", self._request_review),
+            ("GET", "/assignees", lambda call: [{"login": name} for name in self.collaborators]),
             ("GET", "/issues", self._list_issues),
             ("POST", "/issues", self._create_issue),
             ("PATCH", "/issues/{issue_number}", self._edit_issue),

@@ -39,7 +39,8 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         subject = " ".join(sorted(names))
         message = f"ROCm now reaches {listed(names)}: {why}."
         quoted = (*file.text.quote(lines), *_guarded_in(vocabulary, file, list(uses)))
-        hit = Hit(severity, file.path, lines[0] + 1, subject, message, _FIX, quoted)
+        seen = tuple(file.text.lines[line] for line in sorted(set(lines)))
+        hit = Hit(severity, file.path, lines[0] + 1, subject, message, _FIX, quoted, uses=seen)
         yield merged.softened(file, hit)
 
 

@@ -31,6 +31,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
                 f"{hazard.name}: {hazard.message or 'A new line matches this hazard.'}",
                 hazard.fix or "Check these lines on ROCm.",
                 file.text.quote(lines),
+                uses=tuple(file.text.lines[line] for line in sorted(set(lines))),
             )
             yield merged.softened(file, hit)
 

@@ -16,6 +16,7 @@ from ifu.stages.handoff.ledger import Known, Ledger, redo_merges
 from ifu.stages.markers import blocks_in, with_lines
 from ifu.stages.merge.merge import count_upstream
 from ifu.stages.session import Session
+from ifu.stages.target import against_target
 
 _DISPUTED = "It was answered in two different ways."
 _OTHER_RULES = Decision("applied", "rules", "The rules that the merge was made with settled it.")
@@ -30,6 +31,7 @@ def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
     count = count_upstream(session, branch.plan)
     stamped = tuple(sorted(_changed_paths(session, branch.stamps)))
     report = replace(report, upstream_commits=count, headers=stamped)
+    report = against_target(session, report)
     session = _with_waivers_of(session, branch)
     return audited(session.without_headers() if "no-headers" in branch.options else session, report)
 

@@ -15,11 +15,12 @@ from ifu.report.model import Report
 from ifu.report.pull_request import pull_request_body
 from ifu.stages.explain.explain import explain
 from ifu.stages.explain.links import find_links
-from ifu.stages.publish.access import landing_notes
+from ifu.stages.publish.access import landing_notes, published_target
 from ifu.stages.publish.choice import ifu_pulls
 from ifu.stages.publish.copies import Copies
 from ifu.stages.publish.smoke import gather, track_failures
 from ifu.stages.session import Session
+from ifu.stages.target import against_target
 
 # In the body until labels and reviewers are set. So an interrupted run's successor sets them,
 # and no later run puts back what people remove.
@@ -43,6 +44,8 @@ def publish(
     session: Session, forge: Forge, copies: Copies, pull: Pull | None, report: Report
 ) -> tuple[Pull, Report]:
     """`pull` is the open pull request, if there is one. `report.smoke` is a result to post."""
+    # Asked anew each time, since the target moves while smoke runs.
+    report = against_target(session, report, published_target(session, report.plan.target))
     notes = dict.fromkeys((*report.notes, *landing_notes(forge)))
     report = explain(session, replace(report, notes=tuple(notes)))
     commit = report.commit

@@ -12,11 +12,12 @@ from ifu.forge.body import rewritten
 from ifu.forge.failures import Failure, Moment
 from ifu.forge.model import Pull, Status
 from ifu.forge.posts import Comments, Issues
-from ifu.forge.statuses import outranks, remembered
+from ifu.forge.statuses import is_outdated, outranks, remembered
 from ifu.report.words import short
+from ifu.smoke.definition import definitions
 from ifu.smoke.model import SmokeResult, StepResult
 from ifu.stages.session import Session
-from ifu.stages.smoke.smoke import step_labels, stored_result
+from ifu.stages.smoke.smoke import stored_result
 from ifu.value import Value
 
 LARGEST_RESULTS = 16 << 20
@@ -45,23 +46,36 @@ def check_results(session: Session, result: SmokeResult, branch: str, tip: str) 
             f"The smoke results are for {short(result.commit)}, but {branch} is at {short(tip)}.",
             "Run `ifu smoke` on the new tip.",
         )
-    labels = step_labels(session.config)
-    if unknown := [step.label for step in result.steps if step.label not in labels]:
+    defined = definitions(session.config)
+    if unknown := [step.label for step in result.steps if step.label not in defined]:
         raise UsageError(
             f"The smoke results name a step that the config lacks: `{unknown[0][:80]}`.",
             "Use one config for `ifu smoke` and `ifu pr`.",
+        )
+    if other := [step.label for step in result.steps if step.definition != defined[step.label]]:
+        raise UsageError(
+            f"The smoke results are not for `{other[0]}` as the config now defines it: its "
+            "command, image, architecture, variables or an earlier step may differ.",
+            "Run `ifu smoke` again, with the same config and the same ifu as `ifu pr`.",
         )
 
 
 def gather(
     session: Session, commit: str, fresh: SmokeResult | None, posted: Mapping[str, Status]
 ) -> tuple[SmokeResult, list[StepResult]]:
-    """The latest word on every configured step, and the part of it that is from this machine."""
-    labels = step_labels(session.config)
+    """The latest word on every configured step, and the part of it that the forge must learn."""
+    defined = definitions(session.config)
     own = fresh or stored_result(session, commit) or SmokeResult(commit, ())
-    latest = {s.label: s for s in own.steps if s.label in labels and outranks(s, posted)}
-    steps = tuple(latest.get(label) or remembered(label, posted) for label in labels)
-    return SmokeResult(commit, steps, fault=fresh.fault if fresh else ""), list(latest.values())
+    latest = {
+        step.label: step
+        for step in own.steps
+        if step.definition == defined.get(step.label) and outranks(step, posted)
+    }
+    steps = tuple(
+        latest.get(label) or remembered(label, defined[label], posted) for label in defined
+    )
+    news = [step for step in steps if step.label in latest or is_outdated(step, posted)]
+    return SmokeResult(commit, steps, fault=fresh.fault if fresh else ""), news
 
 
 def track_failures(

@@ -10,6 +10,7 @@ from ifu.config.smoke import SmokeSettings, Step
 from ifu.errors import UsageError, did_you_mean
 from ifu.report.model import Report
 from ifu.smoke import cache
+from ifu.smoke.definition import definitions
 from ifu.smoke.jobs import Job
 from ifu.smoke.ledger import Ledger
 from ifu.smoke.model import SmokeResult, StepResult
@@ -123,6 +124,7 @@ def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: 
         diagnose(trial, step, arch, outcome, bisect) if outcome.problems else None,
         settings.label(step, arch),
         outcome.finished,
+        definitions(trial.session.config)[settings.label(step, arch)],
     )
 
 

@@ -1,6 +1,5 @@
 """Smoke-test one commit. This module stays cheap to import; the work is in `run`."""
 
-from ifu.config.settings import Config
 from ifu.report.model import Report
 from ifu.smoke import cache
 from ifu.smoke.model import SmokeResult
@@ -29,9 +28,3 @@ def stored_result(session: Session, commit: str) -> SmokeResult | None:
     """The last finished result for exactly this commit and today's settings."""
     folder = cache.run_folder(session.repo.git_dir, commit, session.config.smoke)
     return cache.load(folder / cache.RESULT, SmokeResult)
-
-
-def step_labels(config: Config) -> list[str]:
-    """What must all pass before a pull request is ready. Each is a `StepResult.label`."""
-    settings = config.smoke
-    return [settings.label(step, arch) for arch in settings.arch for step in settings.steps]
