@@ -9,6 +9,7 @@ from ifu.git.repo import Repo
 from ifu.history.authorship import own_record
 from ifu.history.names import PUBLISHED
 from ifu.history.work import Work
+from ifu.merge.answered import Reading
 from ifu.merge.context import Resolution
 from ifu.merge.plan import Plan
 from ifu.value import decode
@@ -74,18 +75,22 @@ class Attempts:
         return [answer for work in branches for answer in self._judged(work, branches, path)]
 
     def _judged(self, work: Work, branches: list[Work], path: str) -> Iterator[Resolution]:
-        for answer in work.answers(path):
-            rivals = (other for other in branches if other is not work)
-            if rival := next((other for other in rivals if _differs(other, path, answer)), None):
-                answer = answer._replace(doubt=f"{rival.tip[:9]} has another answer.")
-            yield answer._replace(may_be_rejected=work.merge in self._published)
+        is_published = work.merge in self._published
+        for answers in work.answers(path):
+            items = answers[0].items
+            rivals = {each.tip: each.at_tip(path, items) for each in branches if each is not work}
+            for answer in answers:
+                rival = next(
+                    (tip for tip, theirs in rivals.items() if _differs(theirs, answer)), ""
+                )
+                doubt = answer.doubt or (rival and f"{rival[:9]} has another answer.")
+                yield answer._replace(doubt=doubt, may_be_rejected=is_published)
 
 
-def _differs(work: Work, path: str, answer: Resolution) -> bool:
+def _differs(reading: Reading, answer: Resolution) -> bool:
     """People may have corrected the answer on a branch that ifu had carried it to."""
-    answers, strays = work.at_tip(path, answer.items)
-    is_rewritten = any(stray.start <= answer.place < stray.end for stray in strays)
-    return is_rewritten or answers.get(answer.place, answer.text) != answer.text
+    is_rewritten = any(stray.start <= answer.place < stray.end for stray in reading.strays)
+    return is_rewritten or reading.answers.get(answer.place, answer.text) != answer.text
 
 
 def _branch_of(ref: str) -> str:

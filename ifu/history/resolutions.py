@@ -109,34 +109,37 @@ class PastResolutions:
         later = takewhile(lambda commit: commit.sha != merge, self._versions.fork_commits)
         return [c for c in later if c.parents and any(e.path == path for e in c.changes)][::-1]
 
-    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
-        merge = estimate.commit
+    def confirmed(self, path: str, merge: str) -> list[Resolution]:
+        """Of that merge's answers, those that are certain, are a person's, and still stand."""
         finished, result = self._finished(path, merge)
         if self._is_ifus(merge):
-            answers = list(Work(self._store, merge, finished).answers(path))
+            by_commit = list(Work(self._store, merge, finished).answers(path))
         else:
-            items = self._hunks(merge, dict(self._three_way[path])[merge])
-            texts = read_answers(items, marked_items(result)).answers.items()
-            answers = [Resolution(merge, as_hunk([items[at]]), t, items, at) for at, t in texts]
-        answers = [a for a in answers if (a.hunk, a.text) == (estimate.hunk, estimate.text)]
-        if answers and not self._is_ifus(merge) and (other := self._edited_too(merge, finished)):
-            answers = [answer.in_part(finished, other) for answer in answers]
-        if answers and self._plan.chosen_base and self._is_undone(merge):
-            doubt = "That merge has been undone."
-            return [answer._replace(doubt=doubt, is_partial=True) for answer in answers]
-        return [each for each in answers if not self._was_changed(path, finished, each)]
+            by_commit = [self._by_hand(path, merge, finished, result)]
+        upstream = dict(self._merges)[merge].upstream
+        if self._plan.chosen_base and not self._store.is_ancestor(upstream, self._plan.base):
+            doubt = "That merge has been undone since."
+            return [each._replace(doubt=doubt) for answers in by_commit for each in answers]
+        return [each for answers in by_commit for each in self._standing(path, finished, answers)]
 
-    def _is_undone(self, merge: str) -> bool:
-        return not self._store.is_ancestor(dict(self._merges)[merge].upstream, self._plan.base)
+    def _by_hand(self, path: str, merge: str, finished: str, result: bytes) -> list[Resolution]:
+        items = self._hunks(merge, dict(self._three_way[path])[merge])
+        texts = read_answers(items, marked_items(result)).answers.items()
+        answers = [Resolution(merge, as_hunk([items[at]]), text, items, at) for at, text in texts]
+        other = answers and self._edited_too(merge, finished)
+        return [answer.in_part(finished, other) for answer in answers] if other else answers
 
-    def _was_changed(self, path: str, finished: str, answer: Resolution) -> bool:
-        """Whether a later commit of the fork's took the answer out. Another merge may."""
-
-        def has_it(commit: str) -> bool:
-            later = marked_items(self._store.file(commit, path) or b"")
-            return read_answers(answer.items, later).answers.get(answer.place) == answer.text
-
-        return any(has_it(c.parents[0]) and not has_it(c.sha) for c in self._since(finished, path))
+    def _standing(self, path: str, finished: str, answers: list[Resolution]) -> list[Resolution]:
+        """Without those that a later commit of the fork's took out. Another merge may."""
+        for commit in self._since(finished, path):
+            if not answers:
+                break
+            files = (self._store.file(sha, path) or b"" for sha in (commit.parents[0], commit.sha))
+            old, new = (read_answers(answers[0].items, marked_items(f)).answers for f in files)
+            answers = [
+                a for a in answers if old.get(a.place) != a.text or new.get(a.place) == a.text
+            ]
+        return answers
 
     def _find_edit(self, merge: str, finished: str) -> str:
         """A path in which a merge by hand has an edit that is no conflict's answer."""

@@ -43,14 +43,14 @@ class Work:
     def _later(self) -> list[Commit]:
         """Newest first, without merges."""
         span = ("--ancestry-path", "--topo-order", f"{self.merge}..{self.tip}")
-        later = [commit for commit in walk(self._store, *span, changes=True) if commit.changes]
-        self._store.prefetch(e for commit in later for c in commit.changes for e in (c.old, c.new))
-        return later
+        return [commit for commit in walk(self._store, *span, changes=True) if commit.changes]
 
     @cached_property
     def _commits(self) -> list[Commit]:
-        """People's."""
-        return [commit for commit in self._later if not is_automatic(self._store, commit)]
+        """Those of them that hold a person's work."""
+        commits = [commit for commit in self._later if not is_automatic(self._store, commit)]
+        self._store.prefetch(e for each in commits for c in each.changes for e in (c.old, c.new))
+        return commits
 
     @cached_property
     def _stamps(self) -> set[str]:
@@ -83,17 +83,20 @@ class Work:
                     data = clean_text(merge3(Sides(stamped, data, plain), touching=False)) or data
         return read_answers(items, marked_items(data))
 
-    def answers(self, path: str) -> Iterator[Resolution]:
-        """Newest first. One that the tip no longer has, word for word, was taken back."""
+    def answers(self, path: str) -> Iterator[list[Resolution]]:
+        """Each commit's, newest first. One that the tip lacks, word for word, was taken back."""
         for commit in self._commits:
             for _, items, reading in (self._edited(c) for c in commit.changes if c.path == path):
                 if not (reading and reading.answers):
                     continue
                 standing = self.at_tip(path, items, commit.sha).answers
-                for at, text in reading.answers.items():
-                    if standing.get(at) == text:
-                        found = Resolution(commit.sha, as_hunk([items[at]]), text, items, at)
-                        yield self._made_whole(commit, found)
+                given = (
+                    Resolution(commit.sha, as_hunk([items[at]]), text, items, at)
+                    for at, text in reading.answers.items()
+                    if standing.get(at) == text
+                )
+                if whole := [self._made_whole(commit, answer) for answer in given]:
+                    yield whole
 
     def _made_whole(self, commit: Commit, answer: Resolution) -> Resolution:
         edited = [self._edited(change) for change in commit.changes]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from ifu.merge.align import Item, anchors, as_hunk, is_clean, items_of, stretches
+from ifu.merge.align import Item, as_hunk, is_clean, items_of, stretches
 from ifu.merge.markers import find_blocks
 from ifu.merge.model import Patch
 from ifu.merge.verify import holds_markers
@@ -94,42 +94,3 @@ def as_patch(path: str, items: list[Item], stray: Stray) -> Patch | None:
 
 def _is_line(item: Item) -> bool:
     return isinstance(item, bytes)
-
-
-class Counterparts:
-    """Tells a hunk from its twins: those with the same three texts elsewhere in the file."""
-
-    def __init__(self, now: list[Item], then: Sequence[Item]) -> None:
-        self._now, self._then = now, then
-        self._anchors = [(-1, -1), *anchors(now, [then]), (len(now), len(then))]
-
-    def may_be_same(self, at: int, then_at: int) -> bool:
-        """Whether the two stand between the same unique lines."""
-        return then_at in range(*self._gap(at)[1].indices(len(self._then)))
-
-    def is_same(self, at: int, then_at: int) -> bool:
-        """Whether each is alone there too, and has the same neighbours."""
-        hunk, (gap, then_gap) = self._now[at], self._gap(at)
-        if self._now[gap].count(hunk) > 1 or self._then[then_gap].count(hunk) > 1:
-            return False
-        return all(
-            0 <= then_at + step < len(self._then)
-            and self._then[then_at + step] == self._now[at + step]
-            for way in (-1, 1)
-            for step in self._steps_to_neighbour(at, way)
-        )
-
-    def _gap(self, at: int) -> tuple[slice, slice]:
-        past = next(number for number, row in enumerate(self._anchors) if row[0] > at)
-        (start, then_start), (end, then_end) = self._anchors[past - 1 : past + 1]
-        return slice(start + 1, end), slice(then_start + 1, then_end)
-
-    def _steps_to_neighbour(self, at: int, way: int) -> Iterator[int]:
-        """Up to the nearest line that is not blank."""
-        for place in range(at + way, len(self._now) if way > 0 else -1, way):
-            line = self._now[place]
-            if not isinstance(line, bytes):
-                return
-            yield place - at
-            if line.strip():
-                return

@@ -14,6 +14,7 @@ from ifu.merge.markers import line_end
 from ifu.merge.model import Hunk, Patch, PathConflict, Segments
 from ifu.merge.sides import SIDE_NAMES, SideName, Sides, side_of
 from ifu.merge.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.merge.twins import Twins
 from ifu.objects import Entry
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
@@ -98,8 +99,8 @@ class Surroundings(Protocol):
     def resolutions(self, path: str) -> list[Resolution]:
         """From the fork's earlier merges, newest first. A quick estimate: see `confirmed`."""
 
-    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
-        """The answers that a person certainly gave to that hunk in that merge."""
+    def confirmed(self, path: str, merge: str) -> list[Resolution]:
+        """The answers that a person certainly gave in that merge, and has not taken back."""
 
     def habits(self, path: str) -> Habits: ...
 
@@ -136,6 +137,10 @@ class File:
             arms = Sides(part, part, part) if isinstance(part, bytes) else part
             line = Sides(*(at + arm.count(b"\n") for at, arm in zip(line, arms, strict=True)))
         return found
+
+    @cached_property
+    def twins(self) -> Twins:
+        return Twins(self.segments)
 
     @cached_property
     def completed(self) -> Sides[bytes]:

@@ -44,6 +44,10 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
     outcomes: list[Outcome] = []
     notes: list[str] = []
     for number, step in enumerate(steps, 1):
+        records = read_records(session.store.message(step.commit))
+        if any("accept-proposals" in record.options for record in records):
+            notes.append(f"{step.commit[:9]} was skipped: it holds ifu's guesses, not answers.")
+            continue
         session.progress(f"Replaying {step.commit[:9]} ({number} of {len(steps)})")
         try:
             outcomes += _redo(session, step, tip, notes)

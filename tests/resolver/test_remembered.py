@@ -163,3 +163,20 @@ def test_a_merge_by_hand_that_edited_more_is_only_proposed(fork):
     fork.commit({"a.py": "x = 5\n" + PAD, "b.py": "y = 5\n"})
     come_back(fork)
     assert again(fork) == ["proposed"]
+
+
+def test_an_answer_of_a_reverted_merge_is_only_proposed(fork):
+    fork.diverge(*({"a.py": f"x = {n}\n" + PAD} for n in "123"))
+    fork.commit({"new.py": PAD}, on="upstream")
+    fork.git("merge", "-q", "upstream", check=False)
+    fork.commit({"a.py": "x = 5\n" + PAD})
+    fork.git("revert", "--no-edit", "-m1", "HEAD")
+    assert again(fork) == ["proposed"]
+
+
+def test_replay_takes_no_guess_for_an_answer(fork):
+    clash(fork)
+    fork.merge("--accept-proposals")
+    fork.git("merge", "-q", BRANCH)
+    outcome = fork.ifu("replay", "--fork", "dev", "--upstream", "upstream")
+    assert "holds ifu's guesses" in outcome.out + outcome.err

@@ -1,10 +1,7 @@
 """Settle a hunk the way people settled it before."""
 
-from collections.abc import Iterator
 from itertools import chain
 
-from ifu.merge.align import items_of
-from ifu.merge.answered import Counterparts
 from ifu.merge.context import Answer, Offer, Resolution, Site
 from ifu.merge.diff3 import clean_text, merge3
 from ifu.merge.sides import Sides
@@ -16,32 +13,27 @@ _PERHAPS_REJECTED = -1000
 
 def on_hunk(site: Site) -> Answer:
     outside, path = site.file.setting.outside, site.file.path
-    attempted, landed = outside.attempted(path), outside.resolutions(path)
-
-    def earlier(is_exact: bool) -> Iterator[Resolution]:
-        def fits(each: Resolution) -> bool:
-            return each.hunk == site.hunk if is_exact else bool(_brought_up_to_date(site, each))
-
-        yield from filter(fits, attempted)
-        for each in filter(fits, landed):
-            yield from outside.confirmed(path, each)
-
     # The newest answer decides: a doubt about it is not lifted by an older one.
-    offers = chain(
-        (_repeated(site, each) for each in earlier(is_exact=True)),
-        (_brought_up_to_date(site, each) for each in earlier(is_exact=False)),
-    )
-    return next(([offer] for offer in offers if offer), "No earlier merge had this conflict.")
+    for offer_from in (_repeated, _brought_up_to_date):
+        merges = (
+            each.commit for each in outside.resolutions(path) if each.hunk.fork == site.hunk.fork
+        )
+        landed = (
+            each for merge in dict.fromkeys(merges) for each in outside.confirmed(path, merge)
+        )
+        for earlier in chain(outside.attempted(path), landed):
+            if offer := offer_from(site, earlier):
+                return [offer]
+    return "No earlier merge had this conflict."
 
 
 def _repeated(site: Site, earlier: Resolution) -> Offer | None:
-    """None if that was the answer to a twin of this hunk."""
-    segments = site.file.segments
-    places = len(items_of(segments[: site.index])), earlier.place
-    counterparts = Counterparts(items_of(segments), earlier.items)
-    if not counterparts.may_be_same(*places):
+    if earlier.hunk != site.hunk:
         return None
-    doubt = "" if counterparts.is_same(*places) else "It may have been at another place."
+    is_same = site.file.twins.is_same(site.index, earlier.items, earlier.place)
+    if is_same == "no":
+        return None
+    doubt = "" if is_same == "yes" else "It may have been at another place in the file."
     reason = f"The same conflict was settled this way in {earlier.commit[:9]}."
     return _offer(earlier, earlier.text, reason, doubt)
 

@@ -40,6 +40,7 @@ class GitSurroundings:
         self._attempts = Attempts(session.repo, plan, session.unheeded)
         self._moves = Moves(self._store, plan, withheld_test(session.config))
         self._attempted = cache(self._read_attempts)
+        self._confirmed = cache(self._past.confirmed)
         self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}
         self._clean_parts = cache(self._join_clean_parts)
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
@@ -81,14 +82,13 @@ class GitSurroundings:
     def _read_attempts(self, path: str) -> list[Resolution]:
         return list(map(self._within_reach, self._attempts.of(path)))
 
-    def confirmed(self, path: str, estimate: Resolution) -> list[Resolution]:
-        return list(map(self._within_reach, self._past.confirmed(path, estimate)))
+    def confirmed(self, path: str, merge: str) -> list[Resolution]:
+        return list(map(self._within_reach, self._confirmed(path, merge)))
 
     def _within_reach(self, answer: Resolution) -> Resolution:
         """A patch would not last in a withheld file, or in one that may yet be deleted."""
-        is_withheld = withheld_test(self._session.config)
         for patch in answer.patches:
-            if patch.path in self._wholes or is_withheld(patch.path):
+            if patch.path in self._wholes or withheld_test(self._session.config)(patch.path):
                 return answer._replace(patches=()).in_part(answer.commit, patch.path)
         return answer
 

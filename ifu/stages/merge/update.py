@@ -48,7 +48,7 @@ def update(session: Session, branch: Branch, plan: Plan, options: MergeOptions) 
         raise UsageError(
             f"An earlier IFU was reverted or squashed on {plan.target} after {branch.name} began, "
             "and an update would merge that wrongly.",
-            "Start a new branch with `ifu merge --branch NAME`. It reuses this one's resolutions.",
+            "Start a new branch with `ifu merge --branch NAME`. It offers the answers again.",
         )
     options = replace(options, headers=options.headers and "no-headers" not in branch.options)
     tip, whole = branch.tip, branch.plan
