@@ -6,6 +6,7 @@ has to open a repository format that it does not know.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -88,6 +89,11 @@ class Store:
 
     def has(self, oid: str) -> bool:
         return self._objects.odb.exists(oid)
+
+    def is_commit(self, text: str) -> bool:
+        """For an id from a commit message, which can be any text."""
+        is_known = re.fullmatch(r"[0-9a-f]{40}", text) and self.has(text)
+        return bool(is_known) and self._objects.odb.read(text)[0] == _COMMIT
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
         """In a partial clone, get these blobs in one batch instead of one by one."""
@@ -214,6 +220,10 @@ class Store:
             return tree
         edited = self._edit(tree, {encode(path): entry for path, entry in edits.items()})
         return edited or str(self._objects.odb.write(_TREE, b""))
+
+    def tree_with(self, entries: Mapping[str, Entry]) -> str:
+        """A tree of only these paths."""
+        return self.edit_tree(str(self._objects.odb.write(_TREE, b"")), entries)
 
     def write_files(self, treeish: str, contents: Mapping[str, bytes]) -> str:
         """The tree with new content in files that it already has. Their modes stay."""

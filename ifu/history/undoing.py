@@ -85,7 +85,8 @@ def _undoing(
     for commit, entry in reversed(versions):
         if includes(store, entry, change.old, change.new):
             break
-        if includes(store, entry, change.new, change.old):
+        # Another file under a deleted file's name is not that file come back.
+        if entry == change.old or (change.new and includes(store, entry, change.new, change.old)):
             found = commit
     return found
 

@@ -34,7 +34,10 @@ def _report(report: Report) -> Json:
         "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],
         "target_conflicts": report.target_conflicts,
         "settled": _plain(report.settled),
-        "withheld": _plain(report.withheld),
+        "withheld": [
+            {key: _plain(getattr(item, key)) for key in ("id", "path", "change")}
+            for item in report.withheld
+        ],
         "headers": report.headers,
         "findings": _plain(report.audit.findings),
         "waived": _plain(report.audit.waived),

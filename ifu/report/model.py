@@ -5,7 +5,7 @@ from typing import Literal
 from ifu.audit.model import AuditResult
 from ifu.merge.model import Conflict
 from ifu.merge.plan import Plan
-from ifu.objects import Commit
+from ifu.objects import Commit, Entry
 from ifu.smoke.model import SmokeResult
 from ifu.value import Value
 
@@ -16,6 +16,9 @@ class Withheld(Value, frozen=True):
     id: str
     path: str
     change: Literal["added", "changed", "deleted"]
+    old: Entry | None = None  # upstream's last version that was answered or taken
+    new: Entry | None = None
+    by_rename: bool = False  # upstream changed the file under another name
 
 
 class Settled(Value, frozen=True):

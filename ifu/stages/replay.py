@@ -13,6 +13,7 @@ from ifu.history.score import Outcome, score_file, score_path
 from ifu.merge.verify import holds_markers
 from ifu.objects import MAX_FILE_BYTES
 from ifu.stages.decide.decide import decide
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.merge.conflicts import find_conflicts
 from ifu.stages.merge.withhold import Withholding
 from ifu.stages.past_merges import Step, upstream_merges
@@ -59,9 +60,10 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
 def _redo(session: Session, step: Step, tip: str, notes: list[str]) -> Iterator[Outcome]:
     # With no target there is no earlier attempt to remember, which could hold the answers.
     store, plan = session.store, replace(step.plan, target="")
-    tree, found = find_conflicts(
-        store, plan, Withholding(store, plan, withheld_test(session.config))
-    )
+    covers = withheld_test(session.config)
+    attributes = MergeAttributes(store, plan, covers)
+    tree, found = find_conflicts(store, plan, Withholding(store, plan, covers), attributes)
+    notes += attributes.notes(tree, {file.path for file in found.texts})
     texts = [file for file in found.texts if max(map(len, file.sides)) <= MAX_FILE_BYTES]
     paths, quiet = found.paths, replace(session, progress=lambda message: None)
     decisions = decide(quiet, plan, tree, replace(found, texts=texts), accept_proposals=False)

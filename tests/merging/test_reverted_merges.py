@@ -94,6 +94,16 @@ def test_upstreams_own_revert_is_not_the_forks(landed):
     assert next_ifu(landed)["notes"] == []
 
 
+def test_a_file_that_came_back_before_later_merges_is_the_forks_own(fork):
+    fork.diverge({"a.txt": "a\n", "b.txt": "b\n"}, {"own.txt": "own\n"}, {"a.txt": None})
+    fork.git("merge", "-q", "upstream")
+    fork.commit({"a.txt": "a\n"})
+    fork.commit({"b.txt": "u\n"}, on="upstream")
+    fork.git("merge", "-q", "upstream")
+
+    assert next_ifu(fork)["notes"] == []
+
+
 @pytest.mark.parametrize("reverted", [False, True])
 def test_a_squash_is_judged_by_its_lines(fork, reverted):
     fork.diverge({"a.txt": lines()}, {"a.txt": lines((1, "f"))}, {"a.txt": lines((5, "u"))})

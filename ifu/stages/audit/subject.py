@@ -3,11 +3,13 @@
 from msgspec.structs import replace
 
 from ifu.audit.model import Finding
+from ifu.config.withheld import withheld_test
 from ifu.git.worktree import snapshot
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.audit.audit import audit
 from ifu.stages.branch import Branch, NoMerge, read_branch
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.merge.merge import MergeOptions, predict
 from ifu.stages.past_merges import upstream_merges
 from ifu.stages.plan.ancestry import with_base
@@ -99,4 +101,5 @@ def _as_before_the_merge(session: Session, plan: Plan) -> Plan:
 def _audited(session: Session, report: Report) -> Report:
     """`audit.enabled` is about the other commands: this one was asked for."""
     result = audit(session.configured("audit", enabled=True), report.plan, report.tree, frozenset())
-    return replace(report, audit=result, scope="audit")
+    attributes = MergeAttributes(session.store, report.plan, withheld_test(session.config))
+    return replace(report, audit=result, scope="audit", notes=attributes.ours_notes(report.tree))

@@ -10,6 +10,7 @@ from ifu.git.log import walk
 from ifu.merge.plan import Plan
 from ifu.objects import SUBMODULE, Change, Entry
 from ifu.stages.headers.stamp import missing_headers
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.session import Session
 
 _FEW_CAUSES = 40
@@ -25,6 +26,7 @@ class StoredTrees:
             "result": tree,
         }
         self._is_withheld = withheld_test(session.config)
+        self._kept = MergeAttributes(self._store, plan, self._is_withheld).kept
         self._pins = cache(self._walk_pins)
         self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
 
@@ -47,7 +49,7 @@ class StoredTrees:
         return self._store.read(oid)
 
     def is_withheld(self, path: str) -> bool:
-        return self._is_withheld(path)
+        return path in self._kept or self._is_withheld(path)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         from ifu.git.pins import pin_contains

@@ -9,7 +9,6 @@ from ifu.merge.diff3 import merge3
 from ifu.merge.locate import projections
 from ifu.merge.markers import find_blocks, format_hunk, marker_size
 from ifu.merge.model import Candidate
-from ifu.merge.plan import Plan
 from ifu.merge.sides import SIDE_NAMES, Sides
 from ifu.merge.verify import verify
 from ifu.objects import Entry, is_binary
@@ -87,7 +86,7 @@ def _under_one_name(
     return {kept: Entry(entry.mode, store.write_blob(merged_with_markers(sides)))}
 
 
-def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str) -> str:
+def with_withheld(store: Store, tree: str, item: Withheld, take: str) -> str:
     """Upstream's change joins the fork's own edits; a clash becomes an open conflict."""
     if take not in SIDE_NAMES:
         raise UsageError(
@@ -95,8 +94,9 @@ def with_withheld(store: Store, plan: Plan, tree: str, item: Withheld, take: str
         )
     if take == "fork":
         return tree
-    entry = store.entry(plan.upstream, item.path)
-    texts = Sides(plan.base, tree, plan.upstream).map(lambda side: store.file(side, item.path))
+    entry = item.new
+    versions = Sides(item.old, store.entry(tree, item.path), entry)
+    texts = versions.map(lambda each: store.read(each.oid) if each and each.is_file else None)
     if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
         sides = Sides(texts.base or b"", texts.fork, texts.upstream)
         entry = Entry(entry.mode, store.write_blob(merged_with_markers(sides)))

@@ -91,7 +91,7 @@ class Desk:
         ]
         for item in items:
             if isinstance(item, Withheld):
-                tree = with_withheld(store, self.branch.plan, tree, item, take)
+                tree = with_withheld(store, tree, item, take)
                 settled.append(Settled(item.id, item.path, f"took {take}"))
         self._land(self.commit(tree, settled))
 

@@ -15,6 +15,7 @@ from ifu.stages.find_config import config_in
 from ifu.stages.handoff.ledger import Known, Ledger, redo_merges
 from ifu.stages.markers import blocks_in, with_lines
 from ifu.stages.merge.merge import count_upstream
+from ifu.stages.merge.withhold import unanswered
 from ifu.stages.session import Session
 from ifu.stages.target import against_target
 
@@ -84,7 +85,8 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
             settled.append(Settled(identity, conflict.path, "by hand"))
     for tree, in_tree in applied.items():
         conflicts += with_lines(store, in_tree, tree, branch.tip)
-    taken = [item for item in ledger.withheld if item.id in answers]
+    withheld = unanswered(store, branch.plan, branch.tip, ledger.withheld, answers)
+    taken = [item for item in ledger.withheld if item.id in answers and item not in withheld]
     report = Report(
         branch.plan,
         store.tree_of(branch.tip),
@@ -92,7 +94,7 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
         branch.tip,
         conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
         settled=(*settled, *(Settled(item.id, item.path, answers[item.id]) for item in taken)),
-        withheld=tuple(item for item in ledger.withheld if item not in taken),
+        withheld=withheld,
         notes=ledger.notes,
     )
     return report, marks

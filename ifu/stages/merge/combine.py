@@ -6,6 +6,7 @@ from ifu.merge.classify import Classified
 from ifu.merge.model import Conflict, Decisions
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.merge.conflicts import find_conflicts
 from ifu.stages.merge.edits import apply_entries
 from ifu.stages.merge.withhold import Withholding
@@ -13,17 +14,25 @@ from ifu.stages.session import Session
 
 
 def combine(
-    session: Session, plan: Plan, accept_proposals: bool = False, withhold: bool = True
+    session: Session,
+    plan: Plan,
+    accept_proposals: bool = False,
+    withhold: bool = True,
+    attributes: MergeAttributes | None = None,
 ) -> Report:
     """The merge commit's tree and conflicts, before headers and the audit. Nothing is kept.
 
     `withhold` is off only where the plan's upstream is the IFU branch, which is the fork's own.
+    Then only `attributes` that are given apply; otherwise they default to the plan's fork's.
     """
     store = session.store
     withholding = Withholding(
         store, plan, withheld_test(session.config) if withhold else lambda path: False
     )
-    tree, found = find_conflicts(store, plan, withholding)
+    attributes = attributes or MergeAttributes(
+        store, plan, lambda path: not withhold or withholding.covers(path)
+    )
+    tree, found = find_conflicts(store, plan, withholding, attributes)
     # Only now, so that a thread can import the strategies while git merges.
     from ifu.stages.decide.decide import decide
 
@@ -35,8 +44,8 @@ def combine(
         plan,
         tree,
         conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
-        withheld=withholding.listing(ids),
-        notes=decisions.notes,
+        withheld=withholding.listing(ids) if withhold else (),
+        notes=(*decisions.notes, *attributes.notes(tree, {file.path for file in found.texts})),
     )
 
 

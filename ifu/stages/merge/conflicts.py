@@ -9,14 +9,19 @@ from ifu.merge.classify import Classified, classify
 from ifu.merge.plan import Plan
 from ifu.merge.sides import Sides
 from ifu.stages import background
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.merge.withhold import Withholding
 
 
-def find_conflicts(store: Store, plan: Plan, withholding: Withholding) -> tuple[str, Classified]:
+def find_conflicts(
+    store: Store, plan: Plan, withholding: Withholding, attributes: MergeAttributes
+) -> tuple[str, Classified]:
     """The merged tree, and the conflicts outside withheld paths."""
     changes = (c for tip in (plan.fork, plan.upstream) for c in store.diff(plan.base, tip))
     store.prefetch(entry for change in changes for entry in (change.old, change.new))
-    upstream = withholding.upstream()
+    upstream = plan.upstream
+    if undone := attributes.undone() | withholding.undone():
+        upstream = store.stand_in(store.edit_tree(upstream, undone), upstream)
     # Given the base, git need not walk history to find it again.
     is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
     background.start(lambda: _compare_sides(store, plan))
@@ -25,7 +30,8 @@ def find_conflicts(store: Store, plan: Plan, withholding: Withholding) -> tuple[
     return store.edit_tree(merged.tree, found.unmarked), replace(
         found,
         texts=[file for file in found.texts if not withholding.covers(file.path)],
-        paths=[whole for whole in found.paths if not withholding.covers(whole.path)],
+        paths=[whole for whole in found.paths if not withholding.covers(whole.path)]
+        + attributes.conflicts(),
     )
 
 

@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
+from ifu.config.withheld import withheld_test
 from ifu.errors import UsageError
 from ifu.git.divergence import only_in
 from ifu.history.names import name_for
+from ifu.merge.assemble import Ids
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.report.words import count
@@ -15,6 +17,7 @@ from ifu.stages.commits import record_of, write_commit
 from ifu.stages.headers.stamp import commit_headers, stamp_tree
 from ifu.stages.markers import with_lines
 from ifu.stages.merge.combine import combine
+from ifu.stages.merge.withhold import Withholding
 from ifu.stages.session import Session
 from ifu.value import Value
 
@@ -46,7 +49,7 @@ def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, 
     """The merge commit's tree, and the report on the tree after headers."""
     store = session.store
     if plan.up_to_date:
-        return store.tree_of(plan.fork), Report(plan, store.tree_of(plan.fork))
+        return store.tree_of(plan.fork), _nothing_new(session, plan)
     if not options.headers:
         session = session.without_headers()
     commits = count_upstream(session, plan)
@@ -58,6 +61,14 @@ def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, 
         merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=commits
     )
     return merged.tree, audited(session, report)
+
+
+def _nothing_new(session: Session, plan: Plan) -> Report:
+    waiting = Withholding(session.store, plan, withheld_test(session.config)).listing(Ids())
+    paths = ", ".join(item.path for item in waiting)
+    note = f"Upstream's withheld changes wait for an answer on the next IFU branch: {paths}."
+    tree = session.store.tree_of(plan.fork)
+    return Report(plan, tree, withheld=waiting, notes=(note,) if waiting else ())
 
 
 def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:

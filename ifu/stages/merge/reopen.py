@@ -2,10 +2,12 @@
 
 from msgspec.structs import replace
 
+from ifu.config.withheld import withheld_test
 from ifu.merge.locate import projections
 from ifu.merge.plan import Plan
 from ifu.report.model import Report
 from ifu.stages.markers import blocks_in
+from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.merge.combine import combine
 from ifu.stages.session import Session
 
@@ -31,15 +33,21 @@ def combine_update(
         for path, blocks in blocks_in(store, whole, tip).items()
         if path in changed
     }
+
+    def combined(step: Plan) -> Report:
+        withheld = withheld_test(session.config)
+        attributes = MergeAttributes.in_update(store, step, whole, catch_up, withheld)
+        return combine(session, step, accept, not catch_up, attributes)
+
     if not versions:
-        return combine(session, plan, accept, withhold=not catch_up)
+        return combined(plan)
 
     def version(side: str, *parents: str) -> str:
         contents = {path: getattr(sides, side) for path, sides in versions.items()}
         return store.stand_in(store.write_files(tip, contents), *parents)
 
     own, other = ("fork", "upstream") if catch_up else ("upstream", "fork")
-    first = combine(session, replace(plan, **{other: version(own, tip)}), accept, not catch_up)
+    first = combined(replace(plan, **{other: version(own, tip)}))
     base = version("base", tip, incoming)
     sides = {own: store.stand_in(first.tree, base), other: version(other, base)}
     second = combine(session, replace(plan, base=base, chosen_base=True, **sides), accept, False)
