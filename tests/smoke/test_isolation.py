@@ -68,6 +68,7 @@ def test_a_step_leaves_nothing_that_would_run_with_the_token(merged, tmp_path, m
     monkeypatch.setenv("GITEA_TOKEN", TOKEN)
     plant = f"""
         touch ~/.gitconfig {merged.path}/ifu.yaml {merged.path}/.git/planted || true
+        mv {tmp_path} {tmp_path}-moved && exit 1
         test ! -w "$IFU_WORKER" -a ! -w /etc
         touch built "$IFU_SCRATCH/built" ~/cache/kept
     """

@@ -18,13 +18,18 @@ TOKEN_VARIABLES = (
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
 )
 _TOKEN = rf"\b(?:{'|'.join(TOKEN_VARIABLES)})=[\"']?[\w.-]|\b(?:gh[pousr]|github_pat)_\w{{20}}"
-_LOGIN = r"https?://[^/\s:@]*:[^/\s@]+@|(?i:extraheader\s*=\W*authorization)|\b(?:oauth_)?token: \S"
+_LOGINS = (
+    r"https?://(?:[^/\s:@]*:[^/\s@]+|\w{20,})@",
+    r"(?i:extraheader\s*=\W*authorization)",
+    r"(?m:^[ \t]*(?:oauth_)?token: \S{8})",  # gh, hub and tea
+    r"\bmachine\s+\S+\s+login\s",  # .netrc
+)
 _READ_BYTES = 1 << 20
 
 
 def holds_token(path: str, secrets: tuple[str, ...] = ()) -> bool:
     """Whether this user can read a token, a login or one of `secrets` in the file."""
-    return _matches(path, "|".join((_TOKEN, _LOGIN, *map(re.escape, secrets))))
+    return _matches(path, "|".join((_TOKEN, *_LOGINS, *map(re.escape, secrets))))
 
 
 def token_files(secrets: tuple[str, ...] = ()) -> list[str]:

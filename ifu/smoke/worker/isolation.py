@@ -43,7 +43,7 @@ def account() -> str:
 def isolating(
     protected: Protected, folder: Path, writable: Sequence[str], env: dict[str, str]
 ) -> list[str]:
-    """The words to put before the command. None, if that is neither possible nor needed.
+    """The words to put before the command. There are none if it is neither possible nor needed.
 
     `folder` is the caller's own. The command may write only to the `writable` parts of it.
     """
@@ -84,24 +84,36 @@ def _mounts(protected: Protected, folder: Path, writable: Sequence[str]) -> Moun
     runner_secrets, runner_code = credentials.runner_files()
     temporary = _real(("/tmp", "/var/tmp", "/dev/shm", tempfile.gettempdir()))
     read_only = [str(folder), *runner_code]
+    hidden = _real((protected.git_dir, *token_files, *runner_secrets, *credentials.ways_out()))
     disposable: list[str] = []
     if token_files or (protected.token_holder and os.path.exists(protected.git_dir)):
         # A file that it left behind could run later, in a process that has the token.
         read_only += ["/", *protected.read_only]
-        writable = [*writable, *temporary]
         installs = (os.environ.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
         places = _real((os.path.expanduser("~"), "/usr", "/opt", protected.python, *installs))
         places = [path for path in places if path not in ("/", *temporary)]
-        disposable = [p for p in places if not any(str(up) in places for up in Path(p).parents)]
+        disposable = [path for path in places if not _is_below(path, places)]
+        guarded = [*hidden, *_real(read_only), *disposable]
+        writable = [*writable, *temporary, *_between(temporary, guarded)]
     return {
-        "hidden": _real(
-            (protected.git_dir, *token_files, *runner_secrets, *credentials.ways_out())
-        ),
+        "hidden": hidden,
         "read_only": _real(read_only),
         "writable": _real(writable),
         "disposable": disposable,
         "layers": str(folder / "layers"),
     }
+
+
+def _between(temporary: list[str], guarded: list[str]) -> list[str]:
+    """The writable folders above guarded paths. As mounts, they cannot be renamed away."""
+    inner = [path for path in guarded if _is_below(path, temporary)]
+    outermost = (path for path in inner if not _is_below(path, inner))
+    above = {str(up) for path in outermost for up in Path(path).parents}
+    return [path for path in above if _is_below(path, temporary)]
+
+
+def _is_below(path: str, folders: list[str]) -> bool:
+    return any(str(up) in folders for up in Path(path).parents)
 
 
 def _real(paths: Iterable[str]) -> list[str]:

@@ -20,7 +20,7 @@ _NEW_MOUNTS, _NEW_USER, _NEW_PIDS = 0x20000, 0x10000000, 0x20000000
 _READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 1, 0x20, 0x1000, 0x4000, 0x40000
 # nosuid, nodev and noexec. A remount must repeat them.
 _RESTRICTIONS = 2 | 4 | 8
-_DROP_CAPABILITY, _MAY_MOUNT = 24, 21
+_SET_TRACEABLE, _DROP_CAPABILITY, _MAY_MOUNT = 4, 24, 21
 
 
 class Mounts(TypedDict):
@@ -43,6 +43,8 @@ def main(mounts: Mounts, command: list[str]) -> None:
         _arrange(mounts, is_root=user == 0)
         _enter(0, (user, 0), (group, 0))
         _call("prctl", _DROP_CAPABILITY, _MAY_MOUNT, 0, 0, 0)
+        # This process keeps that capability, so the command must not be able to take it over.
+        _call("prctl", _SET_TRACEABLE, 0, 0, 0, 0)
         os.chdir(folder)
         os.write(writer, b"%d" % _run_as_init(command))
         os._exit(0)
