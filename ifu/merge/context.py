@@ -237,10 +237,14 @@ class Site:
         return place_in(self.file.own_edits[side], start, start + len(getattr(self.lines, side)))
 
     def tokenize(self, text: bytes) -> list[Token]:
+        return self.tokenize_whole(text, self.lead)
+
+    def tokenize_whole(self, text: bytes, lead: bytes = b"") -> list[Token]:
+        """For a text that starts where a statement does, or else after `lead`."""
         if len(text) > _MOST_TOKENIZED_BYTES:
             whole_lines = (Token(line, b"", line) for line in split_lines(text))
             return [*whole_lines, Token(b"", b"", b"")]
-        return tokenize(text, self.file.language, self.lead)
+        return tokenize(text, self.file.language, lead)
 
     @cached_property
     def tokens(self) -> Sides[list[Token]]:

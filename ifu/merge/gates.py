@@ -6,8 +6,12 @@ from functools import lru_cache
 
 from ifu.merge.context import OTHER, TITLE, File, Site
 from ifu.merge.diff import distance, edits, similarity, squeezed
+from ifu.merge.heads import edits_reshaped_function
+from ifu.merge.meaning import edits_replaced_call, enters_ternary, follows_jump, regroups
 from ifu.merge.order import doubles_line, moves_code
+from ifu.merge.revival import revives_moved_line
 from ifu.merge.sides import SIDE_NAMES
+from ifu.merge.values import mixes_version, revalues_renamed_key
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.search import occurrences
 from ifu.syntax.source import code_only
@@ -192,7 +196,16 @@ def upstream_rewrote(site: Site, text: bytes) -> str:
     return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""
 
 
-MOVES: tuple[Gate, ...] = (moves_code, doubles_line)
+MOVES: tuple[Gate, ...] = (moves_code, doubles_line, revives_moved_line)
+MEANING: tuple[Gate, ...] = (
+    enters_ternary,
+    regroups,
+    edits_replaced_call,
+    follows_jump,
+    mixes_version,
+    revalues_renamed_key,
+    edits_reshaped_function,
+)
 COMBINING: tuple[Gate, ...] = (
     uses_removed_name,
     uses_removed_local,
@@ -206,5 +219,6 @@ COMBINING: tuple[Gate, ...] = (
     large_edit,
     unchecked_language,
     other_hunks_collide,
+    *MEANING,
     fork_keeps_its_own,
 )

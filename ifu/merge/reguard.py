@@ -15,13 +15,16 @@ from ifu.merge.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
 from ifu.syntax.source import bracket_steps, code_only, not_code
 from ifu.syntax.statements import head_of, statements
-from ifu.syntax.words import word_list
+from ifu.syntax.words import are_related, word_list
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
 _REWRITTEN = "Upstream rewrote the lines at the guard's edge. Here the new ones go {} it."
 _EMPTIED = "Upstream deleted or moved the lines that the fork had guarded."
 _CROSSED = "Upstream moved a statement across the guard's edge, which changes what HIP runs."
 _NEW_BLOCK = "Upstream put the guarded lines in a new block, which HIP may need too."
+_UNNESTED = "Upstream took lines out of the guarded block, so HIP may need them too."
+_OTHER_CALL = "Upstream replaced a guarded call with another, which HIP may need too."
+_CALL_OR_BRACKET = re.compile(rb"(?:\b(\w++)\s*(?:<[^;()]*>\s*)?(?=\())?([()])")
 _BLOCK_HEAD = re.compile(rb"(?:\s|(?:#|//).*)*+(if|for|while|with|try)\b")
 _NOTHING: tuple[list[bytes], ...] = ([], [b"pass"])
 _NEAR = 40  # lines
@@ -64,7 +67,9 @@ class Reguarding:
             held: list[bytes] = (
                 self.source.view[previous.at : scaffold.at] if previous and depth else []
             )
-            if doubt := _doubt_about_arm(held, self.merged.lines[places[-1] : place]):
+            if doubt := _doubt_about_arm(
+                held, self.merged.lines[places[-1] : place], self.language
+            ):
                 notes.append(Note(places[-1], place, doubt))
             places.append(place)
             depth, previous = scaffold.depth, scaffold
@@ -186,14 +191,46 @@ class Reguarding:
         return following.start >= at and following.indent + bool(continues) <= scaffold.level
 
 
-def _doubt_about_arm(old: list[bytes], new: list[bytes]) -> str:
+def _doubt_about_arm(old: list[bytes], new: list[bytes], language: Language | None) -> str:
     """By the lines that one arm of a guard held, and those that it holds now."""
     if squeezed(old) in _NOTHING:
         return ""
     if squeezed(new) in _NOTHING:
         return _EMPTIED
     was, now = (_BLOCK_HEAD.match(b"".join(lines)) for lines in (old, new))
-    return _NEW_BLOCK if now and not (was and was[1] == now[1]) else ""
+    if now and not (was and was[1] == now[1]):
+        return _NEW_BLOCK
+    if old == new:
+        return ""
+    if language == "python" and _last_depth(new) == 0 < _last_depth(old):
+        return _UNNESTED
+    return _OTHER_CALL if _replaces_call(old, new, language) else ""
+
+
+def _last_depth(lines: list[bytes]) -> int:
+    """How much deeper the last Python statement stands than the first."""
+    found = statements(b"".join(lines))
+    return found[-1].indent - found[0].indent if found else 0
+
+
+def _replaces_call(old: list[bytes], new: list[bytes], language: Language | None) -> bool:
+    """An unrelated call at either end of an arm is a new line at the guard's edge."""
+    was, now = (_outer_calls(code_only(b"".join(lines), language)) for lines in (old, new))
+    if not was or not now:
+        return bool(was)
+    return any(
+        not any(are_related(was[edge], name) for name in now)
+        and not any(are_related(now[edge], name) for name in was)
+        for edge in (0, -1)
+    )
+
+
+def _outer_calls(code: bytes) -> list[bytes]:
+    names, depth = [], 0
+    for name, bracket in _CALL_OR_BRACKET.findall(code):
+        names += [name] if name and not depth else []
+        depth = depth + 1 if bracket == b"(" else max(0, depth - 1)
+    return names
 
 
 def _over_its_guards(note: Note, guards: list[tuple[int, int]]) -> Note:

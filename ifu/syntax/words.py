@@ -1,5 +1,6 @@
 """The words of any text, whatever its language."""
 
+import re
 from functools import lru_cache
 
 _LAYOUT = b" \t\r\f\\,'\"()"
@@ -38,3 +39,12 @@ def squeezed_lines(data: bytes) -> list[bytes]:
 def lines_in(data: bytes) -> set[bytes]:
     """Without their indentation."""
     return set(map(bytes.strip, data.split(b"\n")))
+
+
+def are_related(one: bytes, other: bytes) -> bool:
+    """Whether two names share a part, as `load_tiles` and `loadAll` do."""
+    return one == other or not _parts(one).isdisjoint(_parts(other))
+
+
+def _parts(name: bytes) -> set[bytes]:
+    return {part.lower() for part in re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}

@@ -9,8 +9,11 @@ from ifu.merge import gates
 from ifu.merge.context import File, Site
 from ifu.merge.diff import similarity, squeezed
 from ifu.merge.drafts import UNSETTLED, Draft, Note, draft_of
+from ifu.merge.heads import edits_reshaped_function
+from ifu.merge.meaning import follows_jump
 from ifu.merge.order import moves_in_removed_line
 from ifu.merge.reguard import Reguarding
+from ifu.merge.revival import revives_moved_line
 from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.merge.unguard import own_guards, unguard, with_cuda_arm
@@ -63,6 +66,9 @@ def doubt_about(site: Site, text: bytes) -> str:
         gates.upstream_moved,
         moves_in_removed_line,
         gates.upstream_rewrote,
+        revives_moved_line,
+        follows_jump,
+        edits_reshaped_function,
         gates.fork_keeps_its_own,
     )
 

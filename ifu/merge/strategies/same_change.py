@@ -77,7 +77,7 @@ def _revives(site: Site, text: bytes) -> str:
     return ""
 
 
-_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name)
+_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name, *gates.MEANING)
 
 
 def _now_conditional(site: Site, text: bytes) -> str:

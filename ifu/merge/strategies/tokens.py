@@ -4,9 +4,10 @@ from collections import Counter
 from itertools import pairwise
 
 from ifu.merge import gates
-from ifu.merge.context import Answer, Offer, Site
-from ifu.merge.diff import distance
+from ifu.merge.context import OTHER, Answer, Offer, Site
+from ifu.merge.diff import distance, edits, slack
 from ifu.merge.order import swaps_names
+from ifu.syntax.expressions import CLOSERS, OPENERS
 from ifu.value import decode
 
 _LOGICAL = {b"&&", b"||", b"?", b"and", b"or", b"if", b"not", b"!"}
@@ -20,6 +21,7 @@ def on_hunk(site: Site) -> Answer:
         site,
         merged.text,
         edits_touch,
+        bracket_may_slide,
         long_edit,
         added_twice,
         one_expression,
@@ -36,6 +38,22 @@ def edits_touch(site: Site, text: bytes) -> str:
     for one, other in pairwise(site.by_tokens.regions):
         if one.spans.base.stop == other.spans.base.start:
             return "The two edits touch, so they may be one expression."
+    return ""
+
+
+def bracket_may_slide(site: Site, text: bytes) -> str:
+    """In `f(g(x))` a diff cannot tell which `)` is new, so the other edit may fall either side."""
+    base = site.keys.base
+    changes = {side: edits(base, getattr(site.keys, side)) for side in OTHER}
+    for side, other in OTHER.items():
+        own = getattr(site.keys, side)
+        edges = {at for edit in changes[other] for at in (edit.start, edit.end)}
+        for edit in changes[side]:
+            piece = [*base[edit.start : edit.end], *own[edit.new_start : edit.new_end]]
+            if sum((key in OPENERS) - (key in CLOSERS) for key in piece):
+                highest = edit.start - slack(edit, base, own, -1, edit.start)
+                if not edges.isdisjoint(range(highest, edit.start)):
+                    return "The other edit may belong inside or outside a changed bracket."
     return ""
 
 

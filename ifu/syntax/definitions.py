@@ -1,0 +1,80 @@
+"""Where a file's functions and classes are, with the lines that make up their heads."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from ifu.syntax.languages import Language
+from ifu.syntax.parsed import Source
+from ifu.syntax.statements import statements
+
+_PYTHON_HEAD = re.compile(rb"(?:async\s+)?(?:def|class)\s+(\w+)")
+_DECLARING = ("function_definition", "declaration", "field_declaration", "template_declaration")
+_CLASSES = ("class_specifier", "struct_specifier")
+
+
+class Definition(NamedTuple):
+    """Lines count from 0. The head, with its decorators or template, is `start` up to `body`."""
+
+    name: bytes
+    owner: bytes  # the class or function that it stands in
+    start: int
+    body: int
+    end: int
+
+
+@lru_cache(maxsize=8)
+def definitions(data: bytes, language: Language | None) -> list[Definition]:
+    """A C declaration counts as a definition with no body."""
+    if language == "python":
+        return _in_python(data)
+    tree = Source.in_language(language, data).tree
+    return list(_in_tree(tree.root_node)) if tree else []
+
+
+def _in_python(data: bytes) -> list[Definition]:
+    """By statements, since `ast` refuses syntax that is newer than the running Python."""
+    found: list[Definition] = []
+    unclosed: list[tuple[int, Definition]] = []
+    decorated, end = None, 0
+    for each in statements(data):
+        while unclosed and unclosed[-1][0] >= each.indent:
+            found.append(unclosed.pop()[1]._replace(end=end))
+        start, end = each.start if decorated is None else decorated, each.end
+        decorated = start if each.code.startswith(b"@") else None
+        if head := _PYTHON_HEAD.match(each.code):
+            owner = unclosed[-1][1].name if unclosed else b""
+            unclosed.append((each.indent, Definition(head[1], owner, start, end, end)))
+    return found + [each._replace(end=end) for _, each in unclosed]
+
+
+def _in_tree(root: Node) -> Iterator[Definition]:
+    pending = [(root, b"")]
+    while pending:
+        node, owner = pending.pop()
+        body = node.child_by_field_name("body")
+        if node.type == "function_declarator":
+            yield _defined(node.children[0], owner, node, node)
+        elif node.type in ("function_def", "macro_def"):
+            command = node.children[0]
+            arguments = [each for each in command.children if each.type == "argument_list"]
+            yield from (_defined(each.children[0], owner, command, node) for each in arguments)
+        elif node.type != "compound_statement":
+            if body and (name := node.child_by_field_name("name")):
+                is_class = node.type in _CLASSES
+                if is_class or node.type == "function_definition":
+                    yield _defined(name, owner, body.prev_sibling or name, node)
+                owner = (name.text or b"") if is_class else owner
+            pending += ((child, owner) for child in node.named_children)
+
+
+def _defined(name: Node, owner: bytes, head: Node, whole: Node) -> Definition:
+    while (outer := whole.parent) and (outer.type in _DECLARING or "declarator" in outer.type):
+        whole = outer
+    body = whole.child_by_field_name("body")
+    last = body.start_point if body and body.start_byte > head.end_byte else head.end_point
+    lines = whole.start_point.row, last.row + 1, whole.end_point.row + 1
+    return Definition(name.text or b"", owner, *lines)

@@ -1,0 +1,62 @@
+"""The expressions in a run of tokens, which may start or end in the middle of a block."""
+
+from typing import NamedTuple
+
+from ifu.syntax.languages import Language
+from ifu.syntax.source import code_only
+from ifu.syntax.tokens import INDENT, LINE_END, Token
+
+OPENERS, CLOSERS = frozenset((b"(", b"[", b"{")), frozenset((b")", b"]", b"}"))
+OPERATORS = frozenset(
+    b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"
+    b" and or not in is if else for lambda await AND OR NOT".split()
+)
+_SEPARATORS = frozenset(b", ; = += -= *= /= |= &= return".split()) | {LINE_END}
+
+
+class Expression(NamedTuple):
+    """A run of tokens between two separators. Brackets are its own, but not what they hold."""
+
+    start: int
+    end: int
+    own: list[int]
+
+
+def code_keys(tokens: list[Token], language: Language | None) -> list[bytes]:
+    """Their keys, but empty for indentation and for the pieces of strings and comments."""
+    code = code_only(b"".join(token.gap + token.text for token in tokens), language)
+    found, at = [], 0
+    for token in tokens:
+        start, at = at + len(token.gap), at + len(token.gap) + len(token.text)
+        is_code = code[start:at] == token.text != b'"' and not token.key.startswith(INDENT)
+        # In C, a line end is a token only after a comment or directive.
+        ends_nothing = token.key == LINE_END and language == "c"
+        found.append(token.key if is_code and not ends_nothing else b"")
+    return found
+
+
+def expressions(keys: list[bytes], language: Language | None) -> list[Expression]:
+    """`keys` come from `code_keys`."""
+    separators = _SEPARATORS | ({b"{", b"}"} if language == "c" else {b":"})
+    found: list[Expression] = []
+    unclosed: list[list[int]] = [[]]
+
+    def close(end: int) -> None:
+        if own := unclosed.pop():
+            found.append(Expression(own[0], end, own))
+
+    for at, key in enumerate(keys):
+        # Inside Python's brackets, the line end after a comment ends nothing.
+        if key in separators and not (key == LINE_END and len(unclosed) > 1):
+            close(at)
+            unclosed.append([])
+            continue
+        if key in CLOSERS:
+            close(at)
+            unclosed = unclosed or [[]]
+        unclosed[-1].append(at)
+        if key in OPENERS:
+            unclosed.append([])
+    while unclosed:
+        close(len(keys))
+    return found
