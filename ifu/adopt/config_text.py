@@ -1,10 +1,11 @@
 """The text of a new `ifu.yaml`."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 
-from ifu.adopt.habits import Habits
 from ifu.config.settings import Config
+from ifu.headers.habit import HeaderHabit
 from ifu.value import Value
 
 
@@ -14,7 +15,8 @@ class Survey(Value, frozen=True):
     upstream_ref: str
     remote: str
     branch: str
-    habits: Habits
+    guards: dict[str, Counter[str]]
+    headers: HeaderHabit
 
 
 def config_text(survey: Survey, preset: Config) -> str:
@@ -31,7 +33,7 @@ upstream:
 fork:
   remote: {_quoted(survey.remote)}
   branch: {_quoted(survey.branch)}
-{"".join(_guards(survey.habits, preset))}{"".join(_headers(survey.habits, preset))}
+{"".join(_guards(survey.guards, preset))}{"".join(_headers(survey.headers, preset))}
 # The first rule that matches a path wins, and these come before the preset's.
 # `ifu learn` suggests rules from the fork's own merges.
 rules:
@@ -44,27 +46,29 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _guards(habits: Habits, preset: Config) -> Iterator[str]:
+def _guards(guards: dict[str, Counter[str]], preset: Config) -> Iterator[str]:
     heading = (
         "\n# Names that this fork tests besides the preset's. Each must be true on ROCm only.\n"
     )
     heading += "guards:\n"
-    for language, uses in habits.guards.items():
+    for language, uses in guards.items():
         known = getattr(preset.guards, language)
         if new := [name for name, _ in uses.most_common() if name not in known.hip + known.cuda]:
             yield f"{heading}  {language}:\n    hip: [{', '.join(new)}]\n"
             heading = ""
 
 
-def _headers(habits: Habits, preset: Config) -> Iterator[str]:
+def _headers(habit: HeaderHabit, preset: Config) -> Iterator[str]:
     if not preset.headers.enabled:
         return
     yield "\nheaders:\n"
-    if not habits.markers and not habits.holders:
+    if not habit.marked_shared and not habit.marked_own:
         yield "  enabled: false  # no file has an AMD copyright line yet\n"
         return
-    yield "  enabled: true\n"
-    for key, uses in (("marker", habits.markers), ("holder", habits.holders)):
-        for text, _ in uses.most_common(1):
-            if text != getattr(preset.headers, key):
-                yield f"  {key}: {_quoted(text)}\n"
+    yield f"""\
+  enabled: true
+  # Each run reads these from the fork's files. Set one only to overrule them.
+  # notice: {_quoted(habit.shared_notice)}
+  # marker: {_quoted(habit.marker)}
+  # position: {"below" if habit.below else "above"}
+"""

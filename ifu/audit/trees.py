@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol
 
+from ifu.headers.habit import HeaderHabit
+from ifu.headers.plan import Missing
 from ifu.objects import Change, Entry
 
 Version = Literal["base", "fork", "upstream", "result"]
@@ -33,5 +35,7 @@ class Trees(Protocol):
 
     def is_withheld(self, path: str) -> bool: ...
 
-    def unstamped(self, touched: set[str], extend_years: bool) -> list[str]:
-        """Those of these paths that `ifu headers` would change."""
+    def header_habit(self) -> HeaderHabit: ...
+
+    def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
+        """What `ifu headers` would make of these paths."""

@@ -41,12 +41,14 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     if not session.config.headers.enabled:
         summary = "Headers are off for this fork. `headers: {enabled: true}` turns them on."
     elif not paths:
-        summary = "All headers are right."
+        summary = f"All {'other ' if outcome.refusals else ''}headers are right."
     elif check:
         summary = f"Wrong or missing header in {files}."
     else:
         where = f"commit {outcome.commit[:10]}" if outcome.commit else "the work tree"
         summary = f"Stamped {files} in {where}."
+    refused = [f"{path} gets no header: {reason}." for path, reason in outcome.refusals.items()]
     data: dict[str, object] = {"headers": paths, "commit": outcome.commit}
-    show_as(output_format, "\n".join([*paths, summary]), data)
+    data["refused"] = outcome.refusals
+    show_as(output_format, "\n".join([*paths, *refused, summary]), data)
     return int(check and bool(paths))

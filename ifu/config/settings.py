@@ -32,10 +32,15 @@ class Target(Value, frozen=True):
 
 class HeaderSettings(Value, frozen=True):
     enabled: Annotated[bool, doc("Stamp headers as a stage of `merge` and `resolve`.")] = False
-    marker: Annotated[Name, doc("The line that marks a file which upstream also has.")] = (
-        "This file was modified for portability to AMDGPU"
-    )
-    holder: Annotated[Name, doc("The copyright holder.")] = "Advanced Micro Devices, Inc."
+    # Each of these four that is left out is read from the fork's own files.
+    marker: Annotated[
+        str | None, doc("The line that marks a file which upstream also has; empty for none.")
+    ] = None
+    notice: Annotated[Name | None, doc("The copyright line, with `{year}` for the year.")] = None
+    holder: Annotated[Name | None, doc("The copyright holder. Default: AMD.")] = None
+    position: Annotated[
+        Literal["above", "below"] | None, doc("Where the lines go, beside other holders'.")
+    ] = None
     upstream_holder: Annotated[
         Name, doc("Upstream's holder. A fork-only file under any other is left alone.")
     ] = "NVIDIA"

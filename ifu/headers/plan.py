@@ -1,138 +1,164 @@
 """What a file's header should be."""
 
 import re
+from typing import NamedTuple
 
 from ifu.config.paths import matches
 from ifu.config.settings import HeaderSettings
-from ifu.headers.scan import Header, Line, scan
-from ifu.headers.styles import Style, style_of
+from ifu.headers import notices
+from ifu.headers.habit import YEAR, HeaderHabit
+from ifu.headers.scan import Comment, Header
 from ifu.merge.markers import line_end
 from ifu.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
-from ifu.syntax.source import BOM
+from ifu.syntax.languages import kind_of
 from ifu.value import Value, encode
 
-# Not licence prose such as "the above copyright notice".
-_HOLDER = re.compile(
-    rb"(?i:copyright[ :]*(\(c\)|\xc2?\xa9|\d{4})|SPDX-FileCopyrightText)"
-    rb"|^[\W_]*(Copyright (?!notice|holder)\w|(\([cC]\)|\xc2?\xa9) *\d{4})"
-)
-_YEARS = re.compile(rb"(\d{4})(?:( ?- ?)(\d{4}|\d\d|present))?(?!.*\d{4})")
+_NEVER_STAMPED = ("json", "data", "markdown", "licence")
+# Nobody expects a header in these, unless they have one.
+_PLAIN = re.compile(r"(^|/)\.[^/]*$|\.txt$")
+# How far down a notice outside the first comments is still the file's, as in a docstring.
+_NOTICE_LINES = 40
 
 
 class Stamp(Value, frozen=True):
     """What stamping needs to know besides the file."""
 
     settings: HeaderSettings
+    habit: HeaderHabit
     year: int
     touched: bool = True  # only then do years grow
 
 
-def stamped(path: str, data: bytes, upstream: bytes | None, stamp: Stamp) -> bytes:
+class Stamped(NamedTuple):
+    data: bytes
+    refusal: str = ""  # why a file that should have a header was left as it is
+
+
+class Missing(NamedTuple):
+    """The files of a tree whose headers are not as they should be, by path."""
+
+    contents: dict[str, bytes]  # once stamped
+    refusals: dict[str, str]
+
+
+def can_have_header(path: str, settings: HeaderSettings) -> bool:
+    """By the path alone."""
+    return kind_of(path) not in _NEVER_STAMPED and not matches(settings.skip, path)
+
+
+def stamped(path: str, data: bytes, upstream: bytes | None, stamp: Stamp) -> Stamped:
     """The file with the header that it should have. `upstream` is None for a fork-only file."""
+    unchanged = Stamped(data)
     if data == upstream or not data.strip() or is_binary(data) or len(data) > MAX_FILE_BYTES:
-        return data
-    style = style_of(path, data.removeprefix(BOM))
-    if style is None or is_lfs_pointer(data) or matches(stamp.settings.skip, path):
-        return data
-    file = _File(data, style, stamp.settings)
-    if upstream is not None and file.body() == _File(upstream, style, stamp.settings).body():
-        return data
-    if file.header_is_in_conflict() or (upstream is None and file.is_third_party()):
-        return data
-    return BOM * data.startswith(BOM) + b"".join(file.stamped_lines(stamp, upstream is not None))
+        return unchanged
+    if is_lfs_pointer(data) or not can_have_header(path, stamp.settings):
+        return unchanged
+    header = Header.of(path, data)
+    file, shared = _File(header, stamp), upstream is not None
+    if upstream is not None:
+        if file.body() == _File(Header(header.kind, header.style, upstream), stamp).body():
+            return unchanged
+    elif file.is_third_party():
+        return unchanged
+    if file.header_is_in_conflict() or file.has_own_notice_elsewhere():
+        return unchanged
+    lines = file.stamped_lines(shared)
+    if lines == header.lines:
+        return unchanged
+    if lines is not None and header.differs_only_in_comments(result := header.with_lines(lines)):
+        return Stamped(result.data)
+    return Stamped(data, _refusal(path, header))
+
+
+def _refusal(path: str, header: Header) -> str:
+    if header.kind is None:
+        return "" if _PLAIN.search(path) else "ifu cannot tell how its language writes a comment"
+    if header.kind == "template":
+        return "it is a template, and a comment could change what it renders"
+    return "a comment at its top would change more than comments"
 
 
 class _File:
-    def __init__(self, data: bytes, style: Style, settings: HeaderSettings) -> None:
-        self.style, self.settings = style, settings
-        self.lines = data.removeprefix(BOM).splitlines(keepends=True)
-        self.end = line_end(b"".join(self.lines[:50]))
-        self.header: Header = scan(self.lines, style)
-        marker = rb"This file was modified .*portability|" + re.escape(encode(settings.marker))
-        own = re.escape(encode(settings.holder.partition(",")[0]))
-        self.markers = self._comments(marker)
-        holders = self._comments(_HOLDER.pattern)
-        self.own = [line for line in self._comments(own) if line in holders]
-        self.others = [line for line in holders if line not in self.own]
+    def __init__(self, header: Header, stamp: Stamp) -> None:
+        self.header, self.stamp, self.habit = header, stamp, stamp.habit
+        comments = header.comments.values()
+        self.markers = [c for c in comments if notices.is_marker(c.text, self.habit.marker)]
+        self.own = [each for each in comments if self._is_own(each.text)]
+        self.others = [c for c in comments if notices.is_notice(c.text) and c not in self.own]
 
-    def _comments(self, pattern: bytes) -> list[Line]:
-        return [c for c in self.header.comments if re.search(pattern, self.lines[c.index])]
+    def _is_own(self, text: bytes) -> bool:
+        """A notice from `ifu.yaml` need not name the holder, nor say "Copyright"."""
+        return notices.is_notice_of(self.habit.holder, text) or any(
+            notices.without_years(text).strip() == encode(wording.replace(YEAR, "")).strip()
+            for wording in (self.habit.shared_notice, self.habit.own_notice)
+        )
 
     def body(self) -> list[bytes]:
-        notices = {line.index for line in (*self.markers, *self.own, *self.others)}
-        head = [line for i, line in enumerate(self.lines[: self.header.end]) if i not in notices]
-        return [line for line in head if line.strip(b" \t\r\n#/*.")] + self.lines[self.header.end :]
+        header, lines = self.header, self.header.lines
+        left_out = {each.at for each in (*self.markers, *self.own, *self.others)}
+        left_out |= {each.at for each in header.comments.values() if not each.text}
+        head = [line for at, line in enumerate(lines[: header.end]) if at not in left_out]
+        return [line for line in head if line.strip()] + lines[header.end :]
 
     def header_is_in_conflict(self) -> bool:
         if not self.header.meets_conflict:
             return False
-        hunk = b"".join(self.lines[self.header.end :]).partition(b"\n>>>>>>>")[0]
-        return not (self.own or self.others) or bool(re.search(rb"(?i)copyright|portability", hunk))
+        hunk = b"".join(self.header.lines[self.header.end :]).partition(b"\n>>>>>>>")[0]
+        is_about_header = bool(re.search(rb"(?i)copyright|portability|coding[:=]", hunk))
+        return is_about_header or not (self.own or self.others)
+
+    def _notices_elsewhere(self) -> list[bytes]:
+        top = enumerate(self.header.lines[:_NOTICE_LINES])
+        lines = [line for at, line in top if at not in self.header.comments]
+        return list(filter(notices.is_notice, lines))
+
+    def has_own_notice_elsewhere(self) -> bool:
+        return not self.own and any(map(self._is_own, self._notices_elsewhere()))
 
     def is_third_party(self) -> bool:
-        upstream = encode(self.settings.upstream_holder)
-        return not self.own and any(upstream not in self.lines[c.index] for c in self.others)
+        upstream = encode(self.stamp.settings.upstream_holder)
+        texts = [*(each.text for each in self.others), *self._notices_elsewhere()]
+        return not self.own and any(upstream not in text for text in texts)
 
-    def stamped_lines(self, stamp: Stamp, shared: bool) -> list[bytes]:
-        lines = list(self.lines)
-        own = self.own[0] if self.own else None
-        marker = self.markers[0] if self.markers else None
-        if own and stamp.touched and self.settings.extend_years:
-            lines[own.index] = _extended(lines[own.index], stamp.year)
-        anchor = self.others[0] if self.others else None
-        if anchor and anchor.index < self.header.top:
-            anchor = None
-        # Lines that stand too low are taken out, and go back in with the missing ones.
-        moved: dict[int, bytes] = {}
-        wanted: list[bytes] = []
-        if own is None:
-            wanted = [
-                encode(f"Copyright (c) {stamp.year}, {self.settings.holder} All rights reserved.")
-            ]
-        elif shared and anchor and own.index > anchor.index and self._can_move(own):
-            wanted = [moved.setdefault(own.index, self._text(lines, own))]
+    def stamped_lines(self, shared: bool) -> list[bytes] | None:
+        """None if the missing lines have no safe place."""
+        stamp, habit, lines = self.stamp, self.habit, list(self.header.lines)
+        if self.own and stamp.touched and stamp.settings.extend_years:
+            at = self.own[0].at
+            lines[at] = notices.extended(lines[at], habit.holder, stamp.year, habit.year_joiner)
+        wording = habit.shared_notice if shared or self.others else habit.own_notice
+        notice = [] if self.own else [encode(wording.replace(YEAR, str(stamp.year)))]
+        marker = [encode(habit.marker)] if shared and habit.marker and not self.markers else []
+        texts = marker + notice if habit.marker_first else notice + marker
+        if not texts:
+            return lines
+        at, like = self._place()
+        new = self.header.written(texts, at, like)
+        if new is None:
+            return None
+        if at == len(lines) and not lines[-1].endswith(b"\n"):
+            end = line_end(new[0])
+            new = [end, *new[:-1], new[-1].removesuffix(end)]
+        return [*lines[:at], *new, *lines[at:]]
+
+    def _place(self) -> tuple[int, Comment | None]:
+        """Where the missing lines go, and the line that they stand beside."""
+        if self.own:
+            beside, below = self.own[0], not self.habit.marker_first
+        elif self.markers:
+            beside, below = self.markers[0], self.habit.marker_first
+        elif self.others:
+            beside, below = self.others[0], self.habit.below
         else:
-            anchor = own if not anchor or own.index < anchor.index else anchor
-        at = max(anchor.index if anchor else 0, self.header.top)
-        if shared and marker is None:
-            wanted.insert(0, encode(self.settings.marker))
-        elif marker and anchor and marker.index > at and self._can_move(marker):
-            wanted.insert(0, moved.setdefault(marker.index, self._text(lines, marker)))
-        elif marker and not anchor:
-            anchor, at = marker, marker.index + 1
-        new = self._formatted(wanted, anchor)
-        if new and 0 < at == len(lines) and not lines[-1].endswith(b"\n"):
-            new = [self.end, *new[:-1], new[-1].removesuffix(self.end)]
-        return [
-            *lines[:at],
-            *new,
-            *(line for i, line in enumerate(lines) if i >= at and i not in moved),
-        ]
+            return self.header.first_free, None
+        at = self._end_of_notices(beside) if below else beside.at
+        return (at, beside) if at >= self.header.top else (self.header.first_free, None)
 
-    def _can_move(self, line: Line) -> bool:
-        text = self.lines[line.index]
-        return line.lead is not None and not any(closer in text for _, closer in self.style.block)
-
-    def _text(self, lines: list[bytes], line: Line) -> bytes:
-        return lines[line.index].removeprefix(line.lead or b"").rstrip(b"\r\n")
-
-    def _formatted(self, texts: list[bytes], anchor: Line | None) -> list[bytes]:
-        if anchor and anchor.lead is not None:
-            return [anchor.lead + text + self.end for text in texts]
-        style = self.style
-        if anchor and self.lines[anchor.index].lstrip().startswith(b"/*"):
-            style = Style(block=style.block)
-        lines = [style.comment(text) + self.end for text in texts]
-        # A reStructuredText comment needs a blank line after it.
-        return [*lines, self.end] if lines and style.indented else lines
-
-
-def _extended(line: bytes, year: int) -> bytes:
-    def extend(found: re.Match[bytes]) -> bytes:
-        first, dash, last = found.groups(b"")
-        # "2022-24" borrows its century.
-        if last == b"present" or int(first[: 4 - len(last)] + last) >= year:
-            return found[0]
-        return b"%s%s%d" % (first, dash or b"-", year)
-
-    return _YEARS.sub(extend, line, count=1)
+    def _end_of_notices(self, first: Comment) -> int:
+        at, comments = first.at + 1, self.header.comments
+        while at in comments and (
+            (first in self.others and comments[at] in self.others)
+            or comments[at].text.lower().startswith(b"all rights reserved")
+        ):
+            at += 1
+        return at

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from ifu.config.rules import Rule
 from ifu.config.settings import Config
+from ifu.headers.habit import HeaderHabit
 from ifu.merge.align import Item, as_hunk
 from ifu.merge.diff import Edit, edits, place_in, squeezed
 from ifu.merge.diff3 import merge3
@@ -104,6 +105,8 @@ class Surroundings(Protocol):
 
     def habits(self, path: str) -> Habits: ...
 
+    def header_habit(self) -> HeaderHabit: ...
+
     def attempted(self, path: str) -> list[Resolution]:
         """From IFU branches that have not landed."""
 
@@ -126,7 +129,7 @@ class File:
         self, path: str, sides: Sides[bytes], segments: Segments, setting: "Setting"
     ) -> None:
         self.path, self.sides, self.segments, self.setting = path, sides, segments, setting
-        self.language = language_of(path)
+        self.language = language_of(path, sides.upstream or sides.fork)
 
     @cached_property
     def sites(self) -> list["Site"]:

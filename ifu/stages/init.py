@@ -3,9 +3,14 @@
 import re
 
 from ifu.adopt.config_text import Survey
-from ifu.adopt.habits import SEARCH_WORDS, read_habits
+from ifu.adopt.guards import SEARCH_WORDS, read_guards
+from ifu.config.load import load_preset
+from ifu.config.settings import HeaderSettings
 from ifu.errors import UsageError
 from ifu.git.repo import Repo
+from ifu.headers.habit import HeaderHabit
+from ifu.objects import Change
+from ifu.stages.headers.habit import habit_between, habit_in
 from ifu.value import decode
 
 # A preset, a path that only its project has, and that project's repository.
@@ -46,7 +51,21 @@ def survey(repo: Repo, fork: str | None, upstream: str | None, url: str | None) 
             )
     # The file will be committed, so a token in a remote's URL must not reach it.
     url = re.sub(r"^(https?://)[^/]*@", r"\1", url)
-    return Survey(preset, url, ref or "HEAD", remote, branch, read_habits(_mentions(repo, commit)))
+    guards = read_guards(_mentions(repo, commit, SEARCH_WORDS))
+    fetched = repo.find(f"refs/remotes/{source}/{ref}") or repo.find(upstream or "upstream")
+    headers = _header_habit(repo, commit, fetched, load_preset(preset).headers)
+    return Survey(preset, url, ref or "HEAD", remote, branch, guards, headers)
+
+
+def _header_habit(
+    repo: Repo, commit: str, upstream: str | None, settings: HeaderSettings
+) -> HeaderHabit:
+    store = repo.store
+    if upstream and (bases := store.merge_bases(commit, upstream)):
+        return habit_between(store, bases[0], commit, settings)
+    # Until upstream is fetched, each file that names AMD counts as the fork's.
+    paths = sorted({path for path, _ in _mentions(repo, commit, ("Advanced Micro", "AMD"))})
+    return habit_in(store, (Change(p, None, store.entry(commit, p), p) for p in paths), settings)
 
 
 def _default_branch(repo: Repo, remote: str) -> str:
@@ -56,10 +75,10 @@ def _default_branch(repo: Repo, remote: str) -> str:
     return head.removeprefix(prefix) or next(usual, "")
 
 
-def _mentions(repo: Repo, commit: str) -> list[tuple[str, str]]:
+def _mentions(repo: Repo, commit: str, wanted: tuple[str, ...]) -> list[tuple[str, str]]:
     store = repo.store
     if repo.promisor:
         store.prefetch(store.files(commit).values())
-    words = [argument for word in SEARCH_WORDS for argument in ("-e", word)]
+    words = [argument for word in wanted for argument in ("-e", word)]
     found = decode(store.attempt("grep", "-I", "-i", "-F", "-z", *words, commit).stdout)
     return re.findall(rf"{commit}:([^\0]*)\0(.*)\n", found)

@@ -51,7 +51,9 @@ _LANGUAGES: dict[Kind | None, Language] = {name: name for name in get_args(Langu
 _BUILD_FILE = re.compile(
     r"(?i)(?<![a-z])(?:(?P<make>(?:gnu)?makefile|make(?=\.inc))|(?:docker|container)file)(?![a-z])"
 )
-_SURELY_BUILD_FILE = re.compile(r"(GNUm|M|m)akefile|(Docker|Container)file|(.*[._-])?[Mm]ake\.inc")
+_SURELY_BUILD_FILE = re.compile(
+    r"(GNUm|M)akefile|makefile\.(?!py$)|(Docker|Container)file|(.*[._-])?[Mm]ake\.inc"
+)
 _INTERPRETER = re.compile(rb"#!.*?\b(python|(?:ba|da|k)?sh|zsh|perl|ruby|node|make)[\d.]*(?!\S)")
 _BY_INTERPRETER: dict[bytes, Kind] = {
     b"python": "python",
@@ -67,6 +69,7 @@ _SIGNS: dict[Kind, bytes] = {
     "c": rb'^[ \t]*(#[ \t]*(include|import)[ \t]*[<"]|#(define|if|pragma)|/[/*])|[\w)\]}];\r?$',
     "make": rb"^(ifn?(eq|def)\b|-?include [^'\"]|[\w.]+[ \t]*[:+?]?=.*(?<![;,\r])\r?$|\S+:.*\n\t)",
     "docker": rb"^(FROM|ARG|RUN|COPY|ENV) [^=]",
+    "python": rb"^(import \w|from [\w.]+ import |def \w|class \w)",
     "perl": rb"^(#|use \w|my [$@%])",
     "settings": rb"^(#|\[[\w:. -]+\]\r?$|import \w)",
     "java": rb"^[ \t]*(/[/*]|#(include|define|pragma))|\bkernel void\b",
@@ -130,12 +133,14 @@ def _untemplated_kind(name: str, sample: bytes | None) -> Kind | None:
 
 def _is_build_file(name: str, sample: bytes | None, build: Kind, by_suffix: Kind) -> bool:
     """Makefile.hip is one, and so may rocm_makefile.hip be; gen_dockerfile.py is a program."""
-    is_c = bool(sample and _shows("c", sample) and not _shows(build, sample))
-    if _SURELY_BUILD_FILE.match(name):
-        return not (by_suffix == "c" and is_c)
-    if by_suffix != "c" or not sample:
-        return False
-    return _shows(build, sample) and not _shows("c", sample)
+    is_surely_named = bool(_SURELY_BUILD_FILE.match(name))
+    if not sample or by_suffix not in ("c", "python"):
+        return is_surely_named
+    is_program = _shows(by_suffix, sample)
+    if is_program == _shows(build, sample):
+        return is_surely_named
+    # Python's assignments look like make's.
+    return not is_program and (is_surely_named or (by_suffix, build) != ("python", "make"))
 
 
 def _shows(kind: Kind, sample: bytes) -> bool:

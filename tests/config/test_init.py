@@ -33,7 +33,10 @@ def test_the_config_works_unedited(clone):
         "ACME_USE_ROCM"
     ]
     assert {"is_on_rocm", "acme_use_hip"} <= set(config.guards.python.hip)
-    assert config.headers.marker == "This file was modified to run on ROCm"
+    assert (config.headers.enabled, config.headers.marker) == (True, None)
+    assert (
+        '# marker: "This file was modified to run on ROCm"' in (clone.path / "ifu.yaml").read_text()
+    )
     assert clone.ifu("merge").status == 0
     assert clone.show("a.txt", BRANCH) == b"1\n"
 

@@ -16,10 +16,10 @@ def test_header_keeps_the_forks_lines_above_upstreams(rest):
 
 
 def test_header_knows_an_older_wording_with_blank_lines():
-    own = f"This file was modified to include AMDGPU support.\n\n{AMD}\n"
-    base, upstream = NVIDIA.format(2023), NVIDIA.format(2024)
-    result = settle("README.rst", base, own + base, upstream)
-    assert (result.states, result.text) == ([("applied", "header")], own + upstream)
+    own = f"  This file was modified to include AMDGPU support.\n\n {AMD[1:]}\n"
+    base, upstream = (f" {NVIDIA.format(year)[1:]}" for year in (2023, 2024))
+    result = settle("README.rst", *(f"..\n{side}" for side in (base, own + base, upstream)))
+    assert (result.states, result.text) == ([("applied", "header")], f"..\n{own}{upstream}")
 
 
 def test_header_declines_when_the_fork_changed_more():

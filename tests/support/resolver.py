@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ifu.config.load import load_preset
 from ifu.config.rules import Rule, rule_for
+from ifu.headers.habit import HeaderHabit
 from ifu.merge.applying import accepted
 from ifu.merge.assemble import Ids, assemble
 from ifu.merge.context import File, Habits, Setting
@@ -31,6 +32,9 @@ class NoHistory:
 
     def habits(self, path):
         return Habits(Counter(), Counter())
+
+    def header_habit(self):
+        return HeaderHabit()
 
     def destinations(self, path, probes):
         return {}

@@ -4,25 +4,29 @@ from collections.abc import Iterator
 
 from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.view import View
-from ifu.value import encode
 
 _FIX = "Run `ifu headers`."
-_TOP_BYTES = 2000
+_FIX_BY_HAND = "Add the header by hand, or list the file under `headers.skip`."
 
 
 def check(merged: View) -> Iterator[Hit]:
     settings, touched = merged.config.headers, {file.path for file in merged.changed}
-    paths = merged.trees.unstamped(touched, settings.extend_years) if settings.enabled else []
-    paths = [path for path in paths if merged.file(path).is_settled]
+    if not settings.enabled:
+        return
+    missing = merged.trees.missing_headers(touched, settings.extend_years)
+    for path, refusal in missing.refusals.items():
+        if merged.file(path).is_settled:
+            message = f"It gets no copyright header: {refusal}."
+            yield Hit("note", path, 1, "refused", message, _FIX_BY_HAND, (), Cause(""))
+    paths = [path for path in missing.contents if merged.file(path).is_settled]
     if not paths:
         return
-    wrong = set(merged.trees.unstamped(touched, extend_years=False))
-    # A fork that has never marked a file may not want to.
-    marker = encode(settings.marker)
-    is_habit = any(marker in merged.text("fork", path).data[:_TOP_BYTES] for path in merged.by_fork)
+    wrong = merged.trees.missing_headers(set(paths), extend_years=False).contents
+    # A fork that has never marked one of upstream's files may not want to.
+    is_habit = merged.trees.header_habit().marked_shared > 0
     for path in paths:
         severity: Severity = "warning" if is_habit and path in wrong else "note"
-        problem = "is missing or out of order" if path in wrong else "does not end in this year"
+        problem = "is missing" if path in wrong else "does not end in this year"
         yield Hit(
             severity, path, 1, "", f"The AMD copyright header {problem}.", _FIX, (), Cause("")
         )

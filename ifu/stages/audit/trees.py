@@ -7,8 +7,11 @@ from ifu.audit.model import Cause
 from ifu.audit.trees import Version
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
+from ifu.headers.habit import HeaderHabit
+from ifu.headers.plan import Missing
 from ifu.merge.plan import Plan
 from ifu.objects import SUBMODULE, Change, Entry
+from ifu.stages.headers.habit import fork_habit
 from ifu.stages.headers.stamp import missing_headers
 from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.session import Session
@@ -64,10 +67,13 @@ class StoredTrees:
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
-    def unstamped(self, touched: set[str], extend_years: bool) -> list[str]:
+    def header_habit(self) -> HeaderHabit:
+        return fork_habit(self._session, self._plan)
+
+    def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
-        return list(missing_headers(session, plan.upstream, tree, touched))
+        return missing_headers(session, self.header_habit, plan.upstream, tree, touched)
 
     def blame(self, causes: Sequence[Cause]) -> list[str]:
         """Upstream's newest commit behind each cause. One walk of history serves them all."""

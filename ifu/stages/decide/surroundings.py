@@ -8,6 +8,7 @@ from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.pins import pin_contains
+from ifu.headers.habit import HeaderHabit
 from ifu.history.attempts import Attempts
 from ifu.history.moves import Moves, small_file
 from ifu.history.resolutions import PastResolutions
@@ -17,6 +18,7 @@ from ifu.merge.model import PathConflict, TextConflict
 from ifu.merge.plan import Plan
 from ifu.merge.sides import SideName, Sides
 from ifu.objects import Entry
+from ifu.stages.headers.habit import fork_habit
 from ifu.stages.session import Session
 
 _FEWEST_SHARED = 8
@@ -96,6 +98,9 @@ class GitSurroundings:
         earlier = self.resolutions(path)
         last = Counter(each.outcome for each in earlier if each.commit == earlier[0].commit)
         return Habits(last, self._all_habits)
+
+    def header_habit(self) -> HeaderHabit:
+        return fork_habit(self._session, self._plan)
 
     @cached_property
     def _all_habits(self) -> Counter[str]:

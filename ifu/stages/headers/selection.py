@@ -1,6 +1,7 @@
 """`ifu headers` on its own: choose the files, then commit or edit them."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from ifu.errors import UsageError
@@ -8,6 +9,7 @@ from ifu.files import replace_file
 from ifu.git.worktree import advance, snapshot
 from ifu.headers.plan import Stamp, stamped
 from ifu.stages.branch import Branch, NoMerge, open_branch, read_branch
+from ifu.stages.headers.habit import fork_habit, habit_between
 from ifu.stages.headers.stamp import commit_headers, missing_headers
 from ifu.stages.plan.upstream import upstream_commit, upstream_remote
 from ifu.stages.session import Session
@@ -23,13 +25,14 @@ class Selection(Value, frozen=True):
 
 
 class Outcome(Value, frozen=True):
-    paths: tuple[str, ...] = ()
+    paths: tuple[str, ...]
+    refusals: dict[str, str]  # why each file that should have a header was left as it is
     commit: str = ""
 
 
 def stamp_selection(session: Session, selection: Selection, write: bool) -> Outcome:
     if not session.config.headers.enabled:
-        return Outcome()
+        return Outcome((), {})
     repo, store = session.repo, session.store
     named = selection.branch or (selection.fork if repo.work_tree is None else None)
     in_work_tree = repo.work_tree is not None and named in (None, repo.current_branch())
@@ -47,14 +50,18 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         before = branch.plan.fork if branch else repo.commit(selection.fork or tip)
         touched = {change.path for change in store.diff(before, tree)}
     everywhere = selection.everywhere or not (branch or selection.files or touched)
-    contents = missing_headers(session, upstream, tree, touched, everywhere)
+    if branch and not selection.upstream and (_is_open(session, branch) or not selection.files):
+        habit = partial(fork_habit, session, branch.plan)
+    else:
+        habit = partial(habit_between, store, upstream, tip, session.config.headers)
+    contents, refusals = missing_headers(session, habit, upstream, tree, touched, everywhere)
     paths = tuple(contents)
     if not write or not contents:
-        return Outcome(paths)
+        return Outcome(paths, refusals)
     if branch and _is_open(session, branch) and not selection.files and tree == store.tree_of(tip):
         commit = commit_headers(session, branch.plan, tip, store.write_files(tree, contents))
         advance(repo, branch.name, tip, commit)
-        return Outcome(paths, commit)
+        return Outcome(paths, refusals, commit)
     if repo.work_tree is None or not in_work_tree:
         raise UsageError(
             f"{named or 'HEAD'} is not an open IFU branch, so ifu will not commit to it.",
@@ -63,9 +70,9 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
     for path in paths:
         # The file on disk, which may have other line ends than the blob.
         file = repo.work_tree / os.fsdecode(encode(path))
-        stamp = Stamp(session.config.headers, session.today.year, path in touched)
-        replace_file(file, stamped(path, file.read_bytes(), store.file(upstream, path), stamp))
-    return Outcome(paths)
+        stamp = Stamp(session.config.headers, habit(), session.today.year, path in touched)
+        replace_file(file, stamped(path, file.read_bytes(), store.file(upstream, path), stamp).data)
+    return Outcome(paths, refusals)
 
 
 def _is_open(session: Session, branch: Branch) -> bool:

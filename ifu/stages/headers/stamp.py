@@ -1,36 +1,48 @@
 """Stamp the files of a tree, and commit the result."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 
 from msgspec.structs import replace
 
 from ifu.git.worktree import advance
-from ifu.headers.plan import Stamp, stamped
+from ifu.headers.habit import HeaderHabit
+from ifu.headers.plan import Missing, Stamp, can_have_header, stamped
 from ifu.merge.plan import Plan
 from ifu.stages.branch import Branch
 from ifu.stages.commits import record_of, write_commit
+from ifu.stages.headers.habit import fork_habit
 from ifu.stages.session import Session
 
 
 def missing_headers(
-    session: Session, upstream: str, tree: str, touched: Collection[str], everywhere: bool = False
-) -> dict[str, bytes]:
-    """The new content of each touched file, or with `everywhere` any file, that needs a stamp."""
+    session: Session,
+    habit: Callable[[], HeaderHabit],
+    upstream: str,
+    tree: str,
+    touched: Collection[str],
+    everywhere: bool = False,
+) -> Missing:
+    """Among the touched files, or with `everywhere` among all. `habit` is read only if needed."""
     store, settings = session.store, session.config.headers
     changes = [
         change
         for change in store.diff(upstream, tree)
         if change.new and change.new.is_file and (everywhere or change.path in touched)
+        if can_have_header(change.path, settings)
     ]
     store.prefetch(entry for change in changes for entry in (change.old, change.new))
-    contents = {}
+    missing = Missing({}, {})
     for path, old, new, _ in changes:
-        data = new and store.read(new.oid)
+        data = (new and store.read(new.oid)) or b""
         upstreams = (store.read(old.oid) or b"") if old and old.is_file else None
-        stamp = Stamp(settings, session.today.year, path in touched)
-        if data and (result := stamped(path, data, upstreams, stamp)) != data:
-            contents[path] = result
-    return contents
+        stamp = Stamp(settings, habit(), session.today.year, path in touched)
+        result, refusal = stamped(path, data, upstreams, stamp)
+        if refusal:
+            missing.refusals[path] = refusal
+        elif result != data:
+            missing.contents[path] = result
+    return missing
 
 
 def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str, ...]]:
@@ -38,7 +50,8 @@ def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str,
     if not session.config.headers.enabled:
         return tree, ()
     touched = {change.path for change in session.store.diff(plan.fork, tree)}
-    contents = missing_headers(session, plan.upstream, tree, touched)
+    habit = partial(fork_habit, session, plan)
+    contents = missing_headers(session, habit, plan.upstream, tree, touched).contents
     return session.store.write_files(tree, contents), tuple(contents)
 
 
