@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ifu.config.settings import HeaderSettings
 from ifu.headers import notices
-from ifu.headers.scan import Comment, Header
+from ifu.headers.scan import Header
 from ifu.value import Value, decode, encode
 
 Choice = TypeVar("Choice", str, bool)
@@ -122,15 +122,13 @@ def _sample(file: ForkFile, holder: str, settings: HeaderSettings) -> _Sample | 
     upstreams = notices.without_years((file.upstream or b"")[:TOP_BYTES])
     comments = [each for each in header.comments.values() if each.text]
     holders = [each for each in comments if notices.is_notice(each.text)]
-
-    def added(candidates: Iterable[Comment]) -> Comment | None:
-        return next((c for c in candidates if notices.without_years(c.text) not in upstreams), None)
-
-    notice = added(each for each in holders if notices.is_notice_of(holder, each.text))
-    marker = added(each for each in comments if notices.is_marker(each.text))
-    if notice and not marker:
-        beside = (c for c in comments if abs(c.at - notice.at) == 1 and c not in holders)
-        marker = added(each for each in beside if _ABOUT_A_CHANGE.search(each.text))
+    added = [each for each in comments if notices.without_years(each.text) not in upstreams]
+    remarks = [each for each in added if each not in holders]
+    notice = next((each for each in added if notices.is_notice_of(holder, each.text)), None)
+    marker = next((each for each in remarks if notices.is_marker(each.text)), None)
+    # A line among several is a piece of a licence or a description.
+    if notice and len(remarks) == 1 and abs(remarks[0].at - notice.at) == 1:
+        marker = marker or (remarks[0] if _ABOUT_A_CHANGE.search(remarks[0].text) else None)
     first = notice or marker
     if first is None:
         return None

@@ -79,6 +79,12 @@ def test_what_is_said_of_one_file_does_not_spread(lines):
     assert "tile" not in result
 
 
+def test_the_first_line_of_a_licence_is_no_marker():
+    licence = "// Use, with or without modification, is allowed if\n// this text stays.\n"
+    files = [shared(MODS.format(2024) + licence + NV)] * 2
+    assert header_for(shared(NV), files) == MODS.format(2026) + NV
+
+
 @pytest.mark.parametrize(
     ("chosen", "expected"),
     [
