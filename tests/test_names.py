@@ -99,3 +99,15 @@ def test_an_empty_value_is_refused_everywhere(value, tmp_path, monkeypatch):
     for words in slots():
         outcome = ifu(*words, value)
         assert (outcome.status, "is empty" in outcome.err) == (2, True), words
+
+
+@pytest.mark.parametrize("value", ["-x", "a\nb"])
+@pytest.mark.parametrize("option", ["--upstream", "--upstream-url"])
+def test_init_writes_no_impossible_name(merged, option, value):
+    outcome = merged.ifu("init", "--upstream-url=../up", f"{option}={value}")
+    assert (outcome.status, (merged.path / "ifu.yaml").exists()) == (2, False)
+
+
+@pytest.mark.parametrize("value", ["^dev", "-x", "dev:a.txt", "dev..upstream"])
+def test_an_expression_that_is_no_commit_is_bad_usage(merged, value):
+    assert merged.ifu("report", *SIDES, f"--base={value}").status == 2

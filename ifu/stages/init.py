@@ -49,6 +49,10 @@ def survey(repo: Repo, fork: str | None, upstream: str | None, url: str | None) 
                 "ifu cannot tell where upstream is.",
                 "Pass --upstream-url URL, or run `git remote add upstream URL` first.",
             )
+    if url.startswith("-") or not url.isprintable():
+        raise UsageError(f"`{url}` is not a URL or a path.", "Correct --upstream-url.")
+    if ref.startswith("-") or " " in ref or not ref.isprintable():
+        raise UsageError(f"`{ref}` cannot be a branch, a tag or a pattern.", "Correct --upstream.")
     # The file will be committed, so a token in a remote's URL must not reach it.
     url = re.sub(r"^(https?://)[^/]*@", r"\1", url)
     guards = read_guards(_mentions(repo, commit, SEARCH_WORDS))

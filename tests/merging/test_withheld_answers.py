@@ -75,6 +75,27 @@ def test_upstream_can_go_back_and_forth(offered):
         assert offered.show(CI).decode() == lines((1, "f"), *edits)
 
 
+def test_a_file_that_only_lags_behind_gets_no_header(fork):
+    path = ".github/workflows/ci.yml"
+    fork.diverge({path: "on: push\n"}, {"own.txt": ""}, {path: "on: pull\n"}).merge()
+    for _ in range(2):
+        fork.ifu("resolve", path, "--take", "upstream", "--branch", BRANCH)
+        assert fork.show(path) == fork.show(path, "upstream")
+        fork.commit({path: "on: push\n"}, on="upstream")
+        assert fork.merge("--update")["findings"] == []
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_deletion_is_not_taken_over_the_forks_edits(fork, edited):
+    fork.diverge({CI: lines()}, {CI: lines(*[(1, "f")] * edited)}, {CI: None}).merge()
+
+    outcome = fork.ifu("resolve", CI, "--take", "upstream", "--branch", BRANCH)
+
+    assert (outcome.status, CI in fork.paths()) == (int(edited), edited)
+    fork.commit({CI: None}, on=BRANCH)
+    assert fork.ifu("status", "--branch", BRANCH, "--format", "json").json["withheld"] == []
+
+
 def test_a_change_that_upstream_takes_back_needs_no_answer(offered):
     offered.commit({CI: lines()}, on="upstream")
     assert offered.merge("--update")["withheld"] == []

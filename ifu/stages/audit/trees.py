@@ -12,7 +12,7 @@ from ifu.headers.plan import Missing
 from ifu.merge.plan import Plan
 from ifu.objects import SUBMODULE, Change, Entry
 from ifu.stages.headers.habit import fork_habit
-from ifu.stages.headers.stamp import missing_headers
+from ifu.stages.headers.stamp import missing_headers, touched_paths
 from ifu.stages.merge.attributes import MergeAttributes
 from ifu.stages.session import Session
 
@@ -73,6 +73,7 @@ class StoredTrees:
     def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
+        touched = touched & touched_paths(session, plan.fork, tree)
         return missing_headers(session, self.header_habit, plan.upstream, tree, touched)
 
     def blame(self, causes: Sequence[Cause]) -> list[str]:

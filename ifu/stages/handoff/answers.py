@@ -96,6 +96,11 @@ def with_withheld(store: Store, tree: str, item: Withheld, take: str) -> str:
         return tree
     entry = item.new
     versions = Sides(item.old, store.entry(tree, item.path), entry)
+    if not entry and versions.fork not in (None, item.old):
+        raise Rejected(
+            f"Upstream deleted {item.path}, and the fork has its own edits in it.",
+            "Keep it with `--take fork`. To drop the edits too, `git rm` it and commit.",
+        )
     texts = versions.map(lambda each: store.read(each.oid) if each and each.is_file else None)
     if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
         sides = Sides(texts.base or b"", texts.fork, texts.upstream)

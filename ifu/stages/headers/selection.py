@@ -10,7 +10,7 @@ from ifu.git.worktree import advance, snapshot
 from ifu.headers.plan import Stamp, stamped
 from ifu.stages.branch import Branch, NoMerge, open_branch, read_branch
 from ifu.stages.headers.habit import fork_habit, habit_between
-from ifu.stages.headers.stamp import commit_headers, missing_headers
+from ifu.stages.headers.stamp import commit_headers, missing_headers, touched_paths
 from ifu.stages.plan.upstream import upstream_commit, upstream_remote
 from ifu.stages.session import Session
 from ifu.value import Value, encode
@@ -48,7 +48,7 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         touched = _paths_under(session, selection.files, upstream, tree)
     else:
         before = branch.plan.fork if branch else repo.commit(selection.fork or tip)
-        touched = {change.path for change in store.diff(before, tree)}
+        touched = touched_paths(session, before, tree)
     everywhere = selection.everywhere or not (branch or selection.files or touched)
     if branch and not selection.upstream and (_is_open(session, branch) or not selection.files):
         habit = partial(fork_habit, session, branch.plan)

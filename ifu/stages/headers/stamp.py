@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from ifu.config.withheld import withheld_test
 from ifu.git.worktree import advance
 from ifu.headers.habit import HeaderHabit
 from ifu.headers.plan import Missing, Stamp, can_have_header, stamped
@@ -45,11 +46,17 @@ def missing_headers(
     return missing
 
 
+def touched_paths(session: Session, before: str, tree: str) -> set[str]:
+    """Not withheld ones: they can differ from upstream's only because they lag behind."""
+    withheld = withheld_test(session.config)
+    return {change.path for change in session.store.diff(before, tree) if not withheld(change.path)}
+
+
 def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str, ...]]:
     """The tree with headers on what the merge touched, and the paths that got one."""
     if not session.config.headers.enabled:
         return tree, ()
-    touched = {change.path for change in session.store.diff(plan.fork, tree)}
+    touched = touched_paths(session, plan.fork, tree)
     habit = partial(fork_habit, session, plan)
     contents = missing_headers(session, habit, plan.upstream, tree, touched).contents
     return session.store.write_files(tree, contents), tuple(contents)
