@@ -97,6 +97,9 @@ def shell_tokens(data: bytes, tree: Tree) -> Iterator[bytes]:
             yield gap if is_literal else _shell_gap(gap)
         gap, has_begun = b"", True
         yield data[leaf.start_byte : at]
+        # The grammar lets a line with a space after the word end a here-document. No shell does.
+        if leaf.type == "heredoc_end" and data.startswith((b" ", b"\t"), at):
+            yield b" "
     if rest := (gap + data[at:]).strip():
         yield rest
 

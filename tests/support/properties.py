@@ -30,6 +30,7 @@ def check_against_model(
     least_share: float,
     quick: int = 300,
     meaning: Callable[[str], object] = str,
+    **rule,
 ):
     """`strategy` must settle `least_share` of the conflicts, or the test would prove nothing.
 
@@ -38,7 +39,7 @@ def check_against_model(
     conflicts = settled = 0
     for seed in seeds(quick):
         case = generate(random.Random(seed))
-        result = settle(case.path, case.base, case.fork, case.upstream)
+        result = settle(case.path, case.base, case.fork, case.upstream, **rule)
         conflicts += bool(result.states)
         if result.states and all(state == "applied" for state, _ in result.states):
             settled += ("applied", strategy) in result.states

@@ -1,21 +1,21 @@
 """One side changed only spacing, line breaks, quotes or trailing commas."""
 
-import re
-
 from ifu.merge import gates
 from ifu.merge.context import Answer, Offer, Site
 from ifu.merge.diff import distance, similarity
-
-_BLOCK_SCALAR = re.compile(rb"(?m)[:-] +[|>][-+0-9]* *\r?$")
+from ifu.merge.sides import SideName
+from ifu.merge.spacing import keeps_meaning, spacing_doubt
 
 
 def on_hunk(site: Site) -> Answer:
-    if _spacing_has_meaning(site):
-        return "Blank lines and trailing spaces may have a meaning here."
     if site.keys.fork == site.keys.base:
-        return [Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)]
+        offer = Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)
+        return spacing_doubt(site, "fork") or [offer]
     if site.keys.upstream == site.keys.base:
-        text = site.by_tokens.text if site.by_tokens else site.hunk.fork
+        if declined := spacing_doubt(site, "upstream"):
+            return declined
+        fits = keeps_meaning(site, "fork", _respaced)
+        text = _respaced(site, "fork") if fits else site.hunk.fork
         doubt = gates.first_doubt(
             site,
             text,
@@ -34,8 +34,7 @@ def _fork_rewrote(site: Site, text: bytes) -> str:
     return ""
 
 
-def _spacing_has_meaning(site: Site) -> bool:
-    """In a YAML block scalar, and as a line break in Markdown."""
-    if site.file.language == "yaml":
-        return bool(_BLOCK_SCALAR.search(site.before + site.hunk.base))
-    return site.file.path.endswith(".md") and len({arm.count(b"  \n") for arm in site.hunk}) > 1
+def _respaced(site: Site, side: SideName) -> bytes:
+    """The fork's text in upstream's layout, where upstream changed nothing else."""
+    merged = site.by_tokens if site.keys.upstream == site.keys.base else None
+    return merged.text if merged else site.hunk.fork

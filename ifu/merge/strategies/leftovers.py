@@ -1,6 +1,7 @@
 """Settle the hunks that remain when a strategy merges other versions than git did."""
 
 from ifu.merge.context import Offer, Site
+from ifu.merge.spacing import minding_spacing
 from ifu.merge.strategies import (
     adjacent,
     adopt_upstream,
@@ -13,12 +14,12 @@ from ifu.merge.strategies import (
 
 NARROW = {
     "header": header.on_hunk,
-    "same-change": same_change.on_hunk,
+    "same-change": minding_spacing(same_change.on_hunk),
     "layout": layout.on_hunk,
     "union": union.on_hunk,
     "adjacent": adjacent.on_hunk,
-    "tokens": tokens.on_hunk,
-    "adopt-upstream": adopt_upstream.on_hunk,
+    "tokens": minding_spacing(tokens.on_hunk),
+    "adopt-upstream": minding_spacing(adopt_upstream.on_hunk),
 }
 
 

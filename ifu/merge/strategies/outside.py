@@ -1,14 +1,23 @@
 """Strategies that rest on a configured command: `reformat`, `regenerate` and `command`."""
 
+import re
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from ifu.merge.context import File
 from ifu.merge.diff import edits, squeezed
-from ifu.merge.drafts import Draft, draft_of
+from ifu.merge.drafts import Draft, Note, draft_of
 from ifu.merge.model import TextConflict
+from ifu.merge.sides import Sides
 from ifu.merge.strategies.leftovers import settle_leftover
 from ifu.merge.verify import holds_markers
+from ifu.syntax.languages import language_of
+from ifu.syntax.meaning import mean_the_same
 from ifu.syntax.source import split_lines
+
+_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*([<"][^>"\n]*[>"])')
+_INCLUDES = re.compile(rb'(?m)(?:^[ \t]*#[ \t]*include[ \t]*[<"].*\n(?:[ \t\r]*\n)*)+')
 
 
 def reformat(file: File) -> Sequence[Draft] | str:
@@ -18,7 +27,28 @@ def reformat(file: File) -> Sequence[Draft] | str:
     if sides.base == file.sides.base:
         return "The formatter leaves the base as it is, so upstream did not reformat this file."
     reason = "Merged after running upstream's formatter on the base and the fork."
-    return [draft_of(file.remerged(sides), settle_leftover, reason)]
+    draft = draft_of(file.remerged(sides), settle_leftover, reason)
+    return [replace(draft, notes=[*_formatters_edits(file, sides, draft.lines), *draft.notes])]
+
+
+def _formatters_edits(file: File, formatted: Sides[bytes], lines: list[bytes]) -> list[Note]:
+    """Doubts where the formatter changed more than layout: it may have undone the fork's edit."""
+    language = language_of(file.path, file.sides.fork)
+    pairs = ((file.sides.base, formatted.base), (file.sides.fork, formatted.fork))
+    if not all(mean_the_same(language, *map(_with_includes_sorted, pair)) for pair in pairs):
+        return [Note(0, len(lines), "The formatter may have changed more than the layout.")]
+    base, fork = ([_INCLUDE.findall(text) for text in pair] for pair in pairs)
+    if base[0] == fork[0] or (base[0] == base[1] and fork[0] == fork[1]):
+        return []
+    doubt = "The formatter sorted the includes, and the fork's order may matter."
+    return [Note(at, at + 1, doubt) for at, line in enumerate(lines) if _INCLUDE.match(line)]
+
+
+def _with_includes_sorted(text: bytes) -> bytes:
+    return _INCLUDES.sub(
+        lambda run: b"".join(b"#include %s\n" % n for n in sorted(set(_INCLUDE.findall(run[0])))),
+        text,
+    )
 
 
 def was_reformatted(file: TextConflict) -> bool:
