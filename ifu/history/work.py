@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import NamedTuple
 
 from ifu.git.log import walk
@@ -10,6 +10,7 @@ from ifu.git.store import Store
 from ifu.history.authorship import is_amended, is_automatic, own_record
 from ifu.merge.align import Item, as_hunk
 from ifu.merge.answered import Reading, as_patch, marked_items, read_answers
+from ifu.merge.assemble import Ids
 from ifu.merge.context import Resolution
 from ifu.merge.diff3 import clean_text, merge3
 from ifu.merge.model import Patch
@@ -17,6 +18,9 @@ from ifu.merge.sides import Sides
 from ifu.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
 from ifu.syntax.words import names_in
 from ifu.value import encode
+
+# The only answers of `resolve --take` that reach beyond their own conflict.
+_WITH_PATCHES = ("took follow-move", "took remembered")
 
 
 class _Edited(NamedTuple):
@@ -36,7 +40,7 @@ class Work:
 
     def __init__(self, store: Store, merge: str, tip: str) -> None:
         self._store, self.merge, self.tip = store, merge, tip
-        self._edited = cache(self._read)
+        self._edited, self._taken = cache(self._read), cache(self._read_taken)
         self._items: Callable[[Entry | None], list[Item]] = cache(self._read_items)
 
     @cached_property
@@ -95,19 +99,21 @@ class Work:
                     for at, text in reading.answers.items()
                     if standing.get(at) == text
                 )
-                if whole := [self._made_whole(commit, answer) for answer in given]:
+                if whole := [self._made_whole(commit, path, answer) for answer in given]:
                     yield whole
 
-    def _made_whole(self, commit: Commit, answer: Resolution) -> Resolution:
+    def _made_whole(self, commit: Commit, path: str, answer: Resolution) -> Resolution:
         edited = [self._edited(change) for change in commit.changes]
-        if strays := [each for each in edited if each.is_stray]:
+        strays = [each for each in edited if each.is_stray]
+        how = self._taken(commit).get(Ids().new(path, *answer.hunk))
+        if strays and (how is None or how in _WITH_PATCHES):
             if not (patches := self._patches(commit, edited)):
                 return answer.in_part(commit.sha, strays[0].change.path)
             answer = answer._replace(patches=patches)
         names = names_in(b" ".join([*answer.hunk, answer.text]))
-        for other, path, touched in self._other_edits:
+        for other, edited_path, touched in self._other_edits:
             if other != commit.sha and not names.isdisjoint(touched):
-                return answer.in_part(other, path)
+                return answer.in_part(other, edited_path)
         return answer
 
     def _patches(self, commit: Commit, edited: list[_Edited]) -> tuple[Patch, ...]:
@@ -131,7 +137,7 @@ class Work:
     def _other_edits(self) -> list[tuple[str, str, set[bytes]]]:
         """Each edit by hand that answers no hunk: its commit, its path, and the names in it."""
         found = []
-        for commit in filter(self._is_by_hand, self._commits):
+        for commit in filterfalse(self._taken, self._commits):
             for change, items, reading in map(self._edited, commit.changes):
                 if reading is None:
                     texts = [*items, *self._items(change.new), encode(f" {change.path}")]
@@ -141,9 +147,10 @@ class Work:
                     found.append((commit.sha, change.path, names_in(b" ".join(as_hunk(texts)))))
         return found
 
-    def _is_by_hand(self, commit: Commit) -> bool:
-        """`resolve --take` writes nothing but what its own conflicts need."""
+    def _read_taken(self, commit: Commit) -> dict[str, str]:
+        """What `resolve --take` chose for each id. Empty if any of the commit is by hand."""
         record = own_record(self._store, commit)
         if record is None or is_amended(self._store, commit.sha, record):
-            return True
-        return not (record.settled and all(how.startswith("took ") for _, how in record.settled))
+            return {}
+        is_taken = all(how.startswith("took ") for _, how in record.settled)
+        return dict(record.settled) if is_taken else {}

@@ -74,6 +74,13 @@ def test_an_edit_that_the_target_has_by_now_is_not_made_twice(fork):
     assert fork.show("b.py").count(b"start()") == 1
 
 
+def test_a_side_that_was_taken_does_not_depend_on_the_rest_of_its_commit(fork):
+    fork.diverge(*({"a.py": f"x = {n}\n", "b.bin": b"\0%d" % n} for n in (1, 2, 3)))
+    fork.merge("--branch", "first")
+    fork.ifu("resolve", "--branch", "first", "a.py", "b.bin", "--take", "upstream")
+    assert again(fork) == ["applied", None]
+
+
 def test_a_guess_of_an_update_is_no_answer(fork):
     clash(fork)
     fork.commit({"a.py": "x = 3\n" + PAD + "y = 2\n"}, on="upstream")
