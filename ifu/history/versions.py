@@ -6,7 +6,7 @@ from functools import cached_property
 from ifu.git.divergence import changes_since, only_in
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.merge.context import Version
+from ifu.merge.context import Step, Version
 from ifu.merge.plan import Plan
 from ifu.merge.sides import SIDE_NAMES, SideName
 from ifu.objects import MAX_FILE_BYTES, Commit, Entry
@@ -14,9 +14,6 @@ from ifu.objects import MAX_FILE_BYTES, Commit, Entry
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200
 OLDER_COMMITS = 3000
-FORK_VERSIONS = 24
-# So many of the first, and up to as many again of the later ones.
-UPSTREAM_VERSIONS = 8
 
 
 class Versions:
@@ -35,7 +32,7 @@ class Versions:
         return [changed.get(commit.sha, commit) for commit in ours]
 
     @cached_property
-    def entries(self) -> dict[tuple[str, SideName], dict[Entry, str]]:
+    def _entries(self) -> dict[tuple[str, SideName], dict[Entry, str]]:
         """For each path and side: each version, newest first, and the commit that made it."""
         found: dict[tuple[str, SideName], dict[Entry, str]] = {}
         paths = set(self._paths)
@@ -45,9 +42,7 @@ class Versions:
                 for change in commit.changes:
                     if change.new and change.path in paths:
                         found.setdefault((change.path, side), {})[change.new] = commit.sha
-        self._store.prefetch(
-            entry for (_, side), known in found.items() for entry in _likeliest(list(known), side)
-        )
+        self._store.prefetch(entry for known in found.values() for entry in known)
         return found
 
     def before_base(self, paths: Sequence[str]) -> dict[str, dict[Entry, str]]:
@@ -61,18 +56,38 @@ class Versions:
         return found
 
     def of(self, path: str, side: SideName) -> list[Version]:
-        known = self.entries.get((path, side), {})
-        files = (entry for entry in _likeliest(list(known), side) if entry.is_file)
-        read = ((known[entry], self._store.read(entry.oid)) for entry in files)
+        known = self._entries.get((path, side), {})
+        files = (entry for entry in known if entry.is_file)
+        read = ((known[entry], self._store.read(entry.oid, keep=False)) for entry in files)
         return [Version(sha, data) for sha, data in read if data and len(data) <= MAX_FILE_BYTES]
 
+    def steps(self, path: str, side: SideName) -> list[Step]:
+        """A walk of its own, so ask only about a result that is about to be applied."""
+        store, plan = self._store, self._plan
+        tip = getattr(plan, side)
+        path = self._name_at(tip, path)
+        shared = plan.upstream if side == "fork" else plan.base
+        # `--parents` gives each commit the nearest ancestors that are listed too.
+        commits = walk(store, "--topo-order", "--parents", tip, f"^{shared}", paths=[path])
+        found, reached = [], {commit.sha for commit in commits[:1]}
+        for commit in commits:
+            if commit.sha in reached:
+                entry = store.entry(commit.sha, path)
+                # A merge that took one parent's version discarded what the others did.
+                kept = tuple(sha for sha in commit.parents if store.entry(sha, path) == entry)
+                found.append(Step(commit.sha, entry, kept or commit.parents))
+                reached.update(found[-1].parents)
+        store.prefetch(step.entry for step in found)
+        return found[::-1]
 
-def _likeliest(newest_first: list[Entry], side: SideName) -> list[Entry]:
-    """A fork picks patches late in its own history, and so from early in upstream's."""
-    if side == "fork":
-        return newest_first[:FORK_VERSIONS]
-    later, first = newest_first[:-UPSTREAM_VERSIONS], newest_first[-UPSTREAM_VERSIONS:]
-    return [*later[:: len(later) // UPSTREAM_VERSIONS + 1], *first]
+    def _name_at(self, tip: str, path: str) -> str:
+        """A side knows a file that the other side renamed by its old name."""
+        store, plan = self._store, self._plan
+        if store.entry(tip, path) or store.entry(plan.base, path):
+            return path
+        other = plan.fork if tip == plan.upstream else plan.upstream
+        changes = store.diff(plan.base, other, renames=True)
+        return next((change.old_path for change in changes if change.path == path), path)
 
 
 def _recent(commits: list[Commit]) -> list[Commit]:

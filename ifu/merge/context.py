@@ -53,6 +53,14 @@ class Version(NamedTuple):
     data: bytes
 
 
+class Step(NamedTuple):
+    """A commit that changed what one path holds, or that joined two histories of it."""
+
+    commit: str
+    entry: Entry | None
+    parents: tuple[str, ...]  # the steps before it, or commits that both sides share
+
+
 class Resolution(NamedTuple):
     """How people settled a hunk before."""
 
@@ -86,13 +94,13 @@ class Surroundings(Protocol):
     """All that lies outside the file. Each answer is worked out when it is first asked for."""
 
     def versions(self, path: str, side: SideName) -> list[Version]:
-        """The file as some of that side's own commits left it, newest first."""
+        """The file as that side's own commits left it, newest first."""
 
-    def entries(self, path: str, side: SideName) -> dict[Entry, str]:
-        """What that side's own commits put at the path, and which commit did."""
+    def steps(self, path: str, side: SideName) -> list[Step]:
+        """How that side's own commits brought the path to what it is. Parents come first."""
 
     def older_pins(self, path: str) -> dict[Entry, str]:
-        """Like `entries`, for a submodule in the commits before the base."""
+        """A submodule's pins up to the base, newest first, and the commits that made them."""
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         """By the submodule's own history; None if this clone lacks it."""

@@ -1,9 +1,11 @@
 """Text as a list whose order means little: imports, includes, sources, requirements."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
+from ifu.syntax.cmake_lists import is_source, takes_sources
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import indent_of, split_lines
 from ifu.syntax.statements import Statement, statements
@@ -14,53 +16,81 @@ class Item(NamedTuple):
     text: bytes
     names: tuple[bytes, ...] = ()  # of `from module import names`
 
+    @property
+    def is_entry(self) -> bool:
+        """Unlike a blank line or a comment."""
+        return bool(self.key) and not self.key.startswith((b"#", b"//"))
 
-Reader = Callable[[bytes], list[Item] | None]
+
+# Something that a list can say only once, such as a name that it binds, and what it says of it.
+Claim = tuple[bytes, bytes]
+
+
+class ListKind(NamedTuple):
+    read: Callable[[bytes], list[Item] | None]  # None if the text is not all entries
+    claims: Callable[[bytes], Iterator[Claim]] = lambda text: iter(())  # of any text
+
 
 _INCLUDE = re.compile(rb'\s*#\s*include\s*[<"]([^>"]+)[>"]\s*(?://.*\s*)?')
 _SOURCE = re.compile(rb'\s*("?[\w${}./*+-]+\.\w+"?)\s*(?:#.*\s*)?')
 _REQUIREMENT = re.compile(rb"\s*([A-Za-z0-9][\w.-]*)\s*(?=[\[<>=!~@;#]|$)[^;]*(;[^#]*)?.*\s*")
+_OPTION_OR_LOCATION = re.compile(rb"\s*(?:-|\S*/|\.)")
+_PROJECT_IN_LOCATION = re.compile(rb"(?:egg=|/)([A-Za-z](?:\w|-(?!\d))*)")
 _EXPORT = re.compile(rb"""\s*['"](\w+)['"],\s*(?:#.*\s*)?""")
 _FROM = re.compile(rb"from\s+([\w.]+)\s+import\b[\s(\\]*([^()*;]+?)[\s,)]*")
 _IMPORT = re.compile(rb"import\s+[\w.]+(?:\s+as\s+\w+)?")
+_DEFINITION = re.compile(rb"(?:def|async\s+def|class)\s+(\w+)|(\w+)\s*(?::[^=]+)?=(?!=)")
 _REQUIREMENTS_FILE = re.compile(
     r"(?:^|/)[\w.-]*(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$"
 )
 _IGNORE_FILES = (".gitignore", ".dockerignore")
+# A negated pattern depends on the lines before it.
+_PATTERN = re.compile(rb"\s*([^!\s].*?)\s*")
 
 
-def reader_for(path: str, lead: bytes) -> Reader | None:
-    """`lead` is the start of the statement that the text is inside of."""
+def list_at(path: str, data: bytes, line: int, lead: bytes) -> ListKind | None:
+    """The kind of list that can start at a line. `lead` is the statement so far, if any."""
     name, language = path.rpartition("/")[2], language_of(path)
-    if name == ".gitmodules":
-        return _sections
-    if name in _IGNORE_FILES:
-        # A negated pattern depends on the lines before it.
-        return _by_line(re.compile(rb"([^!].*?)\s*"), b"#")
-    if _REQUIREMENTS_FILE.search(path):
-        return _requirements
-    if language == "c":
-        return _by_line(_INCLUDE, b"//")
-    if language == "cmake":
-        return _by_line(_SOURCE, b"#")
     if language == "python" and lead.lstrip().startswith(b"__all__"):
-        return _by_line(_EXPORT, b"#")
-    return imports if language == "python" and not lead else None
+        return EXPORTS
+    if lead:
+        return None
+    if language == "cmake":
+        return _SOURCES if takes_sources(data, line) else None
+    if language in ("python", "c"):
+        return IMPORTS if language == "python" else INCLUDES
+    if name == ".gitmodules":
+        return _SUBMODULES
+    if name in _IGNORE_FILES:
+        return _PATTERNS
+    return _REQUIREMENTS if _REQUIREMENTS_FILE.search(path) else None
 
 
-def _by_line(entry: re.Pattern[bytes], comment: bytes) -> Reader:
-    def read(text: bytes) -> list[Item] | None:
-        items = []
-        for line in split_lines(text):
-            if not line.strip() or line.lstrip().startswith(comment):
-                items.append(Item(line.strip(), line))
-            elif found := entry.fullmatch(line):
-                items.append(Item(found[1], line))
-            else:
-                return None
-        return items
+def _by_line(entry: re.Pattern[bytes], comment: bytes, text: bytes) -> list[Item] | None:
+    items = []
+    for line in split_lines(text):
+        if not line.strip() or line.lstrip().startswith(comment):
+            items.append(Item(line.strip(), line))
+        elif found := entry.fullmatch(line):
+            items.append(Item(found[1], line))
+        else:
+            return None
+    return items
 
-    return read
+
+def _sources(text: bytes) -> list[Item] | None:
+    items = _by_line(_SOURCE, b"#", text)
+    # A bracket comment takes in the lines after it.
+    is_list = b"#[" not in text and all(is_source(i.key) for i in items or () if i.is_entry)
+    return items if is_list else None
+
+
+def _source_claims(text: bytes) -> Iterator[Claim]:
+    """`norm.cu` and `rocm/norm.hip` are likely to define the same things."""
+    for line in split_lines(text):
+        if found := _SOURCE.fullmatch(line.replace(b")", b"")):
+            path = found[1].strip(b'"')
+            yield path.rpartition(b"/")[2].rpartition(b".")[0], path
 
 
 def _requirements(text: bytes) -> list[Item] | None:
@@ -68,11 +98,35 @@ def _requirements(text: bytes) -> list[Item] | None:
         return None
     items = []
     for line in split_lines(text):
-        key = line.strip()
+        item = Item(line.strip(), line)
         if found := _REQUIREMENT.fullmatch(line):
-            key = re.sub(rb"[-_.]+", b"-", found[1]).lower() + b"".join((found[2] or b"").split())
-        items.append(Item(key, line))
+            item = Item(_project(found[1]) + b"".join((found[2] or b"").split()), line)
+        elif item.is_entry and not _OPTION_OR_LOCATION.match(line):
+            return None
+        items.append(item)
     return items
+
+
+def _project(name: bytes) -> bytes:
+    return re.sub(rb"[-_.]+", b"-", name).lower()
+
+
+def _requirement_claims(text: bytes) -> Iterator[Claim]:
+    """Options work on the whole file and on each other, so they all count as one thing."""
+    for line in map(bytes.strip, split_lines(text)):
+        said = b"".join(line.partition(b" #")[0].split())
+        if found := _REQUIREMENT.fullmatch(line):
+            yield _project(found[1]), said
+        elif not line.startswith(b"#"):
+            yield from ((_project(name), said) for name in _PROJECT_IN_LOCATION.findall(line))
+            if line.startswith(b"-"):
+                yield b"pip's options", said
+
+
+def _submodule_claims(text: bytes) -> Iterator[Claim]:
+    for section in text.split(b"[submodule ")[1:]:
+        if path := re.search(rb"(?m)^\s*path\s*=\s*(.*\S)", section):
+            yield path[1], b"".join(section.split())
 
 
 def _sections(text: bytes) -> list[Item] | None:
@@ -88,14 +142,36 @@ def imports(text: bytes) -> list[Item] | None:
             return None
         items += [Item(line.strip(), line) for line in lines[at:start]]
         whole, at = b"".join(lines[start:end]), end
-        if found := _FROM.fullmatch(code):
-            names = (b" ".join(name.replace(b"\\", b" ").split()) for name in found[2].split(b","))
-            items.append(Item(indent_of(whole) + b"from " + found[1], whole, tuple(names)))
-        elif _IMPORT.fullmatch(code):
-            items.append(Item(indent_of(whole) + b" ".join(code.split()), whole))
+        if item := _import(code, whole):
+            items.append(item)
         elif code:
             return None
     return items
+
+
+def _import(code: bytes, text: bytes) -> Item | None:
+    if found := _FROM.fullmatch(code):
+        names = (b" ".join(name.replace(b"\\", b" ").split()) for name in found[2].split(b","))
+        return Item(indent_of(text) + b"from " + found[1], text, tuple(names))
+    if _IMPORT.fullmatch(code):
+        return Item(indent_of(text) + b" ".join(code.split()), text)
+    return None
+
+
+def bindings(text: bytes, nested: bool = True) -> Iterator[Claim]:
+    """Each name that Python code imports, or defines at its top level, and where it comes from."""
+    for statement in statements(text):
+        if statement.indent and not nested:
+            continue
+        if item := _import(statement.code, b""):
+            for name in item.names:
+                yield name.split()[-1], item.key + b" import " + name
+            if not item.names:
+                _, module, *alias = item.key.split()
+                package = module.partition(b".")[0]
+                yield (alias[-1], module) if alias else (package, package)
+        elif not statement.indent and (found := _DEFINITION.match(statement.code)):
+            yield found[1] or found[2], b""
 
 
 def with_names(item: Item, names: list[bytes], width: int) -> bytes:
@@ -116,3 +192,12 @@ def with_names(item: Item, names: list[bytes], width: int) -> bytes:
             rows[-1:] = [rows[-1].rstrip(), margin]
         rows[-1] += name + b", "
     return end.join(rows)[:-2] + b")" + comment + end
+
+
+IMPORTS = ListKind(imports, bindings)
+INCLUDES = ListKind(partial(_by_line, _INCLUDE, b"//"))
+EXPORTS = ListKind(partial(_by_line, _EXPORT, b"#"))
+_PATTERNS = ListKind(partial(_by_line, _PATTERN, b"#"))
+_REQUIREMENTS = ListKind(_requirements, _requirement_claims)
+_SOURCES = ListKind(_sources, _source_claims)
+_SUBMODULES = ListKind(_sections, _submodule_claims)

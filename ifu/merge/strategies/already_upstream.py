@@ -1,21 +1,25 @@
 """One side's change reached the other as a patch, and that side has moved on since."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from ifu.merge import gates
 from ifu.merge.context import OTHER, Answer, File, Offer, Site, Whole
 from ifu.merge.diff import Edit, distance, edits, place_in, squeezed
+from ifu.merge.reverts import goes_towards, undoes, upstream_reverted
 from ifu.merge.sides import SideName, Sides
 from ifu.merge.strategies.leftovers import settle_leftover
+from ifu.objects import Entry
+from ifu.syntax.guards import guard_names_in
 from ifu.syntax.search import holds
-from ifu.syntax.source import split_lines
+from ifu.syntax.source import indent_of, split_lines
 from ifu.syntax.tokens import keys
 from ifu.syntax.words import names_in, word_list
 
 _PROVEN_BASE = 10
 _NEARLY, _FEW_WORDS = 0.75, 4
+_TAKEN_BACK = "The fork had some of upstream's later change in {}, and took it back."
 
 
 class _Earlier(NamedTuple):
@@ -34,15 +38,31 @@ def on_hunk(site: Site) -> Answer:
 
 
 def on_path(whole: Whole) -> Answer:
-    conflict = whole.conflict
-    if conflict.kind not in ("binary", "symlink", "modify/delete") or not conflict.entries.fork:
+    conflict, outside = whole.conflict, whole.setting.outside
+    base, fork, _ = conflict.entries
+    if conflict.kind not in ("binary", "symlink", "modify/delete") or not fork:
         return ()
-    if commit := whole.setting.outside.entries(conflict.path, "upstream").get(
-        conflict.entries.fork
-    ):
-        reason = f"Upstream had the fork's version in {commit[:9]}, and has moved on since."
-        return [whole.take("upstream", reason)]
-    return "Upstream never had the fork's version."
+    steps = outside.steps(conflict.path, "upstream")
+    if (first := next((n for n, step in enumerate(steps) if step.entry == fork), None)) is None:
+        return "Upstream never had the fork's version."
+    earlier, later = ({step.entry for step in part} for part in (steps[:first], steps[first:]))
+    old, own, _ = whole.contents.map(split_lines)
+
+    def is_revert(before: Entry | None, after: Entry | None) -> bool:
+        if after == base or after in earlier:
+            return True
+        # Deleting a file that was there before the fork's change undoes nothing in particular.
+        lines = (split_lines(outside.content(entry)) for entry in (before, after))
+        return bool(after) and conflict.kind == "modify/delete" and undoes(old, own, *lines)
+
+    doubt = upstream_reverted(steps, lambda entry: entry == fork, is_revert)
+    for step in outside.steps(conflict.path, "fork"):
+        if step.entry in later - {base, fork}:
+            doubt = doubt or _TAKEN_BACK.format(step.commit[:9])
+    reason = (
+        f"Upstream had the fork's version in {steps[first].commit[:9]}, and has moved on since."
+    )
+    return [whole.take("upstream", reason, doubt)]
 
 
 def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
@@ -54,9 +74,8 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
     commit, left = closest.commit[:9], distance(closest.keys, theirs)
     if left == 0 and side == "upstream":
         reason = f"Upstream had the fork's text in {commit}, and has moved on since."
-        base, fork, upstream = site.keys
-        undone = distance(base, fork) > 2 * distance(base, upstream)
-        yield Offer(site.hunk.upstream, reason, "Upstream has undone most of it." * undone)
+        doubt = _reindented(site, closest.text) or _reverted(site) or _taken_back(site)
+        yield Offer(site.hunk.upstream, reason, doubt or _loses_guard(site))
     elif left == 0:
         reason = f"The fork had upstream's text in {commit}, and has moved on since."
         doubt = "Upstream may have turned the later change down."
@@ -71,6 +90,60 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
             )
             doubt = "The closer base was found by its text."
             yield Offer(offer.text, reason, doubt, points=_PROVEN_BASE * (detour == 0))
+
+
+def _reindented(site: Site, picked: bytes) -> str:
+    """Indentation is no token in C or CMake, but the fork may have a block around these lines."""
+    own, theirs = (
+        min((indent_of(line) for line in split_lines(text) if line.strip()), default=b"")
+        for text in (site.hunk.fork, picked)
+    )
+    return "The fork indents these lines in its own way." if own != theirs else ""
+
+
+def _reverted(site: Site) -> str:
+    base, fork, _ = site.keys
+    keys_in = cache(partial(_keys_in, site, "upstream"))
+    return upstream_reverted(
+        site.file.setting.outside.steps(site.file.path, "upstream"),
+        lambda entry: keys_in(entry) == fork,
+        lambda before, after: undoes(base, fork, keys_in(before), keys_in(after)),
+    )
+
+
+def _taken_back(site: Site) -> str:
+    """The fork had some of what upstream did next, and went back."""
+    base, fork, upstream = site.keys
+    for step in site.file.setting.outside.steps(site.file.path, "fork"):
+        had = _keys_in(site, "fork", step.entry)
+        # A draft lies on the way from the base, and may lack what upstream replaced later.
+        if step.entry and goes_towards(fork, had, upstream, but_not=base):
+            return _TAKEN_BACK.format(step.commit[:9])
+    return ""
+
+
+def _loses_guard(site: Site) -> str:
+    """One commit can both revert a check for ROCm and put something else in its place."""
+    file, guards = site.file, site.file.setting.config.guards
+    base, fork, upstream = (len(guard_names_in(arm, file.language, guards)) for arm in site.hunk)
+    return (
+        "Upstream no longer has the fork's check for ROCm here."
+        if fork > max(base, upstream)
+        else ""
+    )
+
+
+def _keys_in(site: Site, side: SideName, entry: Entry | None) -> list[bytes]:
+    """What another version of that side's file has at the hunk's place."""
+    lines, changes = _compared(site.file, side, entry)
+    start, end = place_in(changes, *site.span(side))
+    return keys(site.tokenize(b"".join(lines[start:end])))
+
+
+@lru_cache(maxsize=64)
+def _compared(file: File, side: SideName, entry: Entry | None) -> tuple[list[bytes], list[Edit]]:
+    lines = split_lines(file.setting.outside.content(entry))
+    return lines, edits(getattr(file.lines, side), lines)
 
 
 def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:

@@ -13,7 +13,7 @@ from ifu.history.attempts import Attempts
 from ifu.history.moves import Moves, small_file
 from ifu.history.resolutions import PastResolutions
 from ifu.history.versions import Versions
-from ifu.merge.context import Habits, Resolution, Version
+from ifu.merge.context import Habits, Resolution, Step, Version
 from ifu.merge.model import PathConflict, TextConflict
 from ifu.merge.plan import Plan
 from ifu.merge.sides import SideName, Sides
@@ -44,6 +44,7 @@ class GitSurroundings:
         self._attempted = cache(self._read_attempts)
         self._confirmed = cache(self._past.confirmed)
         self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}
+        self._steps = cache(self._versions.steps)
         self._clean_parts = cache(self._join_clean_parts)
         self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
         self.notes: list[str] = []
@@ -62,8 +63,8 @@ class GitSurroundings:
     def versions(self, path: str, side: SideName) -> list[Version]:
         return self._versions.of(path, side)
 
-    def entries(self, path: str, side: SideName) -> dict[Entry, str]:
-        return self._versions.entries.get((path, side), {})
+    def steps(self, path: str, side: SideName) -> list[Step]:
+        return self._steps(path, side)
 
     def older_pins(self, path: str) -> dict[Entry, str]:
         return self._older_pins[path]
