@@ -27,7 +27,8 @@ def audit_lines(report: Report, pen: Pen, brief: bool) -> Iterator[str]:
         yield pen.flow(f"  {pen.paint(label, severity)}: ", f"{checks}. See `{lists_all}`.")
     if pen.complete:
         yield from (
-            pen.fact("waived", f"{place(f.path, f.line)}  {f.check}", 2) for f in audit.waived
+            pen.fact("waived", f"{place(f.path, f.line)}  {f.check}  {f.id}", 2)
+            for f in audit.waived
         )
     yield from pen.some([pen.fact("unchecked", path, 2) for path in audit.unchecked], 5)
 
