@@ -7,13 +7,14 @@ from functools import lru_cache
 from ifu.merge.context import OTHER, TITLE, Site
 from ifu.merge.overlay import Change, Overlay, overlay_of
 from ifu.merge.sides import SIDE_NAMES, SideName
-from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression
+from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression, depth_change
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only, indent_of, split_lines
 from ifu.syntax.tokens import LINE_END
 from ifu.syntax.words import are_related
 from ifu.value import decode
 
+_NAME = re.compile(rb"[A-Za-z_]")
 _JUMP = re.compile(rb"(?m)^[ \t]*(?:return|raise|throw|break|continue|goto|exit)\b")
 
 
@@ -58,8 +59,8 @@ def _regrouped(merged: Overlay, side: SideName) -> Iterator[int]:
 
 def _is_whole(keys: list[bytes]) -> bool:
     """A statement or an entry takes its own operators with it."""
-    depth = sum((key in OPENERS) - (key in CLOSERS) for key in keys)
-    return not depth and (b";" in keys or LINE_END in keys or b"," in (keys[0], keys[-1]))
+    is_separated = b";" in keys or LINE_END in keys or b"," in (keys[0], keys[-1])
+    return is_separated and not depth_change(keys)
 
 
 def _places(changes: list[Change]) -> set[int]:
@@ -67,23 +68,28 @@ def _places(changes: list[Change]) -> set[int]:
 
 
 def edits_replaced_call(site: Site, text: bytes) -> str:
-    """The arguments of one function say nothing about those of another."""
+    """New arguments or a new condition for one call say nothing about another call."""
     merged = overlay_of(site, text)
     for side, other in OTHER.items():
-        for change, at in _new_names(merged, side, followed_by=b"("):
-            is_renamed = any(are_related(old, merged.keys[at]) for old in change.old)
+        theirs = merged.brought[other]
+        ifs = (at for at in _places(theirs) if merged.code[at].lower() == b"if")
+        conditional = {_closing(merged.code, at + 1) + 1 for at in ifs}
+        for at in _replaced_calls(merged, side):
             end = _closing(merged.code, at + 1)
-            if not is_renamed and any(c.lies_in(at + 2, end) for c in merged.brought[other]):
+            if at in conditional or any(c.lies_in(at + 2, end) for c in theirs):
                 name = decode(merged.keys[at])
                 return f"{TITLE[side]} now calls `{name}`, and the other edit was to another call."
     return ""
 
 
-def _new_names(merged: Overlay, side: SideName, followed_by: bytes) -> Iterator[tuple[Change, int]]:
+def _replaced_calls(merged: Overlay, side: SideName) -> Iterator[int]:
+    """Where a side put the name of a function in place of unrelated words."""
     for change in merged.brought[side]:
-        for at in range(change.start, change.end) if change.old else ():
-            if merged.code[at + 1 : at + 2] == [followed_by] and merged.code[at][:1].isalpha():
-                yield change, at
+        old = b" ".join(change.old)
+        for at in range(change.start, change.end) if old else ():
+            is_call = merged.code[at + 1 : at + 2] == [b"("] and _NAME.match(merged.code[at])
+            if is_call and not are_related(old, merged.code[at]):
+                yield at
 
 
 def _closing(code: list[bytes], opening: int) -> int:

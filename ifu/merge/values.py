@@ -7,7 +7,7 @@ from ifu.syntax.languages import Language
 from ifu.syntax.source import indent_of, split_lines
 from ifu.value import decode
 
-_NUMBERS = re.compile(rb"[(\[{]\s*\d+(?:\s*,\s*\d+)+")
+_NUMBERS = re.compile(rb"""\b\d++(?:(?:["']?\s*,\s*["']?| +)\d++\b)+""")
 _VERSION_PART = re.compile(rb"(?i)(?:major|minor|patch|micro|tweak|year|month|day)\w*\W+(\d+)")
 _QUOTED_KEY = rb"""("[^"\n]*"|'[^'\n]*')\s*:"""
 _KEYS: dict[Language | None, re.Pattern[bytes]] = {

@@ -25,6 +25,10 @@ class Definition(NamedTuple):
     body: int
     end: int
 
+    @property
+    def full_name(self) -> tuple[bytes, bytes]:
+        return self.owner, self.name
+
 
 @lru_cache(maxsize=8)
 def definitions(data: bytes, language: Language | None) -> list[Definition]:
@@ -57,7 +61,9 @@ def _in_tree(root: Node) -> Iterator[Definition]:
         node, owner = pending.pop()
         body = node.child_by_field_name("body")
         if node.type == "function_declarator":
-            yield _defined(node.children[0], owner, node, node)
+            # In `TEST(Suite, Case) {`, the macro's arguments are the name.
+            is_macro = (node.children[0].text or b"").isupper()
+            yield _defined(node if is_macro else node.children[0], owner, node, node)
         elif node.type in ("function_def", "macro_def"):
             command = node.children[0]
             arguments = [each for each in command.children if each.type == "argument_list"]

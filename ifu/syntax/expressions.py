@@ -11,6 +11,7 @@ OPERATORS = frozenset(
     b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"
     b" and or not in is if else for lambda await AND OR NOT".split()
 )
+_F_STRING = (b"f", b"fr", b"rf")
 _SEPARATORS = frozenset(b", ; = += -= *= /= |= &= return".split()) | {LINE_END}
 
 
@@ -23,16 +24,30 @@ class Expression(NamedTuple):
 
 
 def code_keys(tokens: list[Token], language: Language | None) -> list[bytes]:
-    """Their keys, but empty for indentation and for the pieces of strings and comments."""
+    """Their keys, but empty for indentation and for the pieces of strings and comments.
+
+    The fields of an f-string are code.
+    """
     code = code_only(b"".join(token.gap + token.text for token in tokens), language)
-    found, at = [], 0
+    found: list[bytes] = []
+    at, fields = 0, None  # within an f-string, `fields` counts its open braces
     for token in tokens:
         start, at = at + len(token.gap), at + len(token.gap) + len(token.text)
         is_code = code[start:at] == token.text != b'"' and not token.key.startswith(INDENT)
         # In C, a line end is a token only after a comment or directive.
         ends_nothing = token.key == LINE_END and language == "c"
+        if is_code:
+            fields = 0 if language == "python" and token.key.lower() in _F_STRING else None
+        elif fields is not None:
+            is_code = fields > 0 or token.key == b"{"
+            fields += (token.key == b"{") - (token.key == b"}")
         found.append(token.key if is_code and not ends_nothing else b"")
     return found
+
+
+def depth_change(keys: list[bytes]) -> int:
+    """How many more brackets they open than they close."""
+    return sum((key in OPENERS) - (key in CLOSERS) for key in keys)
 
 
 def expressions(keys: list[bytes], language: Language | None) -> list[Expression]:

@@ -16,7 +16,9 @@ INDENT = b"\t"  # starts the key of a statement's indentation, where that has me
 _WORD = rb"[\w\x80-\xff]+"
 # Half of one version and half of another make a third, so each of these is one token.
 _NUMBER = rb"\.?\d(?:[eEpP][-+]\d|[\w.]|'(?=[\da-fA-F]))*"  # 1.5e-3f, .5, 1'000
-_VERSION = rb"[A-Za-z_]*+\d\w*+(?:[-.+~!]\w+|[:/]\d\w*|\.\*)+"  # v1.2, 12.4.1-devel, 2024-01-05
+_VERSION = (
+    rb"[A-Za-z_]*+\d\w*+(?:[-.+~!]\w+|[:/]\d\w*| \d\d:\d\d|\.\*)+"  # v1.2, 12.4.1-devel, 2024-01-05
+)
 _TEXT_WORD = _VERSION + b"|" + _WORD  # outside code, where `-` and `.` are no operators
 _OPERATOR = rb"\*\*=?|//=?|<<=?|>>=|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|\\\r?\n|\S"
 _IN_STRING = re.compile(rb"%s|\r\n|." % _TEXT_WORD, re.DOTALL)

@@ -28,6 +28,18 @@ WRONG = {
         "n = amd ? 64 : f(y);\n",
         "n = f(y);\n",
     ),
+    "f-string": ("a.py", *(f'f"{{{x}}}"\n' for x in ("g(x)", "1 if amd else g(x)", "g(x) * 2"))),
+    "which comma": ("a.cu", "run(a, z);\n", "run(a, b, z);\n", "run(c, d, z);\n"),
+    "test name": (
+        "a.cpp",
+        "TEST(Net, Small) {\n" + C_BODY,
+        "TEST(Net, Small) {\n  skip_on_amd();\n" + C_BODY,
+        "TEST(Net, Large) {\n" + C_BODY,
+    ),
+    "version and hash": (
+        "a.yml",
+        *(f"{{at: v{a}, sha: abcdef{b}}}\n" for a, b in (("1.2", 0), ("1.3", 0), ("1.2", 1))),
+    ),
     "precedence": ("a.py", "n = f(x)\n", "n = pad + f(x)\n", "n = f(x) * count\n"),
     "new operator": ("a.cu", "n = a + f(b);\n", "n = a << f(b);\n", "n = a + f(b) + c;\n"),
     "unwrapped": (

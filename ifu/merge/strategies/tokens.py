@@ -1,5 +1,6 @@
 """The two sides changed different parts of the same lines."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -7,10 +8,11 @@ from ifu.merge import gates
 from ifu.merge.context import OTHER, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, slack
 from ifu.merge.order import swaps_names
-from ifu.syntax.expressions import CLOSERS, OPENERS
+from ifu.syntax.expressions import depth_change
 from ifu.value import decode
 
 _LOGICAL = {b"&&", b"||", b"?", b"and", b"or", b"if", b"not", b"!"}
+_NUMERIC = re.compile(rb"\.?\d|\w*\d[-.]|[0-9a-f]{7,}\Z")  # a number, version or hash
 _STRUCTURE = {b";", b"{", b"}"}
 
 
@@ -21,7 +23,7 @@ def on_hunk(site: Site) -> Answer:
         site,
         merged.text,
         edits_touch,
-        bracket_may_slide,
+        edits_may_touch,
         long_edit,
         added_twice,
         one_expression,
@@ -41,19 +43,21 @@ def edits_touch(site: Site, text: bytes) -> str:
     return ""
 
 
-def bracket_may_slide(site: Site, text: bytes) -> str:
-    """In `f(g(x))` a diff cannot tell which `)` is new, so the other edit may fall either side."""
+def edits_may_touch(site: Site, text: bytes) -> str:
+    """A diff cannot tell which `)` of `f(g(x))` is new, nor which of two commas."""
     base = site.keys.base
     changes = {side: edits(base, getattr(site.keys, side)) for side in OTHER}
     for side, other in OTHER.items():
-        own = getattr(site.keys, side)
+        own, theirs = getattr(site.keys, side), getattr(site.keys, other)
         edges = {at for edit in changes[other] for at in (edit.start, edit.end)}
+        entries = {e.end for e in changes[other] if b"," in theirs[e.new_start : e.new_end]}
         for edit in changes[side]:
-            piece = [*base[edit.start : edit.end], *own[edit.new_start : edit.new_end]]
-            if sum((key in OPENERS) - (key in CLOSERS) for key in piece):
-                highest = edit.start - slack(edit, base, own, -1, edit.start)
-                if not edges.isdisjoint(range(highest, edit.start)):
-                    return "The other edit may belong inside or outside a changed bracket."
+            new = own[edit.new_start : edit.new_end]
+            reach = range(edit.start - slack(edit, base, own, -1, edit.start), edit.start)
+            if depth_change([*base[edit.start : edit.end], *new]) and not edges.isdisjoint(reach):
+                return "The other edit may belong inside or outside a changed bracket."
+            if b"," in new and not entries.isdisjoint(reach):
+                return "Both sides added entries at one place, and their order may matter."
     return ""
 
 
@@ -76,7 +80,7 @@ def added_twice(site: Site, text: bytes) -> str:
 def one_expression(site: Site, text: bytes) -> str:
     """Two numbers may be one version, and two operators regroup each other."""
     base, *sides = map(Counter, site.keys)
-    if all(any(key[:1].isdigit() for key in base - side) for side in sides):
+    if all(any(_NUMERIC.match(key) for key in base - side) for side in sides):
         return "Both sides changed numbers here, which may belong together."
     if all(_LOGICAL & (side - base).keys() for side in sides):
         return "Both sides extended one condition."
