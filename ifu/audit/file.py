@@ -106,6 +106,10 @@ class File:
         return list(compress(count(), map(own.__contains__, lines)))
 
     @cached_property
+    def own_line_set(self) -> set[int]:
+        return set(self.own_lines)
+
+    @cached_property
     def own(self) -> bytes:
         return b"\n".join(self.text.lines[line] for line in self.own_lines)
 
@@ -129,7 +133,7 @@ class File:
 
     def own_uses(self, word: bytes) -> list[int]:
         """Its offsets in the code of the fork's own lines."""
-        own = set(self.own_lines) if word in self.own_words else ()
+        own = self.own_line_set if word in self.own_words else ()
         return [at for at in self.text.find(word) if self.text.line_at(at) in own] if own else []
 
     @cached_property

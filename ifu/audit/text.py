@@ -23,6 +23,8 @@ from ifu.syntax.statements import statements, statements_naming
 from ifu.syntax.words import WORD_BYTES, words_of
 from ifu.value import encode
 
+# Each search reads the whole file. Past this many, an index of its words costs less.
+_MOST_SEARCHES = 1000
 _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
@@ -101,9 +103,18 @@ class Text:
 
     def find(self, word: bytes) -> list[int]:
         """The offsets of a whole word in code."""
+        if len(self._found) >= _MOST_SEARCHES and word in self._offsets_by_word:
+            return self._offsets_by_word[word]
         if word not in self._found:
             self._found[word] = [at for at in self.spots(word) if self.code.startswith(word, at)]
         return self._found[word]
+
+    @cached_property
+    def _offsets_by_word(self) -> dict[bytes, list[int]]:
+        offsets: dict[bytes, list[int]] = {}
+        for word in re.finditer(b"[%s]+" % re.escape(bytes(WORD_BYTES)), self.code):
+            offsets.setdefault(word[0], []).append(word.start())
+        return offsets
 
     def uses_on_hip(self, word: bytes) -> list[int]:
         return [line for line in map(self.line_at, self.find(word)) if self.on_hip(line)]

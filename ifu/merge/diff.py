@@ -62,10 +62,22 @@ def _common(
 ) -> list[tuple[int, int, int]]:
     if a == b:
         return [(at, new_at, len(a))] if a else []
-    if not 0 < len(a) * len(b) <= _HOPELESS_PAIRS:
+    if len(a) * len(b) > _MOST_PAIRS:
+        return [(at + i, new_at + j, size) for i, j, size in _common_of_shared(a, b)]
+    if not (a and b):
         return []
     blocks = LCSseq.editops(a, b).as_matching_blocks()[:-1]
     return [(at + block.a, new_at + block.b, block.size) for block in blocks]
+
+
+def _common_of_shared(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[tuple[int, int, int]]:
+    """An item that only one side has can match nothing, and in a large rewrite most are such."""
+    shared = set(a) & set(b)
+    in_a, in_b = ([at for at, item in enumerate(side) if item in shared] for side in (a, b))
+    if len(in_a) * len(in_b) > _HOPELESS_PAIRS:
+        return []
+    blocks = LCSseq.editops([a[at] for at in in_a], [b[at] for at in in_b]).as_matching_blocks()
+    return [(in_a[run.a + n], in_b[run.b + n], 1) for run in blocks for n in range(run.size)]
 
 
 def _unique_pairs(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[tuple[int, int]]:

@@ -83,7 +83,7 @@ def _stale_definitions(
     local = [each for each in local if any(can_mean(user.text, each.offset, d) for d in declared)]
     if any(p.types == each.types for p in _parameters(local) for each in overloads.current):
         return []
-    if home.text and set(home.own_lines).issuperset(home.text.uses_on_hip(name)):
+    if home.text and home.own_line_set.issuperset(home.text.uses_on_hip(name)):
         return []  # HIP never sees upstream's version, so the fork's is free to differ
     return [s.offset for s in local if (p := s.parameters) and overloads.is_stale(p)]
 

@@ -37,9 +37,8 @@ def on_hunk(site: Site) -> Answer:
     if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(_telling(base)):
         return ()
     # A copy that the file already had is not where upstream moved these lines.
-    copied = sum(
-        occurrences(site.file.sides.base, line) > occurrences(site.hunk.base, line) for line in gone
-    )
+    in_file, in_hunk = (Counter(map(bytes.strip, each)) for each in (site.file.lines.base, base))
+    copied = sum(in_file[line] > in_hunk[line] for line in gone)
     offer = _follow(site.file.path, base, fork, site.file.setting, 2 * copied < len(gone))
     return offer if isinstance(offer, str) else [replace(offer, text=site.hunk.upstream)]
 
