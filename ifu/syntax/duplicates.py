@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
+from itertools import count
 from typing import Literal, NamedTuple
 
 import yaml
 
 from ifu.syntax.languages import language_of
-from ifu.syntax.parsed import parse_python
+from ifu.syntax.parsed import python_modules
 from ifu.syntax.parsers import parse_yaml
 from ifu.syntax.source import code_only
 from ifu.value import decode
@@ -60,30 +61,37 @@ def new_duplicates(path: str, data: bytes, parents: Iterable[bytes]) -> list[Dup
 _REDEFINING = re.compile(r"overload|setter|getter|deleter|register|dispatch|impl")
 
 
+_SCOPES = count()
 _LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, int, type(None)}
 
 
 def _python_items(data: bytes) -> Iterator[_Item]:
+    for module in python_modules(data):
+        yield from _module_items(module) if module else ()
+
+
+def _module_items(module: ast.Module) -> Iterator[_Item]:
     """With a walk of its own, since `ast.walk` takes longer than parsing does."""
-    pending: list[object] = [parse_python(data)]
-    for node in pending:
+    pending: list[object] = [module]
+    # A scope is a number. A node would keep its piece of the tree in memory.
+    for node, scope in zip(pending, _SCOPES, strict=False):
         if isinstance(node, ast.Call):
             if len(node.keywords) > 1:
                 yield from (
-                    _Item(node, "argument", k.arg, k.lineno) for k in node.keywords if k.arg
+                    _Item(scope, "argument", k.arg, k.lineno) for k in node.keywords if k.arg
                 )
         elif isinstance(node, ast.arguments):
             for arg in (*node.posonlyargs, *node.args, *node.kwonlyargs):
-                yield _Item(node, "argument", arg.arg, arg.lineno)
+                yield _Item(scope, "argument", arg.arg, arg.lineno)
         elif isinstance(node, ast.Dict):
             for key in node.keys:
                 if isinstance(key, ast.Constant):
-                    yield _Item(node, "key", repr(key.value), key.lineno)
+                    yield _Item(scope, "key", repr(key.value), key.lineno)
         elif isinstance(node, list):
             pending += (each for each in node if type(each) not in _LEAVES)
             if node and isinstance(node[0], ast.stmt):
                 for statement in filter(_defines, node):
-                    yield from _statement_items(node[0], statement)
+                    yield from _statement_items(None if node is module.body else scope, statement)
         if isinstance(node, ast.AST):
             pending += [
                 value for value in vars(node).values() if type(value) not in _LEAVES and value
@@ -105,7 +113,8 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Item]:
         decorators = [(_callee(each), each) for each in node.decorator_list]
         # Writing a decorator out is slow, and needless unless another calls the same thing.
         if len({name for name, _ in decorators}) < len(decorators):
-            yield from (_Item(node, "decorator", ast.unparse(d), d.lineno) for _, d in decorators)
+            own = next(_SCOPES)
+            yield from (_Item(own, "decorator", ast.unparse(d), d.lineno) for _, d in decorators)
         if node.name != "_" and not any(_REDEFINING.search(name) for name, _ in decorators):
             yield _Item(scope, "definition", node.name, node.lineno)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from ifu.syntax import parsers
 from ifu.syntax.languages import Language
 from ifu.syntax.parsed import Source
+from ifu.syntax.pieces import python_pieces
 from ifu.syntax.source import BOM
 from ifu.value import decode
 
@@ -25,16 +26,25 @@ def _meaning(language: Language | None, data: bytes) -> object:
     return Source.in_language(language, data).tokens if tree is None else tree
 
 
-def _python(data: bytes) -> str | None:
+def _python(data: bytes) -> list[str] | None:
+    dumps = []
+    for piece in python_pieces(data):
+        if (module := parsers.python_module(piece)) is None:
+            return None
+        # A later piece starts with a `pass` of its own.
+        dumps += [_dump(each) for each in module.body if not isinstance(each, ast.Pass)]
+    return dumps
+
+
+def _dump(statement: ast.stmt) -> str:
     """Formatters indent docstrings anew, so the edges of their lines do not count."""
-    module = parsers.python_module(data)
-    for node in ast.walk(module) if module else ():
+    for node in ast.walk(statement):
         match node:
             case ast.Expr(value=ast.Constant(value=str(text)) as docstring):
                 docstring.value = [line.strip() for line in text.strip().splitlines()]  # type: ignore[assignment]
             case ast.Constant():
                 node.kind = None  # the prefix `u`
-    return ast.dump(module) if module else None
+    return ast.dump(statement)
 
 
 def _c(data: bytes) -> list[bytes]:

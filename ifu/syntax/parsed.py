@@ -1,7 +1,9 @@
 """`Source`: one parsed file. Everything that reads a file's structure starts here."""
 
 import ast
+import gc
 from collections import OrderedDict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from tree_sitter import Tree
 from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.parsers import ParseError
+from ifu.syntax.pieces import python_pieces
 from ifu.syntax.source import BOM, not_code, split_lines
 
 # A tree takes up to a hundred times the memory of its text, so the cache is bounded by size.
@@ -93,6 +96,16 @@ class Source:
 
 def parse_python(data: bytes) -> ast.Module | None:
     return Source.in_language("python", data).module
+
+
+def python_modules(data: bytes) -> Iterator[ast.Module | None]:
+    """The trees of a file's pieces. Only that of a file in one piece is kept in the cache."""
+    for piece in python_pieces(data):
+        if piece is data:
+            yield parse_python(data)
+        else:
+            yield parsers.python_module(piece)
+            gc.collect()  # pyflakes links nodes to their parents, and ifu seldom collects cycles
 
 
 _cache: OrderedDict[tuple[Language | None, bytes], Source] = OrderedDict()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import yaml
 
 from ifu.syntax.languages import Language
+from ifu.syntax.pieces import python_pieces
 from ifu.syntax.source import BOM
 from ifu.value import decode
 
@@ -43,7 +44,8 @@ def _python(data: bytes) -> ParseError | None:
     """Only the compiler refuses a late `__future__` import, a stray `return` and the like."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(_readable(data), "<merged>", "exec", dont_inherit=True, optimize=0)
+            for piece in python_pieces(data):
+                compile(_readable(piece), "<merged>", "exec", dont_inherit=True, optimize=0)
     except SyntaxError as error:
         return ParseError(error.lineno or 1, error.msg)
     except ValueError as error:

@@ -7,7 +7,7 @@ from ifu.audit.focus import around, focused
 from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.syntax.parsed import parse_python
+from ifu.syntax.parsed import python_modules
 from ifu.value import encode
 
 
@@ -34,18 +34,23 @@ def check(merged: View, file: File) -> Iterator[Hit]:
 
 
 def _undefined(text: Text, path: str) -> dict[str, list[int]]:
-    tree = parse_python(text.data)
-    if tree is None:
-        return {}
+    """A very large file is read in pieces. A name that any of them binds at the top is defined."""
     from pyflakes import messages
     from pyflakes.checker import Checker
 
-    try:
-        reported = Checker(tree, path, withDoctest=False).messages
-    except RecursionError:
-        return {}
     found: dict[str, list[int]] = {}
-    for message in sorted(reported, key=lambda message: message.lineno):
-        if isinstance(message, messages.UndefinedName | messages.UndefinedLocal):
-            found.setdefault(message.message_args[0], []).append(message.lineno - 1)
-    return found
+    bound: list[set[str]] = []
+    for tree in python_modules(text.data):
+        try:
+            checker = tree and Checker(tree, path, withDoctest=False)
+        except RecursionError:
+            return {}
+        if not checker:
+            return {}
+        for message in sorted(checker.messages, key=lambda message: message.lineno):
+            if isinstance(message, messages.UndefinedName | messages.UndefinedLocal):
+                found.setdefault(message.message_args[0], []).append(message.lineno - 1)
+        top = checker.deadScopes[-1]
+        bound.append({*top, "*"} if top.importStarred else set(top))
+    elsewhere = set().union(*bound) if len(bound) > 1 else set()
+    return {name: lines for name, lines in found.items() if not {name, "*"} & elsewhere}

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import filterfalse, pairwise
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ifu.audit.builds import names_header
@@ -85,21 +85,22 @@ def _changed_declarations(merged: View, home: File, wanted: Needs) -> Iterator[H
     # Comparing statements as text is far cheaper than reading the declarations.
     before, after = (text.data.replace(b"{", b";").split(b";") for text in (old, new))
     went = b";".join(set(before).difference(after))
-    words = words_of(went)
+    words, maybe_declared = words_of(went), _maybe_declared(went)
     for name in sorted(words & wanted.calls | words & wanted.names):
         if name in wanted.names and not new.find(name):
             if declared := old.declarations(name):
                 yield from _removed(merged, (home, new), declared, _users(merged, home, name))
-        elif name in wanted.calls and _declares(went, name):
+        elif name in wanted.calls and name in maybe_declared:
             yield from resigned(merged, (home, new), name, _users(merged, home, name))
 
 
-def _declares(statements: bytes, name: bytes) -> bool:
-    """Whether they may: the name has a type or `#define` before it, and a bracket after it."""
-    return any(
-        after.lstrip().startswith(b"(") and _DECLARING.search(before[-40:])
-        for before, after in pairwise(statements.split(name))
-    )
+def _maybe_declared(statements: bytes) -> set[bytes]:
+    """The names that have a type or `#define` before them, and a bracket after them."""
+    return {
+        call[1]
+        for call in re.finditer(rb"\b(\w++)\s*\(", statements)
+        if _DECLARING.search(statements[max(call.start() - 40, 0) : call.start()])
+    }
 
 
 def _removed(
