@@ -24,13 +24,20 @@ def enters_ternary(site: Site, text: bytes) -> str:
     for side, other in OTHER.items():
         brought = _places(merged.brought[side])
         for each in merged.expressions:
-            marks = _ternary_marks(merged, each)
-            is_new = not brought.isdisjoint(marks)
-            if is_new and any(c.lies_in(each.start, each.end) for c in merged.made_by(other)):
+            is_new = not brought.isdisjoint(_ternary_marks(merged, each))
+            if is_new and any(_is_part_of(change, each) for change in merged.made_by(other)):
                 return (
                     f"{TITLE[side]} added a ternary, and the other edit would reach one arm only."
                 )
     return ""
+
+
+def _is_part_of(change: Change, expression: Expression) -> bool:
+    """Unlike the deletion of a whole entry or statement next to it."""
+    is_beside = change.start == change.end and change.start in (expression.start, expression.end)
+    return change.lies_in(expression.start, expression.end) and not (
+        is_beside and _is_whole(change.old)
+    )
 
 
 def _ternary_marks(merged: Overlay, expression: Expression) -> list[int]:

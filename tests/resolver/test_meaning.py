@@ -102,6 +102,13 @@ RIGHT = {
         "run(a, k, d)\n",
         "run(a if amd else 1, k, d)\n",
     ),
+    "entry deleted after a ternary": (
+        "a.py",
+        "run(\n    a,\n    b,\n)\n",
+        "run(\n    1 if amd else a,\n    b,\n)\n",
+        "run(\n    a,\n)\n",
+        "run(\n    1 if amd else a,\n)\n",
+    ),
     "question in a string": (
         "a.cu",
         'log("done", a);\n',
