@@ -42,7 +42,9 @@ _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in
 _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "cmake": re.compile(r"CMakeLists\.txt"),
     "starlark": re.compile(r"(.*\.)?BUILD|WORKSPACE"),
-    "settings": re.compile(r"Doxyfile|MANIFEST|\.?pylintrc|(requirements|constraints).*\.txt"),
+    "settings": re.compile(
+        r"Doxyfile|MANIFEST|\.?pylintrc|(requirements|constraints)(.*\.txt|[\w-]*)"
+    ),
     "licence": re.compile(r"(LICEN[CS]E|COPYING|COPYRIGHT|NOTICES?)(-\w+)?(\.txt)?"),
 }
 _LANGUAGES: dict[Kind | None, Language] = {name: name for name in get_args(Language)}

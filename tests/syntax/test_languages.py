@@ -52,6 +52,7 @@ def test_by_name_alone(path, language):
         ("run", b"\xef\xbb\xbf#!/bin/bash\r\n", "shell"),
         ("run", b"#!/opt/shared/bin/lua\n", None),
         ("run.sh.in", b"@SHEBANG@\necho\n", "template"),
+        ("requirements-dev.in", b"numpy\n", "settings"),
         ("config.h.in", b"#cmakedefine X\n", "c"),
         ("cm.yaml", b"{{- if .Values.on -}}\na: 1\n", "template"),
         ("cm.yaml", b"a: 1\nname: {{ .Release.Name }}\n", "template"),

@@ -36,9 +36,9 @@ class _Arm:
         return [at for at in own if notices.without_years(self.texts[at]) not in known]
 
     def undated(self, without: list[int]) -> dict[bytes, bytes]:
-        """Each notice's line, by what is left of it without its years."""
-        lines = (self.lines[at] for at in self.notices if at not in without)
-        return {notices.without_years(line).strip(): line for line in lines}
+        """Each notice, by what is left of it without its years."""
+        texts = (text for at, text in self.notices.items() if at not in without)
+        return {notices.without_years(text): text for text in texts}
 
     def body(self, without: list[int]) -> list[bytes]:
         """All but the notices, and the header's empty lines."""
@@ -94,6 +94,9 @@ def on_hunk(site: Site) -> Answer:
     written = {text for at, text in fork.notices.items() if fork.is_own(at)}
     if not written - set(base.texts.values()) <= kept:
         return "Both sides wrote the fork's copyright line, with different years."
+    old = base.undated([])
+    if any(old.get(key) in kept - {text} for key, text in fork.undated(own).items()):
+        return "The fork changed the years of a line that upstream moved."
     if not set(upstream.notices.values()) - set(base.notices.values()) <= kept:
         return "A copyright line of upstream's would end up outside the header."
     return [Offer(result.text, _REASON)]
@@ -122,9 +125,11 @@ def _without_own_lines(arms: Sides[_Arm], own: list[int]) -> _Arm | None:
     base, fork, upstream = arms
     if _only_header_changed(base, fork, own):
         # The years that only the fork changed stay changed.
-        old = base.undated([])
-        dated = {old[key]: line for key, line in fork.undated(own).items()}
-        return upstream.replaced([dated.get(line, line) for line in upstream.lines.values()])
+        old, lines = base.undated([]), dict(upstream.lines)
+        dated = {old[key]: text for key, text in fork.undated(own).items()}
+        for at, text in upstream.notices.items():
+            lines[at] = lines[at].replace(text, dated.get(text, text))
+        return upstream.replaced(list(lines.values()))
     rest = [line for at, line in fork.lines.items() if at not in own]
     return _merged(upstream, Sides(base, fork.replaced(rest), upstream), touching=True)
 

@@ -160,3 +160,10 @@ def test_stamping_adds_only_comments_and_only_once(seed):
         assert comments.count(MARKER) == (MARKER in (marker, *file.notes))
         assert once.count(b"\n") == once.count(file.end.encode())
         assert stamped(file.path, once, b"old\n", stamp).data == once
+
+
+def test_years_that_only_the_fork_changed_survive_a_reframed_comment():
+    base = Model("a.cu", (), "tight", ("Copyright 2023 NVIDIA", "Copyright 2019 X"), ("a",), "\n")
+    fork = replace(base, notes=(base.notes[0], AMD, "Copyright 2019-2021 X"))
+    result = settle("a.cu", base.text, fork.text, replace(base, form="hanging").text)
+    assert result.text == replace(fork, form="hanging").text
