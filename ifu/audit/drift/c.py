@@ -20,7 +20,7 @@ from ifu.syntax.search import holds
 from ifu.syntax.words import longest_word, words_of
 from ifu.value import decode, encode
 
-_CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}]*>\s*)?\(")
+_CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}#]*>\s*)?\(")
 _DECLARING = re.compile(rb"(?:(?<!return)(?<!else)(?<=[\w>*&:])\s+|\w ?[*&]|::|;\s*\n\s*)$")
 _KEYWORDS = frozenset((b"if", b"for", b"while", b"switch", b"sizeof", b"defined", b"return"))
 
