@@ -130,3 +130,13 @@ def test_imports_that_do_not_fit_the_rest(base, fork, upstream, doubt):
     decision = settle("a.py", base, fork, upstream, use=("union",)).decisions[0]
     assert decision.state != "applied"
     assert any(doubt in each.reason for each in decision.candidates if each.strategy == "union")
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [("a.cu", '#include "{}.h"\n'), ("a.py", "import {}\n"), (".gitignore", "{}\n")],
+)
+def test_an_entry_that_one_side_replaced_is_not_the_same_change_as_its_move(path, line):
+    sides = ("alpha kilo delta", "alpha echo delta", "alpha echo delta kilo")
+    result = settle(path, *("".join(map(line.format, side.split())) for side in sides))
+    assert ("applied", "same-change") not in result.states

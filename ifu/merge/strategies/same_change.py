@@ -11,6 +11,7 @@ from ifu.merge import gates
 from ifu.merge.context import OTHER, TITLE, Answer, Offer, Site
 from ifu.merge.diff import distance, edits, squeezed
 from ifu.merge.sides import SIDE_NAMES, SideName
+from ifu.merge.strategies.union import breaks_list
 from ifu.syntax.source import indent_of
 from ifu.syntax.words import word_list
 
@@ -77,7 +78,7 @@ def _revives(site: Site, text: bytes) -> str:
     return ""
 
 
-_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name, *gates.MEANING)
+_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name, *gates.MEANING, breaks_list)
 
 
 def _now_conditional(site: Site, text: bytes) -> str:

@@ -57,6 +57,29 @@ def on_hunk(site: Site) -> Answer:
     return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]
 
 
+def breaks_list(site: Site, text: bytes) -> str:
+    """A gate for results that were found by tokens, which see no entries in a list."""
+    site, head, tail = _whole_entries(site)
+    if (kind := _kind(site, b"" if head else site.lead)) is None:
+        return ""
+    found = [_entries(kind, each) for each in (*site.hunk, head + text + tail)]
+    if len(lists := [each for each in found if each is not None]) < len(found):
+        return ""
+    base, fork, upstream, result = lists
+    if result != (fork & upstream) | ((fork | upstream) - base):
+        return (
+            "It keeps an entry that one side removed from this list, or lacks one that was added."
+        )
+    return ""
+
+
+def _entries(kind: ListKind, text: bytes) -> set[tuple[bytes, ...]] | None:
+    if (items := kind.read(text)) is None:
+        return None
+    keys = {(i.key, name) for i in items if i.is_entry for name in i.names or (b"",)}
+    return {*keys, *((subject,) for subject, _ in kind.claims(text))}
+
+
 def _kind(site: Site, lead: bytes) -> ListKind | None:
     """Another hunk may hold the command or keyword that the entries follow, so both sides count."""
     file = site.file
