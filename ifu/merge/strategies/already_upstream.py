@@ -126,11 +126,9 @@ def _loses_guard(site: Site) -> str:
     """One commit can both revert a check for ROCm and put something else in its place."""
     file, guards = site.file, site.file.setting.config.guards
     base, fork, upstream = (len(guard_names_in(arm, file.language, guards)) for arm in site.hunk)
-    return (
-        "Upstream no longer has the fork's check for ROCm here."
-        if fork > max(base, upstream)
-        else ""
-    )
+    if fork > max(base, upstream):
+        return "Upstream no longer has the fork's check for ROCm here."
+    return ""
 
 
 def _keys_in(site: Site, side: SideName, entry: Entry | None) -> list[bytes]:

@@ -47,7 +47,14 @@ def generate(rng):
                 "part": changed(version, {slot: base[slot]}),
                 "edit": changed(version, {slot: next(fresh)}),
             }[action]
-        upstream.append(version)
+        # An argument that gives way to another in one commit was reworked, as far as text can tell.
+        switched = {
+            bool(new)
+            for old, new in zip(upstream[-1], version, strict=True)
+            if bool(old) != bool(new)
+        }
+        if len(switched) < 2:
+            upstream.append(version)
     slot, picked = rng.choice(SLOTS), rng.choice(upstream)
     middle = rng.choice((own, own, own, picked, changed(own, {slot: picked[slot]})))
     return History(base, [rng.choice((base, own)), middle, own], upstream)
