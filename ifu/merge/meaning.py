@@ -79,14 +79,22 @@ def edits_replaced_call(site: Site, text: bytes) -> str:
     merged = overlay_of(site, text)
     for side, other in OTHER.items():
         theirs = merged.brought[other]
-        ifs = (at for at in _places(theirs) if merged.code[at].lower() == b"if")
-        conditional = {_closing(merged.code, at + 1) + 1 for at in ifs}
+        blocks = list(_new_blocks(merged, theirs))
         for at in _replaced_calls(merged, side):
             end = _closing(merged.code, at + 1)
-            if at in conditional or any(c.lies_in(at + 2, end) for c in theirs):
+            is_conditional = any(start <= at < stop for start, stop in blocks)
+            if is_conditional or any(c.lies_in(at + 2, end) for c in theirs):
                 name = decode(merged.keys[at])
                 return f"{TITLE[side]} now calls `{name}`, and the other edit was to another call."
     return ""
+
+
+def _new_blocks(merged: Overlay, changes: list[Change]) -> Iterator[tuple[int, int]]:
+    """From each `if` that these changes brought, up to the end that they brought for it."""
+    new = sorted(_places(changes))
+    ends = [at for at in new if merged.code[at].lower() in (b"}", b"endif")]
+    for at in (at for at in new if merged.code[at].lower() == b"if"):
+        yield at, next((end for end in ends if end > at), len(merged.code))
 
 
 def _replaced_calls(merged: Overlay, side: SideName) -> Iterator[int]:

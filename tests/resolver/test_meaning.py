@@ -50,6 +50,12 @@ WRONG = {
     ),
     "which bracket": ("a.cu", "run(a, b);\n", "run(a, pad(b));\n", "run(a, b, c);\n"),
     "another call": ("a.cu", "sync(a, b);\n", "flush(a, b);\n", "sync(a, b, c);\n"),
+    "another call in a new block": (
+        "a.cu",
+        "load(a);\nsync(a);\n",
+        "if (amd) {\n  load(a);\n  sync(a);\n}\n",
+        "load(a);\nflush(a);\n",
+    ),
     "parameter": ("a.cu", C_RUN, C_RUN.replace("int a", "int a, bool b"), C_SPLIT.replace("@", "")),
     "template argument": (
         "a.cu",
