@@ -17,6 +17,7 @@ Answers = Sequence[bytes]  # one text for each hunk
 
 # Trying each candidate of each hunk costs hunks times size. Past this, only whole files are tried.
 _MOST_BYTES_TRIED = 1_500_000
+_PARSING_TO_CUTTING_COST = 20  # cutting an excerpt is cheap, but reads the whole file
 _TOO_MANY = "The file has too many hunks to try every candidate."
 
 
@@ -86,6 +87,7 @@ class Trial:
         if key not in self._excerpts:
             site, parts = file.sites[number], _filled(self._segments, sound)
             keep = names_in(site.hunk.fork + site.hunk.upstream)
+            self._tried += sum(map(len, parts)) // _PARSING_TO_CUTTING_COST
             before, after = (
                 without_functions(b"".join(part), file.language, keep)
                 for part in (parts[: site.index], parts[site.index + 1 :])

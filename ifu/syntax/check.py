@@ -106,7 +106,8 @@ def _code_and_macros(data: bytes, guards: GuardSettings, platform: Platform) -> 
     seen = view(_with_plain_line_ends(data), "c", guards, platform)
     text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
     code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
-    return code, b"".join(_macros_as_functions(text))
+    # The grammar refuses a line continuation after the last token, as a comment may leave.
+    return code.rstrip(b" \t\n\\") + b"\n", b"".join(_macros_as_functions(text))
 
 
 def _macros_as_functions(text: bytes) -> Iterator[bytes]:

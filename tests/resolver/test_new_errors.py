@@ -42,6 +42,13 @@ def test_each_platform_is_parsed():
     assert "on CUDA" in fault("a.cu", GUARDED % ("1;", "2"))
 
 
+@pytest.mark.parametrize("code", ["#ifndef USE_ROCM\nint a;\n#endif\n", "int a;\n", ""])
+def test_comments_and_code_that_a_platform_never_sees_are_no_errors(code):
+    comment = "/* a\n * b\n */\n"
+    assert fault("a.cu", f'{comment}#include "a.h"\n{code}{comment}') is None
+    assert fault("a.cu", f"{comment}#ifdef A\n#endif\n{code}") is None
+
+
 def test_a_conditional_may_cut_a_statement():
     assert fault("a.cu", "int a = f(1,\n#if B\n  2);\n#else\n  3);\n#endif\n") is None
 
