@@ -24,17 +24,14 @@ def undoing_commit(
     changes = store.diff(before, merge) if merge != tip else []
     changes = changes[:: len(changes) // _SAMPLE + 1]
     # Ids alone clear most files: they are as the merge left them, or as upstream has them since.
-    suspects = [
-        change
-        for change in changes
-        if store.entry(tip, change.path) not in (change.new, store.entry(base, change.path))
-    ]
-    if not suspects:
+    own = {change.path: change.new for change in store.diff(base, tip)}
+    suspects = [change for change in changes if own.get(change.path, change.new) != change.new]
+    standing = len(changes) - len(suspects)
+    if len(suspects) <= standing:
         return None
     line = _line_from(history, merge)
     answers = {c.sha for c in line if (r := own_record(store, c)) and r.kind == "resolve"}
     earlier_bases = cache(lambda: store.merge_bases(before, upstream))
-    standing = len(changes) - len(suspects)
     undone: list[Commit] = []
     for number, change in enumerate(suspects):
         if len(undone) + len(suspects) - number <= standing:
