@@ -54,6 +54,16 @@ def test_syntax(fork, path, good, bad, line):
     assert places(found, "syntax") == [("error", path, line)]
 
 
+@pytest.mark.parametrize(
+    ("above", "severity"),
+    [("int z;\n", "error"), ("void f() { UNROLL for (;;) g(); }\n", "warning")],
+)
+def test_a_lost_comma_in_c_is_certain_if_the_parents_parse(fork, above, severity):
+    parents = (f"{above}\nint a = h(b, {n});\n" for n in "123")
+    found = resolved(fork, "a.cu", f"{above}\nint a = h(b 3);\n", *parents)
+    assert places(found, "syntax") == [(severity, "a.cu", 3)]
+
+
 def test_a_file_that_never_parsed_is_not_news(fork):
     found = resolved(fork, "old.py", "print 4\n", "print 1\n", "print 2\n", "print 3\n")
     assert places(found, "syntax") == []
