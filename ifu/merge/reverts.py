@@ -1,5 +1,6 @@
 """Know a revert by what it does to the text, whatever its message says."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from ifu.merge.context import Step
@@ -62,11 +63,17 @@ def goes_towards(
         return True
     for at, end, new_at, new_end in changes:
         edited = [*start[:at], *version[new_at:new_end], *start[end:]]
-        if max(_gains(start, edited, goal)) > 0:
+        restored, shed = _gains(start, edited, goal)
+        # Deleting what was only moved brings nothing back to how it was.
+        if restored > 0 or (shed > 0 and _surplus(edited, goal) < _surplus(start, goal)):
             other = (0, 0) if but_not is None else _gains(start, edited, but_not)
             if min(other) < 0 or not any(other):
                 return True
     return False
+
+
+def _surplus(tokens: list[bytes], goal: list[bytes]) -> int:
+    return (Counter(tokens) - Counter(goal)).total()
 
 
 def _gains(start: list[bytes], edited: list[bytes], goal: list[bytes]) -> tuple[int, int]:

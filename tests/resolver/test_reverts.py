@@ -43,6 +43,11 @@ def test_a_shared_change_gives_way_only_if_nobody_went_back(fork, own, upstream,
     assert doubt in reasons
 
 
+def test_deleting_what_the_fork_only_moved_is_no_revert(fork):
+    history(fork, call, "z, a, b", ["a, b, z"], ["a, b, z", "a, b"])
+    assert decision(fork)[0] == "applied"
+
+
 def test_a_change_is_found_in_any_of_upstreams_versions(fork):
     history(fork, call, "a", ["pad"], ["pad" if n == 9 else f"v{n}" for n in range(30)])
     assert decision(fork)[0] == "applied"
