@@ -5,8 +5,13 @@ import os
 import pytest
 from hypothesis import settings
 
-from ifu.environment import TOKEN_VARIABLES
+from ifu.system.environment import TOKEN_VARIABLES
 from tests.support.fork import Fork
+from tests.support.gitea import gitea, gitea_server
+from tests.support.github import github
+from tests.support.world import World
+
+__all__ = ["gitea", "gitea_server", "github"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -36,3 +41,9 @@ def pinned_environment(tmp_path_factory, monkeypatch):
 def fork(tmp_path):
     """An empty repository. `fork.diverge(base, fork, upstream)` gives it a history."""
     return Fork(tmp_path / "fork")
+
+
+@pytest.fixture
+def world(tmp_path, github, monkeypatch):
+    """A fork, its upstream and the fake GitHub."""
+    return World(tmp_path, github, monkeypatch)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ifu.config.settings import Config
-from ifu.headers.habit import HeaderHabit
-from ifu.value import Value
+from ifu.model.value import Value
+from ifu.profile.header_habit import HeaderHabit
 
 
 class Survey(Value, frozen=True):

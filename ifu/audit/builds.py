@@ -11,10 +11,10 @@ from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.text import Text
 from ifu.config.paths import matches
+from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS
 from ifu.syntax.languages import language_of
 from ifu.syntax.python_api import Import
-from ifu.value import decode, encode
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
 

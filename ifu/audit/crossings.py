@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.merge.align import as_hunk
-from ifu.merge.diff3 import merge3
-from ifu.merge.sides import Sides
+from ifu.model.findings import Hit
+from ifu.model.sides import Sides
+from ifu.model.value import decode
 from ifu.syntax.guards import Side
 from ifu.syntax.statements import head_of
-from ifu.value import decode
+from ifu.text.align import as_hunk
+from ifu.text.diff3 import merge3
 
 
 class _Call(NamedTuple):

@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 from ifu.audit.c_names import can_mean, is_accessed
 from ifu.audit.modules import Modules, Place, Variable
 from ifu.audit.text import Text
+from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
 from ifu.syntax.reach import SKIP
-from ifu.value import decode, encode
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
 _KEY = re.compile(rb"""["'](\w+)["']\s*:""")

@@ -7,9 +7,9 @@ from functools import lru_cache
 from ifu.audit.file import File
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.merge.diff import Edit, edits
-from ifu.syntax.search import holds, occurrences
-from ifu.syntax.words import squeeze, words_of
+from ifu.text.diff import Edit, edits
+from ifu.text.search import holds, occurrences
+from ifu.text.words import squeeze, words_of
 
 _SUBSTANCE = re.compile(rb"[A-Za-z0-9]")
 _FILLER = re.compile(rb"(?i)#\s*(?:else|endif)\b|(?:else|endif|pass)\W*$|.*copyright \(c\)")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from ifu.audit.marks import has_lookalike, new_markers, one_arm
 from ifu.audit.text import Text
-from ifu.merge.sides import Sides
+from ifu.model.sides import Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.languages import language_of
-from ifu.syntax.search import occurrences
-from ifu.syntax.words import words_of
+from ifu.text.search import occurrences
+from ifu.text.words import words_of
 
 if TYPE_CHECKING:
     from ifu.audit.merged import Merged

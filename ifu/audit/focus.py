@@ -9,8 +9,8 @@ from ifu.audit.file import File
 from ifu.audit.text import Text
 from ifu.syntax.check import syntax_error
 from ifu.syntax.outline import skeleton
-from ifu.syntax.search import holds
-from ifu.syntax.words import words_of
+from ifu.text.search import holds
+from ifu.text.words import words_of
 
 _SMALL_FILE_BYTES = 4000
 _BINDS = re.compile(

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.paths import matches
-from ifu.value import decode, encode
+from ifu.model.findings import Hit, Severity
+from ifu.model.value import decode, encode
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3

@@ -6,7 +6,7 @@ from itertools import compress, repeat
 from typing import Generic, TypeVar
 
 from ifu.audit.text import Text
-from ifu.syntax.search import holds
+from ifu.text.search import holds
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.quoting import shown
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.audit.vocabulary import CUDA_NAME, Use
+from ifu.model.findings import Hit
 from ifu.syntax.guards import Guard
-from ifu.syntax.words import squeeze, squeezed_lines, words_of
+from ifu.text.words import squeeze, squeezed_lines, words_of
 
 # A shorter line, such as `return out;`, says nothing about where a block went.
 _SHORTEST_TELLING = 10

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from ifu.audit.text import Text
-from ifu.merge.sides import Sides
+from ifu.model.sides import Sides
 
 _MARKER = re.compile(rb"\n(([<|=>])\2{6,}(?: .*)?)(?![^\n])")
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from ifu.audit.file import File
 from ifu.audit.index import Index, WordIndex
-from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
-from ifu.objects import MAX_FILE_BYTES, Entry, is_binary
+from ifu.model.findings import Hit
+from ifu.model.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
-from ifu.syntax.search import holds
-from ifu.syntax.words import longest_word
+from ifu.text.search import holds
+from ifu.text.words import longest_word
 
 Unread = Literal["missing", "large"]
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from ifu.audit.merged import Merged
 from ifu.audit.text import Text
+from ifu.model.value import decode
 from ifu.syntax.outline import Scope
 from ifu.syntax.python_api import Import
-from ifu.syntax.search import holds
-from ifu.value import decode
+from ifu.text.search import holds
 
 _SOURCE_FOLDERS = ("src", "python")
 _MOST_STEPS = 24

@@ -1,6 +1,6 @@
 """Code and names, cut to the size of a finding."""
 
-from ifu.value import decode
+from ifu.model.value import decode
 
 _MOST_EVIDENCE = 40
 _MOST_NAMES = 6

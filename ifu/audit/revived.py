@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ifu.audit.dropped import has_code, is_substance, line_counts, line_edits
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
-from ifu.merge.sides import SideName
-from ifu.syntax.words import word_list, words_of
+from ifu.model.findings import Cause, Hit
+from ifu.model.sides import SideName
+from ifu.text.words import word_list, words_of
 
 
 def revived(file: File, side: SideName, is_by_rule: bool) -> Iterator[Hit]:

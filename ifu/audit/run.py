@@ -24,10 +24,10 @@ from ifu.audit.checks import (
     unread,
 )
 from ifu.audit.file import File
-from ifu.audit.model import SEVERITIES, AuditResult, Cause, Finding, Hit
 from ifu.audit.view import View
 from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName
+from ifu.model.findings import SEVERITIES, AuditResult, Cause, Finding, Hit
 
 _ON_EACH_FILE: dict[CheckName, Callable[[View, File], Iterator[Hit]]] = {
     "api-drift": api_drift.check,

@@ -10,18 +10,19 @@ from operator import add
 
 from ifu.audit.quoting import shortened, shown
 from ifu.config.guards import GuardSettings
-from ifu.merge.diff import Edit, edits
+from ifu.model.value import encode
 from ifu.syntax import c_api
 from ifu.syntax.guards import CUDA_VERSIONS, Guard, Side, find_guards, guard_names_in, line_sides
 from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.search import find, holds
-from ifu.syntax.source import BOM, code_only, indent_of
+from ifu.syntax.source import code_only
 from ifu.syntax.statements import statements, statements_naming
-from ifu.syntax.words import WORD_BYTES, words_of
-from ifu.value import encode
+from ifu.text.diff import Edit, edits
+from ifu.text.lines import BOM, indent_of
+from ifu.text.search import find, holds
+from ifu.text.words import WORD_BYTES, words_of
 
 # Each search reads the whole file. Past this many, an index of its words costs less.
 _MOST_SEARCHES = 1000

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol
 
-from ifu.headers.habit import HeaderHabit
 from ifu.headers.plan import Missing
-from ifu.objects import Change, Entry
+from ifu.model.objects import Change, Entry
+from ifu.profile.header_habit import HeaderHabit
 
 Version = Literal["base", "fork", "upstream", "result"]
 

@@ -14,7 +14,7 @@ from ifu.audit.trees import Trees
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.syntax.languages import Language
-from ifu.syntax.words import squeezed_lines
+from ifu.text.words import squeezed_lines
 
 _MOST_HOMES = 20
 

@@ -13,10 +13,10 @@ from ifu.audit.file import File
 from ifu.audit.merged import Merged
 from ifu.audit.modules import Modules
 from ifu.audit.text import Text
+from ifu.model.value import decode, encode
 from ifu.syntax.languages import Language, language_of
-from ifu.syntax.search import holds
-from ifu.syntax.words import words_of
-from ifu.value import decode, encode
+from ifu.text.search import holds
+from ifu.text.words import words_of
 
 Kind = Literal["name", "include", "import"]
 

@@ -7,10 +7,10 @@ from hashlib import sha1
 
 from msgspec.structs import replace
 
-from ifu.audit.model import Finding, Hit
 from ifu.config.audit import Waiver
 from ifu.config.paths import matches
-from ifu.value import encode
+from ifu.model.findings import Finding, Hit
+from ifu.model.value import encode
 
 _LINE_NUMBER = re.compile(r"\b\d+: ")
 _MOST_TAGS = 4

@@ -48,9 +48,9 @@ def command(
       ifu audit --fork dev --upstream upstream/main
     """
     from ifu.cli.output import emit
-    from ifu.stages.audit.subject import audit_revision
-    from ifu.stages.branch import open_branch
-    from ifu.stages.plan.plan import Request
+    from ifu.history.branch import open_branch
+    from ifu.history.planning.plan import Request
+    from ifu.merge.audit_subject import audit_revision
 
     if revision and branch:
         raise click.UsageError("Give REV or --branch, not both.")

@@ -28,13 +28,13 @@ def command(folder: Path | None, output_format: str) -> None:
     from ifu.cli.output import emit
     from ifu.cli.terminal import say
     from ifu.demo.fork import generate
-    from ifu.errors import UsageError
-    from ifu.files import replace_file
+    from ifu.history.planning.plan import Request, make_plan
+    from ifu.merge.merge import MergeOptions, merge
+    from ifu.model.errors import UsageError
+    from ifu.report.explain import explain
     from ifu.report.render import render
-    from ifu.stages.explain.explain import explain
-    from ifu.stages.merge.merge import MergeOptions, merge
-    from ifu.stages.plan.plan import Request, make_plan
-    from ifu.stages.smoke.smoke import smoke
+    from ifu.smoke.smoke import smoke
+    from ifu.system.files import replace_file
 
     if folder and folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty.", "Name a new folder.")

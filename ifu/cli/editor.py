@@ -6,10 +6,10 @@ import shlex
 import subprocess
 from pathlib import PurePosixPath
 
-from ifu.environment import command_environment
-from ifu.errors import UsageError
-from ifu.files import replace_file
-from ifu.stages.handoff.settle import Desk
+from ifu.merge.handoff.settle import Desk
+from ifu.model.errors import UsageError
+from ifu.system.environment import command_environment
+from ifu.system.files import replace_file
 
 _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
 

@@ -5,7 +5,7 @@ import click
 
 from ifu.cli import options
 from ifu.cli.opening import open_session
-from ifu.errors import UsageError
+from ifu.model.errors import UsageError
 
 
 @click.command("finish")
@@ -41,11 +41,11 @@ def command(
     """
     from ifu.cli.terminal import show, show_as
     from ifu.history.names import target_of
+    from ifu.history.planning.plan import Request, target_branches
+    from ifu.publish.access import exclusive, has_forge, open_forge
+    from ifu.publish.finish.finish import finish, survey
+    from ifu.publish.finish.landing import find_landing
     from ifu.report.finished import as_data, render_text
-    from ifu.stages.finish.finish import finish, survey
-    from ifu.stages.finish.landing import find_landing
-    from ifu.stages.plan.plan import Request, target_branches
-    from ifu.stages.publish.access import exclusive, has_forge, open_forge
 
     session = open_session(repo, config, branch=target)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))

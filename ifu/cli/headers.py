@@ -31,8 +31,8 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
       ifu headers src/kernel.cu
     """
     from ifu.cli.terminal import show_as
-    from ifu.report.words import count
-    from ifu.stages.headers.selection import Selection, stamp_selection
+    from ifu.headers.selection import Selection, stamp_selection
+    from ifu.text.phrases import count
 
     selection = Selection(**given)
     session = open_session(repo, config, selection.fork, selection.branch)

@@ -31,13 +31,13 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
       ifu init --workflow
     """
     from ifu.adopt.config_text import config_text
+    from ifu.adopt.init import survey
     from ifu.cli.terminal import show
     from ifu.config.load import load_preset
     from ifu.config.settings import CONFIG_NAME
-    from ifu.errors import UsageError
     from ifu.git.repo import Repo
-    from ifu.stages.find_config import find_config
-    from ifu.stages.init import survey
+    from ifu.history.find_config import find_config
+    from ifu.model.errors import UsageError
 
     opened = Repo(repo)
     click.get_current_context().call_on_close(opened.close)
@@ -51,7 +51,7 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
         source = f"{found.upstream_ref} of {found.upstream_url or 'this repository'}"
         show(f"It merges {source} into {found.branch}, with the {found.preset} preset.")
     if workflow and root:
-        from ifu.workflows import workflow_files
+        from ifu.adopt.workflows import workflow_files
 
         files = workflow_files(find_config(opened, path))
         _write({root / name: text for name, text in files.items()}, force)
@@ -60,9 +60,9 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
 
 def _write(files: dict[Path, str], force: bool) -> None:
     from ifu.cli.terminal import show
-    from ifu.errors import UsageError
-    from ifu.files import replace_file
-    from ifu.value import encode
+    from ifu.model.errors import UsageError
+    from ifu.model.value import encode
+    from ifu.system.files import replace_file
 
     for path, text in files.items():
         if path.exists() and path.read_bytes() != encode(text) and not force:

@@ -43,9 +43,9 @@ def command(
     import msgspec
 
     from ifu.cli.terminal import say, show_as
-    from ifu.history.learn import suggest
+    from ifu.merge.replay.learn import suggest
+    from ifu.merge.replay.replay import replay
     from ifu.report.replay import as_yaml, headline
-    from ifu.stages.replay import replay
 
     session = open_session(repo, config, fork)
     result = replay(session, fork, upstream, last)

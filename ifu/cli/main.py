@@ -10,7 +10,7 @@ from itertools import pairwise
 import click
 
 from ifu import __version__
-from ifu.errors import IfuError, UsageError
+from ifu.model.errors import IfuError, UsageError
 
 # Here and not in each module, so that `ifu --help` imports none of them.
 COMMANDS = {

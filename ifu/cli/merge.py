@@ -38,10 +38,10 @@ def command(output_format: str, update: bool, **given: Any) -> int:
     if output_format == "text":
         session = session.brief()
     from ifu.cli.output import emit
-    from ifu.stages.merge.merge import merge
+    from ifu.merge.merge import merge
 
     if update:
-        from ifu.stages.merge import update as updating
+        from ifu.merge import update as updating
 
         branch = updating.branch_to_update(session, plan.target, chosen.branch)
         report = updating.update(session, branch, plan, chosen)

@@ -10,17 +10,17 @@ from ifu.cli import options
 from ifu.cli.opening import open_session
 
 if TYPE_CHECKING:
-    from ifu.merge.plan import Plan
-    from ifu.stages.merge.merge import MergeOptions
-    from ifu.stages.session import Session
+    from ifu.merge.merge import MergeOptions
+    from ifu.model.plan import Plan
+    from ifu.session import Session
 
 
 # On a small merge, imports take as long as everything else.
 _NEEDED_NEXT = (
     "pygit2",
-    "ifu.stages.merge.merge",
+    "ifu.merge.merge",
     "pathspec",
-    "ifu.stages.decide.decide",
+    "ifu.merge.decide",
     "ifu.audit.run",
 )
 _OPTIONS = (
@@ -60,16 +60,16 @@ class Arguments(NamedTuple):
 
     def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
         session = open_session(self.repo, self.config, self.fork, self.target)
-        from ifu.stages import background
-        from ifu.stages.plan.plan import Request, make_plan
+        from ifu.history.planning.plan import Request, make_plan
+        from ifu.system import background
 
         background.start(lambda: list(map(import_module, _NEEDED_NEXT)))
         plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
-        from ifu.stages.merge.merge import MergeOptions
+        from ifu.merge.merge import MergeOptions
 
         chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)
         if self.until_blocked:
-            from ifu.stages.merge.until_blocked import until_blocked
+            from ifu.merge.until_blocked import until_blocked
 
             plan = until_blocked(session, plan, chosen)
         return session, plan, chosen

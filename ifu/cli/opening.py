@@ -9,7 +9,7 @@ import click
 from ifu.cli.options import TYPED_BRANCHES
 
 if TYPE_CHECKING:
-    from ifu.stages.session import Session
+    from ifu.session import Session
 
 
 def open_session(
@@ -19,10 +19,10 @@ def open_session(
     from ifu.cli.terminal import say
     from ifu.config.settings import Config
     from ifu.git.repo import Repo
-    from ifu.stages import background
-    from ifu.stages.find_config import config_file, find_config
-    from ifu.stages.plan.branch_names import with_short_names
-    from ifu.stages.session import Session
+    from ifu.history.find_config import config_file, find_config
+    from ifu.history.planning.branch_names import with_short_names
+    from ifu.session import Session
+    from ifu.system import background
 
     opened = Repo(repo)
     context = click.get_current_context()
@@ -32,13 +32,13 @@ def open_session(
     session = Session(opened, Config(), say, *hints)
 
     def login() -> tuple[str, str] | None:
-        from ifu.stages.publish.address import git_login
+        from ifu.forge.location import git_login
 
         return git_login(session)
 
     opened.login = login
     if branch and not fork and config_file(opened, config) is None:
-        from ifu.stages.plan.plan import branch_anywhere
+        from ifu.history.planning.plan import branch_anywhere
 
         fork = branch_anywhere(session, branch)
     session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)

@@ -6,20 +6,20 @@ import sys
 
 import click
 
-from ifu.report.model import Report
+from ifu.model.report import Report
 from ifu.report.text import Detail, render_text
-from ifu.stages.session import Session
+from ifu.session import Session
 
 
 def emit(session: Session, report: Report, output_format: str, detail: Detail = "normal") -> int:
     """Returns the exit status. History is read only for what this output shows."""
     is_page = output_format in ("markdown", "html")
     if is_page or (output_format == "json" and detail == "full"):
-        from ifu.stages.explain.explain import explain
+        from ifu.report.explain import explain
 
         report = explain(session, report)
     elif detail != "brief" and report.open_conflicts:
-        from ifu.stages.explain.contexts import with_contexts
+        from ifu.report.contexts import with_contexts
 
         report = with_contexts(session, report)
     if output_format == "text":
@@ -30,7 +30,7 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
 
         links = Links()
         if is_page:
-            from ifu.stages.explain.links import find_links
+            from ifu.forge.location import find_links
 
             links = find_links(session)
         output = render(report, output_format, links)

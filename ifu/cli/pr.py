@@ -41,10 +41,10 @@ def command(
     """
     from ifu.cli.output import emit
     from ifu.cli.saving import save_reports
-    from ifu.stages.publish.access import check_access, exclusive, open_forge
-    from ifu.stages.publish.branch import publish_branch
-    from ifu.stages.publish.publish import despite_races
-    from ifu.stages.publish.smoke import read_results
+    from ifu.publish.access import check_access, exclusive, open_forge
+    from ifu.publish.branch import publish_branch
+    from ifu.publish.publish import despite_races
+    from ifu.publish.smoke import read_results
 
     results = read_results(smoke_results) if smoke_results else None
     session = open_session(repo, config, branch=branch)

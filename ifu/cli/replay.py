@@ -44,10 +44,10 @@ def command(
     import msgspec
 
     from ifu.cli.terminal import show
-    from ifu.history import tally
+    from ifu.merge.replay import tally
+    from ifu.merge.replay.replay import replay
     from ifu.report.escape import for_script
     from ifu.report.replay import headline, render
-    from ifu.stages.replay import replay
 
     result = replay(open_session(repo, config, fork), fork, upstream, last)
     if output_format == "json":

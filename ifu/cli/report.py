@@ -23,7 +23,7 @@ def command(output_format: str, verbose: bool, **given: Any) -> int:
     """
     session, plan, chosen = Arguments(**given).start()
     from ifu.cli.output import emit
-    from ifu.stages.merge.merge import predict
+    from ifu.merge.merge import predict
 
     report = predict(session, plan, chosen)
     return emit(session, report, output_format, "full" if verbose else "normal")

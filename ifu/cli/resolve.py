@@ -49,10 +49,10 @@ def command(
         raise click.UsageError("There is no terminal to ask at. Use ID --take fork|upstream|N.")
     from ifu.cli.output import emit
     from ifu.cli.terminal import say
-    from ifu.report.words import count
-    from ifu.stages.branch import open_branch
-    from ifu.stages.handoff import unmerged
-    from ifu.stages.handoff.settle import Desk
+    from ifu.history.branch import open_branch
+    from ifu.merge.handoff import unmerged
+    from ifu.merge.handoff.settle import Desk
+    from ifu.text.phrases import count
 
     session = open_session(given["repo"], given["config"], branch=given["branch"])
     # A path may be typed from the current folder, or pasted from a report.

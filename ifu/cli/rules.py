@@ -26,7 +26,7 @@ def command() -> None:
 
 def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
     from ifu.git.repo import NoRepository, Repo
-    from ifu.stages.find_config import find_config
+    from ifu.history.find_config import find_config
 
     try:
         repo = Repo(path)
@@ -54,7 +54,7 @@ def check(
 ) -> int:
     """Validate the config, and name rules that match no file or are shadowed."""
     from ifu.config.lint import idle_rules
-    from ifu.report.words import count
+    from ifu.text.phrases import count
 
     opened, settings = _open(repo, config, fork)
     files = None

@@ -8,12 +8,12 @@ import click
 from ifu.cli import options
 from ifu.cli.opening import open_session
 from ifu.cli.saving import save_option
-from ifu.errors import IfuError, UsageError
-from ifu.value import Value
+from ifu.model.errors import IfuError, UsageError
+from ifu.model.value import Value
 
 if TYPE_CHECKING:
     from ifu.forge.base import Forge
-    from ifu.stages.session import Session
+    from ifu.session import Session
 
 
 class _Arguments(Value, frozen=True):
@@ -62,11 +62,11 @@ def command(**given: Any) -> int:
         raise click.UsageError("--update merges and --refresh does not. Pass one of them.")
     from ifu.cli.output import emit
     from ifu.cli.saving import save_reports
-    from ifu.run import run
-    from ifu.stages.merge.merge import MergeOptions
-    from ifu.stages.plan.plan import Request, target_branches
-    from ifu.stages.publish.due import RunOptions, wants_smoke
-    from ifu.stages.publish.publish import despite_races
+    from ifu.history.planning.plan import Request, target_branches
+    from ifu.merge.merge import MergeOptions
+    from ifu.publish.due import RunOptions, wants_smoke
+    from ifu.publish.publish import despite_races
+    from ifu.publish.run import run
 
     session = open_session(args.repo, args.config, args.fork, args.target)
     targets = target_branches(session, Request(args.fork, args.upstream, args.target))
@@ -103,7 +103,7 @@ def command(**given: Any) -> int:
 
 
 def _connect(session: "Session", stack: ExitStack, dry_run: bool) -> "Forge | None":
-    from ifu.stages.publish.access import check_access, exclusive, landing_notes, open_forge
+    from ifu.publish.access import check_access, exclusive, landing_notes, open_forge
 
     try:
         forge = stack.enter_context(open_forge(session))

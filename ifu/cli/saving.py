@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ifu.report.model import Report
-    from ifu.stages.session import Session
+    from ifu.model.report import Report
+    from ifu.session import Session
 
 # GitHub drops a job summary of more than 1 MiB, and a character takes up to four bytes.
 _LONGEST_SUMMARY = 250_000
@@ -26,12 +26,12 @@ def save_reports(
 ) -> None:
     from urllib.parse import quote
 
-    from ifu.files import replace_file
+    from ifu.forge.location import find_links
     from ifu.forge.statuses import is_clear
+    from ifu.report.explain import explain
     from ifu.report.pull_request import pull_request_body
     from ifu.report.render import render
-    from ifu.stages.explain.explain import explain
-    from ifu.stages.explain.links import find_links
+    from ifu.system.files import replace_file
 
     links, summaries = find_links(session), []
     for report in (explain(session, report) for report in reports):

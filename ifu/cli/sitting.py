@@ -8,12 +8,12 @@ from rich.text import Text
 
 from ifu.cli.editor import edit_file
 from ifu.cli.keyboard import Keyboard
-from ifu.errors import UsageError
-from ifu.merge.model import Conflict
+from ifu.merge.handoff.settle import Desk
+from ifu.model.conflicts import Conflict
+from ifu.model.errors import UsageError
 from ifu.report.card import Card
+from ifu.report.contexts import with_contexts
 from ifu.report.escape import one_line
-from ifu.stages.explain.contexts import with_contexts
-from ifu.stages.handoff.settle import Desk
 
 _KEYS = (
     ("enter", "accept"),

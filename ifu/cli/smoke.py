@@ -7,8 +7,8 @@ from ifu.cli import options
 from ifu.cli.opening import open_session
 
 if TYPE_CHECKING:
-    from ifu.report.model import Report
-    from ifu.stages.session import Session
+    from ifu.model.report import Report
+    from ifu.session import Session
 
 
 @click.command("smoke")
@@ -57,11 +57,11 @@ def command(
     from msgspec.structs import replace
 
     from ifu.cli.output import emit
-    from ifu.errors import IfuError, UsageError
-    from ifu.report.model import Report
-    from ifu.report.words import count
-    from ifu.stages.smoke import run as smoke_run
-    from ifu.stages.smoke.smoke import smoke
+    from ifu.model.errors import IfuError, UsageError
+    from ifu.model.report import Report
+    from ifu.smoke import run as smoke_run
+    from ifu.smoke.smoke import smoke
+    from ifu.text.phrases import count
 
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
@@ -79,10 +79,10 @@ def command(
 
 
 def _subject(session: "Session", revision: str | None, branch: str | None) -> "Report":
-    from ifu.merge.plan import Plan
-    from ifu.report.model import Report
-    from ifu.stages.branch import NoMerge, open_branch, read_branch
-    from ifu.stages.handoff.status import status
+    from ifu.history.branch import NoMerge, open_branch, read_branch
+    from ifu.merge.handoff.status import status
+    from ifu.model.plan import Plan
+    from ifu.model.report import Report
 
     repo = session.repo
     try:

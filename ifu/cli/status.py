@@ -27,8 +27,8 @@ def command(
       ifu status --branch dev_IFU_20260528 --format json
     """
     from ifu.cli.output import emit
-    from ifu.stages.branch import open_branch
-    from ifu.stages.handoff.status import status
+    from ifu.history.branch import open_branch
+    from ifu.merge.handoff.status import status
 
     session = open_session(repo, config, branch=branch)
     report = status(session, open_branch(session, branch))

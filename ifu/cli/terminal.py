@@ -2,8 +2,8 @@
 
 import click
 
-from ifu.environment import redact
 from ifu.report.escape import code_block, for_script, for_terminal
+from ifu.system.environment import redact
 
 
 def say(message: str) -> None:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from msgspec import field
 
 from ifu.config.fields import ADDITIVE, Name, Origin, Pattern, Regex, doc
-from ifu.value import Value
+from ifu.model.findings import Severity
+from ifu.model.value import Value
 
-Severity = Literal["error", "warning", "note"]
 CheckName = Literal[
     "markers",
     "syntax",

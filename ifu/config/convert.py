@@ -11,7 +11,7 @@ from msgspec import inspect as types
 
 from ifu.config.document import mistake, place
 from ifu.config.paths import matcher
-from ifu.errors import did_you_mean
+from ifu.model.errors import did_you_mean
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SYNTAX: dict[str, Callable[[str], object]] = {

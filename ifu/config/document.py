@@ -2,7 +2,7 @@
 
 import yaml
 
-from ifu.errors import UsageError
+from ifu.model.errors import UsageError
 
 MAX_BYTES = 1 << 20
 MAX_NODES = 100_000

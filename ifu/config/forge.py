@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from ifu.config.fields import Name, doc
-from ifu.value import Value
+from ifu.model.value import Value
 
 ForgeKind = Literal["github", "gitea"]
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ifu.config.fields import ADDITIVE, Name, doc
-from ifu.value import Value
+from ifu.model.value import Value
 
 
 class GuardNames(Value, frozen=True):

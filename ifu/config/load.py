@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from ifu.config.convert import overlay
 from ifu.config.document import MAX_BYTES, compose, mistake
 from ifu.config.settings import Config
-from ifu.errors import UsageError, did_you_mean
-from ifu.value import Value
+from ifu.model.errors import UsageError, did_you_mean
+from ifu.model.value import Value
 
 PRESETS = ("rocm", "transformer-engine", "pytorch")
 _PRESET_FOLDER = Path(__file__).with_name("presets")

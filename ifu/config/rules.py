@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from ifu.config.fields import Name, Origin, Pattern, doc
 from ifu.config.paths import matches
-from ifu.value import Value
+from ifu.model.value import Value
 
 StrategyName = Literal[
     "header",

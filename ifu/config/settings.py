@@ -8,7 +8,7 @@ from ifu.config.forge import FinishSettings, PullRequestSettings
 from ifu.config.guards import GuardSettings
 from ifu.config.rules import Formatter, Rule
 from ifu.config.smoke import SmokeSettings
-from ifu.value import Value
+from ifu.model.value import Value
 
 CONFIG_NAME = "ifu.yaml"
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from ifu.config.fields import Name, Pattern, doc
-from ifu.value import Value
+from ifu.model.value import Value
 
 Seconds = Annotated[int, Meta(gt=0)]
 Retries = Annotated[int, Meta(ge=0, le=10)]

@@ -7,7 +7,7 @@ import yaml
 
 from ifu.demo.steps import demo_steps
 from ifu.git.repo import Repo
-from ifu.value import Value
+from ifu.model.value import Value
 
 
 class _Commit(Value, frozen=True):

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from itertools import islice
 from urllib.parse import quote
 
-from ifu.errors import IfuError
 from ifu.forge.http import Api, ForgeError, Json
-from ifu.value import Value
+from ifu.model.errors import IfuError
+from ifu.model.value import Value
 
 # Runs are searched by the time of the dispatch, and the two clocks may differ.
 _CLOCK_SKEW = 3600

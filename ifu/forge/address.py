@@ -5,8 +5,8 @@ import re
 from urllib.parse import urlsplit
 
 from ifu.config.forge import ForgeKind, PullRequestSettings
-from ifu.errors import UsageError
-from ifu.value import Value
+from ifu.model.errors import UsageError
+from ifu.model.value import Value
 
 _REMOTE = re.compile(
     r"""(?: (?P<scheme>https?|ssh|git\+ssh|git):// (?:[^/]*@)?

@@ -9,7 +9,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from hashlib import blake2b
 
-from ifu.value import encode
+from ifu.model.value import encode
 
 _BEGIN = "<!-- ifu:begin (write above or below this part, which ifu rewrites) -->"
 _BEGIN_LINE = re.compile(r"<!-- ifu:begin\b.*?-->\n?")

@@ -7,10 +7,11 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
+from ifu.model.smoke import Diagnosis, StepResult
+from ifu.model.value import Value, encode
 from ifu.report.escape import code_block, code_span, for_markdown, for_terminal, one_line
-from ifu.report.words import clip, count, place, short
-from ifu.smoke.model import Diagnosis, StepResult
-from ifu.value import Value, encode
+from ifu.report.words import clip
+from ifu.text.phrases import count, place, short
 
 _STATE = re.compile(r"^<!-- ifu:failure-state ([\w+/=]+) -->\r?$", re.MULTILINE)
 _MOST_LINES = 10

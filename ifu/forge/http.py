@@ -13,9 +13,9 @@ from typing import Any
 import httpx
 
 from ifu import __version__
-from ifu.environment import redact
-from ifu.errors import IfuError, UsageError
 from ifu.forge.address import Address
+from ifu.model.errors import IfuError, UsageError
+from ifu.system.environment import redact
 
 ATTEMPTS = 5
 TIMEOUT = 60.0

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ifu.value import Value
+from ifu.model.value import Value
 
 State = Literal["success", "pending", "failure", "error"]
 

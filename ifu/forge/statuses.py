@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ifu.forge.base import LONGEST_DESCRIPTION
 from ifu.forge.model import State, Status
+from ifu.model.report import Report
+from ifu.model.smoke import Status as StepStatus
+from ifu.model.smoke import StepResult
 from ifu.report.escape import one_line
-from ifu.report.model import Report
-from ifu.report.words import clip, count, duration
-from ifu.smoke.model import Status as StepStatus
-from ifu.smoke.model import StepResult
+from ifu.report.words import clip
+from ifu.text.phrases import count, duration
 
 # Branch protection names these, so they never change.
 OVERALL = "ifu"

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection
 
 from ifu.git.store import Store
-from ifu.value import decode, encode
+from ifu.model.value import decode, encode
 
 _PLAIN = ("unspecified", "set", "text")
 

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from ifu.errors import IfuError
 from ifu.git.process import isolated_environment, run_git, user_environment
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
-from ifu.objects import SUBMODULE
-from ifu.value import decode, encode
+from ifu.model.errors import IfuError
+from ifu.model.objects import SUBMODULE
+from ifu.model.value import decode, encode
 
 
 def check_out(repo: Repo, commit: str, folder: Path) -> None:

@@ -6,7 +6,7 @@ git does in a merge. `git merge-base` would take the same way again.
 
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.objects import Commit
+from ifu.model.objects import Commit
 
 
 def only_in(store: Store, tip: str, other: str) -> list[Commit]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from ifu.git.raw import CHANGE, to_change
 from ifu.git.store import Store
-from ifu.objects import Commit
-from ifu.value import decode, encode
+from ifu.model.objects import Commit
+from ifu.model.value import decode, encode
 
 _MOST_PATHSPECS = 64
 _FORMAT = "--format=%H %ct%x00%P%x00%an%x00%as%x00%s"

@@ -1,12 +1,12 @@
 """Git's own merge of two commits, with no checkout."""
 
-from ifu.errors import IfuError
 from ifu.git.process import failure
 from ifu.git.store import Store
-from ifu.merge.classify import GitMerge, Message
-from ifu.merge.sides import Sides
-from ifu.objects import Entry
-from ifu.value import decode
+from ifu.model.conflicts import GitMerge, Message
+from ifu.model.errors import IfuError
+from ifu.model.objects import Entry
+from ifu.model.sides import Sides
+from ifu.model.value import decode
 
 
 def merge_commits(store: Store, fork: str, upstream: str, base: str | None = None) -> GitMerge:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ifu.errors import UsageError
+from ifu.model.errors import UsageError
 
 _KINDS = {"heads": "a branch", "tags": "a tag", "remotes": "a remote's branch"}
 

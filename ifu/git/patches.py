@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ifu.git.store import Store
-from ifu.objects import SUBMODULE, Change, Commit
+from ifu.model.objects import SUBMODULE, Change, Commit
 
 
 def _is_readable(store: Store, change: Change) -> bool:

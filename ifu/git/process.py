@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ifu.errors import IfuError
-from ifu.value import decode
+from ifu.model.errors import IfuError
+from ifu.model.value import decode
 
 OLDEST_GIT = (2, 38)
 _INSTALL_GIT = "Install git {}.{} or newer.".format(*OLDEST_GIT)

@@ -2,8 +2,8 @@
 
 import re
 
-from ifu.objects import FOLDER, Change, Entry
-from ifu.value import decode
+from ifu.model.objects import FOLDER, Change, Entry
+from ifu.model.value import decode
 
 _TREE_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
 _LISTED = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")

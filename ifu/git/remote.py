@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from time import sleep
 
-from ifu.environment import redact
-from ifu.errors import IfuError, UsageError
 from ifu.git.process import QUIET_CONFIG, user_environment
 from ifu.git.repo import Repo
+from ifu.model.errors import IfuError, UsageError
+from ifu.system.environment import redact
 
 ATTEMPTS = 3
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ifu.errors import IfuError, UsageError
 from ifu.git.names import check_one_meaning, meanings_of
 from ifu.git.process import failure, run_git, user_environment
-from ifu.value import decode, encode
+from ifu.model.errors import IfuError, UsageError
+from ifu.model.value import decode, encode
 
 if TYPE_CHECKING:
     from ifu.git.store import Store

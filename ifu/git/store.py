@@ -15,12 +15,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ifu.errors import IfuError
 from ifu.git import raw
 from ifu.git.process import failure, isolated_environment, run_git
-from ifu.merge.markers import GIT_MARKER_SIZE
-from ifu.objects import FOLDER, SUBMODULE, Change, Commit, Entry
-from ifu.value import decode, encode
+from ifu.model.errors import IfuError
+from ifu.model.objects import FOLDER, SUBMODULE, Change, Commit, Entry
+from ifu.model.value import decode, encode
+from ifu.text.markers import GIT_MARKER_SIZE
 
 if TYPE_CHECKING:
     import pygit2

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from ifu.errors import IfuError, UsageError
-from ifu.files import replace_file
 from ifu.git.process import run_git, user_environment
 from ifu.git.repo import Repo
-from ifu.objects import SUBMODULE, Change, Entry
-from ifu.value import decode, encode
+from ifu.model.errors import IfuError, UsageError
+from ifu.model.objects import SUBMODULE, Change, Entry
+from ifu.model.value import decode, encode
+from ifu.system.files import replace_file
 
 _MOST_NAMED = 5
 

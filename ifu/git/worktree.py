@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from ifu.errors import UsageError
-from ifu.files import replace_file
 from ifu.git import raw
 from ifu.git.process import run_git, user_environment
 from ifu.git.repo import Repo
 from ifu.git.switch import switch
-from ifu.lock import holding
-from ifu.merge.sides import Sides
-from ifu.objects import Entry
-from ifu.value import encode
+from ifu.model.errors import UsageError
+from ifu.model.objects import Entry
+from ifu.model.sides import Sides
+from ifu.model.value import encode
+from ifu.system.files import replace_file
+from ifu.system.lock import holding
 
 
 def snapshot(repo: Repo) -> str:

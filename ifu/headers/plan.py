@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ifu.config.paths import matches
 from ifu.config.settings import HeaderSettings
-from ifu.headers import notices
-from ifu.headers.habit import YEAR, HeaderHabit
-from ifu.headers.scan import Comment, Header
-from ifu.merge.markers import line_end
-from ifu.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
+from ifu.model.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
+from ifu.model.value import Value, encode
+from ifu.profile import notices
+from ifu.profile.header_habit import YEAR, HeaderHabit
+from ifu.syntax.header_block import Comment, Header
 from ifu.syntax.languages import kind_of
-from ifu.value import Value, encode
+from ifu.text.markers import line_end
 
 _NEVER_STAMPED = ("json", "data", "markdown", "licence")
 # Nobody expects a header in these, unless they have one.

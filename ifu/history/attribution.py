@@ -10,9 +10,9 @@ from typing import NamedTuple
 from ifu.git.divergence import changes_since
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.merge.diff import Edit, edits_by_line
-from ifu.objects import MAX_FILE_BYTES, Commit, Entry
-from ifu.syntax.search import occurrences
+from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
+from ifu.text.diff import Edit, edits_by_line
+from ifu.text.search import occurrences
 
 Spans = Sequence[range | None]  # None once the lines did not exist yet
 # Questions come path by path. Keeping every past version of every path would fill the memory.

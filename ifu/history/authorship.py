@@ -2,7 +2,7 @@
 
 from ifu.git.store import Store
 from ifu.history.records import Record, is_reworded, read_records
-from ifu.objects import Commit
+from ifu.model.objects import Commit
 
 
 def is_automatic(store: Store, commit: Commit) -> bool:

@@ -5,10 +5,10 @@ import re
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.authorship import is_automatic
-from ifu.merge.markers import GIT_MARKER_SIZE, USUAL_SIZE
-from ifu.merge.plan import Plan
-from ifu.objects import Commit
-from ifu.report.model import HandEdit
+from ifu.model.objects import Commit
+from ifu.model.plan import Plan
+from ifu.model.report import HandEdit
+from ifu.text.markers import GIT_MARKER_SIZE, USUAL_SIZE
 
 _LONG_MARKER = rb"([<|=>])\1{%d,}" % (GIT_MARKER_SIZE - 1)
 

@@ -4,8 +4,8 @@ import re
 from typing import Literal, get_args
 from zlib import crc32
 
-from ifu.errors import IfuError
-from ifu.value import Value
+from ifu.model.errors import IfuError
+from ifu.model.value import Value
 
 VERSION = 1
 

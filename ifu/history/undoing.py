@@ -4,10 +4,10 @@ from functools import cache
 
 from ifu.git.store import Store
 from ifu.history.authorship import own_record
-from ifu.merge.diff3 import merge3
-from ifu.merge.sides import Sides
-from ifu.merge.verify import holds_markers
-from ifu.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
+from ifu.model.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
+from ifu.model.sides import Sides
+from ifu.text.diff3 import merge3
+from ifu.text.markers import holds_markers
 
 _SAMPLE = 200
 

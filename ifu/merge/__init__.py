@@ -1,1 +1,1 @@
-"""Conflicts as values, and the strategies that settle them."""
+"""Join the pure logic to git: combine, update, status, answers and replay."""

@@ -3,10 +3,10 @@
 import shlex
 from typing import NamedTuple
 
-from ifu.objects import Commit
-from ifu.report.model import Report
+from ifu.model.objects import Commit
+from ifu.model.report import Report
 from ifu.report.summary import Culprit, nothing_merged, smoke_is_stale
-from ifu.report.words import count
+from ifu.text.phrases import count
 
 
 class NextStep(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from ifu.audit.model import AuditResult, Finding
+from ifu.model.findings import AuditResult, Finding
 from ifu.report.escape import for_annotation
-from ifu.report.words import count
+from ifu.text.phrases import count
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ifu.objects import Commit
-from ifu.report.model import Area
+from ifu.model.objects import Commit
+from ifu.model.report import Area
 
 T = TypeVar("T")
 _TOP = "(top level)"

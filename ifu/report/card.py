@@ -8,14 +8,15 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from ifu.merge.model import Candidate, Conflict
-from ifu.objects import Commit
+from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.objects import Commit
+from ifu.model.report import Context
 from ifu.report import summary
 from ifu.report.escape import one_line
 from ifu.report.highlight import Pieces, marked_patch, origins
-from ifu.report.model import Context
 from ifu.report.patches import lines_of, side_effects, side_patches
-from ifu.report.words import clip, commit_line, count, place, whereabouts
+from ifu.report.words import clip, commit_line, whereabouts
+from ifu.text.phrases import count, place
 
 _SIDE_BY_SIDE = 160  # columns
 _LONGEST_LINE = 2000

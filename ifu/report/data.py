@@ -4,13 +4,13 @@ from typing import Any
 
 import msgspec
 
-from ifu.environment import redact
-from ifu.merge.model import Candidate, Conflict
-from ifu.objects import Commit, Entry
+from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.objects import Commit, Entry
+from ifu.model.report import Context, Report
+from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
-from ifu.report.model import Context, Report
-from ifu.value import decode
+from ifu.system.environment import redact
 
 VERSION = 1
 Json = dict[str, Any]

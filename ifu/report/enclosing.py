@@ -4,11 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from ifu.model.value import decode
 from ifu.syntax.c_api import Symbol, find_symbols
 from ifu.syntax.languages import Language
 from ifu.syntax.outline import closing, decorators_start, outline
 from ifu.syntax.source import code_only
-from ifu.value import decode
 
 # Such as `TEST(Suite, Name) {` and `PYBIND11_MODULE(name, m) {`.
 _MACRO_BODY = re.compile(rb"^([A-Z][A-Z0-9_]+\([^()\n]*\))\s*\{", re.MULTILINE)

@@ -2,7 +2,7 @@
 
 import re
 
-from ifu.environment import redact, secrets
+from ifu.system.environment import redact, secrets
 
 # Kept as patterns, which `re` compiles on first use: most commands need few of them.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
+from ifu.model.value import Value
 from ifu.report.escape import code_span, for_markdown, one_line
 from ifu.report.links import Links, safe_url
-from ifu.report.words import clip, count, short
-from ifu.value import Value
+from ifu.report.words import clip
+from ifu.text.phrases import count, short
 
 _MOST_PATHS = 20
 _LONGEST_SUBJECT = 100

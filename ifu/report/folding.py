@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ifu.report.words import count
-from ifu.value import Value
+from ifu.model.value import Value
+from ifu.text.phrases import count
 
 _SAMPLE = 8  # every section shows this many items before any section shows more
 

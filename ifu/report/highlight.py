@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
-from ifu.merge.diff import edits
-from ifu.merge.model import Hunk
+from ifu.model.conflicts import Hunk
 from ifu.report.patches import lines_of
+from ifu.text.diff import edits
 
 # A line in pieces. Those at odd places changed.
 Pieces = list[str]

@@ -4,8 +4,8 @@ import re
 from urllib.parse import quote
 
 from ifu.config.forge import ForgeKind
-from ifu.environment import redact
-from ifu.value import Value, encode
+from ifu.model.value import Value, encode
+from ifu.system.environment import redact
 
 _DIGITS = 12  # of a commit's id. A pull request has hundreds of links, and a limit.
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from textwrap import indent
 
-from ifu.audit.model import Finding
-from ifu.merge.model import Conflict
-from ifu.objects import Commit
+from ifu.model.conflicts import Conflict
+from ifu.model.findings import Finding
+from ifu.model.objects import Commit
+from ifu.model.report import Area, HandEdit, Report
+from ifu.model.smoke import StepResult
 from ifu.report import summary
 from ifu.report.escape import code_block, code_span, for_markdown
 from ifu.report.folding import Item
 from ifu.report.links import Links, safe_url
-from ifu.report.model import Area, HandEdit, Report
 from ifu.report.patches import lines_of, side_effects, side_patches
-from ifu.report.words import clip, count, dropped_lines, place, short
-from ifu.smoke.model import StepResult
+from ifu.report.words import clip, dropped_lines
+from ifu.text.phrases import count, place, short
 
 _BLOCK_LINES = 60
 _LINE_LENGTH = 300

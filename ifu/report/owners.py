@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from ifu.config.paths import matcher
-from ifu.value import decode
+from ifu.model.value import decode
 
 # In the order in which GitHub looks. Gitea's own has regular expressions, and every match counts.
 GITEA_LOCATION = ".gitea/CODEOWNERS"

@@ -8,10 +8,10 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ifu import __version__
+from ifu.model.report import Report
 from ifu.report import advice, summary, words
 from ifu.report.escape import for_script, for_terminal
 from ifu.report.links import Links, safe_url
-from ifu.report.model import Report
 from ifu.report.page_data import page_data
 from ifu.report.patches import lines_of
 

@@ -5,16 +5,17 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ifu.merge.model import Candidate, Conflict
-from ifu.objects import Commit
+from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.objects import Commit
+from ifu.model.report import Report, Settled
 from ifu.report import advice, summary
 from ifu.report.areas import folders_of
 from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
-from ifu.report.model import Report, Settled
 from ifu.report.patches import lines_of, side_effects, side_patches, whole_patch
-from ifu.report.words import clip, count
+from ifu.report.words import clip
+from ifu.text.phrases import count
 
 Json = dict[str, Any]
 _MOST_LINES, _LONGEST_LINE = 1500, 1000

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ifu.merge.diff import edits
-from ifu.merge.model import Candidate, Conflict
-from ifu.objects import EXECUTABLE, SUBMODULE, SYMLINK, Entry
-from ifu.report.model import Context
-from ifu.report.words import dropped_lines, short, whose
-from ifu.value import decode
+from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.objects import EXECUTABLE, SUBMODULE, SYMLINK, Entry
+from ifu.model.report import Context
+from ifu.model.value import decode
+from ifu.report.words import dropped_lines, whose
+from ifu.text.diff import edits
+from ifu.text.phrases import short
 
 _CONTEXT = 2
 _WHAT = {SUBMODULE: "submodule at", SYMLINK: "link", EXECUTABLE: "executable file"}

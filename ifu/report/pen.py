@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ifu.model.value import Value
 from ifu.report.escape import one_line
 from ifu.report.words import clip
-from ifu.value import Value
 
 _CODES = {
     "bold": 1,

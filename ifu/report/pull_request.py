@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ifu.audit.model import Finding
+from ifu.model.findings import Finding
+from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import code_block, code_span, fields_block, for_markdown
 from ifu.report.folding import Item, Section, fold
 from ifu.report.links import Links
 from ifu.report.markdown import Writer, prose
-from ifu.report.model import Report
-from ifu.report.words import count, in_files, short
+from ifu.report.words import in_files
+from ifu.text.phrases import count, short
 
 _LAND = (
     "**Land this with a merge commit.** A squash or a rebase drops upstream's history, "

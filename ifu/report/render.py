@@ -1,13 +1,13 @@
 """A Report in a named format. Each renderer is imported only when it is asked for."""
 
+from ifu.model.report import Report
 from ifu.report.links import Links
-from ifu.report.model import Report
 
 _NO_LINKS = Links()
 
 
 def render(report: Report, output_format: str, links: Links = _NO_LINKS) -> str:
-    """It shows what the report holds, so pass it through `stages.explain` first."""
+    """It shows what the report holds, so pass it through `report.explain` first."""
     if output_format == "json":
         from ifu.report.data import render_json
 

@@ -4,9 +4,9 @@ import html
 import json
 from collections.abc import Sequence
 
-from ifu.history.learn import Suggestion
-from ifu.history.score import Outcome
-from ifu.history.tally import COLUMNS, counted, tables
+from ifu.merge.replay.learn import Suggestion
+from ifu.merge.replay.score import Outcome
+from ifu.merge.replay.tally import COLUMNS, counted, tables
 from ifu.report.escape import for_markdown, one_line
 
 _MOST_ROWS = 25

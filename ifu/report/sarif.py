@@ -4,10 +4,10 @@ import json
 from urllib.parse import quote
 
 from ifu import __version__
-from ifu.audit.model import AuditResult, Finding
+from ifu.model.findings import AuditResult, Finding
+from ifu.model.value import encode
 from ifu.report.annotations import details
 from ifu.report.escape import visible
-from ifu.value import encode
 
 
 def sarif(result: AuditResult) -> str:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
-from ifu.audit.model import SEVERITIES, Finding
-from ifu.merge.model import Conflict, Dropped
-from ifu.objects import Commit
-from ifu.report.model import Report
-from ifu.report.words import count, duration, in_files, place, short
-from ifu.smoke.model import SmokeResult, StepResult
+from ifu.model.conflicts import Conflict, Dropped
+from ifu.model.findings import SEVERITIES, Finding
+from ifu.model.objects import Commit
+from ifu.model.report import Report
+from ifu.model.smoke import SmokeResult, StepResult
+from ifu.report.words import in_files
+from ifu.text.phrases import count, duration, place, short
 
 T = TypeVar("T")
 Tone = Literal["good", "warn", "bad", "plain"]

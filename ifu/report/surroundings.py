@@ -5,17 +5,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ifu.config.guards import GuardSettings
-from ifu.merge.markers import find_blocks
-from ifu.merge.model import Conflict, Hunk
-from ifu.merge.sides import Sides
-from ifu.objects import MAX_FILE_BYTES
+from ifu.model.conflicts import Conflict, Hunk
+from ifu.model.objects import MAX_FILE_BYTES
+from ifu.model.report import Context, Platforms
+from ifu.model.sides import Sides
+from ifu.model.value import Value, decode
 from ifu.report.enclosing import enclosing
-from ifu.report.model import Context, Platforms
 from ifu.report.words import clip
 from ifu.syntax.guards import Guard, Side, find_guards, line_sides
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import split_lines
-from ifu.value import Value, decode
+from ifu.text.lines import split_lines
+from ifu.text.markers import find_blocks
 
 _AROUND = 3
 _BUILT_ON = {"hip": " (ROCm only)", "cuda": " (CUDA only)", "both": ""}

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from ifu.merge.model import Conflict
+from ifu.model.conflicts import Conflict
+from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
-from ifu.report.model import Report
 from ifu.report.pen import Pen
 from ifu.report.text_checks import audit_lines, smoke_lines
-from ifu.report.words import commit_line, count, dropped_lines, in_files, short, whereabouts, whose
+from ifu.report.words import commit_line, dropped_lines, in_files, whereabouts, whose
+from ifu.text.phrases import count, short
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
 Detail = Literal["brief", "normal", "full"]

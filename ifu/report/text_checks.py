@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.model import Finding
+from ifu.model.findings import Finding
+from ifu.model.report import Report
 from ifu.report import advice, summary
-from ifu.report.model import Report
 from ifu.report.pen import Pen
-from ifu.report.words import count, place, short
+from ifu.text.phrases import count, place, short
 
 _INDENT = 11
 _MOST_WARNINGS = 10

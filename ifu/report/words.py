@@ -1,33 +1,16 @@
 """Small phrases that every renderer needs."""
 
-from ifu.environment import redact
-from ifu.merge.model import Conflict, Dropped
-from ifu.objects import Commit
-from ifu.report.model import Context
-from ifu.value import decode
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def place(path: str, line: int) -> str:
-    return f"{path}:{line}" if line else path
-
-
-def short(sha: str) -> str:
-    return sha[:7]
+from ifu.model.conflicts import Conflict, Dropped
+from ifu.model.objects import Commit
+from ifu.model.report import Context
+from ifu.model.value import decode
+from ifu.system.environment import redact
+from ifu.text.phrases import count, short
 
 
 def clip(text: str, most: int) -> str:
     # Half a token would no longer be recognised as one.
     return text if len(text) <= most else f"{redact(text)[: most - 1]}…"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min"
 
 
 def in_files(conflicts: list[Conflict]) -> str:

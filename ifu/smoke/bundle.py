@@ -4,9 +4,10 @@ import io
 import zipfile
 from pathlib import Path
 
-from ifu.smoke.worker.spec import JobSpec
+from ifu import worker
+from ifu.worker.spec import JobSpec
 
-_WORKER = Path(__file__).with_name("worker")
+_WORKER = Path(worker.__file__).parent
 
 
 def bundle(spec: JobSpec) -> bytes:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ifu.lock import holding
+from ifu.system.lock import holding
 
 T = TypeVar("T")
 

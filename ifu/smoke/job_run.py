@@ -13,15 +13,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ifu.environment import redact
-from ifu.errors import IfuError
+from ifu.model.errors import IfuError
+from ifu.model.value import Value
 from ifu.smoke import cache
 from ifu.smoke.jobs import Job
 from ifu.smoke.journal import Journal
 from ifu.smoke.logs import Logs
 from ifu.smoke.runners.base import Poll, Runner, Ticket, Unreachable, pause
-from ifu.smoke.worker.spec import EVENTS
-from ifu.value import Value
+from ifu.system.environment import redact
+from ifu.worker.spec import EVENTS
 
 STATE = "state.json"
 

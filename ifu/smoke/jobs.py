@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from ifu.config.smoke import RunnerSettings, SmokeSettings, Step
-from ifu.smoke.worker.spec import JobSpec, StepSpec
-from ifu.value import Value
+from ifu.model.value import Value
+from ifu.worker.spec import JobSpec, StepSpec
 
 _WORKER = 'python3 "$IFU_WORKER" hipify'
 _TOOL_CHECKS = {

@@ -7,8 +7,8 @@ from typing import Literal
 
 import msgspec
 
-from ifu.errors import IfuError
-from ifu.value import Value
+from ifu.model.errors import IfuError
+from ifu.model.value import Value
 
 Ending = Literal["passed", "failed", "timed out", "unfinished"]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ifu.environment import redact
-from ifu.errors import IfuError
+from ifu.model.errors import IfuError
 from ifu.smoke.jobs import Job
 from ifu.smoke.journal import Event
+from ifu.system.environment import redact
 
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _LONGEST_LINE = 4000

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ifu.environment import redact
+from ifu.model.smoke import Status
+from ifu.model.value import Value
 from ifu.smoke.journal import Journal, Try
 from ifu.smoke.logs import plain_lines
-from ifu.smoke.model import Status
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.read import last_words, machine_trouble, read_problems
-from ifu.value import Value
+from ifu.system.environment import redact
 
 # Moves a problem's frames to the commit's own files.
 Locate = Callable[[Problem, Try], Problem]

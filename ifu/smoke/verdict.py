@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ifu.report.model import Report
-from ifu.report.words import count, place
-from ifu.smoke.model import Classification, Diagnosis
+from ifu.model.report import Report
+from ifu.model.smoke import Classification, Diagnosis
+from ifu.model.value import Value
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.triage.problem import Problem
-from ifu.value import Value
+from ifu.text.phrases import count, place
 
 _LONGEST_MESSAGE = 500
 _LONGEST_CHAIN = 12

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ifu.model.value import decode
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, split_lines
+from ifu.syntax.source import code_only
 from ifu.syntax.statements import Statement, statements
-from ifu.value import decode
+from ifu.text.lines import split_lines
 
 _C_DIRECTIVE = re.compile(
     rb"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b((?:\\\r?\n|[^\n])*)"

@@ -12,8 +12,9 @@ from ifu.syntax.languages import language_of
 from ifu.syntax.newer import as_older
 from ifu.syntax.parsed import Source
 from ifu.syntax.parsers import ParseError
-from ifu.syntax.source import BOM, bracket_steps, code_only, not_code, split_lines
+from ifu.syntax.source import bracket_steps, code_only, not_code
 from ifu.syntax.statements import statements
+from ifu.text.lines import BOM, split_lines
 
 # Each one costs a compilation of the whole file.
 _MOST_PYTHON_ERRORS = 10

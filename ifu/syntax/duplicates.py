@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 import yaml
 
+from ifu.model.value import decode
 from ifu.syntax.languages import language_of
 from ifu.syntax.parsed import python_modules
 from ifu.syntax.parsers import parse_yaml
 from ifu.syntax.source import code_only
-from ifu.value import decode
 
 Kind = Literal["import", "definition", "declaration", "decorator", "argument", "key"]
 

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from ifu.syntax.check import syntax_error
 from ifu.syntax.languages import Language, language_of
-from ifu.syntax.words import names_in
+from ifu.text.words import names_in
 
 _PYTHON_FUNCTION = re.compile(
     rb"\n( *+)(?:@.*\n\1)*(?:async )?def (\w+)\(.*"

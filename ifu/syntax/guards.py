@@ -6,13 +6,14 @@ from functools import lru_cache
 from typing import Literal, get_args
 
 from ifu.config.guards import GuardNames, GuardSettings
+from ifu.model.value import Value, decode, encode
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.search import holds, occurrences
-from ifu.syntax.source import code_only, indent_of, split_lines
+from ifu.syntax.source import code_only
 from ifu.syntax.statements import statements_naming
-from ifu.value import Value, decode, encode
+from ifu.text.lines import indent_of, split_lines
+from ifu.text.search import holds, occurrences
 
 Platform = Literal["cuda", "hip"]
 Side = Literal["both", "cuda", "hip"]

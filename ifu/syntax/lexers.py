@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Tree
 
+from ifu.model.value import decode, encode
 from ifu.syntax.grammars import leaves
 from ifu.syntax.source import not_code
-from ifu.value import decode, encode
 
 LINE_END = b"\n"  # a token only where it ends a directive, a statement or a command
 

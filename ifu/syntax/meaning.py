@@ -5,12 +5,12 @@ import json
 import tomllib
 from collections.abc import Callable
 
+from ifu.model.value import decode
 from ifu.syntax import parsers
 from ifu.syntax.languages import Language
 from ifu.syntax.parsed import Source
 from ifu.syntax.pieces import python_pieces
-from ifu.syntax.source import BOM
-from ifu.value import decode
+from ifu.text.lines import BOM
 
 
 def mean_the_same(language: Language | None, one: bytes, other: bytes) -> bool:

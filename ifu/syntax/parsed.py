@@ -13,7 +13,8 @@ from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.parsers import ParseError
 from ifu.syntax.pieces import python_pieces
-from ifu.syntax.source import BOM, not_code, split_lines
+from ifu.syntax.source import not_code
+from ifu.text.lines import BOM, split_lines
 
 # A tree takes up to a hundred times the memory of its text, so the cache is bounded by size.
 _MOST_BYTES_CACHED = 1_000_000

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import yaml
 
+from ifu.model.value import decode
 from ifu.syntax.languages import Language
 from ifu.syntax.pieces import python_pieces
-from ifu.syntax.source import BOM
-from ifu.value import decode
+from ifu.text.lines import BOM
 
 
 class ParseError(NamedTuple):

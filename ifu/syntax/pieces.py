@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ifu.syntax.source import split_lines
 from ifu.syntax.statements import statements
+from ifu.text.lines import split_lines
 
 _PIECE_LINES = 20_000
 _CLAUSE = re.compile(rb"(?:elif|else|except|finally)\b")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
 from ifu.syntax.parsed import parse_python
 from ifu.syntax.statements import statements
-from ifu.syntax.words import words_of
+from ifu.text.words import words_of
 
 _IMPORT = re.compile(
     rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",

@@ -7,8 +7,7 @@ import re
 from functools import cache, lru_cache
 
 from ifu.syntax.languages import Language
-
-BOM = b"\xef\xbb\xbf"
+from ifu.text.lines import BOM
 
 _DOUBLE = rb'"[^"\\\n]*+(?:\\(?:\r\n|.)[^"\\\n]*+)*+"'
 _SINGLE = _DOUBLE.replace(b'"', b"'")
@@ -34,17 +33,6 @@ _TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
 _TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
 _ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
-
-
-def split_lines(data: bytes) -> list[bytes]:
-    """Lines with their ends, as git cuts them: only a line feed ends one."""
-    if b"\r" not in data:
-        return data.splitlines(keepends=True)
-    return re.findall(rb"[^\n]*\n|[^\n]+", data)
-
-
-def indent_of(line: bytes) -> bytes:
-    return line[: len(line) - len(line.lstrip(b" \t"))]
 
 
 @cache

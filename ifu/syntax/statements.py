@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 
+from ifu.model.value import Value
 from ifu.syntax.languages import Language
-from ifu.syntax.search import holds
-from ifu.syntax.source import BOM, bracket_steps, not_code, split_lines
-from ifu.value import Value
+from ifu.syntax.source import bracket_steps, not_code
+from ifu.text.lines import BOM, split_lines
+from ifu.text.search import holds
 
 _NAMELESS = re.compile(
     rb"\W*+(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)?\W*+"

@@ -6,9 +6,10 @@ from itertools import chain, repeat
 
 from msgspec.structs import replace
 
+from ifu.model.value import Value
 from ifu.syntax.languages import Language
-from ifu.syntax.source import BOM, not_code
-from ifu.value import Value
+from ifu.syntax.source import not_code
+from ifu.text.lines import BOM
 
 LINE_END = b"\n"
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning

@@ -7,8 +7,8 @@ import yaml
 
 from ifu.config.load import PRESETS, load_preset
 from ifu.config.rules import rule_for
-from ifu.errors import UsageError
-from ifu.stages.find_config import find_config
+from ifu.history.find_config import find_config
+from ifu.model.errors import UsageError
 from tests.support.fork import SIDES, ifu
 from tests.support.texts import conflicting
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from ifu.errors import IfuError, UsageError
 from ifu.forge.address import Address
 from ifu.forge.http import ATTEMPTS, WRITES_A_MINUTE, Api, ForgeError
+from ifu.model.errors import IfuError, UsageError
 from tests.support import openapi
 from tests.support.github import REPO
 from tests.support.github_server import TOKEN, Reply, refusal

@@ -1,8 +1,8 @@
 import pytest
 
 from ifu.config.load import load_preset
-from ifu.headers.habit import HeaderHabit
 from ifu.headers.plan import Stamp, stamped
+from ifu.profile.header_habit import HeaderHabit
 from ifu.syntax.parsed import Source
 
 STAMP = Stamp(load_preset("rocm").headers, HeaderHabit(), 2026)

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.console import Console
 
-from ifu.merge.model import Candidate
-from ifu.merge.sides import Sides
+from ifu.model.conflicts import Candidate
+from ifu.model.sides import Sides
 from ifu.report.card import Card
 from ifu.report.highlight import changed_words
 from ifu.report.patches import patch

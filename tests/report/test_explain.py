@@ -3,14 +3,14 @@
 import pytest
 
 from ifu.config.load import load_preset
+from ifu.forge.location import find_links
 from ifu.git.repo import Repo
-from ifu.objects import Change
+from ifu.history.planning.plan import Request, make_plan
+from ifu.merge.merge import MergeOptions, predict
+from ifu.model.objects import Change
 from ifu.report.areas import by_area
-from ifu.stages.explain.explain import explain
-from ifu.stages.explain.links import find_links
-from ifu.stages.merge.merge import MergeOptions, predict
-from ifu.stages.plan.plan import Request, make_plan
-from ifu.stages.session import Session
+from ifu.report.explain import explain
+from ifu.session import Session
 from tests.support.fork import BRANCH, SIDES, Fork
 from tests.support.reports import commit
 from tests.support.texts import MANUAL, conflicting, lines

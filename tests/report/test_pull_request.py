@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from ifu.audit.model import AuditResult
-from ifu.merge.model import Candidate, Dropped
+from ifu.model.conflicts import Candidate, Dropped
+from ifu.model.findings import AuditResult
+from ifu.model.report import Area, HandEdit, Settled, Withheld
 from ifu.report.folding import Item, Section, fold
 from ifu.report.links import Links
-from ifu.report.model import Area, HandEdit, Settled, Withheld
 from ifu.report.pull_request import pull_request_body
 from tests.support.reports import LINKS, TIP, commit, conflict, finding, large_report, report, smoke
 

@@ -10,10 +10,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from ifu.audit.model import AuditResult
+from ifu.model.findings import AuditResult
+from ifu.model.smoke import Diagnosis, SmokeResult, StepResult
 from ifu.report.render import render
 from ifu.report.text import render_text
-from ifu.smoke.model import Diagnosis, SmokeResult, StepResult
 from tests.support.fork import SIDES
 from tests.support.reports import PLAN, conflict, finding, report, report_of, smoke
 from tests.support.texts import conflicting
@@ -133,4 +133,4 @@ def test_a_piped_merge_is_plain_and_imports_no_renderer_that_it_does_not_use(for
     assert b"Needs a person" in done.stdout
     assert b"\x1b" not in done.stdout
     imported = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
-    assert not imported & {b"rich", b"jinja2", b"ifu.stages.explain"}
+    assert not imported & {b"rich", b"jinja2", b"ifu.report.explain"}

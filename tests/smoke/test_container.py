@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ifu.smoke.worker.container import Container
+from ifu.worker.container import Container
 from tests.support.smoke import config, smoke, step
 
 ENGINE = f"""\

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ifu.smoke.worker import junit
+from ifu.worker import junit
 from tests.support.smoke import config, smoke, step
 
 GOOD = '<testsuite><testcase name="a"/></testsuite>'

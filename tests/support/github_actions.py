@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
-from ifu.environment import command_environment
+from ifu.system.environment import command_environment
 from tests.support.github import REPO, ROOT
 from tests.support.github_server import Reply, refusal
 
-WORKFLOW = Path(__file__).parents[2] / "ifu/templates/ifu-smoke.yml"
+WORKFLOW = Path(__file__).parents[2] / "ifu/adopt/templates/ifu-smoke.yml"
 
 
 class FakeActions:

@@ -2,15 +2,23 @@
 
 from msgspec.structs import replace
 
-from ifu.audit.model import AuditResult, Finding
-from ifu.merge.model import Candidate, Conflict, Decision, Declined, Dropped, Patch, PathConflict
-from ifu.merge.plan import Plan
-from ifu.merge.sides import Sides
-from ifu.objects import FILE, Commit, Entry
+from ifu.model.conflicts import (
+    Candidate,
+    Conflict,
+    Decision,
+    Declined,
+    Dropped,
+    Patch,
+    PathConflict,
+)
+from ifu.model.findings import AuditResult, Finding
+from ifu.model.objects import FILE, Commit, Entry
+from ifu.model.plan import Plan
+from ifu.model.report import Area, Context, HandEdit, Platforms, Report, Settled, Withheld
+from ifu.model.sides import Sides
+from ifu.model.smoke import Diagnosis, SmokeResult, StepResult
+from ifu.model.value import encode
 from ifu.report.links import Links
-from ifu.report.model import Area, Context, HandEdit, Platforms, Report, Settled, Withheld
-from ifu.smoke.model import Diagnosis, SmokeResult, StepResult
-from ifu.value import encode
 
 PLAN = Plan("f" * 40, "e" * 40, "b" * 40, "dev", "main")
 TIP = "c" * 40

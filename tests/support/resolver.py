@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from ifu.config.load import load_preset
 from ifu.config.rules import Rule, rule_for
-from ifu.headers.habit import HeaderHabit
-from ifu.merge.applying import accepted
-from ifu.merge.assemble import Ids, assemble
-from ifu.merge.context import File, Habits, Setting
-from ifu.merge.diff3 import merge3
-from ifu.merge.model import DecidedHunk, TextConflict
-from ifu.merge.settle_file import settle_file
-from ifu.merge.sides import Sides
-from ifu.value import decode, encode
+from ifu.model.conflicts import DecidedHunk, TextConflict
+from ifu.model.sides import Sides
+from ifu.model.value import decode, encode
+from ifu.profile.header_habit import HeaderHabit
+from ifu.resolve.applying import accepted
+from ifu.resolve.assemble import Ids, assemble
+from ifu.resolve.context import File, Habits, Setting
+from ifu.resolve.settle_file import settle_file
+from ifu.text.diff3 import merge3
 
 preset = cache(lambda: load_preset("rocm"))
 

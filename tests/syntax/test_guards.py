@@ -7,8 +7,9 @@ from ifu.syntax.check import syntax_error
 from ifu.syntax.duplicates import find_duplicates
 from ifu.syntax.excerpt import without_functions
 from ifu.syntax.guards import find_guards, line_sides, open_brackets, view
-from ifu.syntax.source import code_only, split_lines
+from ifu.syntax.source import code_only
 from ifu.syntax.tokens import tokenize
+from ifu.text.lines import split_lines
 from tests.support.resolver import preset
 
 

@@ -6,8 +6,8 @@ from ifu.audit.drift.c import c_drift
 from ifu.audit.drift.members import member_drift
 from ifu.audit.drift.python import python_drift
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.view import View
+from ifu.model.findings import Hit
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

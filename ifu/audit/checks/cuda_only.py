@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit, Severity
 from ifu.audit.quoting import listed
 from ifu.audit.view import View
 from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
+from ifu.model.findings import Hit, Severity
+from ifu.model.value import decode
 from ifu.syntax.c_api import INCLUDE
-from ifu.syntax.words import words_of
-from ifu.value import decode
+from ifu.text.words import words_of
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.quoting import shortened
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Hit
+from ifu.model.value import decode
 from ifu.syntax.reach import SKIP
-from ifu.syntax.words import squeeze
-from ifu.value import decode
+from ifu.text.words import squeeze
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

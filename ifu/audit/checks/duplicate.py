@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ifu.audit.file import File
 from ifu.audit.focus import focused
-from ifu.audit.model import Hit, Severity
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Hit, Severity
+from ifu.model.value import encode
 from ifu.syntax.duplicates import Duplicate, find_duplicates, new_duplicates
-from ifu.value import encode
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

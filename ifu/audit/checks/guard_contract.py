@@ -6,11 +6,11 @@ from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_h
 from ifu.audit.file import File
 from ifu.audit.guard_macros import wrong_macros
 from ifu.audit.guarded_locals import new_uses_of_locals
-from ifu.audit.model import Hit, Severity
 from ifu.audit.quoting import listed
 from ifu.audit.view import View
 from ifu.audit.vocabulary import Use
-from ifu.syntax.search import holds
+from ifu.model.findings import Hit, Severity
+from ifu.text.search import holds
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.audit import Hazard
 from ifu.config.paths import matches
-from ifu.syntax.words import squeeze
-from ifu.value import encode
+from ifu.model.findings import Hit
+from ifu.model.value import encode
+from ifu.text.words import squeeze
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit, Severity
 
 _FIX = "Run `ifu headers`."
 _FIX_BY_HAND = "Add the header by hand, or list the file under `headers.skip`."

@@ -15,12 +15,12 @@ from ifu.audit.dropped import (
 )
 from ifu.audit.file import File
 from ifu.audit.lost_guards import lost_guards
-from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.revived import revived
 from ifu.audit.text import Text
 from ifu.audit.view import View
 from ifu.config.rules import rule_for
-from ifu.syntax.words import squeezed_lines
+from ifu.model.findings import Cause, Hit, Severity
+from ifu.text.words import squeezed_lines
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 _MOST_HEIRS = 3

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.view import View
+from ifu.model.findings import Hit
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

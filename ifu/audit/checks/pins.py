@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.quoting import shortened
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.value import decode
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode
 
 _PINNING = re.compile(
     r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$|(?:^|/)(?:setup\.(?:py|cfg)"

@@ -8,10 +8,10 @@ from functools import lru_cache
 from ifu.audit.builds import SOURCES
 from ifu.audit.drift.successors import advice
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.view import View
 from ifu.config.paths import matches
-from ifu.value import decode, encode
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode, encode
 
 _TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 _SCRIPT = re.compile(r"\.(?:sh|bash|ya?ml|txt|groovy)$|Jenkinsfile")

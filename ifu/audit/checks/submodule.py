@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.trees import Version
 from ifu.audit.view import View
-from ifu.objects import SUBMODULE
-from ifu.value import encode
+from ifu.model.findings import Cause, Hit, Severity
+from ifu.model.objects import SUBMODULE
+from ifu.model.value import encode
 
 _VERSIONS: tuple[Version, ...] = ("base", "fork", "upstream", "result")
 

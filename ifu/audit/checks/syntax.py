@@ -7,9 +7,9 @@ from typing import get_args
 
 from ifu.audit.file import File
 from ifu.audit.focus import focused
-from ifu.audit.model import Hit, Severity
 from ifu.audit.view import View
-from ifu.merge.new_errors import new_certain_errors, new_grammar_errors
+from ifu.model.findings import Hit, Severity
+from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
 from ifu.syntax.check import grammar_errors
 from ifu.syntax.guards import Platform, unbalanced_on
 from ifu.syntax.parsers import ParseError

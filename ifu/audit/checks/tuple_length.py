@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.modules import Modules, Place
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Hit
+from ifu.model.value import decode
 from ifu.syntax.outline import Scope, closing, skeleton
 from ifu.syntax.parsed import parse_python
-from ifu.syntax.words import words_of
-from ifu.value import decode
+from ifu.text.words import words_of
 
 # What follows a list of targets: `= f(`, `= ctx.saved_tensors` or `= pair`.
 _UNPACKED = re.compile(rb"=[ \t]*([A-Za-z_][\w.]*)(\(|[ \t]*\n)")

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
-from ifu.merge.diff import edits, similarity
-from ifu.syntax.words import squeeze, squeezed_lines
+from ifu.model.findings import Cause, Hit
+from ifu.text.diff import edits, similarity
+from ifu.text.words import squeeze, squeezed_lines
 
 _PLATFORM_IN_PATH = re.compile(r"(?i)[_-](?:rocm|hip|amd)(?![a-z])|(?<![a-z])(?:rocm|hip|amd)[_/-]")
 _PLATFORM_IN_NAME = re.compile(rb"(?i)cuda|hip|rocm|roc|cu")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ifu.audit.file import File
 from ifu.audit.focus import around, focused
-from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import encode
 from ifu.syntax.parsed import python_modules
-from ifu.value import encode
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

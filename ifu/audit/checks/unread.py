@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ifu.audit.file import File
-from ifu.audit.model import Hit
 from ifu.audit.view import View
-from ifu.objects import MAX_FILE_BYTES
-from ifu.value import encode
+from ifu.model.findings import Hit
+from ifu.model.objects import MAX_FILE_BYTES
+from ifu.model.value import encode
 
 
 def check(merged: View, file: File) -> Iterator[Hit]:

@@ -12,13 +12,13 @@ from ifu.audit.c_names import can_mean
 from ifu.audit.drift.signatures import resigned
 from ifu.audit.drift.successors import advice, successor
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
-from ifu.syntax.search import holds
-from ifu.syntax.words import longest_word, words_of
-from ifu.value import decode, encode
+from ifu.text.search import holds
+from ifu.text.words import longest_word, words_of
 
 _CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}#]*>\s*)?\(")
 _DECLARING = re.compile(rb"(?:(?<!return)(?<!else)(?<=[\w>*&:])\s+|\w ?[*&]|::|;\s*\n\s*)$")

@@ -11,12 +11,12 @@ from functools import lru_cache
 from ifu.audit.drift.python import is_at_risk
 from ifu.audit.drift.successors import advice, python_successor
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode
 from ifu.syntax.python_api import Signature, parse_call
-from ifu.syntax.words import words_of
-from ifu.value import decode
+from ifu.text.words import words_of
 
 # The files and offsets where the fork's own lines use a name after a dot.
 Uses = list[tuple[File, int]]

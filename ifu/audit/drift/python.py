@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from ifu.audit.drift.successors import advice, python_successor
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit, Severity
 from ifu.audit.modules import Found, Missing, Modules, Place, Variable
 from ifu.audit.quoting import shown
 from ifu.audit.references import Reference
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit, Severity
+from ifu.model.value import decode, encode
 from ifu.syntax.outline import closing
 from ifu.syntax.python_api import Import, Signature, parse_call
-from ifu.value import decode, encode
 
 
 class Drift(NamedTuple):

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ifu.audit.c_names import can_mean
 from ifu.audit.file import File
-from ifu.audit.model import Cause, Hit
 from ifu.audit.quoting import listed, shown
 from ifu.audit.text import Text
 from ifu.audit.view import View
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode
 from ifu.syntax.c_api import HEADERS, Parameters, Symbol, argument_count
-from ifu.syntax.words import words_of
-from ifu.value import decode
+from ifu.text.words import words_of
 
 
 class Overloads(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ifu.audit.text import Text
-from ifu.syntax.words import words_of
-from ifu.value import decode
+from ifu.model.value import decode
+from ifu.text.words import words_of
 
 
 def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[bytes]) -> str:

@@ -5,13 +5,13 @@ from base64 import b64encode
 from math import ceil
 from time import sleep, time
 
-from ifu.errors import IfuError
 from ifu.forge.actions import Run, Workflow
 from ifu.git.remote import Remote
+from ifu.model.errors import IfuError
 from ifu.smoke.bundle import bundle
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import Poll, Ticket, pause
-from ifu.smoke.worker.spec import EVENTS
+from ifu.worker.spec import EVENTS
 
 ARTIFACT = "ifu-smoke"
 # GitHub's limit on all of a dispatch's inputs together.

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, Protocol
 
-from ifu.errors import IfuError
+from ifu.model.errors import IfuError
+from ifu.model.value import Value
 from ifu.smoke.jobs import Job
-from ifu.value import Value
 
 # Writes a job's commit with its submodules, and what isolation protects, into the job's folder.
 CheckOut = Callable[[Job, Path], None]

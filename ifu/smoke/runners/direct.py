@@ -8,7 +8,7 @@ from ifu.config.smoke import RunnerSettings
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Poll, Ticket, pause
 from ifu.smoke.runners.machine import Machine
-from ifu.smoke.worker.spec import BUNDLE
+from ifu.worker.spec import BUNDLE
 
 
 class DirectRunner:

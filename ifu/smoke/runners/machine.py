@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import IO
 
 from ifu.config.smoke import RunnerSettings
-from ifu.environment import command_environment
-from ifu.errors import IfuError
+from ifu.model.errors import IfuError
+from ifu.model.value import decode
 from ifu.smoke.bundle import bundle
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Unreachable
-from ifu.smoke.worker.spec import BUNDLE
-from ifu.value import decode
+from ifu.system.environment import command_environment
+from ifu.worker.spec import BUNDLE
 
 # They follow the configured ones, and ssh takes the first value that it sees.
 _SSH_DEFAULTS = (

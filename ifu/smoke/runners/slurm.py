@@ -5,12 +5,12 @@ import time
 from math import ceil
 
 from ifu.config.smoke import RunnerSettings
-from ifu.errors import IfuError
+from ifu.model.errors import IfuError
+from ifu.model.value import decode
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Poll, Ticket, Unreachable, pause
 from ifu.smoke.runners.machine import Machine
-from ifu.smoke.worker.spec import BUNDLE, EVENTS
-from ifu.value import decode
+from ifu.worker.spec import BUNDLE, EVENTS
 
 _WAITING = ("PENDING", "CONFIGURING")
 _BROKEN = ("FAILED", "TIMEOUT", "PREEMPTED", "OUT_OF_MEMORY", "DEADLINE", "NODE_FAIL", "BOOT_FAIL")

@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Literal, NamedTuple
 
-from ifu.value import Value, encode
+from ifu.model.value import Value, encode
 
 Kind = Literal["compiler", "linker", "cmake", "python", "test", "hipify", "other"]
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from ifu.merge.diff import edits
+from ifu.model.value import decode
 from ifu.smoke.triage.problem import Frame, Problem
-from ifu.value import decode
+from ifu.text.diff import edits
 
 _RENAMED = {"cuda": "hip", "CUDA": "HIP", "THC": "THH"}
 _OUTSIDE = ("/usr/", "/opt/", "/lib/", "<")

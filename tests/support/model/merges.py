@@ -3,9 +3,9 @@
 from contextlib import suppress
 from itertools import pairwise, product
 
-from ifu.merge.diff3 import clean_text, merge3
-from ifu.merge.sides import Sides
+from ifu.model.sides import Sides
 from ifu.syntax.parsed import Source
+from ifu.text.diff3 import clean_text, merge3
 from tests.support.model import edits
 from tests.support.model.edits import ClashError
 from tests.support.model.program import PATHS, Maker, render

@@ -1,0 +1,128 @@
+"""Read an IFU branch back from git: its merges, its two sides, and who has committed to it."""
+
+import re
+
+from msgspec.structs import replace
+
+from ifu.git.log import walk
+from ifu.history.authorship import is_amended, is_automatic, own_record
+from ifu.history.past_merges import Step, recorded_start, recorded_step, step_of, unrecorded_start
+from ifu.history.planning.ancestry import complete_history
+from ifu.history.records import Record, read_records
+from ifu.model.errors import UsageError
+from ifu.model.objects import Commit
+from ifu.model.plan import Plan
+from ifu.model.value import Value
+from ifu.session import Session
+
+_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
+
+
+class NoMerge(UsageError):
+    pass
+
+
+class Branch(Value, frozen=True):
+    name: str  # empty for a commit that was named directly
+    tip: str
+    plan: Plan  # the newest commits of the fork and of upstream that it holds
+    merges: tuple[Step, ...]  # the first merge, then ifu's updates
+    records: tuple[Record, ...]  # oldest first
+    touched: bool  # a person has committed to it
+    stamps: tuple[str, ...] = ()  # ifu's commits of headers
+    by_hand: tuple[str, ...] = ()  # people's own commits, merges aside
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        record = self.merges[-1].record
+        return record.options if record else ()
+
+
+def open_branch(session: Session, name: str | None = None) -> Branch:
+    """The named IFU branch, local or on the fork's remote; by default the checked-out one."""
+    repo = session.repo
+    name = name or repo.current_branch()
+    if name is None:
+        return read_branch(session, repo.commit("HEAD"))
+    remote = session.config.fork.remote
+    short = name.removeprefix(f"{remote}/")
+    for found, ref in ((name, f"refs/heads/{name}"), (short, f"refs/remotes/{remote}/{short}")):
+        if tip := repo.find(ref):
+            return read_branch(session, tip, found)
+    raise UsageError(f"There is no branch `{name}`.", "Fetch it, or make one with `ifu merge`.")
+
+
+def read_branch(session: Session, tip: str, name: str = "") -> Branch:
+    """The newest upstream merge at or before `tip`, with all that followed it."""
+    if session.repo.shallow:
+        complete_history(session)
+    first = recorded_start(session, tip) or unrecorded_start(session, tip)
+    if first is None:
+        raise NoMerge(
+            f"{name or tip[:10]} holds no upstream merge.",
+            "Check out an IFU branch, name one with --branch, or make one with `ifu merge`.",
+        )
+    return _follow(session, first, tip, name)
+
+
+def recorded_branch(session: Session, tip: str, name: str) -> Branch | None:
+    """Like `read_branch`, but only for a merge that ifu made. It needs no network."""
+    first = recorded_start(session, tip)
+    return _follow(session, first, tip, name) if first else None
+
+
+def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
+    store = session.store
+    later = walk(store, "--ancestry-path", "--topo-order", "--reverse", f"{first.commit}..{tip}")
+    inside = {first.commit, *(commit.sha for commit in later)}
+    unlanded = {first.commit}
+    plan, merges, stamps, by_hand = first.plan, [first], [], []
+    records = {first.commit: [first.record] if first.record else []}
+    reverts: dict[str, str] = {}
+    touched = not first.record or is_amended(store, first.commit, first.record)
+    for commit in later:
+        if commit.parents[0] in unlanded:
+            unlanded.add(commit.sha)
+        record = own_record(session.store, commit)
+        records[commit.sha] = [record] if record else _quoted_answers(session, commit)
+        reverts |= dict.fromkeys(_REVERTS.findall(store.message(commit.sha)), commit.sha)
+        touched |= not is_automatic(store, commit)
+        if not record and len(commit.parents) == 1:
+            by_hand.append(commit.sha)
+        if record and record.kind == "headers":
+            stamps.append(commit.sha)
+        if record and len(commit.parents) == 2 and (step := recorded_step(session, commit)):
+            merges.append(step)
+            plan = replace(plan, fork=record.fork, upstream=record.upstream, source=record.source)
+            continue
+        for parent in set(commit.parents) - inside:
+            if store.is_ancestor(plan.fork, parent):
+                plan = replace(plan, fork=parent)
+            elif store.is_ancestor(plan.upstream, parent):
+                own = next(other for other in commit.parents if other != parent)
+                if commit.sha not in unlanded and (
+                    step := step_of(session, commit.sha, own, parent)
+                ):
+                    return _follow(session, step, tip, name)
+                plan = replace(plan, upstream=parent)
+    standing = _standing(records, reverts)
+    return Branch(name, tip, plan, tuple(merges), standing, touched, tuple(stamps), tuple(by_hand))
+
+
+def _quoted_answers(session: Session, commit: Commit) -> list[Record]:
+    """People's answers still count after they squash their commits into one."""
+    return [r for r in read_records(session.store.message(commit.sha)) if r.kind == "resolve"]
+
+
+def _standing(records: dict[str, list[Record]], reverts: dict[str, str]) -> tuple[Record, ...]:
+    """Without the answers that `git revert` took back."""
+
+    def is_reverted(commit: str) -> bool:
+        return commit in reverts and not is_reverted(reverts[commit])
+
+    return tuple(
+        record
+        for commit, in_commit in records.items()
+        for record in in_commit
+        if record.kind != "resolve" or not is_reverted(commit)
+    )

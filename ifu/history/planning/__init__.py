@@ -1,0 +1,1 @@
+"""Choose what to merge, and check it against the traps of history."""

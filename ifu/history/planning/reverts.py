@@ -1,0 +1,60 @@
+"""A reverted merge is still an ancestor, so git would never bring its changes again."""
+
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from ifu.git.divergence import only_in
+from ifu.history.undoing import undoing_commit
+from ifu.model.objects import Commit
+from ifu.model.plan import Plan
+from ifu.session import Session
+
+# A revert that has stood for longer is taken as meant.
+_LOOK_BACK = timedelta(days=90)
+
+
+def fork_history(session: Session, plan: Plan) -> list[Commit]:
+    """The fork's own commits, oldest first."""
+    other = plan.base if plan.chosen_base else plan.upstream
+    return only_in(session.store, plan.fork, other)[::-1]
+
+
+def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
+    """The newest merge comes again if it was reverted. An older one can only be named."""
+    store = session.store
+    own = {commit.sha for commit in history}
+    oldest = min(map(store.time, (plan.base, plan.fork))) - _LOOK_BACK.total_seconds()
+    for commit in reversed(history):
+        merged = [parent for parent in commit.parents if parent not in own]
+        is_recent = commit.time >= oldest or plan.base in merged
+        if len(commit.parents) != 2 or not merged or not is_recent:
+            continue
+        upstream = plan.base if plan.base in merged else merged[-1]
+        before = next((parent for parent in commit.parents if parent != upstream), upstream)
+        revert = undoing_commit(store, history, before, commit.sha, upstream, plan.base)
+        if revert is None or not store.is_ancestor(upstream, plan.base):
+            continue
+        earlier = next(iter(store.merge_bases(*commit.parents)), upstream)
+        if earlier == upstream:
+            continue
+        cause = (
+            f"The merge {commit.sha[:10]} of upstream's {upstream[:10]} was reverted by "
+            f"{revert.sha[:10]}"
+        )
+        if upstream == plan.base:
+            plan = replace(plan, base=earlier, chosen_base=True).noted(
+                f"{cause}, so git takes changes for merged that the fork lacks. They come again, "
+                f"from {earlier[:10]}. To leave them out, pass `--base {upstream[:10]}`."
+            )
+            return before_reverts(session, plan, fork_history(session, plan))
+        if not any(change.new for change in store.diff(before, commit.sha)):
+            # It only deleted files, so the fork lacks nothing of upstream's.
+            continue
+        command = f"git revert {'-m 1 ' * (len(revert.parents) > 1)}{revert.sha[:10]}"
+        plan = plan.noted(
+            f"{cause}, and later merges went over it, so the fork still lacks its changes and no "
+            f"merge will bring them. To get them back, run `{command}`, and keep any other "
+            "work that the commit holds."
+        )
+    return plan

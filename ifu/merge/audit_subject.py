@@ -1,0 +1,105 @@
+"""What `ifu audit` looks at: a commit, the work tree, or the merge that ifu would make."""
+
+from msgspec.structs import replace
+
+from ifu.config.withheld import withheld_test
+from ifu.git.worktree import snapshot
+from ifu.history.branch import Branch, NoMerge, read_branch
+from ifu.history.past_merges import upstream_merges
+from ifu.history.planning.ancestry import with_base
+from ifu.history.planning.plan import Request, make_plan
+from ifu.merge.attributes import MergeAttributes
+from ifu.merge.auditing import audit
+from ifu.merge.merge import MergeOptions, predict
+from ifu.model.findings import Finding
+from ifu.model.plan import Plan
+from ifu.model.report import Report
+from ifu.session import Session
+
+
+def audit_revision(session: Session, revision: str | None, request: Request) -> Report:
+    repo, store = session.repo, session.store
+    tip = repo.commit(revision) if revision else repo.find("HEAD")
+    merging = repo.find("MERGE_HEAD") if revision is None and repo.work_tree else None
+    branch = None
+    if request.fork and request.upstream:
+        plan = _as_before_the_merge(session, make_plan(session, request))
+        heads = [commit for commit in (tip, merging) if commit]
+        is_made = all(
+            any(store.is_ancestor(side, head) for head in heads)
+            for side in (plan.fork, plan.upstream)
+        )
+        if revision is None and not is_made:
+            session.progress(
+                "No commit is named, so this is the merge that `ifu merge` would make."
+            )
+            predicted = predict(
+                session.unseen().configured("audit", enabled=False), plan, MergeOptions()
+            )
+            return _audited(session, Report(plan, predicted.tree))
+    elif merging and tip and not _is_catch_up(session, tip, merging):
+        plan = _with_sides(session, Plan(tip, merging, ""), request)
+    else:
+        branch = read_branch(session, tip or repo.commit("HEAD"), revision or "")
+        plan = replace(branch.plan, fork=merging) if merging else branch.plan
+        plan = _with_sides(session, plan, request) if request.fork or request.upstream else plan
+        session = session.without_headers() if "no-headers" in branch.options else session
+    assert tip is not None
+    tree = snapshot(repo) if revision is None and repo.work_tree else store.tree_of(tip)
+    report = _audited(session, Report(plan, tree, commit=tip if tree == store.tree_of(tip) else ""))
+    unmarked = _unmarked_conflicts(session, branch) if branch and report.commit else []
+    findings = (*unmarked, *report.audit.findings)
+    return replace(report, audit=replace(report.audit, findings=findings))
+
+
+def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
+    """A gate must also fail on the open conflicts that no markers show, such as modify/delete."""
+    if "markers" in session.config.audit.skip or not any(each.left for each in branch.records):
+        return []
+    from ifu.merge.handoff.status import status
+
+    return [
+        Finding(
+            "markers",
+            "error",
+            conflict.path,
+            0,
+            f"This {conflict.kind} conflict is still open. It has no markers.",
+            fix=f"Settle it with `ifu resolve {conflict.id}`.",
+            id=conflict.id,
+        )
+        for conflict in status(session.unseen(), branch, with_audit=False).open_conflicts
+        if conflict.whole
+    ]
+
+
+def _is_catch_up(session: Session, tip: str, merging: str) -> bool:
+    """Whether the merge in progress brings the moved target into an IFU branch."""
+    try:
+        plan = read_branch(session, tip).plan
+    except NoMerge:
+        return False
+    return session.store.is_ancestor(plan.fork, merging)
+
+
+def _with_sides(session: Session, plan: Plan, request: Request) -> Plan:
+    fork = session.repo.commit(request.fork) if request.fork else plan.fork
+    upstream = session.repo.commit(request.upstream) if request.upstream else plan.upstream
+    return _as_before_the_merge(
+        session, with_base(session, replace(plan, fork=fork, upstream=upstream))
+    )
+
+
+def _as_before_the_merge(session: Session, plan: Plan) -> Plan:
+    """`--fork dev` may name a branch that the merge has since been made on."""
+    if not plan.up_to_date:
+        return plan
+    merges = upstream_merges(session, plan.fork, plan.upstream)
+    return merges[0].plan if merges else plan
+
+
+def _audited(session: Session, report: Report) -> Report:
+    """`audit.enabled` is about the other commands: this one was asked for."""
+    result = audit(session.configured("audit", enabled=True), report.plan, report.tree, frozenset())
+    attributes = MergeAttributes(session.store, report.plan, withheld_test(session.config))
+    return replace(report, audit=result, scope="audit", notes=attributes.ours_notes(report.tree))

@@ -1,0 +1,70 @@
+"""From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
+
+from ifu.config.withheld import withheld_test
+from ifu.merge.attributes import MergeAttributes
+from ifu.merge.conflicts import find_conflicts
+from ifu.merge.edits import apply_entries
+from ifu.merge.withhold import Withholding
+from ifu.model.conflicts import Conflict, Decisions
+from ifu.model.plan import Plan
+from ifu.model.report import Report
+from ifu.resolve.assemble import Ids, apply_patches, assemble, path_conflict
+from ifu.resolve.classify import Classified
+from ifu.session import Session
+
+
+def combine(
+    session: Session,
+    plan: Plan,
+    accept_proposals: bool = False,
+    withhold: bool = True,
+    attributes: MergeAttributes | None = None,
+) -> Report:
+    """The merge commit's tree and conflicts, before headers and the audit. Nothing is kept.
+
+    `withhold` is off only where the plan's upstream is the IFU branch, which is the fork's own.
+    Then only `attributes` that are given apply; otherwise they default to the plan's fork's.
+    """
+    store = session.store
+    withholding = Withholding(
+        store, plan, withheld_test(session.config) if withhold else lambda path: False
+    )
+    attributes = attributes or MergeAttributes(
+        store, plan, lambda path: not withhold or withholding.covers(path)
+    )
+    tree, found = find_conflicts(store, plan, withholding, attributes)
+    # Only now, so that a thread can import the strategies while git merges.
+    from ifu.merge.decide import decide
+
+    decisions = decide(session, plan, tree, found, accept_proposals)
+    ids = Ids()
+    tree, conflicts = _write(session, tree, found, decisions, ids)
+    tree = withholding.restore(tree)
+    return Report(
+        plan,
+        tree,
+        conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
+        withheld=withholding.listing(ids) if withhold else (),
+        notes=(*decisions.notes, *attributes.notes(tree, {file.path for file in found.texts})),
+    )
+
+
+def _write(
+    session: Session, tree: str, found: Classified, decisions: Decisions, ids: Ids
+) -> tuple[str, list[Conflict]]:
+    store = session.store
+    contents, conflicts = {}, []
+    for file, decided in zip(found.texts, decisions.files, strict=True):
+        contents[file.path], in_file = assemble(file, decided, ids)
+        conflicts += in_file
+    conflicts += [
+        path_conflict(*pair, ids) for pair in zip(found.paths, decisions.paths, strict=True)
+    ]
+    applied = [c.decision.candidates[0] for c in conflicts if not c.needs_person]
+    tree = store.write_files(tree, contents)
+    entries = {path: e for candidate in applied for path, e in (candidate.entries or {}).items()}
+    tree = apply_entries(store, tree, entries)
+    patches = [patch for candidate in applied for patch in candidate.patches]
+    patched = apply_patches(patches, lambda path: store.file(tree, path))
+    assert patched is not None, "decide() applies only patches that fit together"
+    return store.write_files(tree, patched), conflicts

@@ -1,0 +1,102 @@
+"""Run every conflict through the rules."""
+
+from ifu.config.rules import rule_for
+from ifu.merge.evidence.surroundings import GitSurroundings
+from ifu.model.conflicts import (
+    DecidedFile,
+    DecidedHunk,
+    Decision,
+    Decisions,
+    PathConflict,
+    TextConflict,
+)
+from ifu.model.plan import Plan
+from ifu.resolve.applying import Patching, accepted, map_decisions
+from ifu.resolve.assemble import Ids, assemble
+from ifu.resolve.classify import Classified
+from ifu.resolve.context import File, Setting, Whole
+from ifu.resolve.edges import with_plain_edges
+from ifu.resolve.options import strategies_of
+from ifu.resolve.settle_file import settle_file
+from ifu.resolve.settle_path import settle_path
+from ifu.session import Session
+from ifu.syntax.languages import language_of
+
+
+def decide(
+    session: Session,
+    plan: Plan,
+    tree: str,
+    found: Classified,
+    accept_proposals: bool,
+) -> Decisions:
+    """`tree` is git's merge. Read the conflicted files from `found`, not from it."""
+    texts, paths = [file for file in found.texts if file.path not in found.refusals], found.paths
+    config, store = session.config, session.store
+    outside = GitSurroundings(session, plan, tree, texts, paths)
+
+    def setting(path: str) -> Setting:
+        return Setting(config, rule_for(config.rules, path), outside, session.runners_up)
+
+    def settled(conflict: TextConflict) -> DecidedFile:
+        def plain(file: TextConflict) -> DecidedFile:
+            return settle_file(File(file.path, file.sides, file.segments, setting(file.path)))
+
+        return with_plain_edges(conflict, plain)
+
+    def final(decisions: Decisions) -> Decisions:
+        return map_decisions(decisions, accepted) if accept_proposals else decisions
+
+    def uses(file: TextConflict, *names: str) -> bool:
+        return not set(names).isdisjoint(strategies_of(setting(file.path).rule))
+
+    def answer(conflict: TextConflict | PathConflict) -> DecidedFile | Decision:
+        if isinstance(conflict, TextConflict):
+            return settled(conflict)
+        return settle_path(Whole(conflict, setting(conflict.path)))
+
+    # Commands run here, once. What is left is pure, and can be shared out.
+    for file in texts:
+        if uses(file, "reformat"):
+            outside.reformatted(file.path)
+    pure = [file for file in texts if not uses(file, "regenerate", "command")]
+    work = _in_working_order(pure, paths)
+    results = list(zip(work, session.spread(answer, work, outside.read_history), strict=True))
+    # One path can have several conflicts.
+    by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
+    on_paths = tuple(by_identity[id(each)] for each in paths)
+    decided = {each.path: result for each, result in results if isinstance(result, tuple)}
+    # A generated file is rebuilt from the others, so they come first.
+    generated = [file for file in texts if uses(file, "regenerate")]
+    decided |= {
+        f.path: settled(f) for f in texts if uses(f, "command") and not uses(f, "regenerate")
+    }
+    if generated:
+        sources = [file for file in texts if file.path in decided]
+        answers = final(Decisions(tuple(decided[file.path] for file in sources), ())).files
+        merged = {f.path: assemble(f, d, Ids())[0] for f, d in zip(sources, answers, strict=True)}
+        outside.tree = store.write_files(tree, merged)
+        decided |= {file.path: settled(file) for file in generated}
+    files = tuple(
+        decided[file.path] if file.path in decided else _left_open(file, found.refusals[file.path])
+        for file in found.texts
+    )
+    decisions = final(Decisions(files, on_paths, tuple(outside.notes)))
+    in_files = zip(found.texts, decisions.files, strict=True)
+    patching = Patching(in_files, lambda path: store.file(tree, path), config.guards)
+    return map_decisions(decisions, patching.checked)
+
+
+def _in_working_order(
+    texts: list[TextConflict], paths: list[PathConflict]
+) -> list[TextConflict | PathConflict]:
+    """Python at one end and the rest at the other, each with its slowest file outermost."""
+    slowest = sorted(texts, key=lambda file: -len(file.segments) * len(file.sides.upstream))
+    python = [file for file in slowest if language_of(file.path) == "python"]
+    others = [file for file in slowest if language_of(file.path) != "python"]
+    return [*others, *paths, *reversed(python)]
+
+
+def _left_open(file: TextConflict, reason: str) -> DecidedFile:
+    decision = Decision("open", "manual", reason)
+    return tuple(p if isinstance(p, bytes) else DecidedHunk(p, decision) for p in file.segments)

@@ -1,0 +1,1 @@
+"""What history can tell a strategy about a conflict."""

@@ -1,0 +1,164 @@
+"""Answer the strategies' questions about history, other files and commands, each at most once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from ifu.config.paths import matches
+from ifu.config.rules import Formatter, rule_for
+from ifu.config.withheld import withheld_test
+from ifu.git.pins import pin_contains
+from ifu.headers.sampling import fork_habit
+from ifu.merge.evidence.attempts import Attempts
+from ifu.merge.evidence.moves import Moves, small_file
+from ifu.merge.evidence.resolutions import PastResolutions
+from ifu.merge.evidence.versions import Versions
+from ifu.model.conflicts import PathConflict, TextConflict
+from ifu.model.objects import Entry
+from ifu.model.plan import Plan
+from ifu.model.sides import SideName, Sides
+from ifu.profile.header_habit import HeaderHabit
+from ifu.resolve.context import Habits, Resolution, Step, Version
+from ifu.session import Session
+
+_FEWEST_SHARED = 8
+
+
+class GitSurroundings:
+    def __init__(
+        self,
+        session: Session,
+        plan: Plan,
+        tree: str,
+        texts: list[TextConflict],
+        paths: list[PathConflict],
+    ) -> None:
+        self._session, self._store, self._plan = session, session.store, plan
+        self.tree = tree  # generators see it, so it takes in each file that is settled before them
+        self._files = {file.path: file for file in texts}
+        self._versions = Versions(self._store, plan, [*self._files, *(each.path for each in paths)])
+        self._submodules = [each.path for each in paths if each.kind == "submodule"]
+        self._past = PastResolutions(self._store, plan, self._versions, list(self._files))
+        self._attempts = Attempts(session.repo, plan, session.unheeded)
+        self._moves = Moves(self._store, plan, withheld_test(session.config))
+        self._attempted = cache(self._read_attempts)
+        self._confirmed = cache(self._past.confirmed)
+        self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}
+        self._steps = cache(self._versions.steps)
+        self._clean_parts = cache(self._join_clean_parts)
+        self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
+        self.notes: list[str] = []
+
+    def read_history(self) -> None:
+        """What nearly every hunk will ask for."""
+        if self._files:
+            self.habits(next(iter(self._files)))
+
+    @cached_property
+    def _resolutions(self) -> dict[str, list[Resolution]]:
+        paths = self._past.paths
+        found = self._session.spread(self._past.of, paths, fewest=_FEWEST_SHARED)
+        return dict(zip(paths, found, strict=True))
+
+    def versions(self, path: str, side: SideName) -> list[Version]:
+        return self._versions.of(path, side)
+
+    def steps(self, path: str, side: SideName) -> list[Step]:
+        return self._steps(path, side)
+
+    def older_pins(self, path: str) -> dict[Entry, str]:
+        return self._older_pins[path]
+
+    @cached_property
+    def _older_pins(self) -> dict[str, dict[Entry, str]]:
+        return self._versions.before_base(self._submodules)
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        return pin_contains(self._session.repo, path, newer, older)
+
+    def resolutions(self, path: str) -> list[Resolution]:
+        return self._resolutions.get(path, [])
+
+    def attempted(self, path: str) -> list[Resolution]:
+        return self._attempted(path)
+
+    def _read_attempts(self, path: str) -> list[Resolution]:
+        return list(map(self._within_reach, self._attempts.of(path)))
+
+    def confirmed(self, path: str, merge: str) -> list[Resolution]:
+        return list(map(self._within_reach, self._confirmed(path, merge)))
+
+    def _within_reach(self, answer: Resolution) -> Resolution:
+        """A patch would not last in a withheld file, or in one that may yet be deleted."""
+        for patch in answer.patches:
+            if patch.path in self._wholes or withheld_test(self._session.config)(patch.path):
+                return answer._replace(patches=()).in_part(answer.commit, patch.path)
+        return answer
+
+    def habits(self, path: str) -> Habits:
+        earlier = self.resolutions(path)
+        last = Counter(each.outcome for each in earlier if each.commit == earlier[0].commit)
+        return Habits(last, self._all_habits)
+
+    def header_habit(self) -> HeaderHabit:
+        return fork_habit(self._session, self._plan)
+
+    @cached_property
+    def _all_habits(self) -> Counter[str]:
+        return Counter(each.outcome for path in self._files for each in self.resolutions(path))
+
+    def destinations(self, path: str, probes: Sequence[bytes]) -> dict[str, bytes]:
+        found = {}
+        for name in self._moves.destinations(path, probes):
+            if name in self._files:
+                found[name] = self._clean_parts(name)
+            elif name != path and (data := self.content(self._store.entry(self.tree, name))):
+                found[name] = data
+        return found
+
+    def _join_clean_parts(self, path: str) -> bytes:
+        """With a line that matches nothing for each hunk: a patch may not reach across one."""
+        return b"\0\n".join(p for p in self._files[path].segments if isinstance(p, bytes))
+
+    def content(self, entry: Entry | None) -> bytes:
+        return small_file(self._store, entry)
+
+    def reformatted(self, path: str) -> Sides[bytes] | str:
+        if (formatter := self._formatter(path)) is None:
+            return ""
+        if formatter not in self._formatted:
+            self._formatted[formatter] = self._format(formatter)
+        results, failure = self._formatted[formatter]
+        return results.get(path, failure)
+
+    def _formatter(self, path: str) -> Formatter | None:
+        formatters = self._session.config.formatters
+        return next((each for each in formatters if matches(each.paths, path)), None)
+
+    def _format(self, formatter: Formatter) -> tuple[dict[str, Sides[bytes]], str]:
+        from ifu.merge.evidence.commands import format_files
+        from ifu.resolve.strategies.outside import was_reformatted
+
+        files = [f for f in self._files.values() if self._formatter(f.path) == formatter]
+        if not (files := list(filter(was_reformatted, files))):
+            return {}, ""
+        styles = {
+            name: self._store.file(self._plan.upstream, name) for name in formatter.style_files
+        }
+        self._session.progress(f"Running {formatter.run.split()[0]}")
+        results, failure = format_files(
+            self._session.repo, formatter, files, {n: d for n, d in styles.items() if d is not None}
+        )
+        if failure:
+            self.notes.append(f"`reformat` was skipped for {', '.join(formatter.paths)}: {failure}")
+        return results, failure
+
+    def command_result(self, path: str, strategy: str) -> bytes | str:
+        from ifu.merge.evidence.commands import run_generator, run_resolver
+
+        rule, file = rule_for(self._session.config.rules, path), self._files[path]
+        self._session.progress(f"Running the command for {path}")
+        if strategy == "command":
+            return run_resolver(self._session.repo, rule, file)
+        start = self._store.write_files(self.tree, {path: file.sides.upstream})
+        return run_generator(self._session.repo, rule, path, start)

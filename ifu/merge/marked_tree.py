@@ -1,0 +1,39 @@
+"""The conflict markers that a tree holds."""
+
+from msgspec.structs import replace
+
+from ifu.git.store import Store
+from ifu.model.conflicts import Conflict
+from ifu.model.objects import is_binary
+from ifu.model.plan import Plan
+from ifu.resolve.locate import shifted
+from ifu.text.markers import Block, find_blocks, marker_size
+
+
+def blocks_in(store: Store, plan: Plan, tree: str) -> dict[str, list[Block]]:
+    """By path. Only a file that differs from both sides can hold markers that neither had."""
+    from_fork = {change.path: change.old for change in store.diff(plan.fork, tree)}
+    changes = [
+        change
+        for change in store.diff(plan.upstream, tree)
+        if change.path in from_fork and change.new and change.new.is_file
+    ]
+    store.prefetch(e for c in changes for e in (c.old, c.new, from_fork[c.path]))
+    found = {}
+    for path, upstream, entry, _ in changes:
+        data = (entry and store.read(entry.oid)) or b""
+        if (b"<<<<<<<" in data or b">>>>>>>" in data or b"|||||||" in data) and not is_binary(data):
+            sides = (
+                store.read(e.oid) or b"" for e in (from_fork[path], upstream) if e and e.is_file
+            )
+            if blocks := find_blocks(data, marker_size(sides)):
+                found[path] = blocks
+    return found
+
+
+def with_lines(store: Store, conflicts: list[Conflict], old: str, new: str) -> list[Conflict]:
+    """Conflicts whose lines count in tree `old`, with their lines in tree `new`."""
+    moved = {}
+    for path in {conflict.path for conflict in conflicts if conflict.line}:
+        moved[path] = shifted(store.file(old, path) or b"", store.file(new, path) or b"")
+    return [replace(c, line=moved[c.path](c.line)) if c.line else c for c in conflicts]

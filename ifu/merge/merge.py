@@ -1,0 +1,149 @@
+"""Predict a merge, or write it to an IFU branch."""
+
+from msgspec.structs import replace
+
+from ifu.config.withheld import withheld_test
+from ifu.git.divergence import only_in
+from ifu.headers.stamp import commit_headers, stamp_tree
+from ifu.history.branch import Branch, recorded_branch
+from ifu.history.commits import record_of, write_commit
+from ifu.history.names import name_for
+from ifu.merge.auditing import audited
+from ifu.merge.combine import combine
+from ifu.merge.marked_tree import with_lines
+from ifu.merge.withhold import Withholding
+from ifu.model.errors import UsageError
+from ifu.model.plan import Plan
+from ifu.model.report import Report
+from ifu.model.value import Value
+from ifu.resolve.assemble import Ids
+from ifu.session import Session
+from ifu.system import background
+from ifu.text.phrases import count
+
+
+class MergeOptions(Value, frozen=True):
+    branch: str | None = None
+    headers: bool = True
+    accept_proposals: bool = False
+
+    def recorded(self, plan: Plan) -> tuple[str, ...]:
+        flags = {
+            "chosen-base": plan.chosen_base,
+            "accept-proposals": self.accept_proposals,
+            "no-headers": not self.headers,
+        }
+        return tuple(name for name, is_set in flags.items() if is_set)
+
+
+def count_upstream(session: Session, plan: Plan) -> int:
+    return len(only_in(session.store, plan.upstream, plan.already_merged))
+
+
+def predict(session: Session, plan: Plan, options: MergeOptions) -> Report:
+    """The report of `merge`, with nothing written."""
+    return _prepare(session, plan, options)[1]
+
+
+def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, Report]:
+    """The merge commit's tree, and the report on the tree after headers."""
+    store = session.store
+    if plan.up_to_date:
+        return store.tree_of(plan.fork), _nothing_new(session, plan)
+    if not options.headers:
+        session = session.without_headers()
+    commits = count_upstream(session, plan)
+    session.progress(f"Merging {count(commits, 'upstream commit')} into {plan.target}")
+    merged = combine(session, plan, options.accept_proposals)
+    tree, stamped = stamp_tree(session, plan, merged.tree)
+    conflicts = tuple(with_lines(store, list(merged.conflicts), merged.tree, tree))
+    report = replace(
+        merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=commits
+    )
+    return merged.tree, audited(session, report)
+
+
+def _nothing_new(session: Session, plan: Plan) -> Report:
+    waiting = Withholding(session.store, plan, withheld_test(session.config)).listing(Ids())
+    paths = ", ".join(item.path for item in waiting)
+    note = f"Upstream's withheld changes wait for an answer on the next IFU branch: {paths}."
+    tree = session.store.tree_of(plan.fork)
+    return Report(plan, tree, withheld=waiting, notes=(note,) if waiting else ())
+
+
+def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
+    """Write the IFU branch. One that holds a person's work is never replaced."""
+    if plan.up_to_date:
+        return predict(session, plan, options)
+    name = options.branch or name_for(plan.target, session.today)
+    existing = _existing(session, plan, name)
+    if existing and existing.touched:
+        return _left_alone(session, plan, existing)
+    merged_tree, report = _prepare(session, plan, options)
+    if (
+        existing
+        and _same_merge(existing, plan)
+        and session.store.tree_of(existing.tip) == report.tree
+    ):
+        return replace(report, branch=name, commit=existing.tip)
+    if existing and (folder := session.repo.checkout_of(name)):
+        raise UsageError(
+            f"{name} would be replaced, but it is checked out in {folder}.",
+            "Switch to another branch there, or pass --update or --branch NAME.",
+        )
+    record = replace(
+        record_of("merge", merged_tree, plan),
+        options=options.recorded(plan),
+        left=tuple(conflict.id for conflict in report.open_conflicts),
+    )
+    if report.headers:
+        background.start(lambda: session.repo.keep(report.tree))
+    tip = write_commit(session, record, (plan.fork, plan.upstream), merge_subject(plan))
+    if report.headers:
+        background.wait()
+        tip = commit_headers(session, plan, tip, report.tree)
+    session.repo.move_ref(f"refs/heads/{name}", tip, existing.tip if existing else None)
+    return replace(report, branch=name, commit=tip)
+
+
+def merge_subject(plan: Plan) -> str:
+    named = "" if plan.upstream.startswith(plan.source) else f"{plan.source} at "
+    return f"Merge upstream's {named}{plan.upstream[:10]} into {plan.target}"
+
+
+def _same_merge(branch: Branch, plan: Plan) -> bool:
+    return branch.plan.commits == plan.commits
+
+
+def _existing(session: Session, plan: Plan, name: str) -> Branch | None:
+    repo = session.repo
+    repo.check_branch_name(name)
+    if name == plan.target:
+        raise UsageError(
+            f"{name} is the target, which ifu never changes.", "Pick another --branch."
+        )
+    if (tip := repo.find(f"refs/heads/{name}")) is None:
+        return None
+    branch = recorded_branch(session, tip, name)
+    if branch and session.store.is_ancestor(tip, plan.fork) and branch.plan.target == plan.target:
+        # It has landed whole, so reusing its name on the same day loses nothing.
+        return replace(branch, touched=False)
+    if branch is None or session.store.is_ancestor(branch.merges[0].commit, plan.fork):
+        raise UsageError(
+            f"The branch {name} exists, and is not an open IFU branch of {plan.target}.",
+            "Delete it, or pick another name with --branch.",
+        )
+    return branch
+
+
+def _left_alone(session: Session, plan: Plan, branch: Branch) -> Report:
+    from ifu.merge.handoff.status import status
+
+    if not _same_merge(branch, plan):
+        raise UsageError(
+            f"People have committed to {branch.name}, and the fork or upstream has moved since.",
+            "Bring it up to date with `ifu merge --update`, or start another with --branch NAME.",
+        )
+    report = status(session, branch)
+    note = f"{branch.name} already holds this merge and people's commits, so it was left as it is."
+    return replace(report, notes=(*report.notes, note))

@@ -1,0 +1,1 @@
+"""Redo past merges, and compare with what the maintainers did."""

@@ -1,0 +1,98 @@
+"""The audit's read-only access to a merge, through git."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from ifu.audit.trees import Version
+from ifu.config.withheld import withheld_test
+from ifu.git.log import walk
+from ifu.headers.plan import Missing
+from ifu.headers.sampling import fork_habit
+from ifu.headers.stamp import missing_headers, touched_paths
+from ifu.merge.attributes import MergeAttributes
+from ifu.model.findings import Cause
+from ifu.model.objects import SUBMODULE, Change, Entry
+from ifu.model.plan import Plan
+from ifu.profile.header_habit import HeaderHabit
+from ifu.session import Session
+
+_FEW_CAUSES = 40
+
+
+class StoredTrees:
+    def __init__(self, session: Session, plan: Plan, tree: str) -> None:
+        self._session, self._store, self._plan = session, session.store, plan
+        self._trees = {
+            "base": plan.base,
+            "fork": plan.fork,
+            "upstream": plan.upstream,
+            "result": tree,
+        }
+        self._is_withheld = withheld_test(session.config)
+        self._kept = MergeAttributes(self._store, plan, self._is_withheld).kept
+        self._pins = cache(self._walk_pins)
+        self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
+
+    def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]:
+        return self._store.diff(self._trees[old], self._trees[new], renames)
+
+    def entry(self, version: Version, path: str) -> Entry | None:
+        return self._entry(self._trees[version], path)
+
+    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+        return self._folder(self._trees[version], path)
+
+    def files(self, version: Version) -> dict[str, Entry]:
+        return self._store.files(self._trees[version])
+
+    def prefetch(self, entries: Iterable[Entry | None]) -> None:
+        self._store.prefetch(entries)
+
+    def read(self, oid: str) -> bytes | None:
+        return self._store.read(oid)
+
+    def is_withheld(self, path: str) -> bool:
+        return path in self._kept or self._is_withheld(path)
+
+    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
+        from ifu.git.pins import pin_contains
+
+        return pin_contains(self._session.repo, path, newer, older)
+
+    def earlier_pins(self, version: Version, path: str) -> list[str]:
+        return self._pins(version, path)
+
+    def _walk_pins(self, version: Version, path: str) -> list[str]:
+        commits = walk(self._store, self._trees[version], changes=True, paths=[path])
+        entries = (change.new for commit in commits for change in commit.changes)
+        return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
+
+    def header_habit(self) -> HeaderHabit:
+        return fork_habit(self._session, self._plan)
+
+    def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
+        plan, tree = self._plan, self._trees["result"]
+        session = self._session.configured("headers", extend_years=extend_years)
+        touched = touched & touched_paths(session, plan.fork, tree)
+        return missing_headers(session, self.header_habit, plan.upstream, tree, touched)
+
+    def blame(self, causes: Sequence[Cause]) -> list[str]:
+        """Upstream's newest commit behind each cause. One walk of history serves them all."""
+        changed = {change.path for change in self.changes("base", "upstream")}
+        paths = {cause.path for cause in causes} & changed
+        if not paths or not self._session.blames:
+            return [""] * len(causes)
+        from ifu.history.attribution import UpstreamHistory
+
+        history = UpstreamHistory(self._store, self._plan.base, self._plan.upstream, paths)
+
+        def newest(cause: Cause) -> str:
+            commits = history.touching(cause.path)
+            if len(commits) > 1 and cause.text:
+                return next(history.changing(cause.path, cause.text), commits[0]).sha
+            return commits[0].sha if commits else ""
+
+        asked = sorted(set(causes), key=lambda each: (each.path, each.text))
+        commits = self._session.spread(newest, asked, history.load, _FEW_CAUSES)
+        found = dict(zip(asked, commits, strict=True))
+        return [found[cause] for cause in causes]

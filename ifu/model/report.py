@@ -1,0 +1,110 @@
+"""The one value that the terminal, JSON, HTML and the pull request all render."""
+
+from typing import Literal
+
+from ifu.model.conflicts import Conflict
+from ifu.model.findings import AuditResult
+from ifu.model.objects import Commit, Entry
+from ifu.model.plan import Plan
+from ifu.model.smoke import SmokeResult
+from ifu.model.value import Value
+
+
+class Withheld(Value, frozen=True):
+    """A change of upstream's that was kept out."""
+
+    id: str
+    path: str
+    change: Literal["added", "changed", "deleted"]
+    old: Entry | None = None  # upstream's last version that was answered or taken
+    new: Entry | None = None
+    by_rename: bool = False  # upstream changed the file under another name
+
+
+class Settled(Value, frozen=True):
+    """A conflict that a person settled."""
+
+    id: str
+    path: str
+    how: str
+
+
+class Platforms(Value, frozen=True):
+    """A letter for each line: h if only ROCm builds it, c if only CUDA does, else a dot."""
+
+    base: str = ""
+    fork: str = ""
+    upstream: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Context(Value, frozen=True):
+    """What a person needs to know about a conflict that is left."""
+
+    function: str = ""
+    guard: str = ""
+    owners: tuple[str, ...] = ()
+    fork_commits: tuple[Commit, ...] = ()  # newest first
+    upstream_commits: tuple[Commit, ...] = ()
+    before: bytes = b""  # the lines around the markers
+    after: bytes = b""
+    patches: tuple[bytes, bytes] = (b"", b"")  # the fork's and upstream's, where no markers are
+    platforms: Platforms = Platforms()
+
+
+class Area(Value, frozen=True):
+    """Upstream's commits that mostly change one folder."""
+
+    folder: str
+    commits: tuple[Commit, ...]
+
+
+class HandEdit(Value, frozen=True):
+    """A person's commit. For a merge, the patch is only what differs from git's own result."""
+
+    commit: Commit
+    patch: bytes
+    files: int
+    added: int
+    removed: int
+
+
+class Report(Value, frozen=True):
+    plan: Plan
+    tree: str
+    branch: str = ""
+    commit: str = ""  # the branch's tip; empty in a dry run
+    upstream_commits: int = 0
+    conflicts: tuple[Conflict, ...] = ()
+    target_conflicts: tuple[str, ...] = ()  # paths in which the branch and its target conflict
+    settled: tuple[Settled, ...] = ()
+    withheld: tuple[Withheld, ...] = ()
+    headers: tuple[str, ...] = ()  # the paths that were stamped
+    audit: AuditResult = AuditResult()
+    smoke: SmokeResult | None = None
+    notes: tuple[str, ...] = ()
+    pull_request: str = ""  # its URL
+    # What the command looked at. A skipped merge has only notes, which say why.
+    scope: Literal["merge", "audit", "smoke", "skipped"] = "merge"
+    # `report.explain` fills these in. None means that it has not.
+    contexts: dict[str, Context] | None = None  # by conflict id
+    areas: tuple[Area, ...] | None = None
+    hand_edits: tuple[HandEdit, ...] | None = None
+
+    def context(self, conflict: Conflict) -> Context:
+        return (self.contexts or {}).get(conflict.id, Context())
+
+    @property
+    def open_conflicts(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts if conflict.needs_person]
+
+    @property
+    def needs_person(self) -> bool:
+        return (
+            bool(self.open_conflicts)
+            or bool(self.target_conflicts)
+            or (self.plan.up_to_date and bool(self.plan.blocked_by))
+            or any(finding.severity == "error" for finding in self.audit.findings)
+            or (self.smoke is not None and self.smoke.failed)
+        )

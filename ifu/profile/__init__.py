@@ -1,0 +1,1 @@
+"""How this fork ports, read from its difference from upstream. Pure."""

@@ -1,0 +1,1 @@
+"""The pull request, its statuses and the scheduled run."""

@@ -1,0 +1,115 @@
+"""One open IFU pull request for each target: find it, or choose the branch of the next."""
+
+from itertools import count
+
+from ifu.forge.base import LONGEST_BODY, Forge
+from ifu.forge.body import field, is_ifus, rewritten
+from ifu.forge.model import Pull
+from ifu.git.remote import Overtaken
+from ifu.history.branch import recorded_branch
+from ifu.history.names import name_for, target_of
+from ifu.history.planning.plan import fork_remote
+from ifu.model.plan import Plan
+from ifu.model.value import Value
+from ifu.publish.copies import Copies
+from ifu.session import Session
+
+
+class Offer(Value, frozen=True):
+    """An open pull request, and its branch."""
+
+    pull: Pull
+    copies: Copies
+
+    def has_work(self) -> bool:
+        tip = self.copies.remote
+        return not is_ifus(self.pull.body) or bool(tip and self.copies.has_work(tip))
+
+
+def ifu_branches(session: Session, target: str) -> dict[str, str]:
+    """Each one's tip, which this clone may lack. The remote's copy comes before the local."""
+    repo, pattern = session.repo, f"refs/heads/{target}_IFU_*"
+    refs = repo.refs(pattern)
+    if remote := session.fork_remote:
+        refs |= remote.refs(pattern)
+    tips = {ref.removeprefix("refs/heads/"): tip for ref, tip in refs.items()}
+    return {name: tip for name, tip in tips.items() if target_of(name) == target}
+
+
+def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
+    """Oldest first."""
+    pulls = forge.pulls(target, state)
+    return [pull for pull in pulls if is_ifus(pull.body) or target_of(pull.branch) == target]
+
+
+def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> Offer | None:
+    """`tidy` closes those that two runs at once left over, or that landed unseen by the forge."""
+    live = []
+    for pull in ifu_pulls(forge, plan.target, "open"):
+        copies = Copies(session, pull.branch, plan.fork)
+        tip = copies.remote
+        if not (tip and is_ifus(pull.body) and session.store.is_ancestor(tip, plan.fork)):
+            live.append(Offer(pull, copies))
+        elif tidy:
+            session.progress(f"Closing {pull.url}: {plan.target} already holds its commits")
+            forge.edit_pull(pull, state="closed")
+    if len(live) < 2:
+        return next(iter(live), None)
+    with_work = [offer for offer in live if offer.has_work()]
+    kept = (with_work or live)[0]
+    for offer in live:
+        repeats = offer not in with_work or offer.pull.branch == kept.pull.branch
+        if tidy and offer is not kept and repeats:
+            _supersede(session, forge, offer, kept.pull)
+    return kept
+
+
+def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> None:
+    """Another run may have opened one in the same moment."""
+    if len(ifu_pulls(forge, plan.target, "open")) > 1:
+        kept = sole_open_pull(session, forge, plan, tidy=True)
+        if kept and kept.pull.number != opened.number:
+            raise Overtaken(f"Another run opened {kept.pull.url} first.", "Run the command again.")
+
+
+def _supersede(session: Session, forge: Forge, offer: Offer, kept: Pull) -> None:
+    pull, tip = offer.pull, offer.copies.remote
+    session.progress(f"Closing {pull.url}, which repeats {kept.url}")
+    # Without its upstream commit in the body, it does not pass for one that people rejected.
+    body = rewritten(pull.body, lambda room: f"Superseded by #{kept.number}.", LONGEST_BODY)
+    forge.edit_pull(pull, body=body, state="closed")
+    if tip and pull.branch != kept.branch:
+        fork_remote(session).push({f"refs/heads/{pull.branch}": (tip, None)})
+
+
+def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
+    """Why this upstream commit is not offered again, if it was offered before."""
+    for pull in reversed(closed):
+        if field(pull.body, "upstream_main") == plan.upstream:
+            fate = "was closed" if pull.state == "closed" else f"landed, but {plan.target} lacks it"
+            return (
+                f"The pull request for upstream's {plan.upstream[:10]} {fate}: {pull.url}. "
+                "The next one opens when upstream moves. To open one now, run "
+                "`ifu merge --branch NAME` and `ifu pr --branch NAME`."
+            )
+    return ""
+
+
+def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> Copies:
+    """The branch that an interrupted run left with no pull request, or else a free name."""
+    existing = set(ifu_branches(session, plan.target))
+    used = {pull.branch for pull in closed}
+    today = name_for(plan.target, session.today)
+    # One that is older than a closed pull request was left on purpose.
+    newest_used = max((name for name in used if target_of(name) == plan.target), default="")
+    for name in sorted((name for name in existing if name > newest_used), reverse=True):
+        copies = Copies(session, name, plan.fork)
+        tip = copies.remote or copies.local
+        branch = tip and recorded_branch(session, tip, name)
+        if not branch or session.store.is_ancestor(branch.plan.upstream, plan.base):
+            continue
+        # What a person has not pushed since an earlier day is not a run's to publish.
+        if copies.remote or name == today or not copies.has_work(branch.tip):
+            return copies
+    names = (f"{today}_{number}" if number > 1 else today for number in count(1))
+    return Copies(session, next(name for name in names if name not in used | existing), plan.fork)

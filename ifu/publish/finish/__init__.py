@@ -1,0 +1,1 @@
+"""What follows once an IFU has landed."""

@@ -1,0 +1,36 @@
+"""The scheduled job for one target: the order of its stages."""
+
+from msgspec.structs import replace
+
+from ifu.forge.base import Forge
+from ifu.history.planning.plan import Request, make_plan
+from ifu.merge.merge import predict
+from ifu.model.report import Report
+from ifu.publish.choice import confirm_sole
+from ifu.publish.due import RunOptions, dry_run_note, find_due, make_branch, wants_smoke
+from ifu.publish.publish import publish
+from ifu.session import Session
+from ifu.smoke.smoke import smoke
+
+
+def run(session: Session, forge: Forge | None, request: Request, options: RunOptions) -> Report:
+    """Every stage can be repeated, so the next run ends what an interrupted one began.
+
+    Only a dry run may go without a forge.
+    """
+    plan = make_plan(session, request)
+    if forge is None:
+        return dry_run_note(session, plan, None, predict(session, plan, options.merge))
+    due = find_due(session, forge, plan, options)
+    if isinstance(due, Report):
+        return due
+    report = make_branch(session, plan, due, options)
+    if options.dry_run:
+        return dry_run_note(session, plan, due, report)
+    pull, report = publish(session, forge, due.copies, due.pull, report)
+    if due.pull is None:
+        confirm_sole(session, forge, pull, plan)
+    if options.smoke and wants_smoke(report, options):
+        tested = replace(report, smoke=smoke(session, report))
+        pull, report = publish(session, forge, due.copies, pull, tested)
+    return report

@@ -1,0 +1,113 @@
+"""Gather what is known of a commit's smoke steps, and post what the forge does not know yet."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from ifu.forge import failures
+from ifu.forge.base import LONGEST_BODY, Forge
+from ifu.forge.body import rewritten
+from ifu.forge.failures import Failure, Moment
+from ifu.forge.model import Pull, Status
+from ifu.forge.posts import Comments, Issues
+from ifu.forge.statuses import is_outdated, outranks, remembered
+from ifu.model.errors import UsageError
+from ifu.model.smoke import SmokeResult, StepResult
+from ifu.model.value import Value
+from ifu.session import Session
+from ifu.smoke.definition import definitions
+from ifu.smoke.smoke import stored_result
+from ifu.text.phrases import short
+
+LARGEST_RESULTS = 16 << 20
+_MAKE_RESULTS = "Pass the output of `ifu smoke --format json`."
+
+
+class _Output(Value, frozen=True):
+    smoke: SmokeResult
+
+
+def read_results(path: Path) -> SmokeResult:
+    """The job that wrote them ran upstream's code, so they are text and never more."""
+    with open(path, "rb") as file:
+        data = file.read(LARGEST_RESULTS + 1)
+    if len(data) > LARGEST_RESULTS:
+        raise UsageError(f"{path} is larger than {LARGEST_RESULTS >> 20} MiB.", _MAKE_RESULTS)
+    try:
+        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_Output).smoke
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"{path} holds no smoke results: {error}.", _MAKE_RESULTS) from None
+
+
+def check_results(session: Session, result: SmokeResult, branch: str, tip: str) -> None:
+    if result.commit != tip:
+        raise UsageError(
+            f"The smoke results are for {short(result.commit)}, but {branch} is at {short(tip)}.",
+            "Run `ifu smoke` on the new tip.",
+        )
+    defined = definitions(session.config)
+    if unknown := [step.label for step in result.steps if step.label not in defined]:
+        raise UsageError(
+            f"The smoke results name a step that the config lacks: `{unknown[0][:80]}`.",
+            "Use one config for `ifu smoke` and `ifu pr`.",
+        )
+    if other := [step.label for step in result.steps if step.definition != defined[step.label]]:
+        raise UsageError(
+            f"The smoke results are not for `{other[0]}` as the config now defines it: its "
+            "command, image, architecture, variables or an earlier step may differ.",
+            "Run `ifu smoke` again, with the same config and the same ifu as `ifu pr`.",
+        )
+
+
+def gather(
+    session: Session, commit: str, fresh: SmokeResult | None, posted: Mapping[str, Status]
+) -> tuple[SmokeResult, list[StepResult]]:
+    """The latest word on every configured step, and the part of it that the forge must learn."""
+    defined = definitions(session.config)
+    own = fresh or stored_result(session, commit) or SmokeResult(commit, ())
+    latest = {
+        step.label: step
+        for step in own.steps
+        if step.definition == defined.get(step.label) and outranks(step, posted)
+    }
+    steps = tuple(
+        latest.get(label) or remembered(label, defined[label], posted) for label in defined
+    )
+    news = [step for step in steps if step.label in latest or is_outdated(step, posted)]
+    return SmokeResult(commit, steps, fault=fresh.fault if fresh else ""), news
+
+
+def track_failures(
+    session: Session, forge: Forge, pull: Pull, commit: str, steps: Sequence[StepResult]
+) -> None:
+    """One post for each signature. It is edited from then on, and never posted again."""
+    if not any(step.status != "not run" or step.diagnosis for step in steps):
+        return
+    settings, now = session.config.pr, Moment(session.today.isoformat(), commit)
+    posts = (
+        Issues(forge, settings.labels) if settings.failures == "issue" else Comments(forge, pull)
+    )
+
+    def updated(failure: Failure) -> Failure:
+        for step in steps:
+            failure = failures.after(failure, step, pull.target, now)
+        return failure
+
+    def text(failure: Failure, body: str = "") -> str:
+        return rewritten(body, lambda room: failures.render(failure), LONGEST_BODY)
+
+    tracked = {}
+    for post in reversed(posts.posts):
+        if known := failures.read_failure(post.body):
+            tracked[known.key] = post
+    for key in filter(None, map(failures.failure_key, steps)):
+        if key not in tracked:
+            new = updated(Failure(key, now, now))
+            tracked[key] = posts.ensure(failures.marker(key), failures.title(new), text(new))
+    for key, post in tracked.items():
+        before = failures.read_failure(post.body) or Failure(key, now, now)
+        if (failure := updated(before)) != before:
+            # Only a change reopens an issue, so one that a person closed stays closed.
+            turned = (failure.gone is None) != (before.gone is None)
+            posts.edit(post, text(failure, post.body), failure.gone is None if turned else None)

@@ -1,0 +1,25 @@
+"""Add to a Report what history and the files say about it. It changes no result."""
+
+from msgspec.structs import replace
+
+from ifu.git.log import walk
+from ifu.history.hand_edits import hand_edits
+from ifu.model.report import Report
+from ifu.report.areas import by_area
+from ifu.report.contexts import with_applied_contexts, with_contexts
+from ifu.session import Session
+
+
+def explain(session: Session, report: Report) -> Report:
+    """Everything that a page or a pull request shows. What is there already is kept."""
+    if report.scope != "merge" or report.plan.up_to_date:
+        return report
+    store, plan = session.store, report.plan
+    report = with_applied_contexts(session, with_contexts(session, report))
+    if report.areas is None:
+        commits = walk(store, plan.upstream, f"^{plan.already_merged}", changes=True)
+        areas = by_area([commit for commit in commits if len(commit.parents) < 2])
+        report = replace(report, areas=areas, upstream_commits=len(commits))
+    if report.hand_edits is None and report.commit:
+        report = replace(report, hand_edits=hand_edits(store, plan, report.commit))
+    return report

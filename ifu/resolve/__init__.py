@@ -1,0 +1,1 @@
+"""Conflicts in, decisions out: strategies, gates, ranking and verification. Pure."""

@@ -1,0 +1,193 @@
+"""Turn git's stages and messages into conflicts, by kind."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from ifu.model.conflicts import GitMerge, Kind, Message, PathConflict, TextConflict
+from ifu.model.objects import (
+    FOLDER,
+    MAX_FILE_BYTES,
+    SUBMODULE,
+    SYMLINK,
+    Entry,
+    is_binary,
+    is_lfs_pointer,
+)
+from ifu.model.sides import Sides
+from ifu.model.value import Value
+from ifu.text import markers
+
+_NO_ENTRIES: Sides[Entry | None] = Sides(None, None, None)
+
+# Git's conflicts about where files are, as opposed to what they hold.
+_PLACEMENT: dict[str, Kind] = {
+    "file/directory": "file/folder",
+    "distinct modes": "type",
+    "rename/rename": "rename/rename",
+    "rename/delete": "rename/delete",
+}
+
+
+class Objects(Protocol):
+    def entry(self, treeish: str, path: str) -> Entry | None: ...
+    def read(self, oid: str) -> bytes | None: ...
+
+
+class Classified(Value, frozen=True):
+    texts: list[TextConflict]
+    paths: list[PathConflict]
+    # Files that git put markers in but that must not have any, and what they hold instead.
+    unmarked: dict[str, Entry | None]
+    # Why no strategy may be tried on a file.
+    refusals: dict[str, str]
+
+
+def classify(merge: GitMerge, trees: Sides[str], objects: Objects) -> Classified:
+    return _Classifier(merge, trees, objects).run()
+
+
+class _Classifier:
+    def __init__(self, merge: GitMerge, trees: Sides[str], objects: Objects) -> None:
+        self.merge, self.trees, self.objects = merge, trees, objects
+        self.found = Classified([], [], {}, {})
+
+    def run(self) -> Classified:
+        placed: set[str] = set()
+        for message in self.merge.messages:
+            if conflict := self._placement(message):
+                self.found.paths.append(conflict)
+                placed.update(message.paths)
+        for path, stages in self.merge.stages.items():
+            before = len(self.found.paths) + len(self.found.texts)
+            self.found.paths.extend(self._content(path, stages))
+            if len(self.found.paths) + len(self.found.texts) == before and path not in placed:
+                self.found.paths.append(self._leftover(path, stages))
+        return self.found
+
+    def _data(self, entry: Entry | None) -> bytes:
+        return (self.objects.read(entry.oid) if entry and entry.is_file else None) or b""
+
+    def _merged(self, path: str) -> Entry | None:
+        return self.objects.entry(self.merge.tree, path)
+
+    def _content(self, path: str, stages: Sides[Entry | None]) -> Iterator[PathConflict]:
+        base, fork, upstream = stages
+        merged = self._merged(path)
+        data, sides = self._data(merged), stages.map(self._data)
+        if markers.has_git_markers(data):
+            if any(map(is_lfs_pointer, sides)):
+                self.found.unmarked[path] = self._side_entry("fork", path) or self._side_entry(
+                    "upstream", path
+                )
+                yield self._either(path, "binary", "Both sides changed this Git LFS file.")
+                return
+            segments = markers.split_git_merge(data, sides)
+            kind: Kind = "add/add" if fork and upstream and not base else "text"
+            if reason := self._refusal(path, stages, sides):
+                self.found.refusals[path] = reason
+            sides = sides.map(markers.shorten_git_markers)
+            self.found.texts.append(TextConflict(path, kind, sides, segments))
+        if not (fork and upstream and merged) or fork == upstream:
+            return
+        if fork.mode == upstream.mode == SUBMODULE:
+            yield self._either(path, "submodule", "Both sides moved this submodule's pin.")
+        elif fork.mode == upstream.mode == SYMLINK:
+            yield self._either(path, "symlink", "Each side points this link somewhere else.")
+        elif any(map(is_binary, sides)) and len({e and e.oid for e in stages}) == 3:
+            yield self._either(path, "binary", "Both sides changed this binary file.")
+        elif fork.mode != upstream.mode and not (base and base.is_file):
+            # An empty id stands for the file's content, whatever it is by then.
+            as_fork, as_upstream = Entry(fork.mode, ""), Entry(upstream.mode, "")
+            cause = f"The fork's mode is {fork.mode:o}, and upstream's is {upstream.mode:o}."
+            yield PathConflict(path, "mode", cause, stages, {path: as_fork}, {path: as_upstream})
+
+    def _refusal(self, path: str, stages: Sides[Entry | None], sides: Sides[bytes]) -> str:
+        if max(map(len, sides)) > MAX_FILE_BYTES:
+            return f"The file is larger than {MAX_FILE_BYTES >> 20} MiB, so no strategy was tried."
+        for side, owner in (("fork", "the fork's"), ("upstream", "upstream's")):
+            staged, own = getattr(stages, side), self.objects.entry(getattr(self.trees, side), path)
+            merged_already = staged and own and own.is_file and staged.oid != own.oid
+            if merged_already or markers.has_git_markers(getattr(sides, side)):
+                return (
+                    f"Renames collide here: {owner} text is a renamed file with both sides' edits "
+                    "in it. Taking one side whole can lose your own."
+                )
+        return ""
+
+    def _side_entry(self, side: str, path: str) -> Entry | None:
+        """A side's version, free of the markers that a rename can put in its stage."""
+        staged: Entry | None = getattr(self.merge.stages[path], side)
+        if markers.has_git_markers(self._data(staged)):
+            return self.objects.entry(getattr(self.trees, side), path.removesuffix(f"~{side}"))
+        return staged
+
+    def _either(self, path: str, kind: Kind, cause: str) -> PathConflict:
+        fork, upstream = self._side_entry("fork", path), self._side_entry("upstream", path)
+        entries = Sides(self.merge.stages[path].base, fork, upstream)
+        return PathConflict(path, kind, cause, entries, {path: fork}, {path: upstream})
+
+    def _leftover(self, path: str, stages: Sides[Entry | None]) -> PathConflict:
+        if stages.fork and stages.upstream:
+            said = " ".join(m.text for m in self.merge.messages if path in m.paths)
+            return self._either(path, "add/add", said)
+        if stages.fork:
+            return self._either(path, "modify/delete", "Upstream deleted it; the fork changed it.")
+        return self._either(path, "modify/delete", "The fork deleted it; upstream changed it.")
+
+    def _placement(self, message: Message) -> PathConflict | None:
+        if "directory rename" in message.kind:
+            return self._directory_rename(message)
+        if (kind := _PLACEMENT.get(message.kind)) is None:
+            return None
+        paths = list(dict.fromkeys(message.paths))
+        staged = [self.merge.stages.get(path, _NO_ENTRIES) for path in paths]
+        entries: Sides[Entry | None] = Sides(
+            next(filter(None, (stages.base for stages in staged)), None),
+            *(
+                next(
+                    filter(
+                        None, (self._side_entry(side, p) for p in paths if p in self.merge.stages)
+                    ),
+                    None,
+                )
+                for side in ("fork", "upstream")
+            ),
+        )
+        path = min(paths, key=len) if kind in ("file/folder", "type") else paths[0]
+        as_fork, as_upstream = self._placed_as("fork", paths), self._placed_as("upstream", paths)
+        return PathConflict(path, kind, _cause(message), entries, as_fork, as_upstream)
+
+    def _placed_as(self, side: str, paths: list[str]) -> dict[str, Entry | None]:
+        """Edits that leave files where this side has them, and keep merged content."""
+        edits: dict[str, Entry | None] = {}
+        for path in paths:
+            own, merged = self.objects.entry(getattr(self.trees, side), path), self._merged(path)
+            if own is None and merged is not None:
+                edits[path] = None
+            elif own is not None and merged is None and own.mode != FOLDER:
+                edits[path] = own
+        for path in paths:
+            if edits.get(path, True) is None and path.endswith(f"~{side}"):
+                edits[path.removesuffix(f"~{side}")] = self._movable(side, path)
+        return edits
+
+    def _movable(self, side: str, path: str) -> Entry | None:
+        merged = self._merged(path)
+        if markers.has_git_markers(self._data(merged)):
+            return self._side_entry(side, path)
+        return merged
+
+    def _directory_rename(self, message: Message) -> PathConflict:
+        path = message.paths[0]
+        choices: dict[str, dict[str, Entry | None]] = {"fork": {}, "upstream": {}}
+        if message.kind == "directory rename suggested":
+            # Git has put the file in the renamed folder. The side that added it has it in the old.
+            old = message.paths[1]
+            side = "fork" if self.objects.entry(self.trees.fork, old) else "upstream"
+            choices[side] = {path: None, old: self._movable(side, path)}
+        entries = self.trees.map(lambda tree: self.objects.entry(tree, message.paths[-1]))
+        return PathConflict(path, "directory-rename", _cause(message), entries, *choices.values())
+
+
+def _cause(message: Message) -> str:
+    return message.text.partition("): ")[2] or message.text

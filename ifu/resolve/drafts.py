@@ -1,0 +1,143 @@
+"""Results for a whole file, and how they are cut into offers for its hunks."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ifu.model.value import Value
+from ifu.resolve.context import Answer, File, Offer, Site
+from ifu.text.align import Item, Stretch, as_hunk, is_clean, items_of, stretches
+from ifu.text.diff import squeezed
+from ifu.text.diff3 import joined
+from ifu.text.lines import split_lines
+
+UNSETTLED = "The two sides' edits collide even so."
+
+
+class Note(NamedTuple):
+    """A doubt about some lines of a draft. UNSETTLED means that they are no result at all."""
+
+    start: int
+    end: int
+    doubt: str
+
+
+class Draft(Value, frozen=True):
+    lines: list[bytes]
+    reason: str
+    notes: Sequence[Note] = ()
+    # The stretches of lines that it speaks for, each as a whole. Default: each hunk by itself.
+    units: Sequence[tuple[int, int]] | None = None
+    lossless: bool = False
+
+
+class Claim(NamedTuple):
+    """What a strategy has to say about `items[start:end]`."""
+
+    start: int
+    end: int
+    answer: Answer
+
+
+def draft_of(file: File, settle: Callable[[Site], Offer | None], reason: str) -> Draft:
+    """The file with each hunk settled. Where that fails, the fork's lines hold the place."""
+    lines: list[bytes] = []
+    notes = []
+    sites = iter(file.sites)
+    for part in file.segments:
+        start = len(lines)
+        if isinstance(part, bytes):
+            lines += split_lines(part)
+            continue
+        offer = settle(next(sites)) or Offer(part.fork, "", UNSETTLED)
+        lines += split_lines(offer.text)
+        if offer.doubt:
+            notes.append(Note(start, len(lines), offer.doubt))
+    return Draft(lines, reason, notes, lossless=True)
+
+
+def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
+    found = list(stretches(items, [draft.lines for draft in drafts]))
+    for start, end, spans in _joined(found, _ties(found, items, drafts[0])):
+        if is_clean(items[start:end]):
+            continue
+        offers: dict[bytes, Offer] = {}
+        for draft, span in zip(drafts, spans, strict=True):
+            doubts = [n.doubt for n in draft.notes if n.start <= span.stop and span.start <= n.end]
+            if UNSETTLED not in doubts:
+                text, doubt = b"".join(draft.lines[span]), next(iter(doubts), "")
+                offers.setdefault(text, Offer(text, draft.reason, doubt, draft.lossless))
+        yield Claim(start, end, list(offers.values()) or UNSETTLED)
+
+
+def _ties(found: list[Stretch], items: list[Item], draft: Draft) -> list[tuple[int, int]]:
+    """Runs of stretches that stand or fall together. The draft does not speak for the others."""
+    runs = [(number, number) for number in range(len(found))] if draft.units is None else []
+    starts, stops = ([getattr(s.spans[0], edge) for s in found] for edge in ("start", "stop"))
+    for start, end in draft.units or ():
+        runs.append((bisect_left(stops, start), bisect_right(starts, end) - 1))
+    # Where git paired unrelated code, the draft makes a hunk's edit in lines that git left alone.
+    origins: dict[bytes, int] = {}
+    for number, (start, end, _) in enumerate(found):
+        base, _, upstream = as_hunk(items[start:end]).map(split_lines)
+        origins |= dict.fromkeys(_difference(base, upstream), number)
+    for number, (start, end, spans) in enumerate(found):
+        if is_clean(items[start:end]):
+            old = split_lines(as_hunk(items[start:end]).base)
+            for line in _difference(old, draft.lines[spans[0]]) & origins.keys():
+                runs.append((min(number, origins[line]), max(number, origins[line])))
+    return sorted(run for run in runs if run[0] <= run[1])
+
+
+def _difference(old: list[bytes], new: list[bytes]) -> set[bytes]:
+    old, new = squeezed(old), squeezed(new)
+    changed = set(old) ^ set(new) if b"".join(old) != b"".join(new) else set()
+    return {line for line in changed if len(line) > 3}
+
+
+def _joined(found: list[Stretch], runs: list[tuple[int, int]]) -> Iterator[Stretch]:
+    merged: list[tuple[int, int]] = []
+    for first, last in runs:
+        if merged and first <= merged[-1][1]:
+            first, last = merged[-1][0], max(last, merged.pop()[1])
+        merged.append((first, last))
+    for first, last in merged:
+        pairs = zip(found[first].spans, found[last].spans, strict=True)
+        yield Stretch(
+            found[first].start, found[last].end, [slice(a.start, b.stop) for a, b in pairs]
+        )
+
+
+def recut(file: File, made: dict[str, list[Claim]]) -> tuple[File, list[dict[str, Answer]]]:
+    """The file with each claim as one hunk, and for each hunk the strategies' answers.
+
+    A claim that would swallow part of an earlier strategy's is dropped.
+    """
+    items = items_of(file.segments)
+    answers: dict[tuple[int, int], dict[str, Answer]] = {}
+    owner: dict[int, tuple[int, int]] = {}
+    for name, found in made.items():
+        for start, end, answer in found:
+            places = range(start, end)
+            if not isinstance(answer, str) and {owner.get(at) for at in places} <= {
+                None,
+                (start, end),
+            }:
+                owner |= dict.fromkeys(places, (start, end))
+                answers.setdefault((start, end), {})[name] = answer
+    parts: list[Item] = []
+    spans = []
+    for at, item in enumerate(items):
+        start, end = owner.get(at, (at, at + 1))
+        if isinstance(item, bytes) and at not in owner:
+            parts.append(item)
+        elif at == start:
+            parts.append(as_hunk(items[start:end]))
+            spans.append((start, end))
+    for name, found in made.items():
+        for start, end, answer in found:
+            for span in spans if isinstance(answer, str) else ():
+                if start < span[1] and span[0] < end:
+                    answers.setdefault(span, {}).setdefault(name, answer)
+    cut = File(file.path, file.sides, joined(parts), file.setting)
+    return cut, [answers.get(span, {}) for span in spans]

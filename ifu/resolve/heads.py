@@ -1,0 +1,92 @@
+"""An edit to the head of a function may belong elsewhere once the other side split or renamed it.
+
+A diff pairs the old head with whichever head now stands in its place, and that may be a helper's.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from ifu.model.sides import SideName
+from ifu.model.value import decode
+from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.syntax.definitions import Definition, definitions
+from ifu.text.diff import edits, place_in
+from ifu.text.words import names_in, squeeze
+
+
+def edits_reshaped_function(site: Site, text: bytes) -> str:
+    file = site.file
+    for editor, other in OTHER.items():
+        here = _near(site, other)
+        start, end = site.span(other)
+        if not any(each.start < end and start <= each.body for each in here):
+            continue
+        names, reshaping = {each.name for each in here}, _reshaping(file, other)
+        for edited in _edited(site, editor):
+            is_old = edited.full_name in reshaping.old
+            if is_old and (edited.name not in names or reshaping.divided(edited)):
+                name = decode(edited.name)
+                return f"{TITLE[other]} split or renamed `{name}`, which the other side edited."
+    return ""
+
+
+def _near(site: Site, side: SideName) -> list[Definition]:
+    """The definitions of that side's own file that reach the hunk."""
+    start, end = site.span(side)
+    own = definitions(getattr(site.file.sides, side), site.file.language)
+    return [each for each in own if each.start <= end and start <= each.end]
+
+
+def _edited(site: Site, side: SideName) -> Iterator[Definition]:
+    """Those that a side edited in the hunk. For the owner of others, only its head counts."""
+    first, near = getattr(site.line, side), _near(site, side)
+    placed = (
+        place_in(site.file.own_edits[side], first + edit.new_start, first + edit.new_end)
+        for edit in edits(site.lines.base, getattr(site.lines, side))
+    )
+    spans = [(start, max(end, start + 1)) for start, end in placed]
+    owners = {each.owner for each in near}
+    for each in near:
+        at = bisect_right(spans, each.start, key=lambda span: span[1])
+        if at < len(spans) and spans[at][0] < (each.body if each.name in owners else each.end):
+            yield each
+
+
+class _Reshaping:
+    """What one side did to the base's definitions."""
+
+    def __init__(self, file: File, side: SideName) -> None:
+        self.old = _bodies(file.sides.base, file.lines.base, file)
+        self.now = _bodies(getattr(file.sides, side), getattr(file.lines, side), file)
+        self.new_names = {name for _, name in self.now} - {name for _, name in self.old}
+
+    def divided(self, wanted: Definition) -> bool:
+        """It has a new overload, or lost lines that a new function holds or is called for."""
+        old, now = (each.get(wanted.full_name, []) for each in (self.old, self.now))
+        if len(now) > len(old):
+            return True
+        lost = _telling(old) - _telling(now)
+        calls_new = any(not names_in(b"".join(body)).isdisjoint(self.new_names) for body in now)
+        return bool(lost) and (calls_new or not lost.isdisjoint(self._new_lines))
+
+    @cached_property
+    def _new_lines(self) -> set[bytes]:
+        return _telling([body for name in self.now.keys() - self.old for body in self.now[name]])
+
+
+_reshaping = lru_cache(maxsize=4)(_Reshaping)
+
+
+def _bodies(
+    data: bytes, lines: list[bytes], file: File
+) -> dict[tuple[bytes, bytes], list[list[bytes]]]:
+    """For each full name, the body of each definition that has it."""
+    found: dict[tuple[bytes, bytes], list[list[bytes]]] = {}
+    for each in definitions(data, file.language):
+        found.setdefault(each.full_name, []).append(lines[each.body : each.end])
+    return found
+
+
+def _telling(bodies: list[list[bytes]]) -> set[bytes]:
+    return {squeeze(line) for body in bodies for line in body if names_in(line)}

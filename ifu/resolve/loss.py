@@ -1,0 +1,55 @@
+"""What an answer to a conflict leaves out of the two sides' work."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from ifu.model.conflicts import Dropped
+from ifu.model.objects import is_binary
+from ifu.model.sides import SIDE_NAMES, Sides
+from ifu.model.value import decode
+from ifu.resolve.context import TITLE, Offer
+from ifu.text.diff import added_lines, squeezed
+from ifu.text.lines import split_lines
+from ifu.text.words import word_list
+
+
+def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
+    """No strategy is taken at its word that it lost nothing. Every added word must be there."""
+    if not offer.lossless:
+        return offer
+    base, *others = (Counter(word_list(text)) for text in sides)
+    kept = Counter(word_list(b" ".join([offer.text, *(p.new for p in offer.patches)])))
+    for side, words in zip(SIDE_NAMES, others, strict=True):
+        for word in words - base - kept:
+            doubt = f"It lacks `{decode(word)}`, which {TITLE[side].lower()} added here."
+            return replace(offer, lossless=False, doubt=offer.doubt or doubt)
+    return offer
+
+
+def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
+    """The lines that a side added and the result lacks. A second copy of a line counts too."""
+    if any(map(is_binary, sides)):
+        return ()
+    found = []
+    for side in SIDE_NAMES:
+        spare = _counts(result)
+        lost = []
+        for line in added_lines(sides.base, getattr(sides, side)):
+            bare = line.strip()
+            spare[bare] -= 1
+            if bare and spare[bare] < 0:
+                lost.append(line)
+        if lost:
+            found.append(Dropped(side, tuple(lost)))
+    return tuple(found)
+
+
+def loses_edit_to_deletion(sides: Sides[bytes], dropped: tuple[Dropped, ...]) -> bool:
+    """Whether lines of the fork's go where upstream only deleted, so nothing takes their place."""
+    base, upstream = (Counter(squeezed(split_lines(text))) for text in (sides.base, sides.upstream))
+    return upstream < base and any(each.side == "fork" for each in dropped)
+
+
+def _counts(text: bytes) -> Counter[bytes]:
+    return Counter(line.strip() for line in split_lines(text))

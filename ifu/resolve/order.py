@@ -1,0 +1,145 @@
+"""Reasons to doubt where code ends up, when a side moved it or both added at one place.
+
+A diff shows a move as a deletion and an addition. The deletion then matches the other side's, and
+the addition brings the code back.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ifu.model.sides import SIDE_NAMES, SideName, Sides
+from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.text.diff import edits, similarity, squeezed
+from ifu.text.lines import split_lines
+from ifu.text.words import squeeze, squeezed_lines, word_list
+
+_TELLING = re.compile(rb"\w{3}")
+
+
+def moves_code(site: Site, text: bytes) -> str:
+    moved = {side: _moved_lines(site, side) for side in SIDE_NAMES}
+    for side, other in OTHER.items():
+        is_gone = _lacks_any(site.file, other, moved[side])
+        if is_gone or _permutes_line(site, side) or _reorders_names(site, side):
+            return f"{TITLE[side]} moved code that the other side changed or removed."
+    if moved["fork"] - moved["upstream"] and moved["upstream"] - moved["fork"]:
+        return "Both sides moved code here, in different ways."
+    return ""
+
+
+def _moved_lines(site: Site, side: SideName) -> set[bytes]:
+    """Those that its edit removes or adds, and that stand once in the file before and after."""
+    old, new = squeezed_lines(site.hunk.base), squeezed_lines(getattr(site.hunk, side))
+    counts = _counts(site.file)
+    return {
+        line
+        for start, end, new_start, new_end in edits(old, new)
+        for line in (*old[start:end], *new[new_start:new_end])
+        if counts.base[line] == getattr(counts, side)[line] == 1 and _TELLING.search(line)
+    }
+
+
+def moves_in_removed_line(site: Site, text: bytes) -> str:
+    """The part of `moves_code` that merging entry by entry cannot see: the move began elsewhere."""
+    arrived = set(squeezed_lines(text)).difference(squeezed_lines(site.hunk.base))
+    for side, other in OTHER.items():
+        if _lacks_any(site.file, other, arrived & _moved_lines(site, side)):
+            return f"{TITLE[side]} moved a line here that the other side changed or removed."
+    return ""
+
+
+def _lacks_any(file: File, side: SideName, lines: set[bytes]) -> bool:
+    return not all(getattr(_counts(file), side)[line] for line in lines)
+
+
+def _permutes_line(site: Site, side: SideName) -> bool:
+    """It reordered the words of a line that the other side has in neither order."""
+    own, other = getattr(site.worded, side), getattr(site.worded, OTHER[side])
+    gone = {tuple(sorted(words)) for words in site.worded.base - own - other}
+    return any(tuple(sorted(words)) in gone for words in own - site.worded.base - other)
+
+
+def _reorders_names(site: Site, side: SideName) -> bool:
+    """Within the hunk, and the other side has them in neither order."""
+    names = site.keys.map(_single_names)
+    known = set(names.base)
+    kept = known.intersection(getattr(names, side))
+    # Unlike a deletion, a rename matches no move.
+    kept -= {old for old, new in _replaced(site, OTHER[side]) if new not in known}
+    order = names.map(lambda each: [name for name in each if name in kept])
+    own, other = getattr(order, side), getattr(order, OTHER[side])
+    return order.base != own and other not in (order.base, own)
+
+
+def swaps_names(site: Site, text: bytes) -> str:
+    """Two alike statements that change places look like two edits of their names."""
+    for side in SIDE_NAMES:
+        pairs = set(_replaced(site, side))
+        if any((new, old) in pairs for old, new in pairs):
+            return f"{TITLE[side]} swapped two names, and the other edit may have to follow."
+    return ""
+
+
+def _replaced(site: Site, side: SideName) -> Iterator[tuple[bytes, bytes]]:
+    base, own = site.keys.base, getattr(site.keys, side)
+    for start, end, new_start, new_end in edits(base, own):
+        if end - start == new_end - new_start == 1:
+            yield base[start], own[new_start]
+
+
+def _single_names(keys: list[bytes]) -> list[bytes]:
+    return [key for key, times in Counter(keys).items() if times == 1 and _TELLING.match(key)]
+
+
+def doubles_line(site: Site, text: bytes) -> str:
+    counts, own, arms = _counts(site.file), Counter(squeezed_lines(text)), _in_either_arm(site)
+    for line in map(squeeze, filter(_starts_statement, [*split_lines(text), *site.lines.base])):
+        is_single = counts.fork[line] == counts.upstream[line] == 1 and _TELLING.search(line)
+        if is_single and _at_most(site.file)[line] - arms[line] + own[line] > 1:
+            return "The two sides put one line in different places, so it would stand twice."
+    return ""
+
+
+def _starts_statement(line: bytes) -> bool:
+    """Unlike an argument on its own line, which may turn up in two calls by chance."""
+    depth = line.count(b"(") - line.count(b")")
+    return depth > 0 or (depth == 0 and not line.rstrip().endswith(b","))
+
+
+@lru_cache(maxsize=4)
+def _counts(file: File) -> Sides[Counter[bytes]]:
+    return file.sides.map(lambda text: Counter(squeezed_lines(text)))
+
+
+def _in_either_arm(site: Site) -> Counter[bytes]:
+    return Counter(squeezed_lines(site.hunk.fork)) | Counter(squeezed_lines(site.hunk.upstream))
+
+
+@lru_cache(maxsize=4)
+def _at_most(file: File) -> Counter[bytes]:
+    """How often each line can stand in the merged file."""
+    counts = Counter(squeezed_lines(file.clean))
+    for site in file.sites:
+        counts.update(_in_either_arm(site))
+    return counts
+
+
+def adds_at_one_place(site: Site, text: bytes) -> str:
+    """One side inserted lines, and the other added its own at the near edge of its edit."""
+    base, fork, upstream = site.lines
+    for one, other in ((fork, upstream), (upstream, fork)):
+        places = {
+            edit.start
+            for edit in edits(base, one)
+            if edit.start == edit.end and squeezed(one[edit.new_start : edit.new_end])
+        }
+        for start, end, new_start, new_end in edits(base, other):
+            new = [word_list(line) for line in other[new_start:new_end] if line.strip()]
+            for place, line, edge in ((start, start, 0), (end, end - 1, -1)):
+                if place in places and 0 < end - start < len(new):
+                    likeness = [similarity(word_list(base[line]), each) for each in new]
+                    if likeness[edge] < max(likeness):
+                        return "Both sides added lines at one place, and their order may matter."
+    return ""

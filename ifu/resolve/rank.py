@@ -1,0 +1,89 @@
+"""Put a hunk's offers in order, by points for the strategy and for the evidence."""
+
+import re
+from typing import NamedTuple
+
+from ifu.model.sides import side_of
+from ifu.model.value import decode
+from ifu.resolve.context import Offer, Site
+from ifu.resolve.evidence import SIGNS, Facts, Shape
+from ifu.resolve.gates import uses_removed_name
+from ifu.resolve.options import SIDE_TAKERS, Option, strategies_of
+from ifu.syntax.source import code_only
+from ifu.text.words import names_in
+
+_SHAPE_POINTS: dict[Shape, int] = {"fork": -5, "upstream": 0, "merged": -1, "both": -10}
+# An answer that several strategies reach gets the points of each.
+_STRATEGY_POINTS = {
+    "adjacent": 5,
+    "union": 4,
+    "keep-guards": 4,
+    "follow-move": 3,
+    "already-upstream": 3,
+    "same-change": 2,
+    "adopt-upstream": 2,
+}
+_LEANS_ON_A_REMOVED_NAME = -4
+_DROPS_THE_FORKS_DEFINITION = -4
+_DROPS_WHAT_IS_USED = -50
+# The fork's own rule is better evidence than any of ifu's.
+_ASKED_FOR = 100
+
+
+_DEFINITION = re.compile(
+    rb"(?m)^(?:[ \t]*(?:async def|def|class|struct|#[ \t]*define)[ \t]+"
+    rb"|\w[\w:<>*& ]*[ *&](?=\w+\())(\w+)"
+)
+
+
+class Ranked(NamedTuple):
+    option: Option
+    evidence: str
+    is_backed: bool  # it is more than a guess
+
+
+def rank(site: Site, options: list[Option]) -> list[Ranked]:
+    """Best first, each answer once. Ties keep the rule's order."""
+    groups: dict[object, list[Option]] = {}
+    for option in options:
+        groups.setdefault((option.offer.text, option.offer.patches), []).append(option)
+    facts = Facts(site)
+    holding = [sign for sign in SIGNS if sign.holds(facts)]
+    named = strategies_of(site.file.setting.rule)
+    # A rule that lists both sides leaves the choice between them to the evidence.
+    is_selective = not set(SIDE_TAKERS) <= set(named)
+    scored = []
+    for group in groups.values():
+        first, shape = group[0], shape_of(site, group[0])
+        signs = [sign for sign in holding if sign.shape == shape]
+        points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
+        points += sum(_STRATEGY_POINTS.get(name, 0) for name in {o.strategy for o in group})
+        points += max(option.offer.points for option in group)
+        if shape == "merged" and uses_removed_name(site, first.offer.text):
+            points += _LEANS_ON_A_REMOVED_NAME
+        points += _ASKED_FOR * (first.strategy in named and is_selective)
+        evidence = next((sign.says for sign in signs if sign.says), "")
+        if lost := _lost_definitions(site, first.offer):
+            used = sorted(lost & site.file.clean_names)
+            points += _DROPS_WHAT_IS_USED if used else _DROPS_THE_FORKS_DEFINITION
+            evidence = (
+                f"It drops `{decode(min(used or lost))}`{', which is still used' * bool(used)}."
+            )
+        is_blunt = first.strategy in (*SIDE_TAKERS, "keep-both")
+        is_backed = is_selective or not is_blunt or any(sign.suffices for sign in signs)
+        scored.append((points, Ranked(first, evidence, is_backed)))
+    return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _lost_definitions(site: Site, offer: Offer) -> set[bytes]:
+    """What the fork defines here, upstream's file knows nothing of, and the offer leaves out."""
+    if site.file.language not in ("c", "python"):
+        return set()
+    defined = set(_DEFINITION.findall(code_only(site.hunk.fork, site.file.language)))
+    kept = names_in(b" ".join([offer.text, *(patch.new for patch in offer.patches)]))
+    return defined - kept - site.file.names.base - site.file.names.upstream
+
+
+def shape_of(site: Site, option: Option) -> Shape:
+    side = side_of(site.hunk, option.offer.text)
+    return side or ("both" if option.strategy == "keep-both" else "merged")

@@ -1,0 +1,161 @@
+"""Merge upstream into the fork's CUDA view, then put the guards and HIP arms back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ifu.model.sides import Sides
+from ifu.model.value import decode
+from ifu.resolve import gates
+from ifu.resolve.context import File, Site
+from ifu.resolve.drafts import UNSETTLED, Draft, Note, draft_of
+from ifu.resolve.heads import edits_reshaped_function
+from ifu.resolve.meaning import follows_jump
+from ifu.resolve.order import moves_in_removed_line
+from ifu.resolve.reguard import Reguarding
+from ifu.resolve.revival import revives_moved_line
+from ifu.resolve.strategies.leftovers import settle_leftover
+from ifu.resolve.unguard import own_guards, unguard, with_cuda_arm
+from ifu.syntax.guards import Arm, Guard, find_guards
+from ifu.syntax.tokens import keys, tokenize
+from ifu.text.diff import similarity, squeezed
+from ifu.text.words import names_in
+
+_REASON = "Upstream's edit is merged into the CUDA view. The fork's guard and HIP side are kept."
+_MIRRORED = "Upstream's edit went into the CUDA side, and was repeated in its HIP copy."
+_HAS_A_COPY = "The HIP side is a copy of the CUDA side, so it may need the same edit."
+
+
+def on_file(file: File) -> Sequence[Draft] | str:
+    base, fork, upstream = file.sides
+    guards = file.setting.config.guards
+    own = own_guards(base, fork, file.language, guards)
+    if not own:
+        return ()
+    source = unguard(base, fork, file.language, own)
+    view = file.remerged(Sides(base, b"".join(source.view), upstream))
+    merged = draft_of(view, settle_leftover, _REASON)
+    reguarding = Reguarding(source, merged, file.language)
+    first, put_back = reguarding.draft(likelier=True)
+    drafts = [first]
+    if any(room.low < room.high for room in reguarding.rooms):
+        drafts.append(reguarding.draft(likelier=False)[0])
+    restored = _restored(file, first, put_back, own)
+    if _view_of(file, first, restored) != squeezed(merged.lines):
+        return "With the guards back in place, the CUDA view is not what upstream wrote."
+    doubts = []
+    clashes = [note.end - note.start for note in first.notes if note.doubt == UNSETTLED]
+    if gates.is_reworked(clashes, len(file.sites)):
+        doubts.append(Note(0, len(first.lines), gates.OTHERS_COLLIDE))
+    if len(restored) == len(own):
+        twins = list(_edited_twins(file, first, zip(own, restored, strict=True)))
+        doubts += [Note(t.guard.start, t.guard.end, d) for t in twins if (d := _twin_doubt(t))]
+        if any(twin.mirrored for twin in twins):
+            drafts.append(_mirrored(first, twins))
+    return [replace(first, notes=[*first.notes, *doubts]), *drafts[1:]]
+
+
+def doubt_about(site: Site, text: bytes) -> str:
+    """The gates that also hold for a hunk of the whole file's result."""
+    return gates.first_doubt(
+        site,
+        text,
+        gates.uses_removed_name,
+        gates.uses_removed_local,
+        gates.upstream_moved,
+        moves_in_removed_line,
+        gates.upstream_rewrote,
+        revives_moved_line,
+        follows_jump,
+        edits_reshaped_function,
+        gates.fork_keeps_its_own,
+    )
+
+
+def _restored(file: File, draft: Draft, put_back: set[int], own: list[Guard]) -> list[Guard]:
+    """The fork's guards, as the parser finds them in the result."""
+    chosen = {g.condition: [arm.on_cuda for arm in g.arms].index(True) for g in own if _taken(g)}
+    found = find_guards(b"".join(draft.lines), file.language, file.setting.config.guards)
+    return [
+        guard if guard.is_decided_on("cuda") else with_cuda_arm(guard, chosen[guard.condition])
+        for guard in found
+        if guard.start in put_back and (guard.is_decided_on("cuda") or guard.condition in chosen)
+    ]
+
+
+def _taken(guard: Guard) -> bool:
+    return any(arm.on_cuda for arm in guard.arms)
+
+
+def _view_of(file: File, draft: Draft, restored: list[Guard]) -> list[bytes]:
+    return squeezed(unguard(b"", b"".join(draft.lines), file.language, restored).view)
+
+
+class _Twin(NamedTuple):
+    """A guard with one arm for each platform, of which upstream edited the CUDA one."""
+
+    guard: Guard  # in the draft
+    keys: Sides[list[bytes]]  # the CUDA arm as the base, the HIP arm as the fork, the edited arm
+    mirrored: Draft | None  # the HIP arm with the same edit, if it is a copy that the edit changes
+
+
+def _edited_twins(
+    file: File, draft: Draft, pairs: Iterable[tuple[Guard, Guard]]
+) -> Iterator[_Twin]:
+    for old, new in pairs:
+        if not (old_arms := _twins(old)) or not (new_arms := _twins(new)):
+            continue
+        cuda, hip = (b"".join(file.lines.fork[arm.start : arm.end]) for arm in old_arms)
+        arms = Sides(cuda, hip, b"".join(draft.lines[new_arms[0].start : new_arms[0].end]))
+        if arms.upstream == cuda:
+            continue
+        found = arms.map(lambda text: keys(tokenize(text, file.language)))
+        if found.upstream == found.base:
+            continue
+        copy = None
+        if _likeness(found.base, found.fork) >= 0.5:
+            copy = draft_of(file.remerged(arms), settle_leftover, "")
+        changes_it = copy and squeezed(copy.lines) != squeezed(hip.splitlines())
+        yield _Twin(new, found, copy if changes_it else None)
+
+
+def _likeness(cuda: list[bytes], hip: list[bytes]) -> float:
+    """By words: any two calls share their punctuation, and any two assignments their target."""
+    one, other = ([key for key in arm if key[:1].isalnum() or b"_" in key] for arm in (cuda, hip))
+    return similarity(one, other) if len(set(one) & set(other)) > 1 else 0
+
+
+def _twin_doubt(twin: _Twin) -> str:
+    cuda, hip, edited = twin.keys
+    if twin.mirrored or _likeness(cuda, hip) >= 0.6:
+        return _HAS_A_COPY
+    for name in sorted(names_in(b" ".join(set(cuda) - set(edited))) & set(hip)):
+        return f"The CUDA side no longer uses `{decode(name)}`, but the HIP side does."
+    if similarity(cuda, edited) < 0.6:
+        return "Upstream rewrote the CUDA side, so the HIP side may be out of date."
+    return ""
+
+
+def _mirrored(draft: Draft, twins: list[_Twin]) -> Draft:
+    lines, notes = list(draft.lines), list(draft.notes)
+    done = len(lines)
+    for guard, _, copy in reversed(twins):
+        if copy and guard.end <= done:
+            arm = next(a for a in guard.arms if a.side == "hip" and a.on_hip is not False)
+            lines[arm.start : arm.end] = copy.lines
+            growth, done = len(copy.lines) - (arm.end - arm.start), guard.start
+            notes = [_shifted(note, arm.end, growth) for note in notes]
+            notes.append(Note(guard.start, guard.end + growth, "It may belong to CUDA alone."))
+    return replace(draft, lines=lines, reason=_MIRRORED, notes=notes)
+
+
+def _shifted(note: Note, after: int, growth: int) -> Note:
+    start, end = (at + growth * (at >= after) for at in note[:2])
+    return Note(start, end, note.doubt)
+
+
+def _twins(guard: Guard) -> tuple[Arm, Arm] | None:
+    cuda = [arm for arm in guard.arms if arm.on_cuda]
+    hip = [arm for arm in guard.arms if arm.side == "hip" and arm.on_hip is not False]
+    return (cuda[0], hip[0]) if len(cuda) == len(hip) == 1 else None

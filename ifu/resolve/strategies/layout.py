@@ -1,0 +1,40 @@
+"""One side changed only spacing, line breaks, quotes or trailing commas."""
+
+from ifu.model.sides import SideName
+from ifu.resolve import gates
+from ifu.resolve.context import Answer, Offer, Site
+from ifu.resolve.spacing import keeps_meaning, spacing_doubt
+from ifu.text.diff import distance, similarity
+
+
+def on_hunk(site: Site) -> Answer:
+    if site.keys.fork == site.keys.base:
+        offer = Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)
+        return spacing_doubt(site, "fork") or [offer]
+    if site.keys.upstream == site.keys.base:
+        if declined := spacing_doubt(site, "upstream"):
+            return declined
+        fits = keeps_meaning(site, "fork", _respaced)
+        text = _respaced(site, "fork") if fits else site.hunk.fork
+        doubt = gates.first_doubt(
+            site,
+            text,
+            gates.holds_guard,
+            gates.parallel_work,
+            _fork_rewrote,
+        )
+        return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]
+    return "Both sides changed more than the layout."
+
+
+def _fork_rewrote(site: Site, text: bytes) -> str:
+    base, fork, _ = site.keys
+    if distance(base, fork) > 20 and similarity(base, fork) < 0.5:
+        return "The fork rewrote or moved these lines, so git may have paired unrelated code."
+    return ""
+
+
+def _respaced(site: Site, side: SideName) -> bytes:
+    """The fork's text in upstream's layout, where upstream changed nothing else."""
+    merged = site.by_tokens if site.keys.upstream == site.keys.base else None
+    return merged.text if merged else site.hunk.fork

@@ -1,0 +1,96 @@
+"""The checks that every result must pass, whoever made it."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import get_args
+
+from ifu.config.guards import GuardSettings
+from ifu.model.conflicts import Hunk
+from ifu.model.sides import Sides
+from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
+from ifu.syntax.check import syntax_error
+from ifu.syntax.duplicates import find_duplicates, new_duplicates
+from ifu.syntax.guards import Platform, unbalanced_on
+from ifu.syntax.languages import language_of
+from ifu.syntax.parsers import ParseError
+from ifu.text.align import as_hunk
+from ifu.text.diff3 import merge3
+from ifu.text.lines import split_lines
+from ifu.text.markers import find_blocks, marker_size
+
+_MOST_FAULTS = 20
+_STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
+    lambda hunk: hunk.upstream,
+    lambda hunk: hunk.fork,
+    lambda hunk: hunk.fork + hunk.upstream,
+    lambda hunk: b"",
+)
+
+
+def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
+    """Why `result` cannot be the merge of `sides`, or None if it passes.
+
+    If it still has markers, it fails only for a fault that no answer to those hunks mends.
+    """
+    blocks = find_blocks(result, marker_size([sides.fork, sides.upstream]))
+    if broken := next((block for block in blocks if block.hunk is None), None):
+        return f"Line {broken.line} is a stray conflict marker."
+    if not blocks:
+        return fault(path, sides, result, guards)
+    always: list[str] | None = None
+    for stand_in in _STAND_INS:
+        pieces, at = [], 0
+        for block in blocks:
+            assert block.hunk is not None
+            pieces += [result[at : block.start], stand_in(block.hunk)]
+            at = block.end
+        found = _faults(path, sides, b"".join([*pieces, result[at:]]), guards)
+        always = [each for each in islice(found, _MOST_FAULTS) if always is None or each in always]
+        if not always:
+            break
+    return always[0] if always else None
+
+
+def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
+    """Like `verify`, for a result that has no markers."""
+    return next(_faults(path, sides, result, guards), None)
+
+
+def _faults(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> Iterator[str]:
+    parents = (sides.fork, sides.upstream)
+    if result in parents:
+        return
+    for error in new_certain_errors(path, result, parents):
+        yield f"It does not parse: {_described(error, result)}."
+    language = language_of(path, result)
+    if language == "c" and (unbalanced := unbalanced_on(result, parents, guards)):
+        yield f"Its braces or parentheses do not balance on {unbalanced}."
+    duplicates = new_duplicates(path, result, parents)
+    unavoidable = _repeated_anyway(path, sides) if duplicates else set()
+    for duplicate in duplicates:
+        if duplicate[:2] not in unavoidable:
+            yield f"It repeats the {duplicate.kind} `{duplicate.name}`."
+    for platform in get_args(Platform):
+        where = f" on {platform.upper()}" if language == "c" else ""
+        for error in new_grammar_errors(path, result, parents, guards, platform):
+            yield f"It does not parse{where}: {_described(error, result)}."
+
+
+@lru_cache(maxsize=4)
+def _repeated_anyway(path: str, sides: Sides[bytes]) -> set[tuple[str, ...]]:
+    """What both sides added in places that merge cleanly. No answer to a hunk is to blame."""
+    _, *completions = as_hunk(merge3(sides))
+    sound = [text for text in completions if not syntax_error(path, text)]
+    found: list[set[tuple[str, ...]]] = [
+        {each[:2] for each in find_duplicates(path, text)} for text in sound
+    ]
+    return set.intersection(*found) if found else set()
+
+
+def _described(error: ParseError, result: bytes) -> str:
+    """By the line's text, since its number depends on the answers to other hunks."""
+    line = b"".join(split_lines(result)[error.line - 1 : error.line]).strip()[:80]
+    message = re.sub(r" (on|\(detected at) line \d+\)?", "", error.message)
+    return f"{message}, at `{line.decode(errors='replace')}`" if line else message

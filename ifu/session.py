@@ -1,0 +1,96 @@
+"""What every stage works with: a repository, its config, and a way to show progress."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from ifu.config.settings import Config
+from ifu.git.repo import Repo
+from ifu.model.errors import UsageError
+from ifu.model.value import Value
+
+if TYPE_CHECKING:
+    from ifu.git.remote import Remote
+    from ifu.git.store import Store
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Session(Value, frozen=True):
+    repo: Repo
+    config: Config
+    progress: Callable[[str], None] = lambda message: None
+    # Refs that tell the two sides apart in a merge that has no record.
+    fork_hint: str | None = None
+    upstream_hint: str | None = None
+    # Branches that the user named without `refs/heads/`, so that a tag could be meant.
+    short_names: frozenset[str] = frozenset()
+    # Off where nobody will see a conflict's candidates after the best. No decision depends on it.
+    runners_up: bool = True
+    # Off where nobody will see which upstream commit is behind a finding.
+    blames: bool = True
+    # IFU branches from which `remembered` takes nothing.
+    unheeded: frozenset[str] = frozenset()
+
+    @property
+    def store(self) -> "Store":
+        return self.repo.store
+
+    def spread(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        shared: Callable[[], object] = lambda: None,
+        fewest: int = 2,
+    ) -> list[Result]:
+        """Pure work, on several cores. Not in a partial clone, where a read may start a fetch.
+
+        `shared` fills the caches that each worker would otherwise fill for itself. Fewer items
+        than `fewest` would not repay a worker's start.
+        """
+        from ifu.system import background
+        from ifu.system.parallel import in_parallel
+
+        if len(items) < fewest or self.repo.promisor:
+            background.wait()
+            return list(map(work, items))
+        shared()
+        return in_parallel(work, items)
+
+    def configured(self, section: str, **changes: object) -> "Session":
+        """With other values in one section of the config."""
+        changed = replace(getattr(self.config, section), **changes)
+        return replace(self, config=replace(self.config, **{section: changed}))
+
+    def without_headers(self) -> "Session":
+        return self.configured("headers", enabled=False)
+
+    def unseen(self) -> "Session":
+        """For a trial merge, of which nobody sees the progress or the candidates."""
+        return replace(self, progress=lambda message: None, runners_up=False)
+
+    def brief(self) -> "Session":
+        """For output that gives each conflict and finding one line."""
+        return replace(self, runners_up=False, blames=False)
+
+    @property
+    def fork_remote(self) -> "Remote | None":
+        from ifu.git.remote import Remote
+
+        name = self.config.fork.remote
+        return Remote(self.repo, name) if name in self.repo.remotes else None
+
+    @property
+    def today(self) -> date:
+        """In UTC. SOURCE_DATE_EPOCH overrides it, as in reproducible builds."""
+        epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+        if not epoch:
+            return datetime.now(UTC).date()
+        if not re.fullmatch(r"[0-9]{1,10}", epoch):
+            raise UsageError(f"SOURCE_DATE_EPOCH is `{epoch}`.", "Give it in seconds, or unset it.")
+        return datetime.fromtimestamp(int(epoch), UTC).date()

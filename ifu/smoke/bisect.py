@@ -1,0 +1,106 @@
+"""Find the first upstream commit whose merge into the fork fails a step."""
+
+from ifu.config.smoke import Step
+from ifu.git.log import walk
+from ifu.history.attribution import UpstreamHistory
+from ifu.model.objects import Commit
+from ifu.model.value import Value
+from ifu.smoke.bisection import Answer, narrow
+from ifu.smoke.merges import Merges
+from ifu.smoke.outcome import Outcome
+from ifu.smoke.trial import Trial
+from ifu.text.phrases import count
+
+_MOST_NAMED = 3
+
+
+class Culprit(Value, frozen=True):
+    evidence: str
+    commit: str = ""
+    suspects: tuple[str, ...] = ()
+
+
+class _RunnerFailed(Exception):
+    pass
+
+
+class Bisection:
+    def __init__(self, trial: Trial, step: Step, arch: str, tip: Outcome, base: Outcome) -> None:
+        self._trial, self._step, self._arch, self._tip = trial, step, arch, tip
+        self._session, self._plan = trial.session, trial.report.plan
+        self._old = set(base.signatures())
+        self._merges = Merges(trial)
+        self._tested: dict[str, Outcome] = {}
+
+    def run(self) -> Culprit:
+        plan = self._plan
+        span = ("--first-parent", "--reverse", plan.upstream, "--not", plan.base, plan.fork)
+        commits = walk(self._session.store, *span)
+        try:
+            found = narrow(len(commits), lambda at: self._test(commits[at].sha))
+        except _RunnerFailed as fault:
+            return Culprit(f"Bisection stopped: {fault}")
+        if found is None:
+            return Culprit(f"Bisection is under way, after {count(len(self._tested), 'run')}.")
+        good, bad = found
+        return self._culprit(commits[good + 1 : bad + 1], confirmed=bad < len(commits))
+
+    def _culprit(self, suspects: list[Commit], confirmed: bool) -> Culprit:
+        runs = f"Bisection took {count(len(self._tested), 'run')}"
+        if not suspects:
+            return Culprit(
+                f"{runs}: ifu's own merge of upstream passes, so a later commit on the branch "
+                "broke it."
+            )
+        first, last = suspects[0], suspects[-1]
+        if len(suspects) > 1 or not confirmed:
+            span = f"{first.sha[:10]} to {last.sha[:10]}" if first != last else first.sha[:10]
+            also = "" if confirmed else ", or the way that their conflicts were settled"
+            return Culprit(
+                f"{runs}, and skipped merges that need a person or cannot be tested. That leaves "
+                f"{count(len(suspects), 'upstream commit')} ({span}){also}.{self._hint(suspects)}",
+                suspects=tuple(commit.sha for commit in suspects),
+            )
+        text = f"{runs}: the first merge to fail is that of {first.sha[:10]}, {first.subject}."
+        there = self._tested[first.sha]
+        if not self._is_tips_error(there):
+            text += f" The error there is another: {there.problems[0].headline[:300]}"
+        if borrowed := self._merges.of(first.sha).borrowed:
+            text += f" That merge took {count(len(borrowed), 'conflicted file')} from the branch."
+        return Culprit(text, first.sha)
+
+    def _hint(self, suspects: list[Commit]) -> str:
+        """History can still say which of them touched the line of the error."""
+        signed = zip(self._tip.problems, self._tip.signatures(), strict=True)
+        place = next(problem.place for problem, sign in signed if sign not in self._old)
+        store, plan = self._session.store, self._plan
+        if place is None or not place.line or not store.file(plan.upstream, place.path):
+            return ""
+        history = UpstreamHistory(store, plan.base, plan.upstream, [place.path])
+        text = store.file(self._trial.report.commit, place.path)
+        (behind,) = history.behind(place.path, [range(place.line - 1, place.line)], text)
+        suspected = {commit.sha for commit in suspects}
+        named = [f"{c.sha[:10]} ({c.subject})" for c in behind if c.sha in suspected]
+        return f" The failing line comes from {', '.join(named[:_MOST_NAMED])}." if named else ""
+
+    def _test(self, upstream: str) -> Answer:
+        merge = self._merges.of(upstream)
+        if not merge.commit:
+            return "skip"
+        outcome = self._trial.probe(merge.commit, self._arch, self._step)
+        if outcome.pending:
+            return "pending"
+        if outcome.fault:
+            raise _RunnerFailed(outcome.fault)
+        self._tested[upstream] = outcome
+        if outcome.status == "passed" or outcome.flaky:
+            return "good"
+        if outcome.infrastructure or outcome.failed_in != self._tip.failed_in:
+            return "skip"
+        if not set(outcome.signatures()) - self._old:
+            return "good"
+        # A person's version of a file may rely on upstream's later commits.
+        return "skip" if merge.borrowed and not self._is_tips_error(outcome) else "bad"
+
+    def _is_tips_error(self, outcome: Outcome) -> bool:
+        return bool((set(outcome.signatures()) & set(self._tip.signatures())) - self._old)

@@ -1,0 +1,80 @@
+"""Decide whether a hipify step that exited with 0 has passed."""
+
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from ifu.config.paths import matcher
+from ifu.config.smoke import HipifySettings, Step
+from ifu.model.value import encode
+from ifu.session import Session
+from ifu.smoke.outcome import Outcome
+from ifu.smoke.triage.leftovers import cuda_names, left_in, own_names
+from ifu.smoke.triage.problem import Frame, Problem
+from ifu.smoke.triage.sources import Sources
+from ifu.text.phrases import count
+from ifu.worker.spec import C_SUFFIXES
+
+
+def scan(session: Session, step: Step, base: str, sources: Sources) -> Outcome:
+    """`base` is the fork's commit before the merge."""
+    assert step.hipify is not None
+    if not sources.written:
+        nothing = Problem("hipify", "hipify wrote no C, C++ or HIP file")
+        return Outcome("failed", "It exited with 0, but did nothing.", (nothing,), step.name)
+    problems, accepted = [], 0
+    for source, path, left in _leftovers(session, step.hipify, sources):
+        before = session.store.file(base, source) if step.hipify.only_new else None
+        old = cuda_names(before or b"", session.config.guards)
+        for name, line in left.items():
+            if name in old:
+                accepted += 1
+            else:
+                place = Frame(source, sources.line_in(source, path, line))
+                message = f"hipify left the CUDA name {name}"
+                problems.append(Problem("hipify", message, (place,), place=place))
+    if problems:
+        reason = f"It left {count(len(problems), 'CUDA name')} in code that HIP compiles."
+        return Outcome("failed", reason, tuple(problems), step.name)
+    note = f" It left {count(accepted, 'CUDA name')} that the fork already had." * bool(accepted)
+    return Outcome("passed", f"It wrote {count(len(sources.written), 'file')}.{note}")
+
+
+def _leftovers(
+    session: Session, settings: HipifySettings, sources: Sources
+) -> Iterator[tuple[str, str, dict[str, int]]]:
+    """Each source, its output, and the CUDA names there with their lines."""
+    guards = session.config.guards
+    files = _output(sources, settings.folders or (() if settings.tool == "command" else (".",)))
+    names = {
+        path: left_in(data, sources.read(source), guards) for path, (source, data) in files.items()
+    }
+    own = own_names((files[path][1] for path in files if names[path]), guards)
+    unbuilt = matcher(session.config.audit.cuda_only_paths), matcher(settings.skip)
+    for path, (source, _) in sorted(files.items()):
+        left = {
+            name: line
+            for name, line in names[path].items()
+            if name not in own
+            and not ("." in name and sources.holds(name))
+            and not any(fnmatchcase(name, pattern) for pattern in settings.allow)
+        }
+        if left and not any(matches(source) for matches in unbuilt):
+            yield source, path, left
+
+
+def _output(sources: Sources, folders: tuple[str, ...]) -> dict[str, tuple[str, bytes]]:
+    """Each file that a HIP build would compile, with its source and its content.
+
+    Hipify writes no copy of a file in which it knows no name, so such sources count too.
+    """
+    files = {
+        path: (sources.source_of(path) or path, encode(text))
+        for path, text in sources.written.items()
+    }
+    converted = {source for source, _ in files.values()}
+    prefixes = tuple(f"{posixpath.normpath(folder)}/".removeprefix("./") for folder in folders)
+    for path in sources.paths - converted:
+        if path.startswith(prefixes) and path.endswith(C_SUFFIXES):
+            files[path] = (path, sources.read(path))
+    return files

@@ -1,0 +1,60 @@
+"""The fork merged with earlier commits of upstream's, for a bisection to test."""
+
+from ifu.history.planning.plan import up_to
+from ifu.merge.combine import combine
+from ifu.model.conflicts import Conflict
+from ifu.model.value import Value
+from ifu.smoke import cache
+from ifu.smoke.trial import Trial
+
+_MERGES = "merges.json"
+_ONE_PATH = ("text", "add/add", "modify/delete", "binary", "submodule")
+
+
+class Merge(Value, frozen=True):
+    commit: str = ""  # empty if it needs a person
+    borrowed: tuple[str, ...] = ()  # conflicted files that were taken from the branch's tip
+    blockers: tuple[tuple[str, str], ...] = ()  # each path that needs a person, and upstream's blob
+
+
+class Merges:
+    def __init__(self, trial: Trial) -> None:
+        self._trial, self._session, self._plan = trial, trial.session, trial.report.plan
+        self._merges = cache.load(trial.folder / _MERGES, dict[str, Merge]) or {}
+
+    def of(self, upstream: str) -> Merge:
+        """It is remembered, because the same merge made later would be another commit."""
+        known = self._merges.get(upstream)
+        if known is None or (known.commit and not self._session.store.has(known.commit)):
+            known = self._merges[upstream] = self._write_merge(upstream)
+            cache.save(self._trial.folder / _MERGES, self._merges)
+            if not known.commit:
+                self._session.progress(f"Skipping {upstream[:10]}: its merge needs a person")
+        return known
+
+    def _write_merge(self, upstream: str) -> Merge:
+        """No ref holds it."""
+        session, plan, store = self._session, self._plan, self._session.store
+        blockers = {blocker for merge in self._merges.values() for blocker in merge.blockers}
+        # The same versions of a file conflict again, which saves merging most of a long run.
+        if any(self._version(upstream, path) == blob for path, blob in blockers):
+            return Merge()
+        merged = combine(session.unseen(), up_to(session, plan, upstream))
+        if left := {c.path for c in merged.open_conflicts if not self._is_settled(c, upstream)}:
+            versions = ((path, self._version(upstream, path)) for path in sorted(left))
+            return Merge(blockers=tuple(version for version in versions if version[1]))
+        paths = tuple(sorted({conflict.path for conflict in merged.open_conflicts}))
+        tip = self._trial.report.commit
+        tree = store.edit_tree(merged.tree, {path: store.entry(tip, path) for path in paths})
+        message = f"Merge {upstream} for bisection\n"
+        return Merge(session.repo.write_commit(tree, (plan.fork, upstream), message, False), paths)
+
+    def _is_settled(self, conflict: Conflict, upstream: str) -> bool:
+        """Whether the branch has the answer, because upstream never changed the file again."""
+        path = conflict.path
+        same = self._version(upstream, path) == self._version(self._plan.upstream, path)
+        return same and path not in self._trial.marked and conflict.kind in _ONE_PATH
+
+    def _version(self, commit: str, path: str) -> str:
+        entry = self._session.store.entry(commit, path)
+        return entry.oid if entry else ""

@@ -1,1 +1,0 @@
-"""Give the audit a merge to read."""

@@ -1,1 +1,0 @@
-"""What reports show beyond the result: history, context and links."""

@@ -1,1 +1,0 @@
-"""What is open on an IFU branch, and how people settle it."""

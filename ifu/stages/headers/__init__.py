@@ -1,1 +1,0 @@
-"""Stamp headers in a merge, or on request."""

@@ -1,1 +1,0 @@
-"""Make an IFU branch, or add to one."""

@@ -1,1 +1,0 @@
-"""Which commits to merge, and from which base."""

@@ -1,1 +1,0 @@
-"""The branch on the forge, and its pull request."""

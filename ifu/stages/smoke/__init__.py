@@ -1,1 +1,0 @@
-"""Test commits on runners, and explain failures."""

@@ -1,0 +1,146 @@
+"""A file's header: what must stay on top, and the comments before its first code."""
+
+import re
+from typing import NamedTuple
+
+from ifu.syntax.comment_styles import SLASH_STAR, Style, style_of
+from ifu.syntax.directives import is_file_wide, pinned
+from ifu.syntax.languages import Kind, kind_of
+from ifu.syntax.parsed import Source
+from ifu.text.lines import BOM, indent_of, split_lines
+from ifu.text.markers import line_end
+
+_CONFLICT = re.compile(rb"<{7,} ")
+_INNER_LEAD = re.compile(rb"[ \t]*(?:(?:[*#]+(?![/}])|-(?= ))[ \t]*)?")
+_LINE_LEAD = re.compile(rb"\s*[#/.!;%-]*[ \t]*")
+_FRAME = b" \t\r\n#/*=-"
+# In reStructuredText, directives and labels start like comments.
+_RST_MARKUP = re.compile(rb"\.\.(\S| [_|\[]| \S+::)")
+_CONTINUED = re.compile(rb"\\\r?\n.*")
+
+
+class Comment(NamedTuple):
+    """One line of a comment."""
+
+    at: int  # its line, counted from 0
+    text: bytes  # without the comment's signs
+    # What another line of the same comment starts with. None on a line that opens a block.
+    lead: bytes | None
+    closer: bytes = b""  # of the block that the line is in
+    is_open: bool = False  # that block goes on below
+
+
+class Header:
+    def __init__(self, kind: Kind | None, style: Style, data: bytes) -> None:
+        self.kind, self.style, self.data = kind, style, data
+        self.lines = split_lines(data.removeprefix(BOM))
+        self._pinned = pinned(kind, self.lines)
+        self.top = self._pinned[-1] + 1 if self._pinned else 0  # nothing may go above this line
+        self.comments: dict[int, Comment] = {}
+        self.end = self._scan()  # the first line of code
+
+    @staticmethod
+    def of(path: str, data: bytes) -> "Header":
+        kind = kind_of(path, data)
+        return Header(kind, style_of(kind, data), data)
+
+    def with_lines(self, lines: list[bytes]) -> "Header":
+        return Header(self.kind, self.style, BOM * self.data.startswith(BOM) + b"".join(lines))
+
+    def _scan(self) -> int:
+        last: Comment | None = None
+        for index, line in enumerate(self.lines):
+            if _CONFLICT.match(line):
+                return index
+            if comment := self._comment(index, last):
+                self.comments[index] = last = comment
+                continue
+            is_filler = line.strip() in (b"", b"#pragma once") or index < self.top
+            if not is_filler or (last and last.is_open):
+                return index
+        return len(self.lines)
+
+    def _comment(self, index: int, last: Comment | None) -> Comment | None:
+        line, style = self.lines[index], self.style
+        text = line.strip()
+        if last and last.is_open:
+            lead = _lead(_INNER_LEAD, line)
+            return _in_block(index, line, lead, last.closer)
+        for opener, closer in style.block:
+            if text.startswith(opener):
+                return _in_block(index, text[len(opener) :], None, closer)
+        if style.indented and last and text and line[:1].isspace():
+            # After an empty comment and a blank line, indented text is a quotation.
+            is_quoted = self.lines[last.at].strip() == b".." and last.at < index - 1
+            return None if is_quoted else Comment(index, text, indent_of(line))
+        if text and text.startswith(style.line):
+            lead = _lead(_LINE_LEAD, line)
+            is_markup = style.indented and _RST_MARKUP.match(text)
+            return None if is_markup else Comment(index, line[len(lead) :].strip(_FRAME), lead)
+        return None
+
+    @property
+    def meets_conflict(self) -> bool:
+        return self.end < len(self.lines) and bool(_CONFLICT.match(self.lines[self.end]))
+
+    @property
+    def first_free(self) -> int:
+        """Where a line goes that has no other notice to stand beside."""
+        directives = [at + 1 for at in self.comments if is_file_wide(self.lines[at])]
+        return max([self.top, *directives])
+
+    def written(self, texts: list[bytes], at: int, like: Comment | None) -> list[bytes] | None:
+        """The texts as comment lines for position `at`, or None if no comment is safe there."""
+        style, end = self.style, line_end(b"".join(self.lines[:50]))
+        above, below = self.comments.get(at - 1), self.comments.get(at)
+        if self._pinned is None or (style.borrowed and not like):
+            return None
+        if above and above.is_open:
+            if above.closer == b"-->" and any(b"--" in text for text in texts):
+                return None
+            inner = (c.lead for c in (like, above, below) if c and c.text and c.lead is not None)
+            lead = next(inner, b" * " if above.closer == b"*/" else b"  ")
+            return [lead + text + end for text in texts]
+        if like and like.lead is not None and not like.closer:
+            return [like.lead + text + end for text in texts]
+        if style.borrowed:
+            return None
+        if style.line and not (like and like.closer == SLASH_STAR[1]):
+            lines = [b"%s %s%s" % (style.line[0], text, end) for text in texts]
+        elif style.block and not any(b"--" in text for text in texts):
+            lines = [b"%s %s %s%s" % (style.block[0][0], t, style.block[0][1], end) for t in texts]
+        else:
+            return None
+        follows = b"".join(self.lines[at : at + 1])
+        # An indented block below a new reStructuredText comment would become part of it.
+        if style.indented and b"".join(self.lines[self.end : self.end + 1])[:1] in (b" ", b"\t"):
+            return None
+        return [*lines, end] if style.spaced and follows.strip() else lines
+
+    def differs_only_in_comments(self, other: "Header") -> bool:
+        """Same directives, same bytes from the first code on, and same real tokens before it."""
+        return self._meaning() == other._meaning()
+
+    def _meaning(self) -> tuple[object, ...]:
+        head = self.lines[: self.end]
+        code = [line.strip() for at, line in enumerate(head) if at not in self.comments]
+        directives = [(at, self.lines[at].rstrip()) for at in self._pinned or ()]
+        tokens: tuple[bytes, ...] = ()
+        if self.kind in ("c", "python", "cmake", "shell"):
+            # The name at the end shows whether the code would start inside of a comment.
+            tokens = Source(self.kind, b"".join(head).rstrip() + b"\nname\n").tokens
+        continued = _CONTINUED.findall(b"".join(self.lines[: self.end + 1]))
+        return directives, list(filter(None, code)), continued, tokens, self.lines[self.end :]
+
+
+def _lead(pattern: re.Pattern[bytes], line: bytes) -> bytes:
+    found = pattern.match(line)
+    return found[0] if found else b""
+
+
+def _in_block(index: int, line: bytes, lead: bytes | None, closer: bytes) -> Comment | None:
+    """None if code follows the block's end on the same line."""
+    text, closes, rest = line.partition(closer)
+    if rest.strip():
+        return None
+    return Comment(index, text.strip(_FRAME), lead, closer, not closes)

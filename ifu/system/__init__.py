@@ -1,0 +1,1 @@
+"""Files, locks, processes and the environment of this machine."""

@@ -1,0 +1,1 @@
+"""Lines, diffs, three-way merges and conflict markers. Pure."""
