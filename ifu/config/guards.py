@@ -15,3 +15,6 @@ class GuardSettings(Value, frozen=True):
     c: GuardNames = GuardNames()
     python: GuardNames = GuardNames()
     cmake: GuardNames = GuardNames()
+    skips: Annotated[
+        tuple[Name, ...], ADDITIVE, doc("Python decorators that keep a test from running on ROCm.")
+    ] = ()

@@ -7,16 +7,16 @@ from ifu.profile import spellings
 
 CUDA_NAME = re.compile(
     rb"(?:cu(?:da|blas|dnn|solver|sparse|rand|fft|pti|File)?|nv(?:rtc|tx|ml|shmem)|nccl)[A-Z]\w+"
-    rb"|CU(?:DA|BLAS|BLASLT|DNN|SPARSE|SOLVER|RAND|FFT)?_\w+|CU[a-z]\w+|NVRTC_\w+"
-    rb"|__nv_\w+|nv_(?:bfloat|half)\w*"
+    rb"|CU(?:DA|BLAS|BLASLT|DNN|SPARSE|SOLVER|RAND)?_\w+|CU[a-z]\w+|NVRTC_\w+"
+    rb"|CUFFT_\w+|curand_\w+|__nv_\w+|nv_(?:bfloat|half)\w*"
 )
 _CUDA_HEADER = re.compile(
     rb"(?:cuda|cublas|cudnn|cusolver|cusparse|curand|cufft|cufile|cupti|cub/|cutlass/|cute/"
     rb"|cuComplex|nvrtc|nvtx|nvToolsExt|nvml|nvshmem|nccl|mma\.|cooperative_groups).*"
 )
 _VENDOR = re.compile(
-    rb"(?i)(?<![a-z])(?:__nv_|nv_|hip_|(?:cu|hip|roc)(?=blas|sparse|rand|fft|solver)"
-    rb"|(?:nv|hip)(?=rtc)|hip(?=cub)|[nr](?=ccl)|cu(?-i:(?=[A-Z])))|cuda_?|(?-i:hip_?|Hip|HIP_?)|rocm_?"
+    rb"(?i:cuda|rocm)_?|Hip|HIP_?|(?<![a-z])(?:(?:__)?(?:nv|hip)_|hip|cu(?=[A-Z])"
+    rb"|(?i:(?:cu|roc)(?=blas|sparse|rand|fft|solver)|nv(?=rtc)|[nr](?=ccl)))"
 )
 
 

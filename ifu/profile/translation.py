@@ -1,0 +1,144 @@
+"""How CUDA's names come to work on ROCm in this fork."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from ifu.config.guards import GuardSettings
+from ifu.config.profile import ProfileSettings, Way
+from ifu.model.value import decode, encode
+from ifu.profile.aliases import AliasHeader, alias_headers, inherited_candidates
+from ifu.profile.cuda_names import hipified, is_cuda_header, is_cuda_name, regular_spelling
+from ifu.profile.difference import Difference, ForkFile
+from ifu.profile.hipify_step import custom_map, hipify_step, hipify_trace
+from ifu.profile.replacements import NAME, Replacement, replacements_in
+from ifu.syntax.guards import view
+from ifu.syntax.source import code_only
+from ifu.text.phrases import count
+from ifu.text.words import word_list
+
+
+class Translation:
+    """Each part is worked out on first use.
+
+    `maps` are the paths of the config's hipify maps. `is_own` tells the project's own names.
+    """
+
+    def __init__(
+        self,
+        difference: Difference,
+        guards: GuardSettings,
+        settings: ProfileSettings,
+        maps: tuple[str, ...],
+        is_own: Callable[[bytes], bool],
+    ) -> None:
+        self._difference, self._guards = difference, guards
+        self._settings, self._maps, self._is_own = settings, maps, is_own
+
+    @cached_property
+    def way(self) -> Way:
+        return self._way_and_evidence[0]
+
+    @property
+    def evidence(self) -> str:
+        return self._way_and_evidence[1]
+
+    @cached_property
+    def _way_and_evidence(self) -> tuple[Way, str]:
+        if self._settings.translation:
+            return self._settings.translation, "the config says so"
+        if step := hipify_step(self._difference):
+            return "build", step
+        if self._rewritten > max(1, self._left.total()):
+            rewritten, left = count(self._rewritten, "use"), self._left.total()
+            return "in-place", f"the fork rewrote {rewritten} in upstream's files, and left {left}"
+        if headers := self.alias_headers:
+            return "aliases", f"{headers[0].path} has {count(len(headers[0].aliases), 'name')}"
+        if trace := hipify_trace(self._difference):
+            return "build", trace
+        return "none", "the fork has no hipify step, no alias header and no rewritten calls"
+
+    @cached_property
+    def _edited(self) -> list[ForkFile]:
+        return [file for file in self._difference.written_in("c") if not file.is_added]
+
+    @cached_property
+    def replacements(self) -> list[Replacement]:
+        """Every name that the fork replaced in upstream's C, C++ and CUDA files."""
+        return replacements_in(self._edited)
+
+    @cached_property
+    def _rewritten(self) -> int:
+        return sum(each.times for each in self.replacements if hipified(each.old))
+
+    @cached_property
+    def _left(self) -> Counter[bytes]:
+        """The names that hipify would translate, as ROCm still meets them in the edited files."""
+        return Counter({name: n for name, n in self.uses_on_hip.items() if hipified(name)})
+
+    @cached_property
+    def uses_on_hip(self) -> Counter[bytes]:
+        """How often ROCm meets each name in the C files of upstream's that the fork edited."""
+        uses: Counter[bytes] = Counter()
+        for file in self._edited:
+            seen = view(file.fork, "c", self._guards, "hip")
+            uses.update(word_list(code_only(seen, "c")))
+            uses.update(re.findall(rb'#[ \t]*include[ \t]*[<"]([^>"\n]+)', seen))
+        return uses
+
+    @cached_property
+    def alias_headers(self) -> list[AliasHeader]:
+        difference = self._difference
+        if self._settings.alias_headers:
+            return alias_headers(difference, self._settings.alias_headers)
+        own = alias_headers(difference, (file.path for file in difference.written_in("c")))
+        if own or hipify_step(difference):
+            return own
+        return alias_headers(difference, inherited_candidates(difference))
+
+    @cached_property
+    def map_paths(self) -> list[str]:
+        own = (f.path for f in self._difference.written_in("json") if "hipify" in f.path.lower())
+        paths = dict.fromkeys([*self._maps, *own])
+        return [path for path in paths if custom_map(self._difference.text("fork", path))]
+
+    @cached_property
+    def own_spellings(self) -> dict[bytes, bytes]:
+        """What the fork always writes for a CUDA name, where that is not what hipify writes."""
+        learned = {
+            each.old: each.new
+            for each in self.replacements
+            if each.new != hipified(each.old) and self._is_own_spelling(each)
+        }
+        configured = self._settings.spellings.items()
+        return learned | {encode(old): encode(new) for old, new in configured}
+
+    def _is_own_spelling(self, replacement: Replacement) -> bool:
+        """One replacement may be chance, unless the new name is plainly ROCm's."""
+        old, new = replacement.old, replacement.new
+        is_cudas = (is_cuda_name(old) or is_cuda_header(old)) and not self._is_own(old)
+        is_cudas |= b"cuda" in old.lower() and old.lower() != b"cuda"
+        is_rocms = re.search(rb"(?i)hip|roc|amd|rccl", new)
+        is_habit = replacement.times > replacement.otherwise + (not is_rocms)
+        return is_cudas and is_habit and not self.uses_on_hip[old]
+
+    def spelling(self, name: bytes) -> bytes | None:
+        """What this fork would write for a CUDA name or header, if that is known."""
+        return self.own_spellings.get(name) or hipified(name)
+
+    def guessed_spelling(self, name: bytes) -> bytes | None:
+        """Like `spelling`, with the regular spelling for a name that HIP may not have."""
+        return self.spelling(name) or regular_spelling(name)
+
+    def translated(self, text: bytes, more: Mapping[bytes, bytes] = {}) -> bytes:
+        """With each name of known spelling translated. `more` wins, such as a twin's own habits."""
+        return NAME.sub(lambda m: more.get(m[0]) or self.spelling(m[0]) or m[0], text)
+
+    def describe(self, name: bytes) -> str:
+        """Why ROCm cannot compile a CUDA name that hipify would translate."""
+        if self.way == "aliases":
+            return f"{self.alias_headers[0].path} has no alias for `{decode(name)}`"
+        if self.way == "in-place":
+            return "the fork writes HIP's names in place, and runs no hipify"
+        return "nothing in the fork translates CUDA's names"
