@@ -35,7 +35,7 @@ def wrong_macros(merged: View, file: File) -> Iterator[Hit]:
 
 
 def _macros(merged: View) -> list[str]:
-    return list(dict.fromkeys((*merged.config.guards.c.hip, *merged.settings.retired_guards)))
+    return list(dict.fromkeys((*merged.profile.guards.c.hip, *merged.settings.retired_guards)))
 
 
 def _tests(merged: View, text: Text) -> dict[str, list[int]]:

@@ -14,6 +14,7 @@ from ifu.audit.trees import Trees, Version
 from ifu.config.settings import Config
 from ifu.model.findings import Hit
 from ifu.model.objects import MAX_FILE_BYTES, Entry, is_binary
+from ifu.profile.profile import Profile
 from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
 from ifu.text.words import longest_word
@@ -24,7 +25,10 @@ Unread = Literal["missing", "large"]
 class Merged:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
 
-    def __init__(self, trees: Trees, config: Config, marked: frozenset[str]) -> None:
+    def __init__(
+        self, trees: Trees, config: Config, profile: Profile, marked: frozenset[str]
+    ) -> None:
+        self.profile = profile
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked
         self.unchecked: set[str] = set()
         self._unread: dict[str, Unread] = {}  # by blob
@@ -83,7 +87,7 @@ class Merged:
             if data is None or len(data) > MAX_FILE_BYTES:
                 self._unread[key[0]] = "missing" if data is None else "large"
                 data = b""
-            self._texts[key] = Text(data, language, self.config.guards)
+            self._texts[key] = Text(data, language, self.profile.guards)
         if key[0] in self._unread:
             self.unchecked.add(path)
         return self._texts[key]

@@ -13,6 +13,7 @@ from ifu.audit.references import References
 from ifu.audit.trees import Trees
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
+from ifu.profile.profile import Profile
 from ifu.syntax.languages import Language
 from ifu.text.words import squeezed_lines
 
@@ -22,8 +23,10 @@ _MOST_HOMES = 20
 class View(Merged):
     """The merge, and what several checks work out from it."""
 
-    def __init__(self, trees: Trees, config: Config, marked: frozenset[str]) -> None:
-        super().__init__(trees, config, marked)
+    def __init__(
+        self, trees: Trees, config: Config, profile: Profile, marked: frozenset[str]
+    ) -> None:
+        super().__init__(trees, config, profile, marked)
         # For a language: its watched and carried files, by a word that they hold.
         self.by_word = cache(self._index_words)
         self.by_own_word = cache(self._index_own_words)

@@ -33,3 +33,7 @@ class ProfileSettings(Value, frozen=True):
     own_names: Annotated[
         tuple[Name, ...] | None, doc("CUDA-looking names that are the project's; `*` is any text.")
     ] = None
+
+    def __hash__(self) -> int:
+        # A profile is cached by its settings, and `spellings` has no hash.
+        return hash(tuple(self.spellings))

@@ -6,6 +6,7 @@ from ifu.config.audit import AuditSettings
 from ifu.config.fields import ADDITIVE, INTERNAL, Name, Pattern, doc
 from ifu.config.forge import FinishSettings, PullRequestSettings
 from ifu.config.guards import GuardSettings
+from ifu.config.profile import ProfileSettings
 from ifu.config.rules import Formatter, Rule
 from ifu.config.smoke import SmokeSettings
 from ifu.model.value import Value
@@ -71,6 +72,7 @@ class Config(Value, frozen=True):
         tuple[Pattern, ...], doc("Paths that keep the fork's version even if they merge cleanly.")
     ] = (".github/workflows/**", ".gitea/workflows/**")
     guards: GuardSettings = GuardSettings()
+    profile: ProfileSettings = ProfileSettings()
     formatters: Annotated[tuple[Formatter, ...], doc("Upstream's formatters, for `reformat`.")] = ()
     headers: HeaderSettings = HeaderSettings()
     commits: CommitSettings = CommitSettings()

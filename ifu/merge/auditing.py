@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from ifu.history.profiles import profile_of
 from ifu.model.findings import AuditResult
 from ifu.model.plan import Plan
 from ifu.model.report import Report
@@ -17,7 +18,7 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
     from ifu.merge.stored_trees import StoredTrees
 
     trees = StoredTrees(session, plan, tree)
-    merged = View(trees, session.config, marked)
+    merged = View(trees, session.config, profile_of(session, plan), marked)
     trees.prefetch(merged.likely_reads())
     checked = session.spread(lambda task: run_task(merged, task), tasks_of(merged))
     return findings_of(merged, checked, trees.blame)

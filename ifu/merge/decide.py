@@ -1,6 +1,7 @@
 """Run every conflict through the rules."""
 
 from ifu.config.rules import rule_for
+from ifu.history.profiles import profile_of
 from ifu.merge.evidence.surroundings import GitSurroundings
 from ifu.model.conflicts import (
     DecidedFile,
@@ -32,11 +33,11 @@ def decide(
 ) -> Decisions:
     """`tree` is git's merge. Read the conflicted files from `found`, not from it."""
     texts, paths = [file for file in found.texts if file.path not in found.refusals], found.paths
-    config, store = session.config, session.store
+    config, store, profile = session.config, session.store, profile_of(session, plan)
     outside = GitSurroundings(session, plan, tree, texts, paths)
 
     def setting(path: str) -> Setting:
-        return Setting(config, rule_for(config.rules, path), outside, session.runners_up)
+        return Setting(config, profile, rule_for(config.rules, path), outside, session.runners_up)
 
     def settled(conflict: TextConflict) -> DecidedFile:
         def plain(file: TextConflict) -> DecidedFile:
@@ -83,7 +84,7 @@ def decide(
     )
     decisions = final(Decisions(files, on_paths, tuple(outside.notes)))
     in_files = zip(found.texts, decisions.files, strict=True)
-    patching = Patching(in_files, lambda path: store.file(tree, path), config.guards)
+    patching = Patching(in_files, lambda path: store.file(tree, path), profile.guards)
     return map_decisions(decisions, patching.checked)
 
 

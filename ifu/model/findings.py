@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ifu.model.fixes import Remedy
 from ifu.model.value import Value
 
 Severity = Literal["error", "warning", "note"]
@@ -46,3 +47,4 @@ class Hit(Value, frozen=True):
     evidence: tuple[str, ...] = ()
     cause: Cause | None = None  # by default, its own line
     uses: tuple[bytes, ...] = ()  # what a waiver by id accepts; by default, the evidence
+    remedy: Remedy | None = None

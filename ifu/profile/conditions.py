@@ -73,7 +73,7 @@ def switches_in(condition: str) -> list[str]:
 
 @lru_cache(maxsize=1)
 def conditions_in(difference: Difference) -> list[Condition]:
-    found = []
+    found: list[Condition] = []
     for language in get_args(GuardLanguage):
         for file in difference.written_in(language):
             if language == "python":

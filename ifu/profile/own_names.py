@@ -33,7 +33,7 @@ def learn_own_names(difference: Difference) -> list[OwnNames]:
     return [
         OwnNames(
             f"{decode(start)}*",
-            f"upstream defines {len(defined[start])} of the {len(names)} that the fork's files call",
+            f"upstream defines {len(defined[start])} of the {len(names)} that its files call",
         )
         for start, names in sorted(called.items())
         if len(defined[start]) > max(1, len(names) / 2)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ifu.git.store import Store
 from ifu.history.attribution import History, UpstreamHistory
+from ifu.history.profiles import profile_of
 from ifu.model.conflicts import Conflict
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry, is_binary
 from ifu.model.plan import Plan
@@ -44,7 +45,7 @@ def with_contexts(session: Session, report: Report) -> Report:
             if c.whole
         ]
         if marked := [conflict for conflict in left if conflict.hunk]:
-            places, sides = _in_file(session, report.tree, path, every[path])
+            places, sides = _in_file(session, report, path, every[path])
             applied = {c.id: places[c.id] for c in every[path] if c.hunk and not c.needs_person}
             found += zip(
                 marked,
@@ -70,16 +71,16 @@ def with_applied_contexts(session: Session, report: Report) -> Report:
     contexts = dict(report.contexts or {})
     for path, conflicts in by_path(report.conflicts).items():
         if any(conflict.hunk and conflict.id not in contexts for conflict in conflicts):
-            found = _in_file(session, report.tree, path, conflicts)[0]
+            found = _in_file(session, report, path, conflicts)[0]
             contexts |= {c.id: found[c.id] for c in conflicts if c.hunk and not c.needs_person}
     return replace(report, contexts=contexts)
 
 
 def _in_file(
-    session: Session, tree: str, path: str, conflicts: list[Conflict]
+    session: Session, report: Report, path: str, conflicts: list[Conflict]
 ) -> tuple[dict[str, Context], Sides[View]]:
-    sides = views(session.store.file(tree, path) or b"", [c for c in conflicts if c.hunk])
-    return surroundings(path, sides, session.config.guards), sides
+    sides = views(session.store.file(report.tree, path) or b"", [c for c in conflicts if c.hunk])
+    return surroundings(path, sides, profile_of(session, report.plan).guards), sides
 
 
 def _behind(

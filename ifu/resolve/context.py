@@ -12,6 +12,7 @@ from ifu.model.objects import Entry
 from ifu.model.sides import SIDE_NAMES, SideName, Sides, side_of
 from ifu.model.value import Value
 from ifu.profile.header_habit import HeaderHabit
+from ifu.profile.profile import Profile
 from ifu.resolve.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.resolve.twins import Twins
 from ifu.syntax.guards import Side, line_sides
@@ -187,7 +188,7 @@ class File:
     @cached_property
     def fork_sides(self) -> list[Side]:
         """Which platforms see each line of `completed.fork`."""
-        return line_sides(self.completed.fork, self.language, self.setting.config.guards)
+        return line_sides(self.completed.fork, self.language, self.setting.profile.guards)
 
     @cached_property
     def own_edits(self) -> dict[SideName, list[Edit]]:
@@ -200,6 +201,7 @@ class File:
 
 class Setting(Value, frozen=True):
     config: Config
+    profile: Profile
     rule: Rule
     outside: Surroundings
     runners_up: bool = True  # give the candidates after the best one too

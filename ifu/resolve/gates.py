@@ -118,7 +118,7 @@ def holds_guard(site: Site, text: bytes) -> str:
     is_directive = file.language == "c" and _DIRECTIVE.search(written)
     # An `if` or a `skipif` governs the lines after it. A ternary governs none.
     tests = b" ".join(_CONDITIONAL.findall(written))
-    if is_directive or guard_names_in(tests, file.language, file.setting.config.guards):
+    if is_directive or guard_names_in(tests, file.language, file.setting.profile.guards):
         return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
     return ""
 

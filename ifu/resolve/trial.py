@@ -25,7 +25,7 @@ class Trial:
     """A function that has no hunk, and that a parent has word for word, is not read again."""
 
     def __init__(self, file: File) -> None:
-        self._file, self._guards = file, file.setting.config.guards
+        self._file, self._guards = file, file.setting.profile.guards
         self._names = names_in(b"".join(site.hunk.fork + site.hunk.upstream for site in file.sites))
         self._left_out: set[bytes] = set()
         self._segments = tuple(

@@ -17,6 +17,7 @@ from ifu.resolve.assemble import Ids, assemble
 from ifu.resolve.context import File, Habits, Setting
 from ifu.resolve.settle_file import settle_file
 from ifu.text.diff3 import merge3
+from tests.support.profiles import profile_of
 
 preset = cache(lambda: load_preset("rocm"))
 
@@ -88,7 +89,12 @@ def settle(path, base, fork, upstream, **rule):
     segments = merge3(sides)
     config = preset()
     chosen = Rule(paths=("*",), **rule) if rule else rule_for(config.rules, path)
-    file = File(path, sides, segments, Setting(config, chosen, NoHistory()))
+    file = File(
+        path,
+        sides,
+        segments,
+        Setting(config, profile_of({path: base}, {path: fork}, config), chosen, NoHistory()),
+    )
     has_hunks = any(not isinstance(part, bytes) for part in segments)
     parts = settle_file(file) if has_hunks else segments
     return Settled(TextConflict(path, "text", sides, segments), parts)

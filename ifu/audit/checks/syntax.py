@@ -43,7 +43,7 @@ def _hit(file: File, error: ParseError, severity: Severity, where: str = "") -> 
 def _brackets(merged: View, file: File, parents: list[bytes]) -> Hit | None:
     if file.language != "c":
         return None
-    platform = unbalanced_on(file.text.data, parents, merged.config.guards)
+    platform = unbalanced_on(file.text.data, parents, merged.profile.guards)
     if not platform or (platform == "HIP" and not merged.builds.is_built(file.path)):
         return None
     return Hit(
@@ -58,7 +58,7 @@ def _brackets(merged: View, file: File, parents: list[bytes]) -> Hit | None:
 
 def _by_grammar(merged: View, file: File, parents: list[bytes]) -> Hit | None:
     """A warning if macros already keep the grammar from reading a parent: it may be one more."""
-    path, guards = file.path, merged.config.guards
+    path, guards = file.path, merged.profile.guards
     if _TEMPLATE_TAG.search(file.text.data):
         return None
     for platform in get_args(Platform):

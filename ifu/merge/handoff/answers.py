@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ifu.git.store import Store
 from ifu.history.branch import Branch
+from ifu.history.profiles import profile_of
 from ifu.merge.handoff.ledger import Known
 from ifu.model.conflicts import Candidate
 from ifu.model.errors import UsageError
@@ -29,7 +30,9 @@ def check(session: Session, branch: Branch, tree: str, paths: Iterable[str]) -> 
         result = session.store.file(tree, path)
         if result is None or is_binary(result):
             continue
-        if reason := verify(path, _sides(session, branch, path), result, session.config.guards):
+        if reason := verify(
+            path, _sides(session, branch, path), result, profile_of(session, branch.plan).guards
+        ):
             raise Rejected(
                 f"That answer would break {path}. {reason}",
                 "Nothing was committed. Take another, settle related conflicts in one command, "

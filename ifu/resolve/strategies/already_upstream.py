@@ -124,7 +124,7 @@ def _taken_back(site: Site) -> str:
 
 def _loses_guard(site: Site) -> str:
     """One commit can both revert a check for ROCm and put something else in its place."""
-    file, guards = site.file, site.file.setting.config.guards
+    file, guards = site.file, site.file.setting.profile.guards
     base, fork, upstream = (len(guard_names_in(arm, file.language, guards)) for arm in site.hunk)
     if fork > max(base, upstream):
         return "Upstream no longer has the fork's check for ROCm here."

@@ -29,7 +29,7 @@ _HAS_A_COPY = "The HIP side is a copy of the CUDA side, so it may need the same 
 
 def on_file(file: File) -> Sequence[Draft] | str:
     base, fork, upstream = file.sides
-    guards = file.setting.config.guards
+    guards = file.setting.profile.guards
     own = own_guards(base, fork, file.language, guards)
     if not own:
         return ()
@@ -76,7 +76,7 @@ def doubt_about(site: Site, text: bytes) -> str:
 def _restored(file: File, draft: Draft, put_back: set[int], own: list[Guard]) -> list[Guard]:
     """The fork's guards, as the parser finds them in the result."""
     chosen = {g.condition: [arm.on_cuda for arm in g.arms].index(True) for g in own if _taken(g)}
-    found = find_guards(b"".join(draft.lines), file.language, file.setting.config.guards)
+    found = find_guards(b"".join(draft.lines), file.language, file.setting.profile.guards)
     return [
         guard if guard.is_decided_on("cuda") else with_cuda_arm(guard, chosen[guard.condition])
         for guard in found

@@ -22,7 +22,7 @@ def upstream_hunk(site: Site) -> Answer:
 
 def drops_guarded_code(site: Site, text: bytes) -> bool:
     """Whether `text` lacks a guard that the fork added here, or a line that it wrote for HIP."""
-    file, guards = site.file, site.file.setting.config.guards
+    file, guards = site.file, site.file.setting.profile.guards
     lost = set(squeezed(site.added["fork"])) - set(squeezed(split_lines(text)))
     if not lost:
         return False
@@ -83,7 +83,7 @@ def keep_deleted(whole: Whole) -> Answer:
 def _loses_guards(whole: Whole) -> bool:
     setting = whole.setting
     base, fork, _ = whole.contents
-    language, guards = language_of(whole.conflict.path), setting.config.guards
+    language, guards = language_of(whole.conflict.path), setting.profile.guards
     known = set(split_lines(base))
     return not setting.rule.drop_guards and any(
         line not in known and (side == "hip" or guard_names_in(line, language, guards))

@@ -1,0 +1,67 @@
+"""How one fork ports: the value that the resolver, the port, the audit and the headers share."""
+
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from ifu.config.guards import GuardSettings
+from ifu.config.profile import ProfileSettings
+from ifu.config.settings import Config, HeaderSettings
+from ifu.model.value import Value, decode
+from ifu.profile.difference import Difference
+from ifu.profile.guards import LearnedGuard, learn_guards, with_learned
+from ifu.profile.own_names import OwnNames, learn_own_names
+from ifu.profile.translation import Translation
+from ifu.profile.widenings import Widening, learn_widenings
+
+
+class Overrides(Value, frozen=True):
+    """The parts of the config that a profile depends on."""
+
+    guards: GuardSettings
+    profile: ProfileSettings
+    hipify_maps: tuple[str, ...]
+    headers: HeaderSettings
+
+    @classmethod
+    def of(cls, config: Config) -> "Overrides":
+        return cls(config.guards, config.profile, config.audit.hipify_maps, config.headers)
+
+
+class Profile:
+    """Each part is worked out on first use, and the config overrides it."""
+
+    def __init__(self, difference: Difference, overrides: Overrides) -> None:
+        self.difference, self.overrides = difference, overrides
+
+    @cached_property
+    def learned_guards(self) -> list[LearnedGuard]:
+        return learn_guards(
+            self.difference, self.overrides.guards, self.overrides.profile.not_guards
+        )
+
+    @cached_property
+    def guards(self) -> GuardSettings:
+        """The config's, and those that are sure."""
+        return with_learned(self.overrides.guards, self.learned_guards)
+
+    @cached_property
+    def widenings(self) -> list[Widening]:
+        """Only those with `is_habit` are asked of upstream's new code."""
+        found = {(w.language, w.narrow): w for w in learn_widenings(self.difference, self.guards)}
+        for each in reversed(self.overrides.profile.widenings):
+            found[each.language, each.switch] = Widening(each.language, each.switch, each.add)
+        return [each for each in found.values() if each.added]
+
+    @cached_property
+    def translation(self) -> Translation:
+        maps, settings = self.overrides.hipify_maps, self.overrides.profile
+        return Translation(self.difference, self.guards, settings, maps, self.is_own_name)
+
+    @cached_property
+    def own_names(self) -> list[OwnNames]:
+        if (patterns := self.overrides.profile.own_names) is None:
+            return learn_own_names(self.difference)
+        return [OwnNames(pattern, "the config says so") for pattern in patterns]
+
+    def is_own_name(self, name: bytes) -> bool:
+        return any(fnmatchcase(decode(name), each.pattern) for each in self.own_names)
