@@ -14,6 +14,7 @@ from ifu.report.escape import for_script, for_terminal
 from ifu.report.links import Links, safe_url
 from ifu.report.page_data import page_data
 from ifu.report.patches import lines_of
+from ifu.text import phrases
 
 _SCRIPTS = ("dom.js", "code.js", "conflicts.js", "page.js")
 
@@ -34,6 +35,7 @@ def render_page(report: Report, links: Links) -> str:
         summary=summary,
         advice=advice,
         words=words,
+        phrases=phrases,
         lines_of=lines_of,
         safe_url=safe_url,
         version=__version__,
