@@ -1,12 +1,18 @@
 """The text of a new `ifu.yaml`."""
 
 import json
-from collections import Counter
+import math
 from collections.abc import Iterator
+from typing import Any
+
+import yaml
 
 from ifu.config.settings import Config
 from ifu.model.value import Value
+from ifu.profile.facts import facts_of
 from ifu.profile.header_habit import HeaderHabit
+from ifu.profile.profile import Profile
+from ifu.report.escape import one_line
 
 
 class Survey(Value, frozen=True):
@@ -15,8 +21,8 @@ class Survey(Value, frozen=True):
     upstream_ref: str
     remote: str
     branch: str
-    guards: dict[str, Counter[str]]
-    headers: HeaderHabit
+    profile: Profile
+    has_upstream: bool  # without it, the profile takes all files for the fork's own
 
 
 def config_text(survey: Survey, preset: Config) -> str:
@@ -33,7 +39,7 @@ upstream:
 fork:
   remote: {_quoted(survey.remote)}
   branch: {_quoted(survey.branch)}
-{"".join(_guards(survey.guards, preset))}{"".join(_headers(survey.headers, preset))}
+{"".join(_doubts(survey))}{"".join(_headers(survey.profile.headers, preset))}
 # The first rule that matches a path wins, and these come before the preset's.
 # `ifu learn` suggests rules from the fork's own merges.
 rules:
@@ -46,16 +52,29 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _guards(guards: dict[str, Counter[str]], preset: Config) -> Iterator[str]:
-    heading = (
-        "\n# Names that this fork tests besides the preset's. Each must be true on ROCm only.\n"
-    )
-    heading += "guards:\n"
-    for language, uses in guards.items():
-        known = getattr(preset.guards, language)
-        if new := [name for name, _ in uses.most_common() if name not in known.hip + known.cuda]:
-            yield f"{heading}  {language}:\n    hip: [{', '.join(new)}]\n"
-            heading = ""
+def _doubts(survey: Survey) -> Iterator[str]:
+    """As comments: what is sure is read again on each run, and so keeps up with the fork."""
+    yield "\n# ifu reads how this fork ports from its files. `ifu profile` shows what it found.\n"
+    if not survey.has_upstream:
+        return
+    unsure = [fact for fact in facts_of(survey.profile) if fact.confirm]
+    if unsure:
+        yield "# It is unsure of these, and uses none. To confirm one, uncomment its setting.\n"
+    settings: dict[str, Any] = {}
+    for fact in unsure:
+        yield f"#   {one_line(fact.text)}: {one_line(fact.evidence)}\n"
+        _add(settings, fact.confirm)
+    if settings:
+        lines = yaml.safe_dump(settings, default_flow_style=None, width=math.inf).splitlines()
+        yield from (f"# {line}\n" for line in lines)
+
+
+def _add(settings: dict[str, Any], more: dict[str, Any]) -> None:
+    for key, value in more.items():
+        if isinstance(value, dict):
+            _add(settings.setdefault(key, {}), value)
+        else:
+            settings.setdefault(key, []).extend(value)
 
 
 def _headers(habit: HeaderHabit, preset: Config) -> Iterator[str]:

@@ -3,16 +3,14 @@
 import re
 
 from ifu.adopt.config_text import Survey
-from ifu.adopt.guards import SEARCH_WORDS, read_guards
 from ifu.config.load import load_preset
-from ifu.config.settings import HeaderSettings
 from ifu.git.repo import Repo
-from ifu.headers.sampling import habit_between, habit_in
+from ifu.history.profiles import profile_between
 from ifu.model.errors import UsageError
-from ifu.model.objects import Change
 from ifu.model.value import decode
-from ifu.profile.header_habit import HeaderHabit
+from ifu.profile.profile import Overrides
 
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 # A preset, a path that only its project has, and that project's repository.
 _PROJECTS = (
     ("transformer-engine", "transformer_engine/common", "NVIDIA/TransformerEngine"),
@@ -55,21 +53,12 @@ def survey(repo: Repo, fork: str | None, upstream: str | None, url: str | None) 
         raise UsageError(f"`{ref}` cannot be a branch, a tag or a pattern.", "Correct --upstream.")
     # The file will be committed, so a token in a remote's URL must not reach it.
     url = re.sub(r"^(https?://)[^/]*@", r"\1", url)
-    guards = read_guards(_mentions(repo, commit, SEARCH_WORDS))
     fetched = repo.find(f"refs/remotes/{source}/{ref}") or repo.find(upstream or "upstream")
-    headers = _header_habit(repo, commit, fetched, load_preset(preset).headers)
-    return Survey(preset, url, ref or "HEAD", remote, branch, guards, headers)
-
-
-def _header_habit(
-    repo: Repo, commit: str, upstream: str | None, settings: HeaderSettings
-) -> HeaderHabit:
-    store = repo.store
-    if upstream and (bases := store.merge_bases(commit, upstream)):
-        return habit_between(store, bases[0], commit, settings)
-    # Until upstream is fetched, each file that names AMD counts as the fork's.
-    paths = sorted({path for path, _ in _mentions(repo, commit, ("Advanced Micro", "AMD"))})
-    return habit_in(store, (Change(p, None, store.entry(commit, p), p) for p in paths), settings)
+    bases = repo.store.merge_bases(commit, fetched) if fetched else []
+    # Until upstream is fetched, every file counts as the fork's own.
+    base = bases[0] if bases else _EMPTY_TREE
+    profile = profile_between(repo.store, base, commit, Overrides.of(load_preset(preset)))
+    return Survey(preset, url, ref or "HEAD", remote, branch, profile, bool(bases))
 
 
 def _default_branch(repo: Repo, remote: str) -> str:
@@ -77,12 +66,3 @@ def _default_branch(repo: Repo, remote: str) -> str:
     head = decode(repo.attempt("symbolic-ref", "-q", f"{prefix}HEAD").stdout).strip()
     usual = (name for name in ("main", "master") if remote and repo.find(prefix + name))
     return head.removeprefix(prefix) or next(usual, "")
-
-
-def _mentions(repo: Repo, commit: str, wanted: tuple[str, ...]) -> list[tuple[str, str]]:
-    store = repo.store
-    if repo.promisor:
-        store.prefetch(store.files(commit).values())
-    words = [argument for word in wanted for argument in ("-e", word)]
-    found = decode(store.attempt("grep", "-I", "-i", "-F", "-z", *words, commit).stdout)
-    return re.findall(rf"{commit}:([^\0]*)\0(.*)\n", found)

@@ -5,7 +5,6 @@ from typing import Literal, Protocol
 
 from ifu.headers.plan import Missing
 from ifu.model.objects import Change, Entry
-from ifu.profile.header_habit import HeaderHabit
 
 Version = Literal["base", "fork", "upstream", "result"]
 
@@ -34,8 +33,6 @@ class Trees(Protocol):
         """By the submodule's own history. None if the clone lacks it."""
 
     def is_withheld(self, path: str) -> bool: ...
-
-    def header_habit(self) -> HeaderHabit: ...
 
     def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
         """What `ifu headers` would make of these paths."""

@@ -3,17 +3,14 @@
 import re
 from typing import NamedTuple
 
-from ifu.config.paths import matches
 from ifu.config.settings import HeaderSettings
 from ifu.model.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
 from ifu.model.value import Value, encode
 from ifu.profile import notices
-from ifu.profile.header_habit import YEAR, HeaderHabit
+from ifu.profile.header_habit import YEAR, HeaderHabit, can_have_header
 from ifu.syntax.header_block import Comment, Header
-from ifu.syntax.languages import kind_of
 from ifu.text.markers import line_end
 
-_NEVER_STAMPED = ("json", "data", "markdown", "licence")
 # Nobody expects a header in these, unless they have one.
 _PLAIN = re.compile(r"(^|/)\.[^/]*$|\.txt$")
 # How far down a notice outside the first comments is still the file's, as in a docstring.
@@ -39,11 +36,6 @@ class Missing(NamedTuple):
 
     contents: dict[str, bytes]  # once stamped
     refusals: dict[str, str]
-
-
-def can_have_header(path: str, settings: HeaderSettings) -> bool:
-    """By the path alone."""
-    return kind_of(path) not in _NEVER_STAMPED and not matches(settings.skip, path)
 
 
 def stamped(path: str, data: bytes, upstream: bytes | None, stamp: Stamp) -> Stamped:

@@ -1,16 +1,16 @@
 """`ifu headers` on its own: choose the files, then commit or edit them."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 from ifu.git.worktree import advance, snapshot
 from ifu.headers.plan import Stamp, stamped
-from ifu.headers.sampling import fork_habit, habit_between
 from ifu.headers.stamp import commit_headers, missing_headers, touched_paths
 from ifu.history.branch import Branch, NoMerge, open_branch, read_branch
 from ifu.history.planning.upstream import upstream_commit, upstream_remote
+from ifu.history.profiles import profile_of
 from ifu.model.errors import UsageError
+from ifu.model.plan import Plan
 from ifu.model.value import Value, encode
 from ifu.session import Session
 from ifu.system.files import replace_file
@@ -51,10 +51,10 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         touched = touched_paths(session, before, tree)
     everywhere = selection.everywhere or not (branch or selection.files or touched)
     if branch and not selection.upstream and (_is_open(session, branch) or not selection.files):
-        habit = partial(fork_habit, session, branch.plan)
+        profile = profile_of(session, branch.plan)
     else:
-        habit = partial(habit_between, store, upstream, tip, session.config.headers)
-    contents, refusals = missing_headers(session, habit, upstream, tree, touched, everywhere)
+        profile = profile_of(session, Plan(tip, upstream, upstream))
+    contents, refusals = missing_headers(session, profile, upstream, tree, touched, everywhere)
     paths = tuple(contents)
     if not write or not contents:
         return Outcome(paths, refusals)
@@ -70,7 +70,7 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
     for path in paths:
         # The file on disk, which may have other line ends than the blob.
         file = repo.work_tree / os.fsdecode(encode(path))
-        stamp = Stamp(session.config.headers, habit(), session.today.year, path in touched)
+        stamp = Stamp(session.config.headers, profile.headers, session.today.year, path in touched)
         replace_file(file, stamped(path, file.read_bytes(), store.file(upstream, path), stamp).data)
     return Outcome(paths, refusals)
 

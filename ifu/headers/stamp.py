@@ -1,30 +1,30 @@
 """Stamp the files of a tree, and commit the result."""
 
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
 from ifu.git.worktree import advance
-from ifu.headers.plan import Missing, Stamp, can_have_header, stamped
-from ifu.headers.sampling import fork_habit
+from ifu.headers.plan import Missing, Stamp, stamped
 from ifu.history.branch import Branch
 from ifu.history.commits import record_of, write_commit
+from ifu.history.profiles import profile_of
 from ifu.model.plan import Plan
-from ifu.profile.header_habit import HeaderHabit
+from ifu.profile.header_habit import can_have_header
+from ifu.profile.profile import Profile
 from ifu.session import Session
 
 
 def missing_headers(
     session: Session,
-    habit: Callable[[], HeaderHabit],
+    profile: Profile,
     upstream: str,
     tree: str,
     touched: Collection[str],
     everywhere: bool = False,
 ) -> Missing:
-    """Among the touched files, or with `everywhere` among all. `habit` is read only if needed."""
+    """Among the touched files, or with `everywhere` among all."""
     store, settings = session.store, session.config.headers
     changes = [
         change
@@ -37,7 +37,7 @@ def missing_headers(
     for path, old, new, _ in changes:
         data = (new and store.read(new.oid)) or b""
         upstreams = (store.read(old.oid) or b"") if old and old.is_file else None
-        stamp = Stamp(settings, habit(), session.today.year, path in touched)
+        stamp = Stamp(settings, profile.headers, session.today.year, path in touched)
         result, refusal = stamped(path, data, upstreams, stamp)
         if refusal:
             missing.refusals[path] = refusal
@@ -57,8 +57,9 @@ def stamp_tree(session: Session, plan: Plan, tree: str) -> tuple[str, tuple[str,
     if not session.config.headers.enabled:
         return tree, ()
     touched = touched_paths(session, plan.fork, tree)
-    habit = partial(fork_habit, session, plan)
-    contents = missing_headers(session, habit, plan.upstream, tree, touched).contents
+    contents = missing_headers(
+        session, profile_of(session, plan), plan.upstream, tree, touched
+    ).contents
     return session.store.write_files(tree, contents), tuple(contents)
 
 

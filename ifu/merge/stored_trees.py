@@ -7,13 +7,12 @@ from ifu.audit.trees import Version
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.headers.plan import Missing
-from ifu.headers.sampling import fork_habit
 from ifu.headers.stamp import missing_headers, touched_paths
+from ifu.history.profiles import profile_of
 from ifu.merge.attributes import MergeAttributes
 from ifu.model.findings import Cause
 from ifu.model.objects import SUBMODULE, Change, Entry
 from ifu.model.plan import Plan
-from ifu.profile.header_habit import HeaderHabit
 from ifu.session import Session
 
 _FEW_CAUSES = 40
@@ -67,14 +66,11 @@ class StoredTrees:
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
-    def header_habit(self) -> HeaderHabit:
-        return fork_habit(self._session, self._plan)
-
     def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
         touched = touched & touched_paths(session, plan.fork, tree)
-        return missing_headers(session, self.header_habit, plan.upstream, tree, touched)
+        return missing_headers(session, profile_of(session, plan), plan.upstream, tree, touched)
 
     def blame(self, causes: Sequence[Cause]) -> list[str]:
         """Upstream's newest commit behind each cause. One walk of history serves them all."""

@@ -7,10 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from ifu.config.paths import matches
 from ifu.config.settings import HeaderSettings
 from ifu.model.value import Value, decode, encode
 from ifu.profile import notices
+from ifu.profile.difference import Difference, ForkFile
 from ifu.syntax.header_block import Header
+from ifu.syntax.languages import kind_of
 
 Choice = TypeVar("Choice", str, bool)
 
@@ -18,6 +21,7 @@ YEAR = "{year}"
 TOP_BYTES = 20_000  # no header is longer
 _AMD = "Advanced Micro Devices, Inc."
 _NOTICE = f"Copyright (c) {YEAR}, {_AMD} All rights reserved."
+_NEVER_STAMPED = ("json", "data", "markdown", "licence")
 _ABOUT_A_CHANGE = re.compile(rb"(?i)\b(modif|chang|adapt|port|AMD|ROCm|HIP)")
 _SEVERAL_HOLDERS = re.compile(rb";|&| and (?!its )|\d{4}")
 
@@ -36,12 +40,6 @@ class HeaderHabit(Value, frozen=True):
     marked_own: int = 0  # and how many of the fork's own
 
 
-class ForkFile(NamedTuple):
-    path: str
-    data: bytes
-    upstream: bytes | None  # None if only the fork has it
-
-
 class _Sample(NamedTuple):
     """What the fork added to one header."""
 
@@ -53,7 +51,12 @@ class _Sample(NamedTuple):
     marker_first: bool | None
 
 
-def may_show_habit(data: bytes, settings: HeaderSettings) -> bool:
+def can_have_header(path: str, settings: HeaderSettings) -> bool:
+    """By the path alone."""
+    return kind_of(path) not in _NEVER_STAMPED and not matches(settings.skip, path)
+
+
+def _may_show_habit(data: bytes, settings: HeaderSettings) -> bool:
     """A quick test, which spares most files from being scanned."""
     top = data[:TOP_BYTES].lower()
     name = encode(settings.holder or _AMD).lower().split()
@@ -61,11 +64,13 @@ def may_show_habit(data: bytes, settings: HeaderSettings) -> bool:
     return any(word in top for word in (name[0].rstrip(b","), initials, b"this file was"))
 
 
-def read_habit(files: Iterable[ForkFile], settings: HeaderSettings) -> HeaderHabit:
+def read_habit(difference: Difference, settings: HeaderSettings) -> HeaderHabit:
     """Each part is what `settings` say, else what most of the files do, else the default."""
     default = HeaderHabit()
     holder = settings.holder or default.holder
-    samples = [sample for file in files if (sample := _sample(file, holder, settings))]
+    files = (file for file in difference.files.values() if can_have_header(file.path, settings))
+    likely = (file for file in files if _may_show_habit(file.fork, settings))
+    samples = [sample for file in likely if (sample := _sample(file, holder, settings))]
     shared = [each for each in samples if each.is_shared]
     own = [each for each in samples if not each.is_shared]
     # A fork's copy of another holder's file is marked much as a shared one is.
@@ -116,10 +121,8 @@ def _with_holder(wording: str, holder: str) -> str:
 
 
 def _sample(file: ForkFile, holder: str, settings: HeaderSettings) -> _Sample | None:
-    header = Header.of(file.path, file.data[:TOP_BYTES])
-    if header.kind in ("licence", "markdown"):
-        return None
-    upstreams = notices.without_years((file.upstream or b"")[:TOP_BYTES])
+    header = Header.of(file.path, file.fork[:TOP_BYTES])
+    upstreams = notices.without_years(file.base[:TOP_BYTES])
     comments = [each for each in header.comments.values() if each.text]
     holders = [each for each in comments if notices.is_notice(each.text)]
     added = [each for each in comments if notices.without_years(each.text) not in upstreams]
@@ -135,7 +138,7 @@ def _sample(file: ForkFile, holder: str, settings: HeaderSettings) -> _Sample | 
     other = next((c for c in holders if not notices.is_notice_of(holder, c.text)), None)
     years = notice and notices.years_of(holder, notice.text)
     return _Sample(
-        is_shared=file.upstream is not None,
+        is_shared=not file.is_added,
         wording=_wording(notice.text, years, settings) if notice else None,
         joiner=decode(years["joiner"]) if years and years["joiner"] else None,
         below=first.at > other.at if other else None,

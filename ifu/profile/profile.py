@@ -3,12 +3,15 @@
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ifu.config.guards import GuardSettings
 from ifu.config.profile import ProfileSettings
 from ifu.config.settings import Config, HeaderSettings
 from ifu.model.value import Value, decode
 from ifu.profile.difference import Difference
 from ifu.profile.guards import LearnedGuard, learn_guards, with_learned
+from ifu.profile.header_habit import HeaderHabit, read_habit
 from ifu.profile.own_names import OwnNames, learn_own_names
 from ifu.profile.translation import Translation
 from ifu.profile.widenings import Widening, learn_widenings
@@ -24,7 +27,9 @@ class Overrides(Value, frozen=True):
 
     @classmethod
     def of(cls, config: Config) -> "Overrides":
-        return cls(config.guards, config.profile, config.audit.hipify_maps, config.headers)
+        # Whether and when headers are stamped says nothing of how they read.
+        headers = replace(config.headers, enabled=True, extend_years=True)
+        return cls(config.guards, config.profile, config.audit.hipify_maps, headers)
 
 
 class Profile:
@@ -62,6 +67,10 @@ class Profile:
         if (patterns := self.overrides.profile.own_names) is None:
             return learn_own_names(self.difference)
         return [OwnNames(pattern, "the config says so") for pattern in patterns]
+
+    @cached_property
+    def headers(self) -> HeaderHabit:
+        return read_habit(self.difference, self.overrides.headers)
 
     def is_own_name(self, name: bytes) -> bool:
         return any(fnmatchcase(decode(name), each.pattern) for each in self.own_names)

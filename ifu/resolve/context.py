@@ -11,7 +11,6 @@ from ifu.model.conflicts import Hunk, Patch, PathConflict, Segments
 from ifu.model.objects import Entry
 from ifu.model.sides import SIDE_NAMES, SideName, Sides, side_of
 from ifu.model.value import Value
-from ifu.profile.header_habit import HeaderHabit
 from ifu.profile.profile import Profile
 from ifu.resolve.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.resolve.twins import Twins
@@ -113,8 +112,6 @@ class Surroundings(Protocol):
         """The answers that a person certainly gave in that merge, and has not taken back."""
 
     def habits(self, path: str) -> Habits: ...
-
-    def header_habit(self) -> HeaderHabit: ...
 
     def attempted(self, path: str) -> list[Resolution]:
         """From IFU branches that have not landed."""

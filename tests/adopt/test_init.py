@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from ifu.history.find_config import find_config
@@ -29,16 +31,32 @@ def test_the_config_works_unedited(clone):
 
     config = find_config(None, clone.path / "ifu.yaml")
     assert (config.upstream.ref, config.fork.branch) == ("main", "dev")
-    assert [name for name in config.guards.c.hip if "ACME" in name or "DONT" in name] == [
-        "ACME_USE_ROCM"
-    ]
-    assert {"is_on_rocm", "acme_use_hip"} <= set(config.guards.python.hip)
     assert (config.headers.enabled, config.headers.marker) == (True, None)
     assert (
         '# marker: "This file was modified to run on ROCm"' in (clone.path / "ifu.yaml").read_text()
     )
     assert clone.ifu("merge").status == 0
     assert clone.show("a.txt", BRANCH) == b"1\n"
+
+
+def test_what_is_unsure_waits_as_a_comment_that_works_once_uncommented(clone):
+    clone.commit({"k.cu": "#if defined(WITH_CUDA) || defined(USE_ROCM)\n#endif\n"})
+    clone.ifu("init")
+    path = clone.path / "ifu.yaml"
+    assert find_config(None, path).profile.widenings == ()
+
+    path.write_text(re.sub(r"(?m)^# (profile:|  widenings:|  - )", r"\1", path.read_text()))
+
+    (widening,) = find_config(None, path).profile.widenings
+    assert (widening.language, widening.switch, widening.add) == ("c", "WITH_CUDA", "USE_ROCM")
+
+
+def test_it_reads_the_headers_before_upstream_is_fetched(fork):
+    fork.commit({"k.cu": GUARDED})
+
+    assert fork.ifu("init", "--upstream-url", "../upstream").status == 0
+
+    assert find_config(None, fork.path / "ifu.yaml").headers.enabled
 
 
 def test_it_knows_a_project_and_keeps_credentials_out(clone):

@@ -1,26 +1,37 @@
+from collections import namedtuple
+
 import pytest
 
 from ifu.config.settings import HeaderSettings
 from ifu.headers.plan import Stamp, stamped
-from ifu.profile.header_habit import ForkFile, HeaderHabit, read_habit
+from ifu.profile.header_habit import HeaderHabit, read_habit
 from tests.support.fork import BRANCH
+from tests.support.profiles import profile_of
 
 NV = "// Copyright (c) 2023, NVIDIA.\n"
 MODS = "// Modifications Copyright (c) {} Advanced Micro Devices, Inc.\n"
 BODY = "\nint a{};\nint b;\nint c;\nint d;\nint e{};\n"
+File = namedtuple("File", "path data upstream")
+
+
+def habit_of(files, settings):
+    paths = {f"{number}/{file.path}": file for number, file in enumerate(files)}
+    base = {path: file.upstream for path, file in paths.items() if file.upstream is not None}
+    fork = {path: file.data for path, file in paths.items()}
+    return read_habit(profile_of(base, fork).difference, settings)
 
 
 def shared(header, upstream=NV):
-    return ForkFile("a.cc", f"{header}int fork;\n".encode(), f"{upstream}int x;\n".encode())
+    return File("a.cc", f"{header}int fork;\n".encode(), f"{upstream}int x;\n".encode())
 
 
 def own(header):
-    return ForkFile("a.cc", f"{header}int fork;\n".encode(), None)
+    return File("a.cc", f"{header}int fork;\n".encode(), None)
 
 
 def header_for(file, files, **chosen):
     settings = HeaderSettings(**chosen)
-    stamp = Stamp(settings, read_habit(files, settings), 2026)
+    stamp = Stamp(settings, habit_of(files, settings), 2026)
     once = stamped(*file, stamp).data
     assert stamped(file.path, once, file.upstream, stamp).data == once
     return once.decode().removesuffix("int fork;\n")
@@ -29,7 +40,7 @@ def header_for(file, files, **chosen):
 def test_a_fork_with_no_lines_of_its_own_gets_the_defaults():
     upstreams = NV + MODS.format(2020)
     files = [shared(NV), own(""), shared(NV + MODS.format(2024), upstreams)]
-    assert read_habit(files, HeaderSettings()) == HeaderHabit()
+    assert habit_of(files, HeaderSettings()) == HeaderHabit()
 
 
 @pytest.mark.parametrize(

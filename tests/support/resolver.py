@@ -11,7 +11,6 @@ from ifu.config.rules import Rule, rule_for
 from ifu.model.conflicts import DecidedHunk, TextConflict
 from ifu.model.sides import Sides
 from ifu.model.value import decode, encode
-from ifu.profile.header_habit import HeaderHabit
 from ifu.resolve.applying import accepted
 from ifu.resolve.assemble import Ids, assemble
 from ifu.resolve.context import File, Habits, Setting
@@ -33,9 +32,6 @@ class NoHistory:
 
     def habits(self, path):
         return Habits(Counter(), Counter())
-
-    def header_habit(self):
-        return HeaderHabit()
 
     def destinations(self, path, probes):
         return {}

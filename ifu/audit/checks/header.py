@@ -23,7 +23,7 @@ def check(merged: View) -> Iterator[Hit]:
         return
     wrong = merged.trees.missing_headers(set(paths), extend_years=False).contents
     # A fork that has never marked one of upstream's files may not want to.
-    is_habit = merged.trees.header_habit().marked_shared > 0
+    is_habit = merged.profile.headers.marked_shared > 0
     for path in paths:
         severity: Severity = "warning" if is_habit and path in wrong else "note"
         problem = "is missing" if path in wrong else "does not end in this year"

@@ -8,7 +8,6 @@ from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.pins import pin_contains
-from ifu.headers.sampling import fork_habit
 from ifu.merge.evidence.attempts import Attempts
 from ifu.merge.evidence.moves import Moves, small_file
 from ifu.merge.evidence.resolutions import PastResolutions
@@ -17,7 +16,6 @@ from ifu.model.conflicts import PathConflict, TextConflict
 from ifu.model.objects import Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import SideName, Sides
-from ifu.profile.header_habit import HeaderHabit
 from ifu.resolve.context import Habits, Resolution, Step, Version
 from ifu.session import Session
 
@@ -99,9 +97,6 @@ class GitSurroundings:
         earlier = self.resolutions(path)
         last = Counter(each.outcome for each in earlier if each.commit == earlier[0].commit)
         return Habits(last, self._all_habits)
-
-    def header_habit(self) -> HeaderHabit:
-        return fork_habit(self._session, self._plan)
 
     @cached_property
     def _all_habits(self) -> Counter[str]:

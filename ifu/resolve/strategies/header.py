@@ -70,7 +70,7 @@ class _Arm:
 def on_hunk(site: Site) -> Answer:
     if site.line.upstream > _HEADER_LINES or not _MENTION.search(site.hunk.fork):
         return ()
-    file, habit = site.file, site.file.setting.outside.header_habit()
+    file, habit = site.file, site.file.setting.profile.headers
     base, fork, upstream = (
         _Arm(Header.of(file.path, data), start, len(lines), habit)
         for data, start, lines in zip(file.completed, site.line, site.lines, strict=True)
@@ -105,7 +105,7 @@ def on_hunk(site: Site) -> Answer:
 def on_path(whole: Whole) -> Answer:
     if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
         return ()
-    habit = whole.setting.outside.header_habit()
+    habit = whole.setting.profile.headers
     contents = whole.contents
     headers = [Header.of(whole.conflict.path, data) for data in (contents.base, contents.fork)]
     base, fork = (_Arm(header, 0, len(header.lines), habit) for header in headers)
