@@ -4,18 +4,17 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ifu.config.settings import Config
+from ifu.git.remote import Remote
 from ifu.git.repo import Repo
+from ifu.git.store import Store
 from ifu.model.errors import UsageError
 from ifu.model.value import Value
-
-if TYPE_CHECKING:
-    from ifu.git.remote import Remote
-    from ifu.git.store import Store
+from ifu.system.parallel import in_parallel
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,15 +29,11 @@ class Session(Value, frozen=True):
     upstream_hint: str | None = None
     # Branches that the user named without `refs/heads/`, so that a tag could be meant.
     short_names: frozenset[str] = frozenset()
-    # Off where nobody will see a conflict's candidates after the best. No decision depends on it.
-    runners_up: bool = True
-    # Off where nobody will see which upstream commit is behind a finding.
-    blames: bool = True
     # IFU branches from which `remembered` takes nothing.
     unheeded: frozenset[str] = frozenset()
 
     @property
-    def store(self) -> "Store":
+    def store(self) -> Store:
         return self.repo.store
 
     def spread(
@@ -53,11 +48,7 @@ class Session(Value, frozen=True):
         `shared` fills the caches that each worker would otherwise fill for itself. Fewer items
         than `fewest` would not repay a worker's start.
         """
-        from ifu.system import background
-        from ifu.system.parallel import in_parallel
-
         if len(items) < fewest or self.repo.promisor:
-            background.wait()
             return list(map(work, items))
         shared()
         return in_parallel(work, items)
@@ -70,18 +61,12 @@ class Session(Value, frozen=True):
     def without_headers(self) -> "Session":
         return self.configured("headers", enabled=False)
 
-    def unseen(self) -> "Session":
-        """For a trial merge, of which nobody sees the progress or the candidates."""
-        return replace(self, progress=lambda message: None, runners_up=False)
-
-    def brief(self) -> "Session":
-        """For output that gives each conflict and finding one line."""
-        return replace(self, runners_up=False, blames=False)
+    def quiet(self) -> "Session":
+        """For a trial merge, whose progress would only mislead."""
+        return replace(self, progress=lambda message: None)
 
     @property
-    def fork_remote(self) -> "Remote | None":
-        from ifu.git.remote import Remote
-
+    def fork_remote(self) -> Remote | None:
         name = self.config.fork.remote
         return Remote(self.repo, name) if name in self.repo.remotes else None
 

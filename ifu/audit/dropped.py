@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from rapidfuzz import fuzz, process
+
 from ifu.audit.file import File
 from ifu.audit.text import Text
 from ifu.audit.view import View
@@ -123,8 +125,6 @@ def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
 
 
 def _has_likeness(line: bytes, others: list[bytes]) -> bool:
-    from rapidfuzz import fuzz, process
-
     return bool(process.extractOne(line, others, scorer=fuzz.ratio, score_cutoff=_LIKENESS))
 
 

@@ -69,8 +69,6 @@ def ifu() -> None:
 def main(args: list[str] | None = None) -> None:
     # Nearly all objects live to the end, so looking for garbage among them is wasted time.
     gc.set_threshold(500_000)
-    # Beside a thread that imports, the default of 5 ms would be paid often for each git call.
-    sys.setswitchinterval(0.0002)
     status = invoke(args)
     # Taking Python's modules and objects apart would only delay the end.
     with suppress(OSError):

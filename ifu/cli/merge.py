@@ -35,8 +35,6 @@ def command(output_format: str, update: bool, **given: Any) -> int:
     if update and (arguments.until_blocked or arguments.base):
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
     session, plan, chosen = arguments.start()
-    if output_format == "text":
-        session = session.brief()
     from ifu.cli.output import emit
     from ifu.merge.merge import merge
 

@@ -1,6 +1,5 @@
 """What `merge` and `report` share, so that one predicts the other."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,14 +14,6 @@ if TYPE_CHECKING:
     from ifu.session import Session
 
 
-# On a small merge, imports take as long as everything else.
-_NEEDED_NEXT = (
-    "pygit2",
-    "ifu.merge.merge",
-    "pathspec",
-    "ifu.merge.decide",
-    "ifu.audit.run",
-)
 _OPTIONS = (
     options.repo,
     options.config,
@@ -61,9 +52,7 @@ class Arguments(NamedTuple):
     def start(self) -> tuple["Session", "Plan", "MergeOptions"]:
         session = open_session(self.repo, self.config, self.fork, self.target)
         from ifu.history.planning.plan import Request, make_plan
-        from ifu.system import background
 
-        background.start(lambda: list(map(import_module, _NEEDED_NEXT)))
         plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.merge.merge import MergeOptions
 

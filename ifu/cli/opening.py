@@ -22,12 +22,10 @@ def open_session(
     from ifu.history.find_config import config_file, find_config
     from ifu.history.planning.branch_names import with_short_names
     from ifu.session import Session
-    from ifu.system import background
 
     opened = Repo(repo)
     context = click.get_current_context()
     context.call_on_close(opened.close)
-    context.call_on_close(background.wait)
     hints = context.meta.get("fork_hint"), context.meta.get("upstream_hint")
     session = Session(opened, Config(), say, *hints)
 

@@ -24,16 +24,15 @@ def emit(session: Session, report: Report, output_format: str, detail: Detail = 
         report = with_contexts(session, report)
     if output_format == "text":
         output = render_text(report, detail, *_screen())
+    elif output_format == "json":
+        from ifu.report.data import render_json
+
+        output = render_json(report)
     else:
-        from ifu.report.links import Links
+        from ifu.forge.location import find_links
         from ifu.report.render import render
 
-        links = Links()
-        if is_page:
-            from ifu.forge.location import find_links
-
-            links = find_links(session)
-        output = render(report, output_format, links)
+        output = render(report, output_format, find_links(session))
     # As bytes, so that a locale other than UTF-8 can neither fail on a name nor garble a page.
     click.echo(output.encode(), nl=False)
     return int(report.needs_person)

@@ -25,14 +25,19 @@ def command() -> None:
 
 
 def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
-    from ifu.git.repo import NoRepository, Repo
+    from ifu.config.load import Source, load, load_preset, read_file
+    from ifu.git.process import is_repository
+
+    if not is_repository(path):
+        files = [folder / "ifu.yaml" for folder in (path, Path())]
+        file = config or next(filter(Path.exists, files), None)
+        return None, load(str(file), Source(read_file, lambda _: ())) if file else load_preset(
+            "rocm"
+        )
+    from ifu.git.repo import Repo
     from ifu.history.find_config import find_config
 
-    try:
-        repo = Repo(path)
-    except NoRepository:
-        local = path / "ifu.yaml"
-        return None, find_config(None, config or (local if local.exists() else None))
+    repo = Repo(path)
     click.get_current_context().call_on_close(repo.close)
     return repo, find_config(repo, config, fork)
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
+from pathspec import PathSpec
+
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
     return matcher(patterns)(path)
@@ -11,6 +13,4 @@ def matches(patterns: tuple[str, ...], path: str) -> bool:
 @cache
 def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     """Raises ValueError for a malformed pattern."""
-    from pathspec import PathSpec
-
     return PathSpec.from_lines("gitignore", patterns, backend="simple").match_file

@@ -13,7 +13,7 @@ OLDEST_GIT = (2, 38)
 _INSTALL_GIT = "Install git {}.{} or newer.".format(*OLDEST_GIT)
 
 # A hook, or a gc started on the side, is not what the user asked for.
-QUIET_CONFIG = (
+_QUIET_CONFIG = (
     "gc.auto=0",
     "maintenance.auto=false",
     f"core.hooksPath={os.devnull}",
@@ -52,7 +52,7 @@ def run_git(
     stdin: bytes = b"",
     check: bool = True,
 ) -> subprocess.CompletedProcess[bytes]:
-    settings = [word for setting in QUIET_CONFIG for word in ("-c", setting)]
+    settings = [word for setting in _QUIET_CONFIG for word in ("-c", setting)]
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *settings, *args], input=stdin, capture_output=True, env=env
@@ -62,6 +62,11 @@ def run_git(
     if check and done.returncode:
         raise failure(args, done)
     return done
+
+
+def is_repository(folder: Path) -> bool:
+    done = run_git(folder, ["rev-parse"], user_environment(), check=False)
+    return b"not a git repository" not in done.stderr
 
 
 def failure(args: Sequence[str], done: subprocess.CompletedProcess[bytes]) -> IfuError:

@@ -1,15 +1,17 @@
-"""Talk to another repository, through GitPython, so that credential helpers and ssh config work."""
+"""Talk to another repository with the user's settings, so that credential helpers and ssh work."""
 
-import os
 import re
-import tempfile
 from collections.abc import Iterable, Mapping
 from time import sleep
+from typing import TYPE_CHECKING
 
-from ifu.git.process import QUIET_CONFIG, user_environment
-from ifu.git.repo import Repo
+from ifu.git.process import run_git, user_environment
 from ifu.model.errors import IfuError, UsageError
+from ifu.model.value import decode
 from ifu.system.environment import redact
+
+if TYPE_CHECKING:
+    from ifu.git.repo import Repo
 
 ATTEMPTS = 3
 
@@ -30,7 +32,7 @@ class Overtaken(IfuError):
 
 
 class Remote:
-    def __init__(self, repo: Repo, location: str) -> None:
+    def __init__(self, repo: "Repo", location: str) -> None:
         """`location` is a remote's name, a URL or a path."""
         if location.startswith("-"):
             raise UsageError(f"`{location}` is not a remote, URL or path.", "Correct the config.")
@@ -104,33 +106,20 @@ class Remote:
         return output
 
     def _attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, str, str]:
-        import git
-
         settings, environment = self._access()
-        command = ["git", *(word for setting in settings for word in ("-c", setting)), *args]
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin)
-            for attempt in range(ATTEMPTS):
-                source.seek(0)
-                status, output, errors = git.Git(self.repo.work_tree or self.repo.path).execute(
-                    command,
-                    istream=source,
-                    with_extended_output=True,
-                    with_exceptions=False,
-                    env=environment,
-                )
-                if not status or attempt == ATTEMPTS - 1 or not re.search(_TRANSIENT, errors):
-                    break
-                sleep(2**attempt)
-        return status, str(output), errors
+        command = [*(word for setting in settings for word in ("-c", setting)), *args]
+        folder = self.repo.work_tree or self.repo.path
+        for attempt in range(ATTEMPTS):
+            done = run_git(folder, command, environment, stdin, check=False)
+            errors = decode(done.stderr).removesuffix("\n")
+            if not done.returncode or attempt == ATTEMPTS - 1 or not re.search(_TRANSIENT, errors):
+                break
+            sleep(2**attempt)
+        return done.returncode, decode(done.stdout), errors
 
     def _access(self) -> tuple[list[str], dict[str, str]]:
         """Git's settings and environment."""
-        settings, environment = [*QUIET_CONFIG, *_STALL_LIMIT], user_environment()
-        # GitPython puts back the variables that `user_environment` leaves out.
-        for name, path in (("DIR", ""), ("COMMON_DIR", ""), ("OBJECT_DIRECTORY", "objects")):
-            if f"GIT_{name}" in os.environ:
-                environment[f"GIT_{name}"] = str(self.repo.git_dir / path)
+        settings, environment = list(_STALL_LIMIT), user_environment()
         if login := self.repo.login():
             site, environment["IFU_GIT_TOKEN"] = login
             # Unlike a header, a helper answers for one host only, even after a redirect.

@@ -5,15 +5,13 @@ import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ifu.git.names import check_one_meaning, meanings_of
 from ifu.git.process import failure, run_git, user_environment
+from ifu.git.remote import Remote
+from ifu.git.store import Store
 from ifu.model.errors import IfuError, UsageError
 from ifu.model.value import decode, encode
-
-if TYPE_CHECKING:
-    from ifu.git.store import Store
 
 _FEWEST_PACKED = 100
 _FALLBACK_IDENTITY = ("-c", "user.name=ifu", "-c", "user.email=ifu@localhost")
@@ -61,9 +59,7 @@ class Repo:
         return (self.git_dir / "shallow").exists()
 
     @cached_property
-    def store(self) -> "Store":
-        from ifu.git.store import Store
-
+    def store(self) -> Store:
         key = f"remote.{self.promisor}.partialclonefilter"
         if "tree:" in self.settings.get(key, ""):
             raise IfuError(
@@ -151,8 +147,6 @@ class Repo:
 
     def fetch_objects(self, oids: Iterable[str]) -> None:
         """Get what a partial clone lacks, in one batch."""
-        from ifu.git.remote import Remote
-
         assert self.promisor is not None
         Remote(self, self.promisor).fetch_objects(oids)
 

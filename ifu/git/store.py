@@ -13,7 +13,8 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import pygit2
 
 from ifu.git import raw
 from ifu.git.process import failure, isolated_environment, run_git
@@ -21,9 +22,6 @@ from ifu.model.errors import IfuError
 from ifu.model.objects import FOLDER, SUBMODULE, Change, Commit, Entry
 from ifu.model.value import decode, encode
 from ifu.text.markers import GIT_MARKER_SIZE
-
-if TYPE_CHECKING:
-    import pygit2
 
 Fetch = Callable[[Iterable[str]], None]
 
@@ -80,9 +78,7 @@ class Store:
         return run_git(self.path, args, self._environment, stdin).stdout
 
     @cached_property
-    def _objects(self) -> "pygit2.Repository":
-        import pygit2
-
+    def _objects(self) -> pygit2.Repository:
         # Hashing every object again costs more than reading it.
         pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
         return pygit2.Repository(str(self.path), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
@@ -121,10 +117,8 @@ class Store:
             self._blobs[oid] = data
         return data
 
-    def _tree(self, treeish: str) -> "pygit2.Tree":
+    def _tree(self, treeish: str) -> pygit2.Tree:
         if treeish not in self._trees:
-            import pygit2
-
             self._trees[treeish] = self._objects[treeish].peel(pygit2.Tree)
         return self._trees[treeish]
 
@@ -181,8 +175,6 @@ class Store:
         return raw.parse_commit(self._objects.odb.read(commit)[1])[0]
 
     def time(self, commit: str) -> int:
-        import pygit2
-
         return self._objects[commit].peel(pygit2.Commit).commit_time
 
     def message(self, commit: str) -> str:

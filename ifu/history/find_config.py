@@ -2,15 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ifu.config.load import Source, load, load_preset, read_file
 from ifu.config.settings import CONFIG_NAME, Config
 from ifu.git.repo import Repo
+from ifu.git.store import Store
+from ifu.model.objects import SYMLINK
 from ifu.model.value import decode
-
-if TYPE_CHECKING:
-    from ifu.git.store import Store
 
 _MOST_LINKS = 8
 
@@ -20,12 +18,7 @@ def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) 
     if (file := config_file(repo, named)) is not None:
         work_tree = repo.work_tree if repo else None
         return load(str(file), Source(read_file, lambda path: _inside(work_tree, path)))
-    # Asking git first puts off the import of pygit2 until git has other work to do.
-    if (
-        repo
-        and (commit := repo.find(fork or "HEAD"))
-        and repo.git("ls-tree", "--full-tree", commit, CONFIG_NAME)
-    ):
+    if repo and (commit := repo.find(fork or "HEAD")):
         return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")
 
@@ -37,7 +30,7 @@ def config_file(repo: Repo | None, named: Path | None) -> Path | None:
     return named
 
 
-def config_in(store: "Store", commit: str) -> Config | None:
+def config_in(store: Store, commit: str) -> Config | None:
     source = _commit_source(store, commit)
     return None if source.read(CONFIG_NAME) is None else load(CONFIG_NAME, source)
 
@@ -50,9 +43,7 @@ def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:
     return tuple(str(n.relative_to(work_tree)) for n in names if n.is_relative_to(work_tree))
 
 
-def _commit_source(store: "Store", commit: str) -> Source:
-    from ifu.model.objects import SYMLINK
-
+def _commit_source(store: Store, commit: str) -> Source:
     def names(path: str) -> tuple[str, ...]:
         chain = [path]
         while len(chain) < _MOST_LINKS:

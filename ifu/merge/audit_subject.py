@@ -10,6 +10,7 @@ from ifu.history.planning.ancestry import with_base
 from ifu.history.planning.plan import Request, make_plan
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.auditing import audit
+from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, predict
 from ifu.model.findings import Finding
 from ifu.model.plan import Plan
@@ -34,7 +35,7 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
                 "No commit is named, so this is the merge that `ifu merge` would make."
             )
             predicted = predict(
-                session.unseen().configured("audit", enabled=False), plan, MergeOptions()
+                session.quiet().configured("audit", enabled=False), plan, MergeOptions()
             )
             return _audited(session, Report(plan, predicted.tree))
     elif merging and tip and not _is_catch_up(session, tip, merging):
@@ -56,8 +57,6 @@ def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
     """A gate must also fail on the open conflicts that no markers show, such as modify/delete."""
     if "markers" in session.config.audit.skip or not any(each.left for each in branch.records):
         return []
-    from ifu.merge.handoff.status import status
-
     return [
         Finding(
             "markers",
@@ -68,7 +67,7 @@ def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
             fix=f"Settle it with `ifu resolve {conflict.id}`.",
             id=conflict.id,
         )
-        for conflict in status(session.unseen(), branch, with_audit=False).open_conflicts
+        for conflict in status(session.quiet(), branch, with_audit=False).open_conflicts
         if conflict.whole
     ]
 

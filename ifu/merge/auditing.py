@@ -2,7 +2,10 @@
 
 from msgspec.structs import replace
 
+from ifu.audit.run import findings_of, run_task, tasks_of
+from ifu.audit.view import View
 from ifu.history.profiles import profile_of
+from ifu.merge.stored_trees import StoredTrees
 from ifu.model.findings import AuditResult
 from ifu.model.plan import Plan
 from ifu.model.report import Report
@@ -13,10 +16,6 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
     """`marked` are the paths whose conflicts the report already lists as open."""
     if not session.config.audit.enabled:
         return AuditResult()
-    from ifu.audit.run import findings_of, run_task, tasks_of
-    from ifu.audit.view import View
-    from ifu.merge.stored_trees import StoredTrees
-
     trees = StoredTrees(session, plan, tree)
     merged = View(trees, session.config, profile_of(session, plan), marked)
     trees.prefetch(merged.likely_reads())

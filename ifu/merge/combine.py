@@ -1,8 +1,10 @@
 """From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
 
 from ifu.config.withheld import withheld_test
+from ifu.git.divergence import only_in
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.conflicts import find_conflicts
+from ifu.merge.decide import decide
 from ifu.merge.edits import apply_entries
 from ifu.merge.withhold import Withholding
 from ifu.model.conflicts import Conflict, Decisions
@@ -33,9 +35,6 @@ def combine(
         store, plan, lambda path: not withhold or withholding.covers(path)
     )
     tree, found = find_conflicts(store, plan, withholding, attributes)
-    # Only now, so that a thread can import the strategies while git merges.
-    from ifu.merge.decide import decide
-
     decisions = decide(session, plan, tree, found, accept_proposals)
     ids = Ids()
     tree, conflicts = _write(session, tree, found, decisions, ids)
@@ -47,6 +46,10 @@ def combine(
         withheld=withholding.listing(ids) if withhold else (),
         notes=(*decisions.notes, *attributes.notes(tree, {file.path for file in found.texts})),
     )
+
+
+def count_upstream(session: Session, plan: Plan) -> int:
+    return len(only_in(session.store, plan.upstream, plan.already_merged))
 
 
 def _write(

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of, changes_since
+from ifu.git.divergence import bases_of
 from ifu.git.merge_tree import merge_commits
 from ifu.git.store import Store
 from ifu.merge.attributes import MergeAttributes
@@ -10,7 +10,6 @@ from ifu.merge.withhold import Withholding
 from ifu.model.plan import Plan
 from ifu.model.sides import Sides
 from ifu.resolve.classify import Classified, classify
-from ifu.system import background
 
 
 def find_conflicts(
@@ -24,7 +23,6 @@ def find_conflicts(
         upstream = store.stand_in(store.edit_tree(upstream, undone), upstream)
     # Given the base, git need not walk history to find it again.
     is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
-    background.start(lambda: _compare_sides(store, plan))
     merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
     found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
     return store.edit_tree(merged.tree, found.unmarked), replace(
@@ -33,11 +31,3 @@ def find_conflicts(
         paths=[whole for whole in found.paths if not withholding.covers(whole.path)]
         + attributes.conflicts(),
     )
-
-
-def _compare_sides(store: Store, plan: Plan) -> None:
-    """Later stages will ask what each side changed, and where upstream moved the fork's files."""
-    changes_since(store, plan.base, plan.upstream)
-    own = {change.path for change in store.diff(plan.base, plan.fork)}
-    if any(c.path in own and not c.new for c in store.diff(plan.base, plan.upstream)):
-        store.diff(plan.base, plan.upstream, renames=True)

@@ -37,7 +37,7 @@ def decide(
     outside = GitSurroundings(session, plan, tree, texts, paths)
 
     def setting(path: str) -> Setting:
-        return Setting(config, profile, rule_for(config.rules, path), outside, session.runners_up)
+        return Setting(config, profile, rule_for(config.rules, path), outside)
 
     def settled(conflict: TextConflict) -> DecidedFile:
         def plain(file: TextConflict) -> DecidedFile:

@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
-from ifu.git.divergence import only_in
 from ifu.headers.stamp import commit_headers, stamp_tree
 from ifu.history.branch import Branch, recorded_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.names import name_for
 from ifu.merge.auditing import audited
-from ifu.merge.combine import combine
+from ifu.merge.combine import combine, count_upstream
+from ifu.merge.handoff.status import status
 from ifu.merge.marked_tree import with_lines
 from ifu.merge.withhold import Withholding
 from ifu.model.errors import UsageError
@@ -18,7 +18,6 @@ from ifu.model.report import Report
 from ifu.model.value import Value
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
-from ifu.system import background
 from ifu.text.phrases import count
 
 
@@ -34,10 +33,6 @@ class MergeOptions(Value, frozen=True):
             "no-headers": not self.headers,
         }
         return tuple(name for name, is_set in flags.items() if is_set)
-
-
-def count_upstream(session: Session, plan: Plan) -> int:
-    return len(only_in(session.store, plan.upstream, plan.already_merged))
 
 
 def predict(session: Session, plan: Plan, options: MergeOptions) -> Report:
@@ -96,11 +91,8 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
         options=options.recorded(plan),
         left=tuple(conflict.id for conflict in report.open_conflicts),
     )
-    if report.headers:
-        background.start(lambda: session.repo.keep(report.tree))
     tip = write_commit(session, record, (plan.fork, plan.upstream), merge_subject(plan))
     if report.headers:
-        background.wait()
         tip = commit_headers(session, plan, tip, report.tree)
     session.repo.move_ref(f"refs/heads/{name}", tip, existing.tip if existing else None)
     return replace(report, branch=name, commit=tip)
@@ -137,8 +129,6 @@ def _existing(session: Session, plan: Plan, name: str) -> Branch | None:
 
 
 def _left_alone(session: Session, plan: Plan, branch: Branch) -> Report:
-    from ifu.merge.handoff.status import status
-
     if not _same_merge(branch, plan):
         raise UsageError(
             f"People have committed to {branch.name}, and the fork or upstream has moved since.",

@@ -6,8 +6,10 @@ from functools import cache
 from ifu.audit.trees import Version
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
+from ifu.git.pins import pin_contains
 from ifu.headers.plan import Missing
 from ifu.headers.stamp import missing_headers, touched_paths
+from ifu.history.attribution import UpstreamHistory
 from ifu.history.profiles import profile_of
 from ifu.merge.attributes import MergeAttributes
 from ifu.model.findings import Cause
@@ -54,8 +56,6 @@ class StoredTrees:
         return path in self._kept or self._is_withheld(path)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
-        from ifu.git.pins import pin_contains
-
         return pin_contains(self._session.repo, path, newer, older)
 
     def earlier_pins(self, version: Version, path: str) -> list[str]:
@@ -76,10 +76,8 @@ class StoredTrees:
         """Upstream's newest commit behind each cause. One walk of history serves them all."""
         changed = {change.path for change in self.changes("base", "upstream")}
         paths = {cause.path for cause in causes} & changed
-        if not paths or not self._session.blames:
+        if not paths:
             return [""] * len(causes)
-        from ifu.history.attribution import UpstreamHistory
-
         history = UpstreamHistory(self._store, self._plan.base, self._plan.upstream, paths)
 
         def newest(cause: Cause) -> str:

@@ -24,7 +24,7 @@ def until_blocked(session: Session, plan: Plan, options: MergeOptions) -> Plan:
         f"^{plan.already_merged}",
         changes=True,
     )
-    quiet = session.unseen()
+    quiet = session.quiet()
     taken, blocked = len(commits), None
     while taken:
         session.progress(f"Trying {taken:,} of {len(commits):,} upstream commits")

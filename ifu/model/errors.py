@@ -1,5 +1,7 @@
 """Errors that a person reads: a cause and a next step, never a traceback."""
 
+from difflib import get_close_matches
+
 
 class IfuError(Exception):
     """Git, the network, a runner, the forge or ifu itself failed."""
@@ -19,8 +21,6 @@ class UsageError(IfuError):
 
 
 def did_you_mean(word: str, choices: list[str]) -> str:
-    from difflib import get_close_matches
-
     if close := get_close_matches(word, choices, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"Choose from: {', '.join(choices)}." if choices else ""

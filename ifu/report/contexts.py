@@ -18,7 +18,6 @@ from ifu.report.patches import patch
 from ifu.report.summary import by_path
 from ifu.report.surroundings import View, surroundings, views
 from ifu.session import Session
-from ifu.system import background
 from ifu.text.lines import split_lines
 
 Commits = tuple[Commit, ...]
@@ -59,7 +58,7 @@ def with_contexts(session: Session, report: Report) -> Report:
             for c, context, ours, theirs in found
         }
 
-    background.start(fork.load)
+    fork.load()
     upstream.load()
     for in_file in session.spread(explained, list(files)):
         contexts |= in_file

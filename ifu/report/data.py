@@ -10,6 +10,7 @@ from ifu.model.report import Context, Report
 from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
+from ifu.report.patches import side_patches
 from ifu.system.environment import redact
 
 VERSION = 1
@@ -95,8 +96,6 @@ def _conflict(conflict: Conflict, report: Report) -> Json:
 
 
 def _context(conflict: Conflict, context: Context) -> Json:
-    from ifu.report.patches import side_patches
-
     patches = side_patches(conflict, context).items()
     return {
         "function": context.function,

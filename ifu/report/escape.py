@@ -1,5 +1,6 @@
 """Text from commits, paths and logs stays text wherever it is shown."""
 
+import json
 import re
 
 from ifu.system.environment import redact, secrets
@@ -74,8 +75,6 @@ def for_annotation(text: str, is_property: bool = False) -> str:
 
 def for_script(data: object, indent: int | None = None) -> str:
     """JSON in ASCII, with no token in it. It is safe in a terminal, a log and a `<script>`."""
-    import json
-
     # Only the standard encoder can write the surrogates that stand for bytes outside UTF-8.
     text = json.dumps(data, indent=indent, separators=(",", ": " if indent else ":"))
     for secret in secrets():

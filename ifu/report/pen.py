@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from ifu.model.value import Value
 from ifu.report.escape import one_line
@@ -32,8 +33,6 @@ class Pen(Value, frozen=True):
         """A sentence after a painted `head`. On a terminal, it wraps below its own start."""
         lines, column = [self._safe(text)], len(re.sub(r"\x1b\[\d+m", "", head))
         if len(lines[0]) > (room := self.width - column) >= _NARROWEST:
-            from textwrap import wrap
-
             lines = wrap(lines[0], room, break_long_words=False, break_on_hyphens=False)
         return head + f"\n{' ' * column}".join(self._styled(line, style) for line in lines)
 

@@ -7,6 +7,7 @@ from ifu.model.conflicts import Conflict
 from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
+from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.pen import Pen
 from ifu.report.text_checks import audit_lines, smoke_lines
 from ifu.report.words import commit_line, dropped_lines, in_files, whereabouts, whose
@@ -118,8 +119,6 @@ class _Page:
         return self.pen.flow(f"    {identity}  {self.paint(state.ljust(8), state)} {what:9}  ", why)
 
     def context(self, conflict: Conflict) -> Iterator[str]:
-        from ifu.report.patches import lines_of, side_effects, side_patches
-
         context = self.report.context(conflict)
         if inside := whereabouts(context):
             yield self.fact("place", inside)

@@ -201,7 +201,6 @@ class Setting(Value, frozen=True):
     profile: Profile
     rule: Rule
     outside: Surroundings
-    runners_up: bool = True  # give the candidates after the best one too
 
 
 class Site:

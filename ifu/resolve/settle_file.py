@@ -157,8 +157,6 @@ class _Search:
         if sure := next((o for o in inquiry.sure() if o.offer.text == answers[number]), None):
             return inquiry.decision([candidate(sure, hunk)], "applied", is_usable=True)
         ranked = sorted(self.ranked(number), key=lambda r: r.option.offer.text != answers[number])
-        if not self.sites[number].file.setting.runners_up:
-            ranked = ranked[:1]
         verified = [each for each in ranked if self._passes(each.option, number, answers)]
         candidates = [candidate(each.option, hunk, each.evidence) for each in verified]
         fits = bool(verified) and verified[0].option.offer.text == answers[number]

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ifu.config.smoke import Step
 from ifu.model.smoke import Diagnosis
+from ifu.smoke.bisect import Bisection
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.trial import Trial
 from ifu.smoke.verdict import Verdict, against_base, diagnosis_of, without_base
@@ -23,8 +24,6 @@ def diagnose(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool
         return diagnosis
     if diagnosis.signature in base.signatures():
         return replace(diagnosis, evidence=f"{diagnosis.evidence} There is nothing to bisect.")
-    from ifu.smoke.bisect import Bisection
-
     culprit = Bisection(trial, step, arch, outcome, base).run()
     return replace(
         diagnosis,

@@ -39,7 +39,7 @@ class Merges:
         # The same versions of a file conflict again, which saves merging most of a long run.
         if any(self._version(upstream, path) == blob for path, blob in blockers):
             return Merge()
-        merged = combine(session.unseen(), up_to(session, plan, upstream))
+        merged = combine(session.quiet(), up_to(session, plan, upstream))
         if left := {c.path for c in merged.open_conflicts if not self._is_settled(c, upstream)}:
             versions = ((path, self._version(upstream, path)) for path in sorted(left))
             return Merge(blockers=tuple(version for version in versions if version[1]))

@@ -1,9 +1,10 @@
-"""Smoke-test one commit. This module stays cheap to import; the work is in `run`."""
+"""Smoke-test one commit."""
 
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult
 from ifu.session import Session
 from ifu.smoke import cache
+from ifu.smoke.run import run
 
 
 def smoke(
@@ -19,8 +20,6 @@ def smoke(
     """
     if not session.config.smoke.steps:
         return SmokeResult(report.commit, ())
-    from ifu.smoke.run import run
-
     return run(session, report, wait, bisect, only)
 
 

@@ -14,8 +14,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, TypeVar
 
-from ifu.system import background
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -30,7 +28,6 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     read the same files.
     """
     workers = min(len(items), os.cpu_count() or 1, _MOST_WORKERS)
-    background.wait()
     # A fork copies only the calling thread, and any lock that another holds.
     if workers < 2 or threading.active_count() > 1:
         return [work(item) for item in items]
@@ -81,5 +78,4 @@ def _start(share: Callable[[], object], output: IO[bytes]) -> int:
 def _stop(running: Iterable[int]) -> None:
     for process in running:
         os.kill(process, signal.SIGKILL)
-        # Freeing its memory takes a while.
-        background.start(partial(os.waitpid, process, 0))
+        os.waitpid(process, 0)

@@ -12,8 +12,10 @@ import sys
 import time
 from pathlib import Path
 
+from .hipify import hipify
 from .process import Watch
 from .spec import EVENTS, JobSpec
+from .steps import run_steps
 
 _STOP_SECONDS = 60
 
@@ -22,8 +24,6 @@ def main(job: JobSpec) -> int:
     folder = Path(sys.argv[0]).resolve().parent
     command, *arguments = sys.argv[1:]
     if command == "hipify":
-        from .hipify import hipify
-
         return hipify(arguments[0], arguments[1:])
     lock = os.open(folder / "lock", os.O_CREAT | os.O_RDWR)
     if command == "poll":
@@ -40,8 +40,6 @@ def main(job: JobSpec) -> int:
 
 
 def _run(job: JobSpec, folder: Path, echo: bool) -> int:
-    from .steps import run_steps
-
     watch = Watch(folder, echo)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: watch.interrupt())

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from pyflakes import messages
+from pyflakes.checker import Checker
+
 from ifu.audit.file import File
 from ifu.audit.focus import around, focused
 from ifu.audit.text import Text
@@ -35,9 +38,6 @@ def check(merged: View, file: File) -> Iterator[Hit]:
 
 def _undefined(text: Text, path: str) -> dict[str, list[int]]:
     """A very large file is read in pieces. A name that any of them binds at the top is defined."""
-    from pyflakes import messages
-    from pyflakes.checker import Checker
-
     found: dict[str, list[int]] = {}
     bound: list[set[str]] = []
     for tree in python_modules(text.data):

@@ -1,6 +1,7 @@
 """The likely new name of something that upstream removed."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from ifu.audit.text import Text
 from ifu.model.value import decode
@@ -9,8 +10,6 @@ from ifu.text.words import words_of
 
 def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[bytes]) -> str:
     """Of the names that the file gained, one that took its line's place or else looks like it."""
-    from difflib import get_close_matches
-
     candidates = set(added)
     edit = next((e for e in old.edits_to(new) if e.start <= line < e.end), None)
     in_place = edit and candidates & words_of(b" ".join(new.lines[edit.new_start : edit.new_end]))

@@ -9,6 +9,7 @@ from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.pins import pin_contains
 from ifu.merge.evidence.attempts import Attempts
+from ifu.merge.evidence.commands import format_files, run_generator, run_resolver
 from ifu.merge.evidence.moves import Moves, small_file
 from ifu.merge.evidence.resolutions import PastResolutions
 from ifu.merge.evidence.versions import Versions
@@ -17,6 +18,7 @@ from ifu.model.objects import Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import SideName, Sides
 from ifu.resolve.context import Habits, Resolution, Step, Version
+from ifu.resolve.strategies.outside import was_reformatted
 from ifu.session import Session
 
 _FEWEST_SHARED = 8
@@ -131,9 +133,6 @@ class GitSurroundings:
         return next((each for each in formatters if matches(each.paths, path)), None)
 
     def _format(self, formatter: Formatter) -> tuple[dict[str, Sides[bytes]], str]:
-        from ifu.merge.evidence.commands import format_files
-        from ifu.resolve.strategies.outside import was_reformatted
-
         files = [f for f in self._files.values() if self._formatter(f.path) == formatter]
         if not (files := list(filter(was_reformatted, files))):
             return {}, ""
@@ -149,8 +148,6 @@ class GitSurroundings:
         return results, failure
 
     def command_result(self, path: str, strategy: str) -> bytes | str:
-        from ifu.merge.evidence.commands import run_generator, run_resolver
-
         rule, file = rule_for(self._session.config.rules, path), self._files[path]
         self._session.progress(f"Running the command for {path}")
         if strategy == "command":

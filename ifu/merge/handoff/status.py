@@ -6,9 +6,9 @@ from ifu.git.log import walk
 from ifu.history.branch import Branch
 from ifu.history.find_config import config_in
 from ifu.merge.auditing import audited
+from ifu.merge.combine import count_upstream
 from ifu.merge.handoff.ledger import Known, Ledger, redo_merges
 from ifu.merge.marked_tree import blocks_in, with_lines
-from ifu.merge.merge import count_upstream
 from ifu.merge.target import against_target
 from ifu.merge.withhold import unanswered
 from ifu.model.conflicts import Conflict, Decision

@@ -5,12 +5,17 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ifu.config.smoke import RunnerSettings
+from ifu.forge.actions import Workflow
+from ifu.forge.http import Api
+from ifu.forge.location import forge_address
 from ifu.git.checkout import Submodules, check_out
+from ifu.history.planning.plan import fork_remote
 from ifu.merge.protection import protected
 from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
 from ifu.session import Session
 from ifu.smoke.jobs import Job
+from ifu.smoke.runners.actions import ActionsRunner
 from ifu.smoke.runners.base import Runner
 from ifu.smoke.runners.direct import DirectRunner
 from ifu.smoke.runners.slurm import SlurmRunner
@@ -29,12 +34,6 @@ class Runners:
         return DirectRunner(settings, self._check_out)
 
     def _actions(self, settings: RunnerSettings) -> Runner:
-        from ifu.forge.actions import Workflow
-        from ifu.forge.http import Api
-        from ifu.forge.location import forge_address
-        from ifu.history.planning.plan import fork_remote
-        from ifu.smoke.runners.actions import ActionsRunner
-
         session = self._session
         address = forge_address(session)
         if address.forge != "github":
