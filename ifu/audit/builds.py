@@ -7,12 +7,12 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from ifu.audit.merged import Merged
+from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
-from ifu.audit.text import Text
 from ifu.config.paths import matches
 from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
 from ifu.syntax.python_api import Import
 
@@ -60,7 +60,7 @@ def names_header(written: bytes, path: str) -> bool:
 
 class Builds:
     def __init__(
-        self, merged: Merged, version: Literal["fork", "result"], modules: Modules
+        self, merged: MergedTree, version: Literal["fork", "result"], modules: Modules
     ) -> None:
         self._merged, self._version, self._modules = merged, version, modules
         self._built: dict[str, bool] = {}
@@ -70,7 +70,7 @@ class Builds:
         self._subdirectories = cache(self._find_subdirectories)
         self._lists_above = cache(self._find_lists)
 
-    def text(self, path: str) -> Text:
+    def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path)
 
     @cached_property
@@ -180,7 +180,7 @@ class Builds:
         found = (text.is_optional(n) for _, text, n in self._includers(path) if text.on_hip(n))
         return next(found, False) and all(found)
 
-    def _includers(self, path: str) -> Iterator[tuple[str, Text, int]]:
+    def _includers(self, path: str) -> Iterator[tuple[str, GuardedSource, int]]:
         """With the line. An upstream that builds for ROCm answers for its own headers."""
         if not path.endswith(HEADERS) or self._merged.upstream_is_ported:
             return
@@ -207,7 +207,7 @@ class Builds:
             loaded.removesuffix("__init__.py")
             for path in paths
             if (text := self.text(path)).has_guard
-            for each in text.module.imports
+            for each in text.python.imports
             if text.side_at(each.offset) == "cuda"
             for loaded in self._loaded_by(path, each)
         )
@@ -220,7 +220,7 @@ class Builds:
         is_guarded = False
         for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
             text = self.text(user)
-            for each in text.module.imports if not user.startswith(f"{stem}/") else ():
+            for each in text.python.imports if not user.startswith(f"{stem}/") else ():
                 if path in self._loaded_by(user, each):
                     if text.side_at(each.offset) != "cuda" and self.is_built(user):
                         return True

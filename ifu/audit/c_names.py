@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ifu.audit.text import Text
 from ifu.syntax.c_api import Symbol
+from ifu.syntax.guarded import GuardedSource
 
 _ACCESS = re.compile(rb"(?:\b(\w++)::|(>::|\.|->))\s*(?:template\s+)?$")
 _KEYWORDS = rb"(?:return|else|case|throw|delete|new|goto|do|using|sizeof|typename|co_\w+)\b"
@@ -20,7 +20,7 @@ _DECLARED = re.compile(rb"\s*(?:=(?!=)|[;,()\[\]{]|:(?!:))")
 _LONGEST_TYPE = 120
 
 
-def can_mean(text: Text, at: int, symbol: Symbol) -> bool:
+def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
     if symbol.kind == "macro":
         return True
     access = _ACCESS.search(_before(text, at))
@@ -40,27 +40,27 @@ def can_mean(text: Text, at: int, symbol: Symbol) -> bool:
     )
 
 
-def _before(text: Text, at: int) -> bytes:
+def _before(text: GuardedSource, at: int) -> bytes:
     return text.code[max(at - _LONGEST_TYPE, 0) : at]
 
 
-def is_accessed(text: Text, at: int) -> bool:
+def is_accessed(text: GuardedSource, at: int) -> bool:
     """After `.`, `->` or `::`."""
     return bool(_ACCESS.search(_before(text, at)))
 
 
-def function_start(text: Text, at: int) -> int | None:
+def function_start(text: GuardedSource, at: int) -> int | None:
     """Of the function around this offset: the last thing that was declared outside a body."""
     symbols = text.outer_symbols
     index = bisect_right(symbols, at, key=lambda each: each.offset)
     return symbols[index - 1].offset if index and symbols[index - 1].has_body else None
 
 
-def declares_variable(text: Text, name: bytes, at: int) -> bool:
+def declares_variable(text: GuardedSource, name: bytes, at: int) -> bool:
     return bool(_DECLARED.match(text.code, at + len(name)) and _DECLARING.search(_before(text, at)))
 
 
-def local_declarations(text: Text, name: bytes, at: int) -> Iterator[int]:
+def local_declarations(text: GuardedSource, name: bytes, at: int) -> Iterator[int]:
     """The parameters and variables of that name, in the function up to this offset."""
     if (start := function_start(text, at)) is not None:
         spots = text.spots(name, start + 1, at + len(name))

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.sides import Sides
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import Side
 from ifu.syntax.statements import head_of
 from ifu.text.align import as_hunk
@@ -21,7 +21,7 @@ class _Call(NamedTuple):
     side: Side
 
 
-def crossings(merged: View, file: File) -> Iterator[Hit]:
+def crossings(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language not in ("c", "python") or not file.adds_guard:
         return
     if _guarded(file.fork) == _guarded(file.text):
@@ -60,12 +60,12 @@ def crossings(merged: View, file: File) -> Iterator[Hit]:
             )
 
 
-def _guarded(text: Text) -> set[bytes]:
+def _guarded(text: GuardedSource) -> set[bytes]:
     """It serves to rule a file out."""
     return {head_of(text.lines[at]) for at in text.off_hip if text.sides[at] == "cuda"}
 
 
-def _calls(text: Text) -> dict[bytes, _Call]:
+def _calls(text: GuardedSource) -> dict[bytes, _Call]:
     """Those that stand only once outside the HIP arms."""
     found = [
         (head_of(text.lines[at]), _Call(at, text.sides[at]))

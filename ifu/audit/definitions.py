@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 
 from ifu.audit.c_names import can_mean, is_accessed
 from ifu.audit.modules import Modules, Place, Variable
-from ifu.audit.text import Text
 from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
 from ifu.syntax.reach import SKIP
@@ -38,7 +38,7 @@ class Definition(NamedTuple):
         return decode(self.name + b'["%s"]' % self.key if self.key else self.name)
 
 
-def functions_of(path: str, text: Text) -> list[Definition]:
+def functions_of(path: str, text: GuardedSource) -> list[Definition]:
     bodies = (each for each in text.symbols if each.has_body and not each.owner)
     return [
         Definition(each.name, b"", "function", path, text.line_at(each.offset), each)
@@ -47,7 +47,7 @@ def functions_of(path: str, text: Text) -> list[Definition]:
 
 
 @lru_cache(maxsize=8)
-def cuda_only(path: str, text: Text) -> list[Definition]:
+def cuda_only(path: str, text: GuardedSource) -> list[Definition]:
     if not text.has_guard or (text.language == "python" and not _guards_definitions(text)):
         return []
     found = list(_python(path, text) if text.language == "python" else _c(path, text))
@@ -62,13 +62,13 @@ def cuda_only(path: str, text: Text) -> list[Definition]:
     ]
 
 
-def _guards_definitions(text: Text) -> bool:
+def _guards_definitions(text: GuardedSource) -> bool:
     """A test of the platform inside a function or a class hides nothing at the top level."""
     spots = (at for name in text.platform_tests for at in text.spots(name))
-    return bool(SKIP.search(text.data)) or any(text.module.scope_at(at) is None for at in spots)
+    return bool(SKIP.search(text.data)) or any(text.python.scope_at(at) is None for at in spots)
 
 
-def _c(path: str, text: Text) -> Iterator[Definition]:
+def _c(path: str, text: GuardedSource) -> Iterator[Definition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
         is_telling = b"_" in each.name.strip(b"_")
@@ -78,8 +78,8 @@ def _c(path: str, text: Text) -> Iterator[Definition]:
     yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)
 
 
-def _python(path: str, text: Text) -> Iterator[Definition]:
-    for name, bindings in text.module.names().items():
+def _python(path: str, text: GuardedSource) -> Iterator[Definition]:
+    for name, bindings in text.python.names().items():
         tables = [_TABLE.match(text.code, at) if isinstance(at, int) else None for at in bindings]
         for binding, table in zip(bindings, tables, strict=True):
             line = text.line_at(_offset(binding))
@@ -97,7 +97,9 @@ def _offset(binding: Scope | Import | int) -> int:
     return binding.start if isinstance(binding, Scope) else binding.offset
 
 
-def uses_on_hip(modules: Modules, definition: Definition, path: str, text: Text) -> list[int]:
+def uses_on_hip(
+    modules: Modules, definition: Definition, path: str, text: GuardedSource
+) -> list[int]:
     offsets = [at for at in text.find(definition.name) if text.on_hip(text.line_at(at))]
     if text.language == "c":
         offsets = offsets and _c_uses(definition, path, text, offsets)
@@ -106,7 +108,9 @@ def uses_on_hip(modules: Modules, definition: Definition, path: str, text: Text)
     return sorted({text.line_at(at) for at in offsets})
 
 
-def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -> list[int]:
+def _c_uses(
+    definition: Definition, path: str, text: GuardedSource, offsets: list[int]
+) -> list[int]:
     is_local = definition.kind == "c" and not definition.path.endswith(HEADERS)
     if is_local and path != definition.path:
         return []
@@ -121,7 +125,7 @@ def _c_uses(definition: Definition, path: str, text: Text, offsets: list[int]) -
 
 
 def _is_python_use(
-    modules: Modules, definition: Definition, user: tuple[str, Text], at: int
+    modules: Modules, definition: Definition, user: tuple[str, GuardedSource], at: int
 ) -> bool:
     path, text = user
     name, code = definition.name, text.code
@@ -131,17 +135,17 @@ def _is_python_use(
     before = code[max(at - 200, 0) : at]
     *owners, _ = before[len(before.rstrip(_DOTTED)) :].split(b".")
     if path == definition.path:
-        scope = text.module.scope_at(at)
+        scope = text.python.scope_at(at)
         imports = rb"\b(?:as|import) %s\b" % name
         is_local = scope and re.search(imports, code[scope.start : scope.end])
         is_target = (
             re.match(rb"=(?!=)|:| +=(?!=)", code[end : end + 8]) and scope and scope.is_class
         )
         is_bare = not owners and code[end : end + 1] != b"="
-        return is_bare and not (is_local or is_target or text.module.shadows(name, at))
-    if owners and (name in text.probed or text.module.shadows(owners[0], at)):
+        return is_bare and not (is_local or is_target or text.python.shadows(name, at))
+    if owners and (name in text.probed or text.python.shadows(owners[0], at)):
         return False
-    for each in text.module.imports:
+    for each in text.python.imports:
         if each.bound == owners[0] if owners else each.offset == at and each.name:
             found = modules.follow(
                 modules.imported(path, each), [*owners[1:], name] if owners else []
@@ -169,5 +173,5 @@ def _may_be_extension(
 
 
 @lru_cache(maxsize=16)
-def _extensions(text: Text) -> list[bytes]:
+def _extensions(text: GuardedSource) -> list[bytes]:
     return _EXTENSION.findall(text.code)

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.diff import Edit, edits
 from ifu.text.search import holds, occurrences
 from ifu.text.words import squeeze, words_of
@@ -28,11 +28,13 @@ def is_substance(line: bytes) -> bool:
     return bool(_SUBSTANCE.search(line)) and not _FILLER.match(line)
 
 
-def has_code(text: Text, lines: list[int]) -> bool:
+def has_code(text: GuardedSource, lines: list[int]) -> bool:
     return any(text.code_lines[line].strip(b' \t"') for line in lines)
 
 
-def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int]:
+def dropped_lines(
+    base: GuardedSource, side: GuardedSource, other: GuardedSource, result: GuardedSource
+) -> list[int]:
     """The lines that `side` added and the result has too few of."""
     if side is result:
         return []
@@ -72,7 +74,7 @@ def dropped_lines(base: Text, side: Text, other: Text, result: Text) -> list[int
 
 
 @lru_cache(maxsize=8)
-def line_counts(text: Text) -> Counter[bytes]:
+def line_counts(text: GuardedSource) -> Counter[bytes]:
     return Counter(text.bare_lines())
 
 
@@ -82,27 +84,27 @@ def _tokens(data: bytes) -> bytes:
 
 
 @lru_cache(maxsize=4)
-def _all_tokens(text: Text) -> bytes:
+def _all_tokens(text: GuardedSource) -> bytes:
     return _tokens(text.data)
 
 
-def _is_affordable(searches: int, text: Text) -> bool:
+def _is_affordable(searches: int, text: GuardedSource) -> bool:
     """A generated file can lose thousands of lines. They are listed without a closer look."""
     return searches * len(text.data) <= _MOST_BYTES_SEARCHED
 
 
 @lru_cache(maxsize=8)
-def line_edits(old: Text, new: Text) -> list[Edit]:
+def line_edits(old: GuardedSource, new: GuardedSource) -> list[Edit]:
     return edits([*old.bare_lines()], [*new.bare_lines()])
 
 
-def place_of(old: Text, line: int, result: Text) -> int:
+def place_of(old: GuardedSource, line: int, result: GuardedSource) -> int:
     """Where the line would stand in the result, counted from 1."""
     edit = next((e for e in line_edits(old, result) if e.start <= line < e.end), None)
     return min(edit.new_start + 1, len(result.lines)) if edit and result else 0
 
 
-def without_rewritten(file: File, side: Text, lines: list[int]) -> list[int]:
+def without_rewritten(file: MergedFile, side: GuardedSource, lines: list[int]) -> list[int]:
     """What took a rewritten line's place has the words that it brought, or is a new likeness."""
     base, result = file.base, file.text
     if not _is_affordable(len(lines), result):
@@ -128,7 +130,9 @@ def _has_likeness(line: bytes, others: list[bytes]) -> bool:
     return bool(process.extractOne(line, others, scorer=fuzz.ratio, score_cutoff=_LIKENESS))
 
 
-def without_moved(merged: View, home: File, side: Text, lines: list[int]) -> list[int]:
+def without_moved(
+    merged: AuditedMerge, home: MergedFile, side: GuardedSource, lines: list[int]
+) -> list[int]:
     is_forks = side is home.fork
     bare = {line: squeeze(side.lines[line]) for line in lines}
     telling = {text for text in bare.values() if len(text) >= SHORTEST_MOVED}
@@ -157,5 +161,5 @@ def without_moved(merged: View, home: File, side: Text, lines: list[int]) -> lis
 
 
 @lru_cache(maxsize=4096)
-def _gained(file: File, since_fork: bool) -> bytes:
+def _gained(file: MergedFile, since_fork: bool) -> bytes:
     return squeeze(file.arrived if since_fork else file.own)

@@ -6,23 +6,23 @@ from itertools import compress, count
 from typing import TYPE_CHECKING
 
 from ifu.audit.marks import has_lookalike, new_markers, one_arm
-from ifu.audit.text import Text
 from ifu.model.sides import Sides
 from ifu.syntax.branches import find_chains
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
 from ifu.text.search import occurrences
 from ifu.text.words import words_of
 
 if TYPE_CHECKING:
-    from ifu.audit.merged import Merged
+    from ifu.audit.merged import MergedTree
 
 _DEVICE_CODE = (".cu", ".cuh", ".hip")
 
 
-class File:
+class MergedFile:
     """One path of the result. Its other versions follow either side's rename."""
 
-    def __init__(self, merged: "Merged", path: str) -> None:
+    def __init__(self, merged: "MergedTree", path: str) -> None:
         self._merged, self.path, self.language = merged, path, language_of(path)
         self.entry, in_fork = merged.entry("result", path), merged.entry("fork", path)
         self.is_changed = self.entry != in_fork  # by the merge
@@ -44,20 +44,20 @@ class File:
         return Sides(old, old, path)
 
     @cached_property
-    def base(self) -> Text:
+    def base(self) -> GuardedSource:
         return self._merged.text("base", self.paths.base)
 
     @cached_property
-    def fork(self) -> Text:
+    def fork(self) -> GuardedSource:
         return self._merged.text("fork", self.paths.fork)
 
     @cached_property
-    def upstream(self) -> Text:
+    def upstream(self) -> GuardedSource:
         path = self.path if self._merged.entry("upstream", self.path) else self.paths.upstream
         return self._merged.text("upstream", path)
 
     @cached_property
-    def raw(self) -> Text:
+    def raw(self) -> GuardedSource:
         return self._merged.text("result", self.path)
 
     @cached_property
@@ -67,7 +67,7 @@ class File:
         return new_markers(self.raw, Sides(self.base, self.fork, self.upstream))
 
     @cached_property
-    def text(self) -> Text:
+    def text(self) -> GuardedSource:
         """The result. Of an open conflict it shows one arm, the fork's if its guards balance."""
         if not self.markers:
             # Nobody has decided yet to keep a file that upstream deleted.

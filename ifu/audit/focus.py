@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
+from ifu.audit.file import MergedFile
 from ifu.syntax.check import syntax_error
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import skeleton
 from ifu.text.search import holds
 from ifu.text.words import words_of
@@ -20,7 +20,7 @@ _YAML_BLOCK = re.compile(rb"\n( *+)(?:(?=- )|[\w-]+:(?= *\n))")
 
 
 @lru_cache(maxsize=4096)
-def focused(file: File) -> Text:
+def focused(file: MergedFile) -> GuardedSource:
     """The result without the Python functions or YAML blocks that are just as a parent has them.
 
     Line numbers stay. If that does not parse, it is the whole file.
@@ -47,14 +47,14 @@ def focused(file: File) -> Text:
     return _keeping(text, file.path, keep)
 
 
-def _is_whole_in(parent: Text, text: Text, start: int, end: int) -> bool:
+def _is_whole_in(parent: GuardedSource, text: GuardedSource, start: int, end: int) -> bool:
     """With the lines on both sides, since a function can also have been cut short."""
     before = text.data.rfind(b"\n", 0, len(text.data[:start].rstrip())) + 1
     after = text.data.find(b"\n", end + 1)
     return holds(parent.data, text.data[before : after if after >= 0 else None])
 
 
-def around(text: Text, path: str, offsets: Iterable[int]) -> Text:
+def around(text: GuardedSource, path: str, offsets: Iterable[int]) -> GuardedSource:
     """Without the functions that hold none of these offsets, if that parses."""
     return _keeping(text, path, _holds_any(offsets))
 
@@ -64,15 +64,15 @@ def _holds_any(offsets: Iterable[int]) -> Callable[[int, int], bool]:
     return lambda start, end: bisect_left(places, start) < bisect_left(places, end)
 
 
-def _keeping(text: Text, path: str, keep: Callable[[int, int], bool]) -> Text:
+def _keeping(text: GuardedSource, path: str, keep: Callable[[int, int], bool]) -> GuardedSource:
     if text.language == "python":
-        small = skeleton(text.data, text.code, text.module.scopes, keep)
+        small = skeleton(text.data, text.code, text.python.scopes, keep)
     else:
         small = _without_blocks(text.data, keep)
     return text if syntax_error(path, small) else text.with_data(small)
 
 
-def _unbound(text: Text, parent: Text) -> list[bytes]:
+def _unbound(text: GuardedSource, parent: GuardedSource) -> list[bytes]:
     """The names that a parent may bind at the top level, and the result does not."""
     lost = (
         found[0]
@@ -80,10 +80,10 @@ def _unbound(text: Text, parent: Text) -> list[bytes]:
         for line in range(edit.start, edit.end)
         if (found := _BINDS.match(parent.lines[line])) and not _is_in_a_scope(parent, line)
     )
-    return [name for name in words_of(b" ".join(lost)) if name not in text.module.names()]
+    return [name for name in words_of(b" ".join(lost)) if name not in text.python.names()]
 
 
-def _is_in_a_scope(text: Text, line: int) -> bool:
+def _is_in_a_scope(text: GuardedSource, line: int) -> bool:
     """By indentation alone, so a string at the margin can make it say no."""
     margin = _margins(text)
     head = margin[at - 1] if (at := bisect_right(margin, line)) else line
@@ -91,7 +91,7 @@ def _is_in_a_scope(text: Text, line: int) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _margins(text: Text) -> list[int]:
+def _margins(text: GuardedSource) -> list[int]:
     return [at for at, line in enumerate(text.lines) if line[:1] not in b" \t)#"]
 
 

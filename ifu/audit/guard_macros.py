@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.config.paths import matches
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
+from ifu.syntax.guarded import GuardedSource
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3
 
 
-def wrong_macros(merged: View, file: File) -> Iterator[Hit]:
+def wrong_macros(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language != "c" or not file.is_watched:
         return
     if file.is_blended:
@@ -34,11 +34,11 @@ def wrong_macros(merged: View, file: File) -> Iterator[Hit]:
             )
 
 
-def _macros(merged: View) -> list[str]:
+def _macros(merged: AuditedMerge) -> list[str]:
     return list(dict.fromkeys((*merged.profile.guards.c.hip, *merged.settings.retired_guards)))
 
 
-def _tests(merged: View, text: Text) -> dict[str, list[int]]:
+def _tests(merged: AuditedMerge, text: GuardedSource) -> dict[str, list[int]]:
     """The lines that test each macro alone: beside another one it does no harm."""
     macros = _macros(merged)
     found: dict[int, list[str]] = {}
@@ -50,7 +50,7 @@ def _tests(merged: View, text: Text) -> dict[str, list[int]]:
 
 
 @lru_cache(maxsize=1)
-def _habits(merged: View) -> dict[str, Counter[str]]:
+def _habits(merged: AuditedMerge) -> dict[str, Counter[str]]:
     """How often the fork's own files test each macro, under each folder."""
     counts: dict[str, Counter[str]] = {}
     for path in merged.by_fork:
@@ -62,7 +62,7 @@ def _habits(merged: View) -> dict[str, Counter[str]]:
     return counts
 
 
-def _misspelt(file: File, macros: list[str]) -> Iterator[Hit]:
+def _misspelt(file: MergedFile, macros: list[str]) -> Iterator[Hit]:
     """By case or underscores. No compiler minds, as the macro is just undefined."""
     right = {_letters(encode(macro)): macro for macro in macros}
     for word in sorted(file.own_words):
@@ -87,7 +87,7 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
-def _judge(merged: View, file: File, macro: str) -> tuple[Severity, str, str] | None:
+def _judge(merged: AuditedMerge, file: MergedFile, macro: str) -> tuple[Severity, str, str] | None:
     settings, habits = merged.settings, _habits(merged)
     if macro in settings.retired_guards:
         everywhere = habits.get("", Counter())

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from ifu.audit.c_names import VARIABLE_TYPE, function_start, is_accessed, local_declarations
 from ifu.audit.definitions import Definition
-from ifu.audit.file import File
-from ifu.audit.text import Text
+from ifu.audit.file import MergedFile
+from ifu.syntax.guarded import GuardedSource
 
 _VARIABLE = re.compile(rb"[ \t]*+%s(\w+)\s*(?:=(?!=)|[;(\[{])" % VARIABLE_TYPE)
 _BRACE = re.compile(rb"[{}]")
 
 
-def new_uses_of_locals(file: File) -> dict[Definition, list[int]]:
+def new_uses_of_locals(file: MergedFile) -> dict[Definition, list[int]]:
     found = list(_escaping(file.path, file.text))
     parents = (file.fork, file.upstream) if found else ()
     # If a parent built that way, a member or a global has the same name.
@@ -20,7 +20,7 @@ def new_uses_of_locals(file: File) -> dict[Definition, list[int]]:
     return {each: lines for each, lines in found if each.name not in known}
 
 
-def _escaping(path: str, text: Text) -> Iterator[tuple[Definition, list[int]]]:
+def _escaping(path: str, text: GuardedSource) -> Iterator[tuple[Definition, list[int]]]:
     for arm in (arm for guard in text.guards for arm in guard.arms if arm.side == "cuda"):
         for line in range(arm.start, arm.end):
             if not (found := _VARIABLE.match(text.code_lines[line])):

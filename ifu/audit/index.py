@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import compress, repeat
 from typing import Generic, TypeVar
 
-from ifu.audit.text import Text
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.search import holds
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Index(Generic[T]):
 
 
 class WordIndex(Index[T]):
-    def __init__(self, items: Iterable[T], text_of: Callable[[T], Text]) -> None:
+    def __init__(self, items: Iterable[T], text_of: Callable[[T], GuardedSource]) -> None:
         super().__init__(items, lambda item: text_of(item).words)
         self._text_of = text_of
 

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ifu.audit.file import File
-from ifu.audit.quoting import shown
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import CUDA_NAME, Use
 from ifu.model.findings import Hit
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import Guard
+from ifu.text.quoting import shown
 from ifu.text.words import squeeze, squeezed_lines, words_of
 
 # A shorter line, such as `return out;`, says nothing about where a block went.
 _SHORTEST_TELLING = 10
 
 
-def lost_guards(merged: View, home: File) -> Iterator[Hit]:
+def lost_guards(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     fork = home.fork
     if not fork.has_guard:
         return
@@ -26,7 +26,7 @@ def lost_guards(merged: View, home: File) -> Iterator[Hit]:
     stays = home.is_settled and home.upstream
     if not added or (stays and not tests - _tests(home.text)):
         return
-    exposed: dict[File, dict[Guard, list[int]]] = {}
+    exposed: dict[MergedFile, dict[Guard, list[int]]] = {}
     for guard in fork.guards:
         if any(line.strip() in added for line in fork.lines[guard.start : guard.arms[0].start + 1]):
             for file, lines in _new_homes(merged, home, guard):
@@ -52,12 +52,12 @@ def lost_guards(merged: View, home: File) -> Iterator[Hit]:
         )
 
 
-def _tests(text: Text) -> Counter[bytes]:
+def _tests(text: GuardedSource) -> Counter[bytes]:
     lines = {text.line_at(at) for name in text.guard_names for at in text.spots(name)}
     return Counter(text.lines[line].strip() for line in lines)
 
 
-def _uses_cuda(merged: View, text: Text, lines: list[int]) -> bool:
+def _uses_cuda(merged: AuditedMerge, text: GuardedSource, lines: list[int]) -> bool:
     names = words_of(
         b" ".join(text.code_lines[line] for line in lines if not text.is_include(line))
     )
@@ -65,7 +65,7 @@ def _uses_cuda(merged: View, text: Text, lines: list[int]) -> bool:
     return not all(map(merged.vocabulary.is_portable, uses))
 
 
-def _lost_hip_arm(fork: Text, guard: Guard, result: Text) -> bool:
+def _lost_hip_arm(fork: GuardedSource, guard: Guard, result: GuardedSource) -> bool:
     """An arm that only includes headers may have given way to the hipify map."""
     lines = [n for arm in guard.arms if arm.side == "hip" for n in range(arm.start, arm.end)]
     code = [n for n in lines if fork.code_lines[n].strip() and not fork.is_include(n)]
@@ -73,7 +73,9 @@ def _lost_hip_arm(fork: Text, guard: Guard, result: Text) -> bool:
     return 2 * sum(squeeze(fork.lines[line]) not in kept for line in code) > len(code)
 
 
-def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, list[int]]]:
+def _new_homes(
+    merged: AuditedMerge, home: MergedFile, guard: Guard
+) -> Iterator[tuple[MergedFile, list[int]]]:
     fork = home.fork
     held = {
         squeeze(fork.lines[line])
@@ -93,7 +95,7 @@ def _new_homes(merged: View, home: File, guard: Guard) -> Iterator[tuple[File, l
             yield file, lines
 
 
-def _found(file: File, held: set[bytes]) -> list[int]:
+def _found(file: MergedFile, held: set[bytes]) -> list[int]:
     """Where HIP sees these lines now, if that is enough of them to be the same code."""
     now, before = _shared(file.text), _shared(file.fork)
     lines = [now[line] for line in held if line in now and line not in before]
@@ -101,10 +103,10 @@ def _found(file: File, held: set[bytes]) -> list[int]:
 
 
 @lru_cache(maxsize=256)
-def _shared(text: Text) -> dict[bytes, int]:
+def _shared(text: GuardedSource) -> dict[bytes, int]:
     return {line: at for at, line in enumerate(squeezed_lines(text.data)) if at not in text.off_hip}
 
 
 @lru_cache(maxsize=1)
-def _cuda_lines(text: Text) -> set[bytes]:
+def _cuda_lines(text: GuardedSource) -> set[bytes]:
     return {squeeze(text.lines[line]) for line in text.off_hip}

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 
-from ifu.audit.text import Text
 from ifu.model.sides import Sides
+from ifu.syntax.guarded import GuardedSource
 
 _MARKER = re.compile(rb"\n(([<|=>])\2{6,}(?: .*)?)(?![^\n])")
 
 
-def new_markers(text: Text, parents: Sides[Text]) -> list[int]:
+def new_markers(text: GuardedSource, parents: Sides[GuardedSource]) -> list[int]:
     """The lines of the markers that the parents do not account for."""
     lines = _markers(text)
     if not lines:
@@ -26,7 +26,7 @@ def new_markers(text: Text, parents: Sides[Text]) -> list[int]:
     return found
 
 
-def _markers(text: Text) -> list[int]:
+def _markers(text: GuardedSource) -> list[int]:
     found: list[int] = []
     size = 0  # of the open block's markers
     # With a newline in front, a match starts at its line's offset in the text.
@@ -45,7 +45,7 @@ def _markers(text: Text) -> list[int]:
     return found
 
 
-def one_arm(text: Text, markers: list[int], arm: bytes) -> Text:
+def one_arm(text: GuardedSource, markers: list[int], arm: bytes) -> GuardedSource:
     """With all but the arms that follow this marker sign blanked, so line numbers stay."""
     lines = list(text.lines)
     for line, following in zip(markers, [*markers[1:], markers[-1] + 1], strict=True):

@@ -7,14 +7,14 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
-from ifu.audit.text import Text
-from ifu.audit.trees import Trees, Version
+from ifu.audit.trees import TreeName, TreeReader
 from ifu.config.settings import Config
 from ifu.model.findings import Hit
 from ifu.model.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.profile.profile import Profile
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
 from ifu.text.words import longest_word
@@ -22,19 +22,19 @@ from ifu.text.words import longest_word
 Unread = Literal["missing", "large"]
 
 
-class Merged:
+class MergedTree:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
 
     def __init__(
-        self, trees: Trees, config: Config, profile: Profile, marked: frozenset[str]
+        self, trees: TreeReader, config: Config, profile: Profile, marked: frozenset[str]
     ) -> None:
         self.profile = profile
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked
         self.unchecked: set[str] = set()
         self._unread: dict[str, Unread] = {}  # by blob
-        self._files: dict[str, File] = {}
-        self._texts: dict[tuple[str, Language | None], Text] = {}
-        self._renames: dict[Version, dict[str, str]] = {}
+        self._files: dict[str, MergedFile] = {}
+        self._texts: dict[tuple[str, Language | None], GuardedSource] = {}
+        self._renames: dict[TreeName, dict[str, str]] = {}
         self._near, self._far = cache(self._index_near), cache(self._index_far)
         self._destinations = cache(self._invert_renames)
         self.by_upstream = {c.path: c for c in trees.changes("base", "upstream")}
@@ -51,12 +51,12 @@ class Merged:
             for change in changes.values():
                 yield from (change.old, change.new)
 
-    def file(self, path: str) -> File:
+    def file(self, path: str) -> MergedFile:
         if path not in self._files:
-            self._files[path] = File(self, path)
+            self._files[path] = MergedFile(self, path)
         return self._files[path]
 
-    def entry(self, version: Version, path: str) -> Entry | None:
+    def entry(self, version: TreeName, path: str) -> Entry | None:
         own, fork, upstream = (
             self._from_upstream.get(path),
             self.by_fork.get(path),
@@ -69,15 +69,15 @@ class Merged:
         change = fork or upstream or own
         return change.old if change else self.trees.entry("base", path)
 
-    def text(self, version: Version, path: str) -> Text:
+    def text(self, version: TreeName, path: str) -> GuardedSource:
         """Empty for what is absent, binary or unreadable."""
         return self._text_of(self.entry(version, path), path)
 
-    def visible(self, version: Literal["fork", "result"], path: str) -> Text:
+    def visible(self, version: Literal["fork", "result"], path: str) -> GuardedSource:
         """Like `text`, but the result shows one arm of each open conflict."""
         return self.file(path).text if version == "result" else self.text(version, path)
 
-    def _text_of(self, entry: Entry | None, path: str) -> Text:
+    def _text_of(self, entry: Entry | None, path: str) -> GuardedSource:
         language = language_of(path)
         key = (entry.oid if entry and entry.is_file else "", language)
         if key not in self._texts:
@@ -87,12 +87,12 @@ class Merged:
             if data is None or len(data) > MAX_FILE_BYTES:
                 self._unread[key[0]] = "missing" if data is None else "large"
                 data = b""
-            self._texts[key] = Text(data, language, self.profile.guards)
+            self._texts[key] = GuardedSource(data, language, self.profile.guards)
         if key[0] in self._unread:
             self.unchecked.add(path)
         return self._texts[key]
 
-    def why_unread(self, version: Version, path: str) -> Unread | None:
+    def why_unread(self, version: TreeName, path: str) -> Unread | None:
         entry = self.entry(version, path)
         self._text_of(entry, path)
         return self._unread.get(entry.oid) if entry else None
@@ -121,7 +121,7 @@ class Merged:
             fnmatchcase(n, pattern) for pattern in self.settings.upstream_port for n in names
         )
 
-    def softened(self, file: File, hit: Hit) -> Hit:
+    def softened(self, file: MergedFile, hit: Hit) -> Hit:
         """Less severe on a line that an upstream with a ROCm build of its own wrote."""
         if not self.upstream_is_ported or hit.line - 1 in file.own_lines:
             return hit
@@ -129,23 +129,25 @@ class Merged:
         is_telling = hit.severity == "error" and not file.is_new
         return replace(hit, severity="warning" if is_telling else "note")
 
-    def search(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
+    def search(self, version: TreeName, language: Language, needle: bytes) -> Iterator[str]:
         """The paths in the whole tree that hold these words. The rest is read only if asked for."""
         word = longest_word(needle)
         yield from self.search_near(version, language, needle)
         yield from (path for path, text in self._far(language)[word] if holds(text.data, needle))
 
-    def search_near(self, version: Version, language: Language, needle: bytes) -> Iterator[str]:
+    def search_near(self, version: TreeName, language: Language, needle: bytes) -> Iterator[str]:
         """Among the paths that a side or the merge changed."""
         word = longest_word(needle)
         near = self._near(version, language)[word]
         return (path for path, text in near if holds(text.data, needle))
 
-    def _index_near(self, version: Version, language: Language) -> Index[tuple[str, Text]]:
+    def _index_near(
+        self, version: TreeName, language: Language
+    ) -> Index[tuple[str, GuardedSource]]:
         paths = (file.path for file in self.files if file.language == language)
         return _by_word((path, self.text(version, path)) for path in paths)
 
-    def _index_far(self, language: Language) -> Index[tuple[str, Text]]:
+    def _index_far(self, language: Language) -> Index[tuple[str, GuardedSource]]:
         """What neither side changed is the same in every version."""
         near, listing = {file.path for file in self.files}, self.trees.files("upstream")
         far = {p: e for p, e in listing.items() if p not in near and language_of(p) == language}
@@ -153,5 +155,5 @@ class Merged:
         return _by_word((path, self._text_of(entry, path)) for path, entry in far.items())
 
 
-def _by_word(texts: Iterator[tuple[str, Text]]) -> Index[tuple[str, Text]]:
+def _by_word(texts: Iterator[tuple[str, GuardedSource]]) -> Index[tuple[str, GuardedSource]]:
     return WordIndex(texts, lambda each: each[1])

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from ifu.audit.merged import Merged
-from ifu.audit.text import Text
+from ifu.audit.merged import MergedTree
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import Scope
 from ifu.syntax.python_api import Import
 from ifu.text.search import holds
@@ -39,12 +39,12 @@ Found = Place | Missing | Variable | None
 
 
 class Modules:
-    def __init__(self, merged: Merged, version: Literal["fork", "result"]) -> None:
+    def __init__(self, merged: MergedTree, version: Literal["fork", "result"]) -> None:
         self._merged, self._version = merged, version
         self.locate = cache(self._locate)
         self._members: dict[tuple[Place, bytes], Found] = {}
 
-    def text(self, path: str) -> Text:
+    def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path)
 
     def _at(self, stem: str) -> str | None:
@@ -105,7 +105,7 @@ class Modules:
         text = self.text(path)
         if scope and not scope.is_class:
             return None
-        bindings = text.module.names(scope).get(name, []) if holds(text.data, name) else []
+        bindings = text.python.names(scope).get(name, []) if holds(text.data, name) else []
         scopes = [each for each in bindings if isinstance(each, Scope)]
         if len(bindings) == len(scopes) == 1:
             return Place(path, scopes[0])
@@ -118,7 +118,7 @@ class Modules:
         if scope:
             sources = self.bases(place, steps)
         else:
-            stars = text.module.names().get(b"*", []) if holds(text.data, b"import *") else []
+            stars = text.python.names().get(b"*", []) if holds(text.data, b"import *") else []
             sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
         for source in sources:
             found = self.follow(source, [name], steps)
@@ -133,7 +133,7 @@ class Modules:
 
     def bases(self, place: Place, steps: int = 0) -> list[Found]:
         assert place.scope
-        written = self.text(place.path).module.bases(place.scope)
+        written = self.text(place.path).python.bases(place.scope)
         return [self.follow(Place(place.path), base.split(b"."), steps) for base in written]
 
     def inherited(self, place: Place, name: bytes) -> Found:

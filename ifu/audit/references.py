@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.modules import Found, Modules, Place
 from ifu.syntax.outline import Scope
 
@@ -26,10 +26,10 @@ class Reference(NamedTuple):
 
 
 class References:
-    def __init__(self, file: File, now: Modules, before: Modules) -> None:
+    def __init__(self, file: MergedFile, now: Modules, before: Modules) -> None:
         self._file, self._text, self._now = file, file.text, now
         self._paths = {now: file.path, before: file.path if not file.is_new else file.paths.fork}
-        self._imports = {each.bound: each for each in file.text.module.imports}
+        self._imports = {each.bound: each for each in file.text.python.imports}
         self._named = cache(self._find_named)
         self._type_of = cache(self._read_type)
 
@@ -58,11 +58,11 @@ class References:
                 return modules.follow(modules.inherited(owner, names[0]), names[1:]), True
             return modules.follow(owner, names), True
         start = self._named(modules, first)
-        if start and not self._text.module.shadows(first, reference.start):
+        if start and not self._text.python.shadows(first, reference.start):
             return modules.follow(start, names), False
         kind, is_call, _ = first.partition(b"(")
         if not is_call:
-            scope = self._text.module.scope_at(reference.start)
+            scope = self._text.python.scope_at(reference.start)
             kind = self._type_of(scope, first) if names else b""
         if not kind:
             return None, False
@@ -79,7 +79,7 @@ class References:
                 yield each.end - len(name)
 
     def enclosing_class(self, modules: Modules, offset: int) -> Place | None:
-        scope = self._text.module.scope_at(offset)
+        scope = self._text.python.scope_at(offset)
         owner = scope.parent if scope and not scope.is_class else None
         if owner is None or modules is self._now:
             return owner and Place(self._file.path, owner)
@@ -90,7 +90,7 @@ class References:
         path = self._paths[modules]
         if name in self._imports:
             return modules.imported(path, self._imports[name])
-        names = self._text.module.names()
+        names = self._text.python.names()
         # A name that is nowhere is for `undefined-name`, unless a star may have brought it.
         found = modules.member(Place(path), name) if name in names or b"*" in names else None
         return found if isinstance(found, Place) or b"*" in names else None

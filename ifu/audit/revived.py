@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from ifu.audit.dropped import has_code, is_substance, line_counts, line_edits
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.model.findings import Cause, Hit
 from ifu.model.sides import SideName
 from ifu.text.words import word_list, words_of
 
 
-def revived(file: File, side: SideName, is_by_rule: bool) -> Iterator[Hit]:
+def revived(file: MergedFile, side: SideName, is_by_rule: bool) -> Iterator[Hit]:
     """Git merges a deletion cleanly with a move, and the moved line then stays."""
     remover, keeper = (file.fork, file.upstream) if side == "fork" else (file.upstream, file.fork)
     was, now, kept = line_counts(file.base), line_counts(file.text), line_counts(keeper)

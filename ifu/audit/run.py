@@ -2,58 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple, get_args
 
-from ifu.audit.checks import (
-    api_drift,
-    cuda_only,
-    disabled,
-    duplicate,
-    guard_contract,
-    hazard,
-    header,
-    lost_edit,
-    markers,
-    pins,
-    sources,
-    submodule,
-    syntax,
-    tuple_length,
-    twin_arm,
-    undefined_name,
-    unread,
-)
-from ifu.audit.file import File
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import SEVERITIES, AuditResult, Cause, Finding, Hit
 
-_ON_EACH_FILE: dict[CheckName, Callable[[View, File], Iterator[Hit]]] = {
-    "api-drift": api_drift.check,
-    "cuda-only": cuda_only.check,
-    "guard-contract": guard_contract.check,
-    "lost-edit": lost_edit.check,
-    "markers": markers.check,
-    "syntax": syntax.check,
-    "twin-arm": twin_arm.check,
-    "duplicate": duplicate.check,
-    "undefined-name": undefined_name.check,
-    "tuple-length": tuple_length.check,
-    "hazard": hazard.check,
-    "sources": sources.check,
-    "submodule": submodule.check,
-    "disabled": disabled.check,
-    "unread": unread.check,
+# A check is the module of its name. It has `check(merged, file)`, `check_merge(merged)` or both.
+_CHECKS: dict[CheckName, ModuleType] = {
+    name: import_module(f"ifu.audit.checks.{name.replace('-', '_')}")
+    for name in get_args(CheckName)
 }
-_ON_THE_WHOLE: dict[CheckName, Callable[[View], Iterator[Hit]]] = {
-    "header": header.check,
-    "pins": pins.check,
-}
-Task = File | CheckName
+Task = MergedFile | CheckName
 
 
-def _own_line(merged: View, hit: Hit) -> Cause:
+def _own_line(merged: AuditedMerge, hit: Hit) -> Cause:
     lines = merged.file(hit.path).raw.lines
     return Cause(hit.path, b"".join(lines[hit.line - 1 : hit.line]).strip())
 
@@ -63,36 +31,45 @@ class Checked(NamedTuple):
     unread: set[str]
 
 
-def tasks_of(merged: View) -> list[Task]:
+@cached_on_first
+def _checks(merged: AuditedMerge, entry: str) -> dict[CheckName, Callable[..., Iterator[Hit]]]:
+    return {
+        name: getattr(module, entry)
+        for name, module in _CHECKS.items()
+        if name not in merged.settings.skip and hasattr(module, entry)
+    }
+
+
+def tasks_of(merged: AuditedMerge) -> list[Task]:
     """C at one end and Python at the other, since they share little. The fork's own are slowest."""
     c = sorted((f for f in merged.files if f.language == "c"), key=_is_upstreams)
     python = sorted((f for f in merged.files if f.language == "python"), key=_is_upstreams)
     others = [file for file in merged.files if file.language not in ("c", "python")]
-    whole = [name for name in _ON_THE_WHOLE if name not in merged.settings.skip]
+    whole = list(_checks(merged, "check_merge"))
     return [*c, *whole, *others, *reversed(python)]
 
 
-def _is_upstreams(file: File) -> bool:
+def _is_upstreams(file: MergedFile) -> bool:
     return not file.is_carried
 
 
-def run_task(merged: View, task: Task) -> Checked:
-    if isinstance(task, File):
-        checks = (each for each in _ON_EACH_FILE.items() if each[0] not in merged.settings.skip)
+def run_task(merged: AuditedMerge, task: Task) -> Checked:
+    if isinstance(task, MergedFile):
+        checks = _checks(merged, "check").items()
         hits = [(name, hit) for name, check in checks for hit in check(merged, task)]
     else:
-        hits = [(task, hit) for hit in _ON_THE_WHOLE[task](merged)]
+        hits = [(task, hit) for hit in _checks(merged, "check_merge")[task](merged)]
     return Checked(hits, merged.unchecked)
 
 
 def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
     name, hit = found
-    rank = [*_ON_EACH_FILE, *_ON_THE_WHOLE].index(name)
+    rank = list(_CHECKS).index(name)
     return SEVERITIES.index(hit.severity), hit.path, hit.line, rank
 
 
 def findings_of(
-    merged: View, checked: Sequence[Checked], blame: Callable[[Sequence[Cause]], list[str]]
+    merged: AuditedMerge, checked: Sequence[Checked], blame: Callable[[Sequence[Cause]], list[str]]
 ) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
     settings = merged.settings

@@ -6,27 +6,27 @@ from typing import Literal, Protocol
 from ifu.headers.plan import Missing
 from ifu.model.objects import Change, Entry
 
-Version = Literal["base", "fork", "upstream", "result"]
+TreeName = Literal["base", "fork", "upstream", "result"]
 
 
-class Trees(Protocol):
+class TreeReader(Protocol):
     """Read-only access to the two parents, their base and the result."""
 
-    def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]: ...
+    def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]: ...
 
-    def entry(self, version: Version, path: str) -> Entry | None: ...
+    def entry(self, version: TreeName, path: str) -> Entry | None: ...
 
-    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+    def folder(self, version: TreeName, path: str) -> dict[str, Entry]:
         """What it holds, by name. Empty if it is no folder."""
 
-    def files(self, version: Version) -> dict[str, Entry]:
+    def files(self, version: TreeName) -> dict[str, Entry]:
         """Its cost follows the repository's size, so it is for confirming a hit."""
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None: ...
 
     def read(self, oid: str) -> bytes | None: ...
 
-    def earlier_pins(self, version: Version, path: str) -> list[str]:
+    def earlier_pins(self, version: TreeName, path: str) -> list[str]:
         """Each commit that a submodule was pinned to in that side's history, newest first."""
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from ifu.audit.builds import Builds
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
-from ifu.audit.merged import Merged
+from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
 from ifu.audit.references import References
-from ifu.audit.trees import Trees
+from ifu.audit.trees import TreeReader
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.profile.profile import Profile
@@ -20,11 +20,11 @@ from ifu.text.words import squeezed_lines
 _MOST_HOMES = 20
 
 
-class View(Merged):
+class AuditedMerge(MergedTree):
     """The merge, and what several checks work out from it."""
 
     def __init__(
-        self, trees: Trees, config: Config, profile: Profile, marked: frozenset[str]
+        self, trees: TreeReader, config: Config, profile: Profile, marked: frozenset[str]
     ) -> None:
         super().__init__(trees, config, profile, marked)
         # For a language: its watched and carried files, by a word that they hold.
@@ -33,7 +33,7 @@ class View(Merged):
         self.references = cache(lambda file: References(file, self.modules, self.modules_before))
         self._by_arrival = cache(self._index_arrivals)
 
-    def holders_of(self, home: File, lines: Iterable[bytes]) -> Counter[File]:
+    def holders_of(self, home: MergedFile, lines: Iterable[bytes]) -> Counter[MergedFile]:
         """The other files in which these squeezed lines arrived, and how many in each."""
         index = self._by_arrival(home.language)
         holders = (index[line] for line in sorted(lines))
@@ -42,18 +42,18 @@ class View(Merged):
             f for files in holders if len(files) <= _MOST_HOMES for f in files if f is not home
         )
 
-    def _in_view(self, language: Language | None) -> list[File]:
+    def _in_view(self, language: Language | None) -> list[MergedFile]:
         files = dict.fromkeys([*self.carried, *(file for file in self.changed if file.is_watched)])
         return [file for file in files if file.language == language]
 
-    def _index_words(self, language: Language | None) -> Index[File]:
+    def _index_words(self, language: Language | None) -> Index[MergedFile]:
         return WordIndex(self._in_view(language), lambda file: file.text)
 
-    def _index_own_words(self, language: Language | None) -> Index[File]:
+    def _index_own_words(self, language: Language | None) -> Index[MergedFile]:
         files = (file for file in self.carried if file.language == language)
         return Index(files, lambda file: file.own_words)
 
-    def _index_arrivals(self, language: Language | None) -> Index[File]:
+    def _index_arrivals(self, language: Language | None) -> Index[MergedFile]:
         files = (file for file in self._in_view(language) if file.is_changed)
         return Index(files, lambda file: set(squeezed_lines(file.arrived)))
 

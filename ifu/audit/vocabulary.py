@@ -9,11 +9,11 @@ from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from ifu.audit.builds import Builds
-from ifu.audit.file import File
-from ifu.audit.merged import Merged
+from ifu.audit.file import MergedFile
+from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
-from ifu.audit.text import Text
 from ifu.model.value import decode, encode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
 from ifu.text.words import words_of
@@ -54,7 +54,7 @@ def looks_like_cuda(use: Use) -> bool:
     return use.kind == "import" or bool(pattern.fullmatch(use.name))
 
 
-def lines_of(text: Text, use: Use) -> list[int]:
+def lines_of(text: GuardedSource, use: Use) -> list[int]:
     """On either platform."""
     if use.kind != "name" and not holds(text.data, use.name):
         return []
@@ -65,14 +65,14 @@ def lines_of(text: Text, use: Use) -> list[int]:
     return [text.line_at(offset) for offset in text.find(use.name)]
 
 
-def packages(text: Text) -> Iterator[tuple[bytes, int]]:
-    for each in text.module.imports:
+def packages(text: GuardedSource) -> Iterator[tuple[bytes, int]]:
+    for each in text.python.imports:
         if package := each.module.partition(b".")[0]:
             yield package, each.offset
 
 
 class Vocabulary:
-    def __init__(self, merged: Merged, forks_builds: Builds, modules: Modules) -> None:
+    def __init__(self, merged: MergedTree, forks_builds: Builds, modules: Modules) -> None:
         self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
         self._built_with = cache(self._find_built_with)
         self._mapped_keys = cache(self._find_mapped_keys)
@@ -124,7 +124,7 @@ class Vocabulary:
     def _find_mapped_keys(self, name: bytes) -> list[bytes]:
         return [key for key in self._mapped if holds(name, key) or holds(key, name)]
 
-    def _guarded_in(self, text: Text) -> set[Use]:
+    def _guarded_in(self, text: GuardedSource) -> set[Use]:
         """What stands in the CUDA arms of one of the fork's files."""
         if not text.has_guard:
             return set()
@@ -147,15 +147,15 @@ class Vocabulary:
         return {use.name for use in self.learned if use.kind == "name"}
 
     @cached_property
-    def _importers(self) -> dict[bytes, list[tuple[str, Text, bytes]]]:
+    def _importers(self) -> dict[bytes, list[tuple[str, GuardedSource, bytes]]]:
         """For each package, the fork's files that import it, and how far that is indented."""
-        found: dict[bytes, list[tuple[str, Text, bytes]]] = {}
+        found: dict[bytes, list[tuple[str, GuardedSource, bytes]]] = {}
         for path, text in self._edited("python"):
             for indent, package in set(IMPORTED.findall(b"\n" + text.data)):
                 found.setdefault(package, []).append((path, text, indent))
         return found
 
-    def _edited(self, language: Language) -> Iterator[tuple[str, Text]]:
+    def _edited(self, language: Language) -> Iterator[tuple[str, GuardedSource]]:
         paths = (path for path in self._merged.by_fork if language_of(path) == language)
         return ((path, self._merged.text("fork", path)) for path in paths)
 
@@ -165,13 +165,13 @@ class Vocabulary:
             return ""  # imported at the top level, where no guard can be
         return next((path for path, text, _ in found if use in self.guarded_in(text)), "")
 
-    def guarded_where(self, file: File, use: Use) -> str:
+    def guarded_where(self, file: MergedFile, use: Use) -> str:
         """A file in which the fork keeps it to CUDA, if there is one."""
         if use.kind == "import":
             return self._guarded_import(use)
         return file.path if use in self.guarded_in(file.fork) else self.learned.get(use, "")
 
-    def precedent(self, file: File, use: Use) -> Literal["proven", "seen", "none"]:
+    def precedent(self, file: MergedFile, use: Use) -> Literal["proven", "seen", "none"]:
         """Whether ROCm met it before this merge: in a file that it surely builds, or may build."""
         merged, folder = self._merged, posixpath.dirname(file.path)
         # What upstream's own build has seen is only a warning, so the neighbours are enough.
@@ -197,7 +197,7 @@ class Vocabulary:
                     break
         return found
 
-    def is_the_projects(self, file: File, use: Use) -> bool:
+    def is_the_projects(self, file: MergedFile, use: Use) -> bool:
         """Where the project's own names exist is for `guard-contract` to judge."""
         if use.kind == "import":
             return self._modules.locate(posixpath.dirname(file.path), use.name) is not None

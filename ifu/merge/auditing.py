@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.audit.run import findings_of, run_task, tasks_of
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.history.profiles import profile_of
 from ifu.merge.stored_trees import StoredTrees
 from ifu.model.findings import AuditResult
@@ -17,7 +17,7 @@ def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> Au
     if not session.config.audit.enabled:
         return AuditResult()
     trees = StoredTrees(session, plan, tree)
-    merged = View(trees, session.config, profile_of(session, plan), marked)
+    merged = AuditedMerge(trees, session.config, profile_of(session, plan), marked)
     trees.prefetch(merged.likely_reads())
     checked = session.spread(lambda task: run_task(merged, task), tasks_of(merged))
     return findings_of(merged, checked, trees.blame)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from ifu.audit.trees import Version
+from ifu.audit.trees import TreeName
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.git.pins import pin_contains
@@ -34,16 +34,16 @@ class StoredTrees:
         self._pins = cache(self._walk_pins)
         self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
 
-    def changes(self, old: Version, new: Version, renames: bool = False) -> list[Change]:
+    def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]:
         return self._store.diff(self._trees[old], self._trees[new], renames)
 
-    def entry(self, version: Version, path: str) -> Entry | None:
+    def entry(self, version: TreeName, path: str) -> Entry | None:
         return self._entry(self._trees[version], path)
 
-    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+    def folder(self, version: TreeName, path: str) -> dict[str, Entry]:
         return self._folder(self._trees[version], path)
 
-    def files(self, version: Version) -> dict[str, Entry]:
+    def files(self, version: TreeName) -> dict[str, Entry]:
         return self._store.files(self._trees[version])
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
@@ -58,10 +58,10 @@ class StoredTrees:
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         return pin_contains(self._session.repo, path, newer, older)
 
-    def earlier_pins(self, version: Version, path: str) -> list[str]:
+    def earlier_pins(self, version: TreeName, path: str) -> list[str]:
         return self._pins(version, path)
 
-    def _walk_pins(self, version: Version, path: str) -> list[str]:
+    def _walk_pins(self, version: TreeName, path: str) -> list[str]:
         commits = walk(self._store, self._trees[version], changes=True, paths=[path])
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]

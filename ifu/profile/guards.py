@@ -16,7 +16,7 @@ from ifu.profile.hipify_step import hipify_step, hipify_trace
 from ifu.syntax.branches import find_chains
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guards import line_sides
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 from ifu.text.search import holds
 
 Meaning = Literal["hip", "cuda", "skip"]

@@ -16,7 +16,7 @@ from ifu.resolve.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.resolve.twins import Twins
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
-from ifu.syntax.statements import lead_at
+from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import Token, keys, tokenize
 from ifu.text.align import Item, as_hunk
 from ifu.text.diff import Edit, edits, place_in, squeezed

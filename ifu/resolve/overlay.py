@@ -8,8 +8,7 @@ from ifu.model.sides import SideName
 from ifu.resolve.context import OTHER, Site
 from ifu.syntax.expressions import Expression, code_keys, expressions
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only
-from ifu.syntax.statements import lead_at, statements
+from ifu.syntax.source import code_only, lead_at, statements
 from ifu.syntax.tokens import keys
 from ifu.text.diff import edits, place_in
 from ifu.text.lines import split_lines

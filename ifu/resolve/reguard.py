@@ -12,8 +12,9 @@ from ifu.resolve.drafts import UNSETTLED, Draft, Note
 from ifu.resolve.gates import CUDA_ONLY
 from ifu.resolve.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
-from ifu.syntax.source import bracket_steps, code_only, not_code
-from ifu.syntax.statements import head_of, statements
+from ifu.syntax.masking import bracket_steps, not_code
+from ifu.syntax.source import code_only, statements
+from ifu.syntax.statements import head_of
 from ifu.text.diff import Edit, edits, matching_blocks, slack, squeezed
 from ifu.text.words import are_related, word_list
 

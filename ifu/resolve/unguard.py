@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ifu.config.guards import GuardSettings
 from ifu.syntax.guards import Guard, find_guards
 from ifu.syntax.languages import Language
-from ifu.syntax.statements import statements
+from ifu.syntax.source import statements
 from ifu.text.diff import matching_blocks
 from ifu.text.lines import indent_of, split_lines
 

@@ -9,11 +9,10 @@ from ifu.syntax.branches import find_chains
 from ifu.syntax.grammars import GRAMMARS
 from ifu.syntax.guards import Platform, view
 from ifu.syntax.languages import language_of
+from ifu.syntax.masking import bracket_steps, not_code
 from ifu.syntax.newer import as_older
-from ifu.syntax.parsed import Source
 from ifu.syntax.parsers import ParseError
-from ifu.syntax.source import bracket_steps, code_only, not_code
-from ifu.syntax.statements import statements
+from ifu.syntax.source import Source, code_only, statements
 from ifu.text.lines import BOM, split_lines
 
 # Each one costs a compilation of the whole file.

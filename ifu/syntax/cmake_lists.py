@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ifu.model.value import decode
 from ifu.syntax.languages import language_of
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 
 _OTHER_SOURCES = re.compile(rb"(?i).*\.(?:s|asm|f|f90|cl|metal|proto|td|pyx|rc)")
 _BUILDS_TARGET = re.compile(rb"\w*add_\w*(?:library|executable|module)|target_sources")

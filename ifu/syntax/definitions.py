@@ -8,8 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ifu.syntax.languages import Language
-from ifu.syntax.parsed import Source
-from ifu.syntax.statements import statements
+from ifu.syntax.source import Source, statements
 
 _PYTHON_HEAD = re.compile(rb"(?:async\s+)?(?:def|class)\s+(\w+)")
 _DECLARING = ("function_definition", "declaration", "field_declaration", "template_declaration")

@@ -12,9 +12,8 @@ import yaml
 
 from ifu.model.value import decode
 from ifu.syntax.languages import language_of
-from ifu.syntax.parsed import python_modules
 from ifu.syntax.parsers import parse_yaml
-from ifu.syntax.source import code_only
+from ifu.syntax.source import code_only, python_modules
 
 Kind = Literal["import", "definition", "declaration", "decorator", "argument", "key"]
 

@@ -10,8 +10,7 @@ from ifu.model.value import Value, decode, encode
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only
-from ifu.syntax.statements import statements_naming
+from ifu.syntax.source import code_only, statements_naming
 from ifu.text.lines import indent_of, split_lines
 from ifu.text.search import holds, occurrences
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ifu.syntax.comment_styles import SLASH_STAR, Style, style_of
 from ifu.syntax.directives import is_file_wide, pinned
 from ifu.syntax.languages import Kind, kind_of
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 from ifu.text.lines import BOM, indent_of, split_lines
 from ifu.text.markers import line_end
 

@@ -12,7 +12,7 @@ from tree_sitter import Tree
 
 from ifu.model.value import decode, encode
 from ifu.syntax.grammars import leaves
-from ifu.syntax.source import not_code
+from ifu.syntax.masking import not_code
 
 LINE_END = b"\n"  # a token only where it ends a directive, a statement or a command
 

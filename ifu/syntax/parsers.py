@@ -6,7 +6,6 @@ import re
 import tomllib
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import yaml
@@ -59,7 +58,6 @@ def _readable(data: bytes) -> bytes | str:
     return data if is_utf8 else data.decode("latin-1")
 
 
-@lru_cache(maxsize=1)
 def parse_yaml(data: bytes) -> list[yaml.Event] | ParseError:
     """Events only: composing recurses in C, and tags such as `!ENV` need no constructor."""
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ifu.syntax.statements import statements
+from ifu.syntax.statements import find_statements
 from ifu.text.lines import split_lines
 
 _PIECE_LINES = 20_000
@@ -16,7 +16,7 @@ def python_pieces(data: bytes) -> Iterator[bytes]:
         yield data
         return
     lines, start, above, is_decorated = split_lines(data), 0, b"", False
-    for statement in statements(data):
+    for statement in find_statements(data):
         is_boundary = not (statement.indent or is_decorated or _CLAUSE.match(statement.code))
         if is_boundary and statement.start - start >= _PIECE_LINES:
             yield above + b"".join(lines[start : statement.start])

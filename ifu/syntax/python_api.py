@@ -8,8 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ifu.syntax.outline import Scope, closing, decorators_start, outline
-from ifu.syntax.parsed import parse_python
-from ifu.syntax.statements import statements
+from ifu.syntax.source import parse_python, statements
 from ifu.text.words import words_of
 
 _IMPORT = re.compile(

@@ -8,7 +8,8 @@ from ifu.config.guards import GuardSettings
 from ifu.model.value import decode
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guards import CUDA_VERSIONS, find_guards
-from ifu.syntax.statements import Statement, statements
+from ifu.syntax.source import statements
+from ifu.syntax.statements import Statement
 
 SKIP = re.compile(rb"skip(?i:(?:cuda)?_?(?:if|on)?_?(?:rocm|hip))\b")
 _SKIP_IF = re.compile(rb'@[\w.]*skip_?[iI]f\s*\((.*?)(?:,\s*(?:reason\s*=|f?").*|\))$', re.DOTALL)

@@ -1,60 +1,264 @@
-"""Source text without a parser: lines, and code apart from comments and strings.
+"""`Source`: one parsed file. Everything that reads a file's structure starts here."""
 
-Everything here accepts any bytes, since files in the middle of a merge are often broken.
-"""
-
+import ast
+import gc
 import re
-from functools import cache, lru_cache
+import sys
+from bisect import bisect_left, bisect_right
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, count
+from operator import add
+from typing import Generic, NamedTuple, TypeVar
 
-from ifu.syntax.languages import Language
-from ifu.text.lines import BOM
+from tree_sitter import Tree
 
-_DOUBLE = rb'"[^"\\\n]*+(?:\\(?:\r\n|.)[^"\\\n]*+)*+"'
-_SINGLE = _DOUBLE.replace(b'"', b"'")
-_TRIPLE = rb'"""[^"\\]*+(?:(?:\\.|"(?!""))[^"\\]*+)*+(?:"""|\\?\Z)'
-_NOT_CODE: dict[Language | None, bytes] = {
-    "c": b"|".join(
-        (
-            rb"//[^\n]*(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*)*|/\*.*?(?:\*/|\Z)",
-            rb'"(?<=R")(?P<raw>[^ ()\\\n"]{0,16})\(.*?(?:\)(?P=raw)"|\Z)',
-            _DOUBLE,
-            # A quote after a digit separates digits, as in 1'000.
-            rb"'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'",
-        )
-    ),
-    "python": b"|".join((rb"#[^\n]*", _TRIPLE, _TRIPLE.replace(b'"', b"'"), _DOUBLE, _SINGLE)),
-    "cmake": (
-        rb"#\[(?P<comment>=*)\[.*?(?:\](?P=comment)\]|\Z)|#[^\n]*"
-        rb'|\[(?P<raw>=*)\[.*?\](?P=raw)\]|\\.|"(?:[^"\\]|\\.)*+"'
-    ),
-}
-_ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
-_TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
-_TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
-_ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
-_ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
+from ifu.model.caching import cached_on_first
+from ifu.syntax import grammars, lexers, parsers
+from ifu.syntax.languages import Language, language_of
+from ifu.syntax.masking import masked, not_code
+from ifu.syntax.parsers import ParseError
+from ifu.syntax.pieces import python_pieces
+from ifu.syntax.statements import Statement, find_statements
+from ifu.text.diff import Edit, edits
+from ifu.text.lines import BOM, split_lines
+from ifu.text.quoting import shortened, shown
+from ifu.text.search import find, holds
+from ifu.text.words import WORD_BYTES, words_of
 
+T = TypeVar("T")
 
-@cache
-def not_code(language: Language | None) -> re.Pattern[bytes]:
-    """Matches each comment and each string."""
-    return re.compile(_NOT_CODE.get(language, rb"#(?<![^\s]#)[^\n]*"), re.DOTALL)
+# Each search reads the whole file. Past this many, an index of its words costs less.
+_MOST_SEARCHES = 1000
 
 
-@lru_cache(maxsize=64)
+class Span(NamedTuple):
+    """Byte offsets. The end is exclusive."""
+
+    start: int
+    end: int
+
+
+class Source:
+    """A file's bytes, and what parsing makes of them. Each part is worked out on first use.
+
+    Get one from `of` or `in_language`. Callers share it, so none may change its parts. A function
+    of a Source is cached with `cached_on_first`. Lines count from 0.
+    """
+
+    def __init__(self, language: Language | None, data: bytes) -> None:
+        self.language, self.data = language, data
+        self._found: dict[bytes, list[int]] = {}
+
+    @staticmethod
+    def of(path: str, data: bytes) -> "Source":
+        return _sources(language_of(path, data), data)
+
+    @staticmethod
+    def in_language(language: Language | None, data: bytes) -> "Source":
+        return _sources(language, data)
+
+    def __bool__(self) -> bool:
+        return bool(self.data)
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")
+
+    def bare_lines(self) -> Iterator[bytes]:
+        return map(bytes.strip, self.data.split(b"\n"))
+
+    @cached_property
+    def code(self) -> bytes:
+        """Comments become spaces and strings become runs of `"`. Every offset and line stays."""
+        return masked(self.data, self.language)
+
+    @cached_property
+    def code_lines(self) -> list[bytes]:
+        return self.code.split(b"\n")
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """With those of comments and strings: it serves to rule a file out."""
+        return words_of(self.data)
+
+    def has_word(self, word: bytes) -> bool:
+        """Like `word in words`. A search costs far less than that set."""
+        return next(self.spots(word), None) is not None
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.offsets, offset) - 1
+
+    @cached_on_first
+    def edits_to(self, other: "Source") -> list[Edit]:
+        return edits(self.lines, other.lines)
+
+    def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
+        return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
+
+    def spots(self, word: bytes, start: int = 0, stop: int = sys.maxsize) -> Iterator[int]:
+        """The offsets of a whole word."""
+        data = self.data
+        at = find(data, word, start, stop) if word else -1
+        while at >= 0:
+            end = at + len(word)
+            runs_on = end < len(data) and data[end] in WORD_BYTES
+            if not runs_on and not (at and data[at - 1] in WORD_BYTES):
+                yield at
+            at = find(data, word, end, stop)
+
+    def find(self, word: bytes) -> list[int]:
+        """The offsets of a whole word in code."""
+        if len(self._found) >= _MOST_SEARCHES and word in self._offsets_by_word:
+            return self._offsets_by_word[word]
+        if word not in self._found:
+            self._found[word] = [at for at in self.spots(word) if self.code.startswith(word, at)]
+        return self._found[word]
+
+    @cached_property
+    def _offsets_by_word(self) -> dict[bytes, list[int]]:
+        offsets: dict[bytes, list[int]] = {}
+        for word in re.finditer(b"[%s]+" % re.escape(bytes(WORD_BYTES)), self.code):
+            offsets.setdefault(word[0], []).append(word.start())
+        return offsets
+
+    def in_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        """The matches that start in code. They may run on into a string."""
+        return (m for m in pattern.finditer(self.data) if m[0] and self.code[m.start()] == m[0][0])
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return find_statements(self.data) if self.language == "python" else []
+
+    @property
+    def tree(self) -> Tree | None:
+        """The tree-sitter tree of C, C++, CUDA, HIP, CMake or shell, even of a broken file."""
+        return _trees(self.language, self.data) if self.language in grammars.GRAMMARS else None
+
+    @property
+    def module(self) -> ast.Module | None:
+        """The `ast` of Python, if it parses."""
+        return _modules(self.language, self.data) if self.language == "python" else None
+
+    @cached_property
+    def errors(self) -> tuple[ParseError, ...]:
+        """A grammar finds all, and in sound C some that macros cause. Other parsers stop at one."""
+        if self.tree:
+            return tuple(grammars.errors(self.tree))
+        error = parsers.first_error(self.data, self.language)
+        return (error,) if error else ()
+
+    @cached_property
+    def comments(self) -> tuple[Span, ...]:
+        """In C, Python, CMake and shell, shebangs included. Other languages have none here."""
+        if self.language in ("c", "python", "cmake"):
+            matches = not_code(self.language).finditer(self.data)
+            return tuple(Span(*found.span()) for found in matches if found[0][0] in b"#/")
+        nodes = grammars.leaves(self.tree) if self.tree else ()
+        return tuple(Span(*node.byte_range) for node in nodes if node.type == "comment")
+
+    @cached_property
+    def tokens(self) -> tuple[bytes, ...]:
+        """The real tokens, without comments or layout. Without a lexer, each line is one."""
+        text = self.data.removeprefix(BOM)
+        if self.language == "c":
+            return tuple(lexers.c_tokens(text))
+        if self.language == "cmake":
+            return tuple(lexers.cmake_tokens(text))
+        if self.language == "python" and (tokens := lexers.python_tokens(text)) is not None:
+            return tuple(tokens)
+        if self.language == "shell" and self.tree and not self.errors:
+            return tuple(lexers.shell_tokens(self.data, self.tree))
+        return tuple(split_lines(text))
+
+
+class _Recent(Generic[T]):
+    """What was made of the last few texts. The newest stays, however large it is."""
+
+    def __init__(self, make: Callable[[Language | None, bytes], T], most_bytes: int) -> None:
+        self._make, self._room = make, most_bytes
+        self._made: OrderedDict[tuple[Language | None, bytes], T] = OrderedDict()
+
+    def __call__(self, language: Language | None, data: bytes) -> T:
+        key = (language, data)
+        if key not in self._made:
+            self._room -= self._cost(data)
+            while self._made and self._room < 0:
+                (_, oldest), _ = self._made.popitem(last=False)
+                self._room += self._cost(oldest)
+            self._made[key] = self._make(language, data)
+        self._made.move_to_end(key)
+        return self._made[key]
+
+    @staticmethod
+    def _cost(data: bytes) -> int:
+        return max(len(data), 1000)
+
+
+_sources = _Recent(Source, 4_000_000)
+# A tree takes up to a hundred times the memory of its text, so no Source holds on to its own.
+_trees = _Recent(lambda language, data: grammars.parse(data, language), 1_000_000)
+_modules = _Recent(lambda _, data: parsers.python_module(data), 1_000_000)
+
+
 def code_only(data: bytes, language: Language | None) -> bytes:
-    """Comments become spaces and strings become runs of `"`. Every offset and line stays."""
-    if data.startswith(BOM):
-        data = b"   " + data[3:]
-    return not_code(language).sub(_mask, data)
+    return Source.in_language(language, data).code
 
 
-def _mask(found: re.Match[bytes]) -> bytes:
-    text = found[0]
-    return text.translate(_TO_SPACES if text[0] in b"#/" else _TO_QUOTES)
+def statements(data: bytes) -> list[Statement]:
+    return Source.in_language("python", data).statements
 
 
-def bracket_steps(code: bytes) -> list[int]:
-    """For each line, how many more brackets it opens than it closes."""
-    marks = code.translate(_ONE_BRACKET, _ALL_BUT_BRACKETS).replace(b"()", b"").split(b"\n")
-    return [2 * line.count(b"(") - len(line) if line else 0 for line in marks]
+def statements_naming(data: bytes, names: Iterable[bytes]) -> list[Statement]:
+    """Those whose code holds one of these texts. Only a few do, so the file is searched first."""
+    present = [name for name in names if holds(data, name)]
+    listed, places = statements(data) if present else [], set()
+    for name in present:
+        line = 0
+        for before in data.split(name)[:-1]:
+            line += before.count(b"\n")
+            at = bisect_right(listed, line, key=lambda statement: statement.start) - 1
+            if at >= 0 and name in listed[at].code:
+                places.add(at)
+    return [listed[at] for at in sorted(places)]
+
+
+def lead_at(data: bytes, language: Language | None, line: int) -> bytes:
+    """The text before a line, back to the start of the statement, comment or directive it is in."""
+    spans, lines = _continued(Source.in_language(language, data))
+    at = bisect_left(spans, (line, 0)) - 1
+    return b"".join(lines[spans[at][0] : line]) if at >= 0 and line < spans[at][1] else b""
+
+
+@cached_on_first
+def _continued(source: Source) -> tuple[list[tuple[int, int]], list[bytes]]:
+    data, language = source.data, source.language
+    if language == "python":
+        return [(each.start, each.end) for each in statements(data)], split_lines(data)
+    spans: list[tuple[int, int]] = []
+    line = counted = 0
+    pattern = not_code(language).pattern + rb"|#(?:\\\r?\n|[^\n])*" * (language == "c")
+    for found in re.finditer(pattern, data, re.DOTALL):
+        if inside := found[0].count(b"\n"):
+            line, counted = line + data.count(b"\n", counted, found.start()), found.start()
+            spans.append((line, line + inside + 1))
+    return spans, split_lines(data)
+
+
+def parse_python(data: bytes) -> ast.Module | None:
+    return Source.in_language("python", data).module
+
+
+def python_modules(data: bytes) -> Iterator[ast.Module | None]:
+    """The trees of a file's pieces. Only that of a file in one piece is kept in the cache."""
+    for piece in python_pieces(data):
+        if piece is data:
+            yield parse_python(data)
+        else:
+            yield parsers.python_module(piece)
+            gc.collect()  # pyflakes links nodes to their parents, and ifu seldom collects cycles

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ifu.model.value import Value
 from ifu.syntax.languages import Language
-from ifu.syntax.source import not_code
+from ifu.syntax.masking import not_code
 from ifu.text.lines import BOM
 
 LINE_END = b"\n"

@@ -3,7 +3,7 @@ import pytest
 from ifu.config.load import load_preset
 from ifu.headers.plan import Stamp, stamped
 from ifu.profile.header_habit import HeaderHabit
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 
 STAMP = Stamp(load_preset("rocm").headers, HeaderHabit(), 2026)
 WORDS = {

@@ -2,8 +2,8 @@ import random
 import sys
 
 from ifu.audit.index import WordIndex
-from ifu.audit.text import Text
 from ifu.config.guards import GuardSettings
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.search import find, holds, occurrences
 
 
@@ -23,7 +23,7 @@ def test_an_index_gives_the_same_answers_as_it_changes_its_method():
     rng = random.Random(4)
     words = [b"w%d" % number for number in range(3000)]
     held = [set(rng.sample(words, 600)) for _ in range(6)]
-    texts = [Text(b"(".join(sorted(each)), "c", GuardSettings()) for each in held]
+    texts = [GuardedSource(b"(".join(sorted(each)), "c", GuardSettings()) for each in held]
     index = WordIndex(range(6), texts.__getitem__)
     for word in words:
         assert index[word] == [number for number in range(6) if word in held[number]]

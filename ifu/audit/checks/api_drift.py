@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from ifu.audit.drift.c import c_drift
 from ifu.audit.drift.members import member_drift
 from ifu.audit.drift.python import python_drift
-from ifu.audit.file import File
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language == "c":
         yield from c_drift(merged, file)
     elif file.language == "python":

@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.file import File
-from ifu.audit.quoting import listed
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode
 from ifu.syntax.c_api import INCLUDE
+from ifu.text.quoting import listed
 from ifu.text.words import words_of
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
     why: str
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.is_watched:
         return
     vocabulary = merged.vocabulary
@@ -44,7 +44,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield merged.softened(file, hit)
 
 
-def _is_worth_a_look(merged: View, file: File, use: Use) -> bool:
+def _is_worth_a_look(merged: AuditedMerge, file: MergedFile, use: Use) -> bool:
     """In the files of an upstream that builds for ROCm, a guess is not."""
     if not merged.upstream_is_ported or merged.vocabulary.family(use):
         return True
@@ -53,12 +53,12 @@ def _is_worth_a_look(merged: View, file: File, use: Use) -> bool:
     )
 
 
-def _guarded_in(vocabulary: Vocabulary, file: File, uses: list[Use]) -> list[str]:
+def _guarded_in(vocabulary: Vocabulary, file: MergedFile, uses: list[Use]) -> list[str]:
     paths = {vocabulary.guarded_where(file, use) for use in uses} - {""}
     return [f"guarded in {path}" for path in sorted(paths)]
 
 
-def _python_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
+def _python_suspects(vocabulary: Vocabulary, file: MergedFile) -> set[Use]:
     before = b"" if file.is_new else file.fork.data
     named = {package for _, package in IMPORTED.findall(b"\n" + file.text.data)}
     named -= {package for indent, package in IMPORTED.findall(b"\n" + before) if not indent}
@@ -66,7 +66,7 @@ def _python_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
     return {use for use in uses if vocabulary.family(use) or vocabulary.guarded_where(file, use)}
 
 
-def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
+def _c_suspects(vocabulary: Vocabulary, file: MergedFile) -> set[Use]:
     had_guard = not file.is_new and file.fork.has_guard
     # A guard that was lost changes no line inside it.
     fresh = _newly_on_hip(file) if file.is_carried and had_guard else file.arrived
@@ -85,7 +85,7 @@ def _c_suspects(vocabulary: Vocabulary, file: File) -> set[Use]:
     }
 
 
-def _newly_on_hip(file: File) -> bytes:
+def _newly_on_hip(file: MergedFile) -> bytes:
     now, before = (
         {
             line
@@ -97,7 +97,7 @@ def _newly_on_hip(file: File) -> bytes:
     return b"\n".join(line for line, _ in now - before)
 
 
-def _new_lines(vocabulary: Vocabulary, file: File, use: Use) -> list[int]:
+def _new_lines(vocabulary: Vocabulary, file: MergedFile, use: Use) -> list[int]:
     if any(map(file.fork.on_hip, lines_of(file.fork, use))):
         return []
     text = file.text
@@ -113,7 +113,7 @@ def _new_lines(vocabulary: Vocabulary, file: File, use: Use) -> list[int]:
     ]
 
 
-def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | None:
+def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -> Verdict | None:
     vocabulary = merged.vocabulary
     family = vocabulary.family(use)
     shown_in = vocabulary.guarded_where(file, use)
@@ -135,7 +135,7 @@ def _judge(merged: View, file: File, use: Use, lines: list[int]) -> Verdict | No
     return Verdict("warning", "the fork has never built that for HIP")
 
 
-def _may_be_unused(file: File, use: Use, line: int) -> bool:
+def _may_be_unused(file: MergedFile, use: Use, line: int) -> bool:
     """An indented import may be optional, a macro never expanded, and an `#ifdef` off."""
     if use.kind == "import":
         return file.text.lines[line][:1] in b" \t"

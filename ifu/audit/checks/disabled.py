@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifu.audit.file import File
-from ifu.audit.quoting import shortened
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.reach import SKIP
+from ifu.text.quoting import shortened
 from ifu.text.words import squeeze
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (file.is_watched and file.is_settled and _may_have_disabled(merged, file)):
         return
     text, fork = file.text, file.fork
@@ -43,18 +43,18 @@ def check(merged: View, file: File) -> Iterator[Hit]:
     )
 
 
-def _may_have_disabled(merged: View, file: File) -> bool:
+def _may_have_disabled(merged: AuditedMerge, file: MergedFile) -> bool:
     if merged.upstream_is_ported:
         # What upstream turns off in its own ROCm build is not the merge's doing.
         return file.adds_guard or (file.is_carried and _skips_anew(file))
     return file.text.has_guard or bool(SKIP.search(file.arrived))
 
 
-def _skips_anew(file: File) -> bool:
+def _skips_anew(file: MergedFile) -> bool:
     return any(SKIP.search(line) for line in set(file.own.splitlines()) - set(file.fork.lines))
 
 
-def _disabled(text: Text) -> list[int]:
+def _disabled(text: GuardedSource) -> list[int]:
     """The code that only CUDA has, where HIP has nothing in its place."""
     lines = (
         {n for n, side in enumerate(text.sides) if side == "cuda"}
@@ -67,12 +67,12 @@ def _disabled(text: Text) -> list[int]:
     return [line for line in sorted(lines) if text.code_lines[line].strip()]
 
 
-def _tests(text: Text, lines: list[int]) -> set[str]:
+def _tests(text: GuardedSource, lines: list[int]) -> set[str]:
     """Those whose last statement is among these lines."""
     off = set(lines)
     return {
         decode(scope.name)
-        for scope in text.module.scopes
+        for scope in text.python.scopes
         if scope.name.lower().startswith(b"test")
         and text.line_at(scope.start + len(text.code[scope.start : scope.end].rstrip()) - 1) in off
     }

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_hip
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.guard_macros import wrong_macros
 from ifu.audit.guarded_locals import new_uses_of_locals
-from ifu.audit.quoting import listed
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import Use
 from ifu.model.findings import Hit, Severity
+from ifu.text.quoting import listed
 from ifu.text.search import holds
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     yield from wrong_macros(merged, file)
     if (file.is_carried and file.entry) or file.is_watched:
         yield from _uses_of_definitions(merged, file)
@@ -23,8 +23,8 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield _hit(file, "warning" if _is_avoidable(merged, file, lines) else "error", uses)
 
 
-def _uses_of_definitions(merged: View, home: File) -> Iterator[Hit]:
-    groups: dict[tuple[File, Severity], dict[Definition, list[int]]] = {}
+def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
+    groups: dict[tuple[MergedFile, Severity], dict[Definition, list[int]]] = {}
     for definition, is_new in _definitions(merged, home):
         language = "python" if definition.kind == "binding" else home.language
         for user in merged.by_word(language)[definition.name]:
@@ -34,7 +34,7 @@ def _uses_of_definitions(merged: View, home: File) -> Iterator[Hit]:
         yield _hit(user, severity, uses)
 
 
-def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:
+def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[Definition, bool]]:
     """Those that only CUDA has, and whether that is new."""
     if home.language not in ("c", "python"):
         return
@@ -52,7 +52,7 @@ def _definitions(merged: View, home: File) -> Iterator[tuple[Definition, bool]]:
 
 
 def _new_uses(
-    merged: View, definition: Definition, user: File, is_new: bool
+    merged: AuditedMerge, definition: Definition, user: MergedFile, is_new: bool
 ) -> tuple[Severity, list[int]] | None:
     # Only a new line or a lost guard can bring an old definition a new use.
     if not (
@@ -73,13 +73,13 @@ def _new_uses(
     return "warning" if before or _is_avoidable(merged, user, lines) else "error", lines
 
 
-def _is_avoidable(merged: View, user: File, lines: list[int]) -> bool:
+def _is_avoidable(merged: AuditedMerge, user: MergedFile, lines: list[int]) -> bool:
     if user.language == "python":
         return all(map(user.text.is_conditional, lines))
     return all(map(user.text.is_optional, lines)) or merged.builds.is_optional(user.path)
 
 
-def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
+def _exists_on_hip(merged: AuditedMerge, definition: Definition, user: MergedFile) -> bool:
     if definition.kind == "python":
         return False
     if definition.kind == "binding":
@@ -106,7 +106,7 @@ def _exists_on_hip(merged: View, definition: Definition, user: File) -> bool:
     return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
 
 
-def _was_called(merged: View, definition: Definition) -> bool:
+def _was_called(merged: AuditedMerge, definition: Definition) -> bool:
     """On HIP, before the merge. A prototype alone does not show that anything defines it."""
     return any(
         uses_on_hip(merged.modules_before, definition, path, merged.text("fork", path))
@@ -115,7 +115,7 @@ def _was_called(merged: View, definition: Definition) -> bool:
     )
 
 
-def _is_bound_for(merged: View, definition: Definition, user: File) -> bool:
+def _is_bound_for(merged: AuditedMerge, definition: Definition, user: MergedFile) -> bool:
     """Of several extensions that bind one name, a script uses the one with the likest path."""
     folders = set(user.path.split("/"))
     binders = []
@@ -127,7 +127,7 @@ def _is_bound_for(merged: View, definition: Definition, user: File) -> bool:
     return not binders or max(binders)[1:] != (False, definition.path)
 
 
-def _hit(user: File, severity: Severity, uses: dict[Definition, list[int]]) -> Hit:
+def _hit(user: MergedFile, severity: Severity, uses: dict[Definition, list[int]]) -> Hit:
     first, *_ = ordered = sorted(uses, key=uses.__getitem__)
     lines = sorted(line for each in uses.values() for line in each)
     verb = "binds" if first.kind == "binding" else "defines"

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.config.audit import Hazard
 from ifu.config.paths import matches
 from ifu.model.findings import Hit
 from ifu.model.value import encode
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeeze
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     is_code = file.language in ("c", "python")
     if not (file.is_watched if is_code else file.is_changed):
         return
@@ -37,7 +37,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
 
 
 @lru_cache(maxsize=1)
-def _hazards(merged: View) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
+def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
     by_name = {each.name: each for each in reversed(merged.settings.hazards)}
     return [
         (hazard, [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern])
@@ -46,7 +46,7 @@ def _hazards(merged: View) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
 
 
 def _new_lines(
-    merged: View, file: File, patterns: list[re.Pattern[bytes]], hazard: Hazard
+    merged: AuditedMerge, file: MergedFile, patterns: list[re.Pattern[bytes]], hazard: Hazard
 ) -> list[int]:
     if not any(pattern.search(file.text.data) for pattern in patterns):
         return []
@@ -61,7 +61,7 @@ def _new_lines(
     return [line for line in now if squeeze(file.text.lines[line]) not in known] or now
 
 
-def _shared(text: Text, patterns: list[re.Pattern[bytes]], hazard: Hazard) -> list[int]:
+def _shared(text: GuardedSource, patterns: list[re.Pattern[bytes]], hazard: Hazard) -> list[int]:
     lines = (
         text.line_at(match.start())
         for pattern in patterns

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit, Severity
 
 _FIX = "Run `ifu headers`."
 _FIX_BY_HAND = "Add the header by hand, or list the file under `headers.skip`."
 
 
-def check(merged: View) -> Iterator[Hit]:
+def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     settings, touched = merged.config.headers, {file.path for file in merged.changed}
     if not settings.enabled:
         return

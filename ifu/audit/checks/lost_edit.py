@@ -13,13 +13,13 @@ from ifu.audit.dropped import (
     without_moved,
     without_rewritten,
 )
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.lost_guards import lost_guards
 from ifu.audit.revived import revived
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.config.rules import rule_for
 from ifu.model.findings import Cause, Hit, Severity
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeezed_lines
 
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
@@ -27,7 +27,7 @@ _MOST_HEIRS = 3
 _NUMBERS = "The line numbers are those of {}'s version."
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     by_fork, by_upstream = merged.by_fork.get(file.path), file.path in merged.by_upstream
     if by_fork and by_fork.new and (file.is_changed or by_upstream):
         yield from _fork_edits(merged, file)
@@ -35,7 +35,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield from _upstream_edits(merged, file)
 
 
-def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
+def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.entry and (path := merged.moved_to(file.path)):
         file = merged.file(path)
     chosen = _is_by_rule(merged, file)
@@ -65,7 +65,7 @@ def _fork_edits(merged: View, file: File) -> Iterator[Hit]:
         yield from revived(file, "fork", chosen)
 
 
-def _with_their_guards(fork: Text, lines: list[int], missing: list[int]) -> list[int]:
+def _with_their_guards(fork: GuardedSource, lines: list[int], missing: list[int]) -> list[int]:
     """All guards look alike, so one elsewhere does not show that the guard of these lines moved."""
     gone = set(lines)
     heads = {
@@ -74,7 +74,7 @@ def _with_their_guards(fork: Text, lines: list[int], missing: list[int]) -> list
     return sorted(gone | heads.intersection(missing))
 
 
-def _upstream_edits(merged: View, file: File) -> Iterator[Hit]:
+def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if merged.trees.is_withheld(file.path):
         return
     if not file.entry:
@@ -116,12 +116,12 @@ def _lines_were(lines: list[int], side: str) -> str:
     )
 
 
-def _guards_among(text: Text, lines: list[int]) -> str:
+def _guards_among(text: GuardedSource, lines: list[int]) -> str:
     tests = sum(any(name in text.code_lines[n] for name in text.guard_names) for n in lines)
     return f", with {tests} of its guards" if tests else ""
 
 
-def _heirs(merged: View, file: File) -> str:
+def _heirs(merged: AuditedMerge, file: MergedFile) -> str:
     """Where the code of a file that is gone now stands."""
     if file.entry:
         return ""
@@ -133,5 +133,5 @@ def _heirs(merged: View, file: File) -> str:
     return f"; the file's code is now mostly in {', '.join(heirs)}" if heirs else ""
 
 
-def _is_by_rule(merged: View, file: File) -> bool:
+def _is_by_rule(merged: AuditedMerge, file: MergedFile) -> bool:
     return not _DISCARDING.isdisjoint(rule_for(merged.config.rules, file.path).use)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.file import File
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.is_blended and file.path not in merged.marked and file.markers:
         yield Hit(
             "error",

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.file import File
-from ifu.audit.quoting import shortened
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
+from ifu.text.quoting import shortened
 
 _PINNING = re.compile(
     r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$|(?:^|/)(?:setup\.(?:py|cfg)"
@@ -27,7 +27,7 @@ class Pin(NamedTuple):
     line: int
 
 
-def check(merged: View) -> Iterator[Hit]:
+def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     changed = [file for file in merged.changed if _PINNING.search(file.path)]
     followers = [file for file in merged.carried if _PINNING.search(file.path)]
     moved: dict[str, tuple[str, str, str]] = {}
@@ -53,7 +53,7 @@ def check(merged: View) -> Iterator[Hit]:
     yield from _companions(merged)
 
 
-def _pins(text: Text) -> dict[str, list[Pin]]:
+def _pins(text: GuardedSource) -> dict[str, list[Pin]]:
     found: dict[str, list[Pin]] = {}
     for each in _REQUIREMENT.finditer(text.data):
         line = text.line_at(each.start(1))
@@ -67,7 +67,7 @@ def _without(pins: list[Pin], others: list[Pin]) -> list[Pin]:
     return [pin for pin in pins if pin.version not in {other.version for other in others}]
 
 
-def _left_behind(file: File, moved: dict[str, tuple[str, str, str]]) -> Iterator[Hit]:
+def _left_behind(file: MergedFile, moved: dict[str, tuple[str, str, str]]) -> Iterator[Hit]:
     """A pin of the fork's that equalled upstream's until now."""
     own = set(file.own_lines)
     for name, pins in _pins(file.text).items():
@@ -86,7 +86,7 @@ def _left_behind(file: File, moved: dict[str, tuple[str, str, str]]) -> Iterator
                 )
 
 
-def _companions(merged: View) -> Iterator[Hit]:
+def _companions(merged: AuditedMerge) -> Iterator[Hit]:
     pairs = {(each.pin, each.follower) for each in merged.settings.companions}
     # As triton-rocm.txt is to triton.txt, where each holds one version or commit.
     for file in merged.carried:

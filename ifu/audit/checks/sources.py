@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from ifu.audit.builds import SOURCES
 from ifu.audit.drift.successors import advice
-from ifu.audit.file import File
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.config.paths import matches
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
@@ -19,7 +19,7 @@ _LEAVES_OUT = re.compile(rb"--(?:ignore|deselect|exclude)")
 _FOR_ROCM = re.compile(r"(?i)rocm|amd|(?<![a-z])hip")
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.is_changed:
         return
     is_source, is_test = file.path.endswith(SOURCES), _TEST.search(file.path)
@@ -35,7 +35,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield from _unlisted_test(merged, file, _test_lists(merged))
 
 
-def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
+def _unlisted_source(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     builds, path = merged.builds, file.path
     name = encode(posixpath.basename(path))
     lists = [merged.file(each) for each in builds.lists_for(path)]
@@ -69,7 +69,7 @@ def _unlisted_source(merged: View, file: File) -> Iterator[Hit]:
         yield Hit("warning", path, 0, "", message, f"Add it to {listing}.", (), Cause(path))
 
 
-def _lists_for_rocm(listing: File, name: bytes) -> bool:
+def _lists_for_rocm(listing: MergedFile, name: bytes) -> bool:
     """Upstream named the file and the merge lost that, or the fork lists sources of its own."""
     if not listing.is_carried:
         return False
@@ -77,7 +77,9 @@ def _lists_for_rocm(listing: File, name: bytes) -> bool:
     return is_lost or (listing.adds_guard and b".c" in listing.own)
 
 
-def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[Hit]:
+def _still_listed(
+    merged: AuditedMerge, file: MergedFile, test_lists: list[MergedFile]
+) -> Iterator[Hit]:
     name = posixpath.basename(file.path)
     places = [(each, line) for each in test_lists for line in _lines_naming(each, file.path)]
     if file.path.endswith(SOURCES):
@@ -111,7 +113,7 @@ def _still_listed(merged: View, file: File, test_lists: list[File]) -> Iterator[
 
 
 @lru_cache(maxsize=1)
-def _test_lists(merged: View) -> list[File]:
+def _test_lists(merged: AuditedMerge) -> list[MergedFile]:
     """As configured, and any script of the fork's own or for ROCm that names tests."""
     return [
         file
@@ -125,13 +127,13 @@ def _test_lists(merged: View) -> list[File]:
     ]
 
 
-def _lines_naming(listing: File, path: str) -> list[int]:
+def _lines_naming(listing: MergedFile, path: str) -> list[int]:
     named = _tests_in(listing).get(posixpath.basename(path), ())
     return [line for line, written in named if _share_an_ending(encode(path), written)]
 
 
 @lru_cache(maxsize=64)
-def _tests_in(listing: File) -> dict[str, list[tuple[int, bytes]]]:
+def _tests_in(listing: MergedFile) -> dict[str, list[tuple[int, bytes]]]:
     """The line and spelling of each script that it runs, by the script's own name."""
     found: dict[str, list[tuple[int, bytes]]] = {}
     for line, text in enumerate(listing.text.lines):
@@ -147,7 +149,9 @@ def _share_an_ending(path: bytes, written: bytes) -> bool:
     return all(one == other or other.isupper() for one, other in parts)
 
 
-def _unlisted_test(merged: View, file: File, test_lists: list[File]) -> Iterator[Hit]:
+def _unlisted_test(
+    merged: AuditedMerge, file: MergedFile, test_lists: list[MergedFile]
+) -> Iterator[Hit]:
     name = encode(posixpath.basename(file.path))
     # A comment that names it shows that someone has decided.
     if not test_lists or any(name in each.text.data for each in test_lists):

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.file import File
-from ifu.audit.trees import Version
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.trees import TreeName
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit, Severity
 from ifu.model.objects import SUBMODULE
 from ifu.model.value import encode
 
-_VERSIONS: tuple[Version, ...] = ("base", "fork", "upstream", "result")
+_VERSIONS: tuple[TreeName, ...] = ("base", "fork", "upstream", "result")
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.entry or file.entry.mode != SUBMODULE or not file.is_settled:
         return
     entries = (merged.entry(version, file.path) for version in _VERSIONS)
@@ -30,11 +30,13 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield Hit("error", file.path, 0, "unlisted", message, "Add its section to .gitmodules.")
 
 
-def _is_unregistered(merged: View, version: Version, path: str) -> bool:
+def _is_unregistered(merged: AuditedMerge, version: TreeName, path: str) -> bool:
     return encode(path) not in merged.text(version, ".gitmodules").data
 
 
-def _judge(merged: View, file: File, pins: list[str]) -> tuple[Severity, str, str] | None:
+def _judge(
+    merged: AuditedMerge, file: MergedFile, pins: list[str]
+) -> tuple[Severity, str, str] | None:
     base, fork, upstream, result = pins
     path = file.path
     if result == fork and upstream in (base, fork):
@@ -56,7 +58,7 @@ def _judge(merged: View, file: File, pins: list[str]) -> tuple[Severity, str, st
     return None
 
 
-def _is_older(merged: View, path: str, pin: str, other: str) -> bool:
+def _is_older(merged: AuditedMerge, path: str, pin: str, other: str) -> bool:
     """By the submodule's own history, or else by the order in which a side pinned them."""
     if pin == other or not other:
         return False

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from typing import get_args
 
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.focus import focused
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
 from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
 from ifu.syntax.check import grammar_errors
@@ -17,7 +17,7 @@ from ifu.syntax.parsers import ParseError
 _TEMPLATE_TAG = re.compile(rb"(?m)^[ \t]*\{%")
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """At most one finding for a file, since later errors are mostly echoes of the first."""
     if not (file.is_blended and file.language and file.is_settled and file.text):
         return
@@ -33,14 +33,14 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield hit
 
 
-def _hit(file: File, error: ParseError, severity: Severity, where: str = "") -> Hit:
+def _hit(file: MergedFile, error: ParseError, severity: Severity, where: str = "") -> Hit:
     line = min(error.line, len(file.text.lines))
     message = f"The file no longer parses{where}: {error.message}."
     fix = "Compare this place with both parents."
     return Hit(severity, file.path, line, "", message, fix, file.text.quote([line - 1]))
 
 
-def _brackets(merged: View, file: File, parents: list[bytes]) -> Hit | None:
+def _brackets(merged: AuditedMerge, file: MergedFile, parents: list[bytes]) -> Hit | None:
     if file.language != "c":
         return None
     platform = unbalanced_on(file.text.data, parents, merged.profile.guards)
@@ -56,7 +56,7 @@ def _brackets(merged: View, file: File, parents: list[bytes]) -> Hit | None:
     )
 
 
-def _by_grammar(merged: View, file: File, parents: list[bytes]) -> Hit | None:
+def _by_grammar(merged: AuditedMerge, file: MergedFile, parents: list[bytes]) -> Hit | None:
     """A warning if macros already keep the grammar from reading a parent: it may be one more."""
     path, guards = file.path, merged.profile.guards
     if _TEMPLATE_TAG.search(file.text.data):

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.modules import Modules, Place
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import Scope, closing, skeleton
-from ifu.syntax.parsed import parse_python
+from ifu.syntax.source import parse_python
 from ifu.text.words import words_of
 
 # What follows a list of targets: `= f(`, `= ctx.saved_tensors` or `= pair`.
@@ -27,7 +27,7 @@ class Mismatch(NamedTuple):
     packed: int
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language != "python" or not file.is_settled or not file.own_lines:
         return
     found = list(_mismatches(merged.modules, file.path, file.text, set(file.own_lines)))
@@ -52,7 +52,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
 
 
 def _mismatches(
-    modules: Modules, path: str, text: Text, own: set[int] | None
+    modules: Modules, path: str, text: GuardedSource, own: set[int] | None
 ) -> Iterator[Mismatch]:
     """Those that involve one of the fork's `own` lines, or all."""
     near = _near(text, own)
@@ -68,7 +68,7 @@ def _mismatches(
             continue
         if is_call and text.code[closing(text.code, found.end() - 1) + 1 :][:1] not in b"\n ":
             continue
-        scope = text.module.scope_at(found.start())
+        scope = text.python.scope_at(found.start())
         lengths = (
             _returned(modules, path, text, scope, source)
             if is_call
@@ -78,9 +78,9 @@ def _mismatches(
             yield Mismatch(line, source, count, max(filter(None, lengths), default=0))
 
 
-def _shares_scope(text: Text, offset: int, source: bytes, own: set[int] | None) -> bool:
+def _shares_scope(text: GuardedSource, offset: int, source: bytes, own: set[int] | None) -> bool:
     """Whether the fork has a line where the tuple can have been packed."""
-    owner = _home(text.module.scope_at(offset), source)
+    owner = _home(text.python.scope_at(offset), source)
     if owner is None:
         return any(source in b"".join(text.lines[max(n - 8, 0) : n + 1]) for n in own or ())
     return any(owner.start <= text.offsets[line] < owner.end for line in own or ())
@@ -90,14 +90,14 @@ def _home(scope: Scope | None, source: bytes) -> Scope | None:
     return scope.parent if scope and b"." in source else scope
 
 
-def _near(text: Text, own: set[int] | None) -> set[bytes]:
+def _near(text: GuardedSource, own: set[int] | None) -> set[bytes]:
     """The functions whose `return` the fork may have changed."""
     lines = [line for line in own or () if b"," in text.lines[line]]
-    scopes = (text.module.scope_at(text.offsets[line]) for line in lines)
+    scopes = (text.python.scope_at(text.offsets[line]) for line in lines)
     return {scope.name for scope in scopes if scope}
 
 
-def _target_count(text: Text, equals: int) -> int:
+def _target_count(text: GuardedSource, equals: int) -> int:
     data = text.data
     start = data.rfind(b"\n", 0, equals) + 1
     before = data[start:equals]
@@ -111,12 +111,12 @@ def _target_count(text: Text, equals: int) -> int:
     return sum(bool(words_of(part)) for part in before.split(b","))
 
 
-def _nodes(text: Text, scope: Scope | None, source: bytes = b"") -> list[ast.AST]:
+def _nodes(text: GuardedSource, scope: Scope | None, source: bytes = b"") -> list[ast.AST]:
     """Those of the scope, without the functions inside it that do not name `source`."""
     code = text.data[scope.start : scope.end] if scope else text.data
     if scope is None or scope.is_class:
         part = text.with_data(code)
-        code = skeleton(code, part.code, part.module.scopes, lambda a, b: source in code[a:b])
+        code = skeleton(code, part.code, part.python.scopes, lambda a, b: source in code[a:b])
     tree = parse_python(b"if 1:\n" + code if scope and scope.indent else code)
     return list(ast.walk(tree)) if tree else []
 
@@ -129,26 +129,26 @@ def _length(node: ast.expr | list[ast.expr] | None) -> int | None:
 
 
 def _returned(
-    modules: Modules, path: str, text: Text, scope: Scope | None, source: bytes
+    modules: Modules, path: str, text: GuardedSource, scope: Scope | None, source: bytes
 ) -> set[int | None]:
     first, *rest = source.split(b".")
     owner = scope.parent if scope and first in (b"self", b"cls") else None
     if text is modules.text(path):
         found = modules.follow(Place(path, owner), rest if owner else [first, *rest])
     else:
-        local = text.module.names(owner).get(rest[0] if owner and rest else source, [None])[0]
+        local = text.python.names(owner).get(rest[0] if owner and rest else source, [None])[0]
         found = Place("", local) if isinstance(local, Scope) else None
     if not isinstance(found, Place) or not found.scope or found.scope.is_class:
         return set()
     home = modules.text(found.path) if found.path else text
     nodes = _nodes(home, found.scope)
     functions = sum(isinstance(node, ast.FunctionDef | ast.Yield | ast.YieldFrom) for node in nodes)
-    if functions != 1 or home.module.signature(found.scope) is None:
+    if functions != 1 or home.python.signature(found.scope) is None:
         return set()
     return {_length(node.value) for node in nodes if isinstance(node, ast.Return)}
 
 
-def _stored(text: Text, scope: Scope | None, source: bytes) -> set[int | None]:
+def _stored(text: GuardedSource, scope: Scope | None, source: bytes) -> set[int | None]:
     """The lengths that the function, or for an attribute its class, gives to this name."""
     owner = _home(scope, source)
     if source.endswith(b".saved_tensors"):

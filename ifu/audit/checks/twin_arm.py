@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.diff import edits, similarity
 from ifu.text.words import squeeze, squeezed_lines
 
@@ -25,7 +25,7 @@ class Twins(NamedTuple):
     hip_text: bytes
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.is_blended or file.is_watched:
         if file.language not in ("c", "python", "cmake") or not file.is_settled:
             return
@@ -36,7 +36,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         yield from _twin_file(merged, file)
 
 
-def _twins(text: Text) -> Iterator[Twins]:
+def _twins(text: GuardedSource) -> Iterator[Twins]:
     for guard in text.guards:
         cuda, hip = (
             [
@@ -52,17 +52,17 @@ def _twins(text: Text) -> Iterator[Twins]:
             yield Twins(cuda, hip, _bare(text, cuda), _bare(text, hip))
 
 
-def _bare(text: Text, lines: list[int]) -> bytes:
+def _bare(text: GuardedSource, lines: list[int]) -> bytes:
     """Without layout and trailing comments."""
     return squeeze(b"".join(text.lines[n][: len(text.code_lines[n].rstrip())] for n in lines))
 
 
-def _tokens(text: Text, lines: list[int]) -> list[bytes]:
+def _tokens(text: GuardedSource, lines: list[int]) -> list[bytes]:
     code = b" ".join(text.lines[line] for line in lines)
     return re.findall(rb"\w+|[^\w\s]", _PLATFORM_IN_NAME.sub(b"", code))
 
 
-def _arms(merged: View, file: File) -> Iterator[Hit]:
+def _arms(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     text, fork = file.text, file.fork
     before: dict[bytes, list[Twins]] = {}
     for twins in _twins(fork):
@@ -95,7 +95,7 @@ def _arms(merged: View, file: File) -> Iterator[Hit]:
         )
 
 
-def _twin_file(merged: View, file: File) -> Iterator[Hit]:
+def _twin_file(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """As fused_attn_rocm/api.cpp is to fused_attn/api.cpp."""
     plain = _PLATFORM_IN_PATH.sub("", file.path)
     named = re.sub(r"(?<![a-z])(?:rocm|hip)(?![a-z])(?=.*\.)", "cuda", file.path)

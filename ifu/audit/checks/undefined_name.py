@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from pyflakes import messages
 from pyflakes.checker import Checker
 
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.focus import around, focused
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import encode
-from ifu.syntax.parsed import python_modules
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.source import python_modules
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.is_blended or file.language != "python" or not file.is_settled:
         return
     names = _undefined(focused(file), file.path)
@@ -36,7 +36,7 @@ def check(merged: View, file: File) -> Iterator[Hit]:
         )
 
 
-def _undefined(text: Text, path: str) -> dict[str, list[int]]:
+def _undefined(text: GuardedSource, path: str) -> dict[str, list[int]]:
     """A very large file is read in pieces. A name that any of them binds at the top is defined."""
     found: dict[str, list[int]] = {}
     bound: list[set[str]] = []

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.file import File
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.objects import MAX_FILE_BYTES
 from ifu.model.value import encode
 
 
-def check(merged: View, file: File) -> Iterator[Hit]:
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """Data that only upstream changed needs no check, and neither does code that ROCm lacks."""
     is_code = file.is_watched or (file.is_changed and file.language == "cmake")
     if not file.entry or file.path in merged.marked or not (file.is_blended or is_code):

@@ -11,12 +11,12 @@ from ifu.audit.builds import names_header
 from ifu.audit.c_names import can_mean
 from ifu.audit.drift.signatures import resigned
 from ifu.audit.drift.successors import advice, successor
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.search import holds
 from ifu.text.words import longest_word, words_of
 
@@ -32,7 +32,7 @@ class Needs(NamedTuple):
     names: set[bytes]  # without those that upstream's version of the same file still uses
 
 
-def c_drift(merged: View, home: File) -> Iterator[Hit]:
+def c_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """What upstream's change to this file breaks."""
     path, change = home.path, merged.by_upstream.get(home.path)
     if not change or not change.old:
@@ -47,17 +47,17 @@ def c_drift(merged: View, home: File) -> Iterator[Hit]:
 
 
 @lru_cache(maxsize=1)
-def _has_scripts(merged: View) -> bool:
+def _has_scripts(merged: AuditedMerge) -> bool:
     return any(file.language == "python" and file.own_lines for file in merged.carried)
 
 
 @lru_cache(maxsize=1)
-def _all_needs(merged: View) -> Needs:
+def _all_needs(merged: AuditedMerge) -> Needs:
     needs = [_needs(file) for file in merged.carried if file.language == "c"]
     return Needs(*(set().union(*(each[part] for each in needs)) for part in (0, 1)))
 
 
-def _needs(file: File) -> Needs:
+def _needs(file: MergedFile) -> Needs:
     if not file.own_lines:
         return Needs(set(), set())
     code = b"\n".join(file.text.code_lines[line] for line in file.own_lines)
@@ -67,7 +67,7 @@ def _needs(file: File) -> Needs:
     )
 
 
-def _users(merged: View, home: File, name: bytes) -> list[File]:
+def _users(merged: AuditedMerge, home: MergedFile, name: bytes) -> list[MergedFile]:
     """Those of a source file's name are compiled together with it."""
     return [
         user
@@ -78,7 +78,7 @@ def _users(merged: View, home: File, name: bytes) -> list[File]:
     ]
 
 
-def _changed_declarations(merged: View, home: File, wanted: Needs) -> Iterator[Hit]:
+def _changed_declarations(merged: AuditedMerge, home: MergedFile, wanted: Needs) -> Iterator[Hit]:
     old, new = home.base, home.upstream
     if not new and any(map(old.declarations, old.words & (wanted.calls | wanted.names))):
         new = merged.text("upstream", merged.moved_to(home.path) or home.path)
@@ -104,7 +104,10 @@ def _maybe_declared(statements: bytes) -> set[bytes]:
 
 
 def _removed(
-    merged: View, upstream: tuple[File, Text], declared: list[Symbol], users: list[File]
+    merged: AuditedMerge,
+    upstream: tuple[MergedFile, GuardedSource],
+    declared: list[Symbol],
+    users: list[MergedFile],
 ) -> Iterator[Hit]:
     home, new = upstream
     symbol = declared[0]
@@ -146,7 +149,7 @@ def _removed(
             )
 
 
-def _reaches_member(user: File, member: Symbol) -> bool:
+def _reaches_member(user: MergedFile, member: Symbol) -> bool:
     """A bare name is a local one, unless the file can be inside that class."""
     code = user.text.code
     return user.text.has_word(member.owner) or any(
@@ -154,7 +157,7 @@ def _reaches_member(user: File, member: Symbol) -> bool:
     )
 
 
-def _gone_header(merged: View, path: str) -> Iterator[Hit]:
+def _gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
     name = encode(posixpath.basename(path))
     for user in merged.by_own_word("c")[longest_word(name)]:
         if name not in user.own or merged.entry("result", path):
@@ -175,7 +178,7 @@ def _gone_header(merged: View, path: str) -> Iterator[Hit]:
                 )
 
 
-def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
+def _gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     if not holds(home.base.data, b".def") and not holds(home.base.data, b".value"):
         return
     new = {name for _, name in home.upstream.bindings}
@@ -183,7 +186,7 @@ def _gone_bindings(merged: View, home: File) -> Iterator[Hit]:
         for user in merged.by_own_word("python")[name] if name not in new else ():
             text = user.text
             uses = user.own_uses(name)
-            imported = {each.offset for each in text.module.imports} if uses else set()
+            imported = {each.offset for each in text.python.imports} if uses else set()
             lines = [
                 text.line_at(at) for at in uses if text.code[at - 1] == ord(".") or at in imported
             ]

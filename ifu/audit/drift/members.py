@@ -10,21 +10,21 @@ from functools import lru_cache
 
 from ifu.audit.drift.python import is_at_risk
 from ifu.audit.drift.successors import advice, python_successor
-from ifu.audit.file import File
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python_api import Signature, parse_call
 from ifu.text.words import words_of
 
 # The files and offsets where the fork's own lines use a name after a dot.
-Uses = list[tuple[File, int]]
+Uses = list[tuple[MergedFile, int]]
 _MEMBER = re.compile(rb"\.(\w+)")
 _HEAD = re.compile(rb"def (\w+)\((?:[^:\n]++|:(?!\n)|\n(?![ \t]*+(?:async )?def ))*+")
 
 
-def member_drift(merged: View, home: File) -> Iterator[Hit]:
+def member_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """What upstream's change to this file breaks."""
     change = merged.by_upstream.get(home.path)
     if not (change and change.old and change.new):
@@ -41,29 +41,29 @@ def member_drift(merged: View, home: File) -> Iterator[Hit]:
             yield from _resigned(merged, home, name, _uses(merged, name))
 
 
-def _is_near_the_fork(merged: View, home: File) -> bool:
+def _is_near_the_fork(merged: AuditedMerge, home: MergedFile) -> bool:
     return is_at_risk(merged, home) or home.path in _imported_by_the_fork(merged)
 
 
 @lru_cache(maxsize=1)
-def _imported_by_the_fork(merged: View) -> set[str | None]:
+def _imported_by_the_fork(merged: AuditedMerge) -> set[str | None]:
     return {
         merged.modules.locate(posixpath.dirname(file.path), each.module)
         for file in merged.carried
         if file.language == "python" and not merged.entry("upstream", file.path)
         if is_at_risk(merged, file)
-        for each in file.text.module.imports
+        for each in file.text.python.imports
     }
 
 
 @lru_cache(maxsize=1)
-def _own_members(merged: View) -> set[bytes]:
+def _own_members(merged: AuditedMerge) -> set[bytes]:
     """The names after a dot in the files that the fork has changed. It serves to rule some out."""
     files = (file for file in merged.carried if file.language == "python")
     return {name for file in files for name in _MEMBER.findall(file.own_statements)}
 
 
-def _uses(merged: View, name: bytes) -> Uses:
+def _uses(merged: AuditedMerge, name: bytes) -> Uses:
     return [
         (file, offset)
         for file in merged.carried
@@ -73,21 +73,21 @@ def _uses(merged: View, name: bytes) -> Uses:
     ]
 
 
-def _heads(text: Text) -> set[tuple[bytes, bytes]]:
+def _heads(text: GuardedSource) -> set[tuple[bytes, bytes]]:
     """Each definition's name, and its parameters cut roughly."""
     return {(found[1], found[0]) for found in _HEAD.finditer(text.data)}
 
 
-def _removed(merged: View, home: File, name: bytes) -> Iterator[Hit]:
-    module = home.base.module
+def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hit]:
+    module = home.base.python
     if not any(name in module.names(scope) for scope in module.scopes if scope.is_class):
         return
     if not (uses := _uses(merged, name)):
         return
     is_own = any(
-        name in file.text.module.names(scope)
+        name in file.text.python.names(scope)
         for file in merged.by_own_word("python")[name]
-        for scope in file.text.module.scopes
+        for scope in file.text.python.scopes
         if scope.is_class
     )
     if is_own or any(merged.search("upstream", "python", name)):
@@ -97,12 +97,12 @@ def _removed(merged: View, home: File, name: bytes) -> Iterator[Hit]:
     yield from _hits(name, uses, message, fix, Cause(home.path, name))
 
 
-def _methods(text: Text, name: bytes) -> list[Signature | None]:
-    scopes = (s for s in text.module.scopes if s.name == name and s.parent and not s.is_class)
-    return [text.module.signature(scope) for scope in scopes]
+def _methods(text: GuardedSource, name: bytes) -> list[Signature | None]:
+    scopes = (s for s in text.python.scopes if s.name == name and s.parent and not s.is_class)
+    return [text.python.signature(scope) for scope in scopes]
 
 
-def _resigned(merged: View, home: File, name: bytes, uses: Uses) -> Iterator[Hit]:
+def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes, uses: Uses) -> Iterator[Hit]:
     if not uses:
         return
     old, new = _methods(home.base, name), _methods(home.upstream, name)

@@ -10,15 +10,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.audit.drift.successors import advice, python_successor
-from ifu.audit.file import File
+from ifu.audit.file import MergedFile
 from ifu.audit.modules import Found, Missing, Modules, Place, Variable
-from ifu.audit.quoting import shown
 from ifu.audit.references import Reference
-from ifu.audit.view import View
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.syntax.outline import closing
 from ifu.syntax.python_api import Import, Signature, parse_call
+from ifu.text.quoting import shown
 
 
 class Drift(NamedTuple):
@@ -29,7 +29,7 @@ class Drift(NamedTuple):
     cause: Cause
 
 
-def python_drift(merged: View, file: File) -> Iterator[Hit]:
+def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """What no longer fits on this file's own lines."""
     if not is_at_risk(merged, file):
         return
@@ -41,19 +41,19 @@ def python_drift(merged: View, file: File) -> Iterator[Hit]:
         yield Hit(severity, file.path, lines[0] + 1, decode(name), message, fix, quoted, cause)
 
 
-def is_at_risk(merged: View, file: File) -> bool:
+def is_at_risk(merged: AuditedMerge, file: MergedFile) -> bool:
     """The fork has lines in it, ROCm runs it, and upstream changed some Python."""
     has_own = file.is_carried and _upstream_changed_python(merged) and bool(file.own_lines)
     return has_own and merged.builds.is_built(file.path)
 
 
 @lru_cache(maxsize=1)
-def _upstream_changed_python(merged: View) -> bool:
+def _upstream_changed_python(merged: AuditedMerge) -> bool:
     return any(c.old and path.endswith(".py") for path, c in merged.by_upstream.items())
 
 
 class _Reader:
-    def __init__(self, merged: View, file: File) -> None:
+    def __init__(self, merged: AuditedMerge, file: MergedFile) -> None:
         self.merged, self.file, self.text = merged, file, file.text
         self.now, self.before = merged.modules, merged.modules_before
         self.references = merged.references(file)
@@ -61,7 +61,7 @@ class _Reader:
     def drifts(self) -> Iterator[tuple[int, Drift]]:
         text, own = self.text, set(self.file.own_lines)
         broken = set()
-        for each in text.module.imports:
+        for each in text.python.imports:
             if (line := text.line_at(each.offset)) in own and (drift := self._import(each)):
                 broken.add(each.bound)
                 if not text.is_tried(line):
@@ -100,7 +100,7 @@ class _Reader:
         if not function or not function.scope or function.path not in self.merged.by_upstream:
             return None
         is_bound = is_bound or now.scope.is_class
-        module = self.now.text(function.path).module
+        module = self.now.text(function.path).python
         written = module.brackets(function.scope)
         signature = module.signature(function.scope, is_bound)
         call = parse_call(self.text.code, reference.end)
@@ -111,7 +111,7 @@ class _Reader:
         if not refusal and (not call.args or signature.required.issuperset(signature.positional)):
             return None
         old = _callee(self.before, self.references.resolve(self.before, reference)[0])
-        was = old and old.scope and self.before.text(old.path).module.signature(old.scope, is_bound)
+        was = old and old.scope and self.before.text(old.path).python.signature(old.scope, is_bound)
         if not was or was.refusal_of(call):
             return None
         why = refusal or signature.shift_from(was, len(call.args))
@@ -141,7 +141,7 @@ class _Reader:
 
     def _override(self, reference: Reference) -> Drift | None:
         """A method of the fork's whose counterpart in a base class is gone or takes more."""
-        name, scope = reference.first, self.text.module.scope_at(reference.start)
+        name, scope = reference.first, self.text.python.scope_at(reference.start)
         if not scope or not scope.parent or scope.name != name or name.startswith(b"__"):
             return None
         now = self.now.inherited(Place(self.file.path, scope.parent), name)
@@ -156,12 +156,12 @@ class _Reader:
             return drift and drift._replace(severity="warning")
         if not isinstance(now, Place) or not now.scope:
             return None
-        own = self.text.module.signature(scope)
-        was = self.before.text(old.path).module.signature(old.scope)
-        new = self.now.text(now.path).module.signature(now.scope)
+        own = self.text.python.signature(scope)
+        was = self.before.text(old.path).python.signature(old.scope)
+        new = self.now.text(now.path).python.signature(now.scope)
         if not own or not was or not new or own.takes_all_of(new) or not own.takes_all_of(was):
             return None
-        written = shown(self.now.text(now.path).module.brackets(now.scope))
+        written = shown(self.now.text(now.path).python.brackets(now.scope))
         return Drift(
             "error" if new.required != was.required else "warning",
             name,
@@ -187,19 +187,19 @@ class _Reader:
         what = f"Upstream removed `{decode(name)}` from {origin}" if origin else what
         fix = _whereabouts(merged, origin, name) if origin else "Restore it there."
         message = f"{what}, and the fork still {verb} it."
-        is_dynamic = b"__getattr__" in self.now.text(home).module.names(now.place.scope)
+        is_dynamic = b"__getattr__" in self.now.text(home).python.names(now.place.scope)
         return Drift(
             "warning" if is_dynamic else "error", name, message, fix, Cause(origin or home, name)
         )
 
 
-def _removes(merged: View, path: str, name: bytes) -> bool:
+def _removes(merged: AuditedMerge, path: str, name: bytes) -> bool:
     """Whether it was upstream, and not the resolution."""
     old, new = merged.text("base", path), merged.text("upstream", path)
-    return path in merged.by_upstream and bool(old.find(name)) and name not in new.module.names()
+    return path in merged.by_upstream and bool(old.find(name)) and name not in new.python.names()
 
 
-def _whereabouts(merged: View, home: str, name: bytes) -> str:
+def _whereabouts(merged: AuditedMerge, home: str, name: bytes) -> str:
     defines = re.compile(rb"\n(?:(?:async +)?def +|class +)?%s\b *[(:=]" % name)
     for path in merged.search_near("upstream", "python", name):
         if path != home:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ifu.audit.c_names import can_mean
-from ifu.audit.file import File
-from ifu.audit.quoting import listed, shown
-from ifu.audit.text import Text
-from ifu.audit.view import View
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.syntax.c_api import HEADERS, Parameters, Symbol, argument_count
+from ifu.syntax.guarded import GuardedSource
+from ifu.text.quoting import listed, shown
 from ifu.text.words import words_of
 
 
@@ -35,7 +35,10 @@ def _parameters(symbols: Iterable[Symbol]) -> list[Parameters]:
 
 
 def resigned(
-    merged: View, upstream: tuple[File, Text], name: bytes, users: list[File]
+    merged: AuditedMerge,
+    upstream: tuple[MergedFile, GuardedSource],
+    name: bytes,
+    users: list[MergedFile],
 ) -> Iterator[Hit]:
     home, new = upstream
     declared = [each for each in new.declarations(name) if each.parameters]
@@ -73,7 +76,7 @@ def resigned(
 
 
 def _stale_definitions(
-    home: File, user: File, declared: list[Symbol], overloads: Overloads
+    home: MergedFile, user: MergedFile, declared: list[Symbol], overloads: Overloads
 ) -> list[int]:
     name = declared[0].name
     own, owners = user.own_uses(name), {each.owner for each in declared}
@@ -89,7 +92,11 @@ def _stale_definitions(
 
 
 def _stale_calls(
-    merged: View, user: File, declared: list[Symbol], overloads: Overloads, stale: list[int]
+    merged: AuditedMerge,
+    user: MergedFile,
+    declared: list[Symbol],
+    overloads: Overloads,
+    stale: list[int],
 ) -> list[int]:
     text, name = user.text, declared[0].name
     local = text.declarations(name)
@@ -123,7 +130,7 @@ def _difference(old: Parameters, new: Parameters) -> str:
     return " and ".join(parts) or "its types or defaults changed"
 
 
-def _cause(home: File, upstream: Text, symbol: Symbol, old: Parameters) -> Cause:
+def _cause(home: MergedFile, upstream: GuardedSource, symbol: Symbol, old: Parameters) -> Cause:
     first = upstream.line_at(symbol.offset)
     span = upstream.lines[first : first + (symbol.written or b"").count(b"\n") + 1]
     fresh = [line for line in span if line not in home.base.lines] or span

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ifu.audit.text import Text
 from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import words_of
 
 
-def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[bytes]) -> str:
+def successor(
+    name: bytes, line: int, old: GuardedSource, new: GuardedSource, added: Iterable[bytes]
+) -> str:
     """Of the names that the file gained, one that took its line's place or else looks like it."""
     candidates = set(added)
     edit = next((e for e in old.edits_to(new) if e.start <= line < e.end), None)
@@ -18,9 +20,9 @@ def successor(name: bytes, line: int, old: Text, new: Text, added: Iterable[byte
     return next(iter(get_close_matches(decode(name), names, 1, least)), "")
 
 
-def python_successor(name: bytes, old: Text, new: Text) -> str:
-    owners = [None, *(scope for scope in new.module.scopes if scope.is_class)]
-    added = {each for owner in owners for each in new.module.names(owner)} - old.words
+def python_successor(name: bytes, old: GuardedSource, new: GuardedSource) -> str:
+    owners = [None, *(scope for scope in new.python.scopes if scope.is_class)]
+    added = {each for owner in owners for each in new.python.names(owner)} - old.words
     return successor(name, old.line_at(min(old.find(name), default=0)), old, new, added)
 
 

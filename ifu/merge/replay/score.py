@@ -7,7 +7,7 @@ from ifu.model.conflicts import Candidate, DecidedFile, DecidedHunk, Decision, P
 from ifu.model.objects import Entry
 from ifu.model.value import Value
 from ifu.syntax.languages import language_of
-from ifu.syntax.statements import lead_at
+from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import keys, tokenize
 from ifu.text.align import Item, is_clean, items_of, stretches
 from ifu.text.lines import split_lines

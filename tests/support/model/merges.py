@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import pairwise, product
 
 from ifu.model.sides import Sides
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 from ifu.text.diff3 import clean_text, merge3
 from tests.support.model import edits
 from tests.support.model.edits import ClashError

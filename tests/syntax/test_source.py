@@ -1,6 +1,6 @@
 import pytest
 
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 
 SAME = [
     ("a.cu", b"k<<<a,b>>>(x); // go\n", b"k <<<a,\n  b>>> ( x ) /* go */ ;"),

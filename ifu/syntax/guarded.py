@@ -1,31 +1,30 @@
-"""One version of one file. Everything about it is worked out when first asked for, and once."""
+"""A `Source` under a fork's guards: what CUDA and HIP each see of it, and what it declares."""
 
 import re
-import sys
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, compress, count
-from operator import add
+from itertools import compress, count
 
-from ifu.audit.quoting import shortened, shown
 from ifu.config.guards import GuardSettings
 from ifu.model.value import encode
 from ifu.syntax import c_api
-from ifu.syntax.guards import CUDA_VERSIONS, Guard, Side, find_guards, guard_names_in, line_sides
+from ifu.syntax.guards import (
+    CUDA_VERSIONS,
+    Guard,
+    Platform,
+    Side,
+    find_guards,
+    guard_names_in,
+    line_sides,
+    view,
+)
 from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import Module
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.source import code_only
-from ifu.syntax.statements import statements, statements_naming
-from ifu.text.diff import Edit, edits
+from ifu.syntax.source import Source, code_only, statements, statements_naming
 from ifu.text.lines import BOM, indent_of
-from ifu.text.search import find, holds
-from ifu.text.words import WORD_BYTES, words_of
+from ifu.text.search import holds
 
-# Each search reads the whole file. Past this many, an index of its words costs less.
-_MOST_SEARCHES = 1000
 _TYPE = re.compile(
     rb"(?!\s*(?:return|else|case|using namespace|throw)\b)[\w\s:<>,]*[\w>][\s*&]+|\s*}\s*"
 )
@@ -34,95 +33,31 @@ _PROBE = re.compile(rb"""attr\((?<=(?:has|get)attr\()[^()]*?,\s*["'](\w+)["']"""
 _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
 
 
-class Text:
-    """Lines count from 0. Line ends are plain line feeds, whatever the file has."""
+class GuardedSource(Source):
+    """It has plain line feeds and no BOM, whatever the file has."""
 
     def __init__(self, data: bytes, language: Language | None, guards: GuardSettings) -> None:
-        data = data.removeprefix(BOM)
-        self.data = data.replace(b"\r\n", b"\n") if b"\r" in data else data
-        self.language = language
+        super().__init__(language, data.removeprefix(BOM).replace(b"\r\n", b"\n"))
         self._guards = guards
-        self._found: dict[bytes, list[int]] = {}
-        self._edits: dict[Text, list[Edit]] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self.data)
-
-    def with_data(self, data: bytes) -> "Text":
-        return Text(data, self.language, self._guards)
-
-    @cached_property
-    def lines(self) -> list[bytes]:
-        return self.data.split(b"\n")
-
-    def bare_lines(self) -> Iterator[bytes]:
-        return map(bytes.strip, self.data.split(b"\n"))
+    def with_data(self, data: bytes) -> "GuardedSource":
+        return GuardedSource(data, self.language, self._guards)
 
     @cached_property
     def code(self) -> bytes:
         code = code_only(self.data, self.language)
         return without_dead_arms(self.data, code) if self.language == "c" else code
 
-    @cached_property
-    def code_lines(self) -> list[bytes]:
-        return self.code.split(b"\n")
-
-    @cached_property
-    def words(self) -> set[bytes]:
-        """With those of comments and strings: it serves to rule a file out."""
-        return words_of(self.data)
-
-    def has_word(self, word: bytes) -> bool:
-        """Like `word in words`. A search costs far less than that set."""
-        return next(self.spots(word), None) is not None
-
-    @cached_property
-    def offsets(self) -> list[int]:
-        return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
-
-    def line_at(self, offset: int) -> int:
-        return bisect_right(self.offsets, offset) - 1
-
-    def edits_to(self, other: "Text") -> list[Edit]:
-        if other not in self._edits:
-            self._edits[other] = edits(self.lines, other.lines)
-        return self._edits[other]
-
-    def quote(self, lines: Iterable[int]) -> tuple[str, ...]:
-        return shortened([f"{line + 1}: {shown(self.lines[line])}" for line in sorted(set(lines))])
-
-    def spots(self, word: bytes, start: int = 0, stop: int = sys.maxsize) -> Iterator[int]:
-        """The offsets of a whole word."""
-        data = self.data
-        at = find(data, word, start, stop) if word else -1
-        while at >= 0:
-            end = at + len(word)
-            runs_on = end < len(data) and data[end] in WORD_BYTES
-            if not runs_on and not (at and data[at - 1] in WORD_BYTES):
-                yield at
-            at = find(data, word, end, stop)
-
-    def find(self, word: bytes) -> list[int]:
-        """The offsets of a whole word in code."""
-        if len(self._found) >= _MOST_SEARCHES and word in self._offsets_by_word:
-            return self._offsets_by_word[word]
-        if word not in self._found:
-            self._found[word] = [at for at in self.spots(word) if self.code.startswith(word, at)]
-        return self._found[word]
-
-    @cached_property
-    def _offsets_by_word(self) -> dict[bytes, list[int]]:
-        offsets: dict[bytes, list[int]] = {}
-        for word in re.finditer(b"[%s]+" % re.escape(bytes(WORD_BYTES)), self.code):
-            offsets.setdefault(word[0], []).append(word.start())
-        return offsets
+    def view(self, platform: Platform) -> Source:
+        """The file with the other platform's lines blanked. Line numbers stay."""
+        seen = view(self.data, self.language, self._guards, platform)
+        return Source.in_language(self.language, seen)
 
     def uses_on_hip(self, word: bytes) -> list[int]:
         return [line for line in map(self.line_at, self.find(word)) if self.on_hip(line)]
 
     @cached_property
     def guard_names(self) -> list[bytes]:
-        """Those that it has."""
         return guard_names_in(self.data, self.language, self._guards)
 
     @property
@@ -196,7 +131,7 @@ class Text:
 
     def is_conditional(self, line: int) -> bool:
         """In a Python function, and in an `if` or another block of it."""
-        scope = self.module.scope_at(self.offsets[line])
+        scope = self.python.scope_at(self.offsets[line])
         if scope is None or scope.is_class:
             return False
         body = statements(self.data[scope.start : scope.end])[1:]
@@ -217,7 +152,7 @@ class Text:
         }
 
     @cached_property
-    def module(self) -> Module:
+    def python(self) -> Module:
         return Module(self.code)
 
     @cached_property
@@ -230,10 +165,6 @@ class Text:
         if not any(holds(self.data, sign) for sign in c_api.BINDING_SIGNS):
             return []
         return [(self.line_at(m.start(1)), m[1]) for m in self.in_code(c_api.BINDING)]
-
-    def in_code(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
-        """The matches that start in code. They may run on into a string."""
-        return (m for m in pattern.finditer(self.data) if m[0] and self.code[m.start()] == m[0][0])
 
     @cached_property
     def symbols(self) -> list[c_api.Symbol]:
