@@ -32,10 +32,12 @@ class Definition(NamedTuple):
     path: str
     line: int
     symbol: Symbol | None = None
+    is_attribute: bool = False  # the key is a member of a class or an enum
 
     @property
     def title(self) -> str:
-        return decode(self.name + b'["%s"]' % self.key if self.key else self.name)
+        form = b".%s" if self.is_attribute else b'["%s"]'
+        return decode(self.name + form % self.key if self.key else self.name)
 
 
 def functions_of(path: str, text: GuardedSource) -> list[Definition]:
@@ -79,6 +81,12 @@ def _c(path: str, text: GuardedSource) -> Iterator[Definition]:
 
 
 def _python(path: str, text: GuardedSource) -> Iterator[Definition]:
+    def is_plain(each: Scope | Import | int) -> bool:
+        """A class that inherits no members."""
+        if not (isinstance(each, Scope) and each.is_class):
+            return False
+        return all(base.endswith((b"Enum", b"Flag", b"object")) for base in text.python.bases(each))
+
     for name, bindings in text.python.names().items():
         tables = [_TABLE.match(text.code, at) if isinstance(at, int) else None for at in bindings]
         for binding, table in zip(bindings, tables, strict=True):
@@ -89,6 +97,9 @@ def _python(path: str, text: GuardedSource) -> Iterator[Definition]:
                     text.data, table.end(), closing(text.code, table.end() - 1)
                 ):
                     yield Definition(name, key, "python", path, line)
+            if isinstance(binding, Scope) and len(bindings) > 1 and all(map(is_plain, bindings)):
+                for key in text.python.names(binding):
+                    yield Definition(name, key, "python", path, line, None, True)
 
 
 def _offset(binding: Scope | Import | int) -> int:
@@ -130,6 +141,8 @@ def _is_python_use(
     path, text = user
     name, code = definition.name, text.code
     end = at + len(name)
+    if definition.is_attribute and re.compile(rb"\.%s\b" % definition.key).match(code, end):
+        return True
     if definition.key:
         return text.data.startswith((b'["%s"]' % definition.key, b"['%s']" % definition.key), end)
     before = code[max(at - 200, 0) : at]

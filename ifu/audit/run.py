@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import NamedTuple, get_args
 
 from ifu.audit.file import MergedFile
+from ifu.audit.relevance import by_reach
 from ifu.audit.view import AuditedMerge
 from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName
@@ -59,7 +60,8 @@ def run_task(merged: AuditedMerge, task: Task) -> Checked:
         hits = [(name, hit) for name, check in checks for hit in check(merged, task)]
     else:
         hits = [(task, hit) for hit in _checks(merged, "check_merge")[task](merged)]
-    return Checked(hits, merged.unchecked)
+    weighed = [(name, kept) for name, hit in hits if (kept := by_reach(merged, name, hit))]
+    return Checked(weighed, merged.unchecked)
 
 
 def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from ifu.audit.builds import Builds
 from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
 from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
+from ifu.audit.reach import Reach
 from ifu.audit.references import References
 from ifu.audit.trees import TreeReader
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.profile.profile import Profile
+from ifu.profile.twins import Twin
 from ifu.syntax.languages import Language
 from ifu.text.words import squeezed_lines
 
@@ -24,9 +25,15 @@ class AuditedMerge(MergedTree):
     """The merge, and what several checks work out from it."""
 
     def __init__(
-        self, trees: TreeReader, config: Config, profile: Profile, marked: frozenset[str]
+        self,
+        trees: TreeReader,
+        config: Config,
+        profile: Profile,
+        marked: frozenset[str],
+        is_by_hand: bool = False,
     ) -> None:
         super().__init__(trees, config, profile, marked)
+        self.is_by_hand = is_by_hand  # ifu did not make this merge
         # For a language: its watched and carried files, by a word that they hold.
         self.by_word = cache(self._index_words)
         self.by_own_word = cache(self._index_own_words)
@@ -58,12 +65,21 @@ class AuditedMerge(MergedTree):
         return Index(files, lambda file: set(squeezed_lines(file.arrived)))
 
     @cached_property
-    def builds(self) -> Builds:
-        return Builds(self, "result", self.modules)
+    def builds(self) -> Reach:
+        return Reach(self, "result", self.modules, self.builds_before)
 
     @cached_property
-    def builds_before(self) -> Builds:
-        return Builds(self, "fork", self.modules_before)
+    def builds_before(self) -> Reach:
+        return Reach(self, "fork", self.modules_before)
+
+    @cached_property
+    def twins(self) -> dict[str, list[Twin]]:
+        """Those of the files that upstream changed, by the twin's path."""
+        changed = [path for path, change in self.by_upstream.items() if change.old]
+        found: dict[str, list[Twin]] = {}
+        for twin in self.profile.twins_of(changed):
+            found.setdefault(twin.path, []).append(twin)
+        return found
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

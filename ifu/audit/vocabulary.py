@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from ifu.audit.builds import Builds
 from ifu.audit.file import MergedFile
 from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
+from ifu.audit.reach import Reach
 from ifu.model.value import decode, encode
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
@@ -21,7 +21,7 @@ from ifu.text.words import words_of
 Kind = Literal["name", "include", "import"]
 
 CUDA_NAME = re.compile(
-    rb"(?:cu(?:da|blas|dnn|solver|sparse|rand|fft|pti|File)?|nv(?:rtc|tx|ml|shmem)|nccl)[A-Z]\w+"
+    rb"(?:cu(?:da|blas|dnn|solver|sparse|rand|fft|pti|MergedFile)?|nv(?:rtc|tx|ml|shmem)|nccl)[A-Z]\w+"
     rb"|CU(?:DA|BLAS|BLASLT|DNN)?_\w+|CU[a-z]\w+|__nv_\w+|nv_(?:bfloat|half)\w*|__[a-z]\w*[a-z0-9]"
 )
 _CUDA_STARTS = (b"cu", b"CU", b"nv", b"nccl", b"__")
@@ -72,7 +72,7 @@ def packages(text: GuardedSource) -> Iterator[tuple[bytes, int]]:
 
 
 class Vocabulary:
-    def __init__(self, merged: MergedTree, forks_builds: Builds, modules: Modules) -> None:
+    def __init__(self, merged: MergedTree, forks_builds: Reach, modules: Modules) -> None:
         self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
         self._built_with = cache(self._find_built_with)
         self._mapped_keys = cache(self._find_mapped_keys)

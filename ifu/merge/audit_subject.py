@@ -47,7 +47,8 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
         session = session.without_headers() if "no-headers" in branch.options else session
     assert tip is not None
     tree = snapshot(repo) if revision is None and repo.work_tree else store.tree_of(tip)
-    report = _audited(session, Report(plan, tree, commit=tip if tree == store.tree_of(tip) else ""))
+    report = Report(plan, tree, commit=tip if tree == store.tree_of(tip) else "")
+    report = _audited(session, report, is_by_hand=not (branch and branch.records))
     unmarked = _unmarked_conflicts(session, branch) if branch and report.commit else []
     findings = (*unmarked, *report.audit.findings)
     return replace(report, audit=replace(report.audit, findings=findings))
@@ -97,8 +98,10 @@ def _as_before_the_merge(session: Session, plan: Plan) -> Plan:
     return merges[0].plan if merges else plan
 
 
-def _audited(session: Session, report: Report) -> Report:
+def _audited(session: Session, report: Report, is_by_hand: bool = False) -> Report:
     """`audit.enabled` is about the other commands: this one was asked for."""
-    result = audit(session.configured("audit", enabled=True), report.plan, report.tree, frozenset())
+    result = audit(
+        session.configured("audit", enabled=True), report.plan, report.tree, frozenset(), is_by_hand
+    )
     attributes = MergeAttributes(session.store, report.plan, withheld_test(session.config))
     return replace(report, audit=result, scope="audit", notes=attributes.ours_notes(report.tree))

@@ -12,12 +12,14 @@ from ifu.model.report import Report
 from ifu.session import Session
 
 
-def audit(session: Session, plan: Plan, tree: str, marked: frozenset[str]) -> AuditResult:
+def audit(
+    session: Session, plan: Plan, tree: str, marked: frozenset[str], is_by_hand: bool = False
+) -> AuditResult:
     """`marked` are the paths whose conflicts the report already lists as open."""
     if not session.config.audit.enabled:
         return AuditResult()
     trees = StoredTrees(session, plan, tree)
-    merged = AuditedMerge(trees, session.config, profile_of(session, plan), marked)
+    merged = AuditedMerge(trees, session.config, profile_of(session, plan), marked, is_by_hand)
     trees.prefetch(merged.likely_reads())
     checked = session.spread(lambda task: run_task(merged, task), tasks_of(merged))
     return findings_of(merged, checked, trees.blame)

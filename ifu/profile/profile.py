@@ -1,20 +1,26 @@
 """How one fork ports: the value that the resolver, the port, the audit and the headers share."""
 
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from ifu.config.guards import GuardSettings
-from ifu.config.profile import ProfileSettings
+from ifu.config.profile import BuildSettings, ProfileSettings
 from ifu.config.settings import Config, HeaderSettings
 from ifu.model.value import Value, decode
+from ifu.profile.builds.summary import BuildFact, build_facts
+from ifu.profile.builds.tree import ForkTree
+from ifu.profile.builds.verdicts import Builds
 from ifu.profile.difference import Difference
 from ifu.profile.guards import LearnedGuard, learn_guards, with_learned
 from ifu.profile.header_habit import HeaderHabit, read_habit
 from ifu.profile.own_names import OwnNames, learn_own_names
 from ifu.profile.translation import Translation
+from ifu.profile.twins import Twin, find_twins, inherited_twins
 from ifu.profile.widenings import Widening, learn_widenings
+from ifu.profile.wrappers import Wrapper, find_wrappers
 
 
 class Overrides(Value, frozen=True):
@@ -24,12 +30,15 @@ class Overrides(Value, frozen=True):
     profile: ProfileSettings
     hipify_maps: tuple[str, ...]
     headers: HeaderSettings
+    builds: BuildSettings
 
     @classmethod
     def of(cls, config: Config) -> "Overrides":
         # Whether and when headers are stamped says nothing of how they read.
         headers = replace(config.headers, enabled=True, extend_years=True)
-        return cls(config.guards, config.profile, config.audit.hipify_maps, headers)
+        audit, builds = config.audit, config.profile.builds
+        builds = replace(builds, not_built=(*audit.cuda_only_paths, *builds.not_built))
+        return cls(config.guards, config.profile, audit.hipify_maps, headers, builds)
 
 
 class Profile:
@@ -61,6 +70,29 @@ class Profile:
     def translation(self) -> Translation:
         maps, settings = self.overrides.hipify_maps, self.overrides.profile
         return Translation(self.difference, self.guards, settings, maps, self.is_own_name)
+
+    @cached_property
+    def twins(self) -> tuple[Twin, ...]:
+        """Of the upstream files that names, includes and the fork's edits suggest."""
+        return find_twins(self.difference, self.overrides.profile.twins)
+
+    def twins_of(self, originals: Iterable[str]) -> tuple[Twin, ...]:
+        return find_twins(self.difference, self.overrides.profile.twins, originals)
+
+    def inherited_twins(self, original: str) -> Iterator[Twin]:
+        return inherited_twins(self.difference, self.overrides.profile.twins, original)
+
+    @cached_property
+    def wrappers(self) -> tuple[Wrapper, ...]:
+        return find_wrappers(self.difference) if self.overrides.profile.wrappers else ()
+
+    @cached_property
+    def builds(self) -> Builds:
+        return Builds(ForkTree(self.difference), self.guards, self.overrides.builds)
+
+    @cached_property
+    def build_facts(self) -> tuple[BuildFact, ...]:
+        return build_facts(self.builds)
 
     @cached_property
     def own_names(self) -> list[OwnNames]:

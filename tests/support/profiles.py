@@ -1,6 +1,8 @@
 """The profile of a fork that is given as two dicts of files."""
 
+import posixpath
 from hashlib import sha1
+from textwrap import dedent
 
 from ifu.config.load import load_preset
 from ifu.model.objects import FOLDER, Change, Entry
@@ -27,7 +29,8 @@ class MemoryObjects:
         return [Change(path, old.get(path), new.get(path), path) for path in paths]
 
     def entry(self, treeish, path):
-        return self._trees[treeish].get(path)
+        folder, name = posixpath.split(path)
+        return self.folder(treeish, folder).get(name)
 
     def folder(self, treeish, path):
         start = f"{path}/" if path else ""
@@ -42,6 +45,12 @@ class MemoryObjects:
 
     def read(self, oid):
         return self._blobs[oid]
+
+
+def difference(base, edits):
+    """Texts may be indented."""
+    base, edits = ({path: dedent(text) for path, text in each.items()} for each in (base, edits))
+    return Difference(MemoryObjects(base=base, fork=base | edits), "base", "fork")
 
 
 def profile_of(base, edits, config=None):

@@ -9,13 +9,18 @@ from ifu.audit.guarded_locals import new_uses_of_locals
 from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import Use
 from ifu.model.findings import Hit, Severity
+from ifu.model.value import decode
+from ifu.profile.builds.listing import SOURCES
+from ifu.syntax.branches import find_chains
+from ifu.syntax.guarded import GuardedSource
 from ifu.text.quoting import listed
 from ifu.text.search import holds
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     yield from wrong_macros(merged, file)
-    if (file.is_carried and file.entry) or file.is_watched:
+    is_new_source = file.is_new and file.path.endswith(SOURCES)
+    if (file.is_carried and file.entry) or file.is_watched or is_new_source:
         yield from _uses_of_definitions(merged, file)
     is_guarded = file.is_blended and file.language == "c" and file.is_settled and file.adds_guard
     if is_guarded and (uses := new_uses_of_locals(file)) and merged.builds.is_built(file.path):
@@ -27,7 +32,10 @@ def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit
     groups: dict[tuple[MergedFile, Severity], dict[Definition, list[int]]] = {}
     for definition, is_new in _definitions(merged, home):
         language = "python" if definition.kind == "binding" else home.language
-        for user in merged.by_word(language)[definition.name]:
+        users = merged.by_word(language)[definition.name]
+        if merged.upstream_is_ported and definition.kind == "function" and not home.adds_guard:
+            users = list(map(merged.file, merged.search_near("result", "c", definition.name)))
+        for user in users:
             if found := _new_uses(merged, definition, user, is_new):
                 groups.setdefault((user, found[0]), {})[definition] = found[1]
     for (user, severity), uses in groups.items():
@@ -38,17 +46,31 @@ def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[Defin
     """Those that only CUDA has, and whether that is new."""
     if home.language not in ("c", "python"):
         return
-    if merged.upstream_is_ported:
-        # Upstream answers for its own guards.
-        if not home.adds_guard:
-            return
-    elif home.language == "c" and home.is_changed and merged.builds.is_listed(home.path) is False:
-        before = {each.name for each in functions_of(home.path, home.fork)}
-        yield from ((e, True) for e in functions_of(home.path, home.text) if e.name not in before)
+    if home.language == "c" and home.is_changed and _is_built_on_cuda_alone(merged, home):
+        yield from ((each, True) for each in _new_functions(home))
+        return
+    # An upstream that builds for ROCm answers for its own guards.
+    if merged.upstream_is_ported and not home.adds_guard:
         return
     if now := cuda_only(home.path, home.text):
         known = {(each.name, each.key) for each in cuda_only(home.path, home.fork)}
         yield from ((each, (each.name, each.key) not in known) for each in now)
+
+
+def _new_functions(home: MergedFile) -> list[Definition]:
+    before = {each.name for each in functions_of(home.path, home.fork)}
+    return [each for each in functions_of(home.path, home.text) if each.name not in before]
+
+
+def _is_built_on_cuda_alone(merged: AuditedMerge, home: MergedFile) -> bool:
+    # The lists of an upstream that builds for ROCm are long, so they are read only for a cause.
+    if merged.upstream_is_ported:
+        if not merged.builds.is_spelt_out(home.path):
+            return False
+        users = (merged.search_near("result", "c", each.name) for each in _new_functions(home))
+        if all(path == home.path for paths in users for path in paths):
+            return False
+    return merged.builds.is_listed(home.path) is False
 
 
 def _new_uses(
@@ -69,8 +91,20 @@ def _new_uses(
         return None
     known = {user.fork.lines[line].strip() for line in before}
     lines = [line for line in lines if user.text.lines[line].strip() not in known] or lines
+    if definition.key:
+        # A lookup raises, unless the code first asked which entry it is dealing with.
+        is_tested = all(_is_under_a_test_of(user.text, line, definition.name) for line in lines)
+        return "warning" if is_tested else "error", lines
     # A file that already used it has some way of keeping ROCm from those lines.
     return "warning" if before or _is_avoidable(merged, user, lines) else "error", lines
+
+
+def _is_under_a_test_of(text: GuardedSource, line: int, table: bytes) -> bool:
+    branches = (
+        each for chain in find_chains(text.data, "python").chains for each in chain.branches
+    )
+    around = (each for each in branches if each.start <= line < each.end)
+    return text.is_tried(line) or any(decode(table) in (each.condition or "") for each in around)
 
 
 def _is_avoidable(merged: AuditedMerge, user: MergedFile, lines: list[int]) -> bool:

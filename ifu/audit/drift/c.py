@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from ifu.audit.builds import names_header
 from ifu.audit.c_names import can_mean
 from ifu.audit.drift.signatures import resigned
 from ifu.audit.drift.successors import advice, successor
@@ -15,6 +14,7 @@ from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
+from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.search import holds
@@ -164,6 +164,9 @@ def _gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
             continue
         for line, written in user.text.includes:
             if line not in user.own_lines or not names_header(written, path):
+                continue
+            beside = posixpath.join(posixpath.dirname(user.path), decode(written))
+            if merged.builds.generated(beside) or merged.builds.generated(path):
                 continue
             if not any(names_header(written, other) for other in merged.trees.files("result")):
                 yield Hit(

@@ -1,0 +1,1 @@
+"""What ROCm builds, read from build files and includes."""

@@ -1,0 +1,170 @@
+"""Find the build files that speak of a path, and what they say of it."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+
+from ifu.config.guards import GuardSettings
+from ifu.model.value import encode
+from ifu.profile.builds.bazel import read_bazel
+from ifu.profile.builds.cmake import read_cmake
+from ifu.profile.builds.listing import SOURCES, UNKNOWN, Item, Listing, only_on
+from ifu.profile.builds.make import read_make
+from ifu.profile.builds.scripts import read_script
+from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
+from ifu.profile.builds.tree import Tree
+from ifu.syntax.languages import kind_of
+
+Reader = Callable[[Tree, str, GuardSettings], Listing]
+
+_USUAL_NAMES = ("CMakeLists.txt", "setup.py", "Makefile", "BUILD", "BUILD.bazel")
+_SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
+_ROCM = re.compile(rb"rocm|hip(?<![a-z]hip)")
+
+
+def reader_of(path: str) -> Reader | None:
+    if path.endswith((".in", ".bzl")):
+        return None
+    readers: dict[str | None, Reader] = {
+        "cmake": read_cmake,
+        "make": read_make,
+        "starlark": read_bazel,
+    }
+    return read_script if _SCRIPT.search(path) else readers.get(kind_of(path))
+
+
+def mentions_rocm(text: bytes) -> bool:
+    return bool(_ROCM.search(text.lower()))
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first, and last the root, which is empty."""
+    while path:
+        yield (path := posixpath.dirname(path))
+
+
+def _is_bare(item: Item) -> bool:
+    """Nothing is known of its folder."""
+    return not item.is_exact and not posixpath.dirname(item.text).strip(f"{UNKNOWN}*/")
+
+
+class Lists:
+    """Only the build files above a path, and those that the fork wrote in, are ever read."""
+
+    def __init__(self, tree: Tree, guards: GuardSettings) -> None:
+        self._tree, self._guards = tree, guards
+        self.listing = cache(self._read)
+        self.items_naming = cache(self._find_items)
+        self.reaching = cache(self._find_reach)
+        self._for_folder = cache(self._find_lists)
+        self._by_name = cache(self._index)
+        self._knows_rocm = cache(lambda path: mentions_rocm(tree.text(path)))
+
+    @cached_property
+    def own(self) -> list[str]:
+        return [path for path in self._tree.own_files() if reader_of(path)]
+
+    def for_path(self, path: str) -> list[str]:
+        return self._for_folder(posixpath.dirname(path))
+
+    def _find_lists(self, folder: str) -> list[str]:
+        above = [
+            posixpath.join(each, name)
+            for each in folders_above(posixpath.join(folder, "_"))
+            for name in _USUAL_NAMES
+            if name in self._tree.names_in(each)
+        ]
+        # A Bazel package ends where the next one starts.
+        packages = [each for each in above if reader_of(each) is read_bazel]
+        above = [each for each in above if each not in packages[1:]]
+        systems = {reader_of(each) for each in above if self._knows_rocm(each)}
+        # Upstream's own Make or Bazel build says nothing of ROCm, if that is built another way.
+        foreign = {read_make, read_bazel} - systems if systems else set()
+        lists = [each for each in above if reader_of(each) not in foreign]
+        return lists + [each for each in self._reaching_anywhere if each not in above]
+
+    @cached_property
+    def _reaching_anywhere(self) -> list[str]:
+        """The fork's lists for ROCm may name files outside their own folder."""
+        added = self._tree.own_files()
+        lists = (each for each in self.own if reader_of(each) is not read_bazel)
+        return [each for each in lists if added[each] or self._knows_rocm(each)]
+
+    def _read(self, list_path: str) -> Listing:
+        reader = reader_of(list_path)
+        return reader(self._tree, list_path, self._guards) if reader else Listing()
+
+    def _index(self, list_path: str) -> dict[str, list[Item]]:
+        """By the file's own name. Globs are under the empty one."""
+        found: dict[str, list[Item]] = {}
+        for item in self.listing(list_path).items:
+            name = posixpath.basename(item.text) if item.is_literal else ""
+            found.setdefault(name, []).append(item)
+        return found
+
+    def _spellings(self, path: str) -> list[str]:
+        """The names that hipify, or a copy under another suffix, would give it."""
+        stem, suffix = posixpath.splitext(path)
+        names = [f"{stem}_hip{suffix}", *(stem + each for each in SOURCES if suffix in SOURCES)]
+        names += [name.replace("cuda", "hip").replace("CUDA", "HIP") for name in [path, *names]]
+        return [name for name in dict.fromkeys(names) if not self._tree.has(name) and name != path]
+
+    def _find_items(self, path: str) -> list[Item]:
+        """Each with the platforms for which it really gives this path."""
+        found, copies = [], self._spellings(path)
+        for list_path in self.for_path(path):
+            named = [
+                *self._naming(list_path, path),
+                *(
+                    item._replace(on=item.on & HIP)
+                    for copy in copies
+                    for item in self._naming(list_path, copy)
+                    # `*.cpp` is not meant for a copy of x.cu, but `*.hip` is.
+                    if item.is_literal or "hip" in item.text.lower()
+                ),
+            ]
+            is_subfolders = named and list_path.endswith("/CMakeLists.txt")
+            found += only_on(self.reaching(list_path) if is_subfolders else BOTH, named)
+        placed = [item for item in found if not _is_bare(item)]
+        return placed or [item for item in found if self._counts_though_bare(item)]
+
+    def _naming(self, list_path: str, path: str) -> Iterator[Item]:
+        by_name = self._by_name(list_path)
+        for item in [*by_name.get(posixpath.basename(path), ()), *by_name.get("", ())]:
+            if item.names(path):
+                yield item._replace(on=item.platforms_for(path))
+
+    def _counts_though_bare(self, item: Item) -> bool:
+        """A name counts if only one file has it."""
+        if not item.is_literal:
+            return False
+        ending = "/" + posixpath.basename(item.text)
+        return sum(f"/{path}".endswith(ending) for path in self._tree.paths()) <= 1
+
+    def _find_reach(self, path: str) -> Platforms:
+        """CUDA alone, if only a CUDA arm of CMake adds a folder above it."""
+        lists = (each for each in self.for_path(path) if reader_of(each) is read_cmake)
+        added = [item for each in lists for item in self.listing(each).subfolders]
+        on_hip = [item for item in added if "hip" in item.on]
+        for folder in folders_above(path):
+            named = [item for item in added if item.is_literal and item.names(folder)]
+            if named and not any(item.names(folder) for item in on_hip):
+                # A folder that ROCm adds and the tree lacks is hipify's copy of one beside it.
+                beside = (
+                    i.text for i in on_hip if posixpath.dirname(i.text) == posixpath.dirname(folder)
+                )
+                if all(map(self._tree.has, beside)):
+                    return CUDA
+        return BOTH
+
+    def commenting_out(self, path: str) -> str | None:
+        """A list of the fork's in which a comment holds its entry, and nothing else."""
+        for list_path in self.for_path(path):
+            entry = encode(posixpath.relpath(path, posixpath.dirname(list_path) or "."))
+            text = self._tree.text(list_path)
+            if entry in text and re.search(
+                rb"""#[ \t"']*%s[ \t"',)]*(?:#|$)""" % re.escape(entry), text, re.M
+            ):
+                return list_path
+        return None

@@ -1,0 +1,72 @@
+"""Which platforms get past a condition in a build file."""
+
+import re
+from typing import Literal
+
+from ifu.config.guards import GuardSettings
+from ifu.model.value import decode
+from ifu.syntax.conditions import Truth, evaluate
+from ifu.syntax.guards import Platform
+
+Platforms = frozenset[Platform]
+BOTH: Platforms = frozenset(("cuda", "hip"))
+CUDA: Platforms = frozenset(("cuda",))
+HIP: Platforms = frozenset(("hip",))
+NEITHER: Platforms = frozenset()
+
+# `BUILD_HIP` and `is_rocm_pytorch` choose the platform. `USE_HIPBLAS` and `ROCM_PATH` do not.
+_SWITCH = re.compile(
+    r"(?i)((?:\w*_)?(?:use|using|with|build|enable|is|on)_)(cuda|hip|rocm)(_build|_\w*torch)?"
+)
+_COMPARISON = re.compile(
+    r"""(?i)["$({]*(\w++)[)}"]*\s*(STREQUAL|MATCHES|==|!=)\s*["']?(cuda|hip|rocm)\b["']?"""
+)
+
+
+class Switches:
+    """The configured guards, and the names in one build file that plainly choose the platform."""
+
+    def __init__(
+        self, text: bytes, language: Literal["cmake", "python"], guards: GuardSettings
+    ) -> None:
+        self._language = language
+        self._on_hip = _named_switches(text)
+        names = getattr(guards, language)
+        self._on_hip |= dict.fromkeys(names.hip, True) | dict.fromkeys(names.cuda, False)
+        self._on_cuda = {name: not truth for name, truth in self._on_hip.items()}
+
+    def turned_on_for_hip(self, name: str) -> None:
+        """Some builds set CUDA's switch on ROCm too, to share its code."""
+        if name in self._on_hip:
+            self._on_hip[name] = True
+
+    def split(self, condition: str, reached: Platforms) -> tuple[Platforms, Platforms]:
+        """Of those that reach a condition: which may take its arm, and which may pass it by."""
+        condition = _COMPARISON.sub(self._as_switch, condition)
+        truths = {platform: self._truth(condition, platform) for platform in reached}
+        return (
+            frozenset(platform for platform in reached if truths[platform] is not False),
+            frozenset(platform for platform in reached if truths[platform] is not True),
+        )
+
+    def _truth(self, condition: str, platform: Platform) -> Truth:
+        facts = self._on_hip if platform == "hip" else self._on_cuda
+        return evaluate(condition, self._language, facts)
+
+    def _as_switch(self, comparison: re.Match[str]) -> str:
+        negation = "NOT" if self._language == "cmake" else "not"
+        return f" {negation * (comparison[2] == '!=')} {_switch_name(comparison)} "
+
+
+def _switch_name(comparison: re.Match[str]) -> str:
+    return f"{comparison[1]}_is_{comparison[3].lower()}"
+
+
+def _named_switches(data: bytes) -> dict[str, bool]:
+    """With their truth on HIP. ROCm often passes for CUDA, so that switch needs a HIP sibling."""
+    lines = (line for line in data.split(b"\n") if b"if" in line.lower())
+    text = decode(b"\n".join(lines))
+    names = {*re.findall(r"\w+", text), *map(_switch_name, _COMPARISON.finditer(text))}
+    found = [match for name in names if (match := _SWITCH.fullmatch(name))]
+    hip = {match[0]: match[1] for match in found if match[2].lower() != "cuda"}
+    return {match[0]: match[0] in hip for match in found if match[1] in hip.values()}

@@ -1,0 +1,55 @@
+"""The files that the builds are read from: the fork's tree, or a merge's result."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Protocol
+
+from ifu.profile.difference import Difference
+from ifu.syntax.languages import language_of
+from ifu.text.search import holds
+
+
+class Tree(Protocol):
+    def text(self, path: str) -> bytes:
+        """With plain line feeds. Empty for what is absent."""
+
+    def has(self, path: str) -> bool:
+        """Whether it is a file or a folder here."""
+
+    def names_in(self, folder: str) -> Iterable[str]: ...
+
+    def paths(self) -> Iterable[str]:
+        """Its cost follows the repository, so it is for confirming a match."""
+
+    def own_files(self) -> Mapping[str, bool]:
+        """The files that the fork edited or added, each with whether it added it."""
+
+    def c_files_holding(self, text: bytes) -> Iterable[str]: ...
+
+
+class ForkTree:
+    def __init__(self, difference: Difference) -> None:
+        self._difference = difference
+        self._own = cache(lambda: {path: f.is_added for path, f in difference.files.items()})
+
+    def text(self, path: str) -> bytes:
+        return self._difference.text("fork", path)
+
+    def has(self, path: str) -> bool:
+        return self._difference.entry("fork", path) is not None
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        return self._difference.folder("fork", folder)
+
+    def paths(self) -> Iterable[str]:
+        return self._difference.listing("fork")
+
+    def own_files(self) -> Mapping[str, bool]:
+        return self._own()
+
+    def c_files_holding(self, text: bytes) -> Iterable[str]:
+        """The fork's own come first. The rest of the tree is read only if the caller reads on."""
+        own = self._difference.files
+        yield from (p for p in own if language_of(p) == "c" and holds(self.text(p), text))
+        rest = (p for p in self._difference.listing("fork") if p not in own)
+        yield from (p for p in rest if language_of(p) == "c" and holds(self.text(p), text))

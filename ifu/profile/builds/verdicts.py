@@ -1,0 +1,218 @@
+"""Whether ROCm builds a file: yes, no, or unknown, and why."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import Literal
+
+from ifu.config.guards import GuardSettings
+from ifu.config.paths import matches
+from ifu.config.profile import BuildSettings
+from ifu.model.value import Value, decode, encode
+from ifu.profile.builds.listing import SOURCES, Item
+from ifu.profile.builds.lists import Lists, folders_above
+from ifu.profile.builds.made import generation_sign, maker_of, template_sign
+from ifu.profile.builds.tree import Tree
+from ifu.profile.cuda_names import without_vendor
+from ifu.syntax.c_api import HEADERS, INCLUDE
+from ifu.syntax.guards import line_sides
+from ifu.syntax.languages import language_of
+from ifu.syntax.source import code_only
+
+_ROCM_FOLDER = re.compile(r"(?i)(?<![a-z])(?:rocm|hip)(?![a-z])")
+_CONFIGURED = "ifu.yaml says so"
+_SYSTEM_HEADER = re.compile(
+    rb"<(?:assert|endian|errno|float|limits|malloc|math|memory|signal|string|time)\.h>"
+)
+
+
+class Verdict(Value, frozen=True):
+    state: Literal["built", "not built", "unknown"]
+    evidence: str
+    is_sure: bool = True
+
+
+_UNKNOWN = Verdict("unknown", "no build file that ifu reads names it", False)
+
+
+def names_header(written: bytes, path: str) -> bool:
+    return f"/{path}".endswith("/" + decode(written).lstrip("./"))
+
+
+def place_of(item: Item) -> str:
+    return f"{item.list_path}:{item.line + 1}"
+
+
+class Builds:
+    """Of C, C++, CUDA and HIP files. Each answer is worked out when it is first asked for."""
+
+    def __init__(self, tree: Tree, guards: GuardSettings, settings: BuildSettings) -> None:
+        self.tree, self._guards, self._settings = tree, guards, settings
+        self.lists = Lists(tree, guards)
+        self.verdict = cache(self._judge)
+        self._on_its_own = cache(self._find_own_verdict)
+        self._inclusions = cache(lambda user, path: list(self._find_inclusions(user, path)))
+        self.listed = cache(self._by_lists)
+        self._folder_states = cache(self._find_folder_states)
+
+    def configured(self, path: str) -> Verdict | None:
+        if matches(self._settings.built, path):
+            return Verdict("built", _CONFIGURED)
+        return (
+            Verdict("not built", _CONFIGURED) if matches(self._settings.not_built, path) else None
+        )
+
+    def _judge(self, path: str) -> Verdict:
+        """A file is built if any chain of includes leads to it from one that is."""
+        best, pending, seen = self._on_its_own(path), [path], {path}
+        if self.configured(path) or language_of(path) != "c":
+            return best or _UNKNOWN
+        while pending and (best is None or best.state != "built"):
+            for user, on_hip in self._includers(pending.pop()):
+                if user in seen:
+                    continue
+                its = self._on_its_own(user) if on_hip else None
+                if on_hip and not self.configured(user):
+                    seen.add(user)
+                    pending.append(user)
+                if its and its.state != "not built":
+                    best = Verdict(its.state, f"{user} leads to it by includes", its.is_sure)
+                    if its.state == "built":
+                        break
+                elif best is None:
+                    best = Verdict("not built", f"only CUDA code includes it, such as {user}")
+        return best or _UNKNOWN
+
+    def _find_own_verdict(self, path: str) -> Verdict | None:
+        """None for a header that only its includers can speak for."""
+        if found := self.configured(path) or (language_of(path) == "c" and self.listed(path)):
+            return found
+        if language_of(path) != "c":
+            return None
+        if "hip" not in self.lists.reaching(path):
+            return Verdict("not built", "only a CUDA arm of CMake adds its folder")
+        is_included = not path.endswith(SOURCES) and any(self._includers(path))
+        return None if is_included else self._by_neighbours(path)
+
+    def _by_lists(self, path: str) -> Verdict | None:
+        items = self.lists.items_naming(path)
+        if built := next((item for item in items if "hip" in item.on), None):
+            return Verdict("built", f"{place_of(built)} gives it to ROCm", built.is_exact)
+        if items:
+            where = place_of(items[0])
+            return Verdict("not built", f"{where} names it, but not for ROCm", items[0].is_exact)
+        return None
+
+    def _includers(self, path: str) -> Iterator[tuple[str, bool]]:
+        """Each with whether HIP sees the include. The search goes only as far as it is read."""
+        if path.endswith(SOURCES):
+            # Few sources are included, and then by a neighbour or by the fork's wrapper.
+            own = (each for each in self.tree.own_files() if language_of(each) == "c")
+            near = dict.fromkeys([*own, *self.sources_in(posixpath.dirname(path))])
+            users: Iterable[str] = (each for each in near if _name(path) in self.tree.text(each))
+        else:
+            users = self.tree.c_files_holding(_name(path))
+        for user in users:
+            if user != path and (sides := self._inclusions(user, path)):
+                yield user, any(sides)
+
+    def _find_inclusions(self, user: str, path: str) -> Iterator[bool]:
+        """For each line that includes it, whether HIP sees that line."""
+        data = self.tree.text(user)
+        for found in INCLUDE.finditer(data):
+            if not names_header(found[1], path) or code_only(data, "c")[found.start()] != ord("#"):
+                continue
+            if _SYSTEM_HEADER.search(found[0]):
+                continue
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), decode(found[1])))
+            if beside == path or not self.tree.has(beside):
+                line = data.count(b"\n", 0, found.start())
+                yield line_sides(data, "c", self._guards, True)[line] != "cuda"
+
+    def _by_neighbours(self, path: str) -> Verdict:
+        folder = posixpath.dirname(path)
+        if list_path := self.lists.commenting_out(path):
+            return Verdict("not built", f"{list_path} has it commented out")
+        if self.is_left_out(folder):
+            return Verdict("not built", "ROCm builds no listed source of its folder", False)
+        for above in folders_above(path):
+            if twin := self.replaced_folders.get(above):
+                return Verdict("not built", f"the fork has {twin}/ in place of {above}/", False)
+        # A fork with a back end of its own uses only the headers that it includes.
+        if self.replaced_folders and path.endswith(HEADERS) and path not in self.tree.own_files():
+            return Verdict("not built", "nothing includes it", False)
+        return _UNKNOWN
+
+    def is_passed_over(self, path: str) -> bool:
+        """Nothing names or includes it, in a folder whose sources ROCm's lists name one by one."""
+        folder = posixpath.dirname(path)
+        is_public = not path.endswith(SOURCES) and "include" in folder.split("/")
+        return self.verdict(path) == _UNKNOWN and not is_public and bool(self.entries_in(folder))
+
+    def sources_in(self, folder: str) -> list[str]:
+        names = self.tree.names_in(folder)
+        return [posixpath.join(folder, name) for name in names if name.endswith(SOURCES)]
+
+    def entries_in(self, folder: str) -> list[Item]:
+        """Those that give a source of this folder to ROCm by its name."""
+        items = (item for path in self.sources_in(folder) for item in self.lists.items_naming(path))
+        return [item for item in items if "hip" in item.on and item.is_literal]
+
+    def is_left_out(self, folder: str) -> bool:
+        """The lists name sources of this folder, and give none of them to ROCm."""
+        return self._folder_states(folder) == {"not built"}
+
+    def _find_folder_states(self, folder: str) -> set[str]:
+        return {found.state for path in self.sources_in(folder) if (found := self.listed(path))}
+
+    @cached_property
+    def replaced_folders(self) -> dict[str, str]:
+        """Upstream's folders that the fork left alone and has its own for, as rocm/ for cuda/."""
+        own = {
+            path: added for path, added in self.tree.own_files().items() if language_of(path) == "c"
+        }
+        touched = {folder for path in own for folder in folders_above(path)}
+        edited = {folder for path in own if not own[path] for folder in folders_above(path)}
+        found = {}
+        for twin in sorted(touched - edited):
+            name = posixpath.basename(twin)
+            sources = self.sources_in(twin) if _ROCM_FOLDER.search(name) else []
+            for above in folders_above(twin) if sources and all(map(own.get, sources)) else ():
+                for other in self.tree.names_in(above):
+                    folder = posixpath.join(above, other)
+                    if folder not in touched and _plain(other) == _plain(name):
+                        theirs = {_plain(_stem(path)) for path in self.sources_in(folder)}
+                        if any(_plain(_stem(path)) in theirs for path in sources):
+                            found[folder] = twin
+        return found
+
+    def template(self, path: str) -> str | None:
+        """Why it is one, if it is."""
+        if matches(self._settings.templates, path):
+            return _CONFIGURED
+        return template_sign(path, self.tree.text(path))
+
+    def generated(self, path: str) -> str | None:
+        """Why a program is taken to write it, if one is. The tree need not hold it."""
+        if matches(self._settings.generated, path):
+            return _CONFIGURED
+        if self.tree.has(path):
+            return generation_sign(self.tree.text(path))
+        scripts = (
+            each for each in self.tree.own_files() if language_of(each) in ("python", "shell")
+        )
+        maker = maker_of(self.tree, path, [*self.lists.for_path(path), *scripts])
+        return maker and f"{maker} makes it"
+
+
+def _name(path: str) -> bytes:
+    return encode(posixpath.basename(path))
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
+def _plain(name: str) -> bytes:
+    return without_vendor(encode(name)).strip(b"_-")

@@ -1,0 +1,250 @@
+"""Twins: the fork's own files that copy an upstream file, or some of its functions."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
+from functools import cache
+from itertools import chain
+
+from ifu.config.paths import matches
+from ifu.config.profile import TwinSettings
+from ifu.model.value import Value, decode, encode
+from ifu.profile.builds.listing import SOURCES
+from ifu.profile.cuda_names import without_vendor
+from ifu.profile.difference import Difference
+from ifu.profile.neutral import Line, NeutralCode, code_language, is_preamble, says_something
+from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.languages import kind_of
+from ifu.text.words import squeezed_lines
+
+# Unrelated files share a line or two of idiom.
+_FEWEST_SHARED = 3
+_FEWEST_SHARED_UNNAMED = 8
+# A line that more files hold is an idiom.
+_MOST_HOLDERS = 3
+_FOR_ROCM = re.compile(r"(?i)rocm|(?<![a-z])(?:hip|amd)")
+_AMD = re.compile(rb"(?i)(?<![a-z])amd(?![a-z])|[_.-]")
+
+
+class Twin(Value, frozen=True):
+    path: str
+    original: str
+    is_whole: bool  # a copy of the file, and not only of `functions`
+    functions: tuple[tuple[str, str], ...]  # each one's name here, and in the original
+    evidence: str
+    is_sure: bool
+
+
+def find_twins(
+    difference: Difference, settings: TwinSettings, originals: Iterable[str] | None = None
+) -> tuple[Twin, ...]:
+    """Of these upstream files, or of those that names, includes and the fork's edits suggest."""
+    search = _Search(difference)
+    added = [pair for pair in settings.add if difference.entry("fork", pair.twin)]
+    found = [
+        Twin(
+            each.twin,
+            each.original,
+            True,
+            search.namesakes(each.twin, each.original),
+            "ifu.yaml says so",
+            True,
+        )
+        for each in added
+    ]
+    if search.own:
+        given = {(pair.twin, pair.original) for pair in added}
+        found += [
+            twin
+            for twin in search.twins(search.suggested() if originals is None else originals)
+            if (twin.path, twin.original) not in given and not _is_denied(settings, twin)
+        ]
+    return tuple(sorted(found, key=lambda twin: (twin.path, twin.original)))
+
+
+def inherited_twins(
+    difference: Difference, settings: TwinSettings, original: str
+) -> Iterator[Twin]:
+    """Whole copies for ROCm that upstream itself keeps beside one of its files."""
+    folder = posixpath.dirname(original)
+    for name in difference.folder("base", folder) if _family(original) == "c" else ():
+        path = posixpath.join(folder, name)
+        if _FOR_ROCM.search(name) and _family(name) == "c" and _is_port(path, original):
+            twin = _Search(difference).compare(path, original)
+            if twin and twin.is_whole and not _is_denied(settings, twin):
+                yield twin
+
+
+def _is_denied(settings: TwinSettings, twin: Twin) -> bool:
+    return any(
+        matches((each.twin,), twin.path) and matches((each.original,), twin.original)
+        for each in settings.deny
+    )
+
+
+def _plain(name: str) -> bytes:
+    return _AMD.sub(b"", without_vendor(encode(name))).lower()
+
+
+@cache
+def _plain_stem(path: str) -> bytes:
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    return _plain(posixpath.basename(folder) + stem if stem in ("__init__", "CMakeLists") else stem)
+
+
+def _is_port(path: str, original: str) -> bool:
+    is_named = _plain_stem(path) == _plain_stem(original)
+    return is_named and bool(_FOR_ROCM.search(path)) and not _FOR_ROCM.search(original)
+
+
+def _by_method(names: Iterable[str]) -> dict[bytes, str]:
+    """Those whose own name no other class in the file has."""
+    methods = [(_plain(re.split(r"::|\.", name)[-1]), name) for name in names]
+    counts = Counter(method for method, _ in methods)
+    return {method: name for method, name in methods if counts[method] == 1}
+
+
+def _family(path: str) -> str | None:
+    """Only code has twins, and only in its own language."""
+    kind = kind_of(path)
+    return kind if kind in ("c", "python", "cmake", "cython") else None
+
+
+def _telling(lines: Iterable[Line]) -> set[bytes]:
+    return {each.key for each in lines if says_something(each.key) and not is_preamble(each.key)}
+
+
+class _Search:
+    def __init__(self, difference: Difference) -> None:
+        self._difference = difference
+        self.own = [p for p, file in difference.files.items() if file.is_added and _family(p)]
+        self._code, self._keys = cache(self._read), cache(self._function_keys)
+        self._all_keys = cache(lambda path: _telling(self._code(path).lines))
+
+    def _read(self, path: str) -> NeutralCode:
+        is_original = self._difference.entry("base", path) is not None
+        data = self._difference.text("base" if is_original else "fork", path)
+        return NeutralCode(data, code_language(path))
+
+    def _function_keys(self, path: str) -> dict[str, set[bytes]]:
+        code = self._code(path)
+        return {name: _telling(code.within(spans)) for name, spans in code.functions.items()}
+
+    def suggested(self) -> Iterator[str]:
+        stems = set(map(_plain_stem, self.own))
+        for path in self.own:
+            stems.update(
+                _plain_stem(decode(each)) for each in INCLUDE.findall(self._code(path).data)
+            )
+        listing = self._difference.listing("base")
+        yield from (
+            p
+            for p in listing
+            if _family(p) and (p in self._difference.files or _plain_stem(p) in stems)
+        )
+
+    def twins(self, originals: Iterable[str]) -> Iterator[Twin]:
+        for path, candidates in self._candidates(originals).items():
+            ranked = sorted(candidates, key=lambda each: (-self._likeness(path, each), each))
+            # What a closer original explains is no sign of a second one.
+            explained: set[bytes] = set()
+            for original in ranked:
+                if twin := self.compare(path, original, explained):
+                    explained |= self._all_keys(original)
+                    yield twin
+
+    def _likeness(self, path: str, original: str) -> int:
+        shared = len(self._all_keys(path) & self._all_keys(original))
+        return shared * (2 if _plain_stem(path) == _plain_stem(original) else 1)
+
+    def _candidates(self, originals: Iterable[str]) -> dict[str, list[str]]:
+        """By name, by an include, or by rare lines shared as they stand. No original is parsed."""
+        families, difference = set(map(_family, self.own)), self._difference
+        originals = [
+            each
+            for each in originals
+            if _family(each) in families
+            and difference.entry("fork", each)
+            and difference.entry("base", each)
+        ]
+        lines = {path: self._lines_as_written(path) for path in self.own}
+        wanted, holders = set[bytes]().union(*lines.values()), dict[bytes, list[str]]()
+        named: dict[bytes, list[str]] = {}
+        for original in originals:
+            named.setdefault(_plain_stem(original), []).append(original)
+            for line in wanted.intersection(squeezed_lines(difference.text("base", original))):
+                holders.setdefault(line, []).append(original)
+        found = {}
+        for path in self.own:
+            rare = (
+                each for line in lines[path] if len(each := holders.get(line, [])) <= _MOST_HOLDERS
+            )
+            alike = [o for o, count in Counter(chain(*rare)).items() if count >= _FEWEST_SHARED]
+            including = (each for each in originals if self._includes(each, path))
+            every = dict.fromkeys([*alike, *named.get(_plain_stem(path), ()), *including])
+            found[path] = [each for each in every if _family(each) == _family(path)]
+        return found
+
+    def _lines_as_written(self, path: str) -> set[bytes]:
+        keys = set(squeezed_lines(self._code(path).uncommented))
+        return {key for key in keys if says_something(key) and not is_preamble(key)}
+
+    def _includes(self, original: str, path: str) -> bool:
+        """The fork made upstream's file include this source, in place of its own code."""
+        edited = self._difference.files.get(original) if path.endswith(SOURCES) else None
+        return bool(edited and encode(f'{posixpath.basename(path)}"') in edited.fork)
+
+    def namesakes(self, path: str, original: str) -> tuple[tuple[str, str], ...]:
+        """In a back end named after its original, methods pair up whatever their class."""
+        ours, theirs = self._code(path).functions, self._code(original).functions
+        by_name = {_plain(name): name for name in theirs}
+        pairs = {name: by_name[_plain(name)] for name in ours if _plain(name) in by_name}
+        if _is_port(path, original):
+            own, other = _by_method(ours), _by_method(theirs)
+            pairs = {own[method]: other[method] for method in own if method in other} | pairs
+        return tuple(pairs.items())
+
+    def compare(self, path: str, original: str, explained: Set[bytes] = frozenset()) -> Twin | None:
+        ours, theirs = self._all_keys(path), self._all_keys(original)
+        unexplained = ours - explained
+        shared = len(unexplained & theirs)
+        is_named = _plain_stem(path) == _plain_stem(original)
+        is_port = _is_port(path, original) or self._includes(original, path)
+        fewest = 1 if is_port else _FEWEST_SHARED if is_named else _FEWEST_SHARED_UNNAMED
+        size = min(len(ours), len(theirs)) if is_named else max(len(ours), len(theirs))
+        namesakes = self.namesakes(path, original)
+        if shared >= fewest and 2 * shared >= size:
+            evidence = f"it holds {shared} of that file's {len(theirs)} distinct lines"
+            return Twin(path, original, True, namesakes, evidence, is_named or shared > 2 * fewest)
+        if is_port and namesakes and unexplained == ours:
+            evidence = f"it is ROCm's counterpart of that file, and also defines {_some(namesakes)}"
+            return Twin(path, original, False, namesakes, evidence, len(namesakes) > 1)
+        if copies := tuple(self._copied_functions(path, original, unexplained)):
+            is_sure = any(pair in namesakes for pair in copies)
+            return Twin(path, original, False, copies, f"it copies {_some(copies)}", is_sure)
+        return None
+
+    def _copied_functions(
+        self, path: str, original: str, unexplained: set[bytes]
+    ) -> Iterator[tuple[str, str]]:
+        theirs, namesakes = self._keys(original), dict(self.namesakes(path, original))
+        for name, keys in self._keys(path).items():
+            left = keys & unexplained
+            if other := namesakes.get(name):
+                shared = len(left & theirs[other])
+                if shared >= _FEWEST_SHARED and 2 * shared >= min(len(keys), len(theirs[other])):
+                    yield name, other
+            elif theirs and len(left & self._all_keys(original)) >= _FEWEST_SHARED_UNNAMED:
+                other = max(theirs, key=lambda each: len(left & theirs[each]))
+                shared = len(left & theirs[other])
+                if shared >= _FEWEST_SHARED_UNNAMED and 2 * shared >= max(
+                    len(keys), len(theirs[other])
+                ):
+                    yield name, other
+
+
+def _some(functions: tuple[tuple[str, str], ...]) -> str:
+    more = f" and {len(functions) - 1} more" if len(functions) > 1 else ""
+    return f"`{functions[0][1]}`{more}"
