@@ -79,7 +79,7 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
 def test_a_copied_line_or_list(fork, old, new, own):
     found = audited(fork, {"a.cc": old + GAP}, {"a.cc": old + GAP + own}, {"a.cc": new + GAP})
     assert [(f["check"], f["severity"]) for f in found] == [("twin-arm", "warning")]
-    fork.write({"a.cc": new + GAP + own.replace("1<<", "1UL<<") + "OWN(STAR)\n"})
+    fork.write({"a.cc": new + GAP + own.replace("1<<", "1UL<<") + "OWN(STAR);\n"})
     assert places(findings(fork)) == []
 
 
