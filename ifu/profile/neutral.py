@@ -9,8 +9,9 @@ from ifu.model.value import decode
 from ifu.profile.cuda_names import without_vendor
 from ifu.syntax.c_api import find_symbols
 from ifu.syntax.languages import Language, language_of
+from ifu.syntax.masking import not_code
 from ifu.syntax.outline import closing, outline
-from ifu.syntax.source import code_only, not_code
+from ifu.syntax.source import code_only
 from ifu.text.words import squeeze
 
 _IDLE = re.compile(rb"(?:\W|\d|else|endif|break|continue|return|pass|try|default|public|private)*")

@@ -11,7 +11,7 @@ from ifu.model.value import decode
 from ifu.profile.builds.listing import UNKNOWN, Flow, Item, Listing, located, regex_of, without
 from ifu.profile.builds.switches import BOTH, HIP, Platforms, Switches
 from ifu.profile.builds.tree import Tree
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 
 _VARIABLE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
 _GENERATOR = re.compile(r"\$<.*:([^:<>]+)>")

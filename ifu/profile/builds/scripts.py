@@ -17,7 +17,7 @@ from ifu.profile.builds.listing import (
 )
 from ifu.profile.builds.switches import BOTH, Platforms, Switches
 from ifu.profile.builds.tree import Tree
-from ifu.syntax.parsed import Source
+from ifu.syntax.source import Source
 
 _MOST_SPELLINGS = 200
 _JOINS = {"join", "joinpath", "Path", "glob", "iglob", "rglob"}
