@@ -1,0 +1,95 @@
+"""The proof that upstream renamed something, in any language."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from ifu.model.fixes import Remedy
+from ifu.model.value import decode
+from ifu.port.edits import line_edits
+from ifu.text.diff import edits
+
+Span = tuple[int, int]
+
+
+class Rewrite(NamedTuple):
+    """One file's code, before and after upstream's change."""
+
+    old: bytes
+    new: bytes
+
+
+class Rename(NamedTuple):
+    old: bytes
+    new: bytes
+    followed: int  # how many of upstream's own uses took the new name
+    doubt: str = ""
+
+    @property
+    def advice(self) -> str:
+        return f"It is {'probably ' * bool(self.doubt)}`{decode(self.new)}` now."
+
+    def remedy(self, path: str, data: bytes, offsets: Iterable[int], doubt: str = "") -> Remedy:
+        """Rewrites the name at these offsets alone, so the caller leaves namesakes out."""
+        changes = {(at, at + len(self.old)): self.new for at in offsets}
+        reason = f"Upstream renamed `{decode(self.old)}` to `{decode(self.new)}`."
+        written = line_edits(path, data, spliced(data, changes))
+        return Remedy("rename", reason, written, self.doubt or doubt)
+
+
+def spliced(data: bytes, changes: dict[Span, bytes]) -> bytes:
+    """The spans must not overlap."""
+    for (start, end), text in sorted(changes.items(), reverse=True):
+        data = data[:start] + text + data[end:]
+    return data
+
+
+def prove_rename(
+    name: bytes, gained: Collection[bytes], home: Rewrite, line: int, others: Iterable[Rewrite]
+) -> Rename | None:
+    """What became of the name that `home` defined on this line, counted from 0.
+
+    `gained` are the names of its kind that its scope did not define before. `others` are the rest
+    of the files that upstream changed and that held the name.
+    """
+    if not gained:
+        return None
+    swaps = list(_swaps(name, gained, home))
+    defined = [new for at, new in swaps if at == line]
+    others = list(others)
+    uses = Counter(new for at, new in swaps if at != line)
+    uses.update(new for each in others for _, new in _swaps(name, gained, each))
+    if not uses:
+        word = re.compile(rb"\b%s\b" % re.escape(name))
+        is_unused = sum(len(word.findall(each.old)) for each in (home, *others)) == 1
+        is_all = defined and word.sub(defined[0], home.old.split(b"\n")[line]).strip() in home.new
+        doubt = "Only the definition shows it, since upstream has no use of its own."
+        return Rename(name, defined[0], 0, doubt) if is_unused and is_all else None
+    # Namesakes vote too, so the definition picks among the names that uses took.
+    new = next((each for each in defined if each in uses), None) or uses.most_common(1)[0][0]
+    rivals = ", ".join(f"`{decode(each)}`" for each in uses if each != new)
+    doubt = f"Some of upstream's uses became {rivals} instead." if rivals else ""
+    if not doubt and new not in defined and uses[new] == 1:
+        doubt = "The definition was rewritten, and only one of upstream's uses shows the new name."
+    return Rename(name, new, uses[new], doubt)
+
+
+def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> Iterator[tuple[int, bytes]]:
+    """Each old line on which a gained name took the name's place, however it was reflowed."""
+    # A dotted name or a path is one token.
+    long = sorted((n for n in (name, *gained) if re.search(rb"\W", n)), key=len, reverse=True)
+    token = re.compile(b"|".join([*(rb"%s\b" % re.escape(n) for n in long), rb"\w+|\S"]))
+    old, new = file.old.split(b"\n"), file.new.split(b"\n")
+    for hunk in edits(old, new):
+        if not any(name in line for line in old[hunk.start : hunk.end]):
+            continue
+        placed = [(at, t) for at in range(hunk.start, hunk.end) for t in token.findall(old[at])]
+        was = [each for _, each in placed]
+        now = token.findall(b"\n".join(new[hunk.new_start : hunk.new_end]))
+        for start, end, new_start, new_end in edits(was, now):
+            if start < end and new_start < new_end:
+                for at, new_at in sorted({(start, new_start), (end - 1, new_end - 1)}):
+                    if was[at] == name and now[new_at] in gained:
+                        yield placed[at][0], now[new_at]
+                        break
