@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import compress, count
 from typing import TYPE_CHECKING
 
-from ifu.audit.marks import has_lookalike, new_markers, one_arm
 from ifu.model.sides import Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
+from ifu.text.markers import lookalikes, new_markers, one_arm
 from ifu.text.search import occurrences
 from ifu.text.words import words_of
 
@@ -62,9 +62,11 @@ class MergedFile:
 
     @cached_property
     def markers(self) -> list[int]:
-        if not (self.is_changed and self.is_carried and has_lookalike(self.raw.data)):
+        if not (self.is_changed and self.is_carried and any(lookalikes(self.raw.data))):
             return []
-        return new_markers(self.raw, Sides(self.base, self.fork, self.upstream))
+        parents = Sides(self.base.data, self.fork.data, self.upstream.data)
+        is_program = self.language in ("c", "python", "cmake")
+        return new_markers(self.raw.data, parents, self.raw.code if is_program else b"")
 
     @cached_property
     def text(self) -> GuardedSource:
@@ -73,7 +75,7 @@ class MergedFile:
             # Nobody has decided yet to keep a file that upstream deleted.
             is_undecided = not self.is_settled and not self.upstream
             return self.raw.with_data(b"") if is_undecided else self.raw
-        arms = (one_arm(self.raw, self.markers, sign) for sign in (b"<", b"="))
+        arms = (self.raw.with_data(one_arm(self.raw.data, self.markers, s)) for s in (b"<", b"="))
         if self.language not in ("c", "cmake"):
             return next(arms)
         balanced = (arm for arm in arms if not find_chains(arm.data, self.language).error)

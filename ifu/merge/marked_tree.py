@@ -6,8 +6,8 @@ from ifu.git.store import Store
 from ifu.model.conflicts import Conflict
 from ifu.model.objects import is_binary
 from ifu.model.plan import Plan
-from ifu.resolve.locate import shifted
-from ifu.text.markers import Block, find_blocks, marker_size
+from ifu.text.diff import edits_by_line, line_after
+from ifu.text.markers import Block, find_blocks, lookalikes, marker_size
 
 
 def blocks_in(store: Store, plan: Plan, tree: str) -> dict[str, list[Block]]:
@@ -22,7 +22,7 @@ def blocks_in(store: Store, plan: Plan, tree: str) -> dict[str, list[Block]]:
     found = {}
     for path, upstream, entry, _ in changes:
         data = (entry and store.read(entry.oid)) or b""
-        if (b"<<<<<<<" in data or b">>>>>>>" in data or b"|||||||" in data) and not is_binary(data):
+        if any(marker.sign != b"=" for marker in lookalikes(data)) and not is_binary(data):
             sides = (
                 store.read(e.oid) or b"" for e in (from_fork[path], upstream) if e and e.is_file
             )
@@ -33,7 +33,10 @@ def blocks_in(store: Store, plan: Plan, tree: str) -> dict[str, list[Block]]:
 
 def with_lines(store: Store, conflicts: list[Conflict], old: str, new: str) -> list[Conflict]:
     """Conflicts whose lines count in tree `old`, with their lines in tree `new`."""
-    moved = {}
-    for path in {conflict.path for conflict in conflicts if conflict.line}:
-        moved[path] = shifted(store.file(old, path) or b"", store.file(new, path) or b"")
-    return [replace(c, line=moved[c.path](c.line)) if c.line else c for c in conflicts]
+    changes = {
+        path: edits_by_line(store.file(old, path) or b"", store.file(new, path) or b"")
+        for path in {conflict.path for conflict in conflicts if conflict.line}
+    }
+    return [
+        replace(c, line=line_after(changes[c.path], c.line)) if c.line else c for c in conflicts
+    ]

@@ -8,8 +8,8 @@ from ifu.merge.combine import combine
 from ifu.merge.marked_tree import blocks_in
 from ifu.model.plan import Plan
 from ifu.model.report import Report
-from ifu.resolve.locate import projections
 from ifu.session import Session
+from ifu.text.markers import sides_of
 
 
 def combine_update(
@@ -29,7 +29,7 @@ def combine_update(
         renames = store.diff(plan.base, tip, renames=True)
         changed |= {change.path for change in renames if change.old_path in changed}
     versions = {
-        path: projections(store.file(tip, path) or b"", blocks)
+        path: sides_of(store.file(tip, path) or b"", blocks)
         for path, blocks in blocks_in(store, whole, tip).items()
         if path in changed
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ifu.model.conflicts import Patch
 from ifu.text.align import Item, as_hunk, is_clean, items_of, stretches
-from ifu.text.markers import find_blocks, holds_markers
+from ifu.text.markers import holds_markers, segments_of
 
 _CONTEXT = 3
 
@@ -26,13 +26,7 @@ class Reading(NamedTuple):
 
 def marked_items(data: bytes) -> list[Item]:
     """A file's lines, with each whole block of ifu's markers as one hunk."""
-    parts: list[Item] = []
-    at = 0
-    for block in find_blocks(data):
-        if block.hunk:
-            parts += [data[at : block.start], block.hunk]
-            at = block.end
-    return items_of((*parts, data[at:]))
+    return items_of(segments_of(data))
 
 
 def read_answers(items: Sequence[Item], later: list[Item]) -> Reading:

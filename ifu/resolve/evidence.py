@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 from ifu.model.sides import SideName, Sides
 from ifu.resolve import gates
 from ifu.resolve.context import OTHER, File, Habits, Site
+from ifu.resolve.order import moved_away
 from ifu.text.diff import distance, similarity, squeezed
-from ifu.text.words import names_in
+from ifu.text.moves import telling
+from ifu.text.words import names_in, squeezed_lines
 
 # One side's text, the two edits merged, or the two texts one after the other.
 Shape = Literal["fork", "upstream", "merged", "both"]
@@ -80,9 +82,9 @@ class Facts:
         return bool(used & names.base - getattr(names, OTHER[side]))
 
     def moved(self, side: SideName) -> bool:
-        here = {line.strip() for line in getattr(self.site.lines, side)}
-        gone = {bare for line in self.site.lines.base if len(bare := line.strip()) > 12} - here
-        return 2 * len(gone.intersection(getattr(self.file.lines, side))) > len(gone)
+        base, own = (squeezed_lines(getattr(self.site.hunk, each)) for each in ("base", side))
+        gone = telling(base).difference(own)
+        return 2 * len(gone & moved_away(self.site, side)) > len(gone)
 
 
 class Sign(NamedTuple):

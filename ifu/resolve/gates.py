@@ -9,14 +9,12 @@ from ifu.model.value import decode
 from ifu.resolve.context import OTHER, TITLE, File, Site
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import edits_replaced_call, enters_ternary, follows_jump, regroups
-from ifu.resolve.order import doubles_line, moves_code
-from ifu.resolve.revival import revives_moved_line
+from ifu.resolve.order import doubles_line, moves_code, revives_moved_line
 from ifu.resolve.values import mixes_version, revalues_renamed_key
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
 from ifu.text.diff import distance, edits, similarity, squeezed
-from ifu.text.search import occurrences
 from ifu.text.words import names_in
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
@@ -66,15 +64,6 @@ def uses_removed_local(site: Site, text: bytes) -> str:
         is_parameter = has_head and name in names_in(has_head[0])
         if is_parameter or re.search(rb"\b%s\s*=(?!=)" % name, site.hunk.base):
             return f"Upstream no longer sets `{decode(name)}` here, but the fork's lines use it."
-    return ""
-
-
-def upstream_moved(site: Site, text: bytes) -> str:
-    base, _, upstream = site.file.sides
-    for line in sorted(set(map(bytes.strip, site.lines.base))):
-        is_gone = len(line) > 8 and line not in site.hunk.upstream and line in site.hunk.fork
-        if is_gone and occurrences(upstream, line) >= occurrences(base, line):
-            return "Upstream moved one of these lines, so the guard may have to follow it."
     return ""
 
 

@@ -1,15 +1,12 @@
 """Find a merge's conflicts again in a later version of its files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from ifu.model.conflicts import Conflict, Decision, Hunk
-from ifu.model.sides import Sides
+from ifu.model.conflicts import Conflict, Decision
 from ifu.resolve.assemble import Ids
-from ifu.text.diff import edits_by_line, line_after
 from ifu.text.markers import Block, format_hunk
 
 _EDITED = Decision("open", "manual", "Its text has changed since the merge.")
@@ -44,20 +41,3 @@ def reopened(conflict: Conflict) -> Conflict:
     if conflict.needs_person:
         return conflict
     return replace(conflict, decision=replace(conflict.decision, state="proposed"))
-
-
-def projections(data: bytes, blocks: list[Block]) -> Sides[bytes]:
-    """The file three times, with each block replaced by one side's text."""
-    parts: list[Hunk] = []
-    at = 0
-    for block in blocks:
-        if block.hunk is not None:
-            parts += [Sides(*[data[at : block.start]] * 3), block.hunk]
-            at = block.end
-    parts.append(Sides(*[data[at:]] * 3))
-    return Sides(*(b"".join(texts) for texts in zip(*parts, strict=True)))
-
-
-def shifted(old: bytes, new: bytes) -> Callable[[int], int]:
-    """A function from a line of `old` to its place in `new`. Both count from 1."""
-    return partial(line_after, edits_by_line(old, new))

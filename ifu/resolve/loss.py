@@ -8,9 +8,10 @@ from ifu.model.conflicts import Dropped
 from ifu.model.objects import is_binary
 from ifu.model.sides import SIDE_NAMES, Sides
 from ifu.model.value import decode
-from ifu.resolve.context import TITLE, Offer
-from ifu.text.diff import added_lines, squeezed
+from ifu.resolve.context import OTHER, TITLE, Offer
+from ifu.text.diff import squeezed
 from ifu.text.lines import split_lines
+from ifu.text.loss import dropped
 from ifu.text.words import word_list
 
 
@@ -31,25 +32,20 @@ def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
     """The lines that a side added and the result lacks. A second copy of a line counts too."""
     if any(map(is_binary, sides)):
         return ()
+    keys = sides.map(_stripped)
     found = []
-    for side in SIDE_NAMES:
-        spare = _counts(result)
-        lost = []
-        for line in added_lines(sides.base, getattr(sides, side)):
-            bare = line.strip()
-            spare[bare] -= 1
-            if bare and spare[bare] < 0:
-                lost.append(line)
-        if lost:
-            found.append(Dropped(side, tuple(lost)))
+    for side, other in OTHER.items():
+        lines = split_lines(getattr(sides, side))
+        if lost := dropped(keys.base, getattr(keys, side), getattr(keys, other), _stripped(result)):
+            found.append(Dropped(side, tuple(lines[at] for at in lost)))
     return tuple(found)
 
 
-def loses_edit_to_deletion(sides: Sides[bytes], dropped: tuple[Dropped, ...]) -> bool:
+def loses_edit_to_deletion(sides: Sides[bytes], lost: tuple[Dropped, ...]) -> bool:
     """Whether lines of the fork's go where upstream only deleted, so nothing takes their place."""
     base, upstream = (Counter(squeezed(split_lines(text))) for text in (sides.base, sides.upstream))
-    return upstream < base and any(each.side == "fork" for each in dropped)
+    return upstream < base and any(each.side == "fork" for each in lost)
 
 
-def _counts(text: bytes) -> Counter[bytes]:
-    return Counter(line.strip() for line in split_lines(text))
+def _stripped(text: bytes) -> list[bytes]:
+    return [line.strip() for line in split_lines(text)]

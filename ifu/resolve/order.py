@@ -8,20 +8,43 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
-from ifu.model.sides import SIDE_NAMES, SideName, Sides
+from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.syntax.source import code_only
 from ifu.text.diff import edits, similarity, squeezed
 from ifu.text.lines import split_lines
+from ifu.text.loss import revivable
+from ifu.text.moves import Moves
 from ifu.text.words import squeeze, squeezed_lines, word_list
 
 _TELLING = re.compile(rb"\w{3}")
+_HALVES = re.compile(rb"[(=]")
+
+
+@lru_cache(maxsize=4)
+def _moves(file: File) -> dict[SideName, Moves]:
+    return {side: Moves.between(file.sides.base, getattr(file.sides, side)) for side in SIDE_NAMES}
+
+
+def moved_away(site: Site, side: SideName) -> set[bytes]:
+    """The lines of the hunk that this side has elsewhere in the file."""
+    old, new = squeezed_lines(site.hunk.base), squeezed_lines(getattr(site.hunk, side))
+    return _moves(site.file)[side].left(old, new)
+
+
+def upstream_moved(site: Site, text: bytes) -> str:
+    kept = squeezed_lines(b"".join(line for line in site.lines.fork if len(line.strip()) > 8))
+    if moved_away(site, "upstream").intersection(kept):
+        return "Upstream moved one of these lines, so the guard may have to follow it."
+    return ""
 
 
 def moves_code(site: Site, text: bytes) -> str:
     moved = {side: _moved_lines(site, side) for side in SIDE_NAMES}
-    for side, other in OTHER.items():
-        is_gone = _lacks_any(site.file, other, moved[side])
+    for side in SIDE_NAMES:
+        is_gone = _revivable(_moves(site.file), side, moved[side])
         if is_gone or _permutes_line(site, side) or _reorders_names(site, side):
             return f"{TITLE[side]} moved code that the other side changed or removed."
     if moved["fork"] - moved["upstream"] and moved["upstream"] - moved["fork"]:
@@ -29,29 +52,68 @@ def moves_code(site: Site, text: bytes) -> str:
     return ""
 
 
-def _moved_lines(site: Site, side: SideName) -> set[bytes]:
-    """Those that its edit removes or adds, and that stand once in the file before and after."""
-    old, new = squeezed_lines(site.hunk.base), squeezed_lines(getattr(site.hunk, side))
-    counts = _counts(site.file)
-    return {
-        line
-        for start, end, new_start, new_end in edits(old, new)
-        for line in (*old[start:end], *new[new_start:new_end])
-        if counts.base[line] == getattr(counts, side)[line] == 1 and _TELLING.search(line)
-    }
-
-
 def moves_in_removed_line(site: Site, text: bytes) -> str:
     """The part of `moves_code` that merging entry by entry cannot see: the move began elsewhere."""
     arrived = set(squeezed_lines(text)).difference(squeezed_lines(site.hunk.base))
-    for side, other in OTHER.items():
-        if _lacks_any(site.file, other, arrived & _moved_lines(site, side)):
+    for side in SIDE_NAMES:
+        if _revivable(_moves(site.file), side, arrived & _moved_lines(site, side)):
             return f"{TITLE[side]} moved a line here that the other side changed or removed."
     return ""
 
 
-def _lacks_any(file: File, side: SideName, lines: set[bytes]) -> bool:
-    return not all(getattr(_counts(file), side)[line] for line in lines)
+def _moved_lines(site: Site, side: SideName) -> set[bytes]:
+    """The lines that stand once in the file, and that a side moved from, to or in the hunk."""
+    base, own = squeezed_lines(site.hunk.base), squeezed_lines(getattr(site.hunk, side))
+    moves = _moves(site.file)[side]
+    changes = ((base[e.start : e.end], own[e.new_start : e.new_end]) for e in edits(base, own))
+    moved = (key for each in changes for key in moves.left(*each) | moves.entered(*each))
+    return set(filter(moves.is_single, moved))
+
+
+def _revivable(moves: dict[SideName, Moves], mover: SideName, keys: set[bytes]) -> set[bytes]:
+    return revivable(keys, moves[mover].before, moves[OTHER[mover]].after, moves[mover].after)
+
+
+def revives_moved_line(site: Site, text: bytes) -> str:
+    """A line that one side deleted comes back if the other side moved it, edited or not."""
+    base, result = (Counter(_code_lines(site.file, each)) for each in (site.hunk.base, text))
+    changed = {trace for line in (base - result) + (result - base) for trace in _traces(line)}
+    for side, traces in _revived_traces(site.file).items():
+        if traces & changed:
+            return f"{TITLE[side]} moved a line that the other side changed or removed."
+    return ""
+
+
+@lru_cache(maxsize=4)
+def _revived_traces(file: File) -> dict[SideName, set[bytes]]:
+    """For each side, the traces of the lines that it moved and the other side took away."""
+    lines = file.sides.map(lambda text: _code_lines(file, text))
+    changes = {side: edits(lines.base, getattr(lines, side)) for side in OTHER}
+    taken = {side: {at for e in changes[side] for at in range(e.start, e.end)} for side in OTHER}
+    if not (from_both := taken["fork"] & taken["upstream"]):
+        return {}
+    traces = lines.map(lambda each: list(map(_traces, each)))
+    moves = {side: Moves(chain(*traces.base), chain(*getattr(traces, side))) for side in OTHER}
+    found = {}
+    for side, own in moves.items():
+        left = set()
+        for start, end, new_start, new_end in changes[side]:
+            new = set(chain(*getattr(traces, side)[new_start:new_end]))
+            for at in from_both.intersection(range(start, end)):
+                moved = own.left(traces.base[at], ()) if new.isdisjoint(traces.base[at]) else ()
+                # A whole line may recur. Half of one names a statement only if it is the only one.
+                left |= {each for each in moved if each == lines.base[at] or own.is_single(each)}
+        found[side] = _revivable(moves, side, left)
+    return found
+
+
+def _code_lines(file: File, text: bytes) -> list[bytes]:
+    return [b"".join(line.split()) for line in split_lines(code_only(text, file.language))]
+
+
+def _traces(line: bytes) -> set[bytes]:
+    """What an edit of a line's name or of its arguments leaves: the line, and each half of it."""
+    return set(filter(_TELLING.search, (line, *map(squeeze, _HALVES.split(line, maxsplit=1)))))
 
 
 def _permutes_line(site: Site, side: SideName) -> bool:
@@ -94,9 +156,13 @@ def _single_names(keys: list[bytes]) -> list[bytes]:
 
 
 def doubles_line(site: Site, text: bytes) -> str:
-    counts, own, arms = _counts(site.file), Counter(squeezed_lines(text)), _in_either_arm(site)
+    moves, own, arms = (
+        _moves(site.file).values(),
+        Counter(squeezed_lines(text)),
+        _in_either_arm(site),
+    )
     for line in map(squeeze, filter(_starts_statement, [*split_lines(text), *site.lines.base])):
-        is_single = counts.fork[line] == counts.upstream[line] == 1 and _TELLING.search(line)
+        is_single = all(each.after[line] == 1 for each in moves) and _TELLING.search(line)
         if is_single and _at_most(site.file)[line] - arms[line] + own[line] > 1:
             return "The two sides put one line in different places, so it would stand twice."
     return ""
@@ -106,11 +172,6 @@ def _starts_statement(line: bytes) -> bool:
     """Unlike an argument on its own line, which may turn up in two calls by chance."""
     depth = line.count(b"(") - line.count(b")")
     return depth > 0 or (depth == 0 and not line.rstrip().endswith(b","))
-
-
-@lru_cache(maxsize=4)
-def _counts(file: File) -> Sides[Counter[bytes]]:
-    return file.sides.map(lambda text: Counter(squeezed_lines(text)))
 
 
 def _in_either_arm(site: Site) -> Counter[bytes]:

@@ -18,7 +18,7 @@ from ifu.syntax.parsers import ParseError
 from ifu.text.align import as_hunk
 from ifu.text.diff3 import merge3
 from ifu.text.lines import split_lines
-from ifu.text.markers import find_blocks, marker_size
+from ifu.text.markers import find_blocks, marker_size, segments_of
 
 _MOST_FAULTS = 20
 _STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
@@ -41,12 +41,8 @@ def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings)
         return fault(path, sides, result, guards)
     always: list[str] | None = None
     for stand_in in _STAND_INS:
-        pieces, at = [], 0
-        for block in blocks:
-            assert block.hunk is not None
-            pieces += [result[at : block.start], stand_in(block.hunk)]
-            at = block.end
-        found = _faults(path, sides, b"".join([*pieces, result[at:]]), guards)
+        parts = (p if isinstance(p, bytes) else stand_in(p) for p in segments_of(result, blocks))
+        found = _faults(path, sides, b"".join(parts), guards)
         always = [each for each in islice(found, _MOST_FAULTS) if always is None or each in always]
         if not always:
             break

@@ -8,9 +8,8 @@ from ifu.syntax.directives import is_file_wide, pinned
 from ifu.syntax.languages import Kind, kind_of
 from ifu.syntax.source import Source
 from ifu.text.lines import BOM, indent_of, split_lines
-from ifu.text.markers import line_end
+from ifu.text.markers import line_end, opens_conflict
 
-_CONFLICT = re.compile(rb"<{7,} ")
 _INNER_LEAD = re.compile(rb"[ \t]*(?:(?:[*#]+(?![/}])|-(?= ))[ \t]*)?")
 _LINE_LEAD = re.compile(rb"\s*[#/.!;%-]*[ \t]*")
 _FRAME = b" \t\r\n#/*=-"
@@ -50,7 +49,7 @@ class Header:
     def _scan(self) -> int:
         last: Comment | None = None
         for index, line in enumerate(self.lines):
-            if _CONFLICT.match(line):
+            if opens_conflict(line):
                 return index
             if comment := self._comment(index, last):
                 self.comments[index] = last = comment
@@ -81,7 +80,7 @@ class Header:
 
     @property
     def meets_conflict(self) -> bool:
-        return self.end < len(self.lines) and bool(_CONFLICT.match(self.lines[self.end]))
+        return self.end < len(self.lines) and opens_conflict(self.lines[self.end])
 
     @property
     def first_free(self) -> int:

@@ -1,24 +1,35 @@
-"""Conflict markers: read git's, write ifu's, and find ifu's again in a file that people edited."""
+"""Conflict markers: find any tool's, write ifu's, and read a marked file's sides."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from ifu.model.conflicts import Hunk, Segments
 from ifu.model.sides import Sides
 from ifu.model.value import Value
+from ifu.text.align import as_hunk
 from ifu.text.search import holds, occurrences
 
 # Git does not lengthen its markers past lookalikes, so it is asked for ones that no file has.
 GIT_MARKER_SIZE = 997
 USUAL_SIZE = 7
 
+_MARKER = re.compile(rb"\n(([<|=>])\2{6,})(?: ([^\n]*?))?\r?(?=\n|\Z)")
 _GIT_MARKER = re.compile(rb"^([<|=>])\1{%d,}[^\r\n]*" % (GIT_MARKER_SIZE - 1), re.MULTILINE)
-# Spelt out, since a pattern that starts with a repeat is tried at every byte.
-_GIT_OPENING = re.compile(rb"<<<<<<{%d,}(?= )" % (GIT_MARKER_SIZE - 5))
-_LOOKALIKE = re.compile(rb"\n(<{7,}|\|{7,}|={7,}|>{7,})(?![^ \r\n])")
-_OPENING = re.compile(rb"\n(<{7,}) fork\r?\n")
 _INNER_LABELS = {b"<": b" inner", b"|": b" inner", b"=": b"", b">": b" inner"}
+
+
+class Marker(NamedTuple):
+    """A line that looks like a conflict marker. It may be the file's own text."""
+
+    sign: bytes
+    size: int
+    label: bytes | None
+    line: int  # from 0
+    start: int
+    end: int  # past its line end
 
 
 class Block(Value, frozen=True):
@@ -28,6 +39,51 @@ class Block(Value, frozen=True):
     end: int
     line: int
     hunk: Hunk | None
+
+
+def lookalikes(data: bytes) -> Iterator[Marker]:
+    line = counted = 0
+    has_run = any(holds(data, sign * USUAL_SIZE) for sign in _INNER_LABELS)
+    # With a newline in front, a match starts at its line's offset in `data`.
+    for found in _MARKER.finditer(b"\n" + data) if has_run else ():
+        start, end = found.start(), min(found.end(), len(data))
+        line, counted = line + data.count(b"\n", counted, start), start
+        yield Marker(found[2], len(found[1]), found[3], line, start, end)
+
+
+def holds_markers(data: bytes) -> bool:
+    return any(marker.sign in b"<>" for marker in lookalikes(data))
+
+
+def opens_conflict(line: bytes) -> bool:
+    return any(marker.sign == b"<" and marker.label for marker in lookalikes(line))
+
+
+def new_markers(data: bytes, parents: Sides[bytes], code: bytes = b"") -> list[int]:
+    """The lines of any tool's markers that the parents do not account for.
+
+    `code` is `data` with its comments and strings blanked, if it is a program.
+    """
+    base, fork, upstream = (Counter(each[:3] for each in _meant(text, b"")) for text in parents)
+    markers = list(_meant(data, code))
+    surplus = Counter(each[:3] for each in markers) - (fork | upstream | (fork + upstream - base))
+    found, is_inside = [], False
+    for marker in markers:
+        if surplus[marker[:3]] or (is_inside and marker.sign == b"="):
+            found.append(marker.line)
+            is_inside = marker.sign != b">"
+    return found
+
+
+def _meant(data: bytes, code: bytes) -> Iterator[Marker]:
+    """With no label it may be a heading's underline, unless it stands in code or in a block."""
+    open_size = 0
+    for marker in lookalikes(data):
+        sign, size, label = marker.sign, marker.size, (marker.label or b"").strip()
+        is_placed = size == open_size or code.startswith(sign * size, marker.start)
+        if (sign != b"=" and label.strip(b"<|> ")) or (is_placed and not label):
+            yield marker
+            open_size = {b"<": size, b">": 0}.get(sign, open_size)
 
 
 def has_git_markers(data: bytes) -> bool:
@@ -43,7 +99,8 @@ def shorten_git_markers(data: bytes) -> bytes:
 
 def split_git_merge(merged: bytes, sides: Sides[bytes]) -> Segments:
     """Cut git's merged file into clean text and hunks that hold the sides' own bytes."""
-    size = min(len(run) for run in _GIT_OPENING.findall(merged))
+    openings = (each.size for each in lookalikes(merged) if each.sign == b"<" and each.label)
+    size = min(size for size in openings if size >= GIT_MARKER_SIZE)
     segments: list[bytes | Hunk] = []
     at = 0
     for block in _blocks(merged, size):
@@ -65,9 +122,9 @@ def _without_added_newline(arm: bytes, file: bytes) -> bytes:
 
 def marker_size(texts: Iterable[bytes]) -> int:
     """A size that no line of these texts can be mistaken for."""
-    runs = {run for text in texts for run in _LOOKALIKE.findall(b"\n" + text)}
-    size = max((len(run) + 1 for run in runs if run[:1] in b"<>"), default=USUAL_SIZE)
-    while b"=" * size in runs or b"|" * size in runs:
+    runs = {(marker.sign, marker.size) for text in texts for marker in lookalikes(text)}
+    size = max((size + 1 for sign, size in runs if sign in b"<>"), default=USUAL_SIZE)
+    while (b"=", size) in runs or (b"|", size) in runs:
         size += 1
     return size
 
@@ -92,7 +149,7 @@ def format_hunk(hunk: Hunk, size: int = USUAL_SIZE) -> bytes:
 
 def find_blocks(data: bytes, smallest: int = USUAL_SIZE) -> list[Block]:
     """The outermost blocks that ifu wrote. Markers shorter than `smallest` are the file's own."""
-    sizes = {len(run) for run in _OPENING.findall(b"\n" + data)} | {smallest}
+    sizes = {smallest, *(m.size for m in lookalikes(data) if (m.sign, m.label) == (b"<", b"fork"))}
     blocks: list[Block] = []
     for size in sorted((size for size in sizes if size >= smallest), reverse=True):
         outer = list(blocks)
@@ -105,35 +162,50 @@ def find_blocks(data: bytes, smallest: int = USUAL_SIZE) -> list[Block]:
 
 
 def _blocks(data: bytes, size: int) -> Iterator[Block]:
-    marker = rb"\n(<{%d}|\|{%d}|>{%d}|={%d}(?! ))(?: [^\n]*|\r?)(?=\n|\Z)" % ((size,) * 4)
-    # With a newline in front, a match starts at its line's offset in `data`.
-    marks = [
-        (m[1][:1], m.start(), min(m.end(), len(data))) for m in re.finditer(marker, b"\n" + data)
+    markers = [
+        each
+        for each in lookalikes(data)
+        if each.size == size and (each.sign != b"=" or each.label is None)
     ]
-    index, line, counted = 0, 1, 0
-    while index < len(marks):
-        group = marks[index : index + 4]
-        hunk = None
-        if b"".join(sign for sign, _, _ in group) == b"<|=>":
-            fork, base, upstream = (data[a[2] : b[1]] for a, b in pairwise(group))
-            hunk = Sides(base, fork, upstream)
-        else:
-            group = _remnant(group)
+    index = 0
+    while index < len(markers):
+        group = _in_order(markers[index : index + 4])
         index += len(group)
+        hunk = None
+        if len(group) == 4:
+            fork, base, upstream = (data[a.end : b.start] for a, b in pairwise(group))
+            hunk = Sides(base, fork, upstream)
         # A lone row of equals signs is a heading's underline as likely as a marker.
-        if hunk is None and all(sign == b"=" for sign, _, _ in group):
-            continue
-        start = group[0][1]
-        line, counted = line + data.count(b"\n", counted, start), start
-        yield Block(start, group[-1][2], line, hunk)
+        if any(each.sign != b"=" for each in group):
+            yield Block(group[0].start, group[-1].end, group[0].line + 1, hunk)
 
 
-def _remnant(marks: list[tuple[bytes, int, int]]) -> list[tuple[bytes, int, int]]:
-    """The leading marks that are in order, and so are what is left of one block."""
-    ranks = [b"<|=>".index(sign) for sign, _, _ in marks]
-    return marks[: next((i for i in range(1, len(ranks)) if ranks[i] <= ranks[i - 1]), len(ranks))]
+def _in_order(markers: list[Marker]) -> list[Marker]:
+    """The leading markers that are in order, and so are one block or what is left of it."""
+    ranks = [b"<|=>".index(each.sign) for each in markers]
+    return markers[: next((i for i in range(1, len(ranks)) if ranks[i] <= ranks[i - 1]), None)]
 
 
-def holds_markers(data: bytes) -> bool:
-    has_run = b"<" * 7 in data or b">" * 7 in data
-    return has_run and bool(re.search(rb"(?m)^(?:<{7,}|>{7,})(?: |\r?$)", data))
+def segments_of(data: bytes, blocks: Sequence[Block] | None = None) -> Segments:
+    """A marked file as text and hunks in turn. A broken block counts as text."""
+    segments: list[bytes | Hunk] = []
+    at = 0
+    for block in find_blocks(data) if blocks is None else blocks:
+        if block.hunk is not None:
+            segments += [data[at : block.start], block.hunk]
+            at = block.end
+    return (*segments, data[at:])
+
+
+def sides_of(data: bytes, blocks: Sequence[Block] | None = None) -> Sides[bytes]:
+    """A marked file three times, with one side's text in place of each block."""
+    return as_hunk(segments_of(data, blocks))
+
+
+def one_arm(data: bytes, markers: list[int], sign: bytes) -> bytes:
+    """With all arms blanked but those that follow this sign, so that line numbers stay."""
+    lines = data.split(b"\n")
+    for line, following in pairwise([*markers, markers[-1] + 1]):
+        end = line + 1 if lines[line][:1] in (sign, b">") else following
+        lines[line:end] = [b""] * (end - line)
+    return b"\n".join(lines)

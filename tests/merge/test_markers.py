@@ -2,8 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ifu.model.sides import Sides
-from ifu.resolve.locate import projections
-from ifu.text.markers import find_blocks, format_hunk, marker_size
+from ifu.text.markers import find_blocks, format_hunk, marker_size, sides_of
 
 LOOKALIKES = [
     sign * size + label
@@ -30,7 +29,7 @@ def test_written_markers_are_found_again_whatever_the_text_holds(parts, tail):
 
     assert [block.hunk for block in blocks] == [hunk for _, hunk in parts]
     assert [block.line for block in blocks] == [merged.count(b"\n", 0, b.start) + 1 for b in blocks]
-    assert projections(merged, blocks) == sides
+    assert sides_of(merged, blocks) == sides
 
 
 @settings(max_examples=300)

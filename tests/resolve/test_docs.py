@@ -8,9 +8,8 @@ import pytest
 
 from ifu.config.load import Source, load
 from ifu.config.rules import StrategyName
-from ifu.resolve.locate import projections
 from ifu.resolve.strategies.registry import ON_FILE, ON_HUNK, ON_PATH
-from ifu.text.markers import find_blocks
+from ifu.text.markers import sides_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 STRATEGIES = (DOCS / "strategies.md").read_text()
@@ -26,7 +25,7 @@ EXAMPLES = [
     ("strategy", "path", "verb", "before", "after"), EXAMPLES, ids=[e[0] for e in EXAMPLES]
 )
 def test_example(fork, strategy, path, verb, before, after):
-    fork.diverge(*({path: t} for t in projections(before.encode(), find_blocks(before.encode()))))
+    fork.diverge(*({path: t} for t in sides_of(before.encode())))
     options = ["--accept-proposals"] * (verb == "proposes")
     (conflict,) = fork.merge("--no-headers", *options)["conflicts"]
     assert (conflict["state"], conflict["strategy"]) == ("applied", strategy)

@@ -12,11 +12,10 @@ from ifu.model.objects import Entry, is_binary
 from ifu.model.report import Withheld
 from ifu.model.sides import SIDE_NAMES, Sides
 from ifu.resolve.choices import OPAQUE_KINDS
-from ifu.resolve.locate import projections
 from ifu.resolve.verify import verify
 from ifu.session import Session
 from ifu.text.diff3 import merge3
-from ifu.text.markers import find_blocks, format_hunk, marker_size
+from ifu.text.markers import format_hunk, marker_size, sides_of
 
 
 class Rejected(UsageError):
@@ -47,7 +46,7 @@ def _sides(session: Session, branch: Branch, path: str) -> Sides[bytes]:
         return Sides(base or b"", fork, upstream)
     # One side knows the file by another name.
     data = store.file(branch.tip, path) or b""
-    return projections(data, find_blocks(data))
+    return sides_of(data)
 
 
 def entries_now(

@@ -16,7 +16,7 @@ from ifu.model.objects import FOLDER, Entry
 from ifu.model.report import Settled
 from ifu.model.sides import Sides
 from ifu.resolve.choices import OPAQUE_KINDS
-from ifu.resolve.locate import projections
+from ifu.text.markers import sides_of
 
 
 def prepare(desk: Desk, folder: Path) -> int:
@@ -64,7 +64,7 @@ def _stages(desk: Desk) -> dict[str, Sides[Entry | None]]:
         blocks = [desk.marks[c.id] for c in desk.report.open_conflicts if c.path == path and c.hunk]
         entry = store.entry(tip, path)
         assert entry is not None
-        texts = projections(store.file(tip, path) or b"", blocks)
+        texts = sides_of(store.file(tip, path) or b"", blocks)
         stages[path] = Sides(*(Entry(entry.mode, store.write_blob(text)) for text in texts))
     return stages
 

@@ -12,9 +12,8 @@ from ifu.resolve.context import File, Site
 from ifu.resolve.drafts import UNSETTLED, Draft, Note, draft_of
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import follows_jump
-from ifu.resolve.order import moves_in_removed_line
+from ifu.resolve.order import moves_in_removed_line, revives_moved_line, upstream_moved
 from ifu.resolve.reguard import Reguarding
-from ifu.resolve.revival import revives_moved_line
 from ifu.resolve.strategies.leftovers import settle_leftover
 from ifu.resolve.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
@@ -63,7 +62,7 @@ def doubt_about(site: Site, text: bytes) -> str:
         text,
         gates.uses_removed_name,
         gates.uses_removed_local,
-        gates.upstream_moved,
+        upstream_moved,
         moves_in_removed_line,
         gates.upstream_rewrote,
         revives_moved_line,
