@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session
+from ifu.cli.options import open_session
 
 
 @click.command("demo")

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session
+from ifu.cli.options import open_session
 
 
 @click.command("headers")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session
+from ifu.cli.options import open_session
 
 if TYPE_CHECKING:
     from ifu.merge.merge import MergeOptions

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session, path_in
+from ifu.cli.options import open_session, path_in
 
 
 @click.command("resolve")
@@ -51,7 +51,7 @@ def command(
     from ifu.cli.terminal import say
     from ifu.history.branch import open_branch
     from ifu.merge.handoff import unmerged
-    from ifu.merge.handoff.settle import Desk
+    from ifu.merge.handoff.settle import ResolveSession
     from ifu.text.phrases import count
 
     session = open_session(given["repo"], given["config"], branch=given["branch"])
@@ -61,10 +61,10 @@ def command(
         path if os.path.lexists(name) or name.startswith(("./", "../")) else name
         for name, path in zip(names, typed, strict=True)
     )
-    desk = Desk(session, open_branch(session, given["branch"]))
+    resolving = ResolveSession(session, open_branch(session, given["branch"]))
     stamp = True
     if worktree:
-        left = unmerged.prepare(desk, worktree)
+        left = unmerged.prepare(resolving, worktree)
         say(
             f"{count(left, 'path')} unmerged in {worktree.resolve()}. Settle them with "
             "`git mergetool`, or edit and `git add` them. "
@@ -72,11 +72,11 @@ def command(
         )
         return int(left > 0)
     if collect:
-        stamp = unmerged.collect(desk)
+        stamp = unmerged.collect(resolving)
     elif take:
-        desk.take(desk.select(names), take)
+        resolving.take(resolving.select(names), take)
     else:
-        from ifu.cli.sitting import Sitting
+        from ifu.cli.resolve_screen import ResolveScreen
 
-        Sitting(desk, names).run()
-    return emit(session, desk.finish(stamp), given["output_format"], "brief")
+        ResolveScreen(resolving, names).run()
+    return emit(session, resolving.finish(stamp), given["output_format"], "brief")

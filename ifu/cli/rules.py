@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import path_in
+from ifu.cli.options import path_in
 from ifu.cli.terminal import show_as
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session
+from ifu.cli.options import open_session
 from ifu.cli.saving import save_option
 from ifu.model.errors import IfuError, UsageError
 from ifu.model.value import Value

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
-from ifu.cli.opening import open_session
+from ifu.cli.options import open_session
 
 if TYPE_CHECKING:
     from ifu.model.report import Report

@@ -55,3 +55,32 @@ def _few_pathspecs(paths: set[str]) -> list[str]:
         if len(paths) <= _MOST_PATHSPECS and not any("\n" in path for path in paths):
             return sorted(paths)
     return []
+
+
+def only_in(store: Store, tip: str, other: str) -> list[Commit]:
+    """The commits that `tip` has and `other` lacks. Children come before their parents."""
+    # Kept: it is git's slowest work in a merge, and `git merge-base` would walk the same way.
+    key = (tip, other)
+    if key not in store.walks or store.is_shallow:
+        store.walks[key] = walk(store, "--date-order", tip, f"^{other}")
+    return store.walks[key]
+
+
+def bases_of(store: Store, fork: str, upstream: str) -> list[str]:
+    """Like `store.merge_bases`, for two commits whose own commits will be asked for anyway."""
+    theirs = only_in(store, upstream, fork)
+    own = {commit.sha for commit in theirs}
+    edge = {parent for commit in theirs for parent in commit.parents} - own
+    # Wrong dates can make a walk list too much, never too little. Then the two lists meet.
+    reached = {fork, *(p for commit in only_in(store, fork, upstream) for p in commit.parents)}
+    if len(edge) == 1 and own.isdisjoint(reached):
+        return list(edge)
+    return store.merge_bases(fork, upstream)
+
+
+def changes_since(store: Store, base: str, tip: str) -> list[Commit]:
+    """Like `only_in`, and each commit but a merge carries its changes."""
+    key = (tip, base, "changes")
+    if key not in store.walks:
+        store.walks[key] = walk(store, "--date-order", tip, f"^{base}", changes=True)
+    return store.walks[key]

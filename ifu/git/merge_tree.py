@@ -1,4 +1,7 @@
-"""Git's own merge of two commits, with no checkout."""
+"""Git's own merge of two commits, with no checkout, and the attributes that steer it."""
+
+import posixpath
+from collections.abc import Collection
 
 from ifu.git.process import failure
 from ifu.git.store import Store
@@ -6,7 +9,7 @@ from ifu.model.conflicts import GitMerge, Message
 from ifu.model.errors import IfuError
 from ifu.model.objects import Entry
 from ifu.model.sides import Sides
-from ifu.model.value import decode
+from ifu.model.value import decode, encode
 
 
 def merge_commits(store: Store, fork: str, upstream: str, base: str | None = None) -> GitMerge:
@@ -50,3 +53,31 @@ def _messages(fields: list[str]) -> tuple[Message, ...]:
             messages.append(Message(kind, tuple(fields[at + 1 : end]), fields[end + 1].strip()))
         at = end + 2
     return tuple(messages)
+
+
+_PLAIN = ("unspecified", "set", "text")
+
+
+def merge_drivers(store: Store, commit: str, paths: Collection[str]) -> dict[str, str]:
+    """The driver of each path that is not merged as plain text. `-merge` gives `binary`."""
+    folders = {""}
+    for path in paths:
+        while (path := posixpath.dirname(path)) not in folders:
+            folders.add(path)
+    names = (posixpath.join(folder, ".gitattributes") for folder in folders)
+    files = {name: e for name in names if (e := store.entry(commit, name)) and e.is_file}
+    store.prefetch(files.values())
+    texts = b"".join(store.read(entry.oid) or b"" for entry in files.values())
+    if b"merge" not in texts and b"binary" not in texts:
+        return {}
+    # Before 2.40, git reads attributes from an index but not from a commit.
+    store.git("read-tree", store.tree_with(files))
+    listed = encode("".join(f"{path}\0" for path in paths))
+    output = store.git("check-attr", "--cached", "-z", "--stdin", "merge", stdin=listed)
+    (store.path / "index").unlink()
+    words = decode(output).split("\0")
+    return {
+        path: "binary" if value == "unset" else value
+        for path, value in zip(words[:-1:3], words[2::3], strict=True)
+        if value not in _PLAIN
+    }

@@ -49,7 +49,7 @@ class Store:
         self._environment = isolated_environment() | {"GIT_DIR": str(self.path)}
         self._blobs: dict[str, bytes | None] = {}
         self._diffs: dict[tuple[str, str, bool], list[Change]] = {}
-        self.walks: dict[tuple[str, ...], list[Commit]] = {}  # kept by `divergence`
+        self.walks: dict[tuple[str, ...], list[Commit]] = {}  # kept by `log`
         self._trees: dict[str, pygit2.Tree] = {}
         self._listings: dict[str, dict[str, Entry]] = {}
         for folder in ("objects/info", "objects/pack", "refs/heads", "info"):

@@ -7,8 +7,7 @@ from itertools import compress
 from operator import and_
 from typing import NamedTuple
 
-from ifu.git.divergence import changes_since
-from ifu.git.log import walk
+from ifu.git.log import changes_since, walk
 from ifu.git.store import Store
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.text.diff import Edit, edits_by_line

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from ifu.git.attributes import merge_drivers
+from ifu.git.merge_tree import merge_drivers
 from ifu.git.store import Store
 from ifu.model.conflicts import PathConflict
 from ifu.model.objects import Change, Entry

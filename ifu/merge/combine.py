@@ -1,7 +1,7 @@
 """From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
 
 from ifu.config.withheld import withheld_test
-from ifu.git.divergence import only_in
+from ifu.git.log import only_in
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.conflicts import find_conflicts
 from ifu.merge.decide import decide

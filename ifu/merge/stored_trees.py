@@ -5,8 +5,8 @@ from functools import cache
 
 from ifu.audit.trees import TreeName
 from ifu.config.withheld import withheld_test
+from ifu.git.checkout import pin_contains
 from ifu.git.log import walk
-from ifu.git.pins import pin_contains
 from ifu.headers.plan import Missing
 from ifu.headers.stamp import missing_headers, touched_paths
 from ifu.history.attribution import UpstreamHistory

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of
+from ifu.git.log import bases_of
 from ifu.git.merge_tree import merge_commits
 from ifu.history.names import target_of
 from ifu.model.report import Report

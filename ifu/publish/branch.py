@@ -14,9 +14,9 @@ from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult
 from ifu.publish.access import published_target, warn_of_workflows
 from ifu.publish.choice import ifu_pulls
-from ifu.publish.copies import Copies
 from ifu.publish.publish import publish
 from ifu.publish.smoke import check_results
+from ifu.publish.tips import BranchTips
 from ifu.session import Session
 
 
@@ -37,18 +37,18 @@ def publish_branch(
             report = status(session, branch)
             return replace(report, notes=(*report.notes, refusal))
         warn_of_workflows(session, forge, branch.plan)
-    copies = Copies(session, branch.name, target_tip)
-    tip = copies.newest(keep_automatic=True) or branch.tip
+    tips = BranchTips(session, branch.name, target_tip)
+    tip = tips.newest(keep_automatic=True) or branch.tip
     if tip != branch.tip:
         branch = read_branch(session, tip, branch.name)
     branch = replace(branch, plan=replace(branch.plan, target=target))
     if results:
         check_results(session, results, branch.name, tip)
     else:
-        copies.follow(tip)
+        tips.follow(tip)
         branch = restamp(session, branch)
     report = replace(status(session, branch), smoke=results)
-    return publish(session, forge, copies, pull, report)[1]
+    return publish(session, forge, tips, pull, report)[1]
 
 
 def _named_branch(session: Session, name: str | None) -> Branch:

@@ -11,7 +11,7 @@ from ifu.history.names import name_for, target_of
 from ifu.history.planning.plan import fork_remote
 from ifu.model.plan import Plan
 from ifu.model.value import Value
-from ifu.publish.copies import Copies
+from ifu.publish.tips import BranchTips
 from ifu.session import Session
 
 
@@ -19,11 +19,11 @@ class Offer(Value, frozen=True):
     """An open pull request, and its branch."""
 
     pull: Pull
-    copies: Copies
+    tips: BranchTips
 
     def has_work(self) -> bool:
-        tip = self.copies.remote
-        return not is_ifus(self.pull.body) or bool(tip and self.copies.has_work(tip))
+        tip = self.tips.remote
+        return not is_ifus(self.pull.body) or bool(tip and self.tips.has_work(tip))
 
 
 def ifu_branches(session: Session, target: str) -> dict[str, str]:
@@ -46,10 +46,10 @@ def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> Of
     """`tidy` closes those that two runs at once left over, or that landed unseen by the forge."""
     live = []
     for pull in ifu_pulls(forge, plan.target, "open"):
-        copies = Copies(session, pull.branch, plan.fork)
-        tip = copies.remote
+        tips = BranchTips(session, pull.branch, plan.fork)
+        tip = tips.remote
         if not (tip and is_ifus(pull.body) and session.store.is_ancestor(tip, plan.fork)):
-            live.append(Offer(pull, copies))
+            live.append(Offer(pull, tips))
         elif tidy:
             session.progress(f"Closing {pull.url}: {plan.target} already holds its commits")
             forge.edit_pull(pull, state="closed")
@@ -73,7 +73,7 @@ def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> No
 
 
 def _supersede(session: Session, forge: Forge, offer: Offer, kept: Pull) -> None:
-    pull, tip = offer.pull, offer.copies.remote
+    pull, tip = offer.pull, offer.tips.remote
     session.progress(f"Closing {pull.url}, which repeats {kept.url}")
     # Without its upstream commit in the body, it does not pass for one that people rejected.
     body = rewritten(pull.body, lambda room: f"Superseded by #{kept.number}.", LONGEST_BODY)
@@ -95,7 +95,7 @@ def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
     return ""
 
 
-def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> Copies:
+def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> BranchTips:
     """The branch that an interrupted run left with no pull request, or else a free name."""
     existing = set(ifu_branches(session, plan.target))
     used = {pull.branch for pull in closed}
@@ -103,13 +103,15 @@ def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> Copies:
     # One that is older than a closed pull request was left on purpose.
     newest_used = max((name for name in used if target_of(name) == plan.target), default="")
     for name in sorted((name for name in existing if name > newest_used), reverse=True):
-        copies = Copies(session, name, plan.fork)
-        tip = copies.remote or copies.local
+        tips = BranchTips(session, name, plan.fork)
+        tip = tips.remote or tips.local
         branch = tip and recorded_branch(session, tip, name)
         if not branch or session.store.is_ancestor(branch.plan.upstream, plan.base):
             continue
         # What a person has not pushed since an earlier day is not a run's to publish.
-        if copies.remote or name == today or not copies.has_work(branch.tip):
-            return copies
+        if tips.remote or name == today or not tips.has_work(branch.tip):
+            return tips
     names = (f"{today}_{number}" if number > 1 else today for number in count(1))
-    return Copies(session, next(name for name in names if name not in used | existing), plan.fork)
+    return BranchTips(
+        session, next(name for name in names if name not in used | existing), plan.fork
+    )

@@ -15,7 +15,7 @@ from ifu.model.report import Report
 from ifu.model.value import Value
 from ifu.publish.access import published_target, warn_of_workflows
 from ifu.publish.choice import earlier_verdict, ifu_pulls, next_branch, sole_open_pull
-from ifu.publish.copies import Copies
+from ifu.publish.tips import BranchTips
 from ifu.session import Session
 from ifu.text.phrases import count
 
@@ -31,7 +31,7 @@ class RunOptions(Value, frozen=True):
 class Due(Value, frozen=True):
     """The branch to work on, as it stands."""
 
-    copies: Copies
+    tips: BranchTips
     pull: Pull | None
     branch: Branch | None
     rejected: frozenset[str] = frozenset()  # the branches of pull requests closed unmerged
@@ -41,7 +41,7 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
     """A Report means that there is nothing to do, and says why."""
     pull, closed = None, []
     if offer := sole_open_pull(session, forge, plan, tidy=not options.dry_run):
-        pull, copies = offer.pull, offer.copies
+        pull, tips = offer.pull, offer.tips
     elif plan.up_to_date:
         return _idle(session, plan)
     elif options.refresh:
@@ -51,16 +51,16 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
         if verdict := earlier_verdict(closed, plan):
             return _idle(session, plan, verdict)
         published_target(session, plan.target)
-        copies = next_branch(session, plan, closed)
-    tip = copies.newest(keep_automatic=False)
-    branch = _unlanded(session, plan, tip, copies.name) if tip else None
+        tips = next_branch(session, plan, closed)
+    tip = tips.newest(keep_automatic=False)
+    branch = _unlanded(session, plan, tip, tips.name) if tip else None
     if pull and tip and not (branch and (branch.records or is_ifus(pull.body))):
         note = f"{pull.url} is open, and holds no merge that ifu made, so it was left alone."
         return replace(_idle(session, plan, note), pull_request=pull.url)
     if not options.refresh and not (branch and branch.plan.upstream == plan.upstream):
         warn_of_workflows(session, forge, plan)
-    rejected = {each.branch for each in closed if each.state == "closed"} - {copies.name}
-    return Due(copies, pull, branch, frozenset(rejected))
+    rejected = {each.branch for each in closed if each.state == "closed"} - {tips.name}
+    return Due(tips, pull, branch, frozenset(rejected))
 
 
 def _idle(session: Session, plan: Plan, *notes: str) -> Report:
@@ -80,9 +80,9 @@ def _unlanded(session: Session, plan: Plan, tip: str, name: str) -> Branch | Non
 
 def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> Report:
     """Merge anew, add to the branch, or leave it as it is. A dry run moves no ref."""
-    copies, branch = due.copies, due.branch
+    tips, branch = due.tips, due.branch
     session = replace(session, unheeded=due.rejected)
-    wanted = replace(options.merge, branch=copies.name)
+    wanted = replace(options.merge, branch=tips.name)
     if branch:
         # A person's choices for this merge still hold when it is made again.
         accept = wanted.accept_proposals or "accept-proposals" in branch.options
@@ -90,7 +90,7 @@ def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> 
         wanted = replace(wanted, accept_proposals=accept, headers=headers)
         if options.refresh or plan.up_to_date or _is_ahead(session, branch, plan):
             return _as_it_is(session, plan, due, options, "")
-        in_use = _in_use(session, copies, branch)
+        in_use = _in_use(session, tips, branch)
         adding = in_use and (options.update or session.config.pr.update == "always")
         if adding and options.dry_run:
             return _as_it_is(session, plan, due, options, "A real run would merge them in.")
@@ -98,15 +98,15 @@ def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> 
             advice = f"{in_use}, so it was left alone. `ifu run --update` merges them in."
             return _as_it_is(session, plan, due, options, advice)
         if not options.dry_run:
-            copies.follow(branch.tip)
+            tips.follow(branch.tip)
         if adding:
             return update(session, branch, plan, wanted)
     return predict(session, plan, wanted) if options.dry_run else merge(session, plan, wanted)
 
 
-def _in_use(session: Session, copies: Copies, branch: Branch) -> str:
+def _in_use(session: Session, tips: BranchTips, branch: Branch) -> str:
     """Why the branch may not be replaced."""
-    if branch.touched or copies.has_work(branch.tip):
+    if branch.touched or tips.has_work(branch.tip):
         return "People have committed to it"
     return "It is checked out" if session.repo.checkout_of(branch.name) else ""
 
@@ -121,7 +121,7 @@ def _as_it_is(session: Session, plan: Plan, due: Due, options: RunOptions, advic
     branch = due.branch
     assert branch is not None
     if not options.dry_run and not session.repo.checkout_of(branch.name):
-        due.copies.follow(branch.tip)
+        due.tips.follow(branch.tip)
     report, store = status(session, branch), session.store
     behind = {
         f"upstream's {plan.source}": store.count(plan.upstream, branch.tip),
@@ -136,7 +136,7 @@ def _as_it_is(session: Session, plan: Plan, due: Due, options: RunOptions, advic
 
 
 def dry_run_note(session: Session, plan: Plan, due: Due | None, report: Report) -> Report:
-    name = due.copies.name if due else name_for(plan.target, session.today)
+    name = due.tips.name if due else name_for(plan.target, session.today)
     action = f"refresh {due.pull.url}" if due and due.pull else f"open a pull request from {name}"
     note = f"Dry run: nothing was pushed, tested or posted. A real run would {action}."
     return report if report.plan.up_to_date else replace(report, notes=(*report.notes, note))

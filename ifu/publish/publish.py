@@ -16,8 +16,8 @@ from ifu.merge.target import against_target
 from ifu.model.report import Report
 from ifu.publish.access import landing_notes, published_target
 from ifu.publish.choice import ifu_pulls
-from ifu.publish.copies import Copies
 from ifu.publish.smoke import gather, track_failures
+from ifu.publish.tips import BranchTips
 from ifu.report.explain import explain
 from ifu.report.pull_request import pull_request_body
 from ifu.session import Session
@@ -41,7 +41,7 @@ def despite_races(session: Session, work: Callable[[], Result]) -> Result:
 
 
 def publish(
-    session: Session, forge: Forge, copies: Copies, pull: Pull | None, report: Report
+    session: Session, forge: Forge, tips: BranchTips, pull: Pull | None, report: Report
 ) -> tuple[Pull, Report]:
     """`pull` is the open pull request, if there is one. `report.smoke` is a result to post."""
     # Asked anew each time, since the target moves while smoke runs.
@@ -51,10 +51,10 @@ def publish(
     commit = report.commit
     if pull is None and (others := ifu_pulls(forge, report.plan.target, "open")):
         raise Overtaken(f"Someone opened {others[0].url} meanwhile.", "Run the command again.")
-    was_pushed = commit == copies.remote
+    was_pushed = commit == tips.remote
     if pull and not was_pushed:
         pull = _still_open(forge, pull)
-    copies.push(commit)
+    tips.push(commit)
     posted = forge.statuses(commit)
     smoke, own_steps = gather(session, commit, report.smoke, posted)
     report = replace(report, smoke=smoke)
@@ -72,7 +72,7 @@ def publish(
     if _NEW in pull.body:
         _introduce(session, forge, pull)
     # Smoke takes hours. What was found on this commit must not vouch for a newer one.
-    if was_pushed and not copies.is_current():
+    if was_pushed and not tips.is_current():
         raise Overtaken(f"Someone pushed to {report.branch} meanwhile.", "Run the command again.")
     return _refresh(session, forge, pull, report), replace(report, pull_request=pull.url)
 

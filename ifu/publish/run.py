@@ -27,10 +27,10 @@ def run(session: Session, forge: Forge | None, request: Request, options: RunOpt
     report = make_branch(session, plan, due, options)
     if options.dry_run:
         return dry_run_note(session, plan, due, report)
-    pull, report = publish(session, forge, due.copies, due.pull, report)
+    pull, report = publish(session, forge, due.tips, due.pull, report)
     if due.pull is None:
         confirm_sole(session, forge, pull, plan)
     if options.smoke and wants_smoke(report, options):
         tested = replace(report, smoke=smoke(session, report))
-        pull, report = publish(session, forge, due.copies, pull, tested)
+        pull, report = publish(session, forge, due.tips, pull, tested)
     return report

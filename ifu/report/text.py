@@ -8,7 +8,7 @@ from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
 from ifu.report.patches import lines_of, side_effects, side_patches
-from ifu.report.pen import Pen
+from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import audit_lines, smoke_lines
 from ifu.report.words import commit_line, dropped_lines, in_files, whereabouts, whose
 from ifu.text.phrases import count, short
@@ -23,16 +23,16 @@ _FACTS, _CODE = 12, 21  # the columns where a conflict's labels and its code sta
 def render_text(
     report: Report, detail: Detail = "normal", colour: bool = False, width: int = 0
 ) -> str:
-    page = _Page(report, detail, Pen(colour, width, complete=detail == "full"))
+    page = _Page(report, detail, TerminalStyle(colour, width, complete=detail == "full"))
     return "".join(f"{line.rstrip()}\n" for line in page.lines())
 
 
 class _Page:
     """The totals come last, where a terminal leaves them in sight."""
 
-    def __init__(self, report: Report, detail: Detail, pen: Pen) -> None:
-        self.report, self.detail, self.pen = report, detail, pen
-        self.paint, self.some = pen.paint, pen.some
+    def __init__(self, report: Report, detail: Detail, terminal: TerminalStyle) -> None:
+        self.report, self.detail, self.terminal = report, detail, terminal
+        self.paint, self.some = terminal.paint, terminal.some
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
         self.shows_code = detail == "full" or (detail == "normal" and few)
 
@@ -54,8 +54,8 @@ class _Page:
             "Headers": self.headers(),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
-            "Audit": audit_lines(report, self.pen, self.detail == "brief"),
-            "Smoke": smoke_lines(report, self.pen),
+            "Audit": audit_lines(report, self.terminal, self.detail == "brief"),
+            "Smoke": smoke_lines(report, self.terminal),
             "Notes": self.notes(),
             "Summary": self.totals(),
         }
@@ -72,7 +72,7 @@ class _Page:
             yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
 
     def fact(self, label: str, text: str) -> str:
-        return self.pen.fact(label, text, _FACTS)
+        return self.terminal.fact(label, text, _FACTS)
 
     def resolved(self, conflicts: list[Conflict]) -> Iterator[str]:
         for path, in_file in summary.by_path(conflicts).items():
@@ -116,7 +116,9 @@ class _Page:
         if state != "open":
             why = f"{conflict.decision.strategy}: {why}"
         identity = self.paint(conflict.id, "id")
-        return self.pen.flow(f"    {identity}  {self.paint(state.ljust(8), state)} {what:9}  ", why)
+        return self.terminal.flow(
+            f"    {identity}  {self.paint(state.ljust(8), state)} {what:9}  ", why
+        )
 
     def context(self, conflict: Conflict) -> Iterator[str]:
         context = self.report.context(conflict)

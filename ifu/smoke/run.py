@@ -14,8 +14,8 @@ from ifu.session import Session
 from ifu.smoke import cache
 from ifu.smoke.definition import definitions
 from ifu.smoke.diagnose import diagnose
+from ifu.smoke.job_queue import JobQueue
 from ifu.smoke.jobs import Job
-from ifu.smoke.ledger import Ledger
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
@@ -37,15 +37,15 @@ def run(session: Session, report: Report, wait: bool, bisect: bool, only: Select
             cache.empty(folder)
         if bisect:
             (folder / _BISECTING).touch()
-        ledger = Ledger(folder, Runners(session, report.plan, closing).make, session.progress)
+        queue = JobQueue(folder, Runners(session, report.plan, closing).make, session.progress)
         if is_over:
-            ledger.forget(only_faults=True)
-        trial = Trial(session, report, ledger, folder)
+            queue.forget(only_faults=True)
+        trial = Trial(session, report, queue, folder)
         try:
             with _signals_interrupt():
                 result = _follow(trial, wait, (folder / _BISECTING).exists(), only)
         except KeyboardInterrupt:
-            _abandon(ledger, folder)
+            _abandon(queue, folder)
             raise
         if not cache.open_jobs(folder):
             cache.save(folder / cache.RESULT, result)
@@ -57,7 +57,7 @@ def cancel(session: Session, report: Report, only: Selection) -> int:
     folder = _folder(session, report.commit, only)
     with cache.locked(folder, session.progress), ExitStack() as closing:
         runners = Runners(session, report.plan, closing)
-        return _abandon(Ledger(folder, runners.make, session.progress), folder)
+        return _abandon(JobQueue(folder, runners.make, session.progress), folder)
 
 
 def select(settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ...]) -> Selection:
@@ -81,26 +81,26 @@ def _folder(session: Session, commit: str, only: Selection) -> Path:
     return cache.run_folder(session.repo.git_dir, commit, key)
 
 
-def _abandon(ledger: Ledger, folder: Path) -> int:
-    count = ledger.cancel()
+def _abandon(queue: JobQueue, folder: Path) -> int:
+    count = queue.cancel()
     (folder / _BISECTING).unlink(missing_ok=True)
     if not (folder / cache.RESULT).exists():
-        ledger.forget()
+        queue.forget()
     return count
 
 
 def _follow(trial: Trial, wait: bool, bisect: bool, only: Selection) -> SmokeResult:
-    settings, ledger = trial.session.config.smoke, trial.ledger
-    ledger.look(patient=False)
+    settings, queue = trial.session.config.smoke, trial.queue
+    queue.look(patient=False)
     while True:
         steps = tuple(
             _step_result(trial, step, arch, outcome, bisect)
             for arch in settings.arch
             for step, outcome in zip(settings.steps, trial.leg(arch, only), strict=True)
         )
-        if not any(wait or _leads_in(trial, run.job) for run in ledger.running):
-            return SmokeResult(trial.report.commit, steps, bool(ledger.running), ledger.fault)
-        ledger.wait()
+        if not any(wait or _leads_in(trial, run.job) for run in queue.running):
+            return SmokeResult(trial.report.commit, steps, bool(queue.running), queue.fault)
+        queue.wait()
 
 
 def _leads_in(trial: Trial, job: Job) -> bool:

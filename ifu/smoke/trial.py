@@ -9,10 +9,10 @@ from ifu.config.smoke import Step
 from ifu.model.report import Report
 from ifu.session import Session
 from ifu.smoke.hipify import scan
+from ifu.smoke.job_queue import JobQueue
 from ifu.smoke.job_run import JobRun
 from ifu.smoke.jobs import batches, make_job, needed_by, preparation
 from ifu.smoke.journal import Event, Try
-from ifu.smoke.ledger import Ledger
 from ifu.smoke.outcome import Outcome, outcome_of
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.sources import Sources
@@ -22,8 +22,8 @@ _PENDING = Outcome("not run", "Its job has not ended. Run `ifu smoke` to collect
 
 
 class Trial:
-    def __init__(self, session: Session, report: Report, ledger: Ledger, folder: Path) -> None:
-        self.session, self.report, self.ledger, self.folder = session, report, ledger, folder
+    def __init__(self, session: Session, report: Report, queue: JobQueue, folder: Path) -> None:
+        self.session, self.report, self.queue, self.folder = session, report, queue, folder
         self.marked = marked_paths(report)
         # Markers fail the same way every time.
         retries = 0 if self.marked else session.config.smoke.retries
@@ -80,7 +80,7 @@ class Trial:
         job = make_job(self._settings, commit, arch, repeated, due)
         where = job.runner.host or job.runner.type
         names = ", ".join(step.name for step in due)
-        run = self.ledger.ended(job, f"Testing {commit[:10]} for {arch} on {where}: {names}")
+        run = self.queue.ended(job, f"Testing {commit[:10]} for {arch} on {where}: {names}")
         if run is None:
             return {step.name: _PENDING for step in due}
         outcomes: dict[str, Outcome] = {}

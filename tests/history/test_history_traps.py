@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ifu.git.divergence import bases_of
+from ifu.git.log import bases_of
 from ifu.git.repo import Repo
 from tests.support.fork import BRANCH, SIDES, Fork, ifu
 from tests.support.texts import MANUAL, lines

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of
+from ifu.git.log import bases_of
 from ifu.history.planning.reverts import before_reverts, fork_history
 from ifu.history.planning.squashes import after_squashes
 from ifu.history.planning.upstream import upstream_remote

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import bases_of
+from ifu.git.log import bases_of
 from ifu.git.names import check_one_meaning
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo

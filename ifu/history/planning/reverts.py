@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from ifu.git.divergence import only_in
+from ifu.git.log import only_in
 from ifu.history.undoing import undoing_commit
 from ifu.model.objects import Commit
 from ifu.model.plan import Plan

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from ifu.config.paths import matches
 from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
-from ifu.git.pins import pin_contains
+from ifu.git.checkout import pin_contains
 from ifu.merge.evidence.attempts import Attempts
 from ifu.merge.evidence.commands import format_files, run_generator, run_resolver
 from ifu.merge.evidence.moves import Moves, small_file

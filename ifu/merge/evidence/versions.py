@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ifu.git.divergence import changes_since, only_in
-from ifu.git.log import walk
+from ifu.git.log import changes_since, only_in, walk
 from ifu.git.store import Store
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ifu.git.store import Store
 from ifu.history.branch import Branch
 from ifu.history.profiles import profile_of
-from ifu.merge.handoff.ledger import Known
+from ifu.merge.handoff.redo import KnownConflict
 from ifu.model.conflicts import Candidate
 from ifu.model.errors import UsageError
 from ifu.model.objects import Entry, is_binary
@@ -50,7 +50,7 @@ def _sides(session: Session, branch: Branch, path: str) -> Sides[bytes]:
 
 
 def entries_now(
-    store: Store, known: Known, candidate: Candidate, tree: str
+    store: Store, known: KnownConflict, candidate: Candidate, tree: str
 ) -> dict[str, Entry | None]:
     """A candidate's entries date from the merge. What has changed since then must stay."""
     if not candidate.entries:
@@ -69,7 +69,7 @@ def entries_now(
 
 
 def _under_one_name(
-    store: Store, known: Known, entries: dict[str, Entry | None], tree: str
+    store: Store, known: KnownConflict, entries: dict[str, Entry | None], tree: str
 ) -> dict[str, Entry | None]:
     """The file whose name is kept gets the later edits of the one whose name is not."""
     whole = known.conflict.whole

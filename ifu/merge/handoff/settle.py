@@ -10,7 +10,7 @@ from ifu.history.branch import Branch, read_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.merge.edits import apply_entries
 from ifu.merge.handoff.answers import Rejected, check, entries_now, with_withheld
-from ifu.merge.handoff.ledger import redo_merges
+from ifu.merge.handoff.redo import redo_merges
 from ifu.merge.handoff.status import audit_branch, survey
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError, did_you_mean
@@ -21,7 +21,7 @@ from ifu.session import Session
 from ifu.text.markers import find_blocks
 
 
-class Desk:
+class ResolveSession:
     """An IFU branch while someone settles it. The merges are done again only once."""
 
     def __init__(self, session: Session, branch: Branch) -> None:
@@ -35,13 +35,13 @@ class Desk:
                 "Switch to the IFU branch, or pass --branch.",
             )
         self.session = session
-        self._ledger = redo_merges(session, branch)
+        self._redone = redo_merges(session, branch)
         self._earlier: list[Branch] = []
         self._look_at(branch)
 
     def _look_at(self, branch: Branch) -> None:
         self.branch = branch
-        self.report, self.marks = survey(self.session, branch, self._ledger)
+        self.report, self.marks = survey(self.session, branch, self._redone)
 
     def select(self, names: Iterable[str]) -> list[Conflict | Withheld]:
         """What these ids or paths name, among the things that are still open."""
@@ -74,7 +74,7 @@ class Desk:
                 contents[conflict.path] = data[: block.start] + candidate.text + data[block.end :]
         tree = store.write_files(tree, contents)
         for conflict, candidate in answers:
-            if known := self._ledger.known.get(conflict.id):
+            if known := self._redone.known.get(conflict.id):
                 tree = apply_entries(store, tree, entries_now(store, known, candidate, tree))
         patches = [patch for _, candidate in answers for patch in candidate.patches]
         patched = apply_patches(patches, lambda path: store.file(tree, path))

@@ -7,7 +7,7 @@ from ifu.history.branch import Branch
 from ifu.history.find_config import config_in
 from ifu.merge.auditing import audited
 from ifu.merge.combine import count_upstream
-from ifu.merge.handoff.ledger import Known, Ledger, redo_merges
+from ifu.merge.handoff.redo import KnownConflict, RedoneMerges, redo_merges
 from ifu.merge.marked_tree import blocks_in, with_lines
 from ifu.merge.target import against_target
 from ifu.merge.withhold import unanswered
@@ -48,22 +48,24 @@ def _with_waivers_of(session: Session, branch: Branch) -> Session:
     return session.configured("audit", waivers=config.audit.waivers + added)
 
 
-def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, dict[str, Block]]:
+def survey(
+    session: Session, branch: Branch, redone: RedoneMerges
+) -> tuple[Report, dict[str, Block]]:
     """The state at the branch's tip, and the markers of each open conflict by id."""
     store = session.store
     answers = _answers(branch)
     # Of two hunks with the same text, the one that is not answered yet has the markers.
     order = sorted(
-        ledger.known.values(), key=lambda k: (not k.left, k.conflict.id in answers, k.superseded)
+        redone.known.values(), key=lambda k: (not k.left, k.conflict.id in answers, k.superseded)
     )
     blocks = blocks_in(store, branch.plan, branch.tip)
-    marked = locate((k.conflict for k in order), blocks, Ids(ledger.known))
+    marked = locate((k.conflict for k in order), blocks, Ids(redone.known))
     marks = {conflict.id: block for conflict, block in marked}
     conflicts = [conflict for conflict, _ in marked]
     edited = _changed_paths(session, branch.by_hand)
     settled: list[Settled] = []
     applied: dict[str, list[Conflict]] = {}
-    for identity, known in ledger.known.items():
+    for identity, known in redone.known.items():
         conflict = known.conflict
         if identity in marks:
             continue
@@ -85,8 +87,8 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
             settled.append(Settled(identity, conflict.path, "by hand"))
     for tree, in_tree in applied.items():
         conflicts += with_lines(store, in_tree, tree, branch.tip)
-    withheld = unanswered(store, branch.plan, branch.tip, ledger.withheld, answers)
-    taken = [item for item in ledger.withheld if item.id in answers and item not in withheld]
+    withheld = unanswered(store, branch.plan, branch.tip, redone.withheld, answers)
+    taken = [item for item in redone.withheld if item.id in answers and item not in withheld]
     report = Report(
         branch.plan,
         store.tree_of(branch.tip),
@@ -95,7 +97,7 @@ def survey(session: Session, branch: Branch, ledger: Ledger) -> tuple[Report, di
         conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
         settled=(*settled, *(Settled(item.id, item.path, answers[item.id]) for item in taken)),
         withheld=withheld,
-        notes=ledger.notes,
+        notes=redone.notes,
     )
     return report, marks
 
@@ -115,7 +117,7 @@ def _changed_paths(session: Session, commits: tuple[str, ...]) -> set[str]:
     return {change.path for commit in found for change in commit.changes}
 
 
-def _settled_by_hand(session: Session, tip: str, known: Known, edited: set[str]) -> bool:
+def _settled_by_hand(session: Session, tip: str, known: KnownConflict, edited: set[str]) -> bool:
     """Whether a person's commit has made the choice. An edit to a surviving file makes none."""
     store, whole = session.store, known.conflict.whole
     assert whole is not None

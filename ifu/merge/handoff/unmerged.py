@@ -9,7 +9,7 @@ from ifu.git.repo import Repo
 from ifu.history.commits import record_of
 from ifu.history.records import commit_message
 from ifu.merge.handoff.answers import check
-from ifu.merge.handoff.settle import Desk
+from ifu.merge.handoff.settle import ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
 from ifu.model.objects import FOLDER, Entry
@@ -19,9 +19,9 @@ from ifu.resolve.choices import OPAQUE_KINDS
 from ifu.text.markers import sides_of
 
 
-def prepare(desk: Desk, folder: Path) -> int:
+def prepare(resolving: ResolveSession, folder: Path) -> int:
     """Give each open path unmerged index entries in a checkout of the branch. Returns how many."""
-    repo, store, branch = desk.session.repo, desk.session.store, desk.branch
+    repo, store, branch = resolving.session.repo, resolving.session.store, resolving.branch
     folder = folder.resolve()
     current = repo.checkout_of(branch.name)
     if current is None:
@@ -41,27 +41,31 @@ def prepare(desk: Desk, folder: Path) -> int:
         raise UsageError(
             f"{folder} has staged changes.", "Run `ifu resolve --continue`, or commit them."
         )
-    stages = _stages(desk)
+    stages = _stages(resolving)
     versions = {entry for entries in stages.values() for entry in entries if entry}
     repo.keep(store.edit_tree(branch.tip, {f"{e.oid}-{e.mode}": e for e in versions}))
     # `git commit` refuses while a path is unmerged, so its message can settle them all.
-    wholes = (c for c in desk.report.open_conflicts if c.whole)
-    settled = tuple((c.id, "edited") for c in wholes if _index_path(desk, c) in stages)
+    wholes = (c for c in resolving.report.open_conflicts if c.whole)
+    settled = tuple((c.id, "edited") for c in wholes if _index_path(resolving, c) in stages)
     record = replace(record_of("resolve", "", branch.plan), settled=settled)
     if stages:
         worktree.mark_unmerged(checkout, stages, commit_message("Resolve conflicts", "", record))
     return len(stages)
 
 
-def _stages(desk: Desk) -> dict[str, Sides[Entry | None]]:
+def _stages(resolving: ResolveSession) -> dict[str, Sides[Entry | None]]:
     """A file's three versions differ only in its open hunks, so a merge tool shows only those."""
-    store, tip = desk.session.store, desk.branch.tip
+    store, tip = resolving.session.store, resolving.branch.tip
     stages: dict[str, Sides[Entry | None]] = {}
-    for conflict in desk.report.open_conflicts:
-        if conflict.whole and (path := _index_path(desk, conflict)):
-            stages.setdefault(path, _whole_stages(desk, conflict, path))
-    for path in {c.path for c in desk.report.open_conflicts if c.hunk}:
-        blocks = [desk.marks[c.id] for c in desk.report.open_conflicts if c.path == path and c.hunk]
+    for conflict in resolving.report.open_conflicts:
+        if conflict.whole and (path := _index_path(resolving, conflict)):
+            stages.setdefault(path, _whole_stages(resolving, conflict, path))
+    for path in {c.path for c in resolving.report.open_conflicts if c.hunk}:
+        blocks = [
+            resolving.marks[c.id]
+            for c in resolving.report.open_conflicts
+            if c.path == path and c.hunk
+        ]
         entry = store.entry(tip, path)
         assert entry is not None
         texts = sides_of(store.file(tip, path) or b"", blocks)
@@ -69,18 +73,18 @@ def _stages(desk: Desk) -> dict[str, Sides[Entry | None]]:
     return stages
 
 
-def _index_path(desk: Desk, conflict: Conflict) -> str:
+def _index_path(resolving: ResolveSession, conflict: Conflict) -> str:
     """The index has no entry for a folder, so the file that git moved aside stands for both."""
     assert conflict.whole is not None
-    store = desk.session.store
+    store = resolving.session.store
     paths = [conflict.path, *conflict.whole.as_fork, *conflict.whole.as_upstream]
-    entries = ((path, store.entry(desk.branch.tip, path)) for path in paths)
+    entries = ((path, store.entry(resolving.branch.tip, path)) for path in paths)
     return next((path for path, entry in entries if entry and entry.mode != FOLDER), "")
 
 
-def _whole_stages(desk: Desk, conflict: Conflict, path: str) -> Sides[Entry | None]:
+def _whole_stages(resolving: ResolveSession, conflict: Conflict, path: str) -> Sides[Entry | None]:
     """What the path holds if each side is taken."""
-    whole, now = conflict.whole, desk.session.store.entry(desk.branch.tip, path)
+    whole, now = conflict.whole, resolving.session.store.entry(resolving.branch.tip, path)
     assert whole is not None and now is not None
     base, *present = whole.entries
     if whole.kind in OPAQUE_KINDS:
@@ -94,9 +98,9 @@ def _whole_stages(desk: Desk, conflict: Conflict, path: str) -> Sides[Entry | No
     return Sides(base, now, None) if is_forks else Sides(base, None, now)
 
 
-def collect(desk: Desk) -> bool:
+def collect(resolving: ResolveSession) -> bool:
     """Commit what has been staged. Returns whether every unmerged path is done."""
-    repo, branch = desk.session.repo, desk.branch
+    repo, branch = resolving.session.repo, resolving.branch
     folder = repo.checkout_of(branch.name)
     if folder is None:
         raise UsageError(
@@ -104,17 +108,19 @@ def collect(desk: Desk) -> bool:
         )
     checkout = Repo(folder)
     staged, resolved = worktree.staged_changes(checkout), worktree.resolved_paths(checkout)
-    tree = desk.session.store.edit_tree(branch.tip, staged)
-    check(desk.session, branch, tree, staged)
-    answered = desk.gone_from(tree, staged)
+    tree = resolving.session.store.edit_tree(branch.tip, staged)
+    check(resolving.session, branch, tree, staged)
+    answered = resolving.gone_from(tree, staged)
     answered += [
-        c for c in desk.report.open_conflicts if c.whole and _index_path(desk, c) in resolved
+        c
+        for c in resolving.report.open_conflicts
+        if c.whole and _index_path(resolving, c) in resolved
     ]
     if not staged and not answered:
         raise UsageError("Nothing is staged.", "Mark each settled file with `git add` or `git rm`.")
-    commit = desk.commit(tree, [Settled(c.id, c.path, "edited") for c in answered], staged)
+    commit = resolving.commit(tree, [Settled(c.id, c.path, "edited") for c in answered], staged)
     repo.move_ref(f"refs/heads/{branch.name}", commit, branch.tip)
-    desk.moved_to(commit)
+    resolving.moved_to(commit)
     if worktree.unmerged_paths(checkout):
         return False
     worktree.end_unmerged(checkout)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ifu.git.divergence import only_in
+from ifu.git.log import only_in
 from ifu.git.store import Store
 from ifu.history.records import read_records
 from ifu.history.undoing import includes

@@ -1,19 +1,26 @@
 """`ifu resolve` in a terminal: one conflict at a time, one key each."""
 
+import os
+import re
+import shlex
+import subprocess
+from pathlib import PurePosixPath
+
 from msgspec.structs import replace
 from rich.console import Console, Group
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from ifu.cli.editor import edit_file
 from ifu.cli.keyboard import Keyboard
-from ifu.merge.handoff.settle import Desk
+from ifu.merge.handoff.settle import ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
 from ifu.report.card import Card
 from ifu.report.contexts import with_contexts
 from ifu.report.escape import one_line
+from ifu.system.environment import command_environment
+from ifu.system.files import replace_file
 
 _KEYS = (
     ("enter", "accept"),
@@ -33,15 +40,17 @@ _TAKES = {"f": "fork", "u": "upstream"}
 _SCROLLS = {"j": 3, "k": -3, "\x1b[6~": 20, "\x1b[5~": -20}
 
 
-class Sitting:
-    def __init__(self, desk: Desk, names: tuple[str, ...]) -> None:
-        self.desk = desk
-        selected = {item.id for item in desk.select(names)}
+class ResolveScreen:
+    def __init__(self, resolving: ResolveSession, names: tuple[str, ...]) -> None:
+        self.resolving = resolving
+        selected = {item.id for item in resolving.select(names)}
         # By exclusion, because an edit inside markers that stay makes a new conflict.
-        self.others = {c.id for c in desk.report.open_conflicts if names and c.id not in selected}
+        self.others = {
+            c.id for c in resolving.report.open_conflicts if names and c.id not in selected
+        }
         self.console = Console(stderr=True, highlight=False)
         self.keyboard = Keyboard()
-        self.explained = with_contexts(desk.session, desk.report)
+        self.explained = with_contexts(resolving.session, resolving.report)
         self.total = len(self.queue)
         self.position = 0
         self.shown = 0  # the candidate on the screen
@@ -50,7 +59,7 @@ class Sitting:
 
     @property
     def queue(self) -> list[Conflict]:
-        return [c for c in self.desk.report.open_conflicts if c.id not in self.others]
+        return [c for c in self.resolving.report.open_conflicts if c.id not in self.others]
 
     def run(self) -> None:
         """Every answer is a commit at once, so leaving at any moment loses nothing."""
@@ -88,28 +97,30 @@ class Sitting:
             return self._edit(conflict)
         elif key in _TAKES or key == "\r" or key.isdecimal():
             take = _TAKES.get(key, str(self.shown + 1) if key == "\r" else key)
-            self.desk.take([conflict], take)
+            self.resolving.take([conflict], take)
             self.shown = 0
-            how = next((s.how for s in self.desk.report.settled if s.id == conflict.id), "settled")
+            how = next(
+                (s.how for s in self.resolving.report.settled if s.id == conflict.id), "settled"
+            )
             return f"{conflict.id} {conflict.path}: {how}"
         return ""
 
     def _undo(self) -> str:
         before = {conflict.id for conflict in self.queue}
-        if not self.desk.undo():
+        if not self.resolving.undo():
             return "Nothing to undo. For an earlier answer, use `git revert`."
         self.position = next((i for i, c in enumerate(self.queue) if c.id not in before), 0)
         self.shown = 0
         return "Undone."
 
     def _edit(self, conflict: Conflict) -> str:
-        if conflict.id not in self.desk.marks:
+        if conflict.id not in self.resolving.marks:
             raise UsageError("This conflict has no markers to edit.", "Take a side or a candidate.")
         self.console.set_alt_screen(False)
         self.console.show_cursor(True)
         try:
             with self.keyboard.released():
-                changed = edit_file(self.desk, conflict.path, conflict.line)
+                changed = edit_file(self.resolving, conflict.path, conflict.line)
         finally:
             self.console.set_alt_screen(True)
             self.console.show_cursor(False)
@@ -119,8 +130,8 @@ class Sitting:
 
     def _card(self, conflict: Conflict, height: int) -> Card:
         if conflict.id not in (self.explained.contexts or {}):
-            report = replace(self.desk.report, contexts=self.explained.contexts)
-            self.explained = with_contexts(self.desk.session, report)
+            report = replace(self.resolving.report, contexts=self.explained.contexts)
+            self.explained = with_contexts(self.resolving.session, report)
         return Card(conflict, self.explained.context(conflict), height, self.shown, self.scroll)
 
     def _draw(self, conflict: Conflict | None) -> None:
@@ -131,7 +142,7 @@ class Sitting:
             ProgressBar(total, total - left, width=20),
             Text(f"{total - left} of {total} settled", style="bold"),
             Text(f"at {self.position + 1} of the {left} left" if left else ""),
-            Text(one_line(self.desk.branch.name), style="dim", no_wrap=True),
+            Text(one_line(self.resolving.branch.name), style="dim", no_wrap=True),
         )
         keys = Text()
         for key, meaning in _KEYS if conflict else (("enter", "finish"), ("z", "undo")):
@@ -144,3 +155,34 @@ class Sitting:
         middle = self.console.render_lines(body, self.console.options.update(height=height))
         self.most_scroll = body.most_scroll if isinstance(body, Card) else 0
         self.console.update_screen_lines([*top, *middle, *bottom])
+
+
+_TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
+
+
+def edit_file(resolving: ResolveSession, path: str, line: int) -> bool:
+    """Returns whether it changed. A draft that was rejected or interrupted is opened again."""
+    repo, store = resolving.session.repo, resolving.session.store
+    entry, original = (
+        store.entry(resolving.branch.tip, path),
+        store.file(resolving.branch.tip, path),
+    )
+    assert entry is not None and original is not None
+    draft = repo.git_dir / "ifu" / "drafts" / entry.oid / PurePosixPath(path).name
+    if not draft.exists():
+        replace_file(draft, original)
+    editor = os.fsdecode(repo.attempt("var", "GIT_EDITOR").stdout).strip()
+    if not editor:
+        raise UsageError("No editor is set.", "Set EDITOR, and run `ifu resolve` again.")
+    place = f" +{line}" if _TAKES_A_LINE.match(editor) else ""
+    command = f"{editor}{place} {shlex.quote(str(draft))}"
+    if status := subprocess.run(command, shell=True, env=command_environment()).returncode:
+        raise UsageError(f"The editor ended with status {status}.", f"Your draft is kept: {draft}")
+    edited = draft.read_bytes()
+    if edited != original:
+        try:
+            resolving.edit(path, edited)
+        except UsageError as error:
+            raise UsageError(error.cause, "Your draft is kept; press e to mend it.") from None
+    draft.unlink()
+    return edited != original

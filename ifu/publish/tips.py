@@ -14,7 +14,7 @@ from ifu.model.value import encode
 from ifu.session import Session
 
 
-class Copies:
+class BranchTips:
     def __init__(self, session: Session, name: str, target_tip: str) -> None:
         self._session, self.name, self._target_tip = session, name, target_tip
         repo, self._remote_name = session.repo, session.config.fork.remote

@@ -20,7 +20,7 @@ _LONGEST_LINE = 400  # generated files have lines of any length
 _NARROWEST = 30
 
 
-class Pen(Value, frozen=True):
+class TerminalStyle(Value, frozen=True):
     colour: bool = False
     width: int = 0  # 0 for a pipe, where a sentence stays on one line for grep
     complete: bool = False  # cut nothing short

@@ -18,7 +18,7 @@ from ifu.smoke.runners.base import Runner
 _ONE_AT_A_TIME = ("local", "ssh")
 
 
-class Ledger:
+class JobQueue:
     def __init__(
         self,
         folder: Path,
