@@ -9,17 +9,18 @@ from ifu.config.fields import Name, Origin, Pattern, doc
 from ifu.config.paths import matches
 from ifu.model.value import Value
 
+# The registry: each name is a `Strategy` in resolve/strategies/. Narrow ones come first.
 StrategyName = Literal[
     "header",
     "same-change",
     "keep-guards",
-    "adopt-upstream",
     "already-upstream",
     "layout",
     "reformat",
     "union",
     "adjacent",
     "tokens",
+    "adopt-upstream",
     "follow-move",
     "newest-pin",
     "remembered",

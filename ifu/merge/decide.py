@@ -2,7 +2,8 @@
 
 from ifu.config.rules import rule_for
 from ifu.history.profiles import profile_of
-from ifu.merge.evidence.surroundings import GitSurroundings
+from ifu.merge.evidence.commands import RuleCommands
+from ifu.merge.evidence.history import GitHistory
 from ifu.model.conflicts import (
     DecidedFile,
     DecidedHunk,
@@ -15,9 +16,9 @@ from ifu.model.plan import Plan
 from ifu.resolve.applying import Patching, accepted, map_decisions
 from ifu.resolve.assemble import Ids, assemble
 from ifu.resolve.classify import Classified
-from ifu.resolve.context import File, Setting, Whole
+from ifu.resolve.context import ConflictedFile, PathSite, RuleContext
 from ifu.resolve.edges import with_plain_edges
-from ifu.resolve.options import strategies_of
+from ifu.resolve.registry import STRATEGIES
 from ifu.resolve.settle_file import settle_file
 from ifu.resolve.settle_path import settle_path
 from ifu.session import Session
@@ -34,55 +35,59 @@ def decide(
     """`tree` is git's merge. Read the conflicted files from `found`, not from it."""
     texts, paths = [file for file in found.texts if file.path not in found.refusals], found.paths
     config, store, profile = session.config, session.store, profile_of(session, plan)
-    outside = GitSurroundings(session, plan, tree, texts, paths)
+    history = GitHistory(session, plan, tree, texts, paths)
+    commands = RuleCommands(session, plan, tree, texts)
 
-    def setting(path: str) -> Setting:
-        return Setting(config, profile, rule_for(config.rules, path), outside)
+    def context_of(path: str) -> RuleContext:
+        rule = rule_for(config.rules, path)
+        return RuleContext(rule, STRATEGIES, profile, history, commands)
 
     def settled(conflict: TextConflict) -> DecidedFile:
         def plain(file: TextConflict) -> DecidedFile:
-            return settle_file(File(file.path, file.sides, file.segments, setting(file.path)))
+            return settle_file(
+                ConflictedFile(file.path, file.sides, file.segments, context_of(file.path))
+            )
 
         return with_plain_edges(conflict, plain)
 
     def final(decisions: Decisions) -> Decisions:
         return map_decisions(decisions, accepted) if accept_proposals else decisions
 
-    def uses(file: TextConflict, *names: str) -> bool:
-        return not set(names).isdisjoint(strategies_of(setting(file.path).rule))
+    def runs(file: TextConflict, *kinds: str) -> bool:
+        return any(strategy.runs in kinds for strategy in context_of(file.path).named)
 
     def answer(conflict: TextConflict | PathConflict) -> DecidedFile | Decision:
         if isinstance(conflict, TextConflict):
             return settled(conflict)
-        return settle_path(Whole(conflict, setting(conflict.path)))
+        return settle_path(PathSite(conflict, context_of(conflict.path)))
 
     # Commands run here, once. What is left is pure, and can be shared out.
     for file in texts:
-        if uses(file, "reformat"):
-            outside.reformatted(file.path)
-    pure = [file for file in texts if not uses(file, "regenerate", "command")]
+        if runs(file, "formatter"):
+            commands.reformatted(file.path)
+    pure = [file for file in texts if not runs(file, "generator", "resolver")]
     work = _in_working_order(pure, paths)
-    results = list(zip(work, session.spread(answer, work, outside.read_history), strict=True))
+    results = list(zip(work, session.spread(answer, work, history.read_history), strict=True))
     # One path can have several conflicts.
     by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
     on_paths = tuple(by_identity[id(each)] for each in paths)
     decided = {each.path: result for each, result in results if isinstance(result, tuple)}
     # A generated file is rebuilt from the others, so they come first.
-    generated = [file for file in texts if uses(file, "regenerate")]
+    generated = [file for file in texts if runs(file, "generator")]
     decided |= {
-        f.path: settled(f) for f in texts if uses(f, "command") and not uses(f, "regenerate")
+        f.path: settled(f) for f in texts if runs(f, "resolver") and not runs(f, "generator")
     }
     if generated:
         sources = [file for file in texts if file.path in decided]
         answers = final(Decisions(tuple(decided[file.path] for file in sources), ())).files
         merged = {f.path: assemble(f, d, Ids())[0] for f, d in zip(sources, answers, strict=True)}
-        outside.tree = store.write_files(tree, merged)
+        commands.tree = store.write_files(tree, merged)
         decided |= {file.path: settled(file) for file in generated}
     files = tuple(
         decided[file.path] if file.path in decided else _left_open(file, found.refusals[file.path])
         for file in found.texts
     )
-    decisions = final(Decisions(files, on_paths, tuple(outside.notes)))
+    decisions = final(Decisions(files, on_paths, tuple(commands.notes)))
     in_files = zip(found.texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), profile.guards)
     return map_decisions(decisions, patching.checked)

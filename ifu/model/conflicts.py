@@ -2,10 +2,8 @@
 
 from typing import Literal
 
-from ifu.model.objects import (
-    Entry,
-)
-from ifu.model.sides import Sides
+from ifu.model.objects import Entry
+from ifu.model.sides import FORK, SideName, Sides
 from ifu.model.value import Value
 
 State = Literal["applied", "proposed", "open"]
@@ -49,6 +47,9 @@ class PathConflict(Value, frozen=True):
     as_fork: dict[str, Entry | None]
     as_upstream: dict[str, Entry | None]
 
+    def taking(self, side: SideName) -> dict[str, Entry | None]:
+        return self.as_fork if side == FORK else self.as_upstream
+
 
 class Patch(Value, frozen=True):
     """An edit away from the hunk. `old` must occur exactly once in the merged file at `path`."""
@@ -61,7 +62,7 @@ class Patch(Value, frozen=True):
 class Dropped(Value, frozen=True):
     """One side's work that a candidate discards."""
 
-    side: Literal["fork", "upstream"]
+    side: SideName
     lines: tuple[bytes, ...]
 
 
@@ -78,8 +79,10 @@ class Candidate(Value, frozen=True):
 
 
 class Declined(Value, frozen=True):
-    strategy: str
+    """Why a strategy has no answer."""
+
     reason: str
+    strategy: str = ""  # the resolver fills it in
 
 
 class Decision(Value, frozen=True):

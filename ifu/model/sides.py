@@ -1,15 +1,32 @@
 """The three versions of anything in a merge."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, Literal, TypeVar
+from enum import StrEnum
+from typing import Generic, TypeVar
 
 from ifu.model.value import Value
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-SideName = Literal["fork", "upstream"]
-SIDE_NAMES: tuple[SideName, ...] = ("fork", "upstream")
+
+class SideName(StrEnum):
+    """One of the two sides that are merged."""
+
+    FORK = "fork"
+    UPSTREAM = "upstream"
+
+    @property
+    def other(self) -> "SideName":
+        return UPSTREAM if self is FORK else FORK
+
+    @property
+    def subject(self) -> str:
+        """The side at the start of a sentence."""
+        return "The fork" if self is FORK else "Upstream"
+
+
+FORK, UPSTREAM = SIDE_NAMES = SideName.FORK, SideName.UPSTREAM
 
 
 class Sides(Value, Generic[T], frozen=True):
@@ -20,6 +37,9 @@ class Sides(Value, Generic[T], frozen=True):
     def __iter__(self) -> Iterator[T]:
         return iter((self.base, self.fork, self.upstream))
 
+    def __getitem__(self, side: SideName) -> T:
+        return self.fork if side == FORK else self.upstream
+
     def map(self, function: Callable[[T], U]) -> "Sides[U]":
         return Sides(function(self.base), function(self.fork), function(self.upstream))
 
@@ -27,4 +47,4 @@ class Sides(Value, Generic[T], frozen=True):
 def side_of(hunk: Sides[bytes], text: bytes) -> SideName | None:
     """The side whose text this is, spacing aside."""
     words = text.split()
-    return next((side for side in SIDE_NAMES if getattr(hunk, side).split() == words), None)
+    return next((side for side in SIDE_NAMES if hunk[side].split() == words), None)

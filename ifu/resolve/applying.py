@@ -66,7 +66,7 @@ class Patching:
         kept = tuple(each for each, fault in faults if not fault)
         declined = (
             *decision.declined,
-            *(Declined(c.strategy, fault) for c, fault in faults if fault),
+            *(Declined(fault, c.strategy) for c, fault in faults if fault),
         )
         decision = replace(decision, candidates=kept, declined=declined)
         if not faults[0][1]:

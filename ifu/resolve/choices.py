@@ -2,7 +2,7 @@
 
 from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.errors import UsageError
-from ifu.model.sides import SIDE_NAMES
+from ifu.model.sides import SIDE_NAMES, SideName
 
 # Their content cannot be edited into a mix of the two sides, so any version is a choice.
 OPAQUE_KINDS = ("binary", "symlink", "submodule")
@@ -12,10 +12,9 @@ def chosen(conflict: Conflict, take: str) -> Candidate:
     candidates = conflict.decision.candidates
     if take in SIDE_NAMES:
         if conflict.whole:
-            entries = conflict.whole.as_fork if take == "fork" else conflict.whole.as_upstream
-            return Candidate(take, "", entries=entries)
+            return Candidate(take, "", entries=conflict.whole.taking(SideName(take)))
         if conflict.hunk:
-            return Candidate(take, "", getattr(conflict.hunk, take))
+            return Candidate(take, "", conflict.hunk[SideName(take)])
         raise UsageError(
             f"{conflict.path}:{conflict.line} has incomplete markers, so its sides are unknown.",
             "Remove the markers in an editor, and commit.",

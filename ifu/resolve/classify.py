@@ -13,7 +13,7 @@ from ifu.model.objects import (
     is_binary,
     is_lfs_pointer,
 )
-from ifu.model.sides import Sides
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.text import markers
 
@@ -76,8 +76,8 @@ class _Classifier:
         data, sides = self._data(merged), stages.map(self._data)
         if markers.has_git_markers(data):
             if any(map(is_lfs_pointer, sides)):
-                self.found.unmarked[path] = self._side_entry("fork", path) or self._side_entry(
-                    "upstream", path
+                self.found.unmarked[path] = self._side_entry(FORK, path) or self._side_entry(
+                    UPSTREAM, path
                 )
                 yield self._either(path, "binary", "Both sides changed this Git LFS file.")
                 return
@@ -104,25 +104,25 @@ class _Classifier:
     def _refusal(self, path: str, stages: Sides[Entry | None], sides: Sides[bytes]) -> str:
         if max(map(len, sides)) > MAX_FILE_BYTES:
             return f"The file is larger than {MAX_FILE_BYTES >> 20} MiB, so no strategy was tried."
-        for side, owner in (("fork", "the fork's"), ("upstream", "upstream's")):
-            staged, own = getattr(stages, side), self.objects.entry(getattr(self.trees, side), path)
+        for side in SIDE_NAMES:
+            staged, own = stages[side], self.objects.entry(self.trees[side], path)
             merged_already = staged and own and own.is_file and staged.oid != own.oid
-            if merged_already or markers.has_git_markers(getattr(sides, side)):
+            if merged_already or markers.has_git_markers(sides[side]):
                 return (
-                    f"Renames collide here: {owner} text is a renamed file with both sides' edits "
-                    "in it. Taking one side whole can lose your own."
+                    f"Renames collide here: {side.subject.lower()}'s text is a renamed file with "
+                    "both sides' edits in it. Taking one side whole can lose your own."
                 )
         return ""
 
-    def _side_entry(self, side: str, path: str) -> Entry | None:
+    def _side_entry(self, side: SideName, path: str) -> Entry | None:
         """A side's version, free of the markers that a rename can put in its stage."""
-        staged: Entry | None = getattr(self.merge.stages[path], side)
+        staged = self.merge.stages[path][side]
         if markers.has_git_markers(self._data(staged)):
-            return self.objects.entry(getattr(self.trees, side), path.removesuffix(f"~{side}"))
+            return self.objects.entry(self.trees[side], path.removesuffix(f"~{side}"))
         return staged
 
     def _either(self, path: str, kind: Kind, cause: str) -> PathConflict:
-        fork, upstream = self._side_entry("fork", path), self._side_entry("upstream", path)
+        fork, upstream = self._side_entry(FORK, path), self._side_entry(UPSTREAM, path)
         entries = Sides(self.merge.stages[path].base, fork, upstream)
         return PathConflict(path, kind, cause, entries, {path: fork}, {path: upstream})
 
@@ -150,18 +150,18 @@ class _Classifier:
                     ),
                     None,
                 )
-                for side in ("fork", "upstream")
+                for side in SIDE_NAMES
             ),
         )
         path = min(paths, key=len) if kind in ("file/folder", "type") else paths[0]
-        as_fork, as_upstream = self._placed_as("fork", paths), self._placed_as("upstream", paths)
+        as_fork, as_upstream = self._placed_as(FORK, paths), self._placed_as(UPSTREAM, paths)
         return PathConflict(path, kind, _cause(message), entries, as_fork, as_upstream)
 
-    def _placed_as(self, side: str, paths: list[str]) -> dict[str, Entry | None]:
+    def _placed_as(self, side: SideName, paths: list[str]) -> dict[str, Entry | None]:
         """Edits that leave files where this side has them, and keep merged content."""
         edits: dict[str, Entry | None] = {}
         for path in paths:
-            own, merged = self.objects.entry(getattr(self.trees, side), path), self._merged(path)
+            own, merged = self.objects.entry(self.trees[side], path), self._merged(path)
             if own is None and merged is not None:
                 edits[path] = None
             elif own is not None and merged is None and own.mode != FOLDER:
@@ -171,7 +171,7 @@ class _Classifier:
                 edits[path.removesuffix(f"~{side}")] = self._movable(side, path)
         return edits
 
-    def _movable(self, side: str, path: str) -> Entry | None:
+    def _movable(self, side: SideName, path: str) -> Entry | None:
         merged = self._merged(path)
         if markers.has_git_markers(self._data(merged)):
             return self._side_entry(side, path)
@@ -183,7 +183,7 @@ class _Classifier:
         if message.kind == "directory rename suggested":
             # Git has put the file in the renamed folder. The side that added it has it in the old.
             old = message.paths[1]
-            side = "fork" if self.objects.entry(self.trees.fork, old) else "upstream"
+            side = FORK if self.objects.entry(self.trees.fork, old) else UPSTREAM
             choices[side] = {path: None, old: self._movable(side, path)}
         entries = self.trees.map(lambda tree: self.objects.entry(tree, message.paths[-1]))
         return PathConflict(path, "directory-rename", _cause(message), entries, *choices.values())

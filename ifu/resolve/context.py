@@ -1,32 +1,28 @@
-"""What a strategy is given, and what it gives back."""
+"""A strategy: what it is given, what it gives back, and the record that holds its traits."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
-from ifu.config.rules import Rule
-from ifu.config.settings import Config
-from ifu.model.conflicts import Hunk, Patch, PathConflict, Segments
+from ifu.config.rules import Rule, StrategyName
+from ifu.model.conflicts import Declined, Hunk, Patch, PathConflict, Segments
 from ifu.model.objects import Entry
-from ifu.model.sides import SIDE_NAMES, SideName, Sides, side_of
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.profile.profile import Profile
+from ifu.resolve.history import Commands, History
 from ifu.resolve.token_merge import Merged, Tiebreak, merge_tokens
-from ifu.resolve.twins import Twins
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import Token, keys, tokenize
-from ifu.text.align import Item, as_hunk
+from ifu.text.align import as_hunk
 from ifu.text.diff import Edit, edits, place_in, squeezed
 from ifu.text.diff3 import merge3
 from ifu.text.lines import split_lines
 from ifu.text.markers import line_end
 from ifu.text.words import names_in, word_list
-
-OTHER: dict[SideName, SideName] = {"fork": "upstream", "upstream": "fork"}
-TITLE: dict[SideName, str] = {"fork": "The fork", "upstream": "Upstream"}
 
 _MOST_TOKENIZED_BYTES = 40_000
 
@@ -44,112 +40,88 @@ class Offer(Value, frozen=True):
     must_ask: bool = False  # not even --accept-proposals takes it
 
 
-# Offers, best first, or the reason for declining.
-Answer = Sequence[Offer] | str
+class DraftDoubt(NamedTuple):
+    """A doubt about some lines of a draft. UNSETTLED means that they are no result at all."""
+
+    start: int
+    end: int
+    doubt: str
 
 
-class Version(NamedTuple):
-    commit: str
-    data: bytes
+class Draft(Value, frozen=True):
+    lines: list[bytes]
+    reason: str
+    notes: Sequence[DraftDoubt] = ()
+    # The stretches of lines that it speaks for, each as a whole. Default: each hunk by itself.
+    units: Sequence[tuple[int, int]] | None = None
+    lossless: bool = False
 
 
-class Step(NamedTuple):
-    """A commit that changed what one path holds, or that joined two histories of it."""
+Offers = Sequence[Offer]  # best first; none where the strategy is not for such a conflict
+Answer = Offers | Declined
+Drafts = Sequence[Draft] | Declined
+# Says why a person must see this text for the hunk first, or nothing.
+Gate = Callable[["HunkSite", bytes], str]
 
-    commit: str
-    entry: Entry | None
-    parents: tuple[str, ...]  # the steps before it, or commits that both sides share
+
+class Strategy(Value, frozen=True):
+    name: StrategyName
+    on_hunk: Callable[["HunkSite"], Answer] | None = None
+    on_file: Callable[["ConflictedFile"], Drafts] | None = None
+    on_path: Callable[["PathSite"], Answer] | None = None
+    gates: tuple[Gate, ...] = ()  # every offer for a hunk goes through them
+    points: int = 0  # towards the rank of its offers
+    is_local: bool = False  # it needs no history, so it also settles other strategies' leftovers
+    rewrites: bool = False  # it writes lines, so it follows a side's change of line ends
+    combines: bool = False  # it is not applied in a file that a person must rework anyway
+    knows_code: bool = False  # its doubt also holds back the strategies that only fit text
+    only_fits_text: bool = False
+    is_blunt: bool = False  # its offer is a guess, unless the rule or evidence backs it
+    takes: SideName | None = None  # such a strategy is asked whatever the rule says
+    runs: Literal["formatter", "generator", "resolver"] | None = None
 
 
-class Resolution(NamedTuple):
-    """How people settled a hunk before."""
+class RuleContext(Value, frozen=True):
+    """The rule for one path, and all that its strategies may consult."""
 
-    commit: str
-    hunk: Hunk
-    text: bytes
-    items: Sequence[Item] = ()  # the file before the answer
-    place: int = 0  # of the hunk, among those
-    patches: tuple[Patch, ...] = ()  # the answer's edits away from the hunk
-    doubt: str = ""
-    is_partial: bool = False  # it may need edits that `patches` lacks
-    may_be_rejected: bool = False  # only the forge knows whether its pull request was closed
-
-    def in_part(self, commit: str, path: str) -> "Resolution":
-        doubt = f"It may need what {commit[:9]} changed in {path}."
-        return self._replace(doubt=doubt, is_partial=True)
+    rule: Rule
+    strategies: Mapping[str, Strategy]
+    profile: Profile
+    history: History
+    commands: Commands
 
     @property
-    def outcome(self) -> str:
-        return side_of(self.hunk, self.text) or "mix"
+    def used(self) -> list[Strategy]:
+        """The strategies that the rule applies."""
+        return self._before_manual(self.rule.use)
+
+    @property
+    def named(self) -> list[Strategy]:
+        """The strategies that the rule applies or proposes, in order."""
+        return list(dict.fromkeys((*self.used, *self._before_manual(self.rule.propose))))
+
+    def _before_manual(self, names: Sequence[str]) -> list[Strategy]:
+        return [self.strategies[name] for name in takewhile(lambda n: n != "manual", names)]
 
 
-class Habits(NamedTuple):
-    """How many earlier hunks ended as `fork`, as `upstream` or as a `mix`."""
-
-    last: Counter[str]  # when this file last conflicted
-    around: Counter[str]  # in all files that now conflict
-
-
-class Surroundings(Protocol):
-    """All that lies outside the file. Each answer is worked out when it is first asked for."""
-
-    def versions(self, path: str, side: SideName) -> list[Version]:
-        """The file as that side's own commits left it, newest first."""
-
-    def steps(self, path: str, side: SideName) -> list[Step]:
-        """How that side's own commits brought the path to what it is. Parents come first."""
-
-    def older_pins(self, path: str) -> dict[Entry, str]:
-        """A submodule's pins up to the base, newest first, and the commits that made them."""
-
-    def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
-        """By the submodule's own history; None if this clone lacks it."""
-
-    def resolutions(self, path: str) -> list[Resolution]:
-        """From the fork's earlier merges, newest first. A quick estimate: see `confirmed`."""
-
-    def confirmed(self, path: str, merge: str) -> list[Resolution]:
-        """The answers that a person certainly gave in that merge, and has not taken back."""
-
-    def habits(self, path: str) -> Habits: ...
-
-    def attempted(self, path: str) -> list[Resolution]:
-        """From IFU branches that have not landed."""
-
-    def destinations(self, path: str, probes: Sequence[bytes]) -> dict[str, bytes]:
-        """The merged files to which upstream added some of these lines."""
-
-    def content(self, entry: Entry | None) -> bytes: ...
-
-    def reformatted(self, path: str) -> Sides[bytes] | str:
-        """The sides, with base and fork formatted, or why that failed."""
-
-    def command_result(self, path: str, strategy: str) -> bytes | str:
-        """The file as the rule's command left it, or why that failed."""
-
-
-class File:
+class ConflictedFile:
     """A file in the middle of a merge."""
 
     def __init__(
-        self, path: str, sides: Sides[bytes], segments: Segments, setting: "Setting"
+        self, path: str, sides: Sides[bytes], segments: Segments, context: RuleContext
     ) -> None:
-        self.path, self.sides, self.segments, self.setting = path, sides, segments, setting
+        self.path, self.sides, self.segments, self.context = path, sides, segments, context
         self.language = language_of(path, sides.upstream or sides.fork)
 
     @cached_property
-    def sites(self) -> list["Site"]:
+    def sites(self) -> list["HunkSite"]:
         found, line = [], Sides(0, 0, 0)
         for index, part in enumerate(self.segments):
             if not isinstance(part, bytes):
-                found.append(Site(self, index, part, line))
+                found.append(HunkSite(self, index, part, line))
             arms = Sides(part, part, part) if isinstance(part, bytes) else part
             line = Sides(*(at + arm.count(b"\n") for at, arm in zip(line, arms, strict=True)))
         return found
-
-    @cached_property
-    def twins(self) -> Twins:
-        return Twins(self.segments)
 
     @cached_property
     def completed(self) -> Sides[bytes]:
@@ -178,41 +150,33 @@ class File:
         base, *sides = self.sides.map(line_end)
         return next((end for end in sides if end != base and b"\n" in self.sides.base), b"")
 
-    def remerged(self, sides: Sides[bytes]) -> "File":
+    def remerged(self, sides: Sides[bytes]) -> "ConflictedFile":
         """The same file, merged from other versions."""
-        return File(self.path, sides, merge3(sides), self.setting)
+        return ConflictedFile(self.path, sides, merge3(sides), self.context)
 
     @cached_property
     def fork_sides(self) -> list[Side]:
         """Which platforms see each line of `completed.fork`."""
-        return line_sides(self.completed.fork, self.language, self.setting.profile.guards)
+        return line_sides(self.completed.fork, self.language, self.context.profile.guards)
 
     @cached_property
     def own_edits(self) -> dict[SideName, list[Edit]]:
         """From `completed` to each side's own file: the other side's clean edits, undone."""
         return {
-            side: edits(split_lines(getattr(self.completed, side)), getattr(self.lines, side))
-            for side in SIDE_NAMES
+            side: edits(split_lines(self.completed[side]), self.lines[side]) for side in SIDE_NAMES
         }
 
 
-class Setting(Value, frozen=True):
-    config: Config
-    profile: Profile
-    rule: Rule
-    outside: Surroundings
-
-
-class Site:
+class HunkSite:
     """One hunk in its file."""
 
-    def __init__(self, file: File, index: int, hunk: Hunk, line: Sides[int]) -> None:
+    def __init__(self, file: ConflictedFile, index: int, hunk: Hunk, line: Sides[int]) -> None:
         self.file, self.index, self.hunk = file, index, hunk
         self.line = line  # where it starts in `file.completed`, from 0
 
-    def with_hunk(self, hunk: Hunk) -> "Site":
+    def with_hunk(self, hunk: Hunk) -> "HunkSite":
         """Another hunk at the same place."""
-        return Site(self.file, self.index, hunk, self.line)
+        return HunkSite(self.file, self.index, hunk, self.line)
 
     def _clean(self, index: int) -> bytes:
         part = self.file.segments[index] if 0 <= index < len(self.file.segments) else b""
@@ -242,8 +206,8 @@ class Site:
 
     def span(self, side: SideName) -> tuple[int, int]:
         """Its lines in that side's own file."""
-        start = getattr(self.line, side)
-        return place_in(self.file.own_edits[side], start, start + len(getattr(self.lines, side)))
+        start = self.line[side]
+        return place_in(self.file.own_edits[side], start, start + len(self.lines[side]))
 
     def tokenize(self, text: bytes) -> list[Token]:
         return self.tokenize_whole(text, self.lead)
@@ -268,7 +232,7 @@ class Site:
         """The lines that each side wrote. Lines that it only moved or indented do not count."""
         old = set(squeezed(self.lines.base)) | {b""}
         return {
-            side: [line for line in getattr(self.lines, side) if b"".join(line.split()) not in old]
+            side: [line for line in self.lines[side] if b"".join(line.split()) not in old]
             for side in SIDE_NAMES
         }
 
@@ -282,23 +246,22 @@ class Site:
         return merged if merged and keys(self.tokenize(merged.text)) == merged.keys else None
 
 
-class Whole(Value, frozen=True):
+class PathSite(Value, frozen=True):
     """A conflict that has no markers, for the strategies that settle those."""
 
     conflict: PathConflict
-    setting: Setting
+    context: RuleContext
 
     @property
     def contents(self) -> Sides[bytes]:
-        return self.conflict.entries.map(self.setting.outside.content)
+        return self.conflict.entries.map(self.context.history.content)
 
     @property
     def deleter(self) -> SideName | None:
         """The side that deleted a file which the other changed or renamed."""
         if self.conflict.kind not in ("modify/delete", "rename/delete"):
             return None
-        return "upstream" if self.conflict.entries.fork else "fork"
+        return UPSTREAM if self.conflict.entries.fork else FORK
 
     def take(self, side: SideName, reason: str, doubt: str = "") -> Offer:
-        entries = self.conflict.as_fork if side == "fork" else self.conflict.as_upstream
-        return Offer(getattr(self.contents, side), reason, doubt, entries=entries)
+        return Offer(self.contents[side], reason, doubt, entries=self.conflict.taking(side))

@@ -1,34 +1,18 @@
 """Results for a whole file, and how they are cut into offers for its hunks."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ifu.model.value import Value
-from ifu.resolve.context import Answer, File, Offer, Site
+from ifu.model.conflicts import Declined
+from ifu.resolve.context import Answer, ConflictedFile, Draft, DraftDoubt, Offer
+from ifu.resolve.inquiry import settle_leftover
 from ifu.text.align import Item, Stretch, as_hunk, is_clean, items_of, stretches
 from ifu.text.diff import squeezed
 from ifu.text.diff3 import joined
 from ifu.text.lines import split_lines
 
 UNSETTLED = "The two sides' edits collide even so."
-
-
-class Note(NamedTuple):
-    """A doubt about some lines of a draft. UNSETTLED means that they are no result at all."""
-
-    start: int
-    end: int
-    doubt: str
-
-
-class Draft(Value, frozen=True):
-    lines: list[bytes]
-    reason: str
-    notes: Sequence[Note] = ()
-    # The stretches of lines that it speaks for, each as a whole. Default: each hunk by itself.
-    units: Sequence[tuple[int, int]] | None = None
-    lossless: bool = False
 
 
 class Claim(NamedTuple):
@@ -39,7 +23,7 @@ class Claim(NamedTuple):
     answer: Answer
 
 
-def draft_of(file: File, settle: Callable[[Site], Offer | None], reason: str) -> Draft:
+def draft_of(file: ConflictedFile, reason: str = "") -> Draft:
     """The file with each hunk settled. Where that fails, the fork's lines hold the place."""
     lines: list[bytes] = []
     notes = []
@@ -49,10 +33,10 @@ def draft_of(file: File, settle: Callable[[Site], Offer | None], reason: str) ->
         if isinstance(part, bytes):
             lines += split_lines(part)
             continue
-        offer = settle(next(sites)) or Offer(part.fork, "", UNSETTLED)
+        offer = settle_leftover(next(sites)) or Offer(part.fork, "", UNSETTLED)
         lines += split_lines(offer.text)
         if offer.doubt:
-            notes.append(Note(start, len(lines), offer.doubt))
+            notes.append(DraftDoubt(start, len(lines), offer.doubt))
     return Draft(lines, reason, notes, lossless=True)
 
 
@@ -67,13 +51,13 @@ def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
             if UNSETTLED not in doubts:
                 text, doubt = b"".join(draft.lines[span]), next(iter(doubts), "")
                 offers.setdefault(text, Offer(text, draft.reason, doubt, draft.lossless))
-        yield Claim(start, end, list(offers.values()) or UNSETTLED)
+        yield Claim(start, end, list(offers.values()) or Declined(UNSETTLED))
 
 
 def _ties(found: list[Stretch], items: list[Item], draft: Draft) -> list[tuple[int, int]]:
     """Runs of stretches that stand or fall together. The draft does not speak for the others."""
     runs = [(number, number) for number in range(len(found))] if draft.units is None else []
-    starts, stops = ([getattr(s.spans[0], edge) for s in found] for edge in ("start", "stop"))
+    starts, stops = [s.spans[0].start for s in found], [s.spans[0].stop for s in found]
     for start, end in draft.units or ():
         runs.append((bisect_left(stops, start), bisect_right(starts, end) - 1))
     # Where git paired unrelated code, the draft makes a hunk's edit in lines that git left alone.
@@ -108,7 +92,9 @@ def _joined(found: list[Stretch], runs: list[tuple[int, int]]) -> Iterator[Stret
         )
 
 
-def recut(file: File, made: dict[str, list[Claim]]) -> tuple[File, list[dict[str, Answer]]]:
+def recut(
+    file: ConflictedFile, made: dict[str, list[Claim]]
+) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
     """The file with each claim as one hunk, and for each hunk the strategies' answers.
 
     A claim that would swallow part of an earlier strategy's is dropped.
@@ -119,7 +105,7 @@ def recut(file: File, made: dict[str, list[Claim]]) -> tuple[File, list[dict[str
     for name, found in made.items():
         for start, end, answer in found:
             places = range(start, end)
-            if not isinstance(answer, str) and {owner.get(at) for at in places} <= {
+            if not isinstance(answer, Declined) and {owner.get(at) for at in places} <= {
                 None,
                 (start, end),
             }:
@@ -136,8 +122,8 @@ def recut(file: File, made: dict[str, list[Claim]]) -> tuple[File, list[dict[str
             spans.append((start, end))
     for name, found in made.items():
         for start, end, answer in found:
-            for span in spans if isinstance(answer, str) else ():
+            for span in spans if isinstance(answer, Declined) else ():
                 if start < span[1] and span[0] < end:
                     answers.setdefault(span, {}).setdefault(name, answer)
-    cut = File(file.path, file.sides, joined(parts), file.setting)
+    cut = ConflictedFile(file.path, file.sides, joined(parts), file.context)
     return cut, [answers.get(span, {}) for span in spans]

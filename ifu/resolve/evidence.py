@@ -1,19 +1,21 @@
 """Signs that speak for one kind of answer to a hunk, or against it."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ifu.model.sides import SideName, Sides
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.resolve import gates
-from ifu.resolve.context import OTHER, File, Habits, Site
+from ifu.resolve.context import ConflictedFile, HunkSite
+from ifu.resolve.history import Habits
 from ifu.resolve.order import moved_away
 from ifu.text.diff import distance, similarity, squeezed
 from ifu.text.moves import telling
 from ifu.text.words import names_in, squeezed_lines
 
 # One side's text, the two edits merged, or the two texts one after the other.
-Shape = Literal["fork", "upstream", "merged", "both"]
+Shape = SideName | Literal["merged", "both"]
 
 _MANY_LINES = 20
 
@@ -25,34 +27,34 @@ class _FileFacts(NamedTuple):
     lines: Sides[set[bytes]]
 
 
-@lru_cache(maxsize=2)
-def _file_facts(file: File) -> _FileFacts:
+@cached_on_first
+def _file_facts(file: ConflictedFile) -> _FileFacts:
     lines = file.lines.map(lambda each: set(map(bytes.strip, each)))
     facts = _FileFacts({}, {}, {}, lines)
-    for side, other in OTHER.items():
-        added, removed = getattr(lines, side) - lines.base, lines.base - getattr(lines, side)
+    for side in SIDE_NAMES:
+        added, removed = lines[side] - lines.base, lines.base - lines[side]
         facts.added[side] = len(added)
         facts.removed[side] = len(removed) / len(lines.base) if len(removed) > _MANY_LINES else 0
-        facts.also_in_other[side] = len(added & getattr(lines, other)) / (len(added) or 1)
+        facts.also_in_other[side] = len(added & lines[side.other]) / (len(added) or 1)
     return facts
 
 
 class Facts:
     """Measures of one hunk and its file."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: HunkSite) -> None:
         self.site, self.file = site, _file_facts(site.file)
         base, fork, upstream = site.keys
         self.size: dict[SideName, int] = {
-            "fork": distance(base, fork),
-            "upstream": distance(base, upstream),
+            FORK: distance(base, fork),
+            UPSTREAM: distance(base, upstream),
         }
         self._common = (sum(self.size.values()) - distance(fork, upstream)) / 2
         self.is_insertion = not squeezed(site.lines.base)
 
     @cached_property
     def _habits(self) -> Habits:
-        return self.site.file.setting.outside.habits(self.site.file.path)
+        return self.site.file.context.history.habits(self.site.file.path)
 
     def habit(self, scope: Literal["last", "around"], outcome: str) -> float:
         counts = getattr(self._habits, scope)
@@ -60,29 +62,29 @@ class Facts:
         return float(counts[outcome] / (counts.total() + (scope == "around") or 1))
 
     def dwarfs(self, side: SideName) -> bool:
-        return self.size[side] > max(30, 9 * self.size[OTHER[side]])
+        return self.size[side] > max(30, 9 * self.size[side.other])
 
     def shared(self, side: SideName) -> float:
         """How much of this side's edit the other side made too."""
         return self._common / (self.size[side] or 1)
 
     def unchanged(self, side: SideName) -> float:
-        return similarity(self.site.keys.base, getattr(self.site.keys, side))
+        return similarity(self.site.keys.base, self.site.keys[side])
 
     def new_names(self, side: SideName) -> set[bytes]:
-        return gates.coined(names_in(getattr(self.site.hunk, side)) - self.site.file.names.base)
+        return gates.coined(names_in(self.site.hunk[side]) - self.site.file.names.base)
 
     def own_names(self, side: SideName) -> set[bytes]:
         """Those that the other side has nowhere in the file."""
-        return self.new_names(side).difference(getattr(self.site.file.names, OTHER[side]))
+        return self.new_names(side).difference(self.site.file.names[side.other])
 
     def uses_removed(self, side: SideName) -> bool:
         names = self.site.file.names
         used = gates.code_names(self.site, b"".join(self.site.added[side]))
-        return bool(used & names.base - getattr(names, OTHER[side]))
+        return bool(used & names.base - names[side.other])
 
     def moved(self, side: SideName) -> bool:
-        base, own = (squeezed_lines(getattr(self.site.hunk, each)) for each in ("base", side))
+        base, own = map(squeezed_lines, (self.site.hunk.base, self.site.hunk[side]))
         gone = telling(base).difference(own)
         return 2 * len(gone & moved_away(self.site, side)) > len(gone)
 
@@ -97,62 +99,60 @@ class Sign(NamedTuple):
 
 SIGNS = (
     Sign(
-        "fork",
+        FORK,
         7,
         lambda f: f.habit("around", "fork") > 0.74,
         "In earlier merges of these files the fork nearly always kept its own side.",
         suffices=True,
     ),
     Sign(
-        "fork",
+        FORK,
         5,
         lambda f: f.habit("last", "fork") > 0.74,
         "The fork kept its own side when this file last conflicted.",
         suffices=True,
     ),
-    Sign("fork", 3, lambda f: f.dwarfs("fork"), "Upstream's edit is tiny beside the fork's."),
-    Sign("fork", 5, lambda f: len(f.site.file.sites) > 7, "The fork's file has drifted far."),
-    Sign("fork", 5, lambda f: f.shared("upstream") > 0.9, "The fork has most of upstream's edit."),
+    Sign(FORK, 3, lambda f: f.dwarfs(FORK), "Upstream's edit is tiny beside the fork's."),
+    Sign(FORK, 5, lambda f: len(f.site.file.sites) > 7, "The fork's file has drifted far."),
+    Sign(FORK, 5, lambda f: f.shared(UPSTREAM) > 0.9, "The fork has most of upstream's edit."),
     Sign(
-        "fork",
+        FORK,
         5,
-        lambda f: f.uses_removed("upstream"),
+        lambda f: f.uses_removed(UPSTREAM),
         "Upstream's lines use a name that the fork has removed.",
     ),
-    Sign("fork", 4, lambda f: f.site.file.language is None),
-    Sign("fork", 3, lambda f: f.moved("fork"), "The fork moved these lines."),
-    Sign("fork", 2, lambda f: f.file.removed["upstream"] > 0.3),
+    Sign(FORK, 4, lambda f: f.site.file.language is None),
+    Sign(FORK, 3, lambda f: f.moved(FORK), "The fork moved these lines."),
+    Sign(FORK, 2, lambda f: f.file.removed[UPSTREAM] > 0.3),
     Sign(
-        "fork",
+        FORK,
         2,
-        lambda f: f.own_names("fork") & f.site.file.clean_names,
+        lambda f: f.own_names(FORK) & f.site.file.clean_names,
         "The rest of the file uses a name from the fork's lines.",
     ),
     Sign(
-        "upstream",
+        UPSTREAM,
         3,
         lambda f: gates.shared_names(f.site.file)[1] > 0.1,
         "Upstream has taken up some of the fork's work on this file.",
     ),
-    Sign("upstream", 2, lambda f: gates.shared_names(f.site.file)[1] > 0.6),
+    Sign(UPSTREAM, 2, lambda f: gates.shared_names(f.site.file)[1] > 0.6),
+    Sign(UPSTREAM, 3, lambda f: f.dwarfs(UPSTREAM), "The fork's edit is tiny beside upstream's."),
+    Sign(UPSTREAM, 3, lambda f: f.file.removed[UPSTREAM] > 0.1, "Upstream reworked this file."),
+    Sign(UPSTREAM, 2, lambda f: f.shared(FORK) > 0.9, "Upstream has most of the fork's edit."),
+    Sign(UPSTREAM, 2, lambda f: not f.own_names(FORK)),
+    Sign(UPSTREAM, 2, lambda f: f.own_names(UPSTREAM)),
     Sign(
-        "upstream", 3, lambda f: f.dwarfs("upstream"), "The fork's edit is tiny beside upstream's."
-    ),
-    Sign("upstream", 3, lambda f: f.file.removed["upstream"] > 0.1, "Upstream reworked this file."),
-    Sign("upstream", 2, lambda f: f.shared("fork") > 0.9, "Upstream has most of the fork's edit."),
-    Sign("upstream", 2, lambda f: not f.own_names("fork")),
-    Sign("upstream", 2, lambda f: f.own_names("upstream")),
-    Sign(
-        "upstream",
+        UPSTREAM,
         1,
         lambda f: f.habit("last", "upstream") > 0.74,
         "The fork took upstream's side when this file last conflicted.",
         suffices=True,
     ),
-    Sign("upstream", -3, lambda f: f.habit("last", "fork") > 0.3),
-    Sign("upstream", -3, lambda f: f.unchanged("upstream") > 0.85),
-    Sign("upstream", -3, lambda f: f.file.added["fork"] > 150),
-    Sign("merged", 4, lambda f: f.size["fork"] <= 5),
+    Sign(UPSTREAM, -3, lambda f: f.habit("last", "fork") > 0.3),
+    Sign(UPSTREAM, -3, lambda f: f.unchanged(UPSTREAM) > 0.85),
+    Sign(UPSTREAM, -3, lambda f: f.file.added[FORK] > 150),
+    Sign("merged", 4, lambda f: f.size[FORK] <= 5),
     Sign(
         "merged",
         3,
@@ -160,10 +160,10 @@ SIGNS = (
         "The fork combined the two sides when this file last conflicted.",
     ),
     Sign("merged", -4, lambda f: gates.colliding_share(f.site.file) > 0.6),
-    Sign("merged", -4, lambda f: f.shared("upstream") > 0.6),
+    Sign("merged", -4, lambda f: f.shared(UPSTREAM) > 0.6),
     Sign("merged", -3, lambda f: gates.shared_names(f.site.file)[0]),
     Sign("both", 14, lambda f: f.is_insertion, "Each side only added lines here.", suffices=True),
-    Sign("both", -5, lambda f: f.file.also_in_other["fork"] > 0.1),
-    Sign("both", -5, lambda f: f.new_names("fork") - f.own_names("fork")),
-    Sign("both", -4, lambda f: f.new_names("upstream") - f.own_names("upstream")),
+    Sign("both", -5, lambda f: f.file.also_in_other[FORK] > 0.1),
+    Sign("both", -5, lambda f: f.new_names(FORK) - f.own_names(FORK)),
+    Sign("both", -4, lambda f: f.new_names(UPSTREAM) - f.own_names(UPSTREAM)),
 )

@@ -1,12 +1,11 @@
 """Reasons why two edits that fit together as text may not fit together as code."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
 
-from ifu.model.sides import SIDE_NAMES
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import FORK, SIDE_NAMES
 from ifu.model.value import decode
-from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.resolve.context import ConflictedFile, Gate, HunkSite
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import edits_replaced_call, enters_ternary, follows_jump, regroups
 from ifu.resolve.order import doubles_line, moves_code, revives_moved_line
@@ -27,36 +26,34 @@ CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|
 _SMALL_CLASH = 3  # lines
 OTHERS_COLLIDE = "Other hunks of this file need a person, and their answers may change this one."
 
-Gate = Callable[[Site, bytes], str]
 
-
-def first_doubt(site: Site, text: bytes, *gates: Gate) -> str:
+def first_doubt(site: HunkSite, text: bytes, *gates: Gate) -> str:
     return next(filter(None, (gate(site, text) for gate in gates)), "")
 
 
-def code_names(site: Site, text: bytes) -> set[bytes]:
+def code_names(site: HunkSite, text: bytes) -> set[bytes]:
     """Without the words of comments and strings."""
     return names_in(code_only(site.lead + text, site.file.language)[len(site.lead) :])
 
 
-def uses_removed_name(site: Site, text: bytes) -> str:
+def uses_removed_name(site: HunkSite, text: bytes) -> str:
     """One side took a name out of the whole file, and the other side's lines still use it."""
     names = site.file.names
     used = code_names(site, text) & names.base
     gone = code_names(site, site.hunk.base) - used
     for side in SIDE_NAMES:
-        removed = (used | gone).difference(getattr(names, side))
+        removed = (used | gone).difference(names[side])
         for name in sorted(n for n in removed if n in used or n in site.file.clean_names):
             return (
-                f"{TITLE[side]} no longer has `{decode(name)}` in this file, but the result does."
+                f"{side.subject} no longer has `{decode(name)}` in this file, but the result does."
             )
     return ""
 
 
-def uses_removed_local(site: Site, text: bytes) -> str:
+def uses_removed_local(site: HunkSite, text: bytes) -> str:
     """Upstream took a name out of this function, and the fork's lines still use it."""
     gone = code_names(site, site.hunk.base) - names_in(site.hunk.upstream)
-    own = code_names(site, b"".join(site.added["fork"])) & code_names(site, text)
+    own = code_names(site, b"".join(site.added[FORK])) & code_names(site, text)
     has_head = _FUNCTION_HEAD.search(site.hunk.base)
     function = b"" if has_head else site.before
     function = function[max((h.start() for h in _FUNCTION_HEAD.finditer(function)), default=0) :]
@@ -67,17 +64,17 @@ def uses_removed_local(site: Site, text: bytes) -> str:
     return ""
 
 
-def changes_structure(site: Site, text: bytes) -> str:
+def changes_structure(site: HunkSite, text: bytes) -> str:
     """One side took away the braces or the comma that the other side's new line relies on."""
     base = site.keys.base
     for side in SIDE_NAMES:
-        own = getattr(site.keys, side)
+        own = site.keys[side]
         lost_braces = site.file.language == "c" and any(
             own.count(k) < base.count(k) for k in (b"{", b"}")
         )
         lost_comma = base[-2:-1] == [b","] != own[-2:-1] and len(own) > 1
-        if site.added[OTHER[side]] and (lost_braces or lost_comma):
-            return f"{TITLE[side]} removed braces or a comma next to the other side's lines."
+        if site.added[side.other] and (lost_braces or lost_comma):
+            return f"{side.subject} removed braces or a comma next to the other side's lines."
     return ""
 
 
@@ -86,8 +83,8 @@ def coined(names: set[bytes]) -> set[bytes]:
     return set(filter(_COINED.search, names))
 
 
-@lru_cache(maxsize=4)
-def shared_names(file: File) -> tuple[list[bytes], float]:
+@cached_on_first
+def shared_names(file: ConflictedFile) -> tuple[list[bytes], float]:
     """The names that both sides brought into the file, and their share of the fork's new names."""
     base, fork, upstream = file.names
     new = coined(fork - base)
@@ -95,40 +92,40 @@ def shared_names(file: File) -> tuple[list[bytes], float]:
     return shared, len(shared) / (len(new) or 1)
 
 
-def parallel_work(site: Site, text: bytes) -> str:
+def parallel_work(site: HunkSite, text: bytes) -> str:
     shared, share = shared_names(site.file)
     if share > 0.1:
         return f"Both sides added `{decode(shared[0])}`: they may have solved one problem twice."
     return ""
 
 
-def holds_guard(site: Site, text: bytes) -> str:
-    file, written = site.file, b"".join(site.added["fork"])
+def holds_guard(site: HunkSite, text: bytes) -> str:
+    file, written = site.file, b"".join(site.added[FORK])
     is_directive = file.language == "c" and _DIRECTIVE.search(written)
     # An `if` or a `skipif` governs the lines after it. A ternary governs none.
     tests = b" ".join(_CONDITIONAL.findall(written))
-    if is_directive or guard_names_in(tests, file.language, file.setting.profile.guards):
+    if is_directive or guard_names_in(tests, file.language, file.context.profile.guards):
         return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
     return ""
 
 
-def adds_cuda_names(site: Site, text: bytes) -> str:
+def adds_cuda_names(site: HunkSite, text: bytes) -> str:
     new = code_names(site, site.hunk.upstream) - names_in(site.hunk.base)
     if found := CUDA_ONLY.search(b" ".join(sorted(new))):
         return f"Upstream's lines add `{decode(found[0])}`, which ROCm may lack."
     return ""
 
 
-def lost_anchor(site: Site, text: bytes) -> str:
+def lost_anchor(site: HunkSite, text: bytes) -> str:
     """One side added lines next to lines that the other deleted or wrote anew."""
     for side in SIDE_NAMES:
-        other = getattr(site.keys, OTHER[side])
+        other = site.keys[side.other]
         if site.added[side] and similarity(site.keys.base, other) < 0.6:
-            return f"{TITLE[OTHER[side]]} rewrote the lines that the other side's edit belongs to."
+            return f"{side.other.subject} rewrote the lines that the other side's edit belongs to."
     return ""
 
 
-def changes_nesting(site: Site, text: bytes) -> str:
+def changes_nesting(site: HunkSite, text: bytes) -> str:
     """In Python, a line added by one side would not follow the other's change of indentation."""
     if site.file.language != "python":
         return ""
@@ -138,27 +135,27 @@ def changes_nesting(site: Site, text: bytes) -> str:
     return "One side changed how these lines nest." if moved and all(changes) else ""
 
 
-def fork_keeps_its_own(site: Site, text: bytes) -> str:
-    habits = site.file.setting.outside.habits(site.file.path).around
+def fork_keeps_its_own(site: HunkSite, text: bytes) -> str:
+    habits = site.file.context.history.habits(site.file.path).around
     if habits["fork"] > 0.75 * (habits.total() + 1):
         return "In earlier merges of these files the fork nearly always kept its own side."
     return ""
 
 
-def unchecked_language(site: Site, text: bytes) -> str:
+def unchecked_language(site: HunkSite, text: bytes) -> str:
     if site.file.language is None:
         return "ifu cannot parse this kind of file, so nothing would catch a bad fit."
     return ""
 
 
-def large_edit(site: Site, text: bytes) -> str:
+def large_edit(site: HunkSite, text: bytes) -> str:
     base, fork, _ = site.lines.map(squeezed)
     if distance(base, fork) > 4:
         return "The fork changed more than a few lines here."
     return ""
 
 
-def other_hunks_collide(site: Site, text: bytes) -> str:
+def other_hunks_collide(site: HunkSite, text: bytes) -> str:
     sizes = [size for index, size in _collisions(site.file).items() if index != site.index]
     return OTHERS_COLLIDE if is_reworked(sizes, len(site.file.sites)) else ""
 
@@ -168,18 +165,18 @@ def is_reworked(clashes: list[int], hunks: int) -> bool:
     return 5 * len(clashes) > hunks and (len(clashes) > 1 or clashes[0] > _SMALL_CLASH)
 
 
-@lru_cache(maxsize=4)
-def _collisions(file: File) -> dict[int, int]:
+@cached_on_first
+def _collisions(file: ConflictedFile) -> dict[int, int]:
     """The hunks in which both sides changed the same tokens, and their sizes in lines."""
     colliding = (site for site in file.sites if site.keys.base[:-1] and not site.by_tokens)
     return {site.index: max(map(len, site.lines)) for site in colliding}
 
 
-def colliding_share(file: File) -> float:
+def colliding_share(file: ConflictedFile) -> float:
     return len(_collisions(file)) / len(file.sites)
 
 
-def upstream_rewrote(site: Site, text: bytes) -> str:
+def upstream_rewrote(site: HunkSite, text: bytes) -> str:
     base, _, upstream = site.keys
     lost = sum(edit.end - edit.start for edit in edits(base, upstream))
     return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""

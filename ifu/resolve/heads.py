@@ -5,45 +5,46 @@ A diff pairs the old head with whichever head now stands in its place, and that 
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from ifu.model.sides import SideName
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
-from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.definitions import Definition, definitions
 from ifu.text.diff import edits, place_in
 from ifu.text.words import names_in, squeeze
 
 
-def edits_reshaped_function(site: Site, text: bytes) -> str:
+def edits_reshaped_function(site: HunkSite, text: bytes) -> str:
     file = site.file
-    for editor, other in OTHER.items():
-        here = _near(site, other)
-        start, end = site.span(other)
+    for editor in SIDE_NAMES:
+        here = _near(site, editor.other)
+        start, end = site.span(editor.other)
         if not any(each.start < end and start <= each.body for each in here):
             continue
-        names, reshaping = {each.name for each in here}, _reshaping(file, other)
+        names, reshaping = {each.name for each in here}, _reshaping(file, editor.other)
         for edited in _edited(site, editor):
             is_old = edited.full_name in reshaping.old
             if is_old and (edited.name not in names or reshaping.divided(edited)):
-                name = decode(edited.name)
-                return f"{TITLE[other]} split or renamed `{name}`, which the other side edited."
+                who, name = editor.other.subject, decode(edited.name)
+                return f"{who} split or renamed `{name}`, which the other side edited."
     return ""
 
 
-def _near(site: Site, side: SideName) -> list[Definition]:
+def _near(site: HunkSite, side: SideName) -> list[Definition]:
     """The definitions of that side's own file that reach the hunk."""
     start, end = site.span(side)
-    own = definitions(getattr(site.file.sides, side), site.file.language)
+    own = definitions(site.file.sides[side], site.file.language)
     return [each for each in own if each.start <= end and start <= each.end]
 
 
-def _edited(site: Site, side: SideName) -> Iterator[Definition]:
+def _edited(site: HunkSite, side: SideName) -> Iterator[Definition]:
     """Those that a side edited in the hunk. For the owner of others, only its head counts."""
-    first, near = getattr(site.line, side), _near(site, side)
+    first, near = site.line[side], _near(site, side)
     placed = (
         place_in(site.file.own_edits[side], first + edit.new_start, first + edit.new_end)
-        for edit in edits(site.lines.base, getattr(site.lines, side))
+        for edit in edits(site.lines.base, site.lines[side])
     )
     spans = [(start, max(end, start + 1)) for start, end in placed]
     owners = {each.owner for each in near}
@@ -56,9 +57,9 @@ def _edited(site: Site, side: SideName) -> Iterator[Definition]:
 class _Reshaping:
     """What one side did to the base's definitions."""
 
-    def __init__(self, file: File, side: SideName) -> None:
+    def __init__(self, file: ConflictedFile, side: SideName) -> None:
         self.old = _bodies(file.sides.base, file.lines.base, file)
-        self.now = _bodies(getattr(file.sides, side), getattr(file.lines, side), file)
+        self.now = _bodies(file.sides[side], file.lines[side], file)
         self.new_names = {name for _, name in self.now} - {name for _, name in self.old}
 
     def divided(self, wanted: Definition) -> bool:
@@ -75,11 +76,11 @@ class _Reshaping:
         return _telling([body for name in self.now.keys() - self.old for body in self.now[name]])
 
 
-_reshaping = lru_cache(maxsize=4)(_Reshaping)
+_reshaping = cached_on_first(_Reshaping)
 
 
 def _bodies(
-    data: bytes, lines: list[bytes], file: File
+    data: bytes, lines: list[bytes], file: ConflictedFile
 ) -> dict[tuple[bytes, bytes], list[list[bytes]]]:
     """For each full name, the body of each definition that has it."""
     found: dict[tuple[bytes, bytes], list[list[bytes]]] = {}

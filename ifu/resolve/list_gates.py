@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import lru_cache
 from itertools import pairwise
 
-from ifu.model.sides import SIDE_NAMES, SideName, Sides
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import decode
 from ifu.resolve import gates
-from ifu.resolve.context import OTHER, TITLE, File, Site
+from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.lists import EXPORTS, IMPORTS, INCLUDES, Item, ListKind, bindings
 from ifu.syntax.source import code_only
 from ifu.text.diff import squeezed
@@ -28,7 +28,7 @@ _INCLUDE_GUARD = re.compile(rb"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1\s*")
 _ANY_INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b")
 
 
-def list_doubt(kind: ListKind, lists: _Lists, site: Site, text: bytes) -> str:
+def list_doubt(kind: ListKind, lists: _Lists, site: HunkSite, text: bytes) -> str:
     doubt = _replaced_twice(lists) or _claimed_twice(kind, site) or _upstream_cleared(site, text)
     if kind is IMPORTS:
         doubt = doubt or _needed_import(site, text) or _moved_module(lists)
@@ -45,8 +45,8 @@ def list_doubt(kind: ListKind, lists: _Lists, site: Site, text: bytes) -> str:
 
 def _new(lists: _Lists, side: SideName) -> list[Item]:
     """The entries that only this side has."""
-    others = {item.key for item in (*lists.base, *getattr(lists, OTHER[side]))}
-    return [item for item in getattr(lists, side) if item.is_entry and item.key not in others]
+    others = {item.key for item in (*lists.base, *lists[side.other])}
+    return [item for item in lists[side] if item.is_entry and item.key not in others]
 
 
 def _replaced_twice(lists: _Lists) -> str:
@@ -56,30 +56,30 @@ def _replaced_twice(lists: _Lists) -> str:
     return ""
 
 
-def _claimed_twice(kind: ListKind, site: Site) -> str:
+def _claimed_twice(kind: ListKind, site: HunkSite) -> str:
     """The other side's word on the same thing may stand anywhere in the file."""
     base, fork, upstream = (set(kind.claims(arm)) for arm in site.hunk)
     changed = {subject for subject, _ in (base ^ fork) | (base ^ upstream)}
-    for subject in sorted(changed & _disputed(kind, site.file)):
+    for subject in sorted(changed & _disputed(site.file, kind)):
         return f"Both sides changed what the file says of `{decode(subject)}`, in different ways."
     return ""
 
 
-@lru_cache(maxsize=4)
-def _disputed(kind: ListKind, file: File) -> set[bytes]:
-    said: dict[bytes, Sides[set[bytes]]] = defaultdict(lambda: Sides(set(), set(), set()))
-    for side in ("base", *SIDE_NAMES):
-        for subject, value in kind.claims(getattr(file.sides, side)):
-            getattr(said[subject], side).add(value)
+@cached_on_first
+def _disputed(file: ConflictedFile, kind: ListKind) -> set[bytes]:
+    said: dict[bytes, list[set[bytes]]] = defaultdict(lambda: [set(), set(), set()])
+    for number, text in enumerate(file.sides):
+        for subject, value in kind.claims(text):
+            said[subject][number].add(value)
     return {
         name for name, (base, fork, upstream) in said.items() if base != fork != upstream != base
     }
 
 
-def _upstream_cleared(site: Site, text: bytes) -> str:
+def _upstream_cleared(site: HunkSite, text: bytes) -> str:
     base, _, upstream = site.lines.map(squeezed)
     gone = len(set(base) - set(upstream))
-    if site.added["fork"] and gone >= 2 and gates.lost_anchor(site, text):
+    if site.added[FORK] and gone >= 2 and gates.lost_anchor(site, text):
         return "Upstream reworked this list, so the fork's entries may have to move or go too."
     return ""
 
@@ -87,16 +87,16 @@ def _upstream_cleared(site: Site, text: bytes) -> str:
 def _moved_module(lists: _Lists) -> str:
     """One side imports more from a module that the other no longer imports from here."""
     base = {item.key: item for item in lists.base}
-    for side, other in OTHER.items():
-        kept = {item.key for item in getattr(lists, other)}
-        for key, _, names in getattr(lists, side):
+    for side in SIDE_NAMES:
+        kept = {item.key for item in lists[side.other]}
+        for key, _, names in lists[side]:
             if key in base and key not in kept and set(names) - set(base[key].names):
-                module = decode(key.strip())
-                return f"{TITLE[other]} no longer has `{module} import`, which the other extends."
+                who, module = side.other.subject, decode(key.strip())
+                return f"{who} no longer has `{module} import`, which the other extends."
     return ""
 
 
-def _needed_import(site: Site, text: bytes) -> str:
+def _needed_import(site: HunkSite, text: bytes) -> str:
     """The rest of the file uses an import that goes, or may be settled so as to use none."""
     file, bound = site.file, site.hunk.map(lambda arm: dict(bindings(arm)).keys())
     for name in sorted(bound.base - dict(bindings(text)).keys()):
@@ -114,13 +114,13 @@ def _needed_import(site: Site, text: bytes) -> str:
     return ""
 
 
-def _is_used(file: File, name: bytes) -> bool:
+def _is_used(file: ConflictedFile, name: bytes) -> bool:
     """Unless the side that took the import from here put it somewhere else."""
     return name in file.clean_names and not all(name in each for each in _bound(file))
 
 
-@lru_cache(maxsize=4)
-def _bound(file: File) -> list[set[bytes]]:
+@cached_on_first
+def _bound(file: ConflictedFile) -> list[set[bytes]]:
     """The names that each side binds at the top level."""
     return [
         {name for name, _ in bindings(text, nested=False)}
@@ -128,36 +128,37 @@ def _bound(file: File) -> list[set[bytes]]:
     ]
 
 
-@lru_cache(maxsize=4)
-def _hunks_naming(file: File) -> Counter[bytes]:
+@cached_on_first
+def _hunks_naming(file: ConflictedFile) -> Counter[bytes]:
     return Counter(name for site in file.sites for name in names_in(b" ".join(site.hunk)))
 
 
-def _exports_removed_name(site: Site, lists: _Lists) -> str:
+def _exports_removed_name(site: HunkSite, lists: _Lists) -> str:
     names = site.file.names
-    for side, other in OTHER.items():
+    for side in SIDE_NAMES:
         for item in _new(lists, side):
-            if item.key in names.base and item.key not in getattr(names, other):
-                return f"{TITLE[other]} no longer has `{decode(item.key)}`, which `__all__` names."
+            if item.key in names.base and item.key not in names[side.other]:
+                who = side.other.subject
+                return f"{who} no longer has `{decode(item.key)}`, which `__all__` names."
     return ""
 
 
-def _neighbour_moved(site: Site, lists: _Lists) -> str:
+def _neighbour_moved(site: HunkSite, lists: _Lists) -> str:
     """One side took an entry elsewhere in the file, and the other added one that may need it."""
     base = {item.key for item in lists.base if item.is_entry}
-    for side, other in OTHER.items():
-        gone = base - {item.key for item in getattr(lists, side)}
-        new = {item.key for item in _new(lists, other)}
-        entries = [item for item in getattr(lists, other) if item.is_entry]
+    for side in SIDE_NAMES:
+        gone = base - {item.key for item in lists[side]}
+        new = {item.key for item in _new(lists, side.other)}
+        entries = [item for item in lists[side.other] if item.is_entry]
         for item, neighbour in (*pairwise(entries), *pairwise(reversed(entries))):
             is_left_behind = item.key in gone and neighbour.key in new
-            if is_left_behind and item.text.strip() in lines_in(getattr(site.file.sides, side)):
+            if is_left_behind and item.text.strip() in lines_in(site.file.sides[side]):
                 moved = decode(item.key.strip())
-                return f"{TITLE[side]} moved `{moved}`, and its new neighbour may have to follow."
+                return f"{side.subject} moved `{moved}`, and its new neighbour may have to follow."
     return ""
 
 
-def _remark_on_order(site: Site, lists: _Lists) -> str:
+def _remark_on_order(site: HunkSite, lists: _Lists) -> str:
     """Both sides added entries, and the text says that their order matters."""
     above = site.before[site.before.rfind(b"\n", 0, -1) + 1 :]
     below = site.after.partition(b"\n")[0]
@@ -169,9 +170,9 @@ def _remark_on_order(site: Site, lists: _Lists) -> str:
     return ""
 
 
-def _ordered_includes(site: Site, lists: _Lists) -> str:
+def _ordered_includes(site: HunkSite, lists: _Lists) -> str:
     """Both sides added includes, at a place where the order decides what they mean."""
-    for item in (*_new(lists, "fork"), *_new(lists, "upstream")):
+    for item in (*_new(lists, FORK), *_new(lists, UPSTREAM)):
         if not _HEADER.fullmatch(item.key):
             return f"`{decode(item.key)}` is no header, so its place matters."
     above, below = (code_only(text, "c").strip() for text in (site.before, site.after))
@@ -181,7 +182,7 @@ def _ordered_includes(site: Site, lists: _Lists) -> str:
     if _SETS_STATE.match(next_line) and b"define" not in next_line:
         return "A macro that is unset below these includes may be meant for only one of them."
     leads = (
-        next(item for item in getattr(lists, side) if item.is_entry) == _new(lists, side)[0]
+        next(item for item in lists[side] if item.is_entry) == _new(lists, side)[0]
         for side in SIDE_NAMES
     )
     if site.index <= 1 and not _ANY_INCLUDE.search(above) and all(leads):

@@ -7,7 +7,7 @@ from heapq import merge
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from ifu.model.sides import SideName, Sides
+from ifu.model.sides import FORK, UPSTREAM, SideName, Sides
 from ifu.model.value import decode
 from ifu.syntax.lists import Item, with_names
 
@@ -39,7 +39,7 @@ def merge_lists(lists: Sides[list[Item]], starts_file: bool, is_code: bool) -> M
     rest = Sides(*(items[len(top) :] for items, top in zip(lists, tops, strict=True)))
     # A new comment at the top may be about the entry below it.
     first: SideName | None = (
-        "fork" if tops.fork != tops.base else "upstream" if tops.upstream != tops.base else None
+        FORK if tops.fork != tops.base else UPSTREAM if tops.upstream != tops.base else None
     )
     top, body = _merge_items(tops, None, False), _merge_items(rest, first, is_code)
     both_changed = tops.base not in (tops.fork, tops.upstream) and tops.fork != tops.upstream
@@ -70,7 +70,7 @@ def _merge_items(lists: Sides[list[Item]], first: SideName | None, is_code: bool
         if (item := _merge_item(Sides(base.get(key), fork.get(key), upstream.get(key)), gone))
     }
     rank = (lambda key: (0, key.key)) if is_code and not first else None
-    order = [key for key in _ordered(keyed.map(list), rank, first or "fork") if key in merged]
+    order = [key for key in _ordered(keyed.map(list), rank, first or FORK) if key in merged]
     entries = keyed.map(lambda side: [k for k in side if k in merged and merged[k].is_entry])
     return MergedList([merged[key] for key in order], _order_doubt(entries, order))
 
@@ -96,7 +96,7 @@ def _merge_item(versions: Sides[Item | None], gone: set[tuple[bytes, bytes]]) ->
     module = next(filter(None, versions)).key
     kept = [
         name
-        for name in _ordered(names, _import_order, "upstream")
+        for name in _ordered(names, _import_order, UPSTREAM)
         if name not in removed and (module, name) not in gone
     ]
     styles = [item for item in (versions.upstream, versions.fork) if item]
@@ -133,7 +133,7 @@ def _ordered(
     for anchor in (None, *dict.fromkeys(entry for entry in lists.upstream if entry in shared)):
         runs = (fork[anchor], upstream[anchor])
         order += [] if anchor is None else [anchor]
-        order += merge(*(runs if first == "fork" else runs[::-1]), key=rank)
+        order += merge(*(runs if first == FORK else runs[::-1]), key=rank)
     return order
 
 

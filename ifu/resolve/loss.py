@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from ifu.model.conflicts import Dropped
 from ifu.model.objects import is_binary
-from ifu.model.sides import SIDE_NAMES, Sides
+from ifu.model.sides import FORK, SIDE_NAMES, Sides
 from ifu.model.value import decode
-from ifu.resolve.context import OTHER, TITLE, Offer
+from ifu.resolve.context import Offer
 from ifu.text.diff import squeezed
 from ifu.text.lines import split_lines
 from ifu.text.loss import dropped
@@ -23,7 +23,7 @@ def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
     kept = Counter(word_list(b" ".join([offer.text, *(p.new for p in offer.patches)])))
     for side, words in zip(SIDE_NAMES, others, strict=True):
         for word in words - base - kept:
-            doubt = f"It lacks `{decode(word)}`, which {TITLE[side].lower()} added here."
+            doubt = f"It lacks `{decode(word)}`, which {side.subject.lower()} added here."
             return replace(offer, lossless=False, doubt=offer.doubt or doubt)
     return offer
 
@@ -34,9 +34,9 @@ def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
         return ()
     keys = sides.map(_stripped)
     found = []
-    for side, other in OTHER.items():
-        lines = split_lines(getattr(sides, side))
-        if lost := dropped(keys.base, getattr(keys, side), getattr(keys, other), _stripped(result)):
+    for side in SIDE_NAMES:
+        lines = split_lines(sides[side])
+        if lost := dropped(keys.base, keys[side], keys[side.other], _stripped(result)):
             found.append(Dropped(side, tuple(lines[at] for at in lost)))
     return tuple(found)
 
@@ -44,7 +44,7 @@ def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
 def loses_edit_to_deletion(sides: Sides[bytes], lost: tuple[Dropped, ...]) -> bool:
     """Whether lines of the fork's go where upstream only deleted, so nothing takes their place."""
     base, upstream = (Counter(squeezed(split_lines(text))) for text in (sides.base, sides.upstream))
-    return upstream < base and any(each.side == "fork" for each in lost)
+    return upstream < base and any(each.side == FORK for each in lost)
 
 
 def _stripped(text: bytes) -> list[bytes]:

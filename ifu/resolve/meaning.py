@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
-from ifu.resolve.context import OTHER, TITLE, Site
+from ifu.resolve.context import HunkSite
 from ifu.resolve.overlay import Change, Overlay, overlay_of
 from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression, depth_change
 from ifu.syntax.languages import Language
@@ -19,16 +19,16 @@ _NAME = re.compile(rb"[A-Za-z_]")
 _JUMP = re.compile(rb"(?m)^[ \t]*(?:return|raise|throw|break|continue|goto|exit)\b")
 
 
-def enters_ternary(site: Site, text: bytes) -> str:
+def enters_ternary(site: HunkSite, text: bytes) -> str:
     """An edit of the value as a whole would now hold for one arm only."""
     merged = overlay_of(site, text)
-    for side, other in OTHER.items():
+    for side in SIDE_NAMES:
         brought = _places(merged.brought[side])
         for each in merged.expressions:
             is_new = not brought.isdisjoint(_ternary_marks(merged, each))
-            if is_new and any(_is_part_of(change, each) for change in merged.made_by(other)):
+            if is_new and any(_is_part_of(change, each) for change in merged.made_by(side.other)):
                 return (
-                    f"{TITLE[side]} added a ternary, and the other edit would reach one arm only."
+                    f"{side.subject} added a ternary, and the other edit would reach one arm only."
                 )
     return ""
 
@@ -48,7 +48,7 @@ def _ternary_marks(merged: Overlay, expression: Expression) -> list[int]:
     return marks if any(merged.code[at] == b"?" for at in marks) else []
 
 
-def regroups(site: Site, text: bytes) -> str:
+def regroups(site: HunkSite, text: bytes) -> str:
     """Precedence, and neither side, would decide which of two new operators applies to what."""
     merged = overlay_of(site, text)
     fork, upstream = (set(_regrouped(merged, side)) for side in SIDE_NAMES)
@@ -75,18 +75,18 @@ def _places(changes: list[Change]) -> set[int]:
     return {at for change in changes for at in range(change.start, change.end)}
 
 
-def edits_replaced_call(site: Site, text: bytes) -> str:
+def edits_replaced_call(site: HunkSite, text: bytes) -> str:
     """New arguments or a new condition for one call say nothing about another call."""
     merged = overlay_of(site, text)
-    for side, other in OTHER.items():
-        theirs = merged.brought[other]
+    for side in SIDE_NAMES:
+        theirs = merged.brought[side.other]
         blocks = list(_new_blocks(merged, theirs))
         for at in _replaced_calls(merged, side):
             end = _closing(merged.code, at + 1)
             is_conditional = any(start <= at < stop for start, stop in blocks)
             if is_conditional or any(c.lies_in(at + 2, end) for c in theirs):
                 name = decode(merged.keys[at])
-                return f"{TITLE[side]} now calls `{name}`, and the other edit was to another call."
+                return f"{side.subject} now calls `{name}`, and the other edit was to another call."
     return ""
 
 
@@ -117,7 +117,7 @@ def _closing(code: list[bytes], opening: int) -> int:
     return len(code)
 
 
-def follows_jump(site: Site, text: bytes) -> str:
+def follows_jump(site: HunkSite, text: bytes) -> str:
     """A line that ran on its own side would stand right after the other side's `return`."""
     if not _JUMP.search(site.lead + text):
         return ""

@@ -4,8 +4,9 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ifu.model.sides import SideName
-from ifu.resolve.context import OTHER, Site
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import SIDE_NAMES, SideName
+from ifu.resolve.context import HunkSite
 from ifu.syntax.expressions import Expression, code_keys, expressions
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only, lead_at, statements
@@ -36,7 +37,7 @@ class Change(NamedTuple):
 class Overlay:
     """The hunk is widened to whole statements, since an operator binds across lines."""
 
-    def __init__(self, site: Site, text: bytes) -> None:
+    def __init__(self, site: HunkSite, text: bytes) -> None:
         self.language = site.file.language
         before, after = _rest_of_statements(site)
         self._tokens = site.hunk.map(lambda arm: site.tokenize_whole(before + arm + after))
@@ -51,8 +52,8 @@ class Overlay:
     def brought(self) -> dict[SideName, list[Change]]:
         """What the result has from that side alone."""
         found: dict[SideName, list[Change]] = {}
-        for side, other in OTHER.items():
-            old = keys(getattr(self._tokens, other))
+        for side in SIDE_NAMES:
+            old = keys(self._tokens[side.other])
             found[side] = [
                 Change(each.new_start, each.new_end, old[each.start : each.end])
                 for each in edits(old, self.keys)
@@ -63,7 +64,7 @@ class Overlay:
         """That side's edits of the base, also those that the other side made too."""
         if self.brought[side]:
             return self.brought[side]
-        base, own = keys(self._tokens.base), keys(getattr(self._tokens, side))
+        base, own = keys(self._tokens.base), keys(self._tokens[side])
         onward = edits(own, self.keys)
         return [
             Change(*place_in(onward, each.new_start, each.new_end), base[each.start : each.end])
@@ -71,12 +72,12 @@ class Overlay:
         ]
 
 
-@lru_cache(maxsize=4)
-def overlay_of(site: Site, text: bytes) -> Overlay:
+@cached_on_first
+def overlay_of(site: HunkSite, text: bytes) -> Overlay:
     return Overlay(site, text)
 
 
-def _rest_of_statements(site: Site) -> tuple[bytes, bytes]:
+def _rest_of_statements(site: HunkSite) -> tuple[bytes, bytes]:
     """The text before and after the hunk that belongs to its first and last statement."""
     start = site.line.upstream
     end = start + len(site.lines.upstream)

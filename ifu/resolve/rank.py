@@ -3,26 +3,16 @@
 import re
 from typing import NamedTuple
 
-from ifu.model.sides import side_of
+from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
-from ifu.resolve.context import Offer, Site
+from ifu.resolve.context import HunkSite, Offer
 from ifu.resolve.evidence import SIGNS, Facts, Shape
 from ifu.resolve.gates import uses_removed_name
-from ifu.resolve.options import SIDE_TAKERS, Option, strategies_of
+from ifu.resolve.inquiry import Option
 from ifu.syntax.source import code_only
 from ifu.text.words import names_in
 
-_SHAPE_POINTS: dict[Shape, int] = {"fork": -5, "upstream": 0, "merged": -1, "both": -10}
-# An answer that several strategies reach gets the points of each.
-_STRATEGY_POINTS = {
-    "adjacent": 5,
-    "union": 4,
-    "keep-guards": 4,
-    "follow-move": 3,
-    "already-upstream": 3,
-    "same-change": 2,
-    "adopt-upstream": 2,
-}
+_SHAPE_POINTS: dict[Shape, int] = {FORK: -5, UPSTREAM: 0, "merged": -1, "both": -10}
 _LEANS_ON_A_REMOVED_NAME = -4
 _DROPS_THE_FORKS_DEFINITION = -4
 _DROPS_WHAT_IS_USED = -50
@@ -42,22 +32,22 @@ class Ranked(NamedTuple):
     is_backed: bool  # it is more than a guess
 
 
-def rank(site: Site, options: list[Option]) -> list[Ranked]:
+def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
     """Best first, each answer once. Ties keep the rule's order."""
     groups: dict[object, list[Option]] = {}
     for option in options:
         groups.setdefault((option.offer.text, option.offer.patches), []).append(option)
     facts = Facts(site)
     holding = [sign for sign in SIGNS if sign.holds(facts)]
-    named = strategies_of(site.file.setting.rule)
+    named = site.file.context.named
     # A rule that lists both sides leaves the choice between them to the evidence.
-    is_selective = not set(SIDE_TAKERS) <= set(named)
+    is_selective = sum(bool(each.takes) for each in named) < 2
     scored = []
     for group in groups.values():
         first, shape = group[0], shape_of(site, group[0])
         signs = [sign for sign in holding if sign.shape == shape]
         points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
-        points += sum(_STRATEGY_POINTS.get(name, 0) for name in {o.strategy for o in group})
+        points += sum(strategy.points for strategy in {o.strategy for o in group})
         points += max(option.offer.points for option in group)
         if shape == "merged" and uses_removed_name(site, first.offer.text):
             points += _LEANS_ON_A_REMOVED_NAME
@@ -69,13 +59,14 @@ def rank(site: Site, options: list[Option]) -> list[Ranked]:
             evidence = (
                 f"It drops `{decode(min(used or lost))}`{', which is still used' * bool(used)}."
             )
-        is_blunt = first.strategy in (*SIDE_TAKERS, "keep-both")
-        is_backed = is_selective or not is_blunt or any(sign.suffices for sign in signs)
+        is_backed = (
+            is_selective or not first.strategy.is_blunt or any(sign.suffices for sign in signs)
+        )
         scored.append((points, Ranked(first, evidence, is_backed)))
     return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _lost_definitions(site: Site, offer: Offer) -> set[bytes]:
+def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:
     """What the fork defines here, upstream's file knows nothing of, and the offer leaves out."""
     if site.file.language not in ("c", "python"):
         return set()
@@ -84,6 +75,6 @@ def _lost_definitions(site: Site, offer: Offer) -> set[bytes]:
     return defined - kept - site.file.names.base - site.file.names.upstream
 
 
-def shape_of(site: Site, option: Option) -> Shape:
+def shape_of(site: HunkSite, option: Option) -> Shape:
     side = side_of(site.hunk, option.offer.text)
-    return side or ("both" if option.strategy == "keep-both" else "merged")
+    return side or ("both" if option.strategy.is_blunt else "merged")

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from ifu.resolve.drafts import UNSETTLED, Draft, Note
+from ifu.resolve.context import Draft, DraftDoubt
+from ifu.resolve.drafts import UNSETTLED
 from ifu.resolve.gates import CUDA_ONLY
 from ifu.resolve.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
@@ -64,19 +65,19 @@ class Reguarding:
                 where = "inside" if inside else "outside"
                 if scaffold.depth == depth:
                     where = "after" if place == room.low else "before"
-                notes.append(Note(room.low, room.high, room.doubt.format(where)))
+                notes.append(DraftDoubt(room.low, room.high, room.doubt.format(where)))
             held: list[bytes] = (
                 self.source.view[previous.at : scaffold.at] if previous and depth else []
             )
             if doubt := _doubt_about_arm(
                 held, self.merged.lines[places[-1] : place], self.language
             ):
-                notes.append(Note(places[-1], place, doubt))
+                notes.append(DraftDoubt(places[-1], place, doubt))
             places.append(place)
             depth, previous = scaffold.depth, scaffold
         return self._written(places[1:], [*notes, *self._crossings(places[1:])])
 
-    def _crossings(self, places: list[int]) -> Iterator[Note]:
+    def _crossings(self, places: list[int]) -> Iterator[DraftDoubt]:
         """Statements that upstream moved from one side of a guard's edge to the other."""
         scaffolds = self.source.scaffolds
         old_places = [each.at for each in scaffolds]
@@ -98,9 +99,12 @@ class Reguarding:
                 if depth == old_depth:
                     continue
                 if abs(at - old_at) <= _NEAR:
-                    yield Note(min(at, old_at), max(at + 1, old_at), _CROSSED)
+                    yield DraftDoubt(min(at, old_at), max(at + 1, old_at), _CROSSED)
                 elif self._stands_once(head):
-                    yield from (Note(old_at, old_at, _CROSSED), Note(at, at + 1, _CROSSED))
+                    yield from (
+                        DraftDoubt(old_at, old_at, _CROSSED),
+                        DraftDoubt(at, at + 1, _CROSSED),
+                    )
 
     def _stands_once(self, head: bytes) -> bool:
         """Only then is a line far away the same statement, and not another use of one name."""
@@ -110,7 +114,7 @@ class Reguarding:
     def _heads(self) -> list[Counter[bytes]]:
         return [Counter(map(head_of, lines)) for lines in (self.source.view, self.merged.lines)]
 
-    def _written(self, places: list[int], notes: list[Note]) -> tuple[Draft, set[int]]:
+    def _written(self, places: list[int], notes: list[DraftDoubt]) -> tuple[Draft, set[int]]:
         source, merged = self.source, self.merged.lines
         kept = {
             new_at + step: at + step
@@ -144,7 +148,7 @@ class Reguarding:
                 lines.append(extra + line if line.strip() and at not in in_strings else line)
         if depth:
             units[-1] = (units[-1][0], len(lines))
-        moved = [Note(starts[note.start], ends[note.end], note.doubt) for note in notes]
+        moved = [DraftDoubt(starts[note.start], ends[note.end], note.doubt) for note in notes]
         moved = [_over_its_guards(note, units) for note in moved]
         restored = {at for span in zip(starts, ends, strict=True) for at in range(*span)}
         return Draft(lines, self.merged.reason, moved, units, lossless=True), restored
@@ -234,11 +238,11 @@ def _outer_calls(code: bytes) -> list[bytes]:
     return names
 
 
-def _over_its_guards(note: Note, guards: list[tuple[int, int]]) -> Note:
+def _over_its_guards(note: DraftDoubt, guards: list[tuple[int, int]]) -> DraftDoubt:
     """A crossing may lie in lines that git merged cleanly. The guard's hunks must still show it."""
     for start, end in guards if note.doubt == _CROSSED else ():
         if start <= note.end and note.start <= end:
-            note = Note(min(start, note.start), max(end, note.end), note.doubt)
+            note = DraftDoubt(min(start, note.start), max(end, note.end), note.doubt)
     return note
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from ifu.model.objects import Entry
-from ifu.resolve.context import Step
+from ifu.resolve.history import Step
 from ifu.text.diff import distance, edits
 
 # Edits times tokens. Past this they are not judged one by one, and any of them may be a revert.

@@ -1,92 +1,78 @@
 """Decide the hunks of one file, so that the answers pass verification together."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
-from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision
-from ifu.resolve.context import Answer, File, Site
+from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, Declined
+from ifu.model.sides import SIDE_NAMES, SideName
+from ifu.resolve.context import Answer, ConflictedFile, HunkSite, RuleContext
 from ifu.resolve.drafts import Claim, claims, recut
 from ifu.resolve.gates import OTHERS_COLLIDE
-from ifu.resolve.loss import checked_for_loss
-from ifu.resolve.options import Inquiry, Option, candidate, strategies_of
+from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate
 from ifu.resolve.rank import Ranked, rank
-from ifu.resolve.strategies.keep_guards import doubt_about
-from ifu.resolve.strategies.registry import ON_FILE, ON_HUNK
 from ifu.resolve.trial import Trial
 from ifu.text.align import items_of
 
-_COMBINING = ("keep-guards", "union", "adjacent", "tokens")
-_REWRITING = (*_COMBINING, "header", "same-change", "layout", "adopt-upstream")
 
-
-def settle_file(file: File) -> DecidedFile:
+def settle_file(file: ConflictedFile) -> DecidedFile:
     """The best candidates of all its hunks, taken together, pass verification."""
     file, answers = _with_drafts(file)
-    rule = file.setting.rule
-    inquiries = [
-        Inquiry(rule, partial(_ask, *pair)) for pair in zip(file.sites, answers, strict=True)
-    ]
-    decisions = iter(_not_alone(_Search(file, inquiries).decisions()))
+    inquiries = list(map(_inquiry, file.sites, answers))
+    decisions = iter(_not_alone(_Search(file, inquiries).decisions(), file.context))
     return tuple(
         p if isinstance(p, bytes) else DecidedHunk(p, next(decisions)) for p in file.segments
     )
 
 
-def _not_alone(decisions: list[Decision]) -> list[Decision]:
+def _inquiry(site: HunkSite, drafted: dict[str, Answer]) -> Inquiry:
+    return Inquiry(site.file.context, lambda s: ask_about_hunk(site, s, drafted.get(s.name, ())))
+
+
+def _not_alone(decisions: list[Decision], context: RuleContext) -> list[Decision]:
     """Whoever must rework nearly all of a file should also see the few hunks that would combine."""
     left = sum(decision.state != "applied" for decision in decisions)
     if left < max(3, 0.7 * len(decisions)):
         return decisions
     return [
         replace(each, state="proposed", reason=f"{each.reason} {OTHERS_COLLIDE}")
-        if each.state == "applied" and each.strategy in _COMBINING
+        if each.state == "applied" and context.strategies[each.strategy].combines
         else each
         for each in decisions
     ]
 
 
-def _ask(site: Site, answers: dict[str, Answer], name: str) -> Answer:
-    answer = ON_HUNK[name](site) if name in ON_HUNK else answers.get(name, ())
-    if isinstance(answer, str):
-        return answer
-    if name == "keep-guards":
-        answer = [replace(o, doubt=o.doubt or doubt_about(site, o.text)) for o in answer]
-    if name in _REWRITING and (end := site.file.new_line_end):
-        answer = [replace(o, text=re.sub(rb"\r?\n", end, o.text)) for o in answer]
-    return [checked_for_loss(site.hunk, offer) for offer in answer]
-
-
-def _with_drafts(file: File) -> tuple[File, list[dict[str, Answer]]]:
+def _with_drafts(file: ConflictedFile) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
     """Run the strategies that work on whole files. They may join hunks."""
     made: dict[str, list[Claim]] = {}
-    rule = file.setting.rule
-    for name in (name for name in strategies_of(rule) if name in ON_FILE):
-        if not (drafts := ON_FILE[name](file)):
+    for strategy in file.context.named:
+        if not (strategy.on_file and (drafts := strategy.on_file(file))):
             continue
         items = items_of(file.segments)
-        found = [Claim(0, len(items), drafts)] if isinstance(drafts, str) else claims(items, drafts)
+        found = (
+            [Claim(0, len(items), drafts)]
+            if isinstance(drafts, Declined)
+            else claims(items, drafts)
+        )
         # A clone that lacks the formatter must find the same hunks among those left for people.
-        made[name] = [
+        made[strategy.name] = [
             claim
             for claim in found
-            if name != "reformat"
+            if strategy.runs != "formatter"
             or claim.end - claim.start == 1
-            or _needs_nobody(claim, name in rule.use)
+            or _needs_nobody(claim, strategy in file.context.used)
         ]
     return recut(file, made) if made else (file, [{} for _ in file.sites])
 
 
 def _needs_nobody(claim: Claim, is_applied: bool) -> bool:
-    return isinstance(claim.answer, str) or (is_applied and not claim.answer[0].doubt)
+    return isinstance(claim.answer, Declined) or (is_applied and not claim.answer[0].doubt)
 
 
 class _Search:
-    def __init__(self, file: File, inquiries: list[Inquiry]) -> None:
+    def __init__(self, file: ConflictedFile, inquiries: list[Inquiry]) -> None:
         self.sites, self.inquiries, self.trial = file.sites, inquiries, Trial(file)
-        self._sides_passing: dict[str, bool] = {}
+        self._sides_passing: dict[SideName, bool] = {}
         self._ranked: dict[int, list[Ranked]] = {}
 
     def ranked(self, number: int) -> list[Ranked]:
@@ -122,9 +108,9 @@ class _Search:
 
     def _fallbacks(self, best: Sequence[Option]) -> Iterator[list[bytes]]:
         for keep_sure in (True, False):
-            for side in ("fork", "upstream"):
+            for side in SIDE_NAMES:
                 yield [
-                    option.offer.text if keep_sure and option.is_sure else getattr(site.hunk, side)
+                    option.offer.text if keep_sure and option.is_sure else site.hunk[side]
                     for site, option in zip(self.sites, best, strict=True)
                 ]
 
@@ -163,18 +149,18 @@ class _Search:
         is_backed = fits and verified[0].is_backed
         return inquiry.decision(candidates, "proposed" if is_backed else "open", is_usable=fits)
 
-    def _side_passes(self, side: str) -> bool:
+    def _side_passes(self, side: SideName) -> bool:
         if side not in self._sides_passing:
-            answers = [getattr(site.hunk, side) for site in self.sites]
+            answers = [site.hunk[side] for site in self.sites]
             self._sides_passing[side] = not self.trial.fault(answers)
         return self._sides_passing[side]
 
     def _passes(self, option: Option, number: int, answers: list[bytes]) -> bool:
         text = option.offer.text
         problem = self.trial.fault_of_one(answers, number, text)
-        for side in ("fork", "upstream") if problem else ():
+        for side in SIDE_NAMES if problem else ():
             # Where git paired unrelated code, a side may fit only with that side of other hunks.
-            if text == getattr(self.sites[number].hunk, side) and self._side_passes(side):
+            if text == self.sites[number].hunk[side] and self._side_passes(side):
                 return True
         if problem:
             self.inquiries[number].failed(option, problem)

@@ -4,81 +4,70 @@ A hunk may lie in a here-document, a macro or a block scalar, so it is judged in
 """
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 
 from msgspec.structs import replace
 
+from ifu.model.caching import cached_on_first
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.resolve.context import TITLE, Answer, File, Site
+from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.languages import language_of
 from ifu.syntax.meaning import mean_the_same
 from ifu.text.diff import matching_blocks
 
 # Gives a side's text of a hunk with other spacing.
-Respacing = Callable[[Site, SideName], bytes]
+Respacing = Callable[[HunkSite, SideName], bytes]
 
 # Judging hunk by hunk costs hunks times size. Past this, a file's hunks stand or fall together.
 _MOST_BYTES_READ = 1_500_000
 
 
-def spacing_doubt(site: Site, side: SideName) -> str:
+def spacing_doubt(site: HunkSite, side: SideName) -> str:
     """Why that side's edits to the spacing are more than layout, if they are."""
     if keeps_meaning(site, side, _spaced_as_base):
         return ""
-    return f"{TITLE[side]} changed spacing that may have a meaning here."
+    return f"{side.subject} changed spacing that may have a meaning here."
 
 
-def minding_spacing(strategy: Callable[[Site], Answer]) -> Callable[[Site], Answer]:
-    """For a strategy that goes by keys: it only proposes where it may have lost such an edit."""
-
-    def on_hunk(site: Site) -> Answer:
-        answer = strategy(site)
-        if isinstance(answer, str):
-            return answer
-        return [replace(offer, doubt=offer.doubt or _doubt(site, offer.text)) for offer in answer]
-
-    return on_hunk
-
-
-def _doubt(site: Site, text: bytes) -> str:
-    rewritten = (side for side in SIDE_NAMES if text != getattr(site.hunk, side))
+def loses_spacing(site: HunkSite, text: bytes) -> str:
+    """A gate for the strategies that go by keys."""
+    rewritten = (side for side in SIDE_NAMES if text != site.hunk[side])
     return next(filter(None, (spacing_doubt(site, side) for side in rewritten)), "")
 
 
-def keeps_meaning(site: Site, side: SideName, respacing: Respacing) -> bool:
+def keeps_meaning(site: HunkSite, side: SideName, respacing: Respacing) -> bool:
     file, text = site.file, respacing(site, side)
-    if text == getattr(site.hunk, side):
+    if text == site.hunk[side]:
         return True
     if site.hunk == file.segments[site.index] and _all_keep_meaning(file, side, respacing):
         return True
     if len(file.sites) > 1 and len(file.sites) * len(file.sides.fork) > _MOST_BYTES_READ:
         return False
-    return _are_alike(file, side, {site.index: getattr(site.hunk, side)}, {site.index: text})
+    return _are_alike(file, side, {site.index: site.hunk[side]}, {site.index: text})
 
 
-@lru_cache(maxsize=8)
-def _all_keep_meaning(file: File, side: SideName, respacing: Respacing) -> bool:
+@cached_on_first
+def _all_keep_meaning(file: ConflictedFile, side: SideName, respacing: Respacing) -> bool:
     return _are_alike(file, side, {}, {site.index: respacing(site, side) for site in file.sites})
 
 
-def _are_alike(file: File, side: SideName, *versions: Mapping[int, bytes]) -> bool:
+def _are_alike(file: ConflictedFile, side: SideName, *versions: Mapping[int, bytes]) -> bool:
     """Each version is the merged file with these texts for some hunks, and `side` for the rest."""
-    own = [part if isinstance(part, bytes) else getattr(part, side) for part in file.segments]
+    own = [part if isinstance(part, bytes) else part[side] for part in file.segments]
     texts = [b"".join(new.get(at, part) for at, part in enumerate(own)) for new in versions]
     if file.new_line_end:
         texts = [text.replace(b"\r\n", b"\n") for text in texts]
     return mean_the_same(language_of(file.path, texts[0]), *texts)
 
 
-def _spaced_as_base(site: Site, side: SideName) -> bytes:
+def _spaced_as_base(site: HunkSite, side: SideName) -> bytes:
     """The side's text, with the base's spacing between the tokens that it did not change."""
-    if getattr(site.keys, side) == site.keys.base:
+    if site.keys[side] == site.keys.base:
         return site.hunk.base
     # Python's keys hold its line breaks, and the base's may not fit the side's brackets.
     if site.file.language == "python":
-        return bytes(getattr(site.hunk, side))
-    tokens = list(getattr(site.tokens, side))
-    for old, new, size in matching_blocks(site.keys.base, getattr(site.keys, side)):
+        return site.hunk[side]
+    tokens = list(site.tokens[side])
+    for old, new, size in matching_blocks(site.keys.base, site.keys[side]):
         gap = tokens[new].gap
         tokens[new : new + size] = site.tokens.base[old : old + size]
         if old or new:

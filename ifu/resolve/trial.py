@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ifu.model.conflicts import Segments
 from ifu.model.sides import Sides
-from ifu.resolve.context import File
+from ifu.resolve.context import ConflictedFile
 from ifu.resolve.verify import fault
 from ifu.syntax.check import syntax_error
 from ifu.syntax.excerpt import without_functions
@@ -24,8 +24,8 @@ _TOO_MANY = "The file has too many hunks to try every candidate."
 class Trial:
     """A function that has no hunk, and that a parent has word for word, is not read again."""
 
-    def __init__(self, file: File) -> None:
-        self._file, self._guards = file, file.setting.profile.guards
+    def __init__(self, file: ConflictedFile) -> None:
+        self._file, self._guards = file, file.context.profile.guards
         self._names = names_in(b"".join(site.hunk.fork + site.hunk.upstream for site in file.sites))
         self._left_out: set[bytes] = set()
         self._segments = tuple(

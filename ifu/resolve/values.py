@@ -2,8 +2,9 @@
 
 import re
 
+from ifu.model.sides import SIDE_NAMES
 from ifu.model.value import decode
-from ifu.resolve.context import OTHER, TITLE, Site
+from ifu.resolve.context import HunkSite
 from ifu.syntax.languages import Language
 from ifu.text.lines import indent_of, split_lines
 
@@ -20,7 +21,7 @@ _KEYS: dict[Language | None, re.Pattern[bytes]] = {
 }
 
 
-def mixes_version(site: Site, text: bytes) -> str:
+def mixes_version(site: HunkSite, text: bytes) -> str:
     """A version may also be written as `(2, 4, 1)`, or with a line for each part."""
     parts = site.hunk.map(_VERSION_PART.findall)
     base, fork, upstream = site.hunk.map(lambda arm: set(_NUMBERS.findall(arm)))
@@ -30,21 +31,21 @@ def mixes_version(site: Site, text: bytes) -> str:
     return ""
 
 
-def revalues_renamed_key(site: Site, text: bytes) -> str:
+def revalues_renamed_key(site: HunkSite, text: bytes) -> str:
     """A new key may mean something else, as `timeout_ms` does after `timeout`."""
     if (pattern := _KEYS.get(site.file.language)) is None:
         return ""
     entries = site.hunk.map(lambda arm: _entries(arm, pattern))
     merged = _entries(text, pattern)
-    for side, other in OTHER.items():
-        own, theirs = getattr(entries, side), getattr(entries, other)
+    for side in SIDE_NAMES:
+        own, theirs = entries[side], entries[side.other]
         if entries.base.keys() <= own.keys():
             continue
         for key in sorted(own.keys() - entries.base.keys() - theirs.keys()):
             if merged.get(key, own[key]) != own[key]:
                 name = decode(key.rstrip(b":= "))
                 return (
-                    f"{TITLE[side]} brought in `{name}`, and the other value was for another key."
+                    f"{side.subject} brought in `{name}`, and the other value was for another key."
                 )
     return ""
 

@@ -8,7 +8,6 @@ import pytest
 
 from ifu.config.load import Source, load
 from ifu.config.rules import StrategyName
-from ifu.resolve.strategies.registry import ON_FILE, ON_HUNK, ON_PATH
 from ifu.text.markers import sides_of
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -37,9 +36,8 @@ def test_no_example_is_skipped():
     assert len(EXAMPLES) == STRATEGIES.count("<<<<<<< fork")
 
 
-def test_every_strategy_exists_and_is_in_the_manual():
+def test_every_strategy_is_in_the_manual():
     names = set(get_args(StrategyName))
-    assert names == {*ON_FILE, *ON_HUNK, *ON_PATH, "manual"}
     assert [name for name in names if f"`{name}`" not in STRATEGIES] == []
 
 

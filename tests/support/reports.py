@@ -45,7 +45,7 @@ def conflict(number=1, state="open", path="src/kernel.cu", text="Both changed th
     second = Candidate("take-upstream", text, HUNK.upstream)
     candidates = {"open": (), "proposed": (first, second), "applied": (first,)}[state]
     strategy = "keep-guards" if candidates else "manual"
-    declined = (Declined("header", "It is no header."), Declined("union", text))
+    declined = (Declined("It is no header.", "header"), Declined(text, "union"))
     decision = Decision(state, strategy, text, "ifu.yaml:4", candidates, declined)
     return Conflict(f"{number:06x}", path, 10 * number, "text", decision, HUNK)
 
@@ -96,7 +96,7 @@ def large_report(conflicts=1000):
 def report_of(text):
     """Every field that comes from outside holds this text."""
     data, named = encode(text), commit(text, author=text)
-    dropped, declined = (Dropped("fork", (data,)),), (Declined("union", text),)
+    dropped, declined = (Dropped("fork", (data,)),), (Declined(text, "union"),)
     candidate = Candidate("union", text, data, None, (Patch(text, b"", data),), dropped)
     hunk, entry = Sides(data, data + b"f\n", data + b"u\n"), Entry(FILE, "1" * 40)
     whole = PathConflict(text, "binary", text, Sides(entry, entry, None), {}, {})

@@ -13,7 +13,9 @@ from ifu.model.sides import Sides
 from ifu.model.value import decode, encode
 from ifu.resolve.applying import accepted
 from ifu.resolve.assemble import Ids, assemble
-from ifu.resolve.context import File, Habits, Setting
+from ifu.resolve.context import ConflictedFile, RuleContext
+from ifu.resolve.history import Habits
+from ifu.resolve.registry import STRATEGIES
 from ifu.resolve.settle_file import settle_file
 from ifu.text.diff3 import merge3
 from tests.support.profiles import profile_of
@@ -36,8 +38,10 @@ class NoHistory:
     def destinations(self, path, probes):
         return {}
 
+
+class NoCommands:
     def reformatted(self, path):
-        return ""
+        return None
 
 
 @dataclass
@@ -85,11 +89,17 @@ def settle(path, base, fork, upstream, **rule):
     segments = merge3(sides)
     config = preset()
     chosen = Rule(paths=("*",), **rule) if rule else rule_for(config.rules, path)
-    file = File(
+    file = ConflictedFile(
         path,
         sides,
         segments,
-        Setting(config, profile_of({path: base}, {path: fork}, config), chosen, NoHistory()),
+        RuleContext(
+            chosen,
+            STRATEGIES,
+            profile_of({path: base}, {path: fork}, config),
+            NoHistory(),
+            NoCommands(),
+        ),
     )
     has_hunks = any(not isinstance(part, bytes) for part in segments)
     parts = settle_file(file) if has_hunks else segments

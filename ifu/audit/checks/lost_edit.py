@@ -19,6 +19,7 @@ from ifu.audit.revived import revived
 from ifu.audit.view import AuditedMerge
 from ifu.config.rules import rule_for
 from ifu.model.findings import Cause, Hit, Severity
+from ifu.model.sides import FORK, UPSTREAM
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeezed_lines
 
@@ -62,7 +63,7 @@ def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             file.fork.quote(lines),
         )
     else:
-        yield from revived(file, "fork", chosen)
+        yield from revived(file, FORK, chosen)
 
 
 def _with_their_guards(fork: GuardedSource, lines: list[int], missing: list[int]) -> list[int]:
@@ -93,7 +94,7 @@ def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     dropped = dropped and without_moved(merged, file, file.upstream, dropped)
     lost = dropped and without_rewritten(file, file.upstream, dropped)
     if not dropped and file.is_settled:
-        yield from revived(file, "upstream", _is_by_rule(merged, file))
+        yield from revived(file, UPSTREAM, _is_by_rule(merged, file))
     elif lost:
         matters = file.entry and has_code(file.upstream, lost) and not _is_by_rule(merged, file)
         yield Hit(

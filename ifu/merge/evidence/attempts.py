@@ -12,7 +12,7 @@ from ifu.merge.evidence.work import Work
 from ifu.model.plan import Plan
 from ifu.model.value import decode
 from ifu.resolve.answered import Reading
-from ifu.resolve.context import Resolution
+from ifu.resolve.history import Resolution
 
 MOST_ATTEMPTS = 8
 

@@ -13,7 +13,7 @@ from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import Sides
 from ifu.resolve.answered import marked_items, read_answers
-from ifu.resolve.context import Resolution
+from ifu.resolve.history import Resolution
 from ifu.text.align import Item, answers_in, as_hunk, is_clean, items_of
 from ifu.text.diff3 import merge3
 from ifu.text.markers import holds_markers

@@ -8,7 +8,7 @@ from ifu.git.store import Store
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.resolve.context import Step, Version
+from ifu.resolve.history import Step, Version
 
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200

@@ -14,7 +14,7 @@ from ifu.model.sides import Sides
 from ifu.model.value import encode
 from ifu.resolve.answered import Reading, as_patch, marked_items, read_answers
 from ifu.resolve.assemble import Ids
-from ifu.resolve.context import Resolution
+from ifu.resolve.history import Resolution
 from ifu.text.align import Item, as_hunk
 from ifu.text.diff3 import clean_text, merge3
 from ifu.text.words import names_in

@@ -16,7 +16,6 @@ from ifu.model.report import Withheld
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import Value
 from ifu.resolve.choices import OPAQUE_KINDS
-from ifu.resolve.context import TITLE
 from ifu.resolve.loss import dropped_lines
 from ifu.session import Session
 
@@ -137,7 +136,7 @@ def _with_todays_sides(store: Store, conflict: Conflict, before: Plan, after: Pl
     for side in SIDE_NAMES:
         if (whole := conflict.whole) is None:
             break
-        edits = getattr(whole, f"as_{side}")
+        edits = whole.taking(side)
         changed = {
             path: entry
             for path in {whole.path, *whole.as_fork, *whole.as_upstream}
@@ -172,13 +171,13 @@ def _between_sides(store: Store, conflict: Conflict, whole: PathConflict, by: Si
     candidates = tuple(
         Candidate(
             f"take-{side}",
-            f"{TITLE[side]}'s side.",
-            entries=getattr(whole, f"as_{side}"),
-            dropped=dropped_lines(texts, getattr(texts, side)),
+            f"{side.subject}'s side.",
+            entries=whole.taking(side),
+            dropped=dropped_lines(texts, texts[side]),
         )
         for side in SIDE_NAMES
     )
-    reason = f"{whole.cause} {TITLE[by]} has changed it again since the merge."
+    reason = f"{whole.cause} {by.subject} has changed it again since the merge."
     return Decision("open", "manual", reason, conflict.decision.rule, candidates)
 
 

@@ -1,1 +1,1 @@
-"""One file for each strategy."""
+"""One file for each strategy. It ends in a `Strategy`, whose name is a line of `StrategyName`."""

@@ -1,14 +1,16 @@
 """The two sides changed different lines, with no unchanged line between them."""
 
+from ifu.model.conflicts import Declined
+from ifu.model.sides import FORK
 from ifu.model.value import decode
 from ifu.resolve import gates
-from ifu.resolve.context import Answer, Offer, Site
+from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.order import adds_at_one_place
 from ifu.text.diff import squeezed
 from ifu.text.diff3 import clean_text, merge3
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     text = clean_text(merge3(site.hunk, touching=False))
     # A last line with no line end would run into whatever the other side put after it.
     unended = [lines[-1] for lines in site.lines if lines and not lines[-1].endswith(b"\n")]
@@ -17,17 +19,28 @@ def on_hunk(site: Site) -> Answer:
         or not squeezed(site.lines.base)
         or any(line in text and not text.endswith(line) for line in unended)
     ):
-        return "Both sides changed the same lines, or added lines at the same place."
-    doubt = gates.first_doubt(site, text, brings_new_name, adds_at_one_place, *gates.COMBINING)
-    return [Offer(text, "The sides changed neighbouring lines. Both edits are kept.", doubt)]
+        return Declined("Both sides changed the same lines, or added lines at the same place.")
+    return [Offer(text, "The sides changed neighbouring lines. Both edits are kept.")]
 
 
-def brings_new_name(site: Site, text: bytes) -> str:
+def brings_new_name(site: HunkSite, text: bytes) -> str:
     """The fork's line may be the twin of one that upstream just replaced."""
     old, new = (
         gates.coined(gates.code_names(site, t)) for t in (site.hunk.base, site.hunk.upstream)
     )
-    if site.added["fork"] and old - new:
+    if site.added[FORK] and old - new:
         for name in sorted(new - site.file.names.fork):
             return f"Upstream's lines bring in `{decode(name)}`, which the fork's may need too."
     return ""
+
+
+STRATEGY = Strategy(
+    "adjacent",
+    on_hunk,
+    gates=(brings_new_name, adds_at_one_place, *gates.COMBINING),
+    points=5,
+    is_local=True,
+    rewrites=True,
+    combines=True,
+    only_fits_text=True,
+)

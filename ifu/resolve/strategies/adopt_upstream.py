@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import accumulate
 
+from ifu.model.caching import cached_on_first
+from ifu.model.conflicts import Declined
 from ifu.model.value import decode
 from ifu.resolve import gates
-from ifu.resolve.context import Answer, File, Offer, Site
+from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
+from ifu.resolve.spacing import loses_spacing
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import LINE_END, Token, keys
 from ifu.text.diff import edits, similarity
@@ -22,16 +25,18 @@ _LIST_POINTS = 6
 _GATES = (gates.uses_removed_name, gates.parallel_work, gates.holds_guard, gates.adds_cuda_names)
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     offers = list(_with_both_additions(site))
     merged = clean_text(merge3(site.hunk, touching=False))
     if merged is None and site.by_tokens:
         merged = site.by_tokens.text
     renamed = (_renamed(site, offer.text) for offer in offers[:1] or [Offer(merged or b"", "")])
-    return [*filter(None, renamed), *offers] or "The fork's edit is not an addition that fits."
+    return [*filter(None, renamed), *offers] or Declined(
+        "The fork's edit is not an addition that fits."
+    )
 
 
-def _with_both_additions(site: Site) -> Iterator[Offer]:
+def _with_both_additions(site: HunkSite) -> Iterator[Offer]:
     """Where both sides added to one list. The order is the same at a definition and its uses."""
     if site.by_tokens or not site.keys.base[:-1]:
         return
@@ -45,14 +50,14 @@ def _with_both_additions(site: Site) -> Iterator[Offer]:
             yield Offer(merged.text, reason, doubt, lossless=True, points=_LIST_POINTS)
 
 
-def _has_c_value(site: Site, text: bytes) -> str:
+def _has_c_value(site: HunkSite, text: bytes) -> str:
     """Nothing here checks that C++ defaults come last, or that an enum's values differ."""
     if site.file.language == "c" and site.keys.fork.count(b"=") > site.keys.base.count(b"="):
         return "The fork's entry has a default or a value. Check its place among upstream's."
     return ""
 
 
-def _both(site: Site, fork_first: bool, region: Region) -> list[Token] | None:
+def _both(site: HunkSite, fork_first: bool, region: Region) -> list[Token] | None:
     base, fork, upstream = (
         tokens[span] for tokens, span in zip(site.tokens, region.spans, strict=True)
     )
@@ -78,7 +83,7 @@ def _are_entries(tokens: list[Token]) -> bool:
     return b"," in found[:1] + found[-1:] and min(depths) == depths[-1] == 0
 
 
-def _renamed(site: Site, text: bytes) -> Offer | None:
+def _renamed(site: HunkSite, text: bytes) -> Offer | None:
     code = code_only(site.lead + text, site.file.language)[len(site.lead) :]
     base, _, upstream = site.file.sides
     gone = (p for p in set(_PATH.findall(code)) if holds(base, p) and not _has_path(upstream, p))
@@ -93,7 +98,7 @@ def _renamed(site: Site, text: bytes) -> Offer | None:
     return Offer(text, reason, gates.first_doubt(site, text, *_GATES))
 
 
-def _new_name(file: File, old: bytes) -> bytes:
+def _new_name(file: ConflictedFile, old: bytes) -> bytes:
     """What upstream mostly replaced a name with in this file."""
     counts = Counter(
         new
@@ -105,8 +110,8 @@ def _new_name(file: File, old: bytes) -> bytes:
     return next((new for new, times in counts.items() if 2 * times > counts.total()), b"")
 
 
-@lru_cache(maxsize=4)
-def _small_edits(file: File) -> list[tuple[bytes, bytes]]:
+@cached_on_first
+def _small_edits(file: ConflictedFile) -> list[tuple[bytes, bytes]]:
     base, _, upstream = file.lines
     return [
         (b"".join(base[start:end]), b"".join(upstream[new_start:new_end]))
@@ -134,3 +139,8 @@ def _has_path(data: bytes, path: bytes) -> bool:
         if path in _PATH.findall(data, start, at):
             return True
     return False
+
+
+STRATEGY = Strategy(
+    "adopt-upstream", on_hunk, gates=(loses_spacing,), points=2, is_local=True, rewrites=True
+)

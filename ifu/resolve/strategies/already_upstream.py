@@ -1,15 +1,17 @@
 """One side's change reached the other as a patch, and that side has moved on since."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import NamedTuple
 
+from ifu.model.caching import cached_on_first
+from ifu.model.conflicts import Declined
 from ifu.model.objects import Entry
-from ifu.model.sides import SideName, Sides
+from ifu.model.sides import FORK, UPSTREAM, SideName, Sides
 from ifu.resolve import gates
-from ifu.resolve.context import OTHER, Answer, File, Offer, Site, Whole
+from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, PathSite, Strategy
+from ifu.resolve.inquiry import settle_leftover
 from ifu.resolve.reverts import goes_towards, undoes, upstream_reverted
-from ifu.resolve.strategies.leftovers import settle_leftover
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.tokens import keys
 from ifu.text.diff import Edit, distance, edits, place_in, squeezed
@@ -30,21 +32,21 @@ class _Earlier(NamedTuple):
     keys: list[bytes]
 
 
-def on_hunk(site: Site) -> Answer:
-    offers = [*_from_history(site, "upstream"), *_from_history(site, "fork")]
+def on_hunk(site: HunkSite) -> Answer:
+    offers = [*_from_history(site, UPSTREAM), *_from_history(site, FORK)]
     if not offers and (offer := _same_work(site)):
         offers = [offer]
-    return offers or "Neither side's history holds the other's change."
+    return offers or Declined("Neither side's history holds the other's change.")
 
 
-def on_path(whole: Whole) -> Answer:
-    conflict, outside = whole.conflict, whole.setting.outside
+def on_path(whole: PathSite) -> Answer:
+    conflict, history = whole.conflict, whole.context.history
     base, fork, _ = conflict.entries
     if conflict.kind not in ("binary", "symlink", "modify/delete") or not fork:
         return ()
-    steps = outside.steps(conflict.path, "upstream")
+    steps = history.steps(conflict.path, UPSTREAM)
     if (first := next((n for n, step in enumerate(steps) if step.entry == fork), None)) is None:
-        return "Upstream never had the fork's version."
+        return Declined("Upstream never had the fork's version.")
     earlier, later = ({step.entry for step in part} for part in (steps[:first], steps[first:]))
     old, own, _ = whole.contents.map(split_lines)
 
@@ -52,27 +54,27 @@ def on_path(whole: Whole) -> Answer:
         if after == base or after in earlier:
             return True
         # Deleting a file that was there before the fork's change undoes nothing in particular.
-        lines = (split_lines(outside.content(entry)) for entry in (before, after))
+        lines = (split_lines(history.content(entry)) for entry in (before, after))
         return bool(after) and conflict.kind == "modify/delete" and undoes(old, own, *lines)
 
     doubt = upstream_reverted(steps, lambda entry: entry == fork, is_revert)
-    for step in outside.steps(conflict.path, "fork"):
+    for step in history.steps(conflict.path, FORK):
         if step.entry in later - {base, fork}:
             doubt = doubt or _TAKEN_BACK.format(step.commit[:9])
     reason = (
         f"Upstream had the fork's version in {steps[first].commit[:9]}, and has moved on since."
     )
-    return [whole.take("upstream", reason, doubt)]
+    return [whole.take(UPSTREAM, reason, doubt)]
 
 
-def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
+def _from_history(site: HunkSite, side: SideName) -> Iterator[Offer]:
     """`side` is the one whose history may hold the other's change."""
-    theirs = getattr(site.keys, OTHER[side])
+    theirs = site.keys[side.other]
     closest = min(_earlier(site, side), key=lambda e: distance(e.keys, theirs), default=None)
     if closest is None:
         return
     commit, left = closest.commit[:9], distance(closest.keys, theirs)
-    if left == 0 and side == "upstream":
+    if left == 0 and side == UPSTREAM:
         reason = f"Upstream had the fork's text in {commit}, and has moved on since."
         doubt = _reindented(site, closest.text) or _reverted(site) or _taken_back(site)
         yield Offer(site.hunk.upstream, reason, doubt or _loses_guard(site))
@@ -92,7 +94,7 @@ def _from_history(site: Site, side: SideName) -> Iterator[Offer]:
             yield Offer(offer.text, reason, doubt, points=_PROVEN_BASE * (detour == 0))
 
 
-def _reindented(site: Site, picked: bytes) -> str:
+def _reindented(site: HunkSite, picked: bytes) -> str:
     """Indentation is no token in C or CMake, but the fork may have a block around these lines."""
     own, theirs = (
         min((indent_of(line) for line in split_lines(text) if line.strip()), default=b"")
@@ -101,52 +103,54 @@ def _reindented(site: Site, picked: bytes) -> str:
     return "The fork indents these lines in its own way." if own != theirs else ""
 
 
-def _reverted(site: Site) -> str:
+def _reverted(site: HunkSite) -> str:
     base, fork, _ = site.keys
-    keys_in = cache(partial(_keys_in, site, "upstream"))
+    keys_in = cache(partial(_keys_in, site, UPSTREAM))
     return upstream_reverted(
-        site.file.setting.outside.steps(site.file.path, "upstream"),
+        site.file.context.history.steps(site.file.path, UPSTREAM),
         lambda entry: keys_in(entry) == fork,
         lambda before, after: undoes(base, fork, keys_in(before), keys_in(after)),
     )
 
 
-def _taken_back(site: Site) -> str:
+def _taken_back(site: HunkSite) -> str:
     """The fork had some of what upstream did next, and went back."""
     base, fork, upstream = site.keys
-    for step in site.file.setting.outside.steps(site.file.path, "fork"):
-        had = _keys_in(site, "fork", step.entry)
+    for step in site.file.context.history.steps(site.file.path, FORK):
+        had = _keys_in(site, FORK, step.entry)
         # A draft lies on the way from the base, and may lack what upstream replaced later.
         if step.entry and goes_towards(fork, had, upstream, but_not=base):
             return _TAKEN_BACK.format(step.commit[:9])
     return ""
 
 
-def _loses_guard(site: Site) -> str:
+def _loses_guard(site: HunkSite) -> str:
     """One commit can both revert a check for ROCm and put something else in its place."""
-    file, guards = site.file, site.file.setting.profile.guards
+    file, guards = site.file, site.file.context.profile.guards
     base, fork, upstream = (len(guard_names_in(arm, file.language, guards)) for arm in site.hunk)
     if fork > max(base, upstream):
         return "Upstream no longer has the fork's check for ROCm here."
     return ""
 
 
-def _keys_in(site: Site, side: SideName, entry: Entry | None) -> list[bytes]:
+def _keys_in(site: HunkSite, side: SideName, entry: Entry | None) -> list[bytes]:
     """What another version of that side's file has at the hunk's place."""
     lines, changes = _compared(site.file, side, entry)
     start, end = place_in(changes, *site.span(side))
     return keys(site.tokenize(b"".join(lines[start:end])))
 
 
-@lru_cache(maxsize=64)
-def _compared(file: File, side: SideName, entry: Entry | None) -> tuple[list[bytes], list[Edit]]:
-    lines = split_lines(file.setting.outside.content(entry))
-    return lines, edits(getattr(file.lines, side), lines)
+@cached_on_first
+def _compared(
+    file: ConflictedFile, side: SideName, entry: Entry | None
+) -> tuple[list[bytes], list[Edit]]:
+    lines = split_lines(file.context.history.content(entry))
+    return lines, edits(file.lines[side], lines)
 
 
-def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
-    seen = {site.hunk.base, getattr(site.hunk, side)}
-    theirs = word_list(getattr(site.hunk, OTHER[side]))
+def _earlier(site: HunkSite, side: SideName) -> Iterator[_Earlier]:
+    seen = {site.hunk.base, site.hunk[side]}
+    theirs = word_list(site.hunk[side.other])
     # Words are far cheaper than tokens, and rule out a text that is no closer than the base.
     furthest = _NEARLY * distance(word_list(site.hunk.base), theirs) + _FEW_WORDS
     for commit, lines, changes in _versions(site.file, side):
@@ -156,28 +160,31 @@ def _earlier(site: Site, side: SideName) -> Iterator[_Earlier]:
         seen.add(text)
         if distance(word_list(text), theirs) > furthest:
             continue
-        if (found := keys(site.tokenize(text))) != getattr(site.keys, side):
+        if (found := keys(site.tokenize(text))) != site.keys[side]:
             yield _Earlier(commit, text, found)
 
 
-@lru_cache(maxsize=4)
-def _versions(file: File, side: SideName) -> list[tuple[str, list[bytes], list[Edit]]]:
+@cached_on_first
+def _versions(file: ConflictedFile, side: SideName) -> list[tuple[str, list[bytes], list[Edit]]]:
     """Only those with a line or a name that the other side wrote in some hunk."""
-    wanted = {line.strip() for site in file.sites for line in site.added[OTHER[side]]}
-    if side == "upstream":
+    wanted = {line.strip() for site in file.sites for line in site.added[side.other]}
+    if side == UPSTREAM:
         wanted |= {name for name in names_in(b" ".join(wanted)) - file.names.base if len(name) > 5}
     found = []
-    for commit, data in reversed(file.setting.outside.versions(file.path, side)):
-        if data != getattr(file.sides, side) and any(holds(data, line) for line in wanted):
+    for commit, data in reversed(file.context.history.versions(file.path, side)):
+        if data != file.sides[side] and any(holds(data, line) for line in wanted):
             lines = split_lines(data)
-            found.append((commit, lines, edits(getattr(file.lines, side), lines)))
+            found.append((commit, lines, edits(file.lines[side], lines)))
     return found
 
 
-def _same_work(site: Site) -> Offer | None:
+def _same_work(site: HunkSite) -> Offer | None:
     """Upstream took the fork's work in another form: it has the names that the fork brought in."""
     shared, share = gates.shared_names(site.file)
     if share < 0.5 or not squeezed(site.lines.fork + site.lines.base):
         return None
     reason = f"Upstream now has most of what the fork added, such as `{shared[0].decode()}`."
     return Offer(site.hunk.upstream, reason, "Upstream's form differs from the fork's.")
+
+
+STRATEGY = Strategy("already-upstream", on_hunk, on_path=on_path, points=3)

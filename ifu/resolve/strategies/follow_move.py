@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifu.model.conflicts import Patch
-from ifu.model.sides import Sides
-from ifu.resolve.context import Answer, File, Offer, Setting, Site, Whole
+from ifu.model.conflicts import Declined, Patch
+from ifu.model.sides import UPSTREAM, Sides
+from ifu.resolve.context import (
+    Answer,
+    ConflictedFile,
+    HunkSite,
+    Offer,
+    PathSite,
+    RuleContext,
+    Strategy,
+)
 from ifu.resolve.drafts import UNSETTLED, draft_of
-from ifu.resolve.strategies.leftovers import settle_leftover
 from ifu.syntax.languages import language_of
 from ifu.text.diff import Edit, edits, matching_blocks
 from ifu.text.diff3 import merge3
@@ -31,7 +38,7 @@ class _Piece(NamedTuple):
     fork: list[bytes]
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     base, fork, upstream = site.lines
     gone = _telling(base) - _telling(upstream)
     if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(_telling(base)):
@@ -39,16 +46,20 @@ def on_hunk(site: Site) -> Answer:
     # A copy that the file already had is not where upstream moved these lines.
     in_file, in_hunk = (Counter(map(bytes.strip, each)) for each in (site.file.lines.base, base))
     copied = sum(in_file[line] > in_hunk[line] for line in gone)
-    offer = _follow(site.file.path, base, fork, site.file.setting, 2 * copied < len(gone))
-    return offer if isinstance(offer, str) else [replace(offer, text=site.hunk.upstream)]
+    offer = _follow(site.file.path, base, fork, site.file.context, 2 * copied < len(gone))
+    return offer if isinstance(offer, Declined) else [replace(offer, text=site.hunk.upstream)]
 
 
-def on_path(whole: Whole) -> Answer:
-    if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
+def on_path(whole: PathSite) -> Answer:
+    if whole.deleter != UPSTREAM or whole.conflict.kind != "modify/delete":
         return ()
     base, fork, _ = whole.contents.map(split_lines)
-    offer = _follow(whole.conflict.path, base, fork, whole.setting, within=False)
-    return offer if isinstance(offer, str) else [replace(offer, entries=whole.conflict.as_upstream)]
+    offer = _follow(whole.conflict.path, base, fork, whole.context, within=False)
+    return (
+        offer
+        if isinstance(offer, Declined)
+        else [replace(offer, entries=whole.conflict.as_upstream)]
+    )
 
 
 def _telling(lines: list[bytes]) -> set[bytes]:
@@ -56,21 +67,21 @@ def _telling(lines: list[bytes]) -> set[bytes]:
 
 
 def _follow(
-    path: str, base: list[bytes], fork: list[bytes], setting: Setting, within: bool
-) -> Offer | str:
+    path: str, base: list[bytes], fork: list[bytes], context: RuleContext, within: bool
+) -> Offer | Declined:
     pieces = list(_pieces(base, fork, language_of(path) != "c"))
     probes = sorted({line for piece in pieces for line in _telling(piece.base)})
-    files = setting.outside.destinations(path, probes) if probes else {}
+    files = context.history.destinations(path, probes) if probes else {}
     files = {name: data for name, data in files.items() if within or name != path}
     patches, doubts = [], []
     for piece in pieces:
-        if (found := _carry(piece, files, setting)) is None:
+        if (found := _carry(piece, files, context)) is None:
             doubts.append("Some of the fork's edits found no new place.")
         else:
             patches.append(found[0])
             doubts.append(found[1])
     if not patches:
-        return "The code that the fork edited was not found anywhere else."
+        return Declined("The code that the fork edited was not found anywhere else.")
     places = ", ".join(
         dict.fromkeys(p.path if p.path != path else "its new place" for p in patches)
     )
@@ -98,7 +109,9 @@ def _bare(lines: list[bytes], is_indented: bool) -> list[bytes]:
     return [line.rstrip() if is_indented else line.strip() for line in lines if line.strip()]
 
 
-def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Patch, str] | None:
+def _carry(
+    piece: _Piece, files: dict[str, bytes], context: RuleContext
+) -> tuple[Patch, str] | None:
     wanted = _telling(piece.base)
     # Whole lines are cheap to count. Only the likeliest files are searched for rewrapped ones too.
     exact = Counter({name: len(wanted & lines_in(data)) for name, data in files.items()})
@@ -113,7 +126,7 @@ def _carry(piece: _Piece, files: dict[str, bytes], setting: Setting) -> tuple[Pa
     lines = split_lines(files[name])
     start, end = _place(piece.base, lines, wanted)
     sides = Sides(*(b"".join(each) for each in (*piece, lines[start:end])))
-    draft = draft_of(File(name, sides, merge3(sides), setting), settle_leftover, "")
+    draft = draft_of(ConflictedFile(name, sides, merge3(sides), context))
     doubts = [note.doubt for note in draft.notes]
     if UNSETTLED in doubts or occurrences(files[name], sides.upstream) != 1:
         return None
@@ -136,3 +149,6 @@ def _place(piece: list[bytes], lines: list[bytes], wanted: set[bytes]) -> tuple[
         [line.strip() for line in piece], bare[start : start + size + _CONTEXT]
     )
     return (start + blocks[0][1], start + sum(blocks[-1][1:])) if blocks else (0, 0)
+
+
+STRATEGY = Strategy("follow-move", on_hunk, on_path=on_path, points=3)

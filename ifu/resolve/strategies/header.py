@@ -3,10 +3,11 @@
 import re
 from itertools import groupby
 
-from ifu.model.sides import Sides
+from ifu.model.conflicts import Declined
+from ifu.model.sides import UPSTREAM, Sides
 from ifu.profile import notices
 from ifu.profile.header_habit import HeaderHabit
-from ifu.resolve.context import Answer, Offer, Site, Whole
+from ifu.resolve.context import Answer, HunkSite, Offer, PathSite, Strategy
 from ifu.syntax.header_block import Header
 from ifu.text.diff3 import clean_text, merge3
 from ifu.text.lines import BOM, split_lines
@@ -67,10 +68,10 @@ class _Arm:
         return BOM * bool(has_bom) + b"".join(self.lines.values())
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     if site.line.upstream > _HEADER_LINES or not _MENTION.search(site.hunk.fork):
         return ()
-    file, habit = site.file, site.file.setting.profile.headers
+    file, habit = site.file, site.file.context.profile.headers
     base, fork, upstream = (
         _Arm(Header.of(file.path, data), start, len(lines), habit)
         for data, start, lines in zip(file.completed, site.line, site.lines, strict=True)
@@ -79,40 +80,40 @@ def on_hunk(site: Site) -> Answer:
     if not own and not fork.notices:
         return ()
     if own and len(base.comment_styles() | upstream.comment_styles()) > 1:
-        return "Upstream changed the style of the header's comment."
+        return Declined("Upstream changed the style of the header's comment.")
     merged = _without_own_lines(Sides(base, fork, upstream), own)
     if merged is None:
-        return "The fork changed more than its copyright lines here."
+        return Declined("The fork changed more than its copyright lines here.")
     theirs = {notices.without_years(each.text) for each in merged.header.comments.values()}
     missing = [at for at in own if notices.without_years(fork.texts[at]) not in theirs]
     result = _in_place(Sides(base, fork, upstream), merged) if own and own == missing else None
     if result is None:
         result = _reinserted(fork, missing, merged)
     if result is None:
-        return "The comment that held the fork's copyright lines is gone."
+        return Declined("The comment that held the fork's copyright lines is gone.")
     kept = {each.text for each in result.header.comments.values()}
     written = {text for at, text in fork.notices.items() if fork.is_own(at)}
     if not written - set(base.texts.values()) <= kept:
-        return "Both sides wrote the fork's copyright line, with different years."
+        return Declined("Both sides wrote the fork's copyright line, with different years.")
     old = base.undated([])
     if any(old.get(key) in kept - {text} for key, text in fork.undated(own).items()):
-        return "The fork changed the years of a line that upstream moved."
+        return Declined("The fork changed the years of a line that upstream moved.")
     if not set(upstream.notices.values()) - set(base.notices.values()) <= kept:
-        return "A copyright line of upstream's would end up outside the header."
+        return Declined("A copyright line of upstream's would end up outside the header.")
     return [Offer(result.text, _REASON)]
 
 
-def on_path(whole: Whole) -> Answer:
-    if whole.deleter != "upstream" or whole.conflict.kind != "modify/delete":
+def on_path(whole: PathSite) -> Answer:
+    if whole.deleter != UPSTREAM or whole.conflict.kind != "modify/delete":
         return ()
-    habit = whole.setting.profile.headers
+    habit = whole.context.profile.headers
     contents = whole.contents
     headers = [Header.of(whole.conflict.path, data) for data in (contents.base, contents.fork)]
     base, fork = (_Arm(header, 0, len(header.lines), habit) for header in headers)
     own = fork.added_to(base)
     if not own or not _only_header_changed(base, fork, own):
         return ()
-    return [whole.take("upstream", "Upstream deleted it, and the fork had only added its header.")]
+    return [whole.take(UPSTREAM, "Upstream deleted it, and the fork had only added its header.")]
 
 
 def _only_header_changed(base: _Arm, fork: _Arm, own: list[int]) -> bool:
@@ -190,3 +191,6 @@ def _places(fork: _Arm, first: int, own: list[int], merged: _Arm, earliest: int)
         best = min(theirs)
         end = min(end, max(best, start))
     return sorted(range(start, end + 1), key=lambda at: abs(at - best))
+
+
+STRATEGY = Strategy("header", on_hunk, on_path=on_path, is_local=True, rewrites=True)

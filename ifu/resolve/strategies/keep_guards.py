@@ -1,20 +1,20 @@
 """Merge upstream into the fork's CUDA view, then put the guards and HIP arms back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.model.value import decode
 from ifu.resolve import gates
-from ifu.resolve.context import File, Site
-from ifu.resolve.drafts import UNSETTLED, Draft, Note, draft_of
+from ifu.resolve.context import ConflictedFile, Draft, DraftDoubt, Drafts, Strategy
+from ifu.resolve.drafts import UNSETTLED, draft_of
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import follows_jump
 from ifu.resolve.order import moves_in_removed_line, revives_moved_line, upstream_moved
 from ifu.resolve.reguard import Reguarding
-from ifu.resolve.strategies.leftovers import settle_leftover
 from ifu.resolve.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
 from ifu.syntax.tokens import keys, tokenize
@@ -26,15 +26,15 @@ _MIRRORED = "Upstream's edit went into the CUDA side, and was repeated in its HI
 _HAS_A_COPY = "The HIP side is a copy of the CUDA side, so it may need the same edit."
 
 
-def on_file(file: File) -> Sequence[Draft] | str:
+def on_file(file: ConflictedFile) -> Drafts:
     base, fork, upstream = file.sides
-    guards = file.setting.profile.guards
+    guards = file.context.profile.guards
     own = own_guards(base, fork, file.language, guards)
     if not own:
         return ()
     source = unguard(base, fork, file.language, own)
     view = file.remerged(Sides(base, b"".join(source.view), upstream))
-    merged = draft_of(view, settle_leftover, _REASON)
+    merged = draft_of(view, _REASON)
     reguarding = Reguarding(source, merged, file.language)
     first, put_back = reguarding.draft(likelier=True)
     drafts = [first]
@@ -42,40 +42,27 @@ def on_file(file: File) -> Sequence[Draft] | str:
         drafts.append(reguarding.draft(likelier=False)[0])
     restored = _restored(file, first, put_back, own)
     if _view_of(file, first, restored) != squeezed(merged.lines):
-        return "With the guards back in place, the CUDA view is not what upstream wrote."
+        return Declined("With the guards back in place, the CUDA view is not what upstream wrote.")
     doubts = []
     clashes = [note.end - note.start for note in first.notes if note.doubt == UNSETTLED]
     if gates.is_reworked(clashes, len(file.sites)):
-        doubts.append(Note(0, len(first.lines), gates.OTHERS_COLLIDE))
+        doubts.append(DraftDoubt(0, len(first.lines), gates.OTHERS_COLLIDE))
     if len(restored) == len(own):
         twins = list(_edited_twins(file, first, zip(own, restored, strict=True)))
-        doubts += [Note(t.guard.start, t.guard.end, d) for t in twins if (d := _twin_doubt(t))]
+        doubts += [
+            DraftDoubt(t.guard.start, t.guard.end, d) for t in twins if (d := _twin_doubt(t))
+        ]
         if any(twin.mirrored for twin in twins):
             drafts.append(_mirrored(first, twins))
     return [replace(first, notes=[*first.notes, *doubts]), *drafts[1:]]
 
 
-def doubt_about(site: Site, text: bytes) -> str:
-    """The gates that also hold for a hunk of the whole file's result."""
-    return gates.first_doubt(
-        site,
-        text,
-        gates.uses_removed_name,
-        gates.uses_removed_local,
-        upstream_moved,
-        moves_in_removed_line,
-        gates.upstream_rewrote,
-        revives_moved_line,
-        follows_jump,
-        edits_reshaped_function,
-        gates.fork_keeps_its_own,
-    )
-
-
-def _restored(file: File, draft: Draft, put_back: set[int], own: list[Guard]) -> list[Guard]:
+def _restored(
+    file: ConflictedFile, draft: Draft, put_back: set[int], own: list[Guard]
+) -> list[Guard]:
     """The fork's guards, as the parser finds them in the result."""
     chosen = {g.condition: [arm.on_cuda for arm in g.arms].index(True) for g in own if _taken(g)}
-    found = find_guards(b"".join(draft.lines), file.language, file.setting.profile.guards)
+    found = find_guards(b"".join(draft.lines), file.language, file.context.profile.guards)
     return [
         guard if guard.is_decided_on("cuda") else with_cuda_arm(guard, chosen[guard.condition])
         for guard in found
@@ -87,7 +74,7 @@ def _taken(guard: Guard) -> bool:
     return any(arm.on_cuda for arm in guard.arms)
 
 
-def _view_of(file: File, draft: Draft, restored: list[Guard]) -> list[bytes]:
+def _view_of(file: ConflictedFile, draft: Draft, restored: list[Guard]) -> list[bytes]:
     return squeezed(unguard(b"", b"".join(draft.lines), file.language, restored).view)
 
 
@@ -100,7 +87,7 @@ class _Twin(NamedTuple):
 
 
 def _edited_twins(
-    file: File, draft: Draft, pairs: Iterable[tuple[Guard, Guard]]
+    file: ConflictedFile, draft: Draft, pairs: Iterable[tuple[Guard, Guard]]
 ) -> Iterator[_Twin]:
     for old, new in pairs:
         if not (old_arms := _twins(old)) or not (new_arms := _twins(new)):
@@ -114,7 +101,7 @@ def _edited_twins(
             continue
         copy = None
         if _likeness(found.base, found.fork) >= 0.5:
-            copy = draft_of(file.remerged(arms), settle_leftover, "")
+            copy = draft_of(file.remerged(arms))
         changes_it = copy and squeezed(copy.lines) != squeezed(hip.splitlines())
         yield _Twin(new, found, copy if changes_it else None)
 
@@ -145,16 +132,39 @@ def _mirrored(draft: Draft, twins: list[_Twin]) -> Draft:
             lines[arm.start : arm.end] = copy.lines
             growth, done = len(copy.lines) - (arm.end - arm.start), guard.start
             notes = [_shifted(note, arm.end, growth) for note in notes]
-            notes.append(Note(guard.start, guard.end + growth, "It may belong to CUDA alone."))
+            notes.append(
+                DraftDoubt(guard.start, guard.end + growth, "It may belong to CUDA alone.")
+            )
     return replace(draft, lines=lines, reason=_MIRRORED, notes=notes)
 
 
-def _shifted(note: Note, after: int, growth: int) -> Note:
+def _shifted(note: DraftDoubt, after: int, growth: int) -> DraftDoubt:
     start, end = (at + growth * (at >= after) for at in note[:2])
-    return Note(start, end, note.doubt)
+    return DraftDoubt(start, end, note.doubt)
 
 
 def _twins(guard: Guard) -> tuple[Arm, Arm] | None:
     cuda = [arm for arm in guard.arms if arm.on_cuda]
     hip = [arm for arm in guard.arms if arm.side == "hip" and arm.on_hip is not False]
     return (cuda[0], hip[0]) if len(cuda) == len(hip) == 1 else None
+
+
+STRATEGY = Strategy(
+    "keep-guards",
+    on_file=on_file,
+    gates=(
+        gates.uses_removed_name,
+        gates.uses_removed_local,
+        upstream_moved,
+        moves_in_removed_line,
+        gates.upstream_rewrote,
+        revives_moved_line,
+        follows_jump,
+        edits_reshaped_function,
+        gates.fork_keeps_its_own,
+    ),
+    points=4,
+    rewrites=True,
+    combines=True,
+    knows_code=True,
+)

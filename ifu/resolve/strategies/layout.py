@@ -1,21 +1,22 @@
 """One side changed only spacing, line breaks, quotes or trailing commas."""
 
-from ifu.model.sides import SideName
+from ifu.model.conflicts import Declined
+from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.resolve import gates
-from ifu.resolve.context import Answer, Offer, Site
+from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.spacing import keeps_meaning, spacing_doubt
 from ifu.text.diff import distance, similarity
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     if site.keys.fork == site.keys.base:
         offer = Offer(site.hunk.upstream, "The fork changed only the layout.", lossless=True)
-        return spacing_doubt(site, "fork") or [offer]
+        return Declined(doubt) if (doubt := spacing_doubt(site, FORK)) else [offer]
     if site.keys.upstream == site.keys.base:
-        if declined := spacing_doubt(site, "upstream"):
-            return declined
-        fits = keeps_meaning(site, "fork", _respaced)
-        text = _respaced(site, "fork") if fits else site.hunk.fork
+        if doubt := spacing_doubt(site, UPSTREAM):
+            return Declined(doubt)
+        fits = keeps_meaning(site, FORK, _respaced)
+        text = _respaced(site, FORK) if fits else site.hunk.fork
         doubt = gates.first_doubt(
             site,
             text,
@@ -24,17 +25,20 @@ def on_hunk(site: Site) -> Answer:
             _fork_rewrote,
         )
         return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]
-    return "Both sides changed more than the layout."
+    return Declined("Both sides changed more than the layout.")
 
 
-def _fork_rewrote(site: Site, text: bytes) -> str:
+def _fork_rewrote(site: HunkSite, text: bytes) -> str:
     base, fork, _ = site.keys
     if distance(base, fork) > 20 and similarity(base, fork) < 0.5:
         return "The fork rewrote or moved these lines, so git may have paired unrelated code."
     return ""
 
 
-def _respaced(site: Site, side: SideName) -> bytes:
+def _respaced(site: HunkSite, side: SideName) -> bytes:
     """The fork's text in upstream's layout, where upstream changed nothing else."""
     merged = site.by_tokens if site.keys.upstream == site.keys.base else None
     return merged.text if merged else site.hunk.fork
+
+
+STRATEGY = Strategy("layout", on_hunk, is_local=True, rewrites=True)

@@ -7,9 +7,11 @@ from itertools import islice
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from ifu.model.sides import SIDE_NAMES, SideName
+from ifu.model.conflicts import Declined
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM
 from ifu.resolve import gates
-from ifu.resolve.context import OTHER, TITLE, Answer, Offer, Site
+from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
+from ifu.resolve.spacing import loses_spacing
 from ifu.resolve.strategies.union import breaks_list
 from ifu.text.diff import distance, edits, squeezed
 from ifu.text.lines import indent_of
@@ -21,28 +23,30 @@ _ALIKE = 0.6
 _MOST_COMPARED = 200_000  # pairs of lines
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     if site.keys.fork == site.keys.upstream:
         doubt = gates.first_doubt(site, site.hunk.upstream, *gates.MOVES)
         return [Offer(site.hunk.upstream, "Both sides made the same change.", doubt, lossless=True)]
     if site.keys.base in (site.keys.fork, site.keys.upstream):
         return ()
     for side in SIDE_NAMES:
-        text = getattr(site.hunk, side)
-        reason = f"{TITLE[side]} made the other side's change too, and more."
-        if site.by_tokens and site.by_tokens.keys == getattr(site.keys, side):
+        text = site.hunk[side]
+        reason = f"{side.subject} made the other side's change too, and more."
+        if site.by_tokens and site.by_tokens.keys == site.keys[side]:
             # Upstream reviewed its version of a large change. The fork's may be an older draft.
-            is_draft = side == "fork" and distance(site.keys.base, site.keys.upstream) > 20
-            doubt = _LEFT_OUT * is_draft or gates.first_doubt(site, text, *_REVIVING)
+            is_draft = side == FORK and distance(site.keys.base, site.keys.upstream) > 20
+            doubt = _LEFT_OUT if is_draft else gates.first_doubt(site, text, *_REVIVING)
             return [Offer(text, reason, doubt, lossless=True)]
     for side in SIDE_NAMES:
-        base, more, less = (squeezed(getattr(site.lines, s)) for s in ("base", side, OTHER[side]))
+        base, more, less = map(
+            squeezed, (site.lines.base, site.lines[side], site.lines[side.other])
+        )
         only_adds = all(edit.start == edit.end for edit in edits(less, more))
-        if site.added[OTHER[side]] and only_adds and not (set(base) - set(less)) & set(more):
-            text = getattr(site.hunk, side)
-            reason = f"{TITLE[side]} has all of the other side's lines, and more."
+        if site.added[side.other] and only_adds and not (set(base) - set(less)) & set(more):
+            text = site.hunk[side]
+            reason = f"{side.subject} has all of the other side's lines, and more."
             doubt = _LEFT_OUT
-            if side == "upstream":
+            if side == UPSTREAM:
                 doubt = gates.first_doubt(
                     site,
                     text,
@@ -53,52 +57,57 @@ def on_hunk(site: Site) -> Answer:
                     gates.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
-    return "The two sides made different changes."
+    return Declined("The two sides made different changes.")
 
 
-def _revives(site: Site, text: bytes) -> str:
+def _revives(site: HunkSite, text: bytes) -> str:
     """What the larger side seems to add is its new version of a line that the other deleted."""
-    more: SideName = "upstream" if text == site.hunk.upstream else "fork"
-    base, own = site.worded.base, getattr(site.worded, OTHER[more])
+    more = UPSTREAM if text == site.hunk.upstream else FORK
+    base, own = site.worded.base, site.worded[more.other]
     # By words, since a line that was only wrapped anew is not deleted.
-    lost = Counter(word_list(site.hunk.base)) - Counter(word_list(getattr(site.hunk, OTHER[more])))
+    lost = Counter(word_list(site.hunk.base)) - Counter(word_list(site.hunk[more.other]))
     deleted = {
         line
         for line in base - own
         if len(line) > 1 and all(lost[word] >= times for word, times in Counter(line).items())
     }
     gone = {word for line in deleted for word in line}
-    added = sorted(getattr(site.worded, more) - own)
+    added = sorted(site.worded[more] - own)
     suspects = (line for line in added if 5 * sum(map(gone.__contains__, line)) > 2 * len(line))
     old = sorted(base)
     for line in islice(suspects, _MOST_COMPARED // (len(old) or 1) + 1):
         found = process.extractOne(line, old, scorer=Indel.normalized_similarity)
         if found and found[1] >= _ALIKE and found[0] in deleted:
-            return f"{TITLE[OTHER[more]]} deleted a line that the other side changed."
+            return f"{more.other.subject} deleted a line that the other side changed."
     return ""
 
 
 _REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name, *gates.MEANING, breaks_list)
 
 
-def _now_conditional(site: Site, text: bytes) -> str:
+def _now_conditional(site: HunkSite, text: bytes) -> str:
     """Upstream has the fork's lines, but they may run under a condition of its own."""
     _, fork, upstream = (set(map(bytes.rstrip, lines)) for lines in site.lines)
-    is_nested = any(line.rstrip() not in upstream for line in site.added["fork"])
+    is_nested = any(line.rstrip() not in upstream for line in site.added[FORK])
     if is_nested or any(_BRANCHING.match(line) for line in upstream - fork):
         return "Upstream may have put the fork's lines under a condition."
     return ""
 
 
-def _in_another_scope(site: Site, text: bytes) -> str:
+def _in_another_scope(site: HunkSite, text: bytes) -> str:
     """Before the fork's line, upstream's lines close the block that it was in."""
     fork, shallowest = set(site.lines.fork), None
     for line in filter(bytes.strip, site.lines.upstream):
         depth = len(indent_of(line))
         if line not in fork:
             shallowest = depth if shallowest is None else min(shallowest, depth)
-        elif shallowest is not None and shallowest < depth and line in site.added["fork"]:
+        elif shallowest is not None and shallowest < depth and line in site.added[FORK]:
             return "Upstream has the fork's lines, but in another block."
         elif shallowest is not None and depth <= shallowest:
             shallowest = None
     return ""
+
+
+STRATEGY = Strategy(
+    "same-change", on_hunk, gates=(loses_spacing,), points=2, is_local=True, rewrites=True
+)

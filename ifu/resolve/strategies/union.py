@@ -5,9 +5,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.resolve import gates
-from ifu.resolve.context import Answer, Offer, Site
+from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.list_gates import list_doubt
 from ifu.resolve.list_merge import Clash, merge_lists
 from ifu.resolve.order import moves_in_removed_line
@@ -21,7 +22,7 @@ _CLOSING = re.compile(rb'(?<=[\w"])\)(?=\r?\n\Z)')
 _LAST_ENTRY = re.compile(rb'(?m)^[^#\n]*[\w"](?=\r?\n\Z)')
 
 
-def on_hunk(site: Site) -> Answer:
+def on_hunk(site: HunkSite) -> Answer:
     file = site.file
     if any(arm.startswith(BOM) for arm in site.hunk):
         return _with_bom(site)
@@ -39,11 +40,11 @@ def on_hunk(site: Site) -> Answer:
     try:
         merged = merge_lists(lists, _starts_file(site), is_code=kind in (IMPORTS, INCLUDES))
     except Clash as clash:
-        return f"Both sides changed the entry for `{clash}`."
+        return Declined(f"Both sides changed the entry for `{clash}`.")
     texts, end = [item.text for item in merged.items], line_end(file.sides.upstream)
     text = b"".join([*(t if t.endswith(b"\n") else t + end for t in texts[:-1]), *texts[-1:]])
     if not (text.startswith(head) and text[len(head) :].endswith(tail)):
-        return "The merged list cannot keep the lines around the hunk."
+        return Declined("The merged list cannot keep the lines around the hunk.")
     doubt = merged.doubt or gates.first_doubt(
         site,
         text,
@@ -58,7 +59,7 @@ def on_hunk(site: Site) -> Answer:
     return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]
 
 
-def breaks_list(site: Site, text: bytes) -> str:
+def breaks_list(site: HunkSite, text: bytes) -> str:
     """A gate for results that were found by tokens, which see no entries in a list."""
     site, head, tail = _whole_entries(site)
     if (kind := _kind(site, b"" if head else site.lead)) is None:
@@ -81,7 +82,7 @@ def _entries(kind: ListKind, text: bytes) -> set[tuple[bytes, ...]] | None:
     return {*keys, *((subject,) for subject, _ in kind.claims(text))}
 
 
-def _kind(site: Site, lead: bytes) -> ListKind | None:
+def _kind(site: HunkSite, lead: bytes) -> ListKind | None:
     """Another hunk may hold the command or keyword that the entries follow, so both sides count."""
     file = site.file
     if site.before.endswith((b"\\\n", b"\\\r\n")) and file.language != "python":
@@ -91,30 +92,30 @@ def _kind(site: Site, lead: bytes) -> ListKind | None:
     return fork if fork == upstream else None
 
 
-def _starts_file(site: Site) -> bool:
+def _starts_file(site: HunkSite) -> bool:
     """Only comments come before the hunk."""
     return site.index <= 1 and not code_only(site.before, site.file.language).strip()
 
 
-def _with_bom(site: Site) -> Answer:
+def _with_bom(site: HunkSite) -> Answer:
     """A byte order mark belongs to the file, not to the entry that happens to be first."""
     base, fork, upstream = (arm.startswith(BOM) for arm in site.hunk)
     answer = on_hunk(site.with_hunk(site.hunk.map(lambda arm: arm.removeprefix(BOM))))
-    if isinstance(answer, str) or not (upstream if fork == base else fork):
+    if isinstance(answer, Declined) or not (upstream if fork == base else fork):
         return answer
     return [replace(offer, text=BOM + offer.text) for offer in answer]
 
 
-def _with_closing_bracket(site: Site) -> Answer:
+def _with_closing_bracket(site: HunkSite) -> Answer:
     """The last entry carries the list's `)`, which goes to whichever ends up last."""
     answer = on_hunk(site.with_hunk(site.hunk.map(lambda arm: _CLOSING.sub(b"", arm))))
-    if isinstance(answer, str):
+    if isinstance(answer, Declined):
         return answer
     closed = ((offer, _LAST_ENTRY.subn(rb"\g<0>)", offer.text)) for offer in answer)
     return [replace(offer, text=text) for offer, (text, count) in closed if count]
 
 
-def _whole_entries(site: Site) -> tuple[Site, bytes, bytes]:
+def _whole_entries(site: HunkSite) -> tuple[HunkSite, bytes, bytes]:
     """Widen a hunk inside an import's parentheses, or a submodule's section, to all of it."""
     head = tail = b""
     if site.file.path.endswith(".gitmodules"):
@@ -128,3 +129,8 @@ def _whole_entries(site: Site) -> tuple[Site, bytes, bytes]:
             tail = site.after[: site.after.find(b"\n", site.after.find(b")")) + 1]
     wide = site.with_hunk(site.hunk.map(lambda arm: head + arm + tail)) if head or tail else site
     return wide, head, tail
+
+
+STRATEGY = Strategy(
+    "union", on_hunk, points=4, is_local=True, rewrites=True, combines=True, knows_code=True
+)

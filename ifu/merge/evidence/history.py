@@ -1,30 +1,26 @@
-"""Answer the strategies' questions about history, other files and commands, each at most once."""
+"""Answer the strategies' questions about history and other files, each at most once."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from ifu.config.paths import matches
-from ifu.config.rules import Formatter, rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.checkout import pin_contains
 from ifu.merge.evidence.attempts import Attempts
-from ifu.merge.evidence.commands import format_files, run_generator, run_resolver
 from ifu.merge.evidence.moves import Moves, small_file
 from ifu.merge.evidence.resolutions import PastResolutions
 from ifu.merge.evidence.versions import Versions
 from ifu.model.conflicts import PathConflict, TextConflict
 from ifu.model.objects import Entry
 from ifu.model.plan import Plan
-from ifu.model.sides import SideName, Sides
-from ifu.resolve.context import Habits, Resolution, Step, Version
-from ifu.resolve.strategies.outside import was_reformatted
+from ifu.model.sides import SideName
+from ifu.resolve.history import Habits, Resolution, Step, Version
 from ifu.session import Session
 
 _FEWEST_SHARED = 8
 
 
-class GitSurroundings:
+class GitHistory:
     def __init__(
         self,
         session: Session,
@@ -34,7 +30,7 @@ class GitSurroundings:
         paths: list[PathConflict],
     ) -> None:
         self._session, self._store, self._plan = session, session.store, plan
-        self.tree = tree  # generators see it, so it takes in each file that is settled before them
+        self._tree = tree
         self._files = {file.path: file for file in texts}
         self._versions = Versions(self._store, plan, [*self._files, *(each.path for each in paths)])
         self._submodules = [each.path for each in paths if each.kind == "submodule"]
@@ -46,8 +42,6 @@ class GitSurroundings:
         self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}
         self._steps = cache(self._versions.steps)
         self._clean_parts = cache(self._join_clean_parts)
-        self._formatted: dict[Formatter, tuple[dict[str, Sides[bytes]], str]] = {}
-        self.notes: list[str] = []
 
     def read_history(self) -> None:
         """What nearly every hunk will ask for."""
@@ -109,7 +103,7 @@ class GitSurroundings:
         for name in self._moves.destinations(path, probes):
             if name in self._files:
                 found[name] = self._clean_parts(name)
-            elif name != path and (data := self.content(self._store.entry(self.tree, name))):
+            elif name != path and (data := self.content(self._store.entry(self._tree, name))):
                 found[name] = data
         return found
 
@@ -119,38 +113,3 @@ class GitSurroundings:
 
     def content(self, entry: Entry | None) -> bytes:
         return small_file(self._store, entry)
-
-    def reformatted(self, path: str) -> Sides[bytes] | str:
-        if (formatter := self._formatter(path)) is None:
-            return ""
-        if formatter not in self._formatted:
-            self._formatted[formatter] = self._format(formatter)
-        results, failure = self._formatted[formatter]
-        return results.get(path, failure)
-
-    def _formatter(self, path: str) -> Formatter | None:
-        formatters = self._session.config.formatters
-        return next((each for each in formatters if matches(each.paths, path)), None)
-
-    def _format(self, formatter: Formatter) -> tuple[dict[str, Sides[bytes]], str]:
-        files = [f for f in self._files.values() if self._formatter(f.path) == formatter]
-        if not (files := list(filter(was_reformatted, files))):
-            return {}, ""
-        styles = {
-            name: self._store.file(self._plan.upstream, name) for name in formatter.style_files
-        }
-        self._session.progress(f"Running {formatter.run.split()[0]}")
-        results, failure = format_files(
-            self._session.repo, formatter, files, {n: d for n, d in styles.items() if d is not None}
-        )
-        if failure:
-            self.notes.append(f"`reformat` was skipped for {', '.join(formatter.paths)}: {failure}")
-        return results, failure
-
-    def command_result(self, path: str, strategy: str) -> bytes | str:
-        rule, file = rule_for(self._session.config.rules, path), self._files[path]
-        self._session.progress(f"Running the command for {path}")
-        if strategy == "command":
-            return run_resolver(self._session.repo, rule, file)
-        start = self._store.write_files(self.tree, {path: file.sides.upstream})
-        return run_generator(self._session.repo, rule, path, start)
