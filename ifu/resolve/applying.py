@@ -17,7 +17,6 @@ from ifu.model.conflicts import (
 from ifu.model.sides import Sides
 from ifu.resolve.assemble import Ids, apply_patches, assemble
 from ifu.resolve.verify import verify
-from ifu.syntax.excerpt import edited_parts
 
 _NOT_ACCEPTED = "It could lose work, so --accept-proposals leaves it to a person."
 
@@ -100,10 +99,5 @@ class Patching:
     def _verify(self, path: str, text: bytes) -> str | None:
         if path in self._conflicted:
             return verify(path, self._conflicted[path][0].sides, text, self._guards)
-
-        def fault(before: bytes, after: bytes) -> str | None:
-            return verify(path, Sides(before, before, before), after, self._guards)
-
-        # An excerpt is quick to check, but may have a fault of its own.
         old = self._read(path) or b""
-        return fault(*edited_parts(path, old, text)) and fault(old, text)
+        return verify(path, Sides(old, old, old), text, self._guards)

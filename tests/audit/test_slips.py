@@ -4,7 +4,6 @@ import pytest
 
 from tests.support.audit import GAP, PY_GAP, audited, places
 
-# Large enough that only the functions with the fork's lines in them are parsed.
 FILLER = "".join(f"def filler_{n}(value):\n    return value + {n}\n\n\n" for n in range(150))
 
 

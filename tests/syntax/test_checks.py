@@ -2,7 +2,6 @@ import pytest
 
 from ifu.syntax.check import syntax_error
 from ifu.syntax.duplicates import find_duplicates, new_duplicates
-from ifu.syntax.excerpt import edited_parts
 from ifu.syntax.tokens import keys, tokenize
 
 
@@ -83,41 +82,3 @@ def test_a_duplicate_that_a_parent_has_is_not_new():
 def test_what_counts_as_layout(language, one, other, is_layout):
     found = [keys(tokenize(text.encode(), language)) for text in (one, other)]
     assert (found[0] == found[1]) == is_layout
-
-
-def test_an_edits_excerpt_keeps_the_function_that_it_repeats():
-    old = b"".join(b"\ndef f%d():\n    return %d\n\n" % (n, n) for n in range(50)) + b"x = 1\n"
-    before, after = edited_parts("a.py", old, old + b"def f7(y):\n    pass\n")
-    assert len(before) < len(old) / 4
-    assert [each.name for each in new_duplicates("a.py", after, [before])] == ["f7"]
-
-
-def test_an_edits_excerpt_keeps_an_exact_copy_too():
-    old = b"".join(b"\ndef f%d():\n    return %d\n\n" % (n, n) for n in range(50)) + b"x = 1\n"
-    before, after = edited_parts("a.py", old, b"\ndef f7():\n    return 7\n\n" + old)
-    assert [each.name for each in new_duplicates("a.py", after, [before])] == ["f7"]
-
-
-def test_an_edits_excerpt_keeps_a_method_that_moves_beside_its_namesake():
-    text = b"class A:\n    x = 1\n%sclass B:\n    def f(self):\n        return 2\n%sy = 1\n"
-    method = b"    def f(self, a):\n        return 1\n"
-    before, after = edited_parts("a.py", text % (method, b""), text % (b"", method))
-    assert len(new_duplicates("a.py", after, [before])) == 1
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (b"        a,\n", b"        a,\n    b,\n"),
-        (b"            return a\n", b""),
-        (b"        if a:\n", b""),
-    ],
-)
-def test_an_edits_excerpt_parses_exactly_if_the_file_does(old, new):
-    text = (
-        b"class A:\n    def f(\n        a,\n    ):\n        if a:\n            return a\n"
-        b"    def g(self):\n        pass\nx = 1\n"
-    )
-    edited = text.replace(old, new)
-    after = edited_parts("a.py", text, edited)[1]
-    assert bool(syntax_error("a.py", after)) == bool(syntax_error("a.py", edited))

@@ -5,7 +5,6 @@ import pytest
 
 from ifu.syntax.check import syntax_error
 from ifu.syntax.duplicates import find_duplicates
-from ifu.syntax.excerpt import without_functions
 from ifu.syntax.guards import find_guards, line_sides, open_brackets, view
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import tokenize
@@ -150,7 +149,6 @@ def test_the_parsers_take_any_bytes(path):
         assert b"".join(token.gap + token.text for token in tokenize(data, language)) == data
         syntax_error(path, data)
         find_duplicates(path, data)
-        without_functions(data, language, set())
     assert with_guards > 100
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import get_args
 
 from ifu.audit.file import MergedFile
-from ifu.audit.focus import focused
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
 from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
@@ -20,9 +19,6 @@ _TEMPLATE_TAG = re.compile(rb"(?m)^[ \t]*\{%")
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """At most one finding for a file, since later errors are mostly echoes of the first."""
     if not (file.is_blended and file.language and file.is_settled and file.text):
-        return
-    # Only a file that parses is cut down.
-    if focused(file) is not file.text:
         return
     parents = [parent.data for parent in (file.fork, file.upstream) if parent]
     if error := next(new_certain_errors(file.path, file.text.data, parents), None):

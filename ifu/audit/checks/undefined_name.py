@@ -6,7 +6,6 @@ from pyflakes import messages
 from pyflakes.checker import Checker
 
 from ifu.audit.file import MergedFile
-from ifu.audit.focus import around, focused
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import encode
@@ -17,10 +16,10 @@ from ifu.syntax.source import python_modules
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.is_blended or file.language != "python" or not file.is_settled:
         return
-    names = _undefined(focused(file), file.path)
+    names = _undefined(file.text, file.path)
     for parent in (file.fork, file.upstream):
-        if places := [at for name in names for at in parent.spots(encode(name))]:
-            known = _undefined(around(parent, file.path, places), file.path)
+        if any(parent.has_word(encode(name)) for name in names):
+            known = _undefined(parent, file.path)
             names = {name: lines for name, lines in names.items() if name not in known}
     for name, lines in names.items():
         removed = file.base.has_word(encode(name)) and not file.upstream.has_word(encode(name))
