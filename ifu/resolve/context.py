@@ -24,7 +24,7 @@ from ifu.text.lines import split_lines
 from ifu.text.markers import line_end
 from ifu.text.words import names_in, word_list
 
-_MOST_TOKENIZED_BYTES = 40_000
+MOST_TOKENIZED_BYTES = 40_000
 
 
 class Offer(Value, frozen=True):
@@ -214,7 +214,7 @@ class HunkSite:
 
     def tokenize_whole(self, text: bytes, lead: bytes = b"") -> list[Token]:
         """For a text that starts where a statement does, or else after `lead`."""
-        if len(text) > _MOST_TOKENIZED_BYTES:
+        if len(text) > MOST_TOKENIZED_BYTES:
             whole_lines = (Token(line, b"", line) for line in split_lines(text))
             return [*whole_lines, Token(b"", b"", b"")]
         return tokenize(text, self.file.language, lead)

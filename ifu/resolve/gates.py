@@ -7,9 +7,15 @@ from ifu.model.sides import FORK, SIDE_NAMES
 from ifu.model.value import decode
 from ifu.resolve.context import ConflictedFile, Gate, HunkSite
 from ifu.resolve.heads import edits_reshaped_function
-from ifu.resolve.meaning import edits_replaced_call, enters_ternary, follows_jump, regroups
+from ifu.resolve.meaning import (
+    edits_replaced_call,
+    enters_ternary,
+    follows_jump,
+    is_too_large,
+    regroups,
+)
 from ifu.resolve.order import doubles_line, moves_code, revives_moved_line
-from ifu.resolve.values import mixes_version, revalues_renamed_key
+from ifu.resolve.values import mixes_version, revalues_renamed_key, splits_download
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
@@ -184,11 +190,13 @@ def upstream_rewrote(site: HunkSite, text: bytes) -> str:
 
 MOVES: tuple[Gate, ...] = (moves_code, doubles_line, revives_moved_line)
 MEANING: tuple[Gate, ...] = (
+    is_too_large,
     enters_ternary,
     regroups,
     edits_replaced_call,
     follows_jump,
     mixes_version,
+    splits_download,
     revalues_renamed_key,
     edits_reshaped_function,
 )

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
-from ifu.resolve.context import HunkSite
+from ifu.resolve.context import MOST_TOKENIZED_BYTES, HunkSite
 from ifu.resolve.overlay import Change, Overlay, overlay_of
 from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression, depth_change
 from ifu.syntax.languages import Language
@@ -17,6 +17,12 @@ from ifu.text.words import are_related
 
 _NAME = re.compile(rb"[A-Za-z_]")
 _JUMP = re.compile(rb"(?m)^[ \t]*(?:return|raise|throw|break|continue|goto|exit)\b")
+
+
+def is_too_large(site: HunkSite, text: bytes) -> str:
+    if overlay_of(site, text).size > MOST_TOKENIZED_BYTES:
+        return "The hunk is too large to check that the two edits mean the same together."
+    return ""
 
 
 def enters_ternary(site: HunkSite, text: bytes) -> str:

@@ -40,6 +40,7 @@ class Overlay:
     def __init__(self, site: HunkSite, text: bytes) -> None:
         self.language = site.file.language
         before, after = _rest_of_statements(site)
+        self.size = len(before + after) + max(map(len, (*site.hunk, text)))
         self._tokens = site.hunk.map(lambda arm: site.tokenize_whole(before + arm + after))
         result = site.tokenize_whole(before + text + after)
         self.keys, self.code = keys(result), code_keys(result, self.language)

@@ -219,14 +219,14 @@ def _last_depth(lines: list[bytes]) -> int:
 
 
 def _replaces_call(old: list[bytes], new: list[bytes], language: Language | None) -> bool:
-    """An unrelated call at either end of an arm is a new line at the guard's edge."""
+    """The fork guarded the old call. Nobody has said whether HIP needs an unrelated one."""
     was, now = (_outer_calls(code_only(b"".join(lines), language)) for lines in (old, new))
     if not was or not now:
         return bool(was)
     return any(
-        not any(are_related(was[edge], name) for name in now)
-        and not any(are_related(now[edge], name) for name in was)
-        for edge in (0, -1)
+        any(not any(are_related(call, name) for name in now) for call in was[start:end])
+        and any(not any(are_related(call, name) for name in was) for call in now[new_start:new_end])
+        for start, end, new_start, new_end in edits(was, now)
     )
 
 

@@ -1,8 +1,9 @@
 """Reasons to doubt a setting that is put together from both sides' parts."""
 
 import re
+from itertools import product
 
-from ifu.model.sides import SIDE_NAMES
+from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite
 from ifu.syntax.languages import Language
@@ -10,6 +11,11 @@ from ifu.text.lines import indent_of, split_lines
 
 _NUMBERS = re.compile(rb"""\b\d++(?:(?:["']?\s*,\s*["']?| +)\d++\b)+""")
 _VERSION_PART = re.compile(rb"(?i)(?:major|minor|patch|micro|tweak|year|month|day)\w*\W+(\d+)")
+_DOWNLOAD = {
+    "an address": re.compile(rb"""\w://[^\s"')]+|\bgit@\S+"""),
+    "a version": re.compile(rb"(?i)\bv\d+\.\d+[\w.]*|\d+\.\d+\.\d+|(?:version|tag)\w*\W+[\w.]+"),
+    "a hash": re.compile(rb"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b|\bsha\d+-[\w+/]+"),
+}
 _QUOTED_KEY = rb"""("[^"\n]*"|'[^'\n]*')\s*:"""
 _KEYS: dict[Language | None, re.Pattern[bytes]] = {
     "yaml": re.compile(_QUOTED_KEY + rb"|(?<![\w./-])[\w./-]+:(?!\S)"),
@@ -29,6 +35,27 @@ def mixes_version(site: HunkSite, text: bytes) -> str:
     if (parts.base and is_mixed) or (base - fork - upstream and fork - base != upstream - base):
         return "Both sides changed numbers here, which may be one version."
     return ""
+
+
+def splits_download(site: HunkSite, text: bytes) -> str:
+    """An address, a version and a hash name one download together, on whichever lines."""
+    fork, upstream = (
+        {kind for kind, part in _DOWNLOAD.items() if _replaced(part, site, side)}
+        for side in SIDE_NAMES
+    )
+    for one, other in product(sorted(fork), sorted(upstream)):
+        if {one, other} != {"a version"}:
+            return f"The fork changed {one} and upstream {other}, which may belong together."
+    return ""
+
+
+def _replaced(pattern: re.Pattern[bytes], site: HunkSite, side: SideName) -> bool:
+    """Whether this side alone took one of the base's matches away, and wrote a new one."""
+    base, own, other = (
+        set(pattern.findall(arm))
+        for arm in (site.hunk.base, site.hunk[side], site.hunk[side.other])
+    )
+    return bool(base - own and own - base - other)
 
 
 def revalues_renamed_key(site: HunkSite, text: bytes) -> str:

@@ -1,5 +1,6 @@
 """The expressions in a run of tokens, which may start or end in the middle of a block."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.syntax.languages import Language
@@ -9,7 +10,7 @@ from ifu.syntax.tokens import INDENT, LINE_END, Token
 OPENERS, CLOSERS = frozenset((b"(", b"[", b"{")), frozenset((b")", b"]", b"}"))
 OPERATORS = frozenset(
     b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"
-    b" and or not in is if else for lambda await AND OR NOT".split()
+    b" and or not in is if else for lambda await AND OR NOT tuple, lambda:".split()
 )
 _F_STRING = (b"f", b"fr", b"rf")
 _SEPARATORS = frozenset(b", ; = += -= *= /= |= &= return".split()) | {LINE_END}
@@ -42,6 +43,24 @@ def code_keys(tokens: list[Token], language: Language | None) -> list[bytes]:
             is_code = fields > 0 or token.key == b"{"
             fields += (token.key == b"{") - (token.key == b"}")
         found.append(token.key if is_code and not ends_nothing else b"")
+    return _with_python_operators(found) if language == "python" else found
+
+
+def _with_python_operators(keys: list[bytes]) -> list[bytes]:
+    """A comma that makes a tuple, and the colon of a lambda, bind operands as operators do."""
+    found, makes_tuple, lambdas = [], [True], 0
+    for before, key in pairwise([b"", *keys]):
+        lambdas += key == b"lambda"
+        if key in OPENERS:
+            is_value = before in CLOSERS or (before[-1:].isalnum() or before[-1:] == b"_")
+            makes_tuple.append(key == b"(" and (not is_value or before in OPERATORS | _SEPARATORS))
+        elif key in CLOSERS:
+            makes_tuple = makes_tuple[:-1] or [True]
+        elif key == b":" and lambdas:
+            key, lambdas = b"lambda:", lambdas - 1
+        elif key == b"," and makes_tuple[-1]:
+            key = b"tuple,"
+        found.append(key)
     return found
 
 

@@ -1,5 +1,7 @@
 """Edits that fit as text, where one side changed what the other's edit applies to."""
 
+import textwrap
+
 import pytest
 
 from tests.support.resolver import settle
@@ -39,6 +41,27 @@ WRONG = {
     "version and hash": (
         "a.yml",
         *(f"{{at: v{a}, sha: abcdef{b}}}\n" for a, b in (("1.2", 0), ("1.3", 0), ("1.2", 1))),
+    ),
+    "address, and hash below": (
+        "deps.cmake",
+        *(
+            f"fetch(\n URL https://a.test/x-{a}.tgz\n MD5 abcdef1{b})\n"
+            for a, b in ("10", "20", "11")
+        ),
+    ),
+    "repository and tag": (
+        "deps.yml",
+        *(f"repo: https://a.test/{a}/x\nref: v1.{b}\n" for a, b in ("n0", "r0", "n1")),
+    ),
+    "lambda and tuple": ("a.py", "n = f(x)\n", "n = lambda: f(x)\n", "n = f(x), 2\n"),
+    "operator and tuple": ("a.py", "return f(x)\n", "return not f(x)\n", "return f(x), 2\n"),
+    "blank line in a scalar": ("a.yml", *(f"k: |\n  {x}\n  b\n" for x in ("a", "a\n", "c\n"))),
+    "too large to read": (
+        "a.py",
+        *(
+            f"n = (\n {a} # {'x' * 40_000}\n {b})\n"
+            for a, b in (("a", "+ b"), ("c or a", "+ b"), ("a", "* b"))
+        ),
     ),
     "precedence": ("a.py", "n = f(x)\n", "n = pad + f(x)\n", "n = f(x) * count\n"),
     "new operator": ("a.cu", "n = a + f(b);\n", "n = a << f(b);\n", "n = a + f(b) + c;\n"),
@@ -122,6 +145,13 @@ RIGHT = {
         'log("done", b);\n',
         'log("done?", b);\n',
     ),
+    "lambda as an argument": (
+        "a.py",
+        *(
+            f"run({a}f(x), k{b})\n"
+            for a, b in (("", ""), ("lambda: ", ""), ("", ", 2"), ("lambda: ", ", 2"))
+        ),
+    ),
     "renamed call": ("a.cu", "sync(a);\n", "sync_all(a);\n", "sync(a, b);\n", "sync_all(a, b);\n"),
     "head and body": (
         "a.py",
@@ -150,6 +180,17 @@ def test_independent_edits_still_combine(case, way):
 
 
 @pytest.mark.parametrize(("call", "state"), [("flush", "proposed"), ("sync_all", "applied")])
-def test_a_guard_follows_a_renamed_call_but_no_other(call, state):
-    fork = "#ifndef USE_ROCM\nsync(stream);\n#endif\n"
-    assert settle("a.cu", "sync(stream);\n", fork, f"{call}(stream);\n").decision.state == state
+@pytest.mark.parametrize("arm", ["%s(stream);\n", "load(a);\n%s(stream);\nstore(a);\n"])
+def test_a_guard_follows_a_renamed_call_but_no_other(arm, call, state):
+    fork = f"#ifndef USE_ROCM\n{textwrap.indent(arm % 'sync', '  ')}#endif\n"
+    assert settle("a.cu", arm % "sync", fork, arm % call).decision.state == state
+
+
+def test_a_doubt_of_unions_also_holds_among_the_leftovers_of_keep_guards():
+    base = '#include "x.h"\n#include "a.h"\n#include "y.h"\n'
+    own = base.replace('#include "a', '#include "z.h"  // first\n#include "a')
+    fork = f"#ifndef USE_ROCM\n{textwrap.indent(own, '  ')}#endif\n"
+    upstream = base.replace('#include "y', '#include "b.h"\n#include "y').replace("a.h", "a2.h")
+    decision = settle("a.cu", base, fork, upstream).decision
+    assert decision.state == "proposed"
+    assert "order matters" in decision.reason

@@ -1,12 +1,12 @@
 """The two sides changed different lines, with no unchanged line between them."""
 
 from ifu.model.conflicts import Declined
-from ifu.model.sides import FORK
+from ifu.model.sides import FORK, SIDE_NAMES
 from ifu.model.value import decode
 from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.order import adds_at_one_place
-from ifu.text.diff import squeezed
+from ifu.text.diff import edits, squeezed
 from ifu.text.diff3 import clean_text, merge3
 
 
@@ -34,10 +34,22 @@ def brings_new_name(site: HunkSite, text: bytes) -> str:
     return ""
 
 
+def adds_blank_line(site: HunkSite, text: bytes) -> str:
+    """In a string or a block scalar a blank line is text, so its place and number matter."""
+    for side in SIDE_NAMES:
+        own, theirs = (edits(site.lines.base, site.lines[each]) for each in (side, side.other))
+        grown = (e for e in theirs if e.new_end - e.new_start > e.end - e.start)
+        edges = {at for edit in grown for at in (edit.start, edit.end)}
+        for start, end, new_start, new_end in own:
+            if start == end in edges and not squeezed(site.lines[side][new_start:new_end]):
+                return "Both sides added lines at one place, and one side's are blank."
+    return ""
+
+
 STRATEGY = Strategy(
     "adjacent",
     on_hunk,
-    gates=(brings_new_name, adds_at_one_place, *gates.COMBINING),
+    gates=(brings_new_name, adds_at_one_place, adds_blank_line, *gates.COMBINING),
     points=5,
     is_local=True,
     rewrites=True,

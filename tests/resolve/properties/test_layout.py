@@ -60,7 +60,6 @@ ROWS = {
     "a.patch": [[[" K\n \n+V\n"], [" K\n\n+V\n"], [" K\n \n+V \n"]]],
     "a.unknown": [[["K V\n"], ["K V\t\n"], ["K V\n\n"]]],
 }
-BY_KEYS = ("same-change", "layout", "tokens")
 WITH_LAYOUT = ("a.cu", "a.py", "a.sh", "CMakeLists.txt", "a.yaml", "a.toml")
 
 
@@ -139,9 +138,7 @@ def test_layout_keeps_what_each_side_meant(path):
         sides = versions(rng, path)
         return Case(path, *map(written, sides), right_merges(*sides))
 
-    check_against_model(
-        "layout", generate, least_share=0.1, quick=150, meaning=bare(path), use=BY_KEYS
-    )
+    check_against_model("layout", generate, least_share=0.1, quick=150, meaning=bare(path))
 
 
 @pytest.mark.parametrize("path", [path for path in ROWS if path not in WITH_LAYOUT])
@@ -160,7 +157,7 @@ def test_nothing_is_layout_in_a_language_that_ifu_cannot_read(path):
 @pytest.mark.parametrize("path", ["a.cu", "a.py", "CMakeLists.txt"])
 def test_reformat_keeps_what_each_side_meant_even_if_the_formatter_does_not(path, monkeypatch):
     formatted = []
-    monkeypatch.setattr(resolver.NoHistory, "reformatted", lambda self, path: formatted[-1])
+    monkeypatch.setattr(resolver.NoCommands, "reformatted", lambda self, path: formatted[-1])
 
     def generate(rng):
         base, fork, upstream = versions(rng, path)

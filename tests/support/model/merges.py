@@ -52,12 +52,16 @@ def _case(maker, guarded, shared):
 
 
 def _is_unreadable(programs, start, fork, upstream):
-    """The texts do not show an edit of a node that then went, nor why both sides lack a node."""
+    """The texts do not show an edit of a node that then went, a move past one, nor why both
+    sides lack a node."""
     shared = edits.ids_in(start) - edits.ids_in(programs[0])
     for program, made in zip(programs[1:], (fork, upstream), strict=True):
         edited = {edit.touches for edit in made[:-1]} - {None}
         if not edited | shared <= edits.ids_in(program):
             return True
+        with suppress(ClashError):
+            if len(made) > 1 and _made(start, made[1:]) == program:
+                return True
     pairs = product(fork, upstream)
     return any(one.claim == other.claim and edits.GONE in one.claim for one, other in pairs)
 
