@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ifu.config.settings import Config
 from ifu.git.remote import Remote
 from ifu.git.repo import Repo
+from ifu.git.results import Results
 from ifu.git.store import Store
 from ifu.model.errors import UsageError
 from ifu.model.value import Value
@@ -36,6 +37,11 @@ class Session(Value, frozen=True):
     def store(self) -> Store:
         return self.repo.store
 
+    @property
+    def results(self) -> Results:
+        """What earlier commands worked out today."""
+        return Results(self.repo, self.today)
+
     def spread(
         self,
         work: Callable[[Item], Result],
@@ -51,7 +57,10 @@ class Session(Value, frozen=True):
         if len(items) < fewest or self.repo.promisor:
             return list(map(work, items))
         shared()
-        return in_parallel(work, items)
+        gaps = self.store.gaps
+        done = in_parallel(lambda item: (work(item), gaps), items)
+        gaps.update(*(met for _, met in done))
+        return [result for result, _ in done]
 
     def configured(self, section: str, **changes: object) -> "Session":
         """With other values in one section of the config."""

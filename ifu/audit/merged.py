@@ -1,6 +1,6 @@
 """The merge as the checks see it: each file in four versions, read only when asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Literal
@@ -26,7 +26,7 @@ class MergedTree:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
 
     def __init__(
-        self, trees: TreeReader, config: Config, profile: Profile, marked: frozenset[str]
+        self, trees: TreeReader, config: Config, profile: Profile, marked: Container[str]
     ) -> None:
         self.profile = profile
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked

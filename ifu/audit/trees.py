@@ -34,5 +34,8 @@ class TreeReader(Protocol):
 
     def is_withheld(self, path: str) -> bool: ...
 
+    def is_discarded(self, path: str) -> bool:
+        """Whether its rule may throw a side's edits away. The audit's config holds no rules."""
+
     def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
         """What `ifu headers` would make of these paths."""

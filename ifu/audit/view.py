@@ -1,7 +1,7 @@
 """All that a check may look at."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, cached_property
 
 from ifu.audit.file import MergedFile
@@ -29,7 +29,7 @@ class AuditedMerge(MergedTree):
         trees: TreeReader,
         config: Config,
         profile: Profile,
-        marked: frozenset[str],
+        marked: Container[str],
         is_by_hand: bool = False,
     ) -> None:
         super().__init__(trees, config, profile, marked)

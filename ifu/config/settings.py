@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
+
 from ifu.config.audit import AuditSettings
 from ifu.config.fields import ADDITIVE, INTERNAL, Name, Pattern, doc
 from ifu.config.forge import FinishSettings, PullRequestSettings
@@ -82,3 +84,8 @@ class Config(Value, frozen=True):
     finish: FinishSettings = FinishSettings()
     # The repository's files that this config was read from. Upstream may never change them.
     files: Annotated[tuple[str, ...], INTERNAL] = ()
+
+
+def bare_config(config: Config) -> Config:
+    """Without what people edit as they work, and what would so spoil every cached result."""
+    return replace(config, rules=(), audit=replace(config.audit, waivers=()))

@@ -131,8 +131,9 @@ def own_copy(repo: Repo, name: str, path: str, commit: str) -> Repo | None:
 
 def pin_contains(repo: Repo, path: str, newer: str, older: str) -> bool | None:
     """The order of two commits of a submodule. None if its history is not at hand."""
-    if (copy := own_copy(repo, path, path, newer)) is None:
-        return None
-    with closing(copy):
-        is_known = copy.find(older) and not copy.shallow
-        return copy.store.is_ancestor(older, newer) if is_known else None
+    if copy := own_copy(repo, path, path, newer):
+        with closing(copy):
+            if copy.find(older) and not copy.shallow:
+                return copy.store.is_ancestor(older, newer)
+    repo.store.gaps.add((path, newer, older))
+    return None

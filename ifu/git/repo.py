@@ -12,6 +12,7 @@ from ifu.git.remote import Remote
 from ifu.git.store import Store
 from ifu.model.errors import IfuError, UsageError
 from ifu.model.value import decode, encode
+from ifu.system.disk_cache import DiskCache
 
 _FEWEST_PACKED = 100
 _FALLBACK_IDENTITY = ("-c", "user.name=ifu", "-c", "user.email=ifu@localhost")
@@ -24,6 +25,7 @@ class NoRepository(UsageError):
 class Repo:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.cache = DiskCache()
         self._kept: set[str] = set()
         # The forge's URL, and the token that git may send there.
         self.login: Callable[[], tuple[str, str] | None] = lambda: None
@@ -72,6 +74,7 @@ class Repo:
         """Drop the scratch objects. `store` starts afresh if it is used again."""
         if store := self.__dict__.pop("store", None):
             store.close()
+        self.cache.trim()
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         return run_git(self.path, args, user_environment(), stdin, check=False)

@@ -50,6 +50,8 @@ class Store:
         self._blobs: dict[str, bytes | None] = {}
         self._diffs: dict[tuple[str, str, bool], list[Change]] = {}
         self.walks: dict[tuple[str, ...], list[Commit]] = {}  # kept by `log`
+        # What was asked for and is not in this clone: an object, or a submodule's history.
+        self.gaps: set[tuple[str, ...]] = set()
         self._trees: dict[str, pygit2.Tree] = {}
         self._listings: dict[str, dict[str, Entry]] = {}
         for folder in ("objects/info", "objects/pack", "refs/heads", "info"):
@@ -84,7 +86,9 @@ class Store:
         return pygit2.Repository(str(self.path), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
 
     def has(self, oid: str) -> bool:
-        return self._objects.odb.exists(oid)
+        if not (exists := self._objects.odb.exists(oid)):
+            self.gaps.add((oid,))
+        return exists
 
     def is_commit(self, text: str) -> bool:
         """For an id from a commit message, which can be any text."""
@@ -110,6 +114,7 @@ class Store:
             data: bytes | None = self._objects.odb.read(oid)[1]
         except KeyError:
             data = None
+            self.gaps.add((oid,))
             if self._fetch_objects:
                 self._fetch_objects([oid])
                 data = self._objects.odb.read(oid)[1]
@@ -167,7 +172,9 @@ class Store:
             )
             if done.returncode and not renames:
                 raise failure(["diff-tree"], done)
-            # Renames need blobs, which a clone with no remote may lack.
+            if done.returncode:
+                # Renames need blobs, which a clone with no remote may lack.
+                self.gaps |= {(e.oid,) for c in plain for e in (c.old, c.new) if e and e.is_file}
             self._diffs[key] = plain if done.returncode else raw.parse_changes(done.stdout)
         return self._diffs[key]
 

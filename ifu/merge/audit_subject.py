@@ -1,5 +1,7 @@
 """What `ifu audit` looks at: a commit, the work tree, or the merge that ifu would make."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
@@ -12,6 +14,7 @@ from ifu.merge.attributes import MergeAttributes
 from ifu.merge.auditing import audit
 from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, predict
+from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.plan import Plan
 from ifu.model.report import Report
@@ -48,29 +51,30 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
     assert tip is not None
     tree = snapshot(repo) if revision is None and repo.work_tree else store.tree_of(tip)
     report = Report(plan, tree, commit=tip if tree == store.tree_of(tip) else "")
-    report = _audited(session, report, is_by_hand=not (branch and branch.records))
-    unmarked = _unmarked_conflicts(session, branch) if branch and report.commit else []
+    left = _open_conflicts(session, branch) if branch and report.commit else []
+    report = _audited(session, report, not (branch and branch.records), left)
+    # A gate must also fail on the open conflicts that no markers show, such as modify/delete.
+    unmarked = [_still_open(conflict) for conflict in left if conflict.whole]
     findings = (*unmarked, *report.audit.findings)
     return replace(report, audit=replace(report.audit, findings=findings))
 
 
-def _unmarked_conflicts(session: Session, branch: Branch) -> list[Finding]:
-    """A gate must also fail on the open conflicts that no markers show, such as modify/delete."""
+def _open_conflicts(session: Session, branch: Branch) -> list[Conflict]:
     if "markers" in session.config.audit.skip or not any(each.left for each in branch.records):
         return []
-    return [
-        Finding(
-            "markers",
-            "error",
-            conflict.path,
-            0,
-            f"This {conflict.kind} conflict is still open. It has no markers.",
-            fix=f"Settle it with `ifu resolve {conflict.id}`.",
-            id=conflict.id,
-        )
-        for conflict in status(session.quiet(), branch, with_audit=False).open_conflicts
-        if conflict.whole
-    ]
+    return status(session.quiet(), branch, with_audit=False).open_conflicts
+
+
+def _still_open(conflict: Conflict) -> Finding:
+    return Finding(
+        "markers",
+        "error",
+        conflict.path,
+        0,
+        f"This {conflict.kind} conflict is still open. It has no markers.",
+        fix=f"Settle it with `ifu resolve {conflict.id}`.",
+        id=conflict.id,
+    )
 
 
 def _is_catch_up(session: Session, tip: str, merging: str) -> bool:
@@ -98,10 +102,18 @@ def _as_before_the_merge(session: Session, plan: Plan) -> Plan:
     return merges[0].plan if merges else plan
 
 
-def _audited(session: Session, report: Report, is_by_hand: bool = False) -> Report:
+def _audited(
+    session: Session, report: Report, is_by_hand: bool = False, left: Sequence[Conflict] = ()
+) -> Report:
     """`audit.enabled` is about the other commands: this one was asked for."""
+    marked = frozenset(conflict.path for conflict in left)
     result = audit(
-        session.configured("audit", enabled=True), report.plan, report.tree, frozenset(), is_by_hand
+        session.configured("audit", enabled=True),
+        report.plan,
+        report.tree,
+        marked,
+        is_by_hand,
+        lists_markers=bool(marked),
     )
     attributes = MergeAttributes(session.store, report.plan, withheld_test(session.config))
     return replace(report, audit=result, scope="audit", notes=attributes.ours_notes(report.tree))

@@ -1,13 +1,20 @@
 """From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
 
+from msgspec.structs import replace
+
+from ifu.config.paths import matches
+from ifu.config.rules import rule_for
+from ifu.config.settings import Config, bare_config
 from ifu.config.withheld import withheld_test
 from ifu.git.log import only_in
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.conflicts import find_conflicts
 from ifu.merge.decide import decide
 from ifu.merge.edits import apply_entries
+from ifu.merge.evidence.attempts import Attempts
 from ifu.merge.withhold import Withholding
 from ifu.model.conflicts import Conflict, Decisions
+from ifu.model.objects import SUBMODULE
 from ifu.model.plan import Plan
 from ifu.model.report import Report
 from ifu.resolve.assemble import Ids, apply_patches, assemble, path_conflict
@@ -27,6 +34,42 @@ def combine(
     `withhold` is off only where the plan's upstream is the IFU branch, which is the fork's own.
     Then only `attributes` that are given apply; otherwise they default to the plan's fork's.
     """
+    if attributes or not withhold:
+        return _combine(session, plan, accept_proposals, withhold, attributes)
+    config, attempts = session.config, Attempts(session.repo, plan, session.unheeded)
+    setting = (bare_config(config), config.rules, attempts.state)
+    key = ("merge", plan.commits, plan.chosen_base, plan.target, accept_proposals, setting)
+    known: Report | None = session.results.load(key, Report)
+    if known and all(map(session.store.has, _objects_of(known))):
+        return replace(known, plan=plan)
+    report = _combine(session, plan, accept_proposals, withhold, None)
+    if not any(_may_run_command(config, conflict.path) for conflict in report.conflicts):
+        session.results.save(key, Report, report)
+    return report
+
+
+def _objects_of(report: Report) -> set[str]:
+    """Those that only a scratch store may have held."""
+    wholes = [conflict.whole for conflict in report.conflicts if conflict.whole]
+    entries = [
+        e for w in wholes for e in (*w.entries, *w.as_fork.values(), *w.as_upstream.values())
+    ]
+    return {report.tree, *(e.oid for e in entries if e and e.oid and e.mode != SUBMODULE)}
+
+
+def _may_run_command(config: Config, path: str) -> bool:
+    """A command can give another result each time."""
+    is_formatted = any(matches(each.paths, path) for each in config.formatters)
+    return is_formatted or bool(rule_for(config.rules, path).run)
+
+
+def _combine(
+    session: Session,
+    plan: Plan,
+    accept_proposals: bool,
+    withhold: bool,
+    attributes: MergeAttributes | None,
+) -> Report:
     store = session.store
     withholding = Withholding(
         store, plan, withheld_test(session.config) if withhold else lambda path: False

@@ -1,6 +1,9 @@
 """Run every conflict through the rules."""
 
-from ifu.config.rules import rule_for
+from msgspec.structs import replace
+
+from ifu.config.rules import Rule, rule_for
+from ifu.config.settings import bare_config
 from ifu.history.profiles import profile_of
 from ifu.merge.evidence.commands import RuleCommands
 from ifu.merge.evidence.history import GitHistory
@@ -23,6 +26,7 @@ from ifu.resolve.settle_file import settle_file
 from ifu.resolve.settle_path import settle_path
 from ifu.session import Session
 from ifu.syntax.languages import language_of
+from ifu.system.disk_cache import fingerprint
 
 
 def decide(
@@ -61,13 +65,35 @@ def decide(
             return settled(conflict)
         return settle_path(PathSite(conflict, context_of(conflict.path)))
 
+    merge = fingerprint(plan.commits, plan.chosen_base, tree, bare_config(config))
+
+    def key(conflict: TextConflict | PathConflict) -> object:
+        """What a decision depends on beyond the merge: its rule, other branches and a formatter."""
+        path = conflict.path
+        common = (
+            "decision",
+            merge,
+            replace(context_of(path).rule, origin=""),
+            history.attempted(path),
+        )
+        if isinstance(conflict, PathConflict):
+            return common, conflict
+        return common, path, runs(conflict, "formatter") and commands.reformatted(path)
+
+    def answers_to(due: list[TextConflict | PathConflict]) -> list[DecidedFile | Decision]:
+        return session.spread(answer, due, history.read_history)
+
     # Commands run here, once. What is left is pure, and can be shared out.
     for file in texts:
         if runs(file, "formatter"):
             commands.reformatted(file.path)
     pure = [file for file in texts if not runs(file, "generator", "resolver")]
     work = _in_working_order(pure, paths)
-    results = list(zip(work, session.spread(answer, work, history.read_history), strict=True))
+    known = session.results.each(work, key, DecidedFile | Decision, answers_to)
+    results = [
+        (each, _credited(result, context_of(each.path).rule))
+        for each, result in zip(work, known, strict=True)
+    ]
     # One path can have several conflicts.
     by_identity = {id(each): result for each, result in results if isinstance(result, Decision)}
     on_paths = tuple(by_identity[id(each)] for each in paths)
@@ -91,6 +117,14 @@ def decide(
     in_files = zip(found.texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), profile.guards)
     return map_decisions(decisions, patching.checked)
+
+
+def _credited(result: DecidedFile | Decision, rule: Rule) -> DecidedFile | Decision:
+    """The rule may have moved in the config since the result was cached."""
+    if isinstance(result, Decision):
+        return replace(result, rule=result.rule and rule.origin)
+    decisions = Decisions((result,), ())
+    return map_decisions(decisions, lambda d: replace(d, rule=d.rule and rule.origin)).files[0]
 
 
 def _in_working_order(

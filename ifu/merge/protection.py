@@ -7,6 +7,7 @@ from pathlib import Path
 import ifu
 from ifu.git.repo import Repo
 from ifu.model.value import decode
+from ifu.system.disk_cache import cache_folder
 from ifu.system.environment import has_token, secrets
 from ifu.worker.credentials import holds_token, token_files
 from ifu.worker.isolation import Protected, account
@@ -18,7 +19,7 @@ def protected(repo: Repo) -> Protected:
     known = tuple(secrets())
     beside = repo.work_tree.glob(".env*") if repo.work_tree else ()
     files = [str(path) for path in (*_git_files(repo), *beside)]
-    read_only = (repo.work_tree, repo.store.path, Path(ifu.__file__).parent)
+    read_only = (repo.work_tree, repo.store.path, Path(ifu.__file__).parent, cache_folder())
     return Protected(
         str(repo.git_dir),
         [str(path) for path in read_only if path],

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ifu.audit.trees import TreeName
+from ifu.config.rules import rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.checkout import pin_contains
 from ifu.git.log import walk
@@ -18,6 +19,7 @@ from ifu.model.plan import Plan
 from ifu.session import Session
 
 _FEW_CAUSES = 40
+_DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 
 
 class StoredTrees:
@@ -54,6 +56,9 @@ class StoredTrees:
 
     def is_withheld(self, path: str) -> bool:
         return path in self._kept or self._is_withheld(path)
+
+    def is_discarded(self, path: str) -> bool:
+        return not _DISCARDING.isdisjoint(rule_for(self._session.config.rules, path).use)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         return pin_contains(self._session.repo, path, newer, older)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from ifu.config.settings import bare_config
 from ifu.git.store import Store
 from ifu.history.attribution import History, UpstreamHistory
 from ifu.history.profiles import profile_of
@@ -18,6 +19,7 @@ from ifu.report.patches import patch
 from ifu.report.summary import by_path
 from ifu.report.surroundings import View, surroundings, views
 from ifu.session import Session
+from ifu.system.disk_cache import fingerprint
 from ifu.text.lines import split_lines
 
 Commits = tuple[Commit, ...]
@@ -27,8 +29,25 @@ def with_contexts(session: Session, report: Report) -> Report:
     """The context of each conflict that is left. It walks each side's history once."""
     contexts = dict(report.contexts or {})
     files = by_path(c for c in report.open_conflicts if c.id not in contexts)
-    if not files:
-        return replace(report, contexts=contexts)
+    every = by_path(report.conflicts)
+    merge = fingerprint(report.plan.commits, bare_config(session.config))
+
+    def key(path: str) -> object:
+        conflicts = [(c.id, c.line, c.needs_person, c.hunk, c.whole) for c in every[path]]
+        asked = [conflict.id for conflict in files[path]]
+        return "contexts", merge, path, session.store.entry(report.tree, path), conflicts, asked
+
+    def read(paths: list[str]) -> list[dict[str, Context]]:
+        return _read_contexts(session, report, {path: files[path] for path in paths})
+
+    for in_file in session.results.each(list(files), key, dict[str, Context], read):
+        contexts |= in_file
+    return replace(report, contexts=contexts)
+
+
+def _read_contexts(
+    session: Session, report: Report, files: dict[str, list[Conflict]]
+) -> list[dict[str, Context]]:
     store, plan, every = session.store, report.plan, by_path(report.conflicts)
     former = _former_names(store, plan, files)
     paths = {path for left in files.values() for conflict in left for path in _paths(conflict)}
@@ -60,9 +79,7 @@ def with_contexts(session: Session, report: Report) -> Report:
 
     fork.load()
     upstream.load()
-    for in_file in session.spread(explained, list(files)):
-        contexts |= in_file
-    return replace(report, contexts=contexts)
+    return session.spread(explained, list(files))
 
 
 def with_applied_contexts(session: Session, report: Report) -> Report:

@@ -17,13 +17,11 @@ from ifu.audit.file import MergedFile
 from ifu.audit.lost_guards import lost_guards
 from ifu.audit.revived import revived
 from ifu.audit.view import AuditedMerge
-from ifu.config.rules import rule_for
 from ifu.model.findings import Cause, Hit, Severity
 from ifu.model.sides import FORK, UPSTREAM
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeezed_lines
 
-_DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
 _MOST_HEIRS = 3
 _NUMBERS = "The line numbers are those of {}'s version."
 
@@ -39,7 +37,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.entry and (path := merged.moved_to(file.path)):
         file = merged.file(path)
-    chosen = _is_by_rule(merged, file)
+    chosen = merged.trees.is_discarded(file.path)
     for hit in lost_guards(merged, file):
         yield replace(hit, severity="warning") if chosen else hit
     if not file.is_settled or not file.is_changed:
@@ -94,9 +92,13 @@ def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     dropped = dropped and without_moved(merged, file, file.upstream, dropped)
     lost = dropped and without_rewritten(file, file.upstream, dropped)
     if not dropped and file.is_settled:
-        yield from revived(file, UPSTREAM, _is_by_rule(merged, file))
+        yield from revived(file, UPSTREAM, merged.trees.is_discarded(file.path))
     elif lost:
-        matters = file.entry and has_code(file.upstream, lost) and not _is_by_rule(merged, file)
+        matters = (
+            file.entry
+            and has_code(file.upstream, lost)
+            and not merged.trees.is_discarded(file.path)
+        )
         yield Hit(
             "warning" if matters else "note",
             file.path,
@@ -132,7 +134,3 @@ def _heirs(merged: AuditedMerge, file: MergedFile) -> str:
         heir.path for heir, share in shares.most_common(_MOST_HEIRS) if share * 20 > len(lines)
     ]
     return f"; the file's code is now mostly in {', '.join(heirs)}" if heirs else ""
-
-
-def _is_by_rule(merged: AuditedMerge, file: MergedFile) -> bool:
-    return not _DISCARDING.isdisjoint(rule_for(merged.config.rules, file.path).use)

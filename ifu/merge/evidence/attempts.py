@@ -70,6 +70,11 @@ class Attempts:
             if ref in tracking or ref.startswith((_REMOTE, PUBLISHED))
         }
 
+    @property
+    def state(self) -> list[tuple[str, str, bool]]:
+        """All that the answers depend on."""
+        return [(work.merge, work.tip, work.merge in self._published) for work in self.branches]
+
     def of(self, path: str) -> list[Resolution]:
         branches = [work for work in self.branches if work.touches(path)]
         return [answer for work in branches for answer in self._judged(work, branches, path)]

@@ -48,6 +48,8 @@ def redo_merges(session: Session, branch: Branch) -> RedoneMerges:
     whole = branch.merges[0].plan
     # The merges did not know the answers that came after them.
     session = replace(session, unheeded=session.unheeded | {branch.name})
+    if "no-headers" in branch.options:
+        session = session.without_headers()
     for step in branch.merges:
         record = step.record
         accept = record is not None and "accept-proposals" in record.options
