@@ -1,67 +1,157 @@
-"""Whether a word in C or C++ can stand for a given declaration, and not just share its name."""
+"""Whether a word in C or C++ stands for a given declaration, and does not just share its name."""
 
+import posixpath
 import re
-from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
+from ifu.audit.merged import MergedTree
+from ifu.model.caching import cached_on_first
+from ifu.model.value import decode
+from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c_api import Symbol
+from ifu.syntax.c_uses import Access, access_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
+from ifu.text.words import words_of
 
-_ACCESS = re.compile(rb"(?:\b(\w++)::|(>::|\.|->))\s*(?:template\s+)?$")
-_KEYWORDS = rb"(?:return|else|case|throw|delete|new|goto|do|using|sizeof|typename|co_\w+)\b"
-# What stands before a variable's name. `a * b` and `a && b` are expressions.
-VARIABLE_TYPE = (
-    rb"(?!%s)(?:[A-Za-z_][\w:]*+(?:<[^;(){}]*>)?(?:\s++|[*&]++\s*+|\s++[*&]++(?!\s)))+" % _KEYWORDS
+_BUILT_IN = words_of(
+    b"bool char short int long float double unsigned size_t int32_t int64_t uint32_t uint64_t void "
+    b"auto const struct class typename public protected private virtual std"
 )
-_DECLARING = re.compile(
-    rb"(?:[(,;{}]|\n)\s*+%s(?:\[[\w\s,]*|(?:\w+\s*(?:=[^;,()]*)?,\s*)+)?$" % VARIABLE_TYPE
-)
-_DECLARED = re.compile(rb"\s*(?:=(?!=)|[;,()\[\]{]|:(?!:))")
-_LONGEST_TYPE = 120
 
 
 def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
+    """Judged by this file alone."""
     if symbol.kind == "macro":
         return True
-    access = _ACCESS.search(_before(text, at))
-    if not access:
+    if not (access := access_at(text, at)):
         own = next((each for each in text.declarations(symbol.name) if each.offset == at), None)
         if own:
-            return symbol.is_member or set(own.namespaces) <= set(symbol.namespaces)
-        return not any(local_declarations(text, symbol.name, at))
-    if not (qualifier := access[1]):
+            is_alike = own.is_member == symbol.is_member
+            return is_alike and (own.is_member or set(own.namespaces) <= set(symbol.namespaces))
+        return not locals_at(text, symbol.name, at)
+    if access.operator != b"::" or not (qualifier := access.subject):
         return bool(symbol.owner)
     # hipify renames namespaces, and a derived class or an alias may stand in for the owner.
     return (
-        qualifier.replace(b"hip", b"cuda") in (symbol.owner, *symbol.namespaces)
-        or qualifier in symbol.namespaces
+        not {qualifier, qualifier.replace(b"hip", b"cuda")}.isdisjoint(symbol.namespaces)
         or (bool(symbol.owner) and text.has_word(symbol.owner))
         or bool(re.search(rb"namespace\s+%s\s*=" % qualifier, text.code))
     )
 
 
-def _before(text: GuardedSource, at: int) -> bytes:
-    return text.code[max(at - _LONGEST_TYPE, 0) : at]
+@cached_on_first
+def _paths_by_name(merged: MergedTree) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in merged.trees.files("result"):
+        found[posixpath.basename(path)].append(path)
+    return found
 
 
-def is_accessed(text: GuardedSource, at: int) -> bool:
-    """After `.`, `->` or `::`."""
-    return bool(_ACCESS.search(_before(text, at)))
+def headers_named(merged: MergedTree, written: bytes) -> list[str]:
+    """The files of the result that an include may mean, whatever the include path."""
+    namesakes = _paths_by_name(merged).get(posixpath.basename(decode(written)), ())
+    return [path for path in namesakes if names_header(written, path)]
 
 
-def function_start(text: GuardedSource, at: int) -> int | None:
-    """Of the function around this offset: the last thing that was declared outside a body."""
-    symbols = text.outer_symbols
-    index = bisect_right(symbols, at, key=lambda each: each.offset)
-    return symbols[index - 1].offset if index and symbols[index - 1].has_body else None
+@cached_on_first
+def unit_of(merged: MergedTree, path: str, home: str) -> "Unit":
+    return Unit(merged, path, home)
 
 
-def declares_variable(text: GuardedSource, name: bytes, at: int) -> bool:
-    return bool(_DECLARED.match(text.code, at + len(name)) and _DECLARING.search(_before(text, at)))
+class Unit:
+    """A file of the result with all that it includes, and with `home` whether it does or not."""
+
+    def __init__(self, merged: MergedTree, path: str, home: str) -> None:
+        self._merged, self._path, self._home = merged, path, home
+        self.text = merged.file(path).text
+
+    @property
+    def included(self) -> list[str]:
+        return _included(self._merged, self._path)
+
+    @cached_property
+    def _texts(self) -> dict[str, GuardedSource]:
+        return {path: self._merged.file(path).text for path in (*self.included, self._home)}
+
+    @cached_on_first
+    def declarations(self, name: bytes) -> list[tuple[str, Symbol]]:
+        """Those that HIP sees, each with its path."""
+        return [
+            (path, each)
+            for path, text in self._texts.items()
+            if text.has_word(name)
+            for each in text.declarations(name)
+            if text.side_at(each.offset) != "cuda"
+        ]
+
+    @cached_on_first
+    def ancestry(self, written: bytes) -> set[bytes]:
+        """The words of a type, and those of its bases and of what it is an alias for."""
+        found = list(words_of(written))
+        for word in found:
+            declared = self.declarations(word) if word not in _BUILT_IN else ()
+            types = (each.type for _, each in declared if each.kind == "type")
+            found += words_of(b" ".join(types)).difference(found)
+        return set(found)
+
+    def means(self, at: int, symbol: Symbol) -> bool | None:
+        """None for a member of an object whose type is not written down."""
+        text = self.text
+        if not symbol.is_member or symbol.name == symbol.owner:
+            return can_mean(text, at, symbol._replace(owner=b"") if symbol.is_member else symbol)
+        access = access_at(text, at)
+        if access and access.subject != b"this":
+            kinds = {self._is_a(each, symbol.owner, access) for each in self._types(access)}
+            return kinds.pop() if len(kinds) == 1 else None
+        own = next((each for each in text.declarations(symbol.name) if each.offset == at), None)
+        holder = own or function_at(text, at)
+        if not holder or (not (own or access) and locals_at(text, symbol.name, at)):
+            return False
+        return symbol.owner in self.ancestry(holder.owner)
+
+    def _types(self, access: Access) -> Iterator[bytes]:
+        if access.operator == b"::":
+            yield access.subject
+            return
+        is_member = bool(access_at(self.text, access.offset))
+        found = [] if is_member else locals_at(self.text, access.subject, access.offset)
+        for local in found[-1:]:
+            made = re.match(rb"[\w:]*?(?:_cast|make_\w+)<([^(]*)>|new (\w+)", local.value)
+            yield made[1] or made[2] if made and local.type == b"auto" else local.type
+        for _, each in self.declarations(access.subject) if access.subject and not found else ():
+            has_members = each.kind == "type" or each.type not in _BUILT_IN - {b"auto"}
+            if has_members and (each.is_member or not is_member):
+                yield each.name if each.kind == "type" else each.type
+
+    def _is_a(self, written: bytes, owner: bytes, access: Access) -> bool | None:
+        words = self.ancestry(written)
+        if owner in words:
+            # `list.size()` is the container's own, unlike `list[0].size()`.
+            is_contained = owner not in self.ancestry(written.partition(b"<")[0])
+            after = self.text.code[access.offset + len(access.subject) :][:1]
+            return None if is_contained and after == b"." else True
+        generic = rb"\b(?:typename|class)\s+(?:%s)\s*[,>=]" % b"|".join(words)
+        is_open = not words or words & {b"auto", b"typename", b"decltype"}
+        return None if is_open or re.search(generic, self.text.code) else False
 
 
-def local_declarations(text: GuardedSource, name: bytes, at: int) -> Iterator[int]:
-    """The parameters and variables of that name, in the function up to this offset."""
-    if (start := function_start(text, at)) is not None:
-        spots = text.spots(name, start + 1, at + len(name))
-        yield from (each for each in spots if declares_variable(text, name, each))
+@cached_on_first
+def _included(merged: MergedTree, path: str) -> list[str]:
+    found, seen = [path], {path}
+    for each in found:
+        fresh = [header for header in _includes(merged, each) if header not in seen]
+        found += fresh
+        seen.update(fresh)
+    return found
+
+
+@cached_on_first
+def _includes(merged: MergedTree, path: str) -> dict[str, None]:
+    found: dict[str, None] = {}
+    for _, written in merged.file(path).text.includes:
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), decode(written)))
+        named = headers_named(merged, written)
+        found |= dict.fromkeys([beside] if beside in named else named)
+    return found

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ifu.audit.c_names import can_mean, is_accessed
+from ifu.audit.c_names import can_mean
 from ifu.audit.modules import Modules, Place, Variable
 from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.c_uses import access_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
@@ -41,7 +42,11 @@ class Definition(NamedTuple):
 
 
 def functions_of(path: str, text: GuardedSource) -> list[Definition]:
-    bodies = (each for each in text.symbols if each.has_body and not each.owner)
+    bodies = (
+        each
+        for each in text.symbols
+        if each.has_body and each.kind == "function" and not each.owner
+    )
     return [
         Definition(each.name, b"", "function", path, text.line_at(each.offset), each)
         for each in bodies
@@ -74,7 +79,7 @@ def _c(path: str, text: GuardedSource) -> Iterator[Definition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
         is_telling = b"_" in each.name.strip(b"_")
-        if not each.is_member or is_telling:
+        if each.kind not in ("namespace", "block") and (is_telling or not each.is_member):
             kind: Literal["function", "c"] = "function" if each.has_body else "c"
             yield Definition(each.name, b"", kind, path, text.line_at(each.offset), each)
     yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)
@@ -130,7 +135,7 @@ def _c_uses(
     if symbol := definition.symbol:
         if symbol.owner and symbol.kind == "variable":
             is_known = text.has_word(symbol.owner)
-            offsets = [at for at in offsets if is_known and is_accessed(text, at)]
+            offsets = [at for at in offsets if is_known and access_at(text, at)]
         offsets = [at for at in offsets if can_mean(text, at, symbol)]
     return [at for at in offsets if not text.is_condition(text.line_at(at))]
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ifu.audit.c_names import VARIABLE_TYPE, function_start, is_accessed, local_declarations
 from ifu.audit.definitions import Definition
 from ifu.audit.file import MergedFile
+from ifu.syntax.c_uses import access_at, declared_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
 
-_VARIABLE = re.compile(rb"[ \t]*+%s(\w+)\s*(?:=(?!=)|[;(\[{])" % VARIABLE_TYPE)
-_BRACE = re.compile(rb"[{}]")
+_MAYBE_DECLARED = re.compile(rb"[\w>*&,\[][ \t*&]*?\b(\w++)\s*[=;,(\[\]{]")
 
 
 def new_uses_of_locals(file: MergedFile) -> dict[Definition, list[int]]:
@@ -22,29 +21,19 @@ def new_uses_of_locals(file: MergedFile) -> dict[Definition, list[int]]:
 
 def _escaping(path: str, text: GuardedSource) -> Iterator[tuple[Definition, list[int]]]:
     for arm in (arm for guard in text.guards for arm in guard.arms if arm.side == "cuda"):
-        for line in range(arm.start, arm.end):
-            if not (found := _VARIABLE.match(text.code_lines[line])):
-                continue
-            name, at = found[1], text.offsets[line] + found.start(1)
+        start, end = text.offsets[arm.start], text.offsets[arm.end]
+        function = function_at(text, start)
+        for found in _MAYBE_DECLARED.finditer(text.code, start, end) if function else ():
+            name = found[1]
             uses = [
                 use
-                for use in text.spots(name, text.offsets[arm.end], _block_end(text.code, at))
-                if text.code.startswith(name, use)
+                for local in declared_at(text, found.start(1))
+                for use in text.find(name)
+                if end <= use < local.scope.end
                 and text.on_hip(text.line_at(use))
-                and not is_accessed(text, use)
+                and not access_at(text, use)
+                and all(text.side_at(each.offset) == "cuda" for each in locals_at(text, name, use))
             ]
-            if not uses or text.declarations(name) or function_start(text, at) is None:
-                continue
-            if all(
-                text.side_at(each) == "cuda" for each in local_declarations(text, name, uses[0])
-            ):
-                yield Definition(name, b"", "c", path, line), sorted(set(map(text.line_at, uses)))
-
-
-def _block_end(code: bytes, at: int) -> int:
-    depth = 0
-    for brace in _BRACE.finditer(code, at):
-        depth += 1 if brace[0] == b"{" else -1
-        if depth < 0:
-            return brace.start()
-    return at
+            if uses and not text.declarations(name):
+                definition = Definition(name, b"", "c", path, text.line_at(found.start(1)))
+                yield definition, sorted(set(map(text.line_at, uses)))

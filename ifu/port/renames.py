@@ -56,27 +56,30 @@ def prove_rename(
     if not gained:
         return None
     swaps = list(_swaps(name, gained, home))
-    defined = [new for at, new in swaps if at == line]
-    others = list(others)
+    defined = [new for at, new in swaps if at == line and new]
     uses = Counter(new for at, new in swaps if at != line)
     uses.update(new for each in others for _, new in _swaps(name, gained, each))
+    dropped = uses.pop(b"", 0)
     if not uses:
-        word = re.compile(rb"\b%s\b" % re.escape(name))
-        is_unused = sum(len(word.findall(each.old)) for each in (home, *others)) == 1
-        is_all = defined and word.sub(defined[0], home.old.split(b"\n")[line]).strip() in home.new
+        was = home.old.split(b"\n")[line].strip()
+        if dropped or not defined or was.replace(name, defined[0]) not in home.new:
+            return None
         doubt = "Only the definition shows it, since upstream has no use of its own."
-        return Rename(name, defined[0], 0, doubt) if is_unused and is_all else None
+        return Rename(name, defined[0], 0, doubt)
     # Namesakes vote too, so the definition picks among the names that uses took.
     new = next((each for each in defined if each in uses), None) or uses.most_common(1)[0][0]
-    rivals = ", ".join(f"`{decode(each)}`" for each in uses if each != new)
-    doubt = f"Some of upstream's uses became {rivals} instead." if rivals else ""
-    if not doubt and new not in defined and uses[new] == 1:
+    doubt = ""
+    if rivals := ", ".join(f"`{decode(each)}`" for each in uses if each != new):
+        doubt = f"Some of upstream's uses became {rivals} instead."
+    elif dropped > uses[new]:
+        doubt = "Upstream rewrote most of its own uses in other ways."
+    elif new not in defined and uses[new] == 1:
         doubt = "The definition was rewritten, and only one of upstream's uses shows the new name."
     return Rename(name, new, uses[new], doubt)
 
 
 def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> Iterator[tuple[int, bytes]]:
-    """Each old line on which a gained name took the name's place, however it was reflowed."""
+    """Each old line that lost the name, and the gained name in its place, if there is one."""
     # A dotted name or a path is one token.
     long = sorted((n for n in (name, *gained) if re.search(rb"\W", n)), key=len, reverse=True)
     token = re.compile(b"|".join([*(rb"%s\b" % re.escape(n) for n in long), rb"\w+|\S"]))
@@ -88,8 +91,7 @@ def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> Iterator[tu
         was = [each for _, each in placed]
         now = token.findall(b"\n".join(new[hunk.new_start : hunk.new_end]))
         for start, end, new_start, new_end in edits(was, now):
-            if start < end and new_start < new_end:
-                for at, new_at in sorted({(start, new_start), (end - 1, new_end - 1)}):
-                    if was[at] == name and now[new_at] in gained:
-                        yield placed[at][0], now[new_at]
-                        break
+            ends = {end - 1: new_end - 1, start: new_start} if new_start < new_end else {}
+            for at in (at for at in range(start, end) if was[at] == name):
+                became = now[ends[at]] if at in ends else b""
+                yield placed[at][0], became if became in gained else b""

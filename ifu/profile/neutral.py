@@ -10,8 +10,8 @@ from ifu.profile.cuda_names import without_vendor
 from ifu.syntax.c_api import find_symbols
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import not_code
-from ifu.syntax.outline import closing, outline
-from ifu.syntax.source import code_only
+from ifu.syntax.outline import outline
+from ifu.syntax.source import Source, code_only
 from ifu.text.words import squeeze
 
 _IDLE = re.compile(rb"(?:\W|\d|else|endif|break|continue|return|pass|try|default|public|private)*")
@@ -92,9 +92,10 @@ def _functions(code: bytes, language: Language | None) -> Iterable[tuple[bytes, 
                 owner = scope.parent.name + b"." if scope.parent else b""
                 yield owner + scope.name, scope.start, scope.end - 1
     elif language == "c":
-        bodies = [each for each in find_symbols(code) if each.kind == "function" and each.has_body]
-        # A guard may leave braces unpaired, so no function runs into the next.
-        limits = [*(each.offset for each in bodies), len(code)][1:]
-        for each, limit in zip(bodies, limits, strict=True):
-            end = closing(code[:limit], max(code.find(b"{", each.offset), each.offset))
-            yield (each.owner + b"::" if each.owner else b"") + each.name, each.offset, end
+        for each in find_symbols(Source.in_language("c", code)):
+            if each.kind == "function" and each.has_body:
+                yield (
+                    (each.owner + b"::" if each.owner else b"") + each.name,
+                    each.offset,
+                    each.span.end - 1,
+                )

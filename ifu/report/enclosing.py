@@ -1,25 +1,22 @@
 """The function or class that holds a place in a file."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from ifu.model.value import decode
-from ifu.syntax.c_api import Symbol, find_symbols
+from ifu.syntax.c_api import find_symbols
 from ifu.syntax.languages import Language
-from ifu.syntax.outline import closing, decorators_start, outline
-from ifu.syntax.source import code_only
-
-# Such as `TEST(Suite, Name) {` and `PYBIND11_MODULE(name, m) {`.
-_MACRO_BODY = re.compile(rb"^([A-Z][A-Z0-9_]+\([^()\n]*\))\s*\{", re.MULTILINE)
+from ifu.syntax.outline import decorators_start, outline
+from ifu.syntax.source import Source
 
 
 def enclosing(data: bytes, language: Language | None, offsets: Sequence[int]) -> list[str]:
     """For each offset of a line's start, a name such as `Linear.forward`, or nothing."""
     if language not in ("c", "python"):
         return [""] * len(offsets)
-    code = code_only(data, language)
-    return list(map(decode, (_in_c if language == "c" else _in_python)(code, offsets)))
+    source = Source.in_language(language, data)
+    names = _in_c(source, offsets) if language == "c" else _in_python(source.code, offsets)
+    return list(map(decode, names))
 
 
 def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
@@ -36,30 +33,13 @@ def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
     return found
 
 
-def _in_c(code: bytes, offsets: Sequence[int]) -> list[bytes]:
-    symbols = [symbol for symbol in find_symbols(code) if symbol.kind in ("function", "type")]
-    symbols += (Symbol(m[1], "function", b"", m.start()) for m in _MACRO_BODY.finditer(code))
-    symbols.sort(key=lambda symbol: symbol.offset)
-    starts = [code.rfind(b"\n", 0, symbol.offset) + 1 for symbol in symbols]
+def _in_c(source: Source, offsets: Sequence[int]) -> list[bytes]:
+    holders = [each for each in find_symbols(source) if each.kind in ("function", "block", "type")]
     found = []
     for offset in offsets:
-        names: tuple[bytes, ...] = ()
-        if at := bisect_right(starts, offset):
-            last = symbols[at - 1]
-            if offset <= _end(code, last.offset):
-                names = (last.owner, last.name)
-            elif last.owner:
-                # Between two members, or past the class.
-                kinds = (
-                    s for s in reversed(symbols[:at]) if (s.kind, s.name) == ("type", last.owner)
-                )
-                owner = next(kinds, None)
-                names = (last.owner,) if owner and offset <= _end(code, owner.offset) else ()
-        found.append(b"::".join(filter(None, names)))
+        line_end = source.offsets[source.line_at(offset) + 1]
+        around = [each for each in holders if each.offset < line_end and offset < each.span.end]
+        found.append(
+            b"::".join(filter(None, (around[-1].owner, around[-1].name))) if around else b""
+        )
     return found
-
-
-def _end(code: bytes, offset: int) -> int:
-    """Of the declaration, or of the body, that starts here."""
-    brace, stop = code.find(b"{", offset), code.find(b";", offset)
-    return closing(code, brace) if brace >= 0 and not 0 <= stop < brace else stop

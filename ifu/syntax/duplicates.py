@@ -6,16 +6,20 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from itertools import count
+from operator import eq
 from typing import Literal, NamedTuple
 
 import yaml
 
 from ifu.model.value import decode
+from ifu.syntax.branches import find_chains
+from ifu.syntax.c_duplicates import CKind, sayings
 from ifu.syntax.languages import language_of
+from ifu.syntax.optional import without_dead_arms
 from ifu.syntax.parsers import parse_yaml
-from ifu.syntax.source import code_only, python_modules
+from ifu.syntax.source import Source, python_modules
 
-Kind = Literal["import", "definition", "declaration", "decorator", "argument", "key"]
+Kind = Literal[CKind, "decorator", "argument", "key"]
 
 
 class Duplicate(NamedTuple):
@@ -23,6 +27,7 @@ class Duplicate(NamedTuple):
     name: str
     line: int  # of the repeat, counted from 1
     first: int
+    size: int = 0  # how many lines the repeat has to itself, in C
 
 
 class _Item(NamedTuple):
@@ -30,20 +35,24 @@ class _Item(NamedTuple):
     kind: Kind
     name: str
     line: int
+    arms: tuple[int, ...] = ()  # of the `#if`s around it
+    size: int = 0
 
 
 @lru_cache(maxsize=16)
 def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
-    """Arms of a conditional are scopes of their own. Python or YAML with an error has none."""
+    """Two arms of a conditional do not clash. Python or YAML with an error has none."""
     readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
     reader = readers.get(language_of(path) or "")
-    seen: dict[Hashable, int] = {}
+    seen: dict[Hashable, list[_Item]] = {}
     found = []
     for item in reader(data) if reader else ():
-        if item[:3] in seen:
-            found.append(Duplicate(item.kind, item.name, item.line, seen[item[:3]]))
+        earlier = seen.setdefault(item[:3], [])
+        clashing = (e for e in earlier if all(map(eq, e.arms, item.arms)))
+        if first := next(clashing, None):
+            found.append(Duplicate(item.kind, item.name, item.line, first.line, item.size))
         else:
-            seen[item[:3]] = item.line
+            earlier.append(item)
     return sorted(found, key=lambda duplicate: duplicate.line)
 
 
@@ -124,59 +133,21 @@ def _callee(node: ast.expr) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
-_C_PIECE = re.compile(rb"(?m)^[ \t]*#[ \t]*(\w*)((?:\\\r?\n|[^\n])*)|[{};]")
-_C_VARIABLE = re.compile(
-    rb"(?!(?:return|else|delete|goto|throw|case|using|typedef|do|extern|template)\b)"
-    rb"[\w:<>, ]*[\w>][ *&]+(\w+)(?: ?=(?!=).*)?"
-)
-_C_FUNCTION = re.compile(
-    rb"(?!(?:if|else|for|while|switch|catch|do|return|case|default)\b)"
-    rb"[^=(]*[\w>*&][ *&]+[\w:~]+ ?\(.*\)[\w ]*"
-)
-_C_TYPE = re.compile(rb"(?:struct|class|union|enum(?: class)?) \w+[^(=]*")
-_C_LONGEST_HEAD = 2000
-
-
 def _c_items(data: bytes) -> Iterator[_Item]:
-    code = code_only(data, "c")
-    blocks: tuple[int, ...] = ()
-    # For each open conditional: its current arm, and the blocks that were open at its `#if`.
-    arms: list[tuple[int, tuple[int, ...]]] = []
-    line, counted, start, undefined = 1, 0, 0, Counter[bytes]()
-    for found in _C_PIECE.finditer(code):
-        text, start = code[start : found.start()].lstrip(), found.end()
-        at = found.start() - len(text) * (found[1] is None)
-        line, counted = line + code.count(b"\n", counted, at), at
-        scope = (blocks[-1:], arms[-1][0] if arms else -1)
-        if (word := found[1]) is not None:
-            name = re.split(rb"[\s(]", data[found.start(2) : found.end(2)].strip())[0]
-            if word == b"include" and not name.endswith((b'.inc"', b'.def"', b'.inl"')):
-                yield _Item(scope, "import", decode(name), line)
-            elif word == b"define":
-                yield _Item((scope, undefined[name]), "definition", decode(name), line)
-            elif word == b"undef":
-                undefined[name] += 1
-            elif word.startswith(b"if"):
-                arms.append((at, blocks))
-            elif word.startswith(b"el") and arms:
-                blocks = arms[-1][1]
-                arms[-1] = (at, blocks)
-            elif word == b"endif" and arms:
-                arms.pop()
-            continue
-        head = b" ".join(text.split()) if len(text) < _C_LONGEST_HEAD else b""
-        if found[0] == b"}":
-            blocks = blocks[:-1]
-        elif found[0] == b"{":
-            blocks = (*blocks[-50:], found.start())
-            if b'"' not in head and (_C_FUNCTION.fullmatch(head) or _C_TYPE.fullmatch(head)):
-                yield _Item(scope, "definition", decode(head), line)
-        elif head.startswith((b"struct ", b"class ", b"friend ")):
-            continue
-        elif variable := _C_VARIABLE.fullmatch(head):
-            yield _Item(scope, "declaration", decode(variable[1]), line)
-        elif b'"' not in head and _C_FUNCTION.fullmatch(head):
-            yield _Item(scope, "declaration", decode(head), line)
+    source = Source.in_language("c", data)
+    arms = [arm for chain in find_chains(data, "c").chains for arm in chain.branches]
+    live = without_dead_arms(data, source.code)
+    for scope, kind, name, (start, end) in sayings(source):
+        line, last = source.line_at(start), source.line_at(end - 1)
+        around = tuple(arm.head for arm in arms if arm.start <= line < arm.end)
+        rest = (
+            source.code[source.offsets[line] : start] + source.code[end : source.offsets[last + 1]]
+        )
+        size = 0 if rest.strip(b"; \t\r\n") else last + 1 - line
+        # An arm may well include or define again what the code around it has.
+        scope = (scope, around if source.code[start:end].lstrip().startswith(b"#") else ())
+        if live[start:end].strip():
+            yield _Item(scope, kind, decode(name), line + 1, around, size)
 
 
 def _yaml_keys(data: bytes) -> Iterator[_Item]:

@@ -169,12 +169,7 @@ class GuardedSource(Source):
     @cached_property
     def symbols(self) -> list[c_api.Symbol]:
         """Those of both platforms."""
-        return c_api.find_symbols(self.code)
-
-    @cached_property
-    def outer_symbols(self) -> list[c_api.Symbol]:
-        """In order, and without macros, which may stand anywhere."""
-        return [each for each in self.symbols if each.kind != "macro"]
+        return c_api.find_symbols(self)
 
     def declarations(self, name: bytes) -> list[c_api.Symbol]:
         return self._symbols_by_name.get(name, []) if self.find(name) else []

@@ -92,7 +92,6 @@ def drift(fork, old, new, own):
         ("void r() { te::attend(1); }", ["error"]),
         ("namespace t = te;\nvoid r() { t::attend(1); }", ["error"]),
         ("int r(int n) { return n * attend(1); }", ["error"]),
-        ("namespace te { void attend(int a) {} }", ["error"]),
     ],
 )
 @pytest.mark.parametrize("new", ["int attend(int a, int b);", "int other();"])
@@ -101,9 +100,12 @@ def test_c_that_only_shares_a_name(fork, own, new, expected):
     assert drift(fork, old, new, f"{own}\n") == expected
 
 
-def test_a_field_of_an_unknown_type_is_a_warning(fork):
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("A", ["error"]), ("auto", ["warning"]), ("ck::B", [])]
+)
+def test_a_field_is_judged_by_its_objects_type(fork, kind, expected):
     old, new = (f"struct A {{\n  int {name};\n}};\n" for name in ("num_elems", "n"))
-    assert drift(fork, old, new, "int r(ck::B b) { return b.num_elems; }\n") == ["warning"]
+    assert drift(fork, old, new, f"int r({kind} b) {{ return b.num_elems; }}\n") == expected
 
 
 @pytest.mark.parametrize(

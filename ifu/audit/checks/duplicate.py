@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from ifu.audit.collisions import collisions
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import encode
+from ifu.port.duplicates import without_repeat
 from ifu.syntax.duplicates import Duplicate, new_duplicates
 from ifu.syntax.guarded import GuardedSource
 
@@ -13,6 +15,8 @@ from ifu.syntax.guarded import GuardedSource
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (file.is_blended and file.language and file.is_settled):
         return
+    is_c = file.language == "c"
+    yield from collisions(file) if is_c else ()
     for each in new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data)):
         yield Hit(
             _severity(file, each),
@@ -22,6 +26,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             f"The {each.kind} `{each.name}` is already on line {each.first}.",
             "Keep one, with both sides' changes in it.",
             file.text.quote([each.first - 1, each.line - 1]),
+            remedy=without_repeat(file.path, file.text, each) if is_c else None,
         )
 
 
@@ -32,8 +37,10 @@ def _severity(file: MergedFile, duplicate: Duplicate) -> Severity:
         return "warning"
     if duplicate.kind == "definition" and _is_used_between(file.text, duplicate):
         return "warning"
-    if duplicate.kind in ("definition", "argument"):
+    if duplicate.kind in ("definition", "argument", "case label"):
         return "error"
+    if duplicate.kind == "registration":
+        return "warning" if "(" in duplicate.name else "error"
     if duplicate.kind == "declaration" and "(" not in duplicate.name:
         return "error"
     return "error" if "parametrize" in duplicate.name and file.language == "python" else "warning"

@@ -1,217 +1,259 @@
-"""Upstream's changes to C and C++ declarations, against the fork's own lines."""
+"""C and C++ declarations that upstream removed, renamed or moved, against the fork's own lines."""
 
-import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import filterfalse
-from typing import NamedTuple
+from functools import cached_property
 
-from ifu.audit.c_names import can_mean
-from ifu.audit.drift.signatures import resigned
-from ifu.audit.drift.successors import advice, successor
+from ifu.audit.c_names import Unit, unit_of
+from ifu.audit.drift.c_changes import advice, renamed, severity_at, touched_names, users_of
+from ifu.audit.drift.c_classes import new_pure_virtuals
+from ifu.audit.drift.c_files import gone_bindings, gone_header, missing_include
+from ifu.audit.drift.c_locals import gone_locals
+from ifu.audit.drift.signatures import resigned, resigned_by_fork
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
-from ifu.model.value import decode, encode
-from ifu.profile.builds.verdicts import names_header
+from ifu.model.value import decode
+from ifu.port.renames import Rename, Rewrite
 from ifu.syntax.c_api import HEADERS, Symbol
+from ifu.syntax.c_uses import access_at
 from ifu.syntax.guarded import GuardedSource
-from ifu.text.search import holds
-from ifu.text.words import longest_word, words_of
+from ifu.text.words import words_of
 
-_CALLED = re.compile(rb"(\w++)\s*+(?:<[^;(){}#]*>\s*)?\(")
-_DECLARING = re.compile(rb"(?:(?<!return)(?<!else)(?<=[\w>*&:])\s+|\w ?[*&]|::|;\s*\n\s*)$")
-_KEYWORDS = frozenset((b"if", b"for", b"while", b"switch", b"sizeof", b"defined", b"return"))
-
-
-class Needs(NamedTuple):
-    """What the fork's own lines rely on."""
-
-    calls: set[bytes]
-    names: set[bytes]  # without those that upstream's version of the same file still uses
+_CALLED_OR_ACCESSED = re.compile(rb"(?:\.|->|::)\w++|\b\w++(?=\s*[(<])")
+_NAMESPACE = re.compile(rb"\bnamespace [\w:]+\s*\{")
 
 
 def c_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    """What upstream's change to this file breaks."""
-    path, change = home.path, merged.by_upstream.get(home.path)
+    """What the two sides' changes to this file break."""
+    yield from resigned_by_fork(merged, home)
+    yield from gone_locals(merged, home)
+    change = merged.by_upstream.get(home.path)
     if not change or not change.old:
         return
     if not change.new:
-        yield from _gone_header(merged, path)
-    may_bind = home.is_carried or "bind" in path or not merged.upstream_is_ported
-    if may_bind and _has_scripts(merged):
-        yield from _gone_bindings(merged, home)
-    if (path.endswith(HEADERS) or home.is_carried) and any(wanted := _all_needs(merged)):
-        yield from _changed_declarations(merged, home, wanted)
-
-
-@lru_cache(maxsize=1)
-def _has_scripts(merged: AuditedMerge) -> bool:
-    return any(file.language == "python" and file.own_lines for file in merged.carried)
-
-
-@lru_cache(maxsize=1)
-def _all_needs(merged: AuditedMerge) -> Needs:
-    needs = [_needs(file) for file in merged.carried if file.language == "c"]
-    return Needs(*(set().union(*(each[part] for each in needs)) for part in (0, 1)))
-
-
-def _needs(file: MergedFile) -> Needs:
-    if not file.own_lines:
-        return Needs(set(), set())
-    code = b"\n".join(file.text.code_lines[line] for line in file.own_lines)
-    names = {word for word in words_of(code) if len(word) > 2 and not word[:1].isdigit()}
-    return Needs(
-        set(_CALLED.findall(code)) - _KEYWORDS, set(filterfalse(file.upstream.has_word, names))
-    )
-
-
-def _users(merged: AuditedMerge, home: MergedFile, name: bytes) -> list[MergedFile]:
-    """Those of a source file's name are compiled together with it."""
-    return [
-        user
-        for user in merged.by_own_word("c")[name]
-        if user is home
-        or home.path.endswith(HEADERS)
-        or any(names_header(written, user.path) for _, written in home.text.includes)
-    ]
-
-
-def _changed_declarations(merged: AuditedMerge, home: MergedFile, wanted: Needs) -> Iterator[Hit]:
-    old, new = home.base, home.upstream
-    if not new and any(map(old.declarations, old.words & (wanted.calls | wanted.names))):
-        new = merged.text("upstream", merged.moved_to(home.path) or home.path)
-    # Comparing statements as text is far cheaper than reading the declarations.
-    before, after = (text.data.replace(b"{", b";").split(b";") for text in (old, new))
-    went = b";".join(set(before).difference(after))
-    words, maybe_declared = words_of(went), _maybe_declared(went)
-    for name in sorted(words & wanted.calls | words & wanted.names):
-        if name in wanted.names and not new.find(name):
-            if declared := old.declarations(name):
-                yield from _removed(merged, (home, new), declared, _users(merged, home, name))
-        elif name in wanted.calls and name in maybe_declared:
-            yield from resigned(merged, (home, new), name, _users(merged, home, name))
-
-
-def _maybe_declared(statements: bytes) -> set[bytes]:
-    """The names that have a type or `#define` before them, and a bracket after them."""
-    return {
-        call[1]
-        for call in re.finditer(rb"\b(\w++)\s*\(", statements)
-        if _DECLARING.search(statements[max(call.start() - 40, 0) : call.start()])
-    }
-
-
-def _removed(
-    merged: AuditedMerge,
-    upstream: tuple[MergedFile, GuardedSource],
-    declared: list[Symbol],
-    users: list[MergedFile],
-) -> Iterator[Hit]:
-    home, new = upstream
-    symbol = declared[0]
-    name = symbol.name
-    users = [user for user in users if user.own_uses(name) and merged.builds.is_built(user.path)]
-    keepers = [file for file in merged.by_own_word("c")[name] if file.text.declarations(name)]
-    if keepers and symbol.has_body:
-        users = [user for user in users if user is home and new]  # others have their own
-    if symbol.is_member:
-        users = [user for user in users if _reaches_member(user, symbol)]
-    paths = merged.search("upstream", "c", name) if users else ()
-    if not users or any(merged.text("upstream", path).find(name) for path in paths):
+        yield from gone_header(merged, home.path)
+    yield from gone_bindings(merged, home)
+    now = merged.file(home.path if change.new else merged.moved_to(home.path) or home.path)
+    if not (home.path.endswith(HEADERS) or now.is_carried) or not _relied_on(merged):
         return
-    added = {each.name for each in new.symbols if each.kind == symbol.kind} - home.base.words
-    likely = encode(successor(name, home.base.line_at(symbol.offset), home.base, new, added))
-    # If HIP calls the new name, the fork's definition under the old one no longer links.
-    is_needed = bool(likely) and any(
-        file.text.uses_on_hip(likely) for file in merged.by_word("c")[likely]
-    )
-    for user in users:
-        defined = [each.offset for each in user.text.declarations(name) if each.has_body]
-        is_kept = any(each is user or each.path.endswith(HEADERS) for each in keepers)
-        offsets = defined if is_kept else user.own_uses(name)
-        offsets = [at for at in offsets if any(can_mean(user.text, at, each) for each in declared)]
-        if lines := [user.text.line_at(at) for at in offsets]:
-            breaks = not is_kept or (is_needed and not user.text.uses_on_hip(likely))
-            # A member of that name may be another class's.
-            breaks &= any(not each.is_member or user.text.has_word(each.owner) for each in declared)
+    old, new = home.base, merged.text("upstream", now.path)
+    yield from new_pure_virtuals(merged, now, old, new)
+    is_rehoused = set(_NAMESPACE.findall(old.data)) != set(_NAMESPACE.findall(new.data))
+    names = old.words if is_rehoused else touched_names(old, new)
+    for name in sorted(names & _relied_on(merged)):
+        for symbol in {each.owner: each for each in reversed(old.declarations(name))}.values():
+            yield from _Declared(merged, home, now, symbol).breakage()
+
+
+@cached_on_first
+def _relied_on(merged: AuditedMerge) -> set[bytes]:
+    """The words of the fork's own lines, less the plain ones that upstream's file has too."""
+    names: set[bytes] = set()
+    for file in merged.carried:
+        if file.language == "c" and file.own_lines:
+            names |= words_of(b" ".join(_CALLED_OR_ACCESSED.findall(file.own)))
+            names |= file.own_words - file.upstream.words
+    return names
+
+
+class _Declared:
+    """One symbol of the base's `home`, which is `now` in the result."""
+
+    def __init__(
+        self, merged: AuditedMerge, home: MergedFile, now: MergedFile, old: Symbol
+    ) -> None:
+        self.merged, self.home, self.now, self.old = merged, home, now, old
+
+    def breakage(self) -> Iterator[Hit]:
+        merged, old = self.merged, self.old
+        if not (users := list(users_of(merged, self.now, "fork", old.name))):
+            return
+        place = self._place(old.name, old.owner)
+        for user, uses in users:
+            unit = unit_of(merged, user.path, (place or self.now).path)
+            if not place:
+                yield from self._removed(user, unit, uses)
+                continue
+            uses = [at for at in uses if unit.means(at, old) is not False]
+            yield from resigned(merged, (self.home.base, place), old, user, uses)
+            if uses and not old.is_member and old.kind != "namespace":
+                yield from self._in_other_namespace(place, user, uses)
+                yield from missing_include(merged, (self.now, place), old.name, user, uses)
+
+    def _place(self, name: bytes, owner: bytes | None) -> MergedFile | None:
+        """The file in which upstream declares it now."""
+
+        def declares(text: GuardedSource) -> bool:
+            return any(owner in (None, each.owner) for each in text.declarations(name))
+
+        if declares(self._new):
+            return self.now
+        headers = (p for p in self.merged.search_near("upstream", "c", name) if p.endswith(HEADERS))
+        files = map(self.merged.file, headers)
+        gaining = (f for f in files if len(f.upstream.find(name)) > len(f.base.find(name)))
+        return next((f for f in gaining if declares(f.upstream) and not declares(f.base)), None)
+
+    @property
+    def _new(self) -> GuardedSource:
+        return self.merged.text("upstream", self.now.path)
+
+    @cached_property
+    def _scope(self) -> GuardedSource:
+        """Upstream's file that has the class now."""
+        place = self._place(self.old.owner, None) if self.old.owner else None
+        return place.upstream if place else self._new
+
+    @cached_property
+    def _is_unknown_upstream(self) -> bool:
+        """No code has the name any more, so no macro or library supplies it either."""
+        name = self.old.name
+        texts = (self.merged.text("upstream", p) for p in self.merged.search("upstream", "c", name))
+        for text in texts:
+            for at in text.find(name):
+                is_field = (access := access_at(text, at)) and access.operator != b"::"
+                if bool(is_field) == self.old.is_member and not text.is_include(text.line_at(at)):
+                    return False
+        return True
+
+    @cached_property
+    def _rename(self) -> Rename | None:
+        old, before = self.old, self.home.base
+        is_scope_gone = not any(each.owner == old.owner for each in self._scope.symbols)
+        known = {each.name for each in before.symbols if is_scope_gone or each.owner == old.owner}
+        peers = [each for each in self._scope.symbols if is_scope_gone or each.owner == old.owner]
+        constants = {"macro", "variable", "enumerator"}
+        kinds = constants if old.kind in constants else {old.kind}
+        gained = {each.name for each in peers if each.kind in kinds} - known
+        # A field may have moved into a struct that its class holds.
+        holders = {e.owner for e in self._scope.declarations(old.name) if e.is_member}
+        gained |= {b"%s.%s" % (each.name, old.name) for each in peers if each.type in holders}
+        home = Rewrite(before.code, self._new.code)
+        return renamed(self.merged, home, self.home.path, old.name, old.offset, gained)
+
+    def _removed(self, user: MergedFile, unit: Unit, uses: list[int]) -> Iterator[Hit]:
+        old, text = self.old, user.text
+        meanings = {at: unit.means(at, old) for at in uses}
+        uses = [at for at in uses if meanings[at] is not False]
+        own = [each for each in text.declarations(old.name) if each.offset in uses]
+        if not uses:
+            return
+        if old.is_member:
+            uses = self._lost_member(unit, {at: meanings[at] for at in uses}, own)
+            sure = [at for at in uses if meanings[at]]
+        else:
+            uses, sure = self._lost_name(user, unit, uses, own)
+        if not uses:
+            return
+        rename, name = self._rename, decode(old.name)
+        doubt = "" if all(map(meanings.get, uses)) else "The object's type is not written down."
+        verb = "defines" if any(each.offset in uses for each in own) else "uses"
+        yield Hit(
+            severity_at(user, sure, bool(sure)),
+            user.path,
+            text.line_at(uses[0]) + 1,
+            name,
+            f"Upstream removed `{name}` from {self.home.path}, and the fork still {verb} it.",
+            advice(rename),
+            text.quote(map(text.line_at, uses)),
+            Cause(self.home.path, text=old.name),
+            remedy=rename and rename.remedy(user.path, text.data, uses, doubt),
+        )
+
+    def _lost_member(
+        self, unit: Unit, meanings: dict[int, bool | None], own: list[Symbol]
+    ) -> list[int]:
+        old = self.old
+        others = [
+            each
+            for path, each in unit.declarations(old.name)
+            if each.is_member
+            and not each.is_override
+            and not self._is_residue(path, each)
+            # A body outside its class declares nothing.
+            and not (each.has_body and access_at(self.merged.file(path).text, each.offset))
+        ]
+        # A base or a derived class may have it, and so may a macro in the class's body.
+        family = unit.ancestry(old.owner)
+        if any(e.owner in family or old.owner in unit.ancestry(e.owner) for e in others):
+            is_needed = self._rename and not any(each.owner in family for each in others)
+            return [each.offset for each in own if each.is_override or is_needed]
+        classes = [each for each in self._scope.declarations(old.owner) if each.kind == "type"]
+        is_plain = classes and not any(
+            each.type or re.search(rb"\n\s*[A-Z_]+\(", self._scope.code[slice(*each.span)])
+            for each in classes
+        )
+        sure = [at for at, means in meanings.items() if means]
+        if not self._is_unknown_upstream and (others or not self._rename):
+            return sure if is_plain or self._rename else []
+        return sure if others else list(meanings)
+
+    def _is_residue(self, path: str, symbol: Symbol) -> bool:
+        """The base's declaration, which an open conflict still shows."""
+        file = self.merged.file(path)
+        is_own = file.text.line_at(symbol.offset) in file.own_line_set
+        is_same = file is self.now and symbol.owner == self.old.owner
+        return is_same and not (file.is_settled or is_own)
+
+    def _lost_name(
+        self, user: MergedFile, unit: Unit, uses: list[int], own: list[Symbol]
+    ) -> tuple[list[int], list[int]]:
+        """The uses to report, and those of them that certainly fail."""
+        old, text, merged = self.old, user.text, self.merged
+        if not self._is_unknown_upstream:
+            accesses = ((at, access_at(text, at)) for at in uses)
+            uses = [at for at, a in accesses if old.owner and a and a.subject == old.owner]
+        headers = (f for f in merged.by_own_word("c")[old.name] if f.path.endswith(HEADERS))
+        copies = [
+            each
+            for file in (user, *headers)
+            for each in file.text.declarations(old.name)
+            if file.text.line_at(each.offset) in file.own_line_set and not each.is_member
+        ]
+        is_bodiless = old.has_body and not any(each.has_body for each in copies)
+        if old.kind == "namespace":
+            if not self._rename:
+                return [], []
+        elif copies and not (is_bodiless and user is self.now):
+            if not (self._rename and any(each.has_body for each in own)):
+                return [], []
+            # If HIP calls the new name, the fork's definition under the old one no longer links.
+            new = self._rename.new
+            callers = [file for file in merged.by_word("c")[new] if file.text.uses_on_hip(new)]
+            return ([], []) if user in callers else (uses, uses * bool(callers))
+        sure = [at for at in uses if not text.is_condition(text.line_at(at))]
+        return uses if self._rename else sure, sure
+
+    def _in_other_namespace(
+        self, place: MergedFile, user: MergedFile, uses: list[int]
+    ) -> Iterator[Hit]:
+        old, text = self.old, user.text
+        found = place.upstream.declarations(old.name)
+        if not old.namespaces or any(each.namespaces == old.namespaces for each in found):
+            return
+        was, now = (b"::".join(each.namespaces) for each in (old, found[0]))
+        leaks = rb"using [\w: ]*\b(?:%s|%s);|inline namespace|namespace \w+ =" % (
+            old.name,
+            b"|".join(found[0].namespaces or [old.name]),
+        )
+        # The namespace's own rename is reported as such, and a macro may open one.
+        is_kept = any(self.merged.search("upstream", "c", b"namespace " + old.namespaces[-1]))
+        if not (now and is_kept) or re.search(leaks, place.upstream.code):
+            return
+        stale = [at - len(was) - 2 for at in uses if text.code.endswith(was + b"::", 0, at)]
+        declared = unit_of(self.merged, user.path, place.path).declarations(old.name)
+        if stale and not any(each.namespaces == old.namespaces for _, each in declared):
+            rename = Rename(b"%s::%s" % (was, old.name), b"%s::%s" % (now, old.name), 0)
             yield Hit(
-                "error" if breaks else "warning",
+                severity_at(user, stale, True),
                 user.path,
-                lines[0] + 1,
-                decode(name),
-                f"Upstream removed `{decode(name)}` from {home.path}, and the fork still "
-                f"{'defines' if is_kept else 'uses'} it.",
-                advice(decode(likely)),
-                user.text.quote(lines),
-                Cause(home.path, text=name),
-            )
-
-
-def _reaches_member(user: MergedFile, member: Symbol) -> bool:
-    """A bare name is a local one, unless the file can be inside that class."""
-    code = user.text.code
-    return user.text.has_word(member.owner) or any(
-        code[at - 1 : at] in b".>:" for at in user.own_uses(member.name)
-    )
-
-
-def _gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
-    name = encode(posixpath.basename(path))
-    for user in merged.by_own_word("c")[longest_word(name)]:
-        if name not in user.own or merged.entry("result", path):
-            continue
-        for line, written in user.text.includes:
-            if line not in user.own_lines or not names_header(written, path):
-                continue
-            beside = posixpath.join(posixpath.dirname(user.path), decode(written))
-            if merged.builds.generated(beside) or merged.builds.generated(path):
-                continue
-            if not any(names_header(written, other) for other in merged.trees.files("result")):
-                yield Hit(
-                    "error",
-                    user.path,
-                    line + 1,
-                    decode(written),
-                    f"Upstream removed {path}, and the fork still includes it.",
-                    advice(merged.moved_to(path) or ""),
-                    user.text.quote([line]),
-                    Cause(path),
-                )
-
-
-def _gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    if not holds(home.base.data, b".def") and not holds(home.base.data, b".value"):
-        return
-    new = {name for _, name in home.upstream.bindings}
-    for line, name in home.base.bindings:
-        for user in merged.by_own_word("python")[name] if name not in new else ():
-            text = user.text
-            uses = user.own_uses(name)
-            imported = {each.offset for each in text.python.imports} if uses else set()
-            lines = [
-                text.line_at(at) for at in uses if text.code[at - 1] == ord(".") or at in imported
-            ]
-            if (
-                not lines
-                or name in text.probed
-                or any(merged.search("result", "c", b'"%s"' % name))
-            ):
-                continue
-            if any(merged.search("result", "c", b'"%s(' % name)) or any(
-                merged.search("result", "python", b"def %s(" % name)
-            ):
-                continue
-            likely = successor(name, line, home.base, home.upstream, new - home.base.words)
-            yield Hit(
-                "error",
-                user.path,
-                lines[0] + 1,
-                decode(name),
-                f"Upstream no longer binds `{decode(name)}` in {home.path}, and the fork still "
-                "uses it.",
-                advice(likely),
-                text.quote(lines),
-                Cause(home.path, text=b'"%s"' % name),
+                text.line_at(stale[0]) + 1,
+                decode(rename.old),
+                f"Upstream moved `{decode(old.name)}` out of the namespace `{decode(was)}`, and "
+                "the fork still looks for it there.",
+                rename.advice,
+                text.quote(map(text.line_at, stale)),
+                Cause(place.path),
+                remedy=rename.remedy(user.path, text.data, stale),
             )

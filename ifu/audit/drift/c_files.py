@@ -1,0 +1,152 @@
+"""Headers and Python bindings that upstream removed or moved, against the fork's own lines."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+
+from ifu.audit.c_names import headers_named, unit_of
+from ifu.audit.drift.c_changes import advice, renamed, severity_at
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
+from ifu.model.findings import Cause, Hit
+from ifu.model.fixes import LineEdit, Remedy
+from ifu.model.value import decode, encode
+from ifu.port.renames import Rename, Rewrite
+from ifu.profile.builds.verdicts import names_header
+from ifu.syntax.c_api import HEADERS
+from ifu.text.words import longest_word
+
+
+def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
+    name = encode(posixpath.basename(path))
+    for user in merged.by_own_word("c")[longest_word(name)]:
+        text = user.text
+        for line, written in text.includes if name in user.own else ():
+            is_own = line in user.own_line_set and text.on_hip(line)
+            if not (is_own and names_header(written, path)) or _is_found(merged, user, written):
+                continue
+            if merged.builds.generated(path) or not merged.builds.is_built(user.path):
+                continue
+            new = merged.moved_to(path)
+            rename = (
+                Rename(written, _spelling(merged, user, written, path, new), 0) if new else None
+            )
+            at = text.data.rfind(
+                written, 0, text.offsets[line] + text.lines[line].find(name) + len(name)
+            )
+            yield Hit(
+                severity_at(user, [at], True),
+                user.path,
+                line + 1,
+                decode(written),
+                f"Upstream removed {path}, and the fork still includes it.",
+                f"It is `{new}` now." if new else advice(None),
+                text.quote([line]),
+                Cause(path),
+                remedy=rename and rename.remedy(user.path, text.data, [at]),
+            )
+
+
+def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes) -> bool:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(user.path), decode(written)))
+    # An open conflict keeps a file that upstream deleted, until a person has decided.
+    named = [path for path in headers_named(merged, written) if merged.file(path).text]
+    is_found = beside in named if written.startswith(b"../") else bool(named)
+    return is_found or bool(merged.builds.generated(beside))
+
+
+def _spelling(merged: AuditedMerge, user: MergedFile, written: bytes, old: str, new: str) -> bytes:
+    """How to include `new`, in a file that reaches `old` by writing this."""
+    root = old.removesuffix(decode(written))
+    if posixpath.dirname(old) == posixpath.dirname(new):
+        return encode(posixpath.join(posixpath.dirname(decode(written)), posixpath.basename(new)))
+    name = encode(posixpath.basename(new))
+    upstreams = Counter(
+        each
+        for path in merged.search_near("upstream", "c", name)
+        if not new.startswith(posixpath.dirname(path) + "/")
+        for _, each in merged.text("upstream", path).includes
+        if names_header(each, new) and not each.startswith(b".")
+    )
+    if upstreams and root != old:
+        return upstreams.most_common(1)[0][0]
+    is_rooted = root != old and new.startswith(root)
+    folder = posixpath.dirname(user.path) or "."
+    return encode(new.removeprefix(root) if is_rooted else posixpath.relpath(new, folder))
+
+
+def missing_include(
+    merged: AuditedMerge,
+    move: tuple[MergedFile, MergedFile],
+    name: bytes,
+    user: MergedFile,
+    uses: list[int],
+) -> Iterator[Hit]:
+    """A declaration moved from a header that a source includes to one that it does not."""
+    old, new = move
+    if old is new or user.path.endswith(HEADERS) or not (old.is_settled and user.is_settled):
+        return
+    text, unit = user.text, unit_of(merged, user.path, user.path)
+    lines = [(n, each) for n, each in text.includes if names_header(each, old.path)]
+    if not lines or new.path in unit.included or unit.declarations(name):
+        return
+    line, written = lines[0]
+    added = text.lines[line].replace(written, _spelling(merged, user, written, old.path, new.path))
+    moved = f"Upstream moved `{decode(name)}` from {old.path} to {new.path}"
+    yield Hit(
+        "warning",
+        user.path,
+        line + 1,
+        new.path,
+        f"{moved}, which this file does not include.",
+        "Include it.",
+        text.quote(map(text.line_at, uses)),
+        Cause(old.path, text=name),
+        remedy=Remedy(
+            "rename", f"{moved}.", (LineEdit(user.path, line + 1, line + 1, added + b"\n"),)
+        ),
+    )
+
+
+@cached_on_first
+def _has_scripts(merged: AuditedMerge) -> bool:
+    return any(file.language == "python" and file.own_lines for file in merged.carried)
+
+
+def gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
+    may_bind = home.is_carried or "bind" in home.path or not merged.upstream_is_ported
+    if not (may_bind and _has_scripts(merged) and home.base.bindings):
+        return
+    old, new = home.base, home.upstream
+    bound = {name for _, name in new.bindings}
+    for line, name in old.bindings:
+        for user in merged.by_own_word("python")[name] if name not in bound else ():
+            text = user.text
+            imported = {each.offset for each in text.python.imports}
+            uses = [at for at in user.own_uses(name) if text.on_hip(text.line_at(at))]
+            if imported.isdisjoint(uses):
+                uses = [at for at in uses if text.code[at - 1] == ord(".")]
+            if not uses or name in text.probed or _is_still_bound(merged, name):
+                continue
+            gained = bound - {each for _, each in old.bindings}
+            change = Rewrite(old.data, new.data)
+            rename = renamed(merged, change, home.path, name, old.offsets[line], gained, "python")
+            doubt = "Only the name shows that these are the extension's."
+            yield Hit(
+                "error",
+                user.path,
+                text.line_at(uses[0]) + 1,
+                decode(name),
+                f"Upstream no longer binds `{decode(name)}` in {home.path}, and the fork still "
+                "uses it.",
+                advice(rename),
+                text.quote(map(text.line_at, uses)),
+                Cause(home.path, text=b'"%s"' % name),
+                remedy=rename and rename.remedy(user.path, text.data, uses, doubt),
+            )
+
+
+def _is_still_bound(merged: AuditedMerge, name: bytes) -> bool:
+    in_c = (merged.search("result", "c", each % name) for each in (b'"%s"', b'"%s('))
+    return any(map(any, in_c)) or any(merged.search("result", "python", b"def %s(" % name))
