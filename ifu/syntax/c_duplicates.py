@@ -29,18 +29,24 @@ class Saying(NamedTuple):
 
 
 def sayings(source: Source) -> list[Saying]:
-    found = {*_directives(source)}
+    found = {(each.span.start, each.name): each for each in _directives(source)}
     for root in roots(source):
         pending = [(node, root) for node in root.named_children]
         for node, scope in pending:
             if not node.has_error:
                 for kind, name in _said(source, node):
-                    found.add(Saying(scope.byte_range, kind, name, Span(*node.byte_range)))
+                    saying = Saying(
+                        None if scope is root else scope.start_byte,
+                        kind,
+                        name,
+                        Span(*node.byte_range),
+                    )
+                    found.setdefault((node.start_byte, name), saying)
             if node.type in _LABELLED:
                 pending += ((each, scope) for each in node.named_children)
             elif node.type != "ERROR" and _may_hold_scopes(source, node):
                 pending += ((each, node) for each in node.named_children)
-    return sorted(found, key=lambda each: each.span)
+    return sorted(found.values(), key=lambda each: each.span)
 
 
 def _may_hold_scopes(source: Source, node: Node) -> bool:
