@@ -1,81 +1,205 @@
-"""Which of a side's lines the result lacks: not kept, reformatted, rewritten or moved."""
+"""Which of a side's lines the result lacks, and which that a side removed it has all the same."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
+from ifu.model.sides import FORK, SideName
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.source import Source
 from ifu.text.diff import Edit, edits
-from ifu.text.search import holds, occurrences
-from ifu.text.words import squeeze, words_of
+from ifu.text.loss import dropped, revivable
+from ifu.text.moves import telling
+from ifu.text.search import occurrences
+from ifu.text.words import squeeze, word_list, words_of
 
-_SUBSTANCE = re.compile(rb"[A-Za-z0-9]")
-_FILLER = re.compile(rb"(?i)#\s*(?:else|endif)\b|(?:else|endif|pass)\W*$|.*copyright \(c\)")
-# Shorter lines, such as `return x`, turn up in unrelated files by chance.
-SHORTEST_MOVED = 12
-_ALIKE = 0.7
-_LIKENESS = 80
-_MOST_HOLDERS = 6
-_MOST_BYTES_SEARCHED = 200_000_000
+_SUBSTANCE = re.compile(
+    rb"(?i)(?!#\s*(?:else|endif)\b|(?:else|endif|pass)\W*$|.*copyright \(c\)).*[a-z0-9]"
+)
 _TOKEN = re.compile(rb"\w+|[^\w\s\\,'\"]")
+_LIKENESS, _KINSHIP = 80, 60  # percent: the same line edited, and what may be left of it
+_MOST_HOLDERS = 6
+_NEAR = 3  # lines; git joins conflicts that lie this close
+# A generated file can lose thousands of lines. They are listed without a closer look.
+_MOST_BYTES_SEARCHED = 200_000_000
 
 
-def is_substance(line: bytes) -> bool:
-    return bool(_SUBSTANCE.search(line)) and not _FILLER.match(line)
+class SideLines:
+    """One side's version of a merged file, against the base and the result."""
+
+    def __init__(self, merged: AuditedMerge, file: MergedFile, side: SideName) -> None:
+        self._merged, self._file, self._is_forks = merged, file, side == FORK
+        self.own, self._other = (file.fork, file.upstream)[:: 1 if side == FORK else -1]
+
+    def dropped(self) -> list[int]:
+        """The lines that it added, and that the result has in no layout and in no other file."""
+        file, own = self._file, self.own
+        base, result = file.base, file.text
+        if own is result:
+            return []
+        lines = [
+            at
+            for at in dropped(*map(_bare, (base, own, self._other, result)))
+            if _SUBSTANCE.match(line := _bare(own)[at])
+            and _counts(own)[line] > _counts(base)[line]
+            and self._edit_of(at, result).end
+        ]
+        if len(lines) * len(result.data) > _MOST_BYTES_SEARCHED:
+            return lines
+        relaid = self._only_relaid() if lines else set()
+        lines = [at for at in lines if at not in relaid and not self._is_rewrapped(_bare(own)[at])]
+        gone = self._without_moved(lines) if lines else set()
+        # All guards look alike, so one elsewhere does not show that the guard of these lines moved.
+        heads = (g.start for g in own.guards if not gone.isdisjoint(range(g.start, g.end)))
+        return sorted(gone.union(set(lines).intersection(heads if gone and self._is_forks else ())))
+
+    def _only_relaid(self) -> set[int]:
+        base, own = self._file.base, self.own
+        return {
+            at
+            for start, end, new_start, new_end in _edits(base, own)
+            if squeeze(b"".join(base.lines[start:end]))
+            == squeeze(b"".join(own.lines[new_start:new_end]))
+            for at in range(new_start, new_end)
+        }
+
+    def _is_rewrapped(self, line: bytes) -> bool:
+        base, result, tokens = self._file.base, self._file.text, _tokens(line)
+        if (kept := occurrences(_all_tokens(result), tokens)) <= _counts(result)[line]:
+            return False
+        before = min(occurrences(_all_tokens(text), tokens) for text in (base, self._other))
+        return kept >= before + _counts(self.own)[line] - _counts(base)[line]
+
+    def _without_moved(self, lines: list[int]) -> set[int]:
+        merged, home = self._merged, self._file
+        left = {at: squeeze(self.own.lines[at]) for at in lines}
+        sought = telling(left.values())
+        # Code may be wrapped anew as it moves, so its rarest word is sought too.
+        index = merged.by_own_word(home.language)
+        words = (words_of(self.own.lines[at]) for at in lines if left[at] in sought)
+        rarest = (min((index[word] for word in each), key=len, default=[]) for each in words)
+        holders = [file for files in rarest if len(files) <= _MOST_HOLDERS for file in files]
+        for file in dict.fromkeys(
+            [*merged.holders_of(home, sought if self._is_forks else ()), *holders]
+        ):
+            if file is home or (self._is_forks and not file.is_changed):
+                continue
+            room = {key: occurrences(_gained(file, self._is_forks), key) for key in left.values()}
+            for at, key in list(left.items()) if any(map(room.get, sought)) else ():
+                room[key] -= 1
+                if room[key] >= 0:
+                    del left[at]
+        return set(left)
+
+    def is_rewritten(self, line: int) -> bool:
+        """Whether what took a dropped line's place has its words, or is a person's new version."""
+        file, text, now = self._file, self.own.lines[line], self._in_place(line, self._file.text)
+        brought = words_of(text) - words_of(b" ".join(self._in_place(line, file.base)))
+        words = words_of(b" ".join(now))
+        # A word that the other side renamed everywhere is not lost.
+        missing = brought - words - (file.base.words - self._other.words)
+        if (brought and not missing) or self._translates(line, now):
+            return True
+        parents = [_counts(each) for each in (file.fork, file.upstream, file.base)]
+        fresh = [each for each in now if not any(each in known for known in parents)]
+        # With only the parents' own words in its place, a missing one was lost and not respelt.
+        start, end, *_ = self._edit_of(line, file.text)
+        others = [*self._in_place(line, self._other), *self.own.lines[start:end]]
+        is_respelt = not missing or not words <= words_of(b" ".join(others))
+        return is_respelt and _is_like(text, fresh)
+
+    def edits_what_is_gone(self, line: int) -> bool:
+        """Whether a dropped line only varied a line of the base, of which nothing is left."""
+        text, file = self.own.lines[line], self._file
+        old, now = self._in_place(line, file.base), self._in_place(line, file.text)
+        varied = [each for each in old if _is_like(text, [each])]
+        is_gone = varied and not any(_is_like(each, now, _KINSHIP) for each in (text, *varied))
+        return bool(is_gone) or self._translates(line, old)
+
+    def was_in_conflict(self, line: int) -> bool:
+        """Otherwise git merged the line, and a person took it out or took the other side's file."""
+        base, edit = self._file.base, self._edit_of(line, self._file.base)
+        start, end = edit.new_start - _NEAR, edit.new_end + _NEAR
+        is_near = any(e.start <= end and start <= e.end for e in _edits(base, self._other))
+        return is_near or self._file.text.data == self._other.data
+
+    def _translates(self, line: int, others: list[bytes]) -> bool:
+        text = self.own.lines[line]
+        likest = process.extractOne(text.strip(), others, scorer=fuzz.ratio)
+        return bool(likest and is_translation(self._merged, [text], [likest[0]]))
+
+    def _edit_of(self, line: int, other: Source) -> Edit:
+        """The edit from this side to another version that holds the line. Empty if none does."""
+        found = _edits(self.own, other)
+        later = found[bisect_right(found, line, key=lambda edit: edit.end) :][:1]
+        return next((edit for edit in later if edit.start <= line), Edit(0, 0, 0, 0))
+
+    def _in_place(self, line: int, other: Source) -> list[bytes]:
+        edit = self._edit_of(line, other)
+        return _bare(other)[edit.new_start : edit.new_end]
+
+    def place_of(self, line: int) -> int:
+        """Where a dropped line would stand in the result, counted from 1."""
+        result = self._file.text
+        return min(self._edit_of(line, result).new_start + 1, len(result.lines)) if result else 0
+
+    def revived(self) -> list[int]:
+        """The result's lines that it removed. Git merges a deletion cleanly with a move."""
+        base, result, own = self._file.base, self._file.text, self.own
+        gone = (_counts(base).keys() - _counts(own).keys()) & _counts(result).keys()
+        back = revivable(filter(_SUBSTANCE.match, gone), *map(_counts, (base, own, self._other)))
+        if not back:
+            return []
+        # Not what was only reformatted, where it stood or elsewhere.
+        spellings = {tuple(word_list(line)) for line in _counts(own).keys() - _counts(base).keys()}
+        back &= {
+            line
+            for start, end, new_start, new_end in _edits(base, own)
+            for new in [words_of(b" ".join(own.lines[new_start:new_end]))]
+            for line in _bare(base)[start:end]
+            if not words_of(line) <= new and tuple(word_list(line)) not in spellings
+        }
+        # Each side's arm of a guard may keep what the other side removed.
+        arm = "cuda" if self._is_forks else "hip"
+        return [
+            n for n, line in enumerate(_bare(result)) if line in back and result.sides[n] != arm
+        ]
 
 
-def has_code(text: GuardedSource, lines: list[int]) -> bool:
+def has_code(text: GuardedSource, lines: Iterable[int]) -> bool:
     return any(text.code_lines[line].strip(b' \t"') for line in lines)
 
 
-def dropped_lines(
-    base: GuardedSource, side: GuardedSource, other: GuardedSource, result: GuardedSource
-) -> list[int]:
-    """The lines that `side` added and the result has too few of."""
-    if side is result:
-        return []
-    was, added, others, now = (line_counts(text) for text in (base, side, other, result))
-    short = {}
-    for line, times in added.items() - was.items():
-        if (count := times - was[line]) <= 0:
-            continue
-        # If both sides added it, once is enough.
-        expected = (
-            max(added[line], others[line]) if others[line] > was[line] else others[line] + count
-        )
-        if now[line] < expected and is_substance(line):
-            short[line] = min(count, expected - now[line])
-    if not short:
-        return []
-    for line in list(short) if _is_affordable(len(short), result) else ():
-        tokens = _tokens(line)
-        if (kept := occurrences(_all_tokens(result), tokens)) > now[line]:
-            before = min(occurrences(_all_tokens(text), tokens) for text in (base, other))
-            if kept >= before + added[line] - was[line]:
-                del short[line]  # it was reformatted
-    new = {
-        line
-        for start, end, new_start, new_end in line_edits(base, side)
-        if squeeze(b"".join(base.lines[start:end]))
-        != squeeze(b"".join(side.lines[new_start:new_end]))
-        for line in range(new_start, new_end)
-    }
-    gone = {n for e in line_edits(side, result) for n in range(e.start, e.end)}
-    found = []
-    for at in sorted(new & gone):
-        if short.get(line := side.lines[at].strip(), 0) > 0:
-            short[line] -= 1
-            found.append(at)
-    return found
+def is_translation(merged: AuditedMerge, old: list[bytes], new: list[bytes]) -> bool:
+    """Whether two texts differ only as CUDA's names and HIP's do. Other checks watch those."""
+    texts = {squeeze(text): text for text in map(b"\n".join, (old, new))}.values()
+    translated = {squeeze(merged.profile.translation.translated(text)) for text in texts}
+    return len(translated) < len(texts)
 
 
-@lru_cache(maxsize=8)
-def line_counts(text: GuardedSource) -> Counter[bytes]:
-    return Counter(text.bare_lines())
+def _is_like(line: bytes, others: list[bytes], least: int = _LIKENESS) -> bool:
+    return bool(process.extractOne(line.strip(), others, scorer=fuzz.ratio, score_cutoff=least))
+
+
+@cached_on_first
+def _bare(text: Source) -> list[bytes]:
+    return list(text.bare_lines())
+
+
+@cached_on_first
+def _counts(text: Source) -> Counter[bytes]:
+    return Counter(_bare(text))
+
+
+@cached_on_first
+def _edits(old: Source, new: Source) -> list[Edit]:
+    return edits(_bare(old), _bare(new))
 
 
 def _tokens(data: bytes) -> bytes:
@@ -83,83 +207,11 @@ def _tokens(data: bytes) -> bytes:
     return b" %s " % b"  ".join(_TOKEN.findall(data))
 
 
-@lru_cache(maxsize=4)
-def _all_tokens(text: GuardedSource) -> bytes:
+@cached_on_first
+def _all_tokens(text: Source) -> bytes:
     return _tokens(text.data)
 
 
-def _is_affordable(searches: int, text: GuardedSource) -> bool:
-    """A generated file can lose thousands of lines. They are listed without a closer look."""
-    return searches * len(text.data) <= _MOST_BYTES_SEARCHED
-
-
-@lru_cache(maxsize=8)
-def line_edits(old: GuardedSource, new: GuardedSource) -> list[Edit]:
-    return edits([*old.bare_lines()], [*new.bare_lines()])
-
-
-def place_of(old: GuardedSource, line: int, result: GuardedSource) -> int:
-    """Where the line would stand in the result, counted from 1."""
-    edit = next((e for e in line_edits(old, result) if e.start <= line < e.end), None)
-    return min(edit.new_start + 1, len(result.lines)) if edit and result else 0
-
-
-def without_rewritten(file: MergedFile, side: GuardedSource, lines: list[int]) -> list[int]:
-    """What took a rewritten line's place has the words that it brought, or is a new likeness."""
-    base, result = file.base, file.text
-    if not _is_affordable(len(lines), result):
-        return lines
-    brought: dict[int, set[bytes]] = {}
-    for edit in line_edits(base, side):
-        old = words_of(b" ".join(base.lines[edit.start : edit.end]))
-        brought |= {n: words_of(side.lines[n]) - old for n in range(edit.new_start, edit.new_end)}
-    known = set().union(*(line_counts(text) for text in (file.fork, file.upstream, base)))
-    wanted, lost = set(lines), []
-    for edit in line_edits(side, result):
-        replacement = result.lines[edit.new_start : edit.new_end]
-        words = words_of(b" ".join(replacement))
-        fresh = [bare for line in replacement if (bare := line.strip()) not in known]
-        for line in sorted(wanted.intersection(range(edit.start, edit.end))):
-            has_words = brought[line] and len(brought[line] & words) >= _ALIKE * len(brought[line])
-            if not has_words and not (fresh and _has_likeness(side.lines[line].strip(), fresh)):
-                lost.append(line)
-    return lost
-
-
-def _has_likeness(line: bytes, others: list[bytes]) -> bool:
-    return bool(process.extractOne(line, others, scorer=fuzz.ratio, score_cutoff=_LIKENESS))
-
-
-def without_moved(
-    merged: AuditedMerge, home: MergedFile, side: GuardedSource, lines: list[int]
-) -> list[int]:
-    is_forks = side is home.fork
-    bare = {line: squeeze(side.lines[line]) for line in lines}
-    telling = {text for text in bare.values() if len(text) >= SHORTEST_MOVED}
-    # Code may be reformatted as it moves, so its rarest word is sought too.
-    index = merged.by_own_word(home.language)
-    words = ([index[word] for word in words_of(side.lines[n])] for n in lines if bare[n] in telling)
-    holders = [
-        file
-        for each in words
-        if len(files := min(each, key=len, default=[])) <= _MOST_HOLDERS
-        for file in files
-    ]
-    for file in dict.fromkeys([*(merged.holders_of(home, telling) if is_forks else ()), *holders]):
-        is_source = file is not home and (file.is_changed or not is_forks)
-        if not is_source or not _is_affordable(len(bare), file.text):
-            continue
-        gained = _gained(file, is_forks)
-        found = {line: text for line, text in bare.items() if holds(gained, text)}
-        if not telling.isdisjoint(found.values()):
-            room = {text: occurrences(gained, text) for text in set(found.values())}
-            for line, text in found.items():
-                room[text] -= 1
-                if room[text] >= 0:
-                    del bare[line]
-    return list(bare)
-
-
-@lru_cache(maxsize=4096)
+@cached_on_first
 def _gained(file: MergedFile, since_fork: bool) -> bytes:
     return squeeze(file.arrived if since_fork else file.own)

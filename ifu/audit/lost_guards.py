@@ -1,20 +1,25 @@
-"""Guards of the fork's that are gone while the code that they held lives on, here or elsewhere."""
+"""Code that is no longer on its side of a guard of the fork's: the guard went, or the code did."""
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import CUDA_NAME, Use
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
+from ifu.model.sides import Sides
+from ifu.model.value import decode
+from ifu.resolve.new_errors import new_certain_errors
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.guards import Guard
+from ifu.syntax.guards import Guard, Side
+from ifu.syntax.statements import head_of
+from ifu.text.align import as_hunk
+from ifu.text.diff3 import merge3
+from ifu.text.moves import telling
 from ifu.text.quoting import shown
 from ifu.text.words import squeeze, squeezed_lines, words_of
-
-# A shorter line, such as `return out;`, says nothing about where a block went.
-_SHORTEST_TELLING = 10
 
 
 def lost_guards(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
@@ -32,7 +37,7 @@ def lost_guards(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
             for file, lines in _new_homes(merged, home, guard):
                 exposed.setdefault(file, {})[guard] = lines
     for file, guards in exposed.items():
-        if not merged.builds.is_built(file.path):
+        if _is_broken(file) or not merged.builds.is_built(file.path):
             continue
         lines = sorted(line for each in guards.values() for line in each)
         origin = "" if file is home else f" in {home.path}"
@@ -82,7 +87,7 @@ def _new_homes(
         for arm in guard.arms
         if arm.side == "cuda"
         for line in range(arm.start, arm.end)
-        if len(squeeze(fork.code_lines[line])) >= _SHORTEST_TELLING
+        if telling([squeeze(fork.code_lines[line])])
     } - _shared(fork).keys()
     if home.is_settled and home.upstream:
         held -= _cuda_lines(home.text)
@@ -102,11 +107,77 @@ def _found(file: MergedFile, held: set[bytes]) -> list[int]:
     return lines if 2 * len(lines) >= len(held) or any(map(file.text.is_include, lines)) else []
 
 
-@lru_cache(maxsize=256)
+@cached_on_first
 def _shared(text: GuardedSource) -> dict[bytes, int]:
     return {line: at for at, line in enumerate(squeezed_lines(text.data)) if at not in text.off_hip}
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def _cuda_lines(text: GuardedSource) -> set[bytes]:
     return {squeeze(text.lines[line]) for line in text.off_hip}
+
+
+class _Call(NamedTuple):
+    line: int
+    side: Side
+
+
+def crossings(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    if file.language not in ("c", "python") or not file.adds_guard:
+        return
+    if _guarded(file.fork) == _guarded(file.text):
+        return
+    was, now = _calls(file.fork), _calls(file.text)
+    crossed = [head for head in now if head in was and was[head].side != now[head].side]
+    if not crossed or _is_broken(file) or not merged.builds.is_built(file.path):
+        return
+    old, new = _calls(file.base), _calls(file.upstream)
+    sides = Sides(file.base.data, file.fork.data, file.upstream.data)
+    plain = _calls(file.text.with_data(as_hunk(merge3(sides)).fork))
+    stayed = [head for head in now if head in was and was[head].side == now[head].side == "cuda"]
+
+    def passed(head: bytes, other: bytes) -> bool:
+        if (was[head] < was[other]) == (now[head] < now[other]):
+            return False
+        text, calls = (file.fork, was) if was[head].side == "cuda" else (file.text, now)
+        first, last = sorted((calls[head].line, calls[other].line))
+        return set(text.sides[first:last]) == {"cuda"}
+
+    for head in crossed:
+        if not all(head in calls and calls[head].side == "both" for calls in (old, new)):
+            continue
+        line, side = now[head]
+        # Otherwise it is a person's own change to the guard.
+        if (head in plain and plain[head].side == side) or any(passed(head, h) for h in stayed):
+            way, effect = ("out of", "now runs") if side == "both" else ("into", "skips")
+            yield Hit(
+                "error",
+                file.path,
+                line + 1,
+                f"crossed {decode(head)}",
+                f"Upstream moved this statement {way} the fork's guard, so HIP {effect} it.",
+                "Put it on its old side of the guard, or waive this if the change is right.",
+                file.text.quote([line]),
+            )
+
+
+def _guarded(text: GuardedSource) -> set[bytes]:
+    """It serves to rule a file out."""
+    return {head_of(text.lines[at]) for at in text.off_hip if text.sides[at] == "cuda"}
+
+
+def _calls(text: GuardedSource) -> dict[bytes, _Call]:
+    """Those that stand only once outside the HIP arms."""
+    found = [
+        (head_of(text.lines[at]), _Call(at, text.sides[at]))
+        for at, code in enumerate(text.code_lines)
+        if b"(" in code and text.sides[at] != "hip"
+    ]
+    times = Counter(head for head, _ in found)
+    return {head: call for head, call in found if head and times[head] == 1}
+
+
+def _is_broken(file: MergedFile) -> bool:
+    """After a new syntax error, such as an `#if` that is never closed, no line's side is known."""
+    parents = [parent.data for parent in (file.fork, file.upstream) if parent]
+    return file.is_settled and any(new_certain_errors(file.path, file.text.data, parents))

@@ -98,11 +98,8 @@ def test_a_guard_lost_when_upstream_splits_the_file(fork, rest):
         fork, {"all.cu": OTHER + PLAIN}, {"all.cu": OTHER + PORTED}, upstream, {"all.cu": rest}
     )
     assert ("error", "parts/reduce.cu", 2) in places(found, "lost-edit")
-    assert (
-        "warning",
-        "all.cu",
-        "2 lines that the fork added were dropped, with 1 of its guards.",
-    ) in lost(found)
+    dropped = "2 lines that the fork added were dropped, with 1 of its guards."
+    assert ("note", "all.cu", dropped) in lost(found)
 
 
 def test_an_edit_that_followed_the_code_is_not_lost(fork):

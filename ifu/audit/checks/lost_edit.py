@@ -4,26 +4,21 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ifu.audit.crossings import crossings
-from ifu.audit.dropped import (
-    SHORTEST_MOVED,
-    dropped_lines,
-    has_code,
-    place_of,
-    without_moved,
-    without_rewritten,
-)
+from ifu.audit.dropped import SideLines, has_code
 from ifu.audit.file import MergedFile
-from ifu.audit.lost_guards import lost_guards
-from ifu.audit.revived import revived
+from ifu.audit.lost_guards import crossings, lost_guards
+from ifu.audit.stranded import has_moved, stranded
 from ifu.audit.view import AuditedMerge
-from ifu.model.findings import Cause, Hit, Severity
-from ifu.model.sides import FORK, UPSTREAM
-from ifu.syntax.guarded import GuardedSource
+from ifu.model.findings import Cause, Hit
+from ifu.model.sides import FORK, UPSTREAM, SideName
+from ifu.port.follow_move import follow_move
+from ifu.resolve.carry import Carried
+from ifu.text.moves import telling
+from ifu.text.phrases import count
 from ifu.text.words import squeezed_lines
 
+_PROSE = (".md", ".mdx", ".rst")
 _MOST_HEIRS = 3
-_NUMBERS = "The line numbers are those of {}'s version."
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -37,40 +32,26 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.entry and (path := merged.moved_to(file.path)):
         file = merged.file(path)
-    chosen = merged.trees.is_discarded(file.path)
+    lines, is_merged = SideLines(merged, file, FORK), file.is_settled and file.is_changed
+    dropped = lines.dropped() if is_merged else []
+    carried = list(stranded(merged, file, dropped)) if _may_be_a_slip(merged, file) else []
+    by_path: dict[str, list[Carried]] = {}
+    for each in carried:
+        by_path.setdefault(each.to.path, []).append(each)
     for hit in lost_guards(merged, file):
-        yield replace(hit, severity="warning") if chosen else hit
-    if not file.is_settled or not file.is_changed:
-        return
-    yield from crossings(merged, file)
-    dropped = dropped_lines(file.base, file.fork, file.upstream, file.text)
-    unmoved = dropped and without_moved(merged, file, file.fork, dropped)
-    dropped = unmoved and _with_their_guards(file.fork, unmoved, dropped)
+        severity = "warning" if merged.trees.is_discarded(file.path) else hit.severity
+        there = by_path.get(hit.path, [])
+        guards = [each for each in there if _tests_in(file, _written(each))]
+        by_path[hit.path] = [each for each in there if each not in guards]
+        yield replace(hit, severity=severity, remedy=follow_move(file.path, guards))
+    yield from (_stranded(merged, file, there) for there in by_path.values() if there)
+    if is_merged:
+        yield from crossings(merged, file)
     if dropped:
-        lost = without_rewritten(file, file.fork, dropped)
-        severity: Severity = "warning" if has_code(file.fork, lost) and not chosen else "note"
-        verb = "dropped" if lost else "rewritten"
-        lines = lost or dropped
-        yield Hit(
-            severity,
-            file.path,
-            place_of(file.fork, lines[0], file.text),
-            "fork",
-            f"{_lines_were(lines, 'the fork')} {verb}{_guards_among(file.fork, lines)}.",
-            f"Restore what ROCm still needs{_heirs(merged, file)}. {_NUMBERS.format('the fork')}",
-            file.fork.quote(lines),
-        )
-    else:
-        yield from revived(file, FORK, chosen)
-
-
-def _with_their_guards(fork: GuardedSource, lines: list[int], missing: list[int]) -> list[int]:
-    """All guards look alike, so one elsewhere does not show that the guard of these lines moved."""
-    gone = set(lines)
-    heads = {
-        guard.start for guard in fork.guards if not gone.isdisjoint(range(guard.start, guard.end))
-    }
-    return sorted(gone | heads.intersection(missing))
+        told = {line for each in carried for line in _written(each)}
+        yield _dropped(merged, file, FORK, dropped, told)
+    elif is_merged:
+        yield from _revived(merged, file, FORK)
 
 
 def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -78,59 +59,117 @@ def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         return
     if not file.entry:
         file = merged.file(merged.moved_to(file.path, "fork") or file.path)
-    cause = Cause(file.path)
+    path, lines = file.path, SideLines(merged, file, UPSTREAM)
     if not file.upstream:
-        if (
-            file.text
-            and not merged.entry("upstream", file.path)
-            and merged.moved_to(file.path) is None
-        ):
+        if file.text and not merged.entry("upstream", path) and merged.moved_to(path) is None:
             message = "Upstream deleted this file, and the result keeps it."
-            yield Hit("note", file.path, 0, "kept", message, "Delete it if unused.", (), cause)
-        return
-    dropped = dropped_lines(file.base, file.upstream, file.fork, file.text)
-    dropped = dropped and without_moved(merged, file, file.upstream, dropped)
-    lost = dropped and without_rewritten(file, file.upstream, dropped)
-    if not dropped and file.is_settled:
-        yield from revived(file, UPSTREAM, merged.trees.is_discarded(file.path))
-    elif lost:
-        matters = (
-            file.entry
-            and has_code(file.upstream, lost)
-            and not merged.trees.is_discarded(file.path)
-        )
-        yield Hit(
-            "warning" if matters else "note",
-            file.path,
-            place_of(file.upstream, lost[0], file.text),
-            "upstream",
-            f"{_lines_were(lost, 'upstream')} dropped.",
-            f"Take them, or waive this. {_NUMBERS.format('upstream')}",
-            file.upstream.quote(lost),
-            Cause(file.path, text=file.upstream.lines[lost[0]].strip()),
-        )
+            yield Hit("note", path, 0, "kept", message, "Delete it if unused.", (), Cause(path))
+    elif dropped := lines.dropped():
+        if not all(map(lines.is_rewritten, dropped)):
+            yield _dropped(merged, file, UPSTREAM, dropped, set())
+    elif file.is_settled:
+        yield from _revived(merged, file, UPSTREAM)
 
 
-def _lines_were(lines: list[int], side: str) -> str:
-    return (
-        f"1 line that {side} added was"
-        if len(lines) == 1
-        else f"{len(lines)} lines that {side} added were"
+def _written(carried: Carried) -> range:
+    return range(carried.edit.new_start, carried.edit.new_end)
+
+
+def _stranded(merged: AuditedMerge, home: MergedFile, carried: list[Carried]) -> Hit:
+    """One hit for the edits that belong in one file."""
+    path, fork = carried[0].to.path, home.fork
+    edits, own = count(len(carried), "edit"), set(home.base.bare_lines())
+    if not any(has_moved(home, each) for each in carried):
+        message = f"This code lacks {edits} that the fork had made to it."
+    else:
+        origin = "" if path == home.path else f" from {home.path}"
+        message = (
+            f"Upstream moved this code here{origin}, and {edits} of the fork's did not follow."
+        )
+    written = [n for each in carried for n in _written(each) if fork.lines[n].strip() not in own]
+    removed = [n for each in carried for n in range(each.edit.start, each.edit.end)]
+    return Hit(
+        "warning",
+        path,
+        min(each.start for each in carried) + 1,
+        f"stranded {home.path}",
+        message,
+        "Make the fork's edits here, or waive this if ROCm no longer needs them.",
+        fork.quote(written) or home.base.quote(removed),
+        remedy=follow_move(home.path, carried),
     )
 
 
-def _guards_among(text: GuardedSource, lines: list[int]) -> str:
-    tests = sum(any(name in text.code_lines[n] for name in text.guard_names) for n in lines)
-    return f", with {tests} of its guards" if tests else ""
+def _dropped(
+    merged: AuditedMerge, file: MergedFile, side: SideName, dropped: list[int], told: set[int]
+) -> Hit:
+    """`told` are the lines that another hit is about."""
+    lines = SideLines(merged, file, side)
+    lost = [line for line in dropped if not lines.is_rewritten(line)]
+    shown, own, whose = lost or dropped, lines.own, side.subject.lower()
+
+    def has_effect(line: int) -> bool:
+        if line in told or not has_code(own, [line]):
+            return False
+        if side == FORK:
+            return bool(_tests_in(file, [line])) or not lines.edits_what_is_gone(line)
+        # Taking out a line of upstream's that merged by itself is porting, and no slip.
+        return (
+            bool(file.entry) and lines.was_in_conflict(line) and not lines.edits_what_is_gone(line)
+        )
+
+    matters = _may_be_a_slip(merged, file) and any(map(has_effect, lost))
+    tests = _tests_in(file, shown) if side == FORK else 0
+    verb = f"{'was' if len(shown) == 1 else 'were'} {'dropped' if lost else 'rewritten'}"
+    guards = f", with {tests} of its guards" if tests else ""
+    advice = "Take them, or waive this"
+    if side == FORK:
+        advice = f"Restore what ROCm still needs{_heirs(merged, file)}"
+    return Hit(
+        "warning" if matters else "note",
+        file.path,
+        lines.place_of(shown[0]),
+        side.value,
+        f"{count(len(shown), 'line')} that {whose} added {verb}{guards}.",
+        f"{advice}. The line numbers are those of {whose}'s version.",
+        own.quote(shown),
+        None if side == FORK else Cause(file.path, own.lines[shown[0]].strip()),
+    )
+
+
+def _revived(merged: AuditedMerge, file: MergedFile, side: SideName) -> Iterator[Hit]:
+    text, lines = file.text, SideLines(merged, file, side).revived()
+    if has_code(text, lines):
+        subject, state = ("back", "back") if side == FORK else ("revived", "still here")
+        verb = "is" if len(lines) == 1 else "are"
+        yield Hit(
+            "warning" if _may_be_a_slip(merged, file) else "note",
+            file.path,
+            lines[0] + 1,
+            subject,
+            f"{count(len(lines), 'line')} that {side.subject.lower()} removed {verb} {state}.",
+            "Remove them, or waive this if the fork needs them.",
+            text.quote(lines),
+            Cause(file.path, text.lines[lines[0]].strip()),
+        )
+
+
+def _tests_in(file: MergedFile, lines: range | list[int]) -> int:
+    """How many of these lines of the fork's test the platform."""
+    fork = file.fork
+    return sum(any(name in fork.code_lines[n] for name in fork.guard_names) for n in lines)
 
 
 def _heirs(merged: AuditedMerge, file: MergedFile) -> str:
     """Where the code of a file that is gone now stands."""
-    if file.entry:
-        return ""
-    lines = {line for line in squeezed_lines(file.base.data) if len(line) >= 2 * SHORTEST_MOVED}
-    shares = merged.holders_of(file, lines)
-    heirs = [
-        heir.path for heir, share in shares.most_common(_MOST_HEIRS) if share * 20 > len(lines)
-    ]
+    lines = set() if file.entry else telling(squeezed_lines(file.base.data))
+    shares = merged.holders_of(file, lines).most_common(_MOST_HEIRS) if lines else []
+    heirs = [heir.path for heir, share in shares if share * 20 > len(lines)]
     return f"; the file's code is now mostly in {', '.join(heirs)}" if heirs else ""
+
+
+def _may_be_a_slip(merged: AuditedMerge, file: MergedFile) -> bool:
+    """A file that only one side changed merges by itself. A person who edited it then meant to."""
+    parents = (file.fork.data, file.upstream.data)
+    is_open = file.base.data not in parents or (bool(file.text) and file.text.data in parents)
+    return is_open and not file.path.endswith(_PROSE) and not merged.trees.is_discarded(file.path)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from ifu.config.withheld import withheld_test
 from ifu.git.checkout import pin_contains
 from ifu.merge.evidence.attempts import Attempts
-from ifu.merge.evidence.moves import Moves, small_file
+from ifu.merge.evidence.moves import DestinationSearch, small_file
 from ifu.merge.evidence.resolutions import PastResolutions
 from ifu.merge.evidence.versions import Versions
 from ifu.model.conflicts import PathConflict, TextConflict
@@ -36,7 +36,7 @@ class GitHistory:
         self._submodules = [each.path for each in paths if each.kind == "submodule"]
         self._past = PastResolutions(self._store, plan, self._versions, list(self._files))
         self._attempts = Attempts(session.repo, plan, session.unheeded)
-        self._moves = Moves(self._store, plan, withheld_test(session.config))
+        self._moves = DestinationSearch(self._store, plan, withheld_test(session.config))
         self._attempted = cache(self._read_attempts)
         self._confirmed = cache(self._past.confirmed)
         self._wholes = {name for each in paths for name in (*each.as_fork, *each.as_upstream)}

@@ -9,22 +9,23 @@ from ifu.git.store import Store
 from ifu.model.objects import MAX_FILE_BYTES, Change, Entry
 from ifu.model.plan import Plan
 from ifu.syntax.languages import language_of
-from ifu.text.search import occurrences
-from ifu.text.words import lines_in
+from ifu.text.moves import Moves
+from ifu.text.words import squeezed_lines
 
 # The nearest ones, by path. Code seldom moves far, and a large merge changes thousands of files.
 MOST_FILES = 150
 _MOST_PROBES = 24
 
 
-class Moves:
+class DestinationSearch:
     def __init__(self, store: Store, plan: Plan, skip: Callable[[str], bool]) -> None:
         self._store, self._plan, self._skip = store, plan, skip
         self._content = cache(partial(small_file, store))
+        self._keys = cache(lambda entry: set(squeezed_lines(self._content(entry))))
         self._near: dict[str, list[Change]] = {}
 
     def destinations(self, path: str, probes: Sequence[bytes]) -> list[str]:
-        """The paths to which upstream added some of these stripped lines, and `path` itself."""
+        """The paths to which upstream added lines with some of these keys, and `path` itself."""
         # Spread over all of them, since the code may have been split.
         sample = set(probes[:: len(probes) // _MOST_PROBES + 1])
         return [*(c.path for c in self._changes_near(path) if self._gained(c, sample)), path]
@@ -48,9 +49,9 @@ class Moves:
         return self._near[path]
 
     def _gained(self, change: Change, probes: set[bytes]) -> bool:
-        found = probes & lines_in(new := self._content(change.new))
-        old = self._content(change.old) if found else b""
-        return any(occurrences(new, probe) > occurrences(old, probe) for probe in found)
+        found = probes & self._keys(change.new)
+        old, new = self._content(change.old) if found else b"", self._content(change.new)
+        return bool(found and Moves.between(old, new).gained(found))
 
 
 def small_file(store: Store, entry: Entry | None) -> bytes:

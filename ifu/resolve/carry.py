@@ -1,0 +1,294 @@
+"""Find where the code that the fork edited stands now, and make the edit there.
+
+The `follow-move` strategy and the fix of that name both rest on this. Lines have no line feeds.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from ifu.model.sides import Sides
+from ifu.resolve.token_merge import merge_tokens
+from ifu.syntax.languages import Language
+from ifu.syntax.source import Source
+from ifu.syntax.tokens import keys, tokenize
+from ifu.text.diff import Edit, edits, matching_blocks, similarity
+from ifu.text.diff3 import clean_text, merge3
+from ifu.text.lines import indent_of
+from ifu.text.moves import telling
+from ifu.text.words import squeezed_lines, word_list
+
+CONTEXT = 5
+HOLE = b"\0"  # the line that stands for an open conflict, which no edit may reach into
+
+_ALIKE = 0.6
+_MOST_PLACES = 8  # a line that stands in more is an idiom
+_MOST_LINES = 60  # that are compared word by word
+_INDENTED = re.compile(rb"(?!#\s*(?:if|el|endif|define|include|pragma))\s*\S")
+_NESTING: dict[Language | None, tuple[re.Pattern[bytes], re.Pattern[bytes]]] = {
+    "c": (re.compile(rb"[({]|#\s*if"), re.compile(rb"[)}]|#\s*endif")),
+    "cmake": (re.compile(rb"(?i)\(|\bif\b"), re.compile(rb"(?i)\)|\bendif\b")),
+    None: (re.compile(rb"[({\[]"), re.compile(rb"[)}\]]")),
+}
+
+
+class Destination:
+    """A file that code may have moved to. What it had `before` is a copy, and no new place."""
+
+    def __init__(self, path: str, data: bytes, before: bytes = b"") -> None:
+        self.path, self.data, self._before = path, data, before
+        self.lines, self.keys = data.split(b"\n"), squeezed_lines(data)
+
+    @cached_property
+    def places(self) -> dict[bytes, list[int]]:
+        found: dict[bytes, list[int]] = {}
+        for at, key in enumerate(self.keys):
+            found.setdefault(key, []).append(at)
+        return found
+
+    @cached_property
+    def _changes(self) -> list[Edit]:
+        return edits(squeezed_lines(self._before), self.keys)
+
+    def is_new(self, start: int, end: int) -> bool:
+        return any(each.new_start <= end and start <= each.new_end for each in self._changes)
+
+    def edited(self, carried: Iterable["Carried"]) -> list[bytes]:
+        lines = list(self.lines)
+        for each in sorted(carried, key=lambda each: (each.start, each.end), reverse=True):
+            if each.lines is not None:
+                lines[each.start : each.end] = each.lines
+        return lines
+
+
+class Carried(NamedTuple):
+    """An edit of the fork's at its new place. `lines` is None if it clashes with upstream's."""
+
+    edit: Edit
+    to: Destination
+    start: int
+    end: int
+    lines: list[bytes] | None
+    doubt: str
+
+    @property
+    def is_missing(self) -> bool:
+        return self.lines != self.to.lines[self.start : self.end]
+
+
+class ForkEdits:
+    """The fork's edits of one text, and their way to new places."""
+
+    def __init__(self, path: str, base: Source, fork: Source) -> None:
+        self._path, self._base, self._fork = path, base, fork
+        self._keys = squeezed_lines(base.data)
+        self._placed: list[Carried] = []
+
+    def __iter__(self) -> Iterator[Edit]:
+        """Each can stand alone: the two ends of a guard or a block are one edit."""
+        bare = bytes.strip if self._base.language == "c" else bytes.rstrip
+        old, new = ([*map(bare, each.lines)] for each in (self._base, self._fork))
+        found = [part for edit in edits(old, new) for part in self._by_line(edit)]
+        depths = [0, *accumulate(map(self._nesting, found))]
+        first = 0
+        while first < len(found):
+            ends = (
+                at
+                for at in range(first + 1, len(found) + 1)
+                if depths[at] == depths[first] and not self._is_tied(found[at - 1 : at + 1])
+            )
+            past = next(ends, first + 1)
+            edit = found[first]._replace(end=found[past - 1].end, new_end=found[past - 1].new_end)
+            if any(old[edit.start : edit.end] + new[edit.new_start : edit.new_end]):
+                yield edit
+            first = past
+
+    def _by_line(self, edit: Edit) -> Iterator[Edit]:
+        """Each line that the fork only reworded is an edit of its own."""
+        old, new = self._base.lines, self._fork.lines
+        start, end, new_start, new_end = edit
+        for at in range(start, end) if end - start <= _MOST_LINES else ():
+            pair = _likest(old[at], new, range(new_start, new_end))
+            if pair is not None and indent_of(old[at]) == indent_of(new[pair]):
+                if (start, new_start) != (at, pair):
+                    yield Edit(start, at, new_start, pair)
+                yield Edit(at, at + 1, pair, pair + 1)
+                start, new_start = at + 1, pair + 1
+        if (start, new_start) != (end, new_end):
+            yield Edit(start, end, new_start, new_end)
+
+    def _nesting(self, edit: Edit) -> int:
+        opening, closing = _NESTING.get(self._base.language, _NESTING[None])
+        old = b"\n".join(self._base.code_lines[edit.start : edit.end])
+        new = b"\n".join(self._fork.code_lines[edit.new_start : edit.new_end])
+        before, after = (len(opening.findall(t)) - len(closing.findall(t)) for t in (old, new))
+        return after - before
+
+    def _is_tied(self, pair: list[Edit]) -> bool:
+        """Lines that the fork indented belong to the `if` above them."""
+        if len(pair) < 2 or pair[1].start == pair[1].end or pair[1].new_start == pair[1].new_end:
+            return False
+        old, new = self._base.lines[pair[1].start], self._fork.lines[pair[1].new_start]
+        is_next = not any(self._keys[pair[0].end : pair[1].start])
+        return self._base.language == "python" and is_next and indent_of(old) != indent_of(new)
+
+    def has_left(self, edit: Edit, keys: set[bytes]) -> bool:
+        """Whether a text with these lines has lost the code that the edit belongs to."""
+        lines = telling(self._keys[edit.start : edit.end]) or self.landmarks(edit)
+        return 2 * len(lines - keys) >= len(lines) > 0
+
+    def landmarks(self, edit: Edit) -> set[bytes]:
+        """The keys of the lines by which the edit's place is known."""
+        return telling(self._keys[max(0, edit.start - CONTEXT) : edit.end + CONTEXT])
+
+    def carry(
+        self, edit: Edit, files: Iterable[Destination], place: range | None = None
+    ) -> Carried | None:
+        """Of places that fit about as well, the one that has the edit wins, then the nearest.
+
+        `place` is where a diff puts the edit in its own file. It serves if no lines lead elsewhere.
+        """
+        scored: dict[tuple[str, int], tuple[int, Carried]] = {}
+        for file in files:
+            windows = list(self._windows(edit, file))
+            if place and file.path == self._path:
+                windows.append((0, range(max(0, place.start - CONTEXT), place.stop + CONTEXT)))
+            best = max((score for score, _ in windows), default=0)
+            for span in (span for score, span in windows if score == best):
+                if (found := self._fit(edit, file, span)) and self._is_free(found):
+                    scored.setdefault((file.path, found.start), (best, found))
+        if not scored:
+            return None
+        best = max(score for score, _ in scored.values())
+        first, *rivals = sorted(
+            (found for score, found in scored.values() if score >= _ALIKE * best),
+            key=lambda each: (each.is_missing, -Prefix.similarity(self._path, each.to.path)),
+        )
+        if rivals and first.is_missing:
+            first = first._replace(doubt=f"{rivals[0].to.path} may have the same code elsewhere.")
+        self._placed.append(first)
+        return first
+
+    def _is_free(self, new: Carried) -> bool:
+        return not any(
+            old.to is new.to and old.start < new.end and new.start < old.end for old in self._placed
+        )
+
+    def _windows(self, edit: Edit, file: Destination) -> Iterator[tuple[int, range]]:
+        """The places with half of its landmarks, or all of its own lines, and how many of both."""
+        wanted, own = self.landmarks(edit), telling(self._keys[edit.start : edit.end])
+        low, high = max(0, edit.start - CONTEXT), edit.end + CONTEXT
+        shifts = {
+            place - at
+            for at, key in enumerate(self._keys[low:high], low)
+            if key in wanted and len(places := file.places.get(key, ())) <= _MOST_PLACES
+            for place in places
+        }
+        slack = CONTEXT + (edit.end - edit.start) // 2
+        for shift in sorted(shifts):
+            span = range(max(0, low + shift - slack), high + shift + slack)
+            there = wanted.intersection(file.keys[span.start : span.stop])
+            is_known = (len(there) > 1 and 2 * len(there) >= len(wanted)) or (own and own <= there)
+            if is_known and file.is_new(span.start, span.stop):
+                yield len(there) + len(own & there), span
+
+    def _fit(self, edit: Edit, file: Destination, window: range) -> Carried | None:
+        low = max(0, edit.start - CONTEXT)
+        base, there = self._keys[low : edit.end + CONTEXT], file.keys[window.start : window.stop]
+        start, end = edit.start - low, edit.end - low
+        kept = {a + n: b + n for a, b, size in matching_blocks(base, there) for n in range(size)}
+        anchors = [at for at in kept if telling([base[at]])]
+        # New lines belong to moved code only if they stood within it.
+        beside = (range(start), range(end, len(base))) if start == end else ()
+        if not anchors or any(
+            telling(base[at] for at in side) and not any(at in side for at in anchors)
+            for side in beside
+        ):
+            return None
+        # Widen it to the lines that upstream left alone.
+        first = max((at for at in kept if at < start and base[at]), default=None)
+        last = min((at for at in kept if at >= end and base[at]), default=None)
+        above, top = (first + 1, kept[first] + 1) if first is not None else (0, 0)
+        below, bottom = (last, kept[last]) if last is not None else (len(base), len(there))
+        if first is None and start in kept:
+            above, top = start, kept[start]
+        if last is None and end - 1 in kept:
+            below, bottom = end, kept[end - 1] + 1
+        top, bottom = top + window.start, bottom + window.start
+        if HOLE in file.keys[top:bottom] or not file.is_new(top, bottom):
+            return None
+        near = min(anchors, key=lambda at: abs(at - start))
+        lines, model = self._base.lines, file.lines[window.start + kept[near]]
+        parts = (
+            lines[low + above : edit.start],
+            lines[edit.start : edit.end],
+            self._fork.lines[edit.new_start : edit.new_end],
+            lines[edit.end : low + below],
+        )
+        before, old, new, after = (_restyled(part, lines[low + near], model) for part in parts)
+        sides = Sides(before + old + after, before + new + after, _text(file.lines[top:bottom]))
+
+        def carried(text: bytes | None, doubt: str = "Upstream changed the code too.") -> Carried:
+            found = None if text is None else text.removesuffix(b"\n").split(b"\n") * bool(text)
+            return Carried(edit, file, top, bottom, found, doubt)
+
+        added = Counter(squeezed_lines(new)) - Counter(squeezed_lines(old))
+        if (brought := telling(added) or added.keys() - {b""}) and brought <= set(
+            file.keys[top:bottom]
+        ):
+            return carried(sides.upstream, "")
+        if sides.upstream in (sides.base, sides.fork):
+            return carried(sides.fork, "")
+        language = self._base.language
+        text = clean_text(merge3(sides, touching=False)) or _by_words(sides, language)
+        at = _likest(old, file.lines, range(top, bottom)) if text is None else None
+        if at is not None and (
+            text := _by_words(Sides(old, new, _text([file.lines[at]])), language)
+        ):
+            top, bottom = at, at + 1
+        is_there = start == end or text or any(start <= at < end for at in anchors)
+        return carried(text) if is_there else None
+
+
+def _text(lines: Iterable[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in lines)
+
+
+def _restyled(lines: list[bytes], was: bytes, now: bytes) -> bytes:
+    """Indented and ended in the way that turned the line `was` into `now`."""
+    old, new, end = indent_of(was), indent_of(now), b"\r" * now.endswith(b"\r")
+    shared = Postfix.similarity(old, new)
+    old, new = old[: len(old) - shared], new[: len(new) - shared]
+    return _text(
+        (new + line[len(old) :] if line.startswith(old) and _INDENTED.match(line) else line) + end
+        for line in (each.removesuffix(b"\r") for each in lines)
+    )
+
+
+def _likest(old: bytes, lines: list[bytes], span: range) -> int | None:
+    """The one line that is most like `old`, if there is one."""
+    words = word_list(old)
+    likeness = {at: similarity(words, word_list(lines[at])) for at in span} if words else {}
+    best = max([_ALIKE, *likeness.values()])
+    found = [at for at in likeness if likeness[at] == best]
+    return found[0] if len(found) == 1 else None
+
+
+def _by_words(sides: Sides[bytes], language: Language | None) -> bytes | None:
+    """For lines that upstream wrapped anew or edited."""
+    if max(text.count(b"\n") for text in sides) > _MOST_LINES:
+        return None
+    tokens = sides.map(lambda text: tokenize(text, language))
+    base, fork, there = tokens.map(keys)
+    if similarity(base, there) < _ALIKE:
+        return None
+    was, own, now = map(Counter, (base, fork, there))
+    if own - was and all(now[key] >= own[key] for key in own - was):
+        return sides.upstream
+    merged = merge_tokens(tokens, lambda region: None)
+    return merged.text if merged and keys(tokenize(merged.text, language)) == merged.keys else None
