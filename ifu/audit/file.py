@@ -3,9 +3,9 @@
 from collections import Counter
 from functools import cached_property
 from itertools import compress, count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from ifu.model.sides import Sides
+from ifu.model.sides import SideName, Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
@@ -40,8 +40,13 @@ class MergedFile:
         if merged.entry("fork", path):
             old = merged.renames("fork").get(path, path)
             return Sides(old, path, path if merged.entry("upstream", path) else old)
+        if not merged.entry("upstream", path):
+            return Sides(path, merged.moved_along.get(self.entry, path), path)
         old = merged.renames("upstream").get(path, path)
         return Sides(old, old, path)
+
+    def path_in(self, parent: Literal["fork", "upstream"]) -> str:
+        return self.path if self._merged.entry(parent, self.path) else self.paths[SideName(parent)]
 
     @cached_property
     def base(self) -> GuardedSource:
@@ -53,8 +58,7 @@ class MergedFile:
 
     @cached_property
     def upstream(self) -> GuardedSource:
-        path = self.path if self._merged.entry("upstream", self.path) else self.paths.upstream
-        return self._merged.text("upstream", path)
+        return self._merged.text("upstream", self.path_in("upstream"))
 
     @cached_property
     def raw(self) -> GuardedSource:
@@ -116,20 +120,6 @@ class MergedFile:
         return b"\n".join(self.text.lines[line] for line in self.own_lines)
 
     @cached_property
-    def own_statement_lines(self) -> list[int]:
-        """With the first lines of the Python calls that the fork added an argument to."""
-        own, heads = set(self.own_lines), set()
-        for line in own:
-            while line and line - 1 not in own and _continues(self.text.lines[line - 1]):
-                line -= 1
-            heads.add(line)
-        return sorted(own | heads)
-
-    @cached_property
-    def own_statements(self) -> bytes:
-        return b"\n".join(self.text.lines[line] for line in self.own_statement_lines)
-
-    @cached_property
     def own_words(self) -> set[bytes]:
         return words_of(self.own)
 
@@ -158,7 +148,3 @@ class MergedFile:
         now, before = Counter(lines), Counter(self.fork.data.split(b"\n"))
         fresh = {line for line, times in now.items() - before.items() if times > before[line]}
         return b"\n".join(filter(fresh.__contains__, lines))
-
-
-def _continues(line: bytes) -> bool:
-    return line.partition(b"#")[0].rstrip().endswith((b",", b"("))

@@ -73,7 +73,7 @@ class MergedTree:
         """Empty for what is absent, binary or unreadable."""
         return self._text_of(self.entry(version, path), path)
 
-    def visible(self, version: Literal["fork", "result"], path: str) -> GuardedSource:
+    def visible(self, version: TreeName, path: str) -> GuardedSource:
         """Like `text`, but the result shows one arm of each open conflict."""
         return self.file(path).text if version == "result" else self.text(version, path)
 
@@ -105,6 +105,12 @@ class MergedTree:
             found = self.trees.changes("base", side, renames=True) if deletes else []
             self._renames[side] = {c.path: c.old_path for c in found if c.old_path != c.path}
         return self._renames[side]
+
+    @cached_property
+    def moved_along(self) -> dict[Entry | None, str]:
+        """The old paths of the fork's own files that went with a folder which upstream moved."""
+        added = (change for change in self.by_fork.values() if change.new and not change.old)
+        return {each.new: each.path for each in added if not self.entry("result", each.path)}
 
     def moved_to(self, path: str, side: Literal["fork", "upstream"] = "upstream") -> str | None:
         return self._destinations(side).get(path)

@@ -1,104 +1,86 @@
-"""The dotted names on one Python file's lines, and what they stand for before and after a merge."""
+"""What the dotted names of one Python file stand for, in the result or in a parent."""
 
-import re
-from collections.abc import Iterator
-from functools import cache, cached_property
 from typing import NamedTuple
 
-from ifu.audit.file import MergedFile
-from ifu.audit.modules import Found, Modules, Place
-from ifu.syntax.outline import Scope
-
-_CHAIN = re.compile(rb"(?<![\w.])(def +)?([A-Za-z_]\w*+)((?:\.\w+)*+)(\()?")
-_ON_RESULT = re.compile(rb"(?<![\w.])()([A-Za-z_][\w.]*+\([^()]*\))((?:\.\w+)++)(\()?")
-_TYPED = re.compile(rb"(?<![^\s(,])\w++(?: += *(?:([\w.]+)\(|(?!=))|: *([\w.]+))")
+from ifu.audit.modules import Found, Missing, Modules, Place, Variable
+from ifu.model.caching import cached_on_first
+from ifu.syntax.clauses import Import, Reference
+from ifu.syntax.guarded import GuardedSource
 
 
-class Reference(NamedTuple):
-    """As `first.name.name(`, or `def first(`. `first` may be a call."""
+class Resolved(NamedTuple):
+    steps: list[Found]  # one for each name, up to the first that leads nowhere
+    is_bound: bool = False  # its last name was reached through an instance
 
-    first: bytes
-    names: list[bytes]
-    start: int
-    end: int
-    is_call: bool
-    is_definition: bool
+    def at(self, index: int) -> Found:
+        return self.steps[index] if index < len(self.steps) else None
 
 
 class References:
-    def __init__(self, file: MergedFile, now: Modules, before: Modules) -> None:
-        self._file, self._text, self._now = file, file.text, now
-        self._paths = {now: file.path, before: file.path if not file.is_new else file.paths.fork}
-        self._imports = {each.bound: each for each in file.text.python.imports}
-        self._named = cache(self._find_named)
-        self._type_of = cache(self._read_type)
+    """`text` is the result's. `path` is the file's place in the tree that `modules` reads."""
 
-    @cached_property
-    def on_own_lines(self) -> list[Reference]:
-        return list(self._find_references())
+    def __init__(self, text: GuardedSource, path: str, modules: Modules) -> None:
+        self._python, self._path, self._modules = text.python, path, modules
+        self.imports: dict[bytes, list[Import]] = {}
+        for each in text.python.imports:
+            self.imports.setdefault(each.bound, []).append(each)
 
-    def _find_references(self) -> Iterator[Reference]:
-        text = self._text
-        for line in self._file.own_statement_lines:
-            span = text.offsets[line : line + 2]
-            patterns = (_CHAIN, _ON_RESULT) if b")." in text.code_lines[line] else (_CHAIN,)
-            for found in (m for each in patterns for m in each.finditer(text.code, *span)):
-                if found[3] or found[4]:
-                    names, is_call = found[3].split(b".")[1:], bool(found[4])
-                    yield Reference(
-                        found[2], names, found.start(), found.end(3), is_call, bool(found[1])
-                    )
+    def resolve(self, reference: Reference) -> Resolved:
+        modules, names = self._modules, reference.names
+        found, is_bound = self._first(reference)
+        steps = [found]
+        for name in names[1:]:
+            if len(steps) == 1 and reference.maker == (b"super",) and isinstance(found, Place):
+                found = modules.inherited(found, name)
+            else:
+                if isinstance(found, Variable):
+                    found, is_bound = modules.class_of(found), True
+                elif len(steps) > 1:
+                    is_bound = False
+                if not isinstance(found, Place):
+                    break
+                found = modules.member(found, name)
+            steps.append(found)
+        return Resolved(steps, is_bound)
 
-    def resolve(self, modules: Modules, reference: Reference) -> tuple[Found, bool]:
-        """What it names, and whether through an instance."""
-        first, names = reference.first, reference.names
-        if first in (b"self", b"cls") or first.startswith(b"super("):
-            owner = self.enclosing_class(modules, reference.start) if names else None
-            if owner and first.startswith(b"super("):
-                return modules.follow(modules.inherited(owner, names[0]), names[1:]), True
-            return modules.follow(owner, names), True
-        start = self._named(modules, first)
-        if start and not self._text.python.shadows(first, reference.start):
-            return modules.follow(start, names), False
-        kind, is_call, _ = first.partition(b"(")
-        if not is_call:
-            scope = self._text.python.scope_at(reference.start)
-            kind = self._type_of(scope, first) if names else b""
-        if not kind:
-            return None, False
-        head, *rest = kind.split(b".")
-        start = modules.follow(self._named(modules, head), rest)
-        is_class = isinstance(start, Place) and start.scope and start.scope.is_class
-        return modules.follow(start, names) if is_class else None, True
+    def _first(self, reference: Reference) -> tuple[Found, bool]:
+        name, offset = reference.names[0], reference.offsets[0]
+        if name in (b"self", b"cls") or reference.maker == (b"super",):
+            owner = self.enclosing_class(offset)
+            is_constructor = name == b"cls" and reference.call
+            return owner if reference.names[1:] or is_constructor else None, True
+        if reference.maker:
+            return self._class(b".".join(reference.maker), offset), True
+        if not self._python.shadows(name, offset):
+            return self._named(name, offset), False
+        kind = self._python.class_of(self._python.scope_at(offset), name)
+        return self._class(kind, offset) if reference.names[1:] else None, True
 
-    def unresolved(self, name: bytes) -> Iterator[int]:
-        """The offsets where the fork's lines use this member of an object of unknown class."""
-        for each in self.on_own_lines:
-            is_foreign = each.first in self._imports or each.is_definition
-            if each.names[-1:] == [name] and not (is_foreign or self.resolve(self._now, each)[0]):
-                yield each.end - len(name)
+    def _class(self, written: bytes, offset: int) -> Place | None:
+        first, *rest = written.split(b".")
+        found = self._modules.follow(self._named(first, offset), rest)
+        return found if isinstance(found, Place) and found.scope and found.scope.is_class else None
 
-    def enclosing_class(self, modules: Modules, offset: int) -> Place | None:
-        scope = self._text.python.scope_at(offset)
+    def enclosing_class(self, offset: int) -> Place | None:
+        scope = self._python.scope_at(offset)
         owner = scope.parent if scope and not scope.is_class else None
-        if owner is None or modules is self._now:
-            return owner and Place(self._file.path, owner)
-        found = modules.member(Place(self._paths[modules]), owner.name)
-        return found if isinstance(found, Place) and found.scope else None
+        there = self._modules.text(self._path).python.counterpart(owner)
+        return there and Place(self._path, there)
 
-    def _find_named(self, modules: Modules, name: bytes) -> Found:
-        path = self._paths[modules]
-        if name in self._imports:
-            return modules.imported(path, self._imports[name])
-        names = self._text.python.names()
-        # A name that is nowhere is for `undefined-name`, unless a star may have brought it.
-        found = modules.member(Place(path), name) if name in names or b"*" in names else None
-        return found if isinstance(found, Place) or b"*" in names else None
+    def _named(self, name: bytes, offset: int) -> Found:
+        """A name that is nowhere is for `undefined-name`, unless a star may have brought it."""
+        names = self._python.names()
+        if name in self.imports:
+            scope = self._python.scope_at(offset)
+            local = [i for i in self.imports[name] if scope and scope.start < i.offset < scope.end]
+            bindings = local or names.get(name, [])
+            found = {self._imported(b) if isinstance(b, Import) else None for b in bindings}
+            return found.pop() if len(found) == 1 else None
+        if name not in names and b"*" not in self.imports:
+            return None
+        own = self._modules.member(Place(self._path), name) if name else None
+        return None if isinstance(own, Missing) and name in names else own
 
-    def _read_type(self, scope: Scope | None, variable: bytes) -> bytes:
-        """From `x = Class(...)` or `x: Class`, if the function says just one thing."""
-        text = self._text
-        spots = text.spots(variable, scope.start, scope.end) if scope else text.spots(variable)
-        found = (_TYPED.match(text.code, at) for at in spots)
-        said = {each[1] or each[2] or b"" for each in found if each}
-        return said.pop() if len(said) == 1 else b""
+    @cached_on_first
+    def _imported(self, statement: Import) -> Found:
+        return self._modules.imported(self._path, statement)

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import NamedTuple, get_args
 
 from ifu.audit.file import MergedFile
-from ifu.audit.relevance import by_reach
+from ifu.audit.relevance import by_reach, without_echoes
 from ifu.audit.view import AuditedMerge
 from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName
@@ -80,7 +80,7 @@ def findings_of(
     for name, hit in (found for each in checked for found in each.hits):
         place = (name, hit.path, hit.line, hit.subject)
         by_place[place] = min((name, hit), by_place.get(place, (name, hit)), key=_order)
-    hits = sorted(by_place.values(), key=_order)
+    hits = without_echoes(merged, sorted(by_place.values(), key=_order))
     commits = blame([hit.cause or _own_line(merged, hit) for _, hit in hits])
     seen: Counter[str] = Counter()
     findings = []

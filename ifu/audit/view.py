@@ -9,10 +9,10 @@ from ifu.audit.index import Index, WordIndex
 from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
 from ifu.audit.reach import Reach
-from ifu.audit.references import References
-from ifu.audit.trees import TreeReader
+from ifu.audit.trees import TreeName, TreeReader
 from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
+from ifu.model.caching import cached_on_first
 from ifu.profile.profile import Profile
 from ifu.profile.twins import Twin
 from ifu.syntax.languages import Language
@@ -37,7 +37,6 @@ class AuditedMerge(MergedTree):
         # For a language: its watched and carried files, by a word that they hold.
         self.by_word = cache(self._index_words)
         self.by_own_word = cache(self._index_own_words)
-        self.references = cache(lambda file: References(file, self.modules, self.modules_before))
         self._by_arrival = cache(self._index_arrivals)
 
     def holders_of(self, home: MergedFile, lines: Iterable[bytes]) -> Counter[MergedFile]:
@@ -85,10 +84,14 @@ class AuditedMerge(MergedTree):
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self, self.builds_before, self.modules)
 
-    @cached_property
-    def modules(self) -> Modules:
-        return Modules(self, "result")
+    @cached_on_first
+    def modules_in(self, version: TreeName) -> Modules:
+        return Modules(self, version)
 
-    @cached_property
+    @property
+    def modules(self) -> Modules:
+        return self.modules_in("result")
+
+    @property
     def modules_before(self) -> Modules:
-        return Modules(self, "fork")
+        return self.modules_in("fork")

@@ -95,6 +95,8 @@ def _module_items(module: ast.Module) -> Iterator[_Item]:
             for key in node.keys:
                 if isinstance(key, ast.Constant):
                     yield _Item(scope, "key", repr(key.value), key.lineno)
+                elif isinstance(key, ast.Name | ast.Attribute | ast.Tuple):
+                    yield _Item(scope, "key", ast.unparse(key), key.lineno)
         elif isinstance(node, list):
             pending += (each for each in node if type(each) not in _LEAVES)
             if node and isinstance(node[0], ast.stmt):

@@ -2,9 +2,10 @@
 
 import re
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress, count, dropwhile
 
 from ifu.config.guards import GuardSettings
+from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
 from ifu.syntax import c_api
 from ifu.syntax.guards import (
@@ -19,10 +20,10 @@ from ifu.syntax.guards import (
 )
 from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
-from ifu.syntax.python_api import Module
+from ifu.syntax.python_api import DEFINING, PythonModule
 from ifu.syntax.reach import SKIP, unreached
-from ifu.syntax.source import Source, code_only, statements, statements_naming
-from ifu.text.lines import BOM, indent_of
+from ifu.syntax.source import Source, code_only, statements_naming
+from ifu.text.lines import BOM
 from ifu.text.search import holds
 
 _TYPE = re.compile(
@@ -42,6 +43,13 @@ class GuardedSource(Source):
 
     def with_data(self, data: bytes) -> "GuardedSource":
         return GuardedSource(data, self.language, self._guards)
+
+    @cached_on_first
+    def as_python(self) -> "GuardedSource":
+        """For Cython, most of whose lines are."""
+        return (
+            self if self.language == "python" else GuardedSource(self.data, "python", self._guards)
+        )
 
     @cached_property
     def code(self) -> bytes:
@@ -123,20 +131,16 @@ class GuardedSource(Source):
         return self.language == "c" and bool(re.match(rb"\s*#\s*define", self.lines[line]))
 
     def is_tried(self, line: int) -> bool:
-        """Directly in a Python `try` block."""
-        depth = len(indent_of(self.code_lines[line]))
-        above = (self.code_lines[at] for at in range(line - 1, -1, -1))
-        heads = (each.strip() for each in above if each.strip() and len(indent_of(each)) < depth)
-        return next((each for each in heads if each.endswith(b":")), b"") == b"try:"
+        """Directly in a Python block that is ready for it to fail."""
+        heads = self.python.heads_around(line)[-1:]
+        return any(head.code == b"try:" or b"suppress(" in head.code for head in heads)
 
     def is_conditional(self, line: int) -> bool:
         """In a Python function, and in an `if` or another block of it."""
-        scope = self.python.scope_at(self.offsets[line])
-        if scope is None or scope.is_class:
-            return False
-        body = statements(self.data[scope.start : scope.end])[1:]
-        within = line - self.line_at(scope.start)
-        return any(s.start <= within < s.end and s.indent > body[0].indent for s in body)
+        inner = dropwhile(
+            lambda head: not head.code.startswith(DEFINING[:2]), self.python.heads_around(line)
+        )
+        return len(list(inner)) > 1
 
     @cached_property
     def _deciding(self) -> set[int]:
@@ -152,8 +156,8 @@ class GuardedSource(Source):
         }
 
     @cached_property
-    def python(self) -> Module:
-        return Module(self.code)
+    def python(self) -> PythonModule:
+        return PythonModule(self)
 
     @cached_property
     def includes(self) -> list[tuple[int, bytes]]:

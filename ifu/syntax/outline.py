@@ -1,7 +1,6 @@
 """Python's functions and classes, found without a parser: large and broken files are common."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -67,20 +66,3 @@ def decorators_start(code: bytes, scope: Scope) -> int:
         elif bare and len(line) - len(bare) <= scope.indent and bare[:1] not in b')]}"':
             break
     return start
-
-
-def skeleton(
-    data: bytes, code: bytes, scopes: list[Scope], keep: Callable[[int, int], bool]
-) -> bytes:
-    """The file without the functions whose span `keep` refuses. Names and line numbers stay."""
-    parts, at = [], 0
-    for scope in scopes:
-        if scope.is_class:
-            continue
-        start = max(at, decorators_start(code, scope))
-        if not keep(start, scope.end):
-            indent = data[scope.start : scope.start + scope.indent]
-            parts += [data[at:start], indent, scope.name, b"=0"]
-            parts.append(b"\n" * data.count(b"\n", start, scope.end))
-            at = scope.end
-    return b"".join([*parts, data[at:]])

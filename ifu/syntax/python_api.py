@@ -1,151 +1,77 @@
-"""What a Python module offers and imports, and whether a call fits a signature."""
+"""What a Python module defines and imports, and what its names are bound to."""
 
 import ast
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cache, cached_property
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from ifu.syntax.outline import Scope, closing, decorators_start, outline
-from ifu.syntax.source import parse_python, statements
-from ifu.text.words import words_of
+from ifu.model.caching import cached_on_first
+from ifu.syntax.clauses import Clause, Function, Import, Reference, class_named, dotted
+from ifu.syntax.outline import Scope, closing, outline
+from ifu.syntax.python_signatures import RecordField, Signature
+from ifu.syntax.source import Source
+from ifu.syntax.statements import Statement
 
-_IMPORT = re.compile(
-    rb"\n[ \t]*+(?:from +([\w.]+) +)?import\b[ \t]*(\([^()]*\)|(?:\\\n|[^\n;])+)",
+__all__ = ["Binding", "Import", "PythonModule"]
+
+Binding = Scope | Import | int  # an assignment is the offset of its line
+
+_SETS_ATTRIBUTE = re.compile(rb"\b(?:self|cls)\.\w+\s*(?:[:,)][^(]*)?=(?!=)|self\.\w+: ")
+_PLAIN_DECORATORS = re.compile(
+    rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode|override|final"
 )
-_ALIAS = re.compile(rb"([\w.]+|\*)(?:\s+as\s+(\w+))?")
-_ASSIGNED = re.compile(rb"\n[ \t]*+(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*(?::[ \t]*\S|=(?!=))")
-_ATTRIBUTE = re.compile(rb"(?:self|cls)\.(\w+)(?:[ \t]*,[ \t]*[\w.]+)*[ \t]*(?::[^\n=]+)?=(?!=)")
-_DEF = re.compile(rb"\bdef +(\w+) *\(")
-_NESTED = re.compile(rb"[(\[{][^()\[\]{}]*[)\]}]")
-_PARAMETER = re.compile(rb",[\s*]*(\w+)")
-_LOCAL = re.compile(
-    rb"\b(?:for ([\w, ()]+?) in\b|lambda ([\w, *]+)|(?:with|except) [^\n]* as (\w+)|(\w++) *:=)"
-)
-_TARGETS = re.compile(rb"(\(?\s*\*?\w+(?:\s*,\s*\*?\w*)*\s*\)?) *(?::[^=\n]+)?=(?!=)")
-_OUTER = re.compile(rb"\bglobal ([\w, ]+)")
-_BASE = re.compile(rb"[(,]\s*([\w.]+)\s*(?=[,)\[])")
-_PLAIN_DECORATORS = re.compile(rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode")
+_RECORD_DECORATORS = (b"dataclass", b"define", b"frozen")
+_RECORD_BASES = (b"NamedTuple", b"Struct")
+DEFINING = (b"def ", b"async def ", b"class ")
 
 
-class Import(NamedTuple):
-    bound: bytes  # the name that it gives the file, or `*`
-    module: bytes  # with its leading dots
-    name: bytes  # empty for `import module`
-    offset: int
+class PythonModule:
+    """It keeps plain values and no tree, since a tree is a hundred times the size of its text."""
 
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
-class Signature(NamedTuple):
-    positional: tuple[str, ...]
-    keywords: frozenset[str]
-    required: frozenset[str]
-    more_positional: bool
-    more_keywords: bool
+    def clause(self, statement: Statement) -> Clause:
+        return Clause(self._source, statement)
 
-    def refusal_of(self, call: ast.Call) -> str:
-        """Why the call fails, if it does."""
-        plain = [each for each in call.args if not isinstance(each, ast.Starred)]
-        keywords = [each.arg for each in call.keywords if each.arg]
-        complete = len(plain) + len(keywords) == len(call.args) + len(call.keywords)
-        return self._refusal(len(plain), keywords, complete)
+    def statements_on(self, lines: Iterable[int]) -> list[Statement]:
+        listed = self._source.statements
+        nearest = ((bisect_right(self._starts, line) - 1, line) for line in lines)
+        places = {at for at, line in nearest if at >= 0 and line < listed[at].end}
+        return [listed[at] for at in sorted(places)]
 
-    def takes_all_of(self, other: "Signature") -> bool:
-        """Whether it can be given everything that the other takes, as an override must."""
-        named = sorted(other.keywords - set(other.positional))
-        by_position = self._refusal(len(other.positional), named)
-        return not by_position or not self._refusal(0, sorted(other.keywords))
+    def statements_in(self, scope: Scope) -> list[Statement]:
+        """Its head comes first."""
+        first, last = map(self._source.line_at, (scope.start, scope.end))
+        span = slice(bisect_left(self._starts, first), bisect_left(self._starts, last + 1))
+        listed = self._source.statements[span]
+        return [each for each in listed if self._source.offsets[each.start] < scope.end]
 
-    def shift_from(self, old: "Signature", count: int) -> str:
-        """Whether one of so many positional arguments now goes to another parameter."""
-        for was, now in zip(old.positional[:count], self.positional, strict=False):
-            if was != now and was in self.keywords:
-                return f"what it passes for `{was}` now goes to `{now}`"
-        return ""
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [each.start for each in self._source.statements]
 
-    def _refusal(self, count: int, keywords: list[str], complete: bool = True) -> str:
-        if count > len(self.positional) and not self.more_positional:
-            return f"it passes {count} by position, and the most is {len(self.positional)}"
-        given = self.positional[:count]
-        for name in keywords:
-            if name in given:
-                return f"it passes `{name}` twice"
-            if name not in self.keywords and not self.more_keywords:
-                return f"there is no parameter `{name}`"
-        missing = sorted(self.required - {*given, *keywords})
-        return f"it does not pass `{missing[0]}`" if missing and complete else ""
+    def heads_around(self, line: int) -> tuple[Statement, ...]:
+        """The heads of the blocks that hold a line, outermost first."""
+        at = bisect_right(self._starts, line) - 1
+        return self._heads[at] if at >= 0 else ()
 
-
-def find_imports(code: bytes) -> Iterator[Import]:
-    for found in _IMPORT.finditer(b"\n" + code):
-        for alias in _ALIAS.finditer(found[2]):
-            offset = found.start(2) - 1 + alias.start()
-            if found[1]:
-                yield Import(alias[2] or alias[1], found[1], alias[1], offset)
-            else:
-                yield Import(alias[2] or alias[1].partition(b".")[0], alias[1], b"", offset)
-
-
-def parse_call(code: bytes, opening: int) -> ast.Call | None:
-    """The arguments whose bracket opens at this offset."""
-    tree = parse_python(b"f" + _without_strings(code[opening : closing(code, opening) + 1]))
-    statement = tree.body[0] if tree else None
-    call = statement.value if isinstance(statement, ast.Expr) else None
-    return call if isinstance(call, ast.Call) else None
-
-
-def _without_strings(code: bytes) -> bytes:
-    return re.sub(rb'(?:\w{0,2}"+\s*)+', b"0", code)
-
-
-class Module:
-    """`code` has its comments and strings masked."""
-
-    def __init__(self, code: bytes) -> None:
-        self.code = code
-        self._locals = cache(self._read_locals)
-        self.signature = cache(self._read_signature)
-        self._names: dict[Scope | None, dict[bytes, list[Scope | Import | int]]] = {}
+    @cached_property
+    def _heads(self) -> list[tuple[Statement, ...]]:
+        found: list[tuple[Statement, ...]] = []
+        heads: tuple[Statement, ...] = ()
+        for each in self._source.statements:
+            while heads and heads[-1].indent >= each.indent:
+                heads = heads[:-1]
+            found.append(heads)
+            if each.code.endswith(b":"):
+                heads += (each,)
+        return found
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        return outline(self.code)
-
-    @cached_property
-    def imports(self) -> list[Import]:
-        return list(find_imports(self.code))
-
-    @cached_property
-    def _inside(self) -> dict[Scope | None, list[Scope]]:
-        inside: dict[Scope | None, list[Scope]] = {}
-        for scope in self.scopes:
-            inside.setdefault(scope.parent, []).append(scope)
-        return inside
-
-    def names(self, owner: Scope | None = None) -> dict[bytes, list[Scope | Import | int]]:
-        """Each way that the module or a class binds each name; an assignment by its offset."""
-        if owner in self._names:
-            return self._names[owner]
-        names = self._names[owner] = {}
-        start, end = (owner.name_end, owner.end) if owner else (0, len(self.code))
-        inner = self._inside.get(owner, [])
-        for scope in inner:
-            names.setdefault(scope.name, []).append(scope)
-        starts, ends = [start, *(s.end for s in inner)], [*(s.start for s in inner), end]
-        for begin, stop in zip(starts, ends, strict=True):
-            between = self.code[begin:stop]
-            for each in find_imports(between) if b"import" in between else ():
-                names.setdefault(each.bound, []).append(each._replace(offset=begin + each.offset))
-            depth = counted = 0
-            for found in _ASSIGNED.finditer(b"\n" + between):
-                passed, counted = between[counted : found.start()], found.start()
-                depth += passed.count(b"(") - passed.count(b")")
-                for name in found[1].split(b",") if depth <= 0 else ():
-                    names.setdefault(name.strip(), []).append(begin + found.start())
-        for found in _ATTRIBUTE.finditer(self.code, start, end) if owner else ():
-            for name in re.findall(rb"(?:self|cls)\.(\w+)", found[0]):
-                names.setdefault(name, []).append(found.start())
-        return names
+        return outline(self._source.code)
 
     def scope_at(self, offset: int) -> Scope | None:
         index = bisect_right(self.scopes, offset, key=lambda scope: scope.start)
@@ -154,65 +80,180 @@ class Module:
             found = found.parent
         return found
 
+    def counterpart(self, scope: Scope | None) -> Scope | None:
+        """The class or function of the same name as one in another version of the file."""
+        if scope is None or (scope.parent and not self.counterpart(scope.parent)):
+            return None
+        bindings = self.names(self.counterpart(scope.parent)).get(scope.name, [])
+        return next((each for each in bindings if isinstance(each, Scope)), None)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        listed = (each for each in self._source.statements if b"import" in each.code)
+        return [found for each in listed for found in self.clause(each).imports()]
+
+    def references_to(self, name: bytes) -> list[Reference]:
+        """Those that hold this name anywhere."""
+        spots = map(self._source.line_at, self._source.spots(name))
+        clauses = map(self.clause, self.statements_on(spots))
+        return [each for clause in clauses for each in clause.references() if name in each.names]
+
+    def names(self, owner: Scope | None = None) -> dict[bytes, list[Binding]]:
+        """Each way that the module or a class binds each name."""
+        return self._names(owner)
+
+    @cached_on_first
+    def _names(self, owner: Scope | None) -> dict[bytes, list[Binding]]:
+        names: dict[bytes, list[Binding]] = {}
+        for scope in self._inside.get(owner, ()):
+            names.setdefault(scope.name, []).append(scope)
+        for each in self.statements_in(owner)[1:] if owner else self._source.statements:
+            if each.indent and not owner and self._is_in_definition(each):
+                continue
+            offset = self._source.offsets[each.start]
+            if owner and self.scope_at(offset) != owner:
+                for name in (
+                    self.clause(each).assigned() if _SETS_ATTRIBUTE.search(each.code) else ()
+                ):
+                    if name.startswith((b"self.", b"cls.")) and name.count(b".") == 1:
+                        names.setdefault(name.partition(b".")[2], []).append(offset)
+            elif not each.code.startswith((*DEFINING, b"@", b'"')):
+                clause = self.clause(each)
+                for found in clause.imports():
+                    names.setdefault(found.bound, []).append(found)
+                for name in (name for name in clause.assigned() if b"." not in name):
+                    names.setdefault(name, []).append(offset)
+        return names
+
+    def _is_in_definition(self, statement: Statement) -> bool:
+        return self.scope_at(self._source.offsets[statement.start]) is not None
+
+    @cached_property
+    def _inside(self) -> dict[Scope | None, list[Scope]]:
+        inside: dict[Scope | None, list[Scope]] = {}
+        for scope in self.scopes:
+            inside.setdefault(scope.parent, []).append(scope)
+        return inside
+
+    @cached_on_first
+    def variables(self, function: Scope) -> dict[bytes, dict[Statement, bytes]]:
+        """Where it, or a function in it, binds each local name, and to which class if known."""
+        found: dict[bytes, dict[Statement, bytes]] = {}
+        outer: set[bytes] = set()
+        for number, each in enumerate(self.statements_in(function)):
+            clause = self.clause(each)
+            bound = clause.assigned() | clause.parameters()
+            bound |= {imported.bound: b"import" for imported in clause.imports()}
+            if isinstance(clause.node, Function | ast.ClassDef) and number:
+                bound[clause.node.name.encode()] = b""
+            elif isinstance(clause.node, ast.Global):
+                outer.update(name.encode() for name in clause.node.names)
+            for name, kind in bound.items():
+                found.setdefault(name, {})[each] = kind
+        return {
+            name: sets for name, sets in found.items() if name not in outer and b"." not in name
+        }
+
     def shadows(self, name: bytes, offset: int) -> bool:
         """Whether the function around the offset has a parameter or a variable of that name."""
         scope = self.scope_at(offset)
         if scope is None or scope.is_class:
             return False
-        # A name that is only ever called, or followed by a dot, is bound nowhere here.
-        bare, dotted, called, defined = (
-            self.code.count(text, scope.start, scope.end)
-            for text in (name, name + b".", name + b"(", b"def " + name)
-        )
-        return (bare > dotted + called or defined > 0) and name in self._locals(scope)
+        return any(kind != b"import" for kind in self.variables(scope).get(name, {}).values())
 
-    def _read_locals(self, scope: Scope) -> set[bytes]:
-        body = self.code[scope.start : scope.end]
-        bound = [b"".join(found) for found in _LOCAL.findall(body)]
-        for head in _DEF.finditer(body):
-            written = body[head.end() : closing(body, head.end() - 1)]
-            while _NESTED.search(written):
-                written = _NESTED.sub(b"", written)
-            bound += _PARAMETER.findall(b"," + written)
-            bound += [head[1]] if head.start() > scope.indent + len(b"async ") else []
-        # `name=value` at the start of a line is an argument if a bracket is open.
-        bound += (found[1] for each in statements(body) if (found := _TARGETS.match(each.code)))
-        outer = b" ".join(_OUTER.findall(body))
-        return words_of(b" ".join(bound)) - words_of(outer)
+    @cached_on_first
+    def class_of(self, scope: Scope | None, name: bytes) -> bytes:
+        """The class of a variable of a function, a class or the module, if all its lines agree."""
+        if scope and not scope.is_class:
+            kinds = set(self.variables(scope).get(name, {}).values())
+        else:
+            bindings = self.names(scope).get(name, [])
+            kinds = {self._class_set(at, name) if isinstance(at, int) else b"" for at in bindings}
+        kinds.discard(b"None")
+        return kinds.pop() if len(kinds) == 1 else b""
 
-    def brackets(self, scope: Scope) -> bytes:
-        """A function's parameters or a class's bases, as written."""
-        if not self.code.startswith(b"(", scope.name_end):
-            return b""
-        return self.code[scope.name_end : closing(self.code, scope.name_end) + 1]
+    def _class_set(self, offset: int, name: bytes) -> bytes:
+        assigned = self.clause(*self.statements_on([self._source.line_at(offset)])).assigned()
+        kind, scope = assigned.get(b"self." + name, assigned.get(name, b"")), self.scope_at(offset)
+        is_parameter = kind.startswith(b"=") and scope and not scope.is_class
+        return self.class_of(scope, kind[1:]) if is_parameter else kind
 
+    def head(self, scope: Scope) -> ast.stmt | None:
+        found = self.statements_on([self._source.line_at(scope.start)])
+        return self.clause(found[0]).node if found else None
+
+    def brackets(self, scope: Scope) -> tuple[int, int]:
+        """The span of a function's parameters, without the brackets."""
+        opening = self._source.code.find(b"(", scope.name_end)
+        return opening + 1, closing(self._source.code, opening)
+
+    @cached_on_first
     def bases(self, scope: Scope) -> list[bytes]:
-        return _BASE.findall(re.sub(rb"\[[^\[\]]*\]", b"", self.brackets(scope)))
+        """With its metaclass."""
+        if not isinstance(head := self.head(scope), ast.ClassDef):
+            return []
+        metaclass = (each.value for each in head.keywords if each.arg == "metaclass")
+        return list(filter(None, map(class_named, (*head.bases, *metaclass))))
 
+    def _decorations(self, scope: Scope) -> Iterator[ast.expr]:
+        at = bisect_left(self._starts, self._source.line_at(scope.start))
+        while (at := at - 1) >= 0 and self._source.statements[at].code.startswith(b"@"):
+            match self.clause(self._source.statements[at]).node:
+                case ast.Expr(value=value):
+                    yield value
+
+    @cached_on_first
     def decorators(self, scope: Scope) -> list[bytes]:
-        return re.findall(
-            rb"@([\w.]+)", self.code[decorators_start(self.code, scope) : scope.start]
-        )
+        """The last name of each."""
+        return [_last_name(each) for each in self._decorations(scope)]
 
-    def _read_signature(self, function: Scope, bound: bool = True) -> Signature | None:
+    @cached_on_first
+    def signature(self, function: Scope, bound: bool = True) -> Signature | None:
         """None if a decorator may have changed it. `bound` leaves out a method's `self`."""
-        decorators = self.decorators(function)
-        tree = parse_python(b"def f" + _without_strings(self.brackets(function)) + b":0")
-        node = tree.body[0] if tree else None
-        if not isinstance(node, ast.FunctionDef) or not all(
-            map(_PLAIN_DECORATORS.search, decorators)
-        ):
+        decorators, head = self.decorators(function), self.head(function)
+        if not isinstance(head, Function) or not all(map(_PLAIN_DECORATORS.search, decorators)):
             return None
-        args = node.args
-        positional = [arg.arg for arg in (*args.posonlyargs, *args.args)]
-        required = positional[: len(positional) - len(args.defaults)]
-        required += [a.arg for a, d in zip(args.kwonlyargs, args.kw_defaults, strict=True) if not d]
-        implicit = b"classmethod" in decorators or (bound and b"staticmethod" not in decorators)
-        skipped = set(positional[:1] if function.parent and implicit else ())
-        return Signature(
-            tuple(positional[len(skipped) :]),
-            frozenset(arg.arg for arg in (*args.args, *args.kwonlyargs)) - skipped,
-            frozenset(required) - skipped,
-            bool(args.vararg),
-            bool(args.kwarg),
-        )
+        if any(b"property" in each for each in decorators):
+            return None
+        is_implicit = b"classmethod" in decorators or (bound and b"staticmethod" not in decorators)
+        return Signature.of_function(head.args, bool(function.parent and is_implicit))
+
+    @cached_on_first
+    def fields(self, record: Scope) -> list[RecordField] | None:
+        """A dataclass's or NamedTuple's own. None if it is no such class."""
+        makers = [d for d in self._decorations(record) if _last_name(d) in _RECORD_DECORATORS]
+        if not makers and not any(b.endswith(_RECORD_BASES) for b in self.bases(record)):
+            return None
+        options = _options(makers[0] if makers else self.head(record))
+        if options.get("init") is False:
+            return None
+        fields, is_keyword_only = [], bool(options.get("kw_only"))
+        for each in self.statements_in(record)[1:]:
+            if self.scope_at(self._source.offsets[each.start]) != record:
+                continue
+            match self.clause(each).node:
+                case ast.AnnAssign(target=ast.Name(id=name), annotation=kind, value=value):
+                    is_described = (
+                        isinstance(value, ast.Call) and _last_name(value).lower() == b"field"
+                    )
+                    own = _options(value) if is_described else {"default": 0} if value else {}
+                    if class_named(kind).endswith(b"KW_ONLY"):
+                        is_keyword_only = True
+                    elif "ClassVar" not in ast.unparse(kind) and own.get("init") is not False:
+                        has_default = bool(
+                            own.keys() & {"default", "default_factory", "factory", ""}
+                        )
+                        is_named = bool(own.get("kw_only", is_keyword_only))
+                        fields.append(RecordField(name, not has_default, is_named))
+        return fields
+
+
+def _last_name(node: ast.expr) -> bytes:
+    return dotted(node.func if isinstance(node, ast.Call) else node).rpartition(b".")[2]
+
+
+def _options(node: ast.AST | None) -> dict[str, object]:
+    """The keywords of a call or a class, with their values if constant. No name is a positional."""
+    keywords = node.keywords if isinstance(node, ast.Call | ast.ClassDef) else []
+    found = {each.arg or "": getattr(each.value, "value", None) for each in keywords}
+    return found | ({"": None} if isinstance(node, ast.Call) and node.args else {})

@@ -8,6 +8,7 @@ from ifu.audit.drift.python import python_drift
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
+from ifu.syntax.languages import kind_of
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -16,3 +17,5 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     elif file.language == "python":
         yield from python_drift(merged, file)
         yield from member_drift(merged, file)
+    elif kind_of(file.path) == "cython":
+        yield from python_drift(merged, file)

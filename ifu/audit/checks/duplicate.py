@@ -6,8 +6,10 @@ from ifu.audit.collisions import collisions
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
+from ifu.model.fixes import Remedy
 from ifu.model.value import encode
 from ifu.port.duplicates import without_repeat
+from ifu.port.imports import without_second_import
 from ifu.syntax.duplicates import Duplicate, new_duplicates
 from ifu.syntax.guarded import GuardedSource
 
@@ -15,8 +17,7 @@ from ifu.syntax.guarded import GuardedSource
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (file.is_blended and file.language and file.is_settled):
         return
-    is_c = file.language == "c"
-    yield from collisions(file) if is_c else ()
+    yield from collisions(file) if file.language == "c" else ()
     for each in new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data)):
         yield Hit(
             _severity(file, each),
@@ -26,8 +27,14 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             f"The {each.kind} `{each.name}` is already on line {each.first}.",
             "Keep one, with both sides' changes in it.",
             file.text.quote([each.first - 1, each.line - 1]),
-            remedy=without_repeat(file.path, file.text, each) if is_c else None,
+            remedy=_remedy(file, each),
         )
+
+
+def _remedy(file: MergedFile, duplicate: Duplicate) -> Remedy | None:
+    if file.language == "python" and duplicate.kind == "import":
+        return without_second_import(file.path, file.text, duplicate)
+    return without_repeat(file.path, file.text, duplicate) if file.language == "c" else None
 
 
 def _severity(file: MergedFile, duplicate: Duplicate) -> Severity:
@@ -38,6 +45,8 @@ def _severity(file: MergedFile, duplicate: Duplicate) -> Severity:
     if duplicate.kind == "definition" and _is_used_between(file.text, duplicate):
         return "warning"
     if duplicate.kind in ("definition", "argument", "case label"):
+        return "error"
+    if (file.language, duplicate.kind) == ("python", "key") and first != second:
         return "error"
     if duplicate.kind == "registration":
         return "warning" if "(" in duplicate.name else "error"

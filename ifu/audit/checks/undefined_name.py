@@ -1,14 +1,19 @@
-"""Python names that both parents defined or never used."""
+"""Python names that the merge leaves undefined or unset where they are read."""
 
 from collections.abc import Iterator
 
 from pyflakes import messages
 from pyflakes.checker import Checker
 
+from ifu.audit.drift.whereabouts import renamed
 from ifu.audit.file import MergedFile
+from ifu.audit.modules import Missing, Place, Variable
+from ifu.audit.python_locals import unset_locals
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
+from ifu.model.fixes import Remedy
 from ifu.model.value import encode
+from ifu.port.imports import restored
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.source import python_modules
 
@@ -16,11 +21,13 @@ from ifu.syntax.source import python_modules
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not file.is_blended or file.language != "python" or not file.is_settled:
         return
+    unset = {hit.subject: hit for hit in unset_locals(file)}
     names = _undefined(file.text, file.path)
     for parent in (file.fork, file.upstream):
         if any(parent.has_word(encode(name)) for name in names):
             known = _undefined(parent, file.path)
             names = {name: lines for name, lines in names.items() if name not in known}
+    yield from (hit for name, hit in unset.items() if name not in names)
     for name, lines in names.items():
         removed = file.base.has_word(encode(name)) and not file.upstream.has_word(encode(name))
         yield Hit(
@@ -32,7 +39,28 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             "Restore its import or definition, or use the name that replaced it.",
             file.text.quote(lines),
             Cause(file.path, text=encode(name)) if removed else None,
+            remedy=_remedy(merged, file, encode(name), lines),
         )
+
+
+def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int]) -> Remedy | None:
+    """The import that a parent had, if it still works, or else the name's proven successor."""
+    text, modules, home = file.text, merged.modules, Place(file.path)
+    if text.python.shadows(name, text.offsets[lines[0]]):
+        return None
+    for parent in (file.fork, file.upstream):
+        for each in (each for each in parent.python.imports if each.bound == name):
+            now = modules.imported(file.path, each, whole=True)
+            before = merged.modules_before.imported(file.path_in("fork"), each, whole=True)
+            is_gone = isinstance(now, Missing) or (before and not now)
+            if not is_gone and (remedy := restored(file.path, text, parent, each, lines[0])):
+                return remedy
+            home = before.owner if isinstance(before, Place | Variable) else home
+    rename = renamed(merged, home, name)
+    if not rename or rename.new not in text.python.names():
+        return None
+    uses = (each.offsets[0] for each in text.python.references_to(name) if each.names[0] == name)
+    return rename.remedy(file.path, text.data, [at for at in uses if text.line_at(at) in lines])
 
 
 def _undefined(text: GuardedSource, path: str) -> dict[str, list[int]]:

@@ -3,98 +3,103 @@
 Only the name links such a use to a definition, so the whole tree must agree, and it is a warning.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ifu.audit.drift.python import is_at_risk
-from ifu.audit.drift.successors import advice, python_successor
+from ifu.audit.drift.python import NO_SUCCESSOR, is_at_risk
+from ifu.audit.drift.whereabouts import renamed
 from ifu.audit.file import MergedFile
+from ifu.audit.modules import Place
+from ifu.audit.references import References
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
+from ifu.syntax.clauses import CallShape
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.python_api import Signature, parse_call
+from ifu.syntax.outline import Scope
+from ifu.syntax.python_signatures import Signature
 from ifu.text.words import words_of
 
-# The files and offsets where the fork's own lines use a name after a dot.
-Uses = list[tuple[MergedFile, int]]
+# In each file, the offsets where the fork's own lines use a name after a dot, and their calls.
+Uses = dict[MergedFile, dict[int, CallShape | None]]
 _MEMBER = re.compile(rb"\.(\w+)")
 _HEAD = re.compile(rb"def (\w+)\((?:[^:\n]++|:(?!\n)|\n(?![ \t]*+(?:async )?def ))*+")
+_BY_NAME_ALONE = "Only the name shows that this object is of that class."
 
 
 def member_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """What upstream's change to this file breaks."""
     change = merged.by_upstream.get(home.path)
-    if not (change and change.old and change.new):
-        return
-    if merged.upstream_is_ported and not _is_near_the_fork(merged, home):
+    if not (change and change.old and change.new and _own_members(merged)):
         return
     old, new = home.base, home.upstream
+    # Searching rules out most files before any is parsed.
     went = words_of(b" ".join(set(old.lines).difference(new.lines)))
-    resigned = {name for name, _ in _heads(old) ^ _heads(new)}
-    for name in sorted((went | resigned) & _own_members(merged)):
+    heads = [{(found[1], found[0]) for found in _HEAD.finditer(text.data)} for text in (old, new)]
+    resigned = {name for name, _ in heads[0] - heads[1]}
+    for name in sorted((went | resigned) & _own_members(merged).keys()):
         if not new.has_word(name):
             yield from _removed(merged, home, name)
         elif name in resigned:
-            yield from _resigned(merged, home, name, _uses(merged, name))
+            yield from _resigned(merged, home, name)
 
 
-def _is_near_the_fork(merged: AuditedMerge, home: MergedFile) -> bool:
-    return is_at_risk(merged, home) or home.path in _imported_by_the_fork(merged)
+@cached_on_first
+def _own_members(merged: AuditedMerge) -> dict[bytes, list[MergedFile]]:
+    found: dict[bytes, list[MergedFile]] = {}
+    for file in merged.carried:
+        for name in set(_MEMBER.findall(file.own)) if file.language == "python" else ():
+            found.setdefault(name, []).append(file)
+    return found
 
 
-@lru_cache(maxsize=1)
-def _imported_by_the_fork(merged: AuditedMerge) -> set[str | None]:
-    return {
-        merged.modules.locate(posixpath.dirname(file.path), each.module)
-        for file in merged.carried
-        if file.language == "python" and not merged.entry("upstream", file.path)
-        if is_at_risk(merged, file)
-        for each in file.text.python.imports
-    }
-
-
-@lru_cache(maxsize=1)
-def _own_members(merged: AuditedMerge) -> set[bytes]:
-    """The names after a dot in the files that the fork has changed. It serves to rule some out."""
-    files = (file for file in merged.carried if file.language == "python")
-    return {name for file in files for name in _MEMBER.findall(file.own_statements)}
-
-
+@cached_on_first
 def _uses(merged: AuditedMerge, name: bytes) -> Uses:
-    return [
-        (file, offset)
-        for file in merged.carried
-        if file.language == "python" and b"." + name in file.own_statements
-        if is_at_risk(merged, file)
-        for offset in merged.references(file).unresolved(name)
-    ]
+    uses: Uses = {}
+    for file in (each for each in _own_members(merged)[name] if is_at_risk(merged, each)):
+        text = file.text
+        references = References(text, file.path, merged.modules)
+        for statement in text.python.statements_on(map(text.line_at, file.own_uses(name))):
+            for each in text.python.clause(statement).references():
+                if name not in each.names[1:] or each.names[0] in references.imports:
+                    continue
+                index = each.names.index(name, 1)
+                if name not in text.probed and not references.resolve(each).at(index):
+                    call = each.call if index + 1 == len(each.names) else None
+                    uses.setdefault(file, {})[each.offsets[index]] = call
+    return uses
 
 
-def _heads(text: GuardedSource) -> set[tuple[bytes, bytes]]:
-    """Each definition's name, and its parameters cut roughly."""
-    return {(found[1], found[0]) for found in _HEAD.finditer(text.data)}
+def _owners(text: GuardedSource, name: bytes) -> list[Scope]:
+    scopes = {text.python.scope_at(at) for at in text.find(name)}
+    classes = {scope if scope.is_class else scope.parent for scope in scopes if scope}
+    owners = (each for each in classes if each and name in text.python.names(each))
+    return sorted(owners, key=lambda scope: scope.start)
 
 
 def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hit]:
-    module = home.base.python
-    if not any(name in module.names(scope) for scope in module.scopes if scope.is_class):
+    if not (owners := _owners(home.base, name)) or not (uses := _uses(merged, name)):
         return
-    if not (uses := _uses(merged, name)):
-        return
-    is_own = any(
-        name in file.text.python.names(scope)
-        for file in merged.by_own_word("python")[name]
-        for scope in file.text.python.scopes
-        if scope.is_class
-    )
+    is_own = any(_owners(file.text, name) for file in merged.by_own_word("python")[name])
     if is_own or any(merged.search("upstream", "python", name)):
         return
     message = f"Upstream removed `{decode(name)}` from {home.path}, and the fork may still use it."
-    fix = advice(python_successor(name, home.base, home.upstream))
-    yield from _hits(name, uses, message, fix, Cause(home.path, name))
+    rename = renamed(merged, Place(home.path, owners[0]), name)
+    for file, offsets in uses.items():
+        text, lines = file.text, sorted(map(file.text.line_at, offsets))
+        remedy = rename and rename.remedy(file.path, text.data, offsets, _BY_NAME_ALONE)
+        yield Hit(
+            "warning",
+            file.path,
+            lines[0] + 1,
+            decode(name),
+            message,
+            rename.advice if rename else NO_SUCCESSOR,
+            text.quote(lines),
+            Cause(home.path, name),
+            remedy=remedy if file.is_settled else None,
+        )
 
 
 def _methods(text: GuardedSource, name: bytes) -> list[Signature | None]:
@@ -102,31 +107,27 @@ def _methods(text: GuardedSource, name: bytes) -> list[Signature | None]:
     return [text.python.signature(scope) for scope in scopes]
 
 
-def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes, uses: Uses) -> Iterator[Hit]:
-    if not uses:
-        return
+def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hit]:
     old, new = _methods(home.base, name), _methods(home.upstream, name)
-    for file, offset in uses:
-        code, opening = file.text.code, offset + len(name)
-        call = parse_call(code, opening) if code.startswith(b"(", opening) else None
-        if not call or not any(each and not each.refusal_of(call) for each in old):
-            continue
-        refusals = [each.refusal_of(call) if each else "" for each in new]
-        if not refusals or not all(refusals):
-            continue
-        paths = merged.search("result", "python", b"def %s(" % name)
-        others = (each for path in paths for each in _methods(merged.file(path).text, name))
-        if all(each and each.refusal_of(call) for each in others):
-            message = (
-                f"Upstream changed the parameters of `{decode(name)}` in {home.path}, and this "
-                f"call may no longer fit: {refusals[0]}."
-            )
-            fix = "Follow the new signature."
-            yield from _hits(name, [(file, offset)], message, fix, Cause(home.path))
-
-
-def _hits(name: bytes, uses: Uses, message: str, fix: str, cause: Cause) -> Iterator[Hit]:
-    for file in dict.fromkeys(file for file, _ in uses):
-        lines = [file.text.line_at(offset) for user, offset in uses if user is file]
-        quoted = file.text.quote(lines)
-        yield Hit("warning", file.path, lines[0] + 1, decode(name), message, fix, quoted, cause)
+    for file, calls in _uses(merged, name).items() if old != new else ():
+        for offset, call in calls.items():
+            if not call or not any(each and not each.refusal_of(call) for each in old):
+                continue
+            refusals = [each.refusal_of(call) if each else "" for each in new]
+            if not refusals or not all(refusals):
+                continue
+            paths = merged.search("result", "python", b"def %s(" % name)
+            others = (each for path in paths for each in _methods(merged.file(path).text, name))
+            if all(each and each.refusal_of(call) for each in others):
+                line = file.text.line_at(offset)
+                yield Hit(
+                    "warning",
+                    file.path,
+                    line + 1,
+                    decode(name),
+                    f"Upstream changed the parameters of `{decode(name)}` in {home.path}, and this "
+                    f"call may no longer fit: {refusals[0]}.",
+                    "Follow the new signature.",
+                    file.text.quote([line]),
+                    Cause(home.path),
+                )

@@ -1,44 +1,77 @@
-"""Upstream's changes to Python modules, against the fork's own lines.
+"""One side's changes to Python modules, against the other side's lines.
 
-Each name on such a line is followed twice: in the fork's tree, and in the result.
+Each name on such a line is followed twice: in the line's own parent, and in the result.
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ifu.audit.drift.successors import advice, python_successor
+from ifu.audit.drift.inheritance import inheritance_drift
+from ifu.audit.drift.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Found, Missing, Modules, Place, Variable
-from ifu.audit.references import Reference
+from ifu.audit.modules import Found, Missing, Place, Variable
+from ifu.audit.references import References, Resolved
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit, Severity
+from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
-from ifu.syntax.outline import closing
-from ifu.syntax.python_api import Import, Signature, parse_call
-from ifu.text.quoting import shown
+from ifu.port.edits import line_edits
+from ifu.port.imports import redirected, statement_of
+from ifu.port.renames import Rename, Span, spliced
+from ifu.syntax.clauses import Import, Reference
+from ifu.syntax.languages import kind_of
+from ifu.syntax.statements import Statement
+from ifu.text.words import words_of
+
+Parent = Literal["fork", "upstream"]
+Changes = dict[Span, bytes]
+NO_SUCCESSOR = "Use what replaced it, or keep a copy in the fork."
 
 
 class Drift(NamedTuple):
+    """What broke. All the places that it breaks in one file make one hit."""
+
     severity: Severity
     name: bytes
     message: str
     fix: str
     cause: Cause
+    reason: str = ""  # of its remedy
+    doubt: str = ""
+
+
+class Breakage(NamedTuple):
+    offset: int
+    drift: Drift
+    changes: Changes | None = None  # what mends this place
 
 
 def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    """What no longer fits on this file's own lines."""
-    if not is_at_risk(merged, file):
-        return
-    found: dict[Drift, list[int]] = {}
-    for offset, drift in _Reader(merged, file).drifts():
-        found.setdefault(drift, []).append(file.text.line_at(offset))
-    for (severity, name, message, fix, cause), lines in found.items():
-        quoted = file.text.quote(lines)
-        yield Hit(severity, file.path, lines[0] + 1, decode(name), message, fix, quoted, cause)
+    text = merged.modules.text(file.path)
+    lines: dict[Parent, list[int]] = {
+        "fork": file.own_lines if is_at_risk(merged, file) else [],
+        "upstream": _new_lines_on_the_forks_changes(merged, file),
+    }
+    for parent in filter(lines.get, lines):
+        statements = text.python.statements_on(lines[parent])
+        found: dict[Drift, list[Breakage]] = {}
+        for each in _Reader(merged, file, parent).breakages(statements, set(lines[parent])):
+            found.setdefault(each.drift, []).append(each)
+        yield from (_hit(file, drift, places) for drift, places in found.items())
+        yield from inheritance_drift(merged, file, parent, lines[parent])
+
+
+def _hit(file: MergedFile, drift: Drift, places: list[Breakage]) -> Hit:
+    text, remedy = file.text, None
+    if file.is_settled and all(each.changes for each in places):
+        changes = {span: new for each in places for span, new in (each.changes or {}).items()}
+        edits = line_edits(file.path, text.data, spliced(text.data, changes))
+        remedy = Remedy("rename", drift.reason, edits, drift.doubt)
+    lines = sorted(text.line_at(each.offset) for each in places)
+    head = (drift.severity, file.path, lines[0] + 1, decode(drift.name))
+    return Hit(*head, drift.message, drift.fix, text.quote(lines), drift.cause, remedy=remedy)
 
 
 def is_at_risk(merged: AuditedMerge, file: MergedFile) -> bool:
@@ -47,174 +80,285 @@ def is_at_risk(merged: AuditedMerge, file: MergedFile) -> bool:
     return has_own and merged.builds.is_built(file.path)
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def _upstream_changed_python(merged: AuditedMerge) -> bool:
-    return any(c.old and path.endswith(".py") for path, c in merged.by_upstream.items())
+    changed = (path for path, change in merged.by_upstream.items() if change.old)
+    return any(kind_of(path) in ("python", "cython") for path in changed)
+
+
+def _new_lines_on_the_forks_changes(merged: AuditedMerge, file: MergedFile) -> list[int]:
+    if not (file.is_changed and file.entry and (changed := _changed_by_the_fork(merged))):
+        return []
+    text = merged.modules.text(file.path)
+    lines = {text.line_at(at) for name in changed & text.words for at in text.find(name)}
+    known, own = set(file.fork.bare_lines()) if lines else set(), file.own_line_set
+    spans = (range(each.start, each.end) for each in text.python.statements_on(lines))
+    return [
+        line
+        for span in spans
+        if own.isdisjoint(span) and not known.issuperset(text.lines[at].strip() for at in span)
+        for line in span
+        if text.on_hip(line)
+    ]
+
+
+@cached_on_first
+def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
+    """Names whose definitions the fork may have removed or re-signed."""
+    names: set[bytes] = set()
+    for file in merged.files:
+        if file.language != "python" or not file.is_carried or not (old := file.upstream):
+            continue
+        if not file.entry:
+            names.add(
+                encode(posixpath.basename(file.path.removesuffix("/__init__.py"))).removesuffix(
+                    b".py"
+                )
+            )
+            continue
+        for edit in old.edits_to(file.text):
+            for each in old.python.statements_on(range(max(edit.start - 1, 0), edit.end)):
+                offset = old.offsets[each.start]
+                scope = old.python.scope_at(offset)
+                if scope and (scope.is_class or scope.start == offset):
+                    names.add(scope.name)
+                    if scope.parent and scope.name == b"__init__":
+                        names.add(scope.parent.name)
+                elif not scope and each.end > edit.start < edit.end:
+                    names |= words_of(each.code) & (
+                        old.python.names().keys() - file.text.python.names().keys()
+                    )
+    return names - {b"__init__"}
 
 
 class _Reader:
-    def __init__(self, merged: AuditedMerge, file: MergedFile) -> None:
-        self.merged, self.file, self.text = merged, file, file.text
-        self.now, self.before = merged.modules, merged.modules_before
-        self.references = merged.references(file)
+    def __init__(self, merged: AuditedMerge, file: MergedFile, parent: Parent) -> None:
+        self.merged, self.file, self.is_forks = merged, file, parent == "fork"
+        self.now, self.before = merged.modules, merged.modules_in(parent)
+        self.text, self.old_path = self.now.text(file.path), file.path_in(parent)
+        self.references = References(self.text, file.path, self.now)
+        self.references_before = References(self.text, self.old_path, self.before)
 
-    def drifts(self) -> Iterator[tuple[int, Drift]]:
-        text, own = self.text, set(self.file.own_lines)
-        broken = set()
+    def breakages(self, statements: list[Statement], lines: set[int]) -> Iterator[Breakage]:
+        text, broken = self.text, set()
         for each in text.python.imports:
-            if (line := text.line_at(each.offset)) in own and (drift := self._import(each)):
+            if (line := text.line_at(each.offset)) in lines and (found := self._import(each)):
                 broken.add(each.bound)
                 if not text.is_tried(line):
-                    yield each.offset, drift
-        for reference in self.references.on_own_lines:
-            if reference.first.partition(b"(")[0] in broken:
+                    yield found
+        for statement in statements:
+            for reference in text.python.clause(statement).references():
+                is_echo = (reference.maker or reference.names)[0] in broken
+                if not is_echo and (found := self._use(reference)):
+                    yield found
+
+    def _import(self, imported: Import) -> Breakage | None:
+        now = self.now.imported(self.file.path, imported, whole=True)
+        if now is None and self.now.locate(posixpath.dirname(self.file.path), imported.module):
+            return None
+        if now and not isinstance(now, Missing):
+            return None
+        old = self.before.imported(self.old_path, imported, whole=True)
+        module = self.before.locate(posixpath.dirname(self.old_path), imported.module)
+        if now is None:
+            drift = self._gone_module(module) if module else None
+        else:
+            drift = self._gone(old, now)
+        if not drift or not module or not self.is_forks:
+            return drift and Breakage(imported.offset, drift)
+        if now and (rename := self._rename(old, now.name)):
+            return Breakage(imported.offset, drift, self._renamed_import(imported, rename))
+        return Breakage(imported.offset, drift, self._moved_import(imported, module))
+
+    def _renamed_import(self, imported: Import, rename: Rename) -> Changes:
+        text, name = self.text, imported.name
+        span = imported.offset, imported.offset + len(name)
+        if imported.bound != name:
+            return {span: rename.new}
+        # The new name may mean something else here, and a string may export the old one.
+        uses = [
+            each.offsets[0]
+            for each in text.python.references_to(name)
+            if each.names[0] == name and not text.python.shadows(name, each.offsets[0])
+        ]
+        is_bound_once = text.python.names().get(name, [imported]) == [imported]
+        is_quoted = any(quote + name + quote in text.data for quote in (b'"', b"'"))
+        if text.find(rename.new) or is_quoted or not is_bound_once:
+            return {span: b"%s as %s" % (rename.new, name)}
+        return {(at, at + len(name)): rename.new for at in (imported.offset, *uses)}
+
+    def _moved_import(self, imported: Import, module: str) -> Changes:
+        """Mends every name of the statement that moved, so that its hits share one remedy."""
+        merged, text, user = self.merged, self.text, self.file.path
+        if not imported.name:
+            return self._moved_module(imported, module)
+        moves, renames = {}, {}
+        for each in text.python.clause(statement_of(text, imported)).imports():
+            now = self.now.imported(user, each)
+            old = self.before.imported(self.old_path, each)
+            if (now and not isinstance(now, Missing)) or isinstance(old, Missing):
                 continue
-            if reference.is_definition:
-                drift = self._override(reference)
-            else:
-                drift = self._use(reference, *self.references.resolve(self.now, reference))
-            if drift:
-                yield reference.start, drift
+            if isinstance(old, Place) and not old.scope and each.name != b"*":
+                if moved := new_path(merged, old.path):
+                    whole = each.module + b"." * (not each.module.endswith(b".")) + each.name
+                    name = module_name(merged, user, whole, old.path, moved)
+                    package, dot, leaf = name.rpartition(b".")
+                    moves[each] = package + dot * (not package.strip(b"."))
+                    if leaf != each.name:
+                        renames[each.offset, each.end] = b"%s as %s" % (leaf, each.bound)
+                continue
+            homes = (new_home(merged, p, each.name) for p in (module, old.path if old else module))
+            home = next(filter(None, homes), None)
+            if path := new_path(merged, module) if each.name == b"*" else home:
+                moves[each] = module_name(merged, user, each.module, module, path)
+        if imported not in moves or not all(moves.values()):
+            return {}
+        changes = redirected(text, moves)
+        is_split = any(start <= at < end for start, end in changes for at, _ in renames)
+        return {} if is_split or not changes else changes | renames
 
-    def _import(self, statement: Import) -> Drift | None:
-        path = self.file.path
-        now = self.now.imported(path, statement, whole=True)
-        if isinstance(now, Missing):
-            return self._gone(self.before.imported(path, statement, whole=True), now)
-        where = (posixpath.dirname(path), statement.module)
-        if now or self.now.locate(*where):
-            return None
-        module = self.before.locate(*where)
-        return self._gone_module(module) if module else None
+    def _moved_module(self, imported: Import, module: str) -> Changes:
+        if not (moved := new_path(self.merged, module)):
+            return {}
+        old = imported.module
+        new = module_name(self.merged, self.file.path, old, module, moved)
+        places = [imported.offset]
+        if imported.end - imported.offset == len(old):
+            parts = tuple(old.split(b"."))
+            uses = self.text.python.references_to(parts[-1])
+            places += [
+                each.offsets[0]
+                for each in uses
+                if each.names[: len(parts)] == parts
+                and not self.text.python.shadows(parts[0], each.offsets[0])
+            ]
+        return {(at, at + len(old)): new for at in places}
 
-    def _use(self, reference: Reference, now: Found, is_bound: bool) -> Drift | None:
-        if isinstance(now, Missing):
-            if now.name in self.text.probed:
-                return None
-            return self._gone(self.references.resolve(self.before, reference)[0], now)
-        if not reference.is_call or not isinstance(now, Place) or not now.scope:
-            return None
-        function = _callee(self.now, now)
-        if not function and now.path in self.merged.by_upstream:
-            return self._fields(reference, now)
-        if not function or not function.scope or function.path not in self.merged.by_upstream:
-            return None
-        is_bound = is_bound or now.scope.is_class
-        module = self.now.text(function.path).python
-        written = module.brackets(function.scope)
-        signature = module.signature(function.scope, is_bound)
-        call = parse_call(self.text.code, reference.end)
-        if not signature or not call:
-            return None
-        refusal = signature.refusal_of(call)
-        # Only a default lets a call survive a parameter that was put before its arguments.
-        if not refusal and (not call.args or signature.required.issuperset(signature.positional)):
-            return None
-        old = _callee(self.before, self.references.resolve(self.before, reference)[0])
-        was = old and old.scope and self.before.text(old.path).python.signature(old.scope, is_bound)
-        if not was or was.refusal_of(call):
-            return None
-        why = refusal or signature.shift_from(was, len(call.args))
-        arguments = self.text.data[reference.end : closing(self.text.code, reference.end) + 1]
-        # If the merge changed the call too, its arguments may have moved with the parameters.
-        if not why or not (refusal or arguments in self.file.fork.data):
-            return None
-        name = decode(now.scope.name)
-        return Drift(
-            "error" if refusal else "warning",
-            now.scope.name,
-            f"The parameters of `{name}` in {function.path} changed, and this call no longer "
-            f"fits: {why}.",
-            f"Follow the new signature: {name}{shown(written)}.",
-            _resigned_by(function.path, was, signature),
-        )
-
-    def _fields(self, reference: Reference, record: Place) -> Drift | None:
-        """A class without `__init__`, such as a dataclass, takes its fields as keywords."""
-        call = parse_call(self.text.code, reference.end)
-        for name in (encode(each.arg) for each in (call.keywords if call else ()) if each.arg):
-            if isinstance(now := self.now.member(record, name), Missing):
-                old = self.references.resolve(self.before, reference)[0]
-                if drift := self._gone(self.before.follow(old, [name]), now):
-                    return drift
+    def _use(self, reference: Reference) -> Breakage | None:
+        now = self.references.resolve(reference)
+        last, index = now.steps[-1], len(now.steps) - 1
+        if isinstance(last, Missing) and last.name not in self.text.probed:
+            if not index and reference.names[0] in self.references.imports:
+                return None  # the import is at fault
+            old = self.references_before.resolve(reference).at(index)
+            return self._gone_at(reference.offsets[index], old, last)
+        is_whole = len(now.steps) == len(reference.names)
+        if is_whole and reference.call and isinstance(last, Place) and last.scope:
+            return self._call(reference, now, last)
         return None
 
-    def _override(self, reference: Reference) -> Drift | None:
-        """A method of the fork's whose counterpart in a base class is gone or takes more."""
-        name, scope = reference.first, self.text.python.scope_at(reference.start)
-        if not scope or not scope.parent or scope.name != name or name.startswith(b"__"):
+    def _call(self, reference: Reference, now: Resolved, callee: Place) -> Breakage | None:
+        call, index = reference.call, len(now.steps) - 1
+        assert call and callee.scope
+        if not self.now.has_changed_from(self.before, callee):
             return None
-        now = self.now.inherited(Place(self.file.path, scope.parent), name)
-        if now is None or (isinstance(now, Place) and now.path not in self.merged.by_upstream):
+        signature = self.now.signature(callee, now.is_bound)
+        old = self.references_before.resolve(reference).at(index)
+        if not signature:
+            return self._unknown_field(reference, old, callee)
+        was = isinstance(old, Place) and self.before.signature(old, now.is_bound)
+        if not isinstance(old, Place) or not was or was.refusal_of(call):
             return None
-        owner = self.references.enclosing_class(self.before, reference.start)
-        old = owner and self.before.inherited(owner, name)
-        if not isinstance(old, Place) or not old.scope:
+        why = refusal = signature.refusal_of(call)
+        # If the merge changed the call too, its arguments may have moved with the parameters.
+        parent = self.before.text(self.old_path)
+        if not why and self.text.data[reference.offsets[-1] : call.end] in parent.data:
+            why = signature.shift_from(was, call.positional)
+        if not why:
             return None
-        if isinstance(now, Missing):
-            drift = self._gone(old, now, "overrides")
-            return drift and drift._replace(severity="warning")
-        if not isinstance(now, Place) or not now.scope:
-            return None
-        own = self.text.python.signature(scope)
-        was = self.before.text(old.path).python.signature(old.scope)
-        new = self.now.text(now.path).python.signature(now.scope)
-        if not own or not was or not new or own.takes_all_of(new) or not own.takes_all_of(was):
-            return None
-        written = shown(self.now.text(now.path).python.brackets(now.scope))
-        return Drift(
-            "error" if new.required != was.required else "warning",
+        name, home = callee.scope.name, self.now.callable_of(callee).path
+        differing = (was.keywords ^ signature.keywords) or (was.required ^ signature.required)
+        drift = Drift(
+            "error" if refusal else "warning",
             name,
-            f"Upstream changed the parameters of `{decode(name)}` in {now.path}, and the fork "
-            "still overrides it the old way.",
-            f"Follow the new signature: {decode(name)}{written}.",
-            _resigned_by(now.path, was, new),
+            f"The parameters of `{decode(name)}` in {home} changed, and this call no longer "
+            f"fits: {why}."
+            if self.is_forks
+            else f"The fork changed the parameters of `{decode(name)}` in {home}, and upstream's "
+            f"new call does not fit: {why}.",
+            f"Follow the new signature: {decode(name)}({self.now.parameters_shown(callee)}).",
+            Cause(home, encode(min(differing, default="")))
+            if self.is_forks
+            else self._own_cause(name),
         )
+        owner = self.before.callable_of(old)
+        unknown = [key for key in call.keywords if key in was.keywords - signature.keywords]
+        renames = [renamed(self.merged, owner, encode(key)) for key in unknown if self.is_forks]
+        proven = list(filter(None, renames))
+        if not proven or len(proven) < len(unknown):
+            return Breakage(reference.offsets[-1], drift)
+        changes = {((at := call.keywords[decode(r.old)]), at + len(r.old)): r.new for r in proven}
+        reason, doubt = _reason(proven[0]), next((r.doubt for r in proven if r.doubt), "")
+        return Breakage(reference.offsets[-1], drift._replace(reason=reason, doubt=doubt), changes)
 
-    def _gone_module(self, path: str) -> Drift:
+    def _unknown_field(self, reference: Reference, old: Found, record: Place) -> Breakage | None:
+        """A class that a library gives its `__init__` takes its attributes as keywords."""
+        if not reference.call or isinstance(self.now.member(record, b"__init__"), Place):
+            return None
+        for name, offset in reference.call.keywords.items():
+            now = self.now.member(record, encode(name))
+            if isinstance(now, Missing):
+                return self._gone_at(offset, self.before.follow(old, [now.name]), now)
+        return None
+
+    def _gone_at(self, offset: int, old: Found, now: Missing) -> Breakage | None:
+        drift, rename = self._gone(old, now), self._rename(old, now.name)
+        changes = rename and {(offset, offset + len(now.name)): rename.new}
+        return drift and Breakage(offset, drift, changes)
+
+    def _rename(self, old: Found, name: bytes) -> Rename | None:
+        if self.is_forks and isinstance(old, Place | Variable) and old != Place(old.path):
+            return renamed(self.merged, old.owner, name)
+        return None
+
+    def _own_cause(self, name: bytes) -> Cause:
+        return Cause(self.file.path, name)
+
+    def _gone_module(self, path: str) -> Drift | None:
+        if not self.is_forks:
+            message = f"The fork has no module {path}, and upstream's new code imports it."
+            fix = "Import what the fork uses in its place, or restore it."
+            return Drift("error", encode(path), message, fix, Cause(self.file.path))
+        if self.merged.entry("result", path):
+            return None
+        moved = new_path(self.merged, path)
         message = f"Upstream removed the module {path}, and the fork still imports it."
-        fix = advice(self.merged.moved_to(path) or "")
-        return Drift("error", encode(path), message, fix, Cause(path))
+        fix = f"It is `{moved}` now." if moved else NO_SUCCESSOR
+        reason = f"Upstream moved {path} to {moved}." if moved else f"Upstream split up {path}."
+        return Drift("error", encode(path), message, fix, Cause(path), reason)
 
-    def _gone(self, old: Found, now: Missing, verb: str = "uses") -> Drift | None:
+    def _gone(self, old: Found, now: Missing) -> Drift | None:
         merged, name, home = self.merged, now.name, now.place.path
         if not isinstance(old, Place | Variable):
             return None
-        if isinstance(old, Place) and not old.scope and not merged.entry("result", old.path):
+        if old == Place(old.path) and not merged.entry("result", old.path):
             return self._gone_module(old.path)
+        is_dynamic = isinstance(self.now.member(now.place, b"__getattr__"), Place)
+        severity: Severity = "warning" if is_dynamic else "error"
+        if not self.is_forks:
+            message = (
+                f"The fork has no `{decode(name)}` in {home}, and upstream's new code uses it."
+            )
+            return Drift(severity, name, message, "Restore it there.", self._own_cause(name))
         origin = next((path for path in (home, old.path) if _removes(merged, path, name)), None)
-        what = f"`{decode(name)}` is no longer in {home}"
-        what = f"Upstream removed `{decode(name)}` from {origin}" if origin else what
-        fix = _whereabouts(merged, origin, name) if origin else "Restore it there."
-        message = f"{what}, and the fork still {verb} it."
-        is_dynamic = b"__getattr__" in self.now.text(home).python.names(now.place.scope)
-        return Drift(
-            "warning" if is_dynamic else "error", name, message, fix, Cause(origin or home, name)
-        )
+        if not origin:
+            message = f"`{decode(name)}` is no longer in {home}, and the fork still uses it."
+            return Drift(severity, name, message, "Restore it there.", Cause(home, name), message)
+        message = f"Upstream removed `{decode(name)}` from {origin}, and the fork still uses it."
+        drift = Drift(severity, name, message, NO_SUCCESSOR, Cause(origin, name))
+        if not old.owner.scope and (moved := new_home(merged, old.path, name)):
+            reason = f"Upstream moved `{decode(name)}` to {moved}."
+            return drift._replace(fix=f"It moved to {moved}.", reason=reason)
+        if rename := self._rename(old, name):
+            return drift._replace(fix=rename.advice, reason=_reason(rename), doubt=rename.doubt)
+        return drift
+
+
+def _reason(rename: Rename) -> str:
+    return f"Upstream renamed `{decode(rename.old)}` to `{decode(rename.new)}`."
 
 
 def _removes(merged: AuditedMerge, path: str, name: bytes) -> bool:
     """Whether it was upstream, and not the resolution."""
-    old, new = merged.text("base", path), merged.text("upstream", path)
+    old, new = merged.text("base", path), merged.modules_in("upstream").text(path)
     return path in merged.by_upstream and bool(old.find(name)) and name not in new.python.names()
-
-
-def _whereabouts(merged: AuditedMerge, home: str, name: bytes) -> str:
-    defines = re.compile(rb"\n(?:(?:async +)?def +|class +)?%s\b *[(:=]" % name)
-    for path in merged.search_near("upstream", "python", name):
-        if path != home:
-            texts = (merged.text(version, path).data for version in ("upstream", "base"))
-            if defines.search(b"\n" + next(texts)) and not defines.search(b"\n" + next(texts)):
-                return f"It moved to {path}."
-    return advice(python_successor(name, merged.text("base", home), merged.text("upstream", home)))
-
-
-def _callee(modules: Modules, found: Found) -> Place | None:
-    if isinstance(found, Place) and found.scope and found.scope.is_class:
-        found = modules.member(found, b"__init__")
-    return found if isinstance(found, Place) else None
-
-
-def _resigned_by(path: str, old: Signature, new: Signature) -> Cause:
-    differing = (old.keywords ^ new.keywords) or (old.required ^ new.required)
-    return Cause(path, encode(min(differing, default="")))

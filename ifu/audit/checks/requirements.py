@@ -1,0 +1,113 @@
+"""The fork's requirements files, against upstream's that they copy or include."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode, encode
+from ifu.syntax.source import Source
+from ifu.text.quoting import listed
+
+_LIST = re.compile(r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$")
+_INCLUDE = re.compile(rb"(?m)^(?:-[rc]|--requirement|--constraint)[ =]*(\S+)")
+_ROCM = re.compile(r"(?i)([_.-]?)(?<![a-z])(?:rocm|hip|amd)(?![a-z])")
+_FOR_NVIDIA = re.compile(r"nvidia|cuda|cudnn|nccl|nvml|nvtx|tensorrt|cu\d\d")
+
+
+def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    if file.is_carried and file.entry and file.is_settled and _LIST.search(file.path):
+        included = _included(merged, file)
+        yield from _contradictions(file, included)
+        yield from _not_copied(merged, file, included)
+
+
+def _requirements(text: Source) -> dict[str, tuple[int, Requirement]]:
+    found = {}
+    for line, written in enumerate(text.lines):
+        with suppress(InvalidRequirement):
+            each = Requirement(re.split(r"(?<!\S)(?:#|--|\\)", decode(written))[0].strip())
+            found[str(canonicalize_name(each.name))] = line, each
+    return found
+
+
+def _included(merged: AuditedMerge, file: MergedFile) -> list[MergedFile]:
+    found = [file]
+    for each in found:
+        for name in _INCLUDE.findall(each.text.data):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(each.path), decode(name)))
+            if not path.startswith(("/", "..")) and merged.file(path) not in found:
+                found.append(merged.file(path))
+    return found[1:]
+
+
+def _can_both_hold(one: Requirement, other: Requirement) -> bool:
+    """If any version fits both, one at or just above a bound does."""
+    both: SpecifierSet = one.specifier & other.specifier
+    if one.marker != other.marker or not one.specifier or not other.specifier:
+        return True
+    try:
+        bounds = [Version(each.version.removesuffix(".*")) for each in both]
+    except InvalidVersion:
+        return True
+    above = (Version(f"{each.base_version}.0.0.1") for each in bounds)
+    return any(both.contains(each, prereleases=True) for each in (Version("0"), *bounds, *above))
+
+
+def _contradictions(file: MergedFile, included: list[MergedFile]) -> Iterator[Hit]:
+    own = _requirements(file.text)
+    for other in (each for each in included if each.is_changed and each.is_settled):
+        before, now = _requirements(other.fork), _requirements(other.text)
+        for name in sorted(own.keys() & now.keys()):
+            (line, mine), (_, theirs) = own[name], now[name]
+            if not _can_both_hold(mine, theirs) and (
+                name not in before or _can_both_hold(mine, before[name][1])
+            ):
+                yield Hit(
+                    "error",
+                    file.path,
+                    line + 1,
+                    name,
+                    f"This asks for `{mine}`, and {other.path}, which it includes, now asks for "
+                    f"`{theirs}`. No version fits both.",
+                    "Move this pin, or stop including that one.",
+                    file.text.quote([line]),
+                    Cause(other.path, encode(theirs.name)),
+                )
+
+
+def _not_copied(
+    merged: AuditedMerge, file: MergedFile, included: list[MergedFile]
+) -> Iterator[Hit]:
+    """As requirements-rocm.txt is to requirements.txt or requirements-cuda.txt."""
+    spellings = {_ROCM.sub(word, file.path) for word in ("", r"\1cuda", r"\1gpu", r"\1nvidia")}
+    own = {name for each in (file, *included) for name in _requirements(each.text)}
+    for path in sorted((spellings - {file.path}) & merged.by_upstream.keys()):
+        original = merged.file(path)
+        before, now = _requirements(original.base), _requirements(original.upstream)
+        portable = [name for name in before if not _FOR_NVIDIA.search(name)]
+        is_copy = len(own.intersection(portable)) * 2 > len(portable)
+        added = [
+            name
+            for name in sorted(now.keys() - before.keys() - own)
+            if not _FOR_NVIDIA.search(name)
+        ]
+        if is_copy and added and not file.upstream:
+            yield Hit(
+                "warning",
+                file.path,
+                0,
+                path,
+                f"Upstream added {listed(added)} to {path}, and this copy did not follow.",
+                "Add what ROCm needs too, or waive this.",
+                tuple(str(now[name][1]) for name in added),
+                Cause(path, encode(now[added[0]][1].name)),
+            )

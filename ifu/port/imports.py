@@ -1,0 +1,103 @@
+"""Edit a Python file's imports, and leave the rest of each statement as it is."""
+
+import re
+
+from ifu.model.fixes import Remedy
+from ifu.model.value import decode, encode
+from ifu.port.edits import line_edits
+from ifu.port.renames import Span, spliced
+from ifu.syntax.clauses import Import
+from ifu.syntax.duplicates import Duplicate
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.statements import Statement
+
+
+def statement_of(text: GuardedSource, imported: Import) -> Statement:
+    return text.python.statements_on([text.line_at(imported.offset)])[0]
+
+
+def _written(text: GuardedSource, imported: Import, module: bytes) -> bytes:
+    alias = text.data[imported.offset : imported.end]
+    verb = b"cimport" if b"cimport " in statement_of(text, imported).code else b"import"
+    return b"from %s %s %s" % (module, verb, alias) if imported.name else verb + b" " + alias
+
+
+def _is_alone_on_its_line(statement: Statement) -> bool:
+    return (
+        statement.code.startswith((b"from", b"import", b"cimport")) and b";" not in statement.code
+    )
+
+
+def _removal(text: GuardedSource, imported: Import) -> Span:
+    """One of a statement's several names, with its comma, and its line if it is alone there."""
+    line = text.line_at(imported.offset)
+    if text.code_lines[line].strip(b" \t,") == text.code[imported.offset : imported.end]:
+        return text.offsets[line], text.offsets[line + 1]
+    if after := re.compile(rb" *, *").match(text.code, imported.end):
+        return imported.offset, after.end()
+    return len(text.code[: imported.offset].rstrip(b" ").removesuffix(b",")), imported.end
+
+
+def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Span, bytes]:
+    """Takes these names of one `from` statement from other modules."""
+    statement = statement_of(text, next(iter(moves)))
+    if not _is_alone_on_its_line(statement):
+        return {}
+    start, end = text.offsets[statement.start], min(text.offsets[statement.end], len(text.data))
+    names = list(text.python.clause(statement).imports())
+    modules = {moves.get(each, each.module) for each in names}
+    if len(modules) == 1:
+        at = text.code.index(names[0].module, start + statement.indent + len(b"from"))
+        return {(at, at + len(names[0].module)): modules.pop()}
+    indent, old = text.data[start : start + statement.indent], text.data[start:end]
+    lines = [indent + _written(text, each, module) + b"\n" for each, module in moves.items()]
+    if len(moves) == len(names):
+        return {(start, end): b"".join(lines)}
+    for each in sorted(moves, key=lambda each: -each.offset):
+        rest = text.with_data(old)
+        here = next(i for i in rest.python.imports if i.offset == each.offset - start)
+        old = spliced(old, {_removal(rest, here): b""})
+    return {(start, end): old.removesuffix(b"\n") + b"\n" + b"".join(lines)}
+
+
+def without_second_import(path: str, text: GuardedSource, duplicate: Duplicate) -> Remedy | None:
+    name, lines = encode(duplicate.name), (duplicate.first - 1, duplicate.line - 1)
+    same = [
+        each
+        for each in text.python.imports
+        if text.line_at(each.offset) in lines and name in (each.bound, each.module)
+    ]
+    if len(same) != 2 or same[0][:3] != same[1][:3]:
+        return None
+    statement = statement_of(text, same[1])
+    # Between the two, the name may have been given another meaning.
+    others = (b for b in text.python.names().get(same[1].bound, []) if not isinstance(b, Import))
+    if not _is_alone_on_its_line(statement) or any(others):
+        return None
+    is_only = len(list(text.python.clause(statement).imports())) == 1
+    whole = text.offsets[statement.start], text.offsets[statement.end]
+    new = spliced(text.data, {whole if is_only else _removal(text, same[1]): b""})
+    reason = f"The merge imports `{decode(name)}` twice."
+    return Remedy("duplicate", reason, line_edits(path, text.data, new))
+
+
+def restored(
+    path: str, text: GuardedSource, parent: GuardedSource, imported: Import, first_use: int
+) -> Remedy | None:
+    """Puts a parent's import back, after the last import that came before it there."""
+    old = statement_of(parent, imported)
+    earlier = {each[:3] for each in parent.python.imports if each.offset < imported.offset}
+    above = [(each, statement_of(text, each)) for each in text.python.imports]
+    above = [(each, at) for each, at in above if not at.indent and at.end <= first_use]
+    followed = [at for each, at in above if each[:3] in earlier or each.module == b"__future__"]
+    if followed or above:
+        line = followed[-1].end if followed else above[0][1].start
+    else:
+        line = next((s.start for s in text.statements if s.code.strip(b'"\\\n')), 0)
+    if old.indent and not parent.python.scope_at(imported.offset):
+        return None  # it was under a condition, which may have kept it from failing
+    doubt = "The import used to be inside a function." if old.indent else ""
+    at = text.offsets[line]
+    new = spliced(text.data, {(at, at): _written(parent, imported, imported.module) + b"\n"})
+    reason = f"The merge dropped the import of `{decode(imported.bound)}`, which is still used."
+    return Remedy("import", reason, line_edits(path, text.data, new), doubt)
