@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.dropped import has_code, is_translation
+from ifu.audit.dropped import is_translation
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.resolve.carry import CONTEXT, HOLE, Carried, Destination, ForkEdits
+from ifu.syntax.source import Source
 from ifu.text.diff import Edit, place_in
 from ifu.text.markers import one_arm
 from ifu.text.moves import telling
@@ -27,7 +28,7 @@ def stranded(merged: AuditedMerge, home: MergedFile, dropped: list[int]) -> Iter
         if (new and home.is_settled and lost.isdisjoint(new)) or not _is_touched(home, edit):
             continue
         was, own = base.lines[old.start : old.stop], fork.lines[new.start : new.stop]
-        if not (has_code(base, old) or has_code(fork, new)) or is_translation(merged, was, own):
+        if _code(base, old) == _code(fork, new) or is_translation(merged, was, own):
             continue
         # If some of its lines followed the code, a person has been there.
         code = (squeeze(fork.lines[line]) for line in new if not fork.is_condition(line))
@@ -44,6 +45,12 @@ def stranded(merged: AuditedMerge, home: MergedFile, dropped: list[int]) -> Iter
             yield found
 
 
+def _code(text: Source, lines: range) -> bytes:
+    """Without layout and comments. A line that holds a string counts in full."""
+    kept = (text.lines[n] if b'"' in text.code_lines[n] else text.code_lines[n] for n in lines)
+    return b"".join(b"".join(kept).split())
+
+
 def _is_touched(home: MergedFile, edit: Edit, within: bool = False) -> bool:
     """Whether upstream changed the edit's lines or, unless `within`, those beside it."""
     start, end = edit.start + within, edit.end - within
@@ -58,7 +65,8 @@ def _is_reworded(home: MergedFile, edit: Edit) -> bool:
     )
     was, own = (word_list(b" ".join(lines)) for lines in (old, new))
     is_close = 2 * len(set(was) & set(own)) > len(set(was)) and len(new) <= 2 * len(old)
-    return is_close and _is_touched(home, edit, within=True)
+    runs = (e for e in home.base.edits_to(home.fork) if e.start < edit.end and edit.start < e.end)
+    return is_close and any(_is_touched(home, run, within=True) for run in runs)
 
 
 def _place(home: MergedFile, edit: Edit) -> range:

@@ -246,7 +246,9 @@ class ForkEdits:
             return carried(sides.fork, "")
         language = self._base.language
         text = clean_text(merge3(sides, touching=False)) or _by_words(sides, language)
-        at = _likest(old, file.lines, range(top, bottom)) if text is None else None
+        # A line that only looks alike may take a new word, but must not be taken out.
+        is_kept = any(map(bytes.strip, self._fork.code_lines[edit.new_start : edit.new_end]))
+        at = _likest(old, file.lines, range(top, bottom)) if text is None and is_kept else None
         if at is not None and (
             text := _by_words(Sides(old, new, _text([file.lines[at]])), language)
         ):
