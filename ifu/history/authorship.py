@@ -1,8 +1,12 @@
 """Whether ifu wrote a commit, or a person did."""
 
+import re
+
 from ifu.git.store import Store
 from ifu.history.records import Record, is_reworded, read_records
 from ifu.model.objects import Commit
+
+_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 
 def is_automatic(store: Store, commit: Commit) -> bool:
@@ -23,3 +27,8 @@ def own_record(store: Store, commit: Commit) -> Record | None:
     record = records[0]
     merged = {"merge": (record.upstream,), "catch-up": (record.fork,)}.get(record.kind, ())
     return record if commit.parents[1:] == merged else None
+
+
+def reverted_by(message: str) -> list[str]:
+    """The commits that a message of `git revert` names."""
+    return _REVERTS.findall(message)

@@ -1,11 +1,9 @@
 """Read an IFU branch back from git: its merges, its two sides, and who has committed to it."""
 
-import re
-
 from msgspec.structs import replace
 
 from ifu.git.log import walk
-from ifu.history.authorship import is_amended, is_automatic, own_record
+from ifu.history.authorship import is_amended, is_automatic, own_record, reverted_by
 from ifu.history.past_merges import Step, recorded_start, recorded_step, step_of, unrecorded_start
 from ifu.history.planning.ancestry import complete_history
 from ifu.history.records import Record, read_records
@@ -14,8 +12,6 @@ from ifu.model.objects import Commit
 from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.session import Session
-
-_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 
 class NoMerge(UsageError):
@@ -85,7 +81,7 @@ def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
             unlanded.add(commit.sha)
         record = own_record(session.store, commit)
         records[commit.sha] = [record] if record else _quoted_answers(session, commit)
-        reverts |= dict.fromkeys(_REVERTS.findall(store.message(commit.sha)), commit.sha)
+        reverts |= dict.fromkeys(reverted_by(store.message(commit.sha)), commit.sha)
         touched |= not is_automatic(store, commit)
         if not record and len(commit.parents) == 1:
             by_hand.append(commit.sha)

@@ -187,3 +187,26 @@ def test_replay_takes_no_guess_for_an_answer(fork):
     fork.git("merge", "-q", BRANCH)
     outcome = fork.ifu("replay", "--fork", "dev", "--upstream", "upstream")
     assert "holds ifu's guesses" in outcome.out + outcome.err
+
+
+@pytest.mark.parametrize("is_reworded", [False, True])
+@pytest.mark.parametrize("has_landed", [False, True])
+def test_reverting_a_merge_answers_none_of_its_conflicts(fork, is_reworded, has_landed):
+    fork.diverge(*({"a.py": f"x = {n}\n" + PAD} for n in "123"))
+    fork.commit({"new.py": PAD}, on="upstream")
+    fork.merge("--branch", "first", "--no-headers")
+    fork.git(*(("merge", "-q", "--ff-only") if has_landed else ("checkout", "-q")), "first")
+    fork.git("revert", "--no-edit", "-m1", "HEAD")
+    if is_reworded:
+        fork.git("commit", "-q", "--amend", "-m", "Go back")
+    assert again(fork) == [None]
+
+
+def test_an_answer_that_was_reverted_and_restored_names_its_own_commit(fork):
+    clash(fork)
+    fork.git("checkout", "-q", "first")
+    fork.commit({"a.py": "x = 5\n" + PAD})
+    answer = fork.git("rev-parse", "HEAD")
+    fork.git("revert", "--no-edit", "HEAD")
+    fork.git("revert", "--no-edit", "HEAD")
+    assert answer[:9] in fork.merge()["conflicts"][0]["reason"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ifu.git.store import Store
 from ifu.history.records import read_records
 from ifu.merge.evidence.versions import Versions
-from ifu.merge.evidence.work import Work
+from ifu.merge.evidence.work import Work, is_revert
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import Sides
@@ -99,7 +99,8 @@ class PastResolutions:
             data = self._store.file(commit.sha, path)
             if data and not holds_markers(data):
                 # If that commit found no markers, an update had removed them.
-                if holds_markers(self._store.file(commit.parents[0], path) or b""):
+                had_markers = holds_markers(self._store.file(commit.parents[0], path) or b"")
+                if had_markers and not is_revert(self._store, commit, merge):
                     return commit.sha, data
                 break
         return merge, merged

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.history.authorship import is_amended, is_automatic, own_record
+from ifu.history.authorship import is_amended, is_automatic, own_record, reverted_by
 from ifu.model.conflicts import Patch
 from ifu.model.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
 from ifu.model.sides import Sides
@@ -17,6 +17,7 @@ from ifu.resolve.assemble import Ids
 from ifu.resolve.history import Resolution
 from ifu.text.align import Item, as_hunk
 from ifu.text.diff3 import clean_text, merge3
+from ifu.text.markers import holds_markers
 from ifu.text.words import names_in
 
 # The only answers of `resolve --take` that reach beyond their own conflict.
@@ -91,7 +92,7 @@ class Work:
         """Each commit's, newest first. One that the tip lacks, word for word, was taken back."""
         for commit in self._commits:
             for _, items, reading in (self._edited(c) for c in commit.changes if c.path == path):
-                if not (reading and reading.answers):
+                if not (reading and reading.answers) or is_revert(self._store, commit, self.merge):
                     continue
                 standing = self.at_tip(path, items, commit.sha).answers
                 given = (
@@ -154,3 +155,16 @@ class Work:
             return {}
         is_taken = all(how.startswith("took ") for _, how in record.settled)
         return dict(record.settled) if is_taken else {}
+
+
+def is_revert(store: Store, commit: Commit, merge: str) -> bool:
+    """Taking back the merge removes its markers too, and answers nothing.
+
+    A reworded revert is known by its effect: it also undoes what had merged cleanly.
+    """
+    if reverted_by(store.message(commit.sha)):
+        return True
+    undone = {change.path: change.new for change in commit.changes}
+    merged = store.diff(store.parents(merge)[0], merge)
+    is_whole = all(each.path in undone and undone[each.path] == each.old for each in merged)
+    return is_whole and not all(holds_markers(store.file(merge, c.path) or b"") for c in merged)
