@@ -44,15 +44,15 @@ def command(
     import msgspec
 
     from ifu.cli.terminal import show
-    from ifu.merge.replay import tally
+    from ifu.merge.replay import score
     from ifu.merge.replay.replay import replay
     from ifu.report.escape import for_script
     from ifu.report.replay import headline, render
 
     result = replay(open_session(repo, config, fork), fork, upstream, last)
     if output_format == "json":
-        tables = {f"by_{title}": table for title, table in tally.tables(result.outcomes).items()}
-        totals = {"merges": result.merges, "total": tally.counted(result.outcomes), **tables}
+        tables = {f"by_{title}": table for title, table in score.tables(result.outcomes).items()}
+        totals = {"merges": result.merges, "total": score.counted(result.outcomes), **tables}
         conflicts = list(map(msgspec.structs.asdict, result.outcomes))
         click.echo(
             for_script({"version": 1, **totals, "conflicts": conflicts, "notes": result.notes})

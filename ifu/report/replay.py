@@ -5,9 +5,11 @@ import json
 from collections.abc import Sequence
 
 from ifu.merge.replay.learn import Suggestion
-from ifu.merge.replay.score import Outcome
-from ifu.merge.replay.tally import COLUMNS, counted, tables
-from ifu.report.escape import for_markdown, one_line
+from ifu.merge.replay.score import COLUMNS, Outcome, counted, tables
+from ifu.model.value import encode
+from ifu.report.escape import for_markdown, one_line, visible
+from ifu.report.patches import patch
+from ifu.text.phrases import place
 
 _MOST_ROWS = 25
 
@@ -28,7 +30,8 @@ def headline(outcomes: Sequence[Outcome], merges: int) -> str:
 def render(outcomes: Sequence[Outcome], notes: Sequence[str], output_format: str) -> str:
     """`notes` come last, the headline among them."""
     escape = {"markdown": for_markdown, "html": _for_html}.get(output_format, one_line)
-    blocks = []
+    differed = (each for each in outcomes if each.verdict == "differed")
+    blocks = list(dict.fromkeys(_difference(each, output_format) for each in differed))
     for title, table in tables(outcomes).items() if outcomes else ():
         rows = [[title, *COLUMNS]]
         rows += [[escape(name), *(str(c[k]) for k in COLUMNS)] for name, c in table.items()]
@@ -41,6 +44,21 @@ def render(outcomes: Sequence[Outcome], notes: Sequence[str], output_format: str
             f'<!doctype html>\n<meta charset="utf-8">\n<title>ifu replay</title>\n<pre>{text}</pre>'
         )
     return text
+
+
+def _difference(outcome: Outcome, output_format: str) -> str:
+    """A patch from what the rules applied to what people committed."""
+    title = f"{outcome.merge[:9]} {place(outcome.path, outcome.line)}: {outcome.strategy} differed"
+    lines = ["@@ people kept another version of this path"]
+    if outcome.line:
+        title += " (- applied, + committed)"
+        lines = patch(encode(outcome.applied), encode(outcome.committed))
+    text = "".join(f"\n    {visible(line)}" for line in lines)
+    if output_format == "markdown":
+        return f"{for_markdown(title)}\n{text}"
+    return (
+        html.escape(one_line(title) + text) if output_format == "html" else one_line(title) + text
+    )
 
 
 def _for_html(text: str) -> str:

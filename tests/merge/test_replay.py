@@ -68,3 +68,20 @@ def test_one_merge_is_too_little_to_learn_from(history):
 def test_a_fork_with_no_merge_gets_a_next_step(fork):
     done = fork.diverge({"a": "1"}, {"a": "2"}, {"a": "3"}).ifu("replay", *SIDES)
     assert (done.status, "no past merge" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown", "html"])
+def test_replay_shows_each_hunk_that_differed(history, output_format):
+    config = "rules: [{paths: x.py, use: take-upstream}]"
+    shown = history.ifu("replay", *SIDES, "--format", output_format, config=config).out
+    for n in range(3):
+        assert f"    -x = {n + 10}\n    +x = {n + 30}\n" in shown
+
+
+@pytest.mark.parametrize(("holder", "verdict"), [("A", "matched"), ("B", "differed")])
+def test_replay_ignores_copyright_years(fork, holder, verdict):
+    fork.diverge(*({"a.py": f"# Copyright (c) {year} A\n"} for year in (2020, 2021, 2022)))
+    fork.git("merge", "-q", "upstream", check=False)
+    fork.commit({"a.py": f"# Copyright (c) 2020-2024 {holder}\n"})
+    result = replay(fork, config="rules: [{paths: a.py, use: take-upstream}]")
+    assert [conflict["verdict"] for conflict in result["conflicts"]] == [verdict]

@@ -1,11 +1,15 @@
 """Compare what the rules decide with what people committed."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
+
+from msgspec.structs import replace
 
 from ifu.model.conflicts import Candidate, DecidedFile, DecidedHunk, Decision, PathConflict
 from ifu.model.objects import Entry
-from ifu.model.value import Value
+from ifu.model.value import Value, decode
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import keys, tokenize
@@ -15,6 +19,8 @@ from ifu.text.markers import holds_markers
 
 Verdict = Literal["matched", "differed", "left"]
 
+_COPYRIGHT = re.compile(rb"(?im)^.*(?:copyright|\(c\)|\xc2\xa9).*")
+_YEARS = re.compile(rb"\b(?:19|20)\d\d(?:\s*[-,]\s*(?:\d{4}|\d\d|present)\b)*")
 _TWINS = {"take-fork": "fork", "take-upstream": "upstream"}
 
 
@@ -28,6 +34,22 @@ class Outcome(Value, frozen=True):
     verdict: Verdict
     matching: tuple[str, ...]  # the strategies whose candidate equals what people committed
     best_matches: bool
+    # Only where it differed: the place in the committed file, and the two texts.
+    line: int = 0
+    applied: str = ""
+    committed: str = ""
+
+
+COLUMNS = ("matched", "differed", "left", "best_matched")
+
+Table = dict[str, Counter[str]]
+
+_GROUPINGS: dict[str, Callable[[Outcome], str]] = {
+    "merge": lambda outcome: outcome.merge[:9],
+    "rule": lambda outcome: outcome.rule,
+    "strategy": lambda outcome: outcome.strategy,
+    "path": lambda outcome: outcome.path,
+}
 
 
 def _outcome(
@@ -58,30 +80,41 @@ def score_path(
 
 
 def score_file(merge: str, path: str, decided: DecidedFile, committed: bytes) -> Iterator[Outcome]:
-    """Hunks with no unique line between them are compared together. Layout does not count."""
+    """Hunks with no unique line between them are compared together."""
     hunks = iter(part for part in decided if isinstance(part, DecidedHunk))
     items = items_of(tuple(p if isinstance(p, bytes) else p.sides for p in decided))
     lines = split_lines(committed)
-    bare: list[Item] = [b"".join(i.split()) if isinstance(i, bytes) else i for i in items]
-    for start, end, (span,) in stretches(bare, [[b"".join(line.split()) for line in lines]]):
+    bare: list[Item] = [_bare(item) if isinstance(item, bytes) else item for item in items]
+    for start, end, (span,) in stretches(bare, [list(map(_bare, lines))]):
         if is_clean(items[start:end]):
             continue
         parts = [item if isinstance(item, bytes) else next(hunks) for item in items[start:end]]
         wanted = b"".join(lines[span])
         if not holds_markers(wanted):
             lead = lead_at(committed, language_of(path), span.start)
-            yield from _score_stretch(merge, path, parts, wanted, lead)
+            yield from _score_stretch(merge, path, parts, wanted, lead, span.start + 1)
+
+
+def _without_years(text: bytes) -> bytes:
+    """People bring copyright years up to date while they merge."""
+    return _COPYRIGHT.sub(lambda line: _YEARS.sub(b"YEAR", line[0]), text)
+
+
+def _bare(line: bytes) -> bytes:
+    return b"".join(_without_years(line).split())
 
 
 def _score_stretch(
-    merge: str, path: str, parts: list[bytes | DecidedHunk], wanted: bytes, lead: bytes
+    merge: str, path: str, parts: list[bytes | DecidedHunk], wanted: bytes, lead: bytes, line: int
 ) -> Iterator[Outcome]:
     language = language_of(path)
-    target = keys(tokenize(wanted, language, lead))
+    target = keys(tokenize(_without_years(wanted), language, lead))
+
+    def text_of(choose: Callable[[DecidedHunk], bytes]) -> bytes:
+        return b"".join(part if isinstance(part, bytes) else choose(part) for part in parts)
 
     def fits(choose: Callable[[DecidedHunk], bytes]) -> bool:
-        text = b"".join(part if isinstance(part, bytes) else choose(part) for part in parts)
-        return keys(tokenize(text, language, lead)) == target
+        return keys(tokenize(_without_years(text_of(choose)), language, lead)) == target
 
     def best(hunk: DecidedHunk) -> bytes:
         return next((each.text for each in hunk.decision.candidates), hunk.sides.fork)
@@ -96,4 +129,32 @@ def _score_stretch(
     for hunk in (part for part in parts if isinstance(part, DecidedHunk)):
         declined = {each.strategy for each in hunk.decision.declined}
         found = [fits_here(hunk, each) for each in hunk.decision.candidates]
-        yield _outcome(merge, path, hunk.decision, found, [s for s in sides if s not in declined])
+        outcome = _outcome(
+            merge, path, hunk.decision, found, [s for s in sides if s not in declined]
+        )
+        if outcome.verdict == "differed":
+            outcome = replace(
+                outcome, line=line, applied=decode(text_of(best)), committed=decode(wanted)
+            )
+        yield outcome
+
+
+def counted(outcomes: Sequence[Outcome]) -> Counter[str]:
+    counts: Counter[str] = Counter(dict.fromkeys(COLUMNS, 0))
+    counts.update(outcome.verdict for outcome in outcomes)
+    counts[COLUMNS[-1]] = sum(o.best_matches for o in outcomes if o.verdict == "left")
+    return counts
+
+
+def tables(outcomes: Sequence[Outcome]) -> dict[str, Table]:
+    """Merges stay in order. Other rows come worst first."""
+    found = {}
+    for title, key in _GROUPINGS.items():
+        groups: dict[str, list[Outcome]] = {}
+        for outcome in outcomes:
+            groups.setdefault(key(outcome), []).append(outcome)
+        rows = [(name, counted(group)) for name, group in groups.items()]
+        if title != "merge":
+            rows.sort(key=lambda row: (-row[1]["differed"], -row[1]["left"], row[0]))
+        found[title] = dict(rows)
+    return found
