@@ -124,6 +124,13 @@ class Conflict(Value, frozen=True):
     decision: Decision
     hunk: Hunk | None = None
     whole: PathConflict | None = None
+    # A hunk that joins several of git's also holds, in every arm, the clean edits between them.
+    parents: Hunk | None = None
+
+    @property
+    def sides(self) -> Hunk | None:
+        """The hunk as the three commits have it. Show this; the markers hold `hunk`."""
+        return self.parents or self.hunk
 
     @property
     def needs_person(self) -> bool:

@@ -152,7 +152,7 @@ class Card:
 
     def _result(self, candidate: Candidate, width: int) -> list[Text]:
         rows: list[Text] = []
-        if hunk := self.conflict.hunk:
+        if hunk := self.conflict.sides:
             lines = lines_of(candidate.text)
             for line, origin in zip(lines, origins(lines, hunk), strict=True):
                 gutter = Text(f"{_ORIGINS[origin]} ", f"bold {_COLOURS.get(origin, 'yellow')}")

@@ -85,8 +85,10 @@ def _conflict(conflict: Conflict, report: Report) -> Json:
         "accepted": decision.accepted,
         "declined": _plain(decision.declined),
     }
-    if conflict.hunk:
-        data["sides"] = msgspec.structs.asdict(conflict.hunk.map(decode))
+    if conflict.sides:
+        data["sides"] = msgspec.structs.asdict(conflict.sides.map(decode))
+    if conflict.hunk and conflict.hunk != conflict.sides:
+        data["arms"] = msgspec.structs.asdict(conflict.hunk.map(decode))
     if conflict.whole:
         data["cause"] = conflict.whole.cause
         data["entries"] = msgspec.structs.asdict(conflict.whole.entries.map(_entry))

@@ -58,7 +58,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         "guard": context.guard,
         "owners": " ".join(context.owners),
     }
-    if hunk := conflict.hunk:
+    if hunk := conflict.sides:
         base, fork, upstream = hunk.map(lambda side: _shown(lines_of(side)))
         patches = [whole_patch(base, fork), whole_patch(base, upstream)]
     else:
@@ -85,7 +85,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
 
 def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
     lines = lines_of(candidate.text)
-    sources = origins(lines, conflict.hunk) if conflict.hunk else []
+    sources = origins(lines, conflict.sides) if conflict.sides else []
     return {
         "strategy": candidate.strategy,
         "reason": visible(candidate.reason),

@@ -48,7 +48,7 @@ def patch(old: bytes, new: bytes) -> list[str]:
 
 def side_patches(conflict: Conflict, context: Context) -> dict[str, list[str]]:
     """Base to fork, and base to upstream."""
-    if hunk := conflict.hunk:
+    if hunk := conflict.sides:
         return {"fork": patch(hunk.base, hunk.fork), "upstream": patch(hunk.base, hunk.upstream)}
     if conflict.whole is None:
         return {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 from ifu.config.guards import GuardSettings
 from ifu.model.conflicts import Conflict, Hunk
@@ -14,10 +13,12 @@ from ifu.report.enclosing import enclosing
 from ifu.report.words import clip
 from ifu.syntax.guards import Guard, Side, find_guards, line_sides
 from ifu.syntax.languages import language_of
+from ifu.text.align import as_hunk
 from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks
 
 _AROUND = 3
+_NO_LINES = Sides(b"", b"", b"")
 _BUILT_ON = {"hip": " (ROCm only)", "cuda": " (CUDA only)", "both": ""}
 _LETTERS = {"hip": "h", "cuda": "c", "both": "."}
 
@@ -27,42 +28,29 @@ class View(Value, frozen=True):
 
     text: bytes
     spans: dict[str, range]  # the lines of each conflict, from 0, by its id
-    arms: dict[str, bytes]  # what they hold
-
-
-class _Region(NamedTuple):
-    start: int  # in bytes
-    end: int
-    hunk: Hunk
+    arms: dict[str, bytes]  # what that side's commit has there
 
 
 def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[View]:
     offsets = [0, *accumulate(map(len, split_lines(merged)))]
-    blocks = {block.line: block for block in find_blocks(merged)}
-    regions = {}
-    for conflict in conflicts:
+    ends = {block.line: block.end for block in find_blocks(merged)}
+    parts: list[bytes | Hunk] = []
+    spans: Sides[dict[str, range]] = Sides({}, {}, {})
+    at, line = 0, Sides(0, 0, 0)
+    for conflict in sorted(conflicts, key=lambda conflict: conflict.line):
         start = offsets[min(max(0, conflict.line - 1), len(offsets) - 1)]
         result = b"".join(candidate.text for candidate in conflict.decision.candidates[:1])
-        if conflict.hunk and conflict.needs_person and conflict.line in blocks:
-            regions[conflict.id] = _Region(start, blocks[conflict.line].end, conflict.hunk)
-        elif conflict.hunk and result and merged.startswith(result, start):
-            regions[conflict.id] = _Region(start, start + len(result), conflict.hunk)
-        else:
-            regions[conflict.id] = _Region(start, start, Sides(b"", b"", b""))
-    return Sides("base", "fork", "upstream").map(lambda side: _view(merged, regions, side))
-
-
-def _view(merged: bytes, regions: dict[str, _Region], side: str) -> View:
-    pieces: list[bytes] = []
-    arms = {identity: getattr(region.hunk, side) for identity, region in regions.items()}
-    spans, at, line = {}, 0, 0
-    for identity, region in sorted(regions.items(), key=lambda item: item[1][:2]):
-        clean, arm = merged[at : region.start], arms[identity]
-        start = line + clean.count(b"\n")
-        at, line = max(at, region.end), start + len(split_lines(arm))
-        spans[identity] = range(start, line)
-        pieces += (clean, arm)
-    return View(b"".join((*pieces, merged[at:])), spans, arms)
+        end = start + len(result) * merged.startswith(result, start)
+        end = ends.get(conflict.line, end) if conflict.needs_person else end
+        clean, hunk = merged[at:start], (end > start and conflict.hunk) or _NO_LINES
+        for found, first, arm in zip(spans, line, hunk, strict=True):
+            top = first + clean.count(b"\n")
+            found[conflict.id] = range(top, top + len(split_lines(arm)))
+        parts += [clean, hunk]
+        at, line = max(at, end), Sides(*(found[conflict.id].stop for found in spans))
+    shown = zip(_NO_LINES, *(each.sides or _NO_LINES for each in conflicts), strict=True)
+    arms = ({c.id: arm for c, arm in zip(conflicts, each[1:], strict=True)} for each in shown)
+    return Sides(*map(View, as_hunk([*parts, merged[at:]]), spans, arms))
 
 
 def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict[str, Context]:
@@ -91,7 +79,9 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
             after=b"".join(lines[below]),
             platforms=Platforms(
                 own_letters(sides.base, identity, held_by),
-                _letters(platforms[span.start : span.stop]),
+                _letters(platforms[span.start : span.stop])
+                if b"".join(lines[span.start : span.stop]) == fork.arms[identity]
+                else own_letters(fork, identity, held_by),
                 own_letters(sides.upstream, identity, held_by),
                 _letters(platforms[above]),
                 _letters(platforms[below]),

@@ -13,6 +13,7 @@ from ifu.model.conflicts import (
     TextConflict,
 )
 from ifu.model.value import encode
+from ifu.text.align import in_parents
 from ifu.text.markers import format_hunk, marker_size
 
 
@@ -42,12 +43,16 @@ def assemble(file: TextConflict, decided: DecidedFile, ids: Ids) -> tuple[bytes,
         marker_size([file.sides.fork, file.sides.upstream, *(h.base for h in left)]) if left else 0
     )
     pieces, conflicts, line = [], [], 1
-    for part in decided:
+    segments = tuple(part if isinstance(part, bytes) else part.sides for part in decided)
+    gits = set(file.segments)
+    for index, part in enumerate(decided):
         if isinstance(part, bytes):
             text = part
         else:
             identity = ids.new(file.path, *part.sides)
-            conflict = Conflict(identity, file.path, line, file.kind, part.decision, part.sides)
+            real = None if part.sides in gits else in_parents(segments, index, file.sides)
+            head = (identity, file.path, line, file.kind, part.decision)
+            conflict = Conflict(*head, part.sides, parents=real)
             conflicts.append(conflict)
             if conflict.needs_person:
                 text = format_hunk(part.sides, size)

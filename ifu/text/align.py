@@ -110,3 +110,23 @@ def _belongs(items: list[Item], neighbour: Edit, earlier: Edit, later: Edit) -> 
 
 def is_clean(items: Sequence[Item]) -> bool:
     return all(isinstance(item, bytes) for item in items)
+
+
+def in_parents(segments: Segments, index: int, parents: Sides[bytes]) -> Hunk:
+    """A hunk of a merged file without the edits that merged cleanly inside it."""
+
+    def own(before: bytes, arm: bytes, completed: bytes, parent: bytes) -> bytes:
+        lines, start = split_lines(parent), before.count(b"\n")
+        end = start + len(split_lines(arm))
+        changes = edits(split_lines(completed), lines)
+        earlier = [edit for edit in changes if edit.end <= start]
+        inside = [edit for edit in changes if start < edit.end and edit.start < end]
+        shift = earlier[-1].new_end - earlier[-1].end if earlier else 0
+        if not inside:
+            return arm
+        first, last = inside[0], inside[-1]
+        stop = max(end, last.end) + last.new_end - last.end
+        return b"".join(lines[min(start, first.start) + shift : stop])
+
+    texts = (as_hunk(segments[:index]), as_hunk([segments[index]]), as_hunk(segments), parents)
+    return Sides(*map(own, *texts))

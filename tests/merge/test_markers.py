@@ -2,6 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ifu.model.sides import Sides
+from ifu.text.align import in_parents
 from ifu.text.markers import find_blocks, format_hunk, marker_size, sides_of
 
 LOOKALIKES = [
@@ -45,3 +46,10 @@ def test_any_text_gives_blocks_in_order_and_in_bounds(data, tail):
 def test_half_removed_markers_are_still_a_block():
     [block] = find_blocks(b"a\nfork\n=======\nupstream\n>>>>>>> upstream\n")
     assert (block.line, block.hunk) == (3, None)
+
+
+def test_a_joined_hunk_is_shown_without_the_other_sides_clean_edits():
+    parents = Sides(b"top\na\nb\nc\nend\n", b"top\nA\nb\nhip\nc\nend\n", b"TOP\n1\nb\nc\nend\n")
+    joined = Sides(b"a\nb\nhip\nc\n", b"A\nb\nhip\nc\n", b"1\nb\nhip\nc\n")
+    shown = in_parents((b"TOP\n", joined, b"end\n"), 1, parents)
+    assert shown == Sides(b"a\nb\nc\n", joined.fork, b"1\nb\nc\n")
