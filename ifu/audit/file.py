@@ -1,5 +1,6 @@
 """One file in the four versions of a merge."""
 
+from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
 from itertools import compress, count
@@ -96,6 +97,11 @@ class MergedFile:
     @property
     def is_settled(self) -> bool:
         return self.path not in self._merged.marked and not self.markers
+
+    def is_in_hunk(self, line: int) -> bool:
+        """Between the markers of an open conflict."""
+        above = self.markers[: bisect_right(self.markers, line)]
+        return bool(above) and not self.raw.lines[above[-1]].startswith(b">")
 
     @cached_property
     def own_lines(self) -> list[int]:

@@ -9,8 +9,9 @@ from typing import Literal
 from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
 from ifu.config.paths import matches
+from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
-from ifu.profile.builds.listing import SOURCES
+from ifu.profile.builds.listing import SOURCES, ListEntry
 from ifu.profile.builds.lists import reader_of
 from ifu.profile.builds.pytest_paths import PYTEST_SETTINGS, TEST, test_paths
 from ifu.profile.builds.verdicts import Builds, names_header
@@ -20,13 +21,13 @@ from ifu.syntax.languages import language_of
 from ifu.syntax.python_api import Import
 from ifu.text.search import holds
 
-Version = Literal["fork", "result"]
+ASIDE = re.compile(r"(?:^|/)(?:test|example|benchmark|tool|doc)s?(?:/|$)")
 
 
-class MergeTree:
+class _AuditedVersion:
     """One version of a merge, as the profile's builds read it."""
 
-    def __init__(self, merged: MergedTree, version: Version) -> None:
+    def __init__(self, merged: MergedTree, version: Literal["fork", "result"]) -> None:
         self._merged, self._version = merged, version
         self._own = {
             file.path: not merged.entry("upstream", file.path)
@@ -58,13 +59,16 @@ class MergeTree:
 
 class Reach(Builds):
     def __init__(
-        self, merged: MergedTree, version: Version, modules: Modules, before: "Reach | None" = None
+        self,
+        merged: MergedTree,
+        version: Literal["fork", "result"],
+        modules: Modules,
+        before: "Reach | None" = None,
     ) -> None:
         profile = merged.profile
-        super().__init__(MergeTree(merged, version), profile.guards, profile.overrides.builds)
+        super().__init__(_AuditedVersion(merged, version), profile.guards, profile.overrides.builds)
         self._merged, self._version, self._modules = merged, version, modules
         self._before = before
-        self._built: dict[str, bool] = {}
 
     def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path)
@@ -92,23 +96,31 @@ class Reach(Builds):
             return False
         return any(item.list_path in open_lists for item in self.lists.items_naming(path))
 
+    def stale_entries(self, path: str) -> list[ListEntry]:
+        """Those in the fork's lists that name a file which is gone, and which nothing makes."""
+        name, lists = posixpath.basename(path), self.lists
+        own = (each for each in lists.own if encode(name) in self.tree.text(each))
+        found = {
+            item.place: item._replace(text=path)
+            for each in own
+            for item in lists.listing(each).items
+            if item.on and item.is_literal and item.written.endswith(name) and item.names(path)
+            # Where its folder is unknown, it may mean another file of that name.
+            if item.is_exact or not any(map(item.names, self.tree.paths()))
+        }
+        return [] if found and self.generated(path) else list(found.values())
+
+    @cached_on_first
     def is_built(self, path: str) -> bool:
         """True unless something shows that ROCm does without it."""
-        if path not in self._built:
-            self._built[path] = True  # modules may import each other
-            self._built[path] = self._is_built(path)
-        return self._built[path]
-
-    def _is_built(self, path: str) -> bool:
         merged = self._merged
         if configured := self.configured(path):
             return configured.state == "built"
         if language_of(path) == "python":
-            return self._is_run(path) and (merged.upstream_is_ported or self._is_imported(path))
+            return self._is_run(path)
         if merged.upstream_is_ported and path.endswith(HEADERS) and not self.listed(path):
-            return "hip" in self.lists.reaching(path) and not self.is_left_out(
-                posixpath.dirname(path)
-            )
+            is_left_out = self.is_left_out(posixpath.dirname(path))
+            return not is_left_out and "hip" in self.lists.reaching(path)
         if language_of(path) != "c" or self._is_undecided(path):
             return True
         if self.verdict(path).state == "not built":
@@ -116,14 +128,37 @@ class Reach(Builds):
         # A file that the merge brought, or dropped from a list, is more likely forgotten.
         if merged.upstream_is_ported or merged.file(path).is_new or not self.is_passed_over(path):
             return True
-        return bool(self._before and self._before.is_built(path))
+        return bool(path.endswith(SOURCES) and self._before and self._before.is_built(path))
 
     def _is_run(self, path: str) -> bool:
-        """Not one of upstream's tests outside the `testpaths` that the fork chose."""
-        if not self._test_paths or not TEST.search(path) or self._merged.file(path).is_carried:
+        """Some chain of imports on HIP leads to it from a file that ROCm runs."""
+        pending, seen = [path], {path}
+        while pending:
+            runs = self._runs(each := pending.pop())
+            if runs:
+                return True
+            users = self._importers(each).items() if runs is None else ()
+            pending += (fresh := [user for user, on_hip in users if on_hip and user not in seen])
+            seen.update(fresh)
+        return False
+
+    def _runs(self, path: str) -> bool | None:
+        """None if its importers decide. A module with none is a script, or the users' to import."""
+        file = self._merged.file(path)
+        if configured := self.configured(path):
+            return configured.state == "built"
+        # A fork that chooses its tests runs nothing else of upstream's beside the product.
+        is_unchosen = bool(self._test_paths) and not file.is_carried
+        if TEST.search(path):
+            # An entry may have yet to follow a move.
+            chosen = (matches(self._test_paths, each) for each in (path, file.paths.base))
+            return not is_unchosen or any(chosen)
+        if self._merged.upstream_is_ported or path.endswith("conftest.py"):
             return True
-        spellings = {path, self._merged.file(path).paths.base}  # an entry may have yet to follow it
-        return any(matches(self._test_paths, each) for each in spellings)
+        is_aside, guarded = is_unchosen and ASIDE.search(path), self._guarded_modules
+        if is_aside or path.startswith(guarded) or (is_unchosen and guarded and file.is_new):
+            return None if self._importers(path) else not is_aside
+        return True
 
     @cached_property
     def _test_paths(self) -> tuple[str, ...]:
@@ -170,17 +205,13 @@ class Reach(Builds):
             for loaded in self._loaded_by(path, each)
         )
 
-    def _is_imported(self, path: str) -> bool:
-        """On HIP. A module that nothing imports is a script, a test or the users' to import."""
-        if not path.startswith(self._guarded_modules):
-            return True
-        stem = path.removesuffix(".py").removesuffix("/__init__")
-        is_guarded = False
+    @cached_on_first
+    def _importers(self, path: str) -> dict[str, bool]:
+        """Each with whether it imports the module on HIP."""
+        stem, found = path.removesuffix(".py").removesuffix("/__init__"), dict[str, bool]()
         for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
             text = self.text(user)
             for each in text.python.imports if not user.startswith(f"{stem}/") else ():
                 if path in self._loaded_by(user, each):
-                    if text.side_at(each.offset) != "cuda" and self.is_built(user):
-                        return True
-                    is_guarded = True
-        return not is_guarded
+                    found[user] = found.get(user, False) or text.side_at(each.offset) != "cuda"
+        return found

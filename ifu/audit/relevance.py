@@ -1,14 +1,21 @@
 """What a hit is worth in a file that ROCm never builds, or that is only a template."""
 
+import posixpath
+
 from msgspec.structs import replace
 
 from ifu.audit.view import AuditedMerge
 from ifu.config.audit import CheckName
 from ifu.model.findings import Hit
+from ifu.model.value import encode
+from ifu.profile.builds.pytest_paths import TEST
+from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.branches import find_chains
 from ifu.syntax.c_api import HEADERS
 
-_ABOUT_ROCM: set[CheckName] = {"api-drift", "twin-arm", "guard-contract"}
+# A slip of the merge stands wherever it is, since it may break the CUDA build.
+_SLIPS_IN_CODE: set[CheckName] = {"syntax", "duplicate", "undefined-name", "tuple-length"}
+_ABOUT_ANY_FILE: set[CheckName] = {"markers", "sources", "submodule", "pins", "header", "unread"}
 _READING_ARMS: set[CheckName] = {
     "lost-edit",
     "cuda-only",
@@ -17,21 +24,33 @@ _READING_ARMS: set[CheckName] = {
     "disabled",
     "duplicate",
 }
-_NEEDING_PLAIN_CODE: set[CheckName] = {"syntax", "duplicate", "undefined-name", "tuple-length"}
 
 
 def by_reach(merged: AuditedMerge, check: CheckName, hit: Hit) -> Hit | None:
-    """A slip of the merge stands wherever it is, since it may break the CUDA build."""
-    builds = merged.builds
-    if check in _NEEDING_PLAIN_CODE:
-        return None if builds.template(hit.path) else hit
-    if hit.severity == "note" or check not in {*_ABOUT_ROCM, "lost-edit"}:
+    builds, path = merged.builds, hit.path
+    if hit.remedy and builds.generated(path):
+        hit = replace(hit, remedy=replace(hit.remedy, doubt="a program writes this file"))
+    if check in _SLIPS_IN_CODE:
+        return None if builds.template(path) else hit
+    if hit.severity == "note" or check in _ABOUT_ANY_FILE:
         return hit
-    if check == "api-drift" and hit.cause and _has_its_own_copy(merged, hit.path, hit.cause.path):
+    if check == "api-drift" and hit.cause and _has_its_own_copy(merged, path, hit.cause.path):
         return None
-    if builds.is_built(hit.path):
-        return hit
-    return None if check in _ABOUT_ROCM else replace(hit, severity="note")
+    if not builds.is_built(path):
+        return replace(hit, severity="note") if check == "lost-edit" else None
+    return replace(hit, severity="note", remedy=None) if _is_spare_copy(merged, path) else hit
+
+
+def _is_spare_copy(merged: AuditedMerge, path: str) -> bool:
+    """A copy of a module, beside it in its package, that is not for ROCm and that nothing names."""
+    folder, name = posixpath.split(path)
+    if not name.endswith(".py") or is_named_for_rocm(name) or TEST.search(path):
+        return False
+    if merged.entry("base", path) or not merged.entry("result", f"{folder}/__init__.py"):
+        return False
+    twins = merged.twins.get(path, ())
+    is_copy = any(t.is_whole and posixpath.dirname(t.original) == folder for t in twins)
+    return is_copy and not any(merged.search("result", "python", encode(name.removesuffix(".py"))))
 
 
 def _has_its_own_copy(merged: AuditedMerge, user: str, header: str) -> bool:

@@ -5,96 +5,122 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ifu.profile.neutral import Line
+from ifu.model.sides import Sides
+from ifu.port.lags import name_parts
+from ifu.port.twins import Translate, carried_words
+from ifu.profile.cuda_names import without_vendor
+from ifu.profile.neutral import CodeLine, NeutralCode
 from ifu.text.diff import edits, similarity
-from ifu.text.words import names_in, squeeze
+from ifu.text.lines import indent_of
+from ifu.text.words import names_in, squeeze, word_list
 
-Tokens = tuple[bytes, ...]
-
-_TOKEN = re.compile(rb"\w+|[^\w\s\\]")
-# A copy has most of its original's tokens, and so has a line that was edited and not replaced.
-_ALIKE = 0.6
-_CONTEXT = 3
-_MOST_PAIRS = 400
+_MOST_PAIRS = 40_000
 
 
 class StaleCopy(NamedTuple):
     """Lines count from 0."""
 
     line: int  # the fork's
-    upstream_line: int  # what its original is now, or the new member of its list
+    upstream_line: int  # what its original is now, or the newest member of its list
     is_list: bool
+    text: bytes  # the copy, had it followed
 
 
-def _tokens(line: Line) -> Tokens:
-    return tuple(_TOKEN.findall(line.code))
-
-
-def _spaced(tokens: Sequence[bytes]) -> bytes:
-    return b" %s " % b" ".join(tokens)
-
-
-def stale_copies(old: Sequence[Line], new: Sequence[Line], own: Sequence[Line]) -> list[StaleCopy]:
-    """`own` are the fork's lines in the merged file, and the others are upstream's file."""
-    copies = [(line.number, _tokens(line)) for line in own]
-    own_names = names_in(b"\n".join(line.code for line in own))
-    now = b"\n".join(line.key for line in new)
+def stale_copies(
+    old: NeutralCode,
+    new: NeutralCode,
+    merged: NeutralCode,
+    own: Sequence[CodeLine],
+    translate: Translate,
+) -> list[StaleCopy]:
+    """`old` and `new` are upstream's file, and `own` are the fork's lines in the merged one."""
+    copies = _Copies(old, new, merged, own, translate)
     found: dict[int, StaleCopy] = {}
-    for edit in edits([line.key for line in old], [line.key for line in new]):
-        was, added = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
-        shared = [line for line in was if not own_names.isdisjoint(names_in(line.code))]
-        for before, after in _edited_lines(shared, added):
-            for fragment in _replaced(_tokens(before), _tokens(after)):
-                # What upstream still writes elsewhere has not gone out of use.
-                for number, tokens in copies if squeeze(fragment) not in now else ():
-                    if (
-                        fragment in _spaced(tokens)
-                        and similarity(tokens, _tokens(before)) >= _ALIKE
-                    ):
-                        found.setdefault(number, StaleCopy(number, after.number, False))
-        if len(added) - len(was) > 0 and edit.start:
-            members = [_tokens(line) for line in old[max(edit.start - 2, 0) : edit.start]]
-            for number in _lists_lacking(members, _tokens(added[0]), copies, own_names):
-                found.setdefault(number, StaleCopy(number, added[0].number, True))
+    for edit in edits([line.key for line in old.lines], [line.key for line in new.lines]):
+        was, now = old.lines[edit.start : edit.end], new.lines[edit.new_start : edit.new_end]
+        if len(was) <= 1 and len(now) > len(was) and edit.end >= 2:
+            members = old.lines[edit.end - 2 : edit.end]
+            last = new.lines[edit.new_start - 1 + len(was) : edit.new_end]
+            found |= {each.line: each for each in copies.of_list(members, last)}
+        found = {each.line: each for each in copies.of_lines(was, now)} | found
     return sorted(found.values())
 
 
-def _edited_lines(was: Sequence[Line], added: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
-    if not 0 < len(was) * len(added) <= _MOST_PAIRS:
-        return
-    for before in was:
-        tokens = _tokens(before)
-        likeness, after = max((similarity(tokens, _tokens(line)), line) for line in added)
-        if likeness >= _ALIKE:
-            yield before, after
+def _are_alike(one: set[bytes], other: set[bytes]) -> bool:
+    """Most of the words in either's names are in both. One word is no copy."""
+    return 2 * len(one & other) > len(one | other) and len(one & other) > 1
 
 
-def _replaced(before: Tokens, after: Tokens) -> Iterator[bytes]:
-    """What the edit replaced, with the tokens around it. A line's end may be mere reflow."""
-    for edit in edits(before, after):
-        gone, come = before[edit.start : edit.end], after[edit.new_start : edit.new_end]
-        is_inner = edit.start > 0 and edit.end < len(before)
-        if (is_inner and names_in(b" ".join([*gone, *come]))) or (gone and come):
-            fragment = _spaced(before[max(edit.start - _CONTEXT, 0) : edit.end + _CONTEXT])
-            if names_in(fragment):
-                yield fragment
+def _parts(line: CodeLine) -> set[bytes]:
+    return name_parts(names_in(line.code))
 
 
-def _varying(one: Tokens, other: Tokens) -> tuple[bytes, bytes] | None:
-    """The one name in which two members of a list differ."""
-    # The last member may lack the comma.
-    pairs = {(a, b) for a, b in zip(one, other, strict=False) if a != b}
-    is_member = len(pairs) == 1 and abs(len(one) - len(other)) <= 1
-    return next((pair for pair in pairs if is_member and all(map(names_in, pair))), None)
+def _steps(one: bytes, other: bytes) -> dict[bytes, bytes]:
+    """The names in which two members of a list differ. Empty if they differ in more."""
+    shapes = {squeeze(re.sub(rb"\w+", b"_", each)) for each in (one, other)}
+    pairs = zip(word_list(one), word_list(other), strict=False)
+    return {a: b for a, b in pairs if a != b} if len(shapes) == 1 else {}
 
 
-def _lists_lacking(
-    members: list[Tokens], new: Tokens, copies: list[tuple[int, Tokens]], own_names: set[bytes]
-) -> Iterator[int]:
-    """The fork's lines that go through the same two names in turn, and lack the third."""
-    known = _varying(*members) if len(members) == 2 else None
-    step = known and _varying(members[1], new)
-    if known and step and step[0] == known[1] and step[1] not in own_names:
-        for (_, one), (number, other) in pairwise(copies):
-            if _varying(one, other) == known:
-                yield number
+class _Copies:
+    def __init__(
+        self,
+        old: NeutralCode,
+        new: NeutralCode,
+        merged: NeutralCode,
+        own: Sequence[CodeLine],
+        translate: Translate,
+    ) -> None:
+        self._old, self._new = (translate(each.uncommented).split(b"\n") for each in (old, new))
+        self._merged = merged.data.split(b"\n")
+        self._own = [(line, _parts(line)) for line in own]
+        self._own_names = names_in(b"\n".join(line.code for line in own))
+        self._in_upstream, self._in_merged = ({e.key for e in each.lines} for each in (new, merged))
+
+    def of_lines(self, was: Sequence[CodeLine], now: Sequence[CodeLine]) -> Iterator[StaleCopy]:
+        """A line is a copy if upstream's edit fits it, and the edited original stands beside it."""
+        gone = [
+            line
+            for line in was
+            if line.key not in self._in_upstream and self._own_names & names_in(line.code)
+        ]
+        for before in gone if 0 < len(gone) * len(now) <= _MOST_PAIRS else ():
+            parts = _parts(before)
+            copies = [line for line, its in self._own if _are_alike(parts, its)]
+            after = max(now, key=lambda line: similarity(before.key, line.key)) if copies else None
+            if not after or after.key not in self._in_merged or not _is_edit(before, after):
+                continue
+            for copy in copies:
+                line = self._merged[copy.number]
+                old, new = self._old[before.number].strip(), self._new[after.number].strip()
+                text = carried_words(Sides(old, line.strip(), new))
+                if text and squeeze(text) != squeeze(line):
+                    yield StaleCopy(copy.number, after.number, False, indent_of(line) + text)
+
+    def of_list(self, members: Sequence[CodeLine], last: Sequence[CodeLine]) -> Iterator[StaleCopy]:
+        """The fork's lines that go through the same two `members`. The second became `last`."""
+        first = self._old[members[0].number]
+        known = _steps(first, self._old[members[1].number])
+        renames = [_steps(first, self._new[each.number]) for each in last]
+        if not known or any(each.keys() != known.keys() for each in renames):
+            return
+        for (one, _), (other, _) in pairwise(self._own):
+            head, tail = self._merged[one.number], self._merged[other.number]
+            steps = _steps(head, tail)
+            if not steps or not steps.items() <= known.items():
+                continue
+            if not self._own_names >= {without_vendor(renames[-1][name]) for name in steps}:
+                # Only the list's last line may lack its comma or backslash.
+                lines = [_renamed(head, {a: each[a] for a in steps}) for each in renames[:-1]]
+                lines.append(_renamed(tail, {b: renames[-1][a] for a, b in steps.items()}))
+                yield StaleCopy(other.number, last[-1].number, True, b"\n".join(lines))
+
+
+def _is_edit(before: CodeLine, after: CodeLine) -> bool:
+    """Not another line in its place, nor the start of the same one, broken elsewhere."""
+    is_reflow = any(a.key.startswith(b.key) for a, b in ((before, after), (after, before)))
+    return not is_reflow and _are_alike(_parts(before), _parts(after))
+
+
+def _renamed(line: bytes, names: dict[bytes, bytes]) -> bytes:
+    return re.sub(rb"\w+", lambda word: names.get(word[0], word[0]), line)

@@ -1,224 +1,153 @@
-"""Upstream's edit of an original: what of it a twin lacks, and the twin with it carried over."""
+"""Merge upstream's edit of an original into its twin, three-way, in the twin's own spelling."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
-from ifu.model.conflicts import Hunk, Segments
+from ifu.model.conflicts import Hunk
+from ifu.model.fixes import Remedy
 from ifu.model.sides import Sides
-from ifu.profile.cuda_names import without_vendor
-from ifu.profile.neutral import Line, NeutralCode, says_something
-from ifu.profile.twins import Twin
-from ifu.text.diff import Edit, edits, matching_blocks, place_in
-from ifu.text.diff3 import joined, merge_pieces
-from ifu.text.lines import split_lines
-from ifu.text.words import names_in
+from ifu.port.edits import line_edits
+from ifu.port.lags import Lag
+from ifu.profile.cuda_names import hipified, is_cuda_name, without_vendor
+from ifu.profile.neutral import NeutralCode, telling_keys
+from ifu.profile.replacements import NAME, swapped_names
+from ifu.profile.translation import Translation
+from ifu.text.diff import edits
+from ifu.text.diff3 import Region, regions
+from ifu.text.lines import indent_of, split_lines
+from ifu.text.markers import format_hunk, marker_size
+from ifu.text.phrases import count
 
 Translate = Callable[[bytes], bytes]
 
-_CALL = re.compile(rb"(?<!\w)([A-Za-z_]\w*)\s*(?:<[^;(){}]*>\s*)?\(")
-_NO_CALLS = frozenset(
-    b"if elif for while switch return sizeof defined assert and or not in constexpr static_cast "
-    b"reinterpret_cast const_cast dynamic_cast decltype len int float bool str".split()
-)
-_NAME_PART = re.compile(rb"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])")
-_STRING = re.compile(rb"\"[^\"\n]*\"|'[^'\n]*'")
-# Upstream's insertion has a place in the twin if that holds one of so many lines on each side.
-_CONTEXT = 2
+_WORD = re.compile(rb"\s*(?:\w+|\S)|\s+")
+_HIP_NAME = re.compile(rb"hip[A-Z/]")
 
 
-class Change(NamedTuple):
-    """Some code before and after the merge."""
+class Excerpt(NamedTuple):
+    """A whole file, a function or an arm."""
 
-    old: Sequence[Line]
-    new: Sequence[Line]
+    code: NeutralCode
+    span: range
 
+    @staticmethod
+    def whole(code: NeutralCode) -> "Excerpt":
+        return Excerpt(code, range(code.data.removesuffix(b"\n").count(b"\n") + 1))
 
-class Lag(NamedTuple):
-    """One edit of upstream's that the twin has not followed. Lines count from 0."""
+    @property
+    def lines(self) -> list[bytes]:
+        return self.code.data.split(b"\n")[self.span.start : self.span.stop]
 
-    added: tuple[int, ...]  # in the original as it is now
-    removed: tuple[int, ...]  # in the original as it was
-    at: int  # in the twin
-    calls: tuple[bytes, ...]  # that the edit adds and the twin does not make, without their vendor
-
-
-def carried(old: bytes, new: bytes, twin: bytes, translate: Translate) -> Segments:
-    """The twin with the edit from `old` to `new`. What clashes with its own edits is a hunk."""
-    own, before, after = split_lines(twin), split_lines(old), split_lines(new)
-    base, upstream = split_lines(translate(old)), split_lines(translate(new))
-    if (len(base), len(upstream)) == (len(before), len(after)):
-        # A line that the twin only translated is no edit of its own, however it spelt it.
-        for at, own_at in _pairs(list(map(_neutral, before)), list(map(_neutral, own))):
-            base[at] = own[own_at]
-        for at, new_at in _pairs(before, after):
-            upstream[new_at] = base[at]
-    return merge_pieces(Sides(base, own, upstream), touching=False)
+    @property
+    def indent(self) -> bytes:
+        first = self.code.within([self.span])[:1]
+        return indent_of(self.lines[first[0].number - self.span.start]) if first else b""
 
 
-def carried_into(
-    twin: Twin, old: NeutralCode, new: NeutralCode, own: NeutralCode, translate: Translate
-) -> Segments:
-    """Like `carried`, but a partial twin takes only the edits of the functions that it copies."""
-    if twin.is_whole:
-        return carried(old.data, new.data, own.data, translate)
-    lines, parts, at = split_lines(own.data), list[bytes | Hunk](), 0
-    found = (
-        (own.functions.get(name), old.functions.get(other), new.functions.get(other))
-        for name, other in twin.functions
-    )
-    spans = [
-        (a[0], b[0], c[0]) for a, b, c in found if a and b and c and len(a) == len(b) == len(c) == 1
-    ]
-    for span, was, now in sorted(spans, key=lambda each: each[0].start):
-        if span.start >= at:
-            texts = (_cut(code.data, each) for code, each in ((old, was), (new, now), (own, span)))
-            parts += [
-                *lines[at : span.start],
-                *carried(next(texts), next(texts), next(texts), translate),
-            ]
-            at = span.stop
-    return joined([*parts, *lines[at:]])
+class Carried(NamedTuple):
+    """What replaces some lines of the twin."""
+
+    start: int
+    end: int
+    text: bytes | Hunk
+    is_close: bool  # to an edit of the twin's own
 
 
-def _cut(data: bytes, span: range) -> bytes:
-    return b"".join(split_lines(data)[span.start : span.stop])
+def translator(translation: Translation, original: bytes, twin: bytes) -> Translate:
+    """Writes the original's names as the twin does. A twin that keeps CUDA's goes on doing so."""
+    old, own, kept = original.split(b"\n"), twin.split(b"\n"), set(NAME.findall(twin))
+    swaps = Counter(swapped_names(old, own, edits(old, own)))
+    habits = {
+        was: now
+        for (was, now), times in reversed(swaps.most_common())
+        if was not in kept
+        and (times > 1 or is_cuda_name(was) or without_vendor(was) == without_vendor(now))
+    }
+    lead = sum(map(bool, map(_HIP_NAME.match, kept))) - sum(map(bool, map(hipified, kept)))
+    if lead > 0 or (not lead and translation.way not in ("build", "aliases")):
+        return lambda text: translation.translated(text, habits)
+    return lambda text: NAME.sub(lambda name: habits.get(name[0], name[0]), text)
 
 
-def _neutral(line: bytes) -> bytes:
-    return without_vendor(line).rstrip(b"\r\n")
+def carried(
+    old: Excerpt, new: Excerpt, twin: Excerpt, behind: Sequence[Lag], translate: Translate
+) -> Iterator[Carried]:
+    """The edit from `old` to `new`. Where it clashes, only what the twin is `behind` on counts.
 
-
-def _pairs(one: Sequence[bytes], other: Sequence[bytes]) -> Iterator[tuple[int, int]]:
-    return ((a + n, b + n) for a, b, size in matching_blocks(one, other) for n in range(size))
-
-
-def lags(original: Change, twin: Change, does_the_same_job: bool) -> list[Lag]:
-    """Edits of lines that the twin copies, or between such lines.
-
-    Where it `does_the_same_job`, as one function or arm does, new behaviour counts anywhere.
+    A twin that does the same job in code of its own has no place for it.
     """
-    comparison = _Comparison(original, twin, does_the_same_job)
-    return [lag for edit in comparison.upstreams if (lag := comparison.lag(edit))]
+    theirs, ours = (telling_keys(each.code.within([each.span])) for each in (old, twin))
+    if 2 * len(theirs & ours) < min(len(theirs), len(ours)):
+        return
+    base, upstream = (
+        _indented(translate(b"\n".join(each.lines)).split(b"\n"), each.indent, twin.indent)
+        for each in (old, new)
+    )
+    lines = Sides(base, twin.lines, upstream)
+    keys = lines.map(lambda each: [_key(line, twin.code.language == "python") for line in each])
+    touching = [each.spans.base for each in _upstreams(keys, True) if each.by_fork]
+    added = {line - new.span.start for lag in behind for line in lag.added}
+    removed = {line - old.span.start for lag in behind for line in lag.removed}
+    for (was, own, now), clashes, _ in _upstreams(keys, False):
+        hunk = Sides(base[was], lines.fork[own], upstream[now]).map(_joined)
+        if clashes and not (_overlaps(added, now) or _overlaps(removed, was)):
+            continue
+        text = (carried_words(hunk) or hunk) if clashes else hunk.upstream
+        is_close = any(each.start <= was.start <= each.stop for each in touching)
+        yield Carried(twin.span.start + own.start, twin.span.start + own.stop, text, is_close)
 
 
-def _keys(lines: Iterable[Line]) -> list[bytes]:
-    return [line.key for line in lines]
-
-
-def _code(lines: Iterable[Line]) -> bytes:
-    return b"\n".join(line.code for line in lines)
-
-
-def _calls(lines: Iterable[Line]) -> set[bytes]:
-    return set(_CALL.findall(_STRING.sub(b"", _code(lines)))) - _NO_CALLS
-
-
-def _name_parts(names: Iterable[bytes]) -> set[bytes]:
-    return {part.lower() for name in names for part in _NAME_PART.findall(name)}
-
-
-class _Comparison:
-    def __init__(self, original: Change, twin: Change, does_the_same_job: bool) -> None:
-        self._original, self._twin, self._does_the_same_job = original, twin, does_the_same_job
-        old, new = map(_keys, original)
-        self.upstreams = edits(old, new)
-        # Lines that upstream only moved are neither.
-        self._gone, self._fresh = Counter(old) - Counter(new), Counter(new) - Counter(old)
-
-    @cached_property
-    def _copied(self) -> dict[int, int]:
-        """For a line of the old original, its copy in the old twin."""
-        return dict(_pairs(_keys(self._original.old), _keys(self._twin.old)))
-
-    @cached_property
-    def _own_edits(self) -> list[Edit]:
-        return edits(*map(_keys, self._twin))
-
-    @cached_property
-    def _gained(self) -> list[Line]:
-        """What people have written in the twin since the merge."""
-        return [line for e in self._own_edits for line in self._twin.new[e.new_start : e.new_end]]
-
-    @cached_property
-    def _known_calls(self) -> set[bytes]:
-        return _calls(self._original.old) | _calls(self._twin.new)
-
-    def lag(self, edit: Edit) -> Lag | None:
-        old, new = self._original
-        was, now = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
-        if b"".join(_keys(was)) == b"".join(_keys(now)):
+def carried_words(texts: Hunk) -> bytes | None:
+    """The fork's text with upstream's edit, if no word that it changes is the fork's own."""
+    words = texts.map(_WORD.findall)
+    merged, keys = list(words.fork), words.map(lambda each: [_key(word) for word in each])
+    for (_, own, now), clashes, _ in reversed(list(_upstreams(keys, True))):
+        if clashes:
             return None
-        removed = [
-            n
-            for n in range(edit.start, edit.end)
-            if old[n].key in self._gone and says_something(old[n].key)
-        ]
-        added = [line for line in now if line.key in self._fresh and says_something(line.key)]
-        above, below = self._anchor(edit.start - 1, -1), self._anchor(edit.end, 1)
-        stale = [at for n in removed if (at := self._still_copied(n)) is not None]
-        is_copied = any(n in self._copied for n in removed)
-        is_placed = is_copied or (not removed and above is not None and below is not None)
-        calls = _calls(added) - self._known_calls
-        start, end = self._stretch(above, below)
-        if not stale:
-            adds_behaviour = self._does_the_same_job and (calls or not removed)
-            if not (added and (is_placed or adds_behaviour)):
-                return None
-            names = calls or names_in(_code(added)) - names_in(_code(was))
-            if self._is_ported(added, names, self._twin.new[start:end], is_placed):
-                return None
-        at = (
-            self._twin.new[min(stale[0] if stale else start, len(self._twin.new) - 1)].number
-            if self._twin.new
-            else 0
-        )
-        return Lag(
-            tuple(line.number for line in added),
-            tuple(old[n].number for n in removed),
-            at,
-            tuple(sorted(calls)),
-        )
+        merged[own] = words.upstream[now]
+    return b"".join(merged)
 
-    def _anchor(self, start: int, step: int) -> int | None:
-        """The twin's copy of the nearest line that way. The edge of the code is one too."""
-        old, passed = self._original.old, 0
-        for at in range(start, len(old) if step > 0 else -1, step):
-            if says_something(old[at].key):
-                if at in self._copied:
-                    return self._copied[at]
-                if (passed := passed + 1) == _CONTEXT:
-                    return None
-        return None if passed else len(self._twin.old) if step > 0 else -1
 
-    def _stretch(self, above: int | None, below: int | None) -> tuple[int, int]:
-        """Where the edit would be in the twin as it is now."""
-        start, end = (
-            0 if above is None else above + 1,
-            len(self._twin.old) if below is None else below,
-        )
-        return place_in(self._own_edits, start, end)
+def twin_remedy(
+    path: str, data: bytes, changes: Iterable[Carried], reason: str, doubt: str = ""
+) -> Remedy | None:
+    """A clash is written as a conflict: the twin's lines against the original's, old and new."""
+    lines, applied = split_lines(data.removesuffix(b"\n") + b"\n"), list[Carried]()
+    for each in sorted(changes, key=lambda each: each[:2], reverse=True):
+        if not applied or each.end <= applied[-1].start:
+            text = each.text
+            text = text if isinstance(text, bytes) else format_hunk(text, marker_size([data]))
+            lines[each.start : each.end] = [text]
+            applied.append(each)
+    if clashes := sum(not isinstance(each.text, bytes) for each in applied):
+        doubt = f"it leaves {count(clashes, 'conflict')} where the twin differs from its original"
+    elif any(each.is_close for each in applied):
+        doubt = doubt or "upstream's edit touches lines that the twin has its own way"
+    text = b"".join(lines) if data.endswith(b"\n") else b"".join(lines).removesuffix(b"\n")
+    return Remedy("twin", reason, line_edits(path, data, text), doubt) if text != data else None
 
-    def _still_copied(self, line: int) -> int | None:
-        """Its copy's place in the twin now, unless someone has changed that."""
-        at = self._copied.get(line)
-        if at is None or any(e.start <= at < e.end for e in self._own_edits):
-            return None
-        return at + sum(
-            e.new_end - e.new_start - (e.end - e.start) for e in self._own_edits if e.end <= at
-        )
 
-    def _is_ported(
-        self, added: list[Line], names: set[bytes], stretch: Sequence[Line], is_placed: bool
-    ) -> bool:
-        """In upstream's words, or in others."""
-        near = [*stretch, *self._gained]
-        if names <= names_in(_code(near)):
-            return True
-        own = [line for line in self._gained if line.key not in self._fresh]
-        if is_placed and not set(own).isdisjoint(stretch):
-            return True
-        wanted = _name_parts(names)
-        return 2 * len(wanted & _name_parts(names_in(_code(own)))) > len(wanted)
+def _upstreams(keys: Sides[list[bytes]], touching: bool) -> Iterator[Region]:
+    """The regions in which upstream wrote what the twin does not have yet."""
+    for each in regions(Sides(*keys), touching):
+        if each.by_upstream and keys.fork[each.spans.fork] != keys.upstream[each.spans.upstream]:
+            yield each
+
+
+def _key(text: bytes, keeps_indent: bool = False) -> bytes:
+    bare = b"".join(without_vendor(text).split())
+    return indent_of(text) + bare if keeps_indent and bare else bare
+
+
+def _indented(lines: list[bytes], old: bytes, new: bytes) -> list[bytes]:
+    return [new + line[len(old) :] if line and line.startswith(old) else line for line in lines]
+
+
+def _joined(lines: list[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in lines)
+
+
+def _overlaps(lines: set[int], span: slice) -> bool:
+    return not lines.isdisjoint(range(span.start, span.stop))

@@ -1,20 +1,18 @@
 """The wrapper that a new source needs, made after those of its neighbours."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 
 from ifu.model.value import encode
+from ifu.port.lists import spelling_for
+from ifu.profile.builds.listing import ListEntry
 from ifu.profile.wrappers import Wrapper
 
 
 def example_for(
     source: str, wrappers: Sequence[Wrapper], neighbours: Iterable[str]
 ) -> Wrapper | None:
-    """One to imitate, if the fork wraps most sources of this suffix among `neighbours`.
-
-    `neighbours` are the paths in the source's folder before the merge.
-    """
+    """One to imitate, if the fork wraps most sources of this suffix among `neighbours`."""
     suffix = posixpath.splitext(source)[1]
     peers = {path for path in neighbours if path.endswith(suffix)}
     examples = [
@@ -22,17 +20,31 @@ def example_for(
         for each in wrappers
         if each.source in peers and _stem(each.source) in posixpath.basename(each.path)
     ]
-    return examples[0] if 2 * len({each.source for each in examples}) > len(peers) else None
+    if 2 * len({each.source for each in examples}) <= len(peers):
+        return None
+    return max(examples, key=lambda each: (each.source < source, each.source))
 
 
-def wrapper_path(source: str, example: Wrapper) -> str:
+def wrapper_like(example: Wrapper, source: str) -> Wrapper:
+    """It lies to its source as the example does."""
     folder, name = posixpath.split(example.path)
-    return posixpath.join(folder, name.replace(_stem(example.source), _stem(source), 1))
+    deeper = posixpath.relpath(source, posixpath.dirname(example.source) or ".")
+    name = name.replace(_stem(example.source), _stem(source), 1)
+    path = posixpath.normpath(posixpath.join(folder, posixpath.dirname(deeper), name))
+    return wrapper_at(path, example, source)
 
 
-def wrapper_text(source: str, example: Wrapper, example_text: bytes) -> bytes:
-    old, new = (encode(posixpath.basename(each)) for each in (example.source, source))
-    return re.sub(rb"(?<![\w.-])%s\b" % re.escape(old), lambda _: new, example_text)
+def wrapper_at(path: str, example: Wrapper, source: str) -> Wrapper:
+    beside = posixpath.join(posixpath.dirname(example.path), example.written)
+    if posixpath.normpath(beside) == example.source:
+        return Wrapper(path, source, posixpath.relpath(source, posixpath.dirname(path) or "."))
+    return Wrapper(
+        path, source, spelling_for(source, ListEntry(example.source, "", 0, example.written))
+    )
+
+
+def wrapper_text(wrapper: Wrapper, example: Wrapper, example_text: bytes) -> bytes:
+    return example_text.replace(encode(example.written), encode(wrapper.written))
 
 
 def _stem(path: str) -> str:

@@ -12,7 +12,7 @@ from ifu.profile.guards import meaning_of
 from ifu.profile.profile import Profile
 from ifu.text.phrases import count
 
-Topic = Literal["guards", "widenings", "translation", "own names", "headers"]
+Topic = Literal["guards", "widenings", "translation", "own names", "twins", "builds", "headers"]
 
 _MEANINGS = {"hip": "is true on ROCm", "cuda": "is true on CUDA", "skip": "skips a test on ROCm"}
 _LANGUAGES = {"c": "C", "python": "Python", "cmake": "CMake"}
@@ -21,6 +21,12 @@ _WAYS = {
     "in-place": "the fork translates CUDA's names in place",
     "aliases": "a header gives CUDA's names HIP's meaning",
     "none": "nothing translates CUDA's names",
+}
+_BUILD_ROLES = {
+    "built": "is built on ROCm",
+    "not_built": "is not built on ROCm",
+    "templates": "is a template",
+    "generated": "is generated",
 }
 
 
@@ -35,7 +41,7 @@ class Fact(Value, frozen=True):
 
 
 def facts_of(profile: Profile) -> list[Fact]:
-    parts = (_guards, _widenings, _translation, _own_names, _headers)
+    parts = (_guards, _widenings, _translation, _own_names, _twins, _builds, _headers)
     return [fact for part in parts for fact in part(profile)]
 
 
@@ -97,6 +103,38 @@ def _own_names(profile: Profile) -> Iterator[Fact]:
     for each in profile.own_names:
         text = f"`{each.pattern}` are the project's names, not CUDA's"
         yield Fact("own names", text, each.evidence, "profile.own_names", is_set)
+
+
+def _twins(profile: Profile) -> Iterator[Fact]:
+    for twin in profile.twins:
+        text = f"{twin.path} follows {'' if twin.is_whole else 'parts of '}{twin.original}"
+        pair = {"twin": twin.path, "original": twin.original}
+        confirm = {} if twin.is_sure else {"profile": {"twins": {"add": [pair]}}}
+        yield Fact("twins", text, twin.evidence, "profile.twins", not twin.evidence, confirm)
+    for each in profile.wrappers:
+        text, evidence = f"{each.path} wraps {each.source}", f"it only includes {each.written}"
+        yield Fact("twins", text, evidence, "profile.wrappers")
+
+
+def _builds(profile: Profile) -> Iterator[Fact]:
+    builds = profile.builds
+
+    def fact(key: str, text: str, evidence: str = "") -> Fact:
+        return Fact("builds", text, evidence, f"profile.builds.{key}", not evidence)
+
+    for path in builds.lists.own:
+        if given := {each.text for each in builds.lists.listing(path).items if "hip" in each.on}:
+            yield fact("built", f"{path} lists files for ROCm", count(len(given), "name"))
+    for path, evidence in builds.left_out().items():
+        yield fact("not_built", f"ROCm does not build {path}", evidence)
+    for key, sign in (("templates", builds.template), ("generated", builds.generated)):
+        for path in builds.tree.own_files():
+            if evidence := sign(path):
+                yield fact(key, f"{path} {_BUILD_ROLES[key]}", evidence)
+    for key, role in _BUILD_ROLES.items():
+        yield from (
+            fact(key, f"`{each}` {role}") for each in getattr(profile.overrides.builds, key)
+        )
 
 
 def _headers(profile: Profile) -> Iterator[Fact]:

@@ -1,27 +1,47 @@
 """Code without comments, layout or vendor, so that a copy compares equal to its original."""
 
+import ast
+import posixpath
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from ifu.model.value import decode
+from ifu.model.value import decode, encode
 from ifu.profile.cuda_names import without_vendor
 from ifu.syntax.c_api import find_symbols
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import not_code
-from ifu.syntax.outline import outline
-from ifu.syntax.source import Source, code_only
+from ifu.syntax.source import Source
 from ifu.text.words import squeeze
 
 _IDLE = re.compile(rb"(?:\W|\d|else|endif|break|continue|return|pass|try|default|public|private)*")
 _PREAMBLE = re.compile(rb"#include|#pragma|import|from[\w.]+import|using|namespace")
+_ROCM = re.compile(r"(?i)rocm|hip(?<![a-z]hip)|(?<![a-z])amd(?!64)")
+_AMD_OR_SEPARATOR = re.compile(rb"(?i)(?<![a-z])amd(?![a-z])|[_.-]")
 _DOCSTRINGS = (b'"""', b"'''")
 
 
 def code_language(path: str) -> Language | None:
     """`api.h.in` has the language of `api.h`."""
     return language_of(path.removesuffix(".in"))
+
+
+def is_named_for_rocm(path: str) -> bool:
+    return bool(_ROCM.search(path))
+
+
+def neutral_name(name: str) -> bytes:
+    """The same for `cuda_blas`, `rocm-blas` and `AmdBlas`."""
+    return _AMD_OR_SEPARATOR.sub(b"", without_vendor(encode(name))).lower()
+
+
+@cache
+def neutral_stem(path: str) -> bytes:
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    is_folders = stem in ("__init__", "CMakeLists")
+    return neutral_name(posixpath.basename(folder) + stem if is_folders else stem)
 
 
 def says_something(key: bytes) -> bool:
@@ -34,10 +54,15 @@ def is_preamble(key: bytes) -> bool:
     return bool(_PREAMBLE.match(key))
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int  # counted from 0
     key: bytes  # what is compared
     code: bytes  # the same with its spaces and brackets
+
+
+def telling_keys(lines: Iterable[CodeLine]) -> set[bytes]:
+    """Those that two texts share only if one is a copy."""
+    return {each.key for each in lines if says_something(each.key) and not is_preamble(each.key)}
 
 
 class NeutralCode:
@@ -53,23 +78,24 @@ class NeutralCode:
         return self.uncommented.split(b"\n")
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[CodeLine]:
         """Those that hold code."""
         return self.within([range(len(self._by_number))])
 
-    def within(self, spans: Iterable[Iterable[int]]) -> list[Line]:
-        lines = (Line(n, *_neutral(self._by_number[n])) for span in spans for n in span)
+    def within(self, spans: Iterable[Iterable[int]]) -> list[CodeLine]:
+        lines = (CodeLine(n, *_neutral(self._by_number[n])) for span in spans for n in span)
         return [line for line in lines if line.key]
 
     @cached_property
     def functions(self) -> dict[str, list[range]]:
         """The lines of each function, by its name with its class. Overloads share a name."""
-        code, found = code_only(self.data, self.language), dict[str, list[range]]()
-        line = counted = 0
-        for name, start, end in _functions(code, self.language):
-            line, counted = line + code.count(b"\n", counted, start), start
-            last = line + code.count(b"\n", start, end)
-            found.setdefault(decode(name), []).append(range(line, last + 1))
+        source, found = Source.in_language(self.language, self.data), dict[str, list[range]]()
+        if module := source.module:
+            functions = _python_functions(module)
+        else:
+            functions = _c_functions(source) if self.language == "c" else iter(())
+        for name, lines in functions:
+            found.setdefault(name, []).append(lines)
         return found
 
 
@@ -85,17 +111,20 @@ def _without_comment(found: re.Match[bytes]) -> bytes:
     return b"\n" * text.count(b"\n") if text.startswith((b"#", b"/", *_DOCSTRINGS)) else text
 
 
-def _functions(code: bytes, language: Language | None) -> Iterable[tuple[bytes, int, int]]:
-    if language == "python":
-        for scope in outline(code):
-            if not scope.is_class:
-                owner = scope.parent.name + b"." if scope.parent else b""
-                yield owner + scope.name, scope.start, scope.end - 1
-    elif language == "c":
-        for each in find_symbols(Source.in_language("c", code)):
-            if each.kind == "function" and each.has_body:
-                yield (
-                    (each.owner + b"::" if each.owner else b"") + each.name,
-                    each.offset,
-                    each.span.end - 1,
-                )
+def _python_functions(scope: ast.AST, owner: str = "") -> Iterator[tuple[str, range]]:
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield owner + node.name, range(node.lineno - 1, node.end_lineno or node.lineno)
+        elif isinstance(node, ast.stmt):
+            inner = f"{node.name}." if isinstance(node, ast.ClassDef) else owner
+            yield from _python_functions(node, inner)
+
+
+def _c_functions(source: Source) -> Iterator[tuple[str, range]]:
+    for each in find_symbols(source):
+        if each.kind == "function" and each.has_body:
+            name = (each.owner + b"::" if each.owner else b"") + each.name
+            yield (
+                decode(name),
+                range(source.line_at(each.offset), source.line_at(each.span.end - 1) + 1),
+            )

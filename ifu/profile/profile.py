@@ -10,7 +10,6 @@ from ifu.config.guards import GuardSettings
 from ifu.config.profile import BuildSettings, ProfileSettings
 from ifu.config.settings import Config, HeaderSettings
 from ifu.model.value import Value, decode
-from ifu.profile.builds.summary import BuildFact, build_facts
 from ifu.profile.builds.tree import ForkTree
 from ifu.profile.builds.verdicts import Builds
 from ifu.profile.difference import Difference
@@ -89,10 +88,6 @@ class Profile:
     @cached_property
     def builds(self) -> Builds:
         return Builds(ForkTree(self.difference), self.guards, self.overrides.builds)
-
-    @cached_property
-    def build_facts(self) -> tuple[BuildFact, ...]:
-        return build_facts(self.builds)
 
     @cached_property
     def own_names(self) -> list[OwnNames]:

@@ -11,9 +11,17 @@ from ifu.config.paths import matches
 from ifu.config.profile import TwinSettings
 from ifu.model.value import Value, decode, encode
 from ifu.profile.builds.listing import SOURCES
-from ifu.profile.cuda_names import without_vendor
 from ifu.profile.difference import Difference
-from ifu.profile.neutral import Line, NeutralCode, code_language, is_preamble, says_something
+from ifu.profile.neutral import (
+    NeutralCode,
+    code_language,
+    is_named_for_rocm,
+    is_preamble,
+    neutral_name,
+    neutral_stem,
+    says_something,
+    telling_keys,
+)
 from ifu.syntax.c_api import INCLUDE
 from ifu.syntax.languages import kind_of
 from ifu.text.words import squeezed_lines
@@ -23,8 +31,6 @@ _FEWEST_SHARED = 3
 _FEWEST_SHARED_UNNAMED = 8
 # A line that more files hold is an idiom.
 _MOST_HOLDERS = 3
-_FOR_ROCM = re.compile(r"(?i)rocm|(?<![a-z])(?:hip|amd)")
-_AMD = re.compile(rb"(?i)(?<![a-z])amd(?![a-z])|[_.-]")
 
 
 class Twin(Value, frozen=True):
@@ -32,29 +38,18 @@ class Twin(Value, frozen=True):
     original: str
     is_whole: bool  # a copy of the file, and not only of `functions`
     functions: tuple[tuple[str, str], ...]  # each one's name here, and in the original
-    evidence: str
-    is_sure: bool
+    evidence: str  # empty if the config names the pair
+    is_sure: bool  # otherwise its fixes are only proposed
 
 
 def find_twins(
     difference: Difference, settings: TwinSettings, originals: Iterable[str] | None = None
 ) -> tuple[Twin, ...]:
     """Of these upstream files, or of those that names, includes and the fork's edits suggest."""
-    search = _Search(difference)
-    added = [pair for pair in settings.add if difference.entry("fork", pair.twin)]
-    found = [
-        Twin(
-            each.twin,
-            each.original,
-            True,
-            search.namesakes(each.twin, each.original),
-            "ifu.yaml says so",
-            True,
-        )
-        for each in added
-    ]
+    search = _TwinSearch(difference)
+    given = [(p.twin, p.original) for p in settings.add if difference.entry("fork", p.twin)]
+    found = [search.configured(*pair) for pair in given]
     if search.own:
-        given = {(pair.twin, pair.original) for pair in added}
         found += [
             twin
             for twin in search.twins(search.suggested() if originals is None else originals)
@@ -70,8 +65,8 @@ def inherited_twins(
     folder = posixpath.dirname(original)
     for name in difference.folder("base", folder) if _family(original) == "c" else ():
         path = posixpath.join(folder, name)
-        if _FOR_ROCM.search(name) and _family(name) == "c" and _is_port(path, original):
-            twin = _Search(difference).compare(path, original)
+        if is_named_for_rocm(name) and _family(name) == "c" and _is_port(path, original):
+            twin = _TwinSearch(difference).compare(path, original)
             if twin and twin.is_whole and not _is_denied(settings, twin):
                 yield twin
 
@@ -83,25 +78,14 @@ def _is_denied(settings: TwinSettings, twin: Twin) -> bool:
     )
 
 
-def _plain(name: str) -> bytes:
-    return _AMD.sub(b"", without_vendor(encode(name))).lower()
-
-
-@cache
-def _plain_stem(path: str) -> bytes:
-    folder, name = posixpath.split(path)
-    stem = name.partition(".")[0]
-    return _plain(posixpath.basename(folder) + stem if stem in ("__init__", "CMakeLists") else stem)
-
-
 def _is_port(path: str, original: str) -> bool:
-    is_named = _plain_stem(path) == _plain_stem(original)
-    return is_named and bool(_FOR_ROCM.search(path)) and not _FOR_ROCM.search(original)
+    is_named = neutral_stem(path) == neutral_stem(original)
+    return is_named and is_named_for_rocm(path) and not is_named_for_rocm(original)
 
 
 def _by_method(names: Iterable[str]) -> dict[bytes, str]:
     """Those whose own name no other class in the file has."""
-    methods = [(_plain(re.split(r"::|\.", name)[-1]), name) for name in names]
+    methods = [(neutral_name(re.split(r"::|\.", name)[-1]), name) for name in names]
     counts = Counter(method for method, _ in methods)
     return {method: name for method, name in methods if counts[method] == 1}
 
@@ -112,16 +96,12 @@ def _family(path: str) -> str | None:
     return kind if kind in ("c", "python", "cmake", "cython") else None
 
 
-def _telling(lines: Iterable[Line]) -> set[bytes]:
-    return {each.key for each in lines if says_something(each.key) and not is_preamble(each.key)}
-
-
-class _Search:
+class _TwinSearch:
     def __init__(self, difference: Difference) -> None:
         self._difference = difference
         self.own = [p for p, file in difference.files.items() if file.is_added and _family(p)]
         self._code, self._keys = cache(self._read), cache(self._function_keys)
-        self._all_keys = cache(lambda path: _telling(self._code(path).lines))
+        self._all_keys = cache(lambda path: telling_keys(self._code(path).lines))
 
     def _read(self, path: str) -> NeutralCode:
         is_original = self._difference.entry("base", path) is not None
@@ -130,19 +110,19 @@ class _Search:
 
     def _function_keys(self, path: str) -> dict[str, set[bytes]]:
         code = self._code(path)
-        return {name: _telling(code.within(spans)) for name, spans in code.functions.items()}
+        return {name: telling_keys(code.within(spans)) for name, spans in code.functions.items()}
 
     def suggested(self) -> Iterator[str]:
-        stems = set(map(_plain_stem, self.own))
+        stems = set(map(neutral_stem, self.own))
         for path in self.own:
             stems.update(
-                _plain_stem(decode(each)) for each in INCLUDE.findall(self._code(path).data)
+                neutral_stem(decode(each)) for each in INCLUDE.findall(self._code(path).data)
             )
         listing = self._difference.listing("base")
         yield from (
             p
             for p in listing
-            if _family(p) and (p in self._difference.files or _plain_stem(p) in stems)
+            if _family(p) and (p in self._difference.files or neutral_stem(p) in stems)
         )
 
     def twins(self, originals: Iterable[str]) -> Iterator[Twin]:
@@ -157,7 +137,7 @@ class _Search:
 
     def _likeness(self, path: str, original: str) -> int:
         shared = len(self._all_keys(path) & self._all_keys(original))
-        return shared * (2 if _plain_stem(path) == _plain_stem(original) else 1)
+        return shared * (2 if neutral_stem(path) == neutral_stem(original) else 1)
 
     def _candidates(self, originals: Iterable[str]) -> dict[str, list[str]]:
         """By name, by an include, or by rare lines shared as they stand. No original is parsed."""
@@ -173,7 +153,7 @@ class _Search:
         wanted, holders = set[bytes]().union(*lines.values()), dict[bytes, list[str]]()
         named: dict[bytes, list[str]] = {}
         for original in originals:
-            named.setdefault(_plain_stem(original), []).append(original)
+            named.setdefault(neutral_stem(original), []).append(original)
             for line in wanted.intersection(squeezed_lines(difference.text("base", original))):
                 holders.setdefault(line, []).append(original)
         found = {}
@@ -183,7 +163,7 @@ class _Search:
             )
             alike = [o for o, count in Counter(chain(*rare)).items() if count >= _FEWEST_SHARED]
             including = (each for each in originals if self._includes(each, path))
-            every = dict.fromkeys([*alike, *named.get(_plain_stem(path), ()), *including])
+            every = dict.fromkeys([*alike, *named.get(neutral_stem(path), ()), *including])
             found[path] = [each for each in every if _family(each) == _family(path)]
         return found
 
@@ -199,8 +179,10 @@ class _Search:
     def namesakes(self, path: str, original: str) -> tuple[tuple[str, str], ...]:
         """In a back end named after its original, methods pair up whatever their class."""
         ours, theirs = self._code(path).functions, self._code(original).functions
-        by_name = {_plain(name): name for name in theirs}
-        pairs = {name: by_name[_plain(name)] for name in ours if _plain(name) in by_name}
+        by_name = {neutral_name(name): name for name in theirs}
+        pairs = {
+            name: by_name[neutral_name(name)] for name in ours if neutral_name(name) in by_name
+        }
         if _is_port(path, original):
             own, other = _by_method(ours), _by_method(theirs)
             pairs = {own[method]: other[method] for method in own if method in other} | pairs
@@ -210,7 +192,7 @@ class _Search:
         ours, theirs = self._all_keys(path), self._all_keys(original)
         unexplained = ours - explained
         shared = len(unexplained & theirs)
-        is_named = _plain_stem(path) == _plain_stem(original)
+        is_named = neutral_stem(path) == neutral_stem(original)
         is_port = _is_port(path, original) or self._includes(original, path)
         fewest = 1 if is_port else _FEWEST_SHARED if is_named else _FEWEST_SHARED_UNNAMED
         size = min(len(ours), len(theirs)) if is_named else max(len(ours), len(theirs))
@@ -225,6 +207,11 @@ class _Search:
             is_sure = any(pair in namesakes for pair in copies)
             return Twin(path, original, False, copies, f"it copies {_some(copies)}", is_sure)
         return None
+
+    def configured(self, path: str, original: str) -> Twin:
+        found = self.compare(path, original)
+        functions = found.functions if found else self.namesakes(path, original)
+        return Twin(path, original, not found or found.is_whole, functions, "", True)
 
     def _copied_functions(
         self, path: str, original: str, unexplained: set[bytes]

@@ -14,8 +14,7 @@ from ifu.syntax.c_api import INCLUDE
 class Wrapper(Value, frozen=True):
     path: str
     source: str
-    evidence: str
-    is_sure: bool = True
+    written: str  # in its include
 
 
 def find_wrappers(difference: Difference) -> tuple[Wrapper, ...]:
@@ -31,4 +30,4 @@ def _wrapped(difference: Difference, file: ForkFile) -> Iterator[Wrapper]:
     if all(line.key.startswith(b"#") for line in lines):
         places = (posixpath.normpath(posixpath.join(f, named[0])) for f in folders_above(file.path))
         if source := next((each for each in places if difference.entry("base", each)), None):
-            yield Wrapper(file.path, source, f"it only includes {named[0]}")
+            yield Wrapper(file.path, source, named[0])

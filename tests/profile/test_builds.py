@@ -4,7 +4,6 @@ import pytest
 
 from ifu.config.guards import GuardNames, GuardSettings
 from ifu.config.profile import BuildSettings
-from ifu.profile.builds.summary import build_facts
 from ifu.profile.builds.tree import ForkTree
 from ifu.profile.builds.verdicts import Builds
 from tests.support.profiles import difference
@@ -186,11 +185,8 @@ def test_templates_and_generated_files():
             "jit.py": 'write(gen_dir / "params.inc")\n',
         }
     )
-    assert [(fact.kind, fact.path) for fact in build_facts(found)] == [
-        ("template", "config.h.in"),
-        ("template", "k.cu"),
-        ("generated", "table.h"),
-    ]
+    assert list(filter(found.template, found.tree.own_files())) == ["config.h.in", "k.cu"]
+    assert list(filter(found.generated, found.tree.own_files())) == ["table.h"]
     assert found.generated("config.h") == "config.h.in makes it"
     assert found.generated("src/params.inc") == "jit.py makes it"
     assert not found.generated("other.inc")

@@ -4,16 +4,16 @@ import ast
 import re
 
 from ifu.config.guards import GuardSettings
-from ifu.profile.builds.listing import Item, Listing, located, only_on
+from ifu.profile.builds.listing import BuildListing, ListEntry, located, only_on
 from ifu.profile.builds.scripts import ScriptReader, called_name
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 
 _CHOICE = re.compile(r"if_(not_)?(cuda|rocm|hip)(?:_is_configured)?")
 _TAGS = {"cuda_only": CUDA, "no_rocm": CUDA, "rocm_only": HIP, "no_cuda": HIP}
 
 
-def read_bazel(tree: Tree, path: str, guards: GuardSettings) -> Listing:
+def read_bazel(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     return _BazelReader(tree, path, guards).read()
 
 
@@ -31,7 +31,7 @@ class _BazelReader(ScriptReader):
         package, _, name = text.rpartition(":")
         return located(package.removeprefix("//") or self.folder, name)
 
-    def call(self, node: ast.Call) -> list[Item]:
+    def call(self, node: ast.Call) -> list[ListEntry]:
         name, keywords = called_name(node), {each.arg: each.value for each in node.keywords}
         arguments = [*node.args, *keywords.values()]
         if choice := _CHOICE.fullmatch(name):
@@ -49,7 +49,7 @@ class _BazelReader(ScriptReader):
         on = BOTH.intersection(*(_TAGS.get(tag.text.replace("-", "_"), BOTH) for tag in tags))
         return only_on(on, (item for each in arguments for item in self.items(each)))
 
-    def _select(self, choices: ast.Dict) -> list[Item]:
+    def _select(self, choices: ast.Dict) -> list[ListEntry]:
         labels = [ast.unparse(key) if key else "" for key in choices.keys]
         claimed = [on for on in map(_named_in, labels) if on != BOTH]
         rest = BOTH.difference(*claimed)

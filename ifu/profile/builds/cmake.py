@@ -8,9 +8,17 @@ from tree_sitter import Node
 
 from ifu.config.guards import GuardSettings
 from ifu.model.value import decode
-from ifu.profile.builds.listing import UNKNOWN, Flow, Item, Listing, located, regex_of, without
+from ifu.profile.builds.listing import (
+    UNKNOWN,
+    BuildListing,
+    ListEntry,
+    VariableFlow,
+    located,
+    regex_of,
+    without,
+)
 from ifu.profile.builds.switches import BOTH, HIP, Platforms, Switches
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.source import Source
 
 _VARIABLE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
@@ -22,12 +30,12 @@ _MOST_DEPTH = 40
 _IDLE = {"message", "source_group", "set_source_files_properties", "set_property", "unset"}
 
 
-def read_cmake(tree: Tree, path: str, guards: GuardSettings) -> Listing:
+def read_cmake(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     """With the files that it includes. A `.cmake` file on its own has no known folder."""
-    reader = _Reader(tree, path, guards)
+    reader = _CMakeReader(tree, path, guards)
     reader.read(path, BOTH, True)
     items = (item._replace(text=reader.locate(item.text)) for item in reader.flow.result())
-    return Listing(tuple(items), tuple(reader.subfolders))
+    return BuildListing(tuple(items), tuple(reader.subfolders))
 
 
 def _text(node: Node) -> str:
@@ -40,16 +48,16 @@ def _arguments(command: Node) -> Iterator[Node]:
             yield from (each for each in child.children if each.type == "argument")
 
 
-class _Reader:
-    def __init__(self, tree: Tree, path: str, guards: GuardSettings) -> None:
+class _CMakeReader:
+    def __init__(self, tree: BuildTree, path: str, guards: GuardSettings) -> None:
         self._tree, self._guards = tree, guards
         is_folders = posixpath.basename(path) == "CMakeLists.txt"
         self._folder = posixpath.dirname(path) if is_folders else UNKNOWN
         self._open: list[tuple[str, Switches]] = []
         self._seen: set[tuple[str, Platforms]] = set()
         self._depth = 0
-        self.flow = Flow()
-        self.subfolders: list[Item] = []
+        self.flow = VariableFlow()
+        self.subfolders: list[ListEntry] = []
 
     def locate(self, text: str) -> str:
         return located("", posixpath.join(self._folder, text) if text[:1] != UNKNOWN else text)
@@ -137,7 +145,7 @@ class _Reader:
         else:
             flow.use(self._expand(arguments), on)
 
-    def _list(self, words: list[str], values: list[Item], on: Platforms) -> None:
+    def _list(self, words: list[str], values: list[ListEntry], on: Platforms) -> None:
         action, name = words[:2]
         held = self.flow.variables.get(name, [])
         if action in ("APPEND", "PREPEND", "INSERT"):
@@ -154,7 +162,7 @@ class _Reader:
         elif action == "TRANSFORM" and words[2] == "PREPEND" and len(values) > 1:
             self.flow.variables[name] = [i._replace(text=values[1].text + i.text) for i in held]
 
-    def _expand(self, arguments: list[Node]) -> list[Item]:
+    def _expand(self, arguments: list[Node]) -> list[ListEntry]:
         path, items = self._open[-1][0], []
         for node in arguments:
             written = _text(node).strip('"')
@@ -163,7 +171,9 @@ class _Reader:
                 items += self.flow.variables[whole[1]]
             else:
                 texts = self._spellings(_GENERATOR.sub(r"\1", written))
-                items += [Item(text, path, node.start_point.row, written, BOTH) for text in texts]
+                items += [
+                    ListEntry(text, path, node.start_point.row, written, BOTH) for text in texts
+                ]
         return items
 
     def _spellings(self, written: str) -> list[str]:
@@ -182,7 +192,7 @@ class _Reader:
         return list(dict.fromkeys(i.text for i in self.flow.variables.get(name, ()))) or [UNKNOWN]
 
 
-def _recursive(globs: list[Item], action: str) -> list[Item]:
+def _recursive(globs: list[ListEntry], action: str) -> list[ListEntry]:
     if action != "GLOB_RECURSE":
         return globs
     return [item._replace(text=re.sub(r"([^/]*)$", r"**/\1", item.text, count=1)) for item in globs]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ifu.profile.builds.switches import HIP, NEITHER, Platforms
+from ifu.profile.builds.switches import BOTH, HIP, NEITHER, Platforms
 from ifu.syntax.c_api import HEADERS
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
@@ -24,15 +24,19 @@ class Removal(NamedTuple):
     on: Platforms
 
 
-class Item(NamedTuple):
+class ListEntry(NamedTuple):
     """One entry of a list, on its way from where it is written to where it is compiled."""
 
     text: str  # a path or a glob
     list_path: str
     line: int  # counted from 0
     written: str
-    on: Platforms
+    on: Platforms = BOTH
     removals: tuple[Removal, ...] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.list_path}:{self.line + 1}"
 
     @property
     def is_exact(self) -> bool:
@@ -54,11 +58,11 @@ class Item(NamedTuple):
         return self.on.difference(*(r.on for r in self.removals if re.search(r.regex, path)))
 
 
-class Listing(NamedTuple):
+class BuildListing(NamedTuple):
     """Paths count from the repository's root."""
 
-    items: tuple[Item, ...] = ()
-    subfolders: tuple[Item, ...] = ()  # those with a build file of their own
+    items: tuple[ListEntry, ...] = ()
+    subfolders: tuple[ListEntry, ...] = ()  # those with a build file of their own
 
 
 def regex_of(glob: str) -> str:
@@ -84,37 +88,37 @@ def located(folder: str, text: str) -> str:
     return posixpath.normpath(posixpath.join("/", folder, text)).lstrip("/")
 
 
-def only_on(platforms: Platforms, items: Iterable[Item]) -> list[Item]:
+def only_on(platforms: Platforms, items: Iterable[ListEntry]) -> list[ListEntry]:
     return [item._replace(on=item.on & platforms) for item in items]
 
 
-def without(items: Iterable[Item], regexes: Iterable[str], on: Platforms) -> list[Item]:
+def without(items: Iterable[ListEntry], regexes: Iterable[str], on: Platforms) -> list[ListEntry]:
     removals = tuple(Removal(regex, on) for regex in regexes)
     return [item._replace(removals=item.removals + removals) for item in items]
 
 
-class Flow:
+class VariableFlow:
     """Follows items through a build file's variables, to learn which platforms use each."""
 
     def __init__(self) -> None:
-        self.variables: dict[str, list[Item]] = {}
-        self._used: dict[Item, None] = {}
+        self.variables: dict[str, list[ListEntry]] = {}
+        self._used: dict[ListEntry, None] = {}
 
-    def assign(self, name: str, items: list[Item], on: Platforms, replaces: bool) -> None:
+    def assign(self, name: str, items: list[ListEntry], on: Platforms, replaces: bool) -> None:
         """Under a condition that the platform does not decide, both values stay possible."""
         kept = self.variables.get(name, [])
         if replaces:
             kept = [item._replace(on=left) for item in kept if (left := item.on - on)]
         self.variables[name] = list(dict.fromkeys([*kept, *only_on(on, items)]))[:_MOST_ITEMS]
 
-    def use(self, items: Iterable[Item], on: Platforms) -> None:
+    def use(self, items: Iterable[ListEntry], on: Platforms) -> None:
         self._used |= dict.fromkeys(only_on(on, (i for i in items if i.text.endswith(CODE))))
 
-    def discard(self, items: Iterable[Item]) -> None:
+    def discard(self, items: Iterable[ListEntry]) -> None:
         """These were only named to be left out."""
         self.use(items, NEITHER)
 
-    def result(self) -> list[Item]:
+    def result(self) -> list[ListEntry]:
         """What nothing here uses may be used by another build file, so it counts as it stands."""
         places = {item[1:4] for item in self._used}
         held = (item for items in self.variables.values() for item in items)

@@ -9,14 +9,14 @@ from ifu.config.guards import GuardSettings
 from ifu.model.value import encode
 from ifu.profile.builds.bazel import read_bazel
 from ifu.profile.builds.cmake import read_cmake
-from ifu.profile.builds.listing import SOURCES, UNKNOWN, Item, Listing, only_on
+from ifu.profile.builds.listing import SOURCES, UNKNOWN, BuildListing, ListEntry, only_on
 from ifu.profile.builds.make import read_make
 from ifu.profile.builds.scripts import read_script
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.languages import kind_of
 
-Reader = Callable[[Tree, str, GuardSettings], Listing]
+Reader = Callable[[BuildTree, str, GuardSettings], BuildListing]
 
 _USUAL_NAMES = ("CMakeLists.txt", "setup.py", "Makefile", "BUILD", "BUILD.bazel")
 _SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
@@ -44,7 +44,7 @@ def folders_above(path: str) -> Iterator[str]:
         yield (path := posixpath.dirname(path))
 
 
-def _is_bare(item: Item) -> bool:
+def _is_bare(item: ListEntry) -> bool:
     """Nothing is known of its folder."""
     return not item.is_exact and not posixpath.dirname(item.text).strip(f"{UNKNOWN}*/")
 
@@ -52,7 +52,7 @@ def _is_bare(item: Item) -> bool:
 class Lists:
     """Only the build files above a path, and those that the fork wrote in, are ever read."""
 
-    def __init__(self, tree: Tree, guards: GuardSettings) -> None:
+    def __init__(self, tree: BuildTree, guards: GuardSettings) -> None:
         self._tree, self._guards = tree, guards
         self.listing = cache(self._read)
         self.items_naming = cache(self._find_items)
@@ -91,13 +91,13 @@ class Lists:
         lists = (each for each in self.own if reader_of(each) is not read_bazel)
         return [each for each in lists if added[each] or self._knows_rocm(each)]
 
-    def _read(self, list_path: str) -> Listing:
+    def _read(self, list_path: str) -> BuildListing:
         reader = reader_of(list_path)
-        return reader(self._tree, list_path, self._guards) if reader else Listing()
+        return reader(self._tree, list_path, self._guards) if reader else BuildListing()
 
-    def _index(self, list_path: str) -> dict[str, list[Item]]:
+    def _index(self, list_path: str) -> dict[str, list[ListEntry]]:
         """By the file's own name. Globs are under the empty one."""
-        found: dict[str, list[Item]] = {}
+        found: dict[str, list[ListEntry]] = {}
         for item in self.listing(list_path).items:
             name = posixpath.basename(item.text) if item.is_literal else ""
             found.setdefault(name, []).append(item)
@@ -110,7 +110,7 @@ class Lists:
         names += [name.replace("cuda", "hip").replace("CUDA", "HIP") for name in [path, *names]]
         return [name for name in dict.fromkeys(names) if not self._tree.has(name) and name != path]
 
-    def _find_items(self, path: str) -> list[Item]:
+    def _find_items(self, path: str) -> list[ListEntry]:
         """Each with the platforms for which it really gives this path."""
         found, copies = [], self._spellings(path)
         for list_path in self.for_path(path):
@@ -129,13 +129,13 @@ class Lists:
         placed = [item for item in found if not _is_bare(item)]
         return placed or [item for item in found if self._counts_though_bare(item)]
 
-    def _naming(self, list_path: str, path: str) -> Iterator[Item]:
+    def _naming(self, list_path: str, path: str) -> Iterator[ListEntry]:
         by_name = self._by_name(list_path)
         for item in [*by_name.get(posixpath.basename(path), ()), *by_name.get("", ())]:
             if item.names(path):
                 yield item._replace(on=item.platforms_for(path))
 
-    def _counts_though_bare(self, item: Item) -> bool:
+    def _counts_though_bare(self, item: ListEntry) -> bool:
         """A name counts if only one file has it."""
         if not item.is_literal:
             return False

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from ifu.model.value import encode
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.languages import kind_of, language_of
 
 _JINJA = re.compile(rb"\{%[-+]?\s*(?:if|for|set|macro|include|import|from|block)\b")
@@ -34,7 +34,7 @@ def generation_sign(data: bytes) -> str | None:
     return "a comment at its top says so" if is_told else None
 
 
-def maker_of(tree: Tree, path: str, scripts: Iterable[str]) -> str | None:
+def maker_of(tree: BuildTree, path: str, scripts: Iterable[str]) -> str | None:
     """The template, or the one of these scripts, that makes a file which the tree lacks."""
     name = posixpath.basename(path)
     templates = tuple(name + suffix for suffix in _TEMPLATE_SUFFIXES)

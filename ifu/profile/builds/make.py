@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 from ifu.config.guards import GuardSettings
 from ifu.model.value import decode
-from ifu.profile.builds.listing import UNKNOWN, Flow, Item, Listing, located, regex_of, without
+from ifu.profile.builds.listing import (
+    UNKNOWN,
+    BuildListing,
+    ListEntry,
+    VariableFlow,
+    located,
+    regex_of,
+    without,
+)
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms, Switches
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 
 _CONDITION = re.compile(r"(else\b\s*)?(?:if(n?)(eq|def)\b\s*(.*))?")
 _ASSIGNMENT = re.compile(r"(?:(?:export|override)\s+)?([\w.-]+)\s*([:+?]*)=")
@@ -19,25 +27,27 @@ _VARIABLE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _HIP_COMPILER = re.compile(r"(?i)hipcc|amdclang|-x ?hip|__HIP_PLATFORM")
 
 
-class _Line(NamedTuple):
+class _MakeLine(NamedTuple):
     number: int
     text: str  # with its continuations, and their line breaks
 
 
-def read_make(tree: Tree, path: str, guards: GuardSettings) -> Listing:
+def read_make(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     data = tree.text(path)
-    reader = _Reader(path, Switches(data.replace(b",", b" == "), "python", guards))
+    reader = _MakeReader(path, Switches(data.replace(b",", b" == "), "python", guards))
     for line in _lines(decode(data)):
         reader.read(line)
     reader.end_rule()
     folder = posixpath.dirname(path)
-    return Listing(tuple(i._replace(text=located(folder, i.text)) for i in reader.flow.result()))
+    return BuildListing(
+        tuple(i._replace(text=located(folder, i.text)) for i in reader.flow.result())
+    )
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str) -> Iterator[_MakeLine]:
     number = 0
     for line in re.split(r"(?<!\\)\n", text):
-        yield _Line(number, line.partition("#")[0])
+        yield _MakeLine(number, line.partition("#")[0])
         number += line.count("\n") + 1
 
 
@@ -56,15 +66,15 @@ def _as_python(is_negated: bool, test: str, operands: str) -> str:
     return f"not ({condition})" if is_negated else condition
 
 
-class _Reader:
+class _MakeReader:
     def __init__(self, path: str, switches: Switches) -> None:
-        self._path, self._switches, self.flow = path, switches, Flow()
+        self._path, self._switches, self.flow = path, switches, VariableFlow()
         # For each open condition: the platforms in its present arm, and those left for the next.
         self._arms: list[tuple[Platforms, Platforms]] = [(BOTH, BOTH)]
-        self._rule: list[Item] = []
+        self._rule: list[ListEntry] = []
         self._compiles_for: Platforms = frozenset()
 
-    def read(self, line: _Line) -> None:
+    def read(self, line: _MakeLine) -> None:
         bare, on = line.text.strip(), self._arms[-1][0]
         if not bare:
             return
@@ -104,7 +114,7 @@ class _Reader:
         else:
             self._arms.append((reached, frozenset()))
 
-    def _items(self, line: _Line, start: int) -> list[Item]:
+    def _items(self, line: _MakeLine, start: int) -> list[ListEntry]:
         filtered = _FILTER_OUT.search(line.text, start)
         if not filtered:
             return self._words(line, start, len(line.text))
@@ -117,7 +127,7 @@ class _Reader:
         )
         return self._words(line, start, filtered.start()) + kept
 
-    def _words(self, line: _Line, start: int, end: int) -> list[Item]:
+    def _words(self, line: _MakeLine, start: int, end: int) -> list[ListEntry]:
         items = []
         for found in _WORD.finditer(line.text, start, end):
             if whole := _VARIABLE.fullmatch(found[0]):
@@ -125,7 +135,7 @@ class _Reader:
             else:
                 number = line.number + line.text.count("\n", 0, found.start())
                 text = _VARIABLE.sub(self._value, found[0])
-                items.append(Item(text, self._path, number, found[0], BOTH))
+                items.append(ListEntry(text, self._path, number, found[0], BOTH))
         return items
 
     def _value(self, variable: re.Match[str]) -> str:

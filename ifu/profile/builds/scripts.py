@@ -7,16 +7,16 @@ import re
 from ifu.config.guards import GuardSettings
 from ifu.profile.builds.listing import (
     UNKNOWN,
-    Flow,
-    Item,
-    Listing,
+    BuildListing,
+    ListEntry,
+    VariableFlow,
     located,
     only_on,
     regex_of,
     without,
 )
 from ifu.profile.builds.switches import BOTH, Platforms, Switches
-from ifu.profile.builds.tree import Tree
+from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.source import Source
 
 _MOST_SPELLINGS = 200
@@ -24,7 +24,7 @@ _JOINS = {"join", "joinpath", "Path", "glob", "iglob", "rglob"}
 _ADDS = {"append", "extend", "insert", "add", "update"}
 
 
-def read_script(tree: Tree, path: str, guards: GuardSettings) -> Listing:
+def read_script(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     return ScriptReader(tree, path, guards).read()
 
 
@@ -33,18 +33,18 @@ def called_name(call: ast.Call) -> str:
 
 
 class ScriptReader:
-    def __init__(self, tree: Tree, path: str, guards: GuardSettings) -> None:
+    def __init__(self, tree: BuildTree, path: str, guards: GuardSettings) -> None:
         self._tree, self._path, self._data = tree, path, tree.text(path)
         self._switches = Switches(self._data, "python", guards)
-        self.folder, self.flow = posixpath.dirname(path), Flow()
+        self.folder, self.flow = posixpath.dirname(path), VariableFlow()
 
-    def read(self) -> Listing:
+    def read(self) -> BuildListing:
         module = Source.in_language("python", self._data).module
         try:
             self._block(module.body if module else [], BOTH, True)
         except RecursionError:
-            return Listing()
-        return Listing(tuple(i._replace(text=self.locate(i.text)) for i in self.flow.result()))
+            return BuildListing()
+        return BuildListing(tuple(i._replace(text=self.locate(i.text)) for i in self.flow.result()))
 
     def locate(self, text: str) -> str:
         """A script's paths count from its own folder, or from wherever its caller says."""
@@ -95,21 +95,23 @@ class ScriptReader:
             case _:
                 self.flow.use(self.items(node), on)
 
-    def less(self, items: list[Item], gone: list[Item], on: Platforms = BOTH) -> list[Item]:
+    def less(
+        self, items: list[ListEntry], gone: list[ListEntry], on: Platforms = BOTH
+    ) -> list[ListEntry]:
         self.flow.discard(gone)
         for each in gone:
             if each.text.strip(f"{UNKNOWN}/"):
                 items = without(items, [regex_of(self.locate(each.text))], on & each.on)
         return items
 
-    def _all(self, nodes: list[ast.expr]) -> list[Item]:
+    def _all(self, nodes: list[ast.expr]) -> list[ListEntry]:
         return [item for node in nodes for item in self.items(node)]
 
-    def items(self, node: ast.AST) -> list[Item]:
+    def items(self, node: ast.AST) -> list[ListEntry]:
         """The paths that an expression may hold."""
         match node:
             case ast.Constant(str(text)):
-                return [Item(text, self._path, node.lineno - 1, text, BOTH)]
+                return [ListEntry(text, self._path, node.lineno - 1, text, BOTH)]
             case ast.Name(name):
                 return self.flow.variables.get(name, [])
             case ast.JoinedStr(parts):
@@ -129,7 +131,7 @@ class ScriptReader:
                 return self.call(node)
         return [item for child in ast.iter_child_nodes(node) for item in self.items(child)]
 
-    def call(self, node: ast.Call) -> list[Item]:
+    def call(self, node: ast.Call) -> list[ListEntry]:
         name = called_name(node)
         if name not in _JOINS:
             inner = [*node.args, *(each.value for each in node.keywords)]
@@ -145,7 +147,7 @@ class ScriptReader:
         parts = [owner, *node.args] if owner and is_method else node.args
         return self._joined(parts, "/**/" if name == "rglob" else "/")
 
-    def _comprehension(self, element: ast.expr, loops: list[ast.comprehension]) -> list[Item]:
+    def _comprehension(self, element: ast.expr, loops: list[ast.comprehension]) -> list[ListEntry]:
         for loop in loops:
             items = self.items(loop.iter)
             for test in loop.ifs:
@@ -157,10 +159,10 @@ class ScriptReader:
             self.flow.variables.pop(ast.unparse(loop.target), None)
         return found
 
-    def _joined(self, parts: list[ast.expr], separator: str) -> list[Item]:
-        joined: list[Item] = []
+    def _joined(self, parts: list[ast.expr], separator: str) -> list[ListEntry]:
+        joined: list[ListEntry] = []
         for part in parts:
-            values = self.items(part) or [Item(UNKNOWN, self._path, part.lineno - 1, "", BOTH)]
+            values = self.items(part) or [ListEntry(UNKNOWN, self._path, part.lineno - 1, "", BOTH)]
             pairs = [(head, tail) for head in joined for tail in values][:_MOST_SPELLINGS]
             joined = [
                 tail._replace(text=head.text + separator + tail.text, on=head.on & tail.on)

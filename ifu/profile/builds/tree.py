@@ -9,7 +9,7 @@ from ifu.syntax.languages import language_of
 from ifu.text.search import holds
 
 
-class Tree(Protocol):
+class BuildTree(Protocol):
     def text(self, path: str) -> bytes:
         """With plain line feeds. Empty for what is absent."""
 

@@ -10,44 +10,39 @@ from ifu.config.guards import GuardSettings
 from ifu.config.paths import matches
 from ifu.config.profile import BuildSettings
 from ifu.model.value import Value, decode, encode
-from ifu.profile.builds.listing import SOURCES, Item
+from ifu.profile.builds.listing import SOURCES, ListEntry
 from ifu.profile.builds.lists import Lists, folders_above
 from ifu.profile.builds.made import generation_sign, maker_of, template_sign
-from ifu.profile.builds.tree import Tree
-from ifu.profile.cuda_names import without_vendor
+from ifu.profile.builds.tree import BuildTree
+from ifu.profile.neutral import is_named_for_rocm, neutral_name, neutral_stem
 from ifu.syntax.c_api import HEADERS, INCLUDE
 from ifu.syntax.guards import line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import code_only
 
-_ROCM_FOLDER = re.compile(r"(?i)(?<![a-z])(?:rocm|hip)(?![a-z])")
-_CONFIGURED = "ifu.yaml says so"
+_CONFIGURED = "the config says so"
 _SYSTEM_HEADER = re.compile(
     rb"<(?:assert|endian|errno|float|limits|malloc|math|memory|signal|string|time)\.h>"
 )
 
 
-class Verdict(Value, frozen=True):
+class BuildVerdict(Value, frozen=True):
     state: Literal["built", "not built", "unknown"]
     evidence: str
     is_sure: bool = True
 
 
-_UNKNOWN = Verdict("unknown", "no build file that ifu reads names it", False)
+_UNKNOWN = BuildVerdict("unknown", "no build file that ifu reads names it", False)
 
 
 def names_header(written: bytes, path: str) -> bool:
     return f"/{path}".endswith("/" + decode(written).lstrip("./"))
 
 
-def place_of(item: Item) -> str:
-    return f"{item.list_path}:{item.line + 1}"
-
-
 class Builds:
     """Of C, C++, CUDA and HIP files. Each answer is worked out when it is first asked for."""
 
-    def __init__(self, tree: Tree, guards: GuardSettings, settings: BuildSettings) -> None:
+    def __init__(self, tree: BuildTree, guards: GuardSettings, settings: BuildSettings) -> None:
         self.tree, self._guards, self._settings = tree, guards, settings
         self.lists = Lists(tree, guards)
         self.verdict = cache(self._judge)
@@ -56,14 +51,16 @@ class Builds:
         self.listed = cache(self._by_lists)
         self._folder_states = cache(self._find_folder_states)
 
-    def configured(self, path: str) -> Verdict | None:
+    def configured(self, path: str) -> BuildVerdict | None:
         if matches(self._settings.built, path):
-            return Verdict("built", _CONFIGURED)
+            return BuildVerdict("built", _CONFIGURED)
         return (
-            Verdict("not built", _CONFIGURED) if matches(self._settings.not_built, path) else None
+            BuildVerdict("not built", _CONFIGURED)
+            if matches(self._settings.not_built, path)
+            else None
         )
 
-    def _judge(self, path: str) -> Verdict:
+    def _judge(self, path: str) -> BuildVerdict:
         """A file is built if any chain of includes leads to it from one that is."""
         best, pending, seen = self._on_its_own(path), [path], {path}
         if self.configured(path) or language_of(path) != "c":
@@ -77,31 +74,33 @@ class Builds:
                     seen.add(user)
                     pending.append(user)
                 if its and its.state != "not built":
-                    best = Verdict(its.state, f"{user} leads to it by includes", its.is_sure)
+                    best = BuildVerdict(its.state, f"{user} leads to it by includes", its.is_sure)
                     if its.state == "built":
                         break
                 elif best is None:
-                    best = Verdict("not built", f"only CUDA code includes it, such as {user}")
+                    best = BuildVerdict("not built", f"only CUDA code includes it, such as {user}")
         return best or _UNKNOWN
 
-    def _find_own_verdict(self, path: str) -> Verdict | None:
+    def _find_own_verdict(self, path: str) -> BuildVerdict | None:
         """None for a header that only its includers can speak for."""
         if found := self.configured(path) or (language_of(path) == "c" and self.listed(path)):
             return found
         if language_of(path) != "c":
             return None
         if "hip" not in self.lists.reaching(path):
-            return Verdict("not built", "only a CUDA arm of CMake adds its folder")
+            return BuildVerdict("not built", "only a CUDA arm of CMake adds its folder")
         is_included = not path.endswith(SOURCES) and any(self._includers(path))
         return None if is_included else self._by_neighbours(path)
 
-    def _by_lists(self, path: str) -> Verdict | None:
+    def _by_lists(self, path: str) -> BuildVerdict | None:
         items = self.lists.items_naming(path)
         if built := next((item for item in items if "hip" in item.on), None):
-            return Verdict("built", f"{place_of(built)} gives it to ROCm", built.is_exact)
+            return BuildVerdict("built", f"{built.place} gives it to ROCm", built.is_exact)
         if items:
-            where = place_of(items[0])
-            return Verdict("not built", f"{where} names it, but not for ROCm", items[0].is_exact)
+            where = items[0].place
+            return BuildVerdict(
+                "not built", f"{where} names it, but not for ROCm", items[0].is_exact
+            )
         return None
 
     def _includers(self, path: str) -> Iterator[tuple[str, bool]]:
@@ -130,18 +129,20 @@ class Builds:
                 line = data.count(b"\n", 0, found.start())
                 yield line_sides(data, "c", self._guards, True)[line] != "cuda"
 
-    def _by_neighbours(self, path: str) -> Verdict:
+    def _by_neighbours(self, path: str) -> BuildVerdict:
         folder = posixpath.dirname(path)
         if list_path := self.lists.commenting_out(path):
-            return Verdict("not built", f"{list_path} has it commented out")
+            return BuildVerdict("not built", f"{list_path} has it commented out")
         if self.is_left_out(folder):
-            return Verdict("not built", "ROCm builds no listed source of its folder", False)
+            return BuildVerdict("not built", "ROCm builds no listed source of its folder", False)
         for above in folders_above(path):
             if twin := self.replaced_folders.get(above):
-                return Verdict("not built", f"the fork has {twin}/ in place of {above}/", False)
+                return BuildVerdict(
+                    "not built", f"the fork has {twin}/ in place of {above}/", False
+                )
         # A fork with a back end of its own uses only the headers that it includes.
         if self.replaced_folders and path.endswith(HEADERS) and path not in self.tree.own_files():
-            return Verdict("not built", "nothing includes it", False)
+            return BuildVerdict("not built", "nothing includes it", False)
         return _UNKNOWN
 
     def is_passed_over(self, path: str) -> bool:
@@ -154,10 +155,14 @@ class Builds:
         names = self.tree.names_in(folder)
         return [posixpath.join(folder, name) for name in names if name.endswith(SOURCES)]
 
-    def entries_in(self, folder: str) -> list[Item]:
+    def entries_in(self, folder: str) -> list[ListEntry]:
         """Those that give a source of this folder to ROCm by its name."""
-        items = (item for path in self.sources_in(folder) for item in self.lists.items_naming(path))
-        return [item for item in items if "hip" in item.on and item.is_literal]
+        return [entry for path in self.sources_in(folder) for entry in self.entries_of(path)]
+
+    def entries_of(self, path: str) -> list[ListEntry]:
+        """Those that give it to ROCm by its name. Each has its real path."""
+        items = self.lists.items_naming(path)
+        return [item._replace(text=path) for item in items if "hip" in item.on and item.is_literal]
 
     def is_left_out(self, folder: str) -> bool:
         """The lists name sources of this folder, and give none of them to ROCm."""
@@ -177,14 +182,30 @@ class Builds:
         found = {}
         for twin in sorted(touched - edited):
             name = posixpath.basename(twin)
-            sources = self.sources_in(twin) if _ROCM_FOLDER.search(name) else []
+            sources = self.sources_in(twin) if is_named_for_rocm(name) else []
             for above in folders_above(twin) if sources and all(map(own.get, sources)) else ():
                 for other in self.tree.names_in(above):
                     folder = posixpath.join(above, other)
-                    if folder not in touched and _plain(other) == _plain(name):
-                        theirs = {_plain(_stem(path)) for path in self.sources_in(folder)}
-                        if any(_plain(_stem(path)) in theirs for path in sources):
+                    if folder not in touched and neutral_name(other) == neutral_name(name):
+                        theirs = {neutral_stem(path) for path in self.sources_in(folder)}
+                        if any(neutral_stem(path) in theirs for path in sources):
                             found[folder] = twin
+        return found
+
+    def left_out(self) -> dict[str, str]:
+        """The folders and files that the fork's own lists and back ends rule out, and why."""
+        found = {
+            f"{folder}/": f"the fork has {twin}/ in its place, and has not edited it"
+            for folder, twin in self.replaced_folders.items()
+        }
+        for listing in map(self.lists.listing, self.lists.own):
+            for each in listing.subfolders:
+                if each.is_exact and "hip" not in self.lists.reaching(f"{each.text}/_"):
+                    found[f"{each.text}/"] = f"{each.place} adds it on CUDA alone"
+            for path in (each.text for each in listing.items if self.tree.has(each.text)):
+                verdict = not self.configured(path) and self.listed(path)
+                if verdict and verdict.state == "not built":
+                    found[path] = verdict.evidence
         return found
 
     def template(self, path: str) -> str | None:
@@ -208,11 +229,3 @@ class Builds:
 
 def _name(path: str) -> bytes:
     return encode(posixpath.basename(path))
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]
-
-
-def _plain(name: str) -> bytes:
-    return without_vendor(encode(name)).strip(b"_-")

@@ -1,0 +1,164 @@
+"""Which of upstream's edits of an original its twin lacks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ifu.profile.neutral import CodeLine, says_something
+from ifu.text.diff import Edit, edits, matching_blocks, place_in
+from ifu.text.words import names_in
+
+_CALL = re.compile(rb"(?<!\w)([A-Za-z_]\w*)\s*(?:<[^;(){}]*>\s*)?\(")
+_NO_CALLS = frozenset(
+    b"if elif for while switch return sizeof defined assert and or not in constexpr static_cast "
+    b"reinterpret_cast const_cast dynamic_cast decltype len int float bool str".split()
+)
+_NAME_PART = re.compile(rb"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])")
+_STRING = re.compile(rb"\"[^\"\n]*\"|'[^'\n]*'")
+# Upstream's insertion has a place in the twin if that holds one of so many lines on each side.
+_CONTEXT = 2
+
+
+class BeforeAfter(NamedTuple):
+    """Some code before and after the merge."""
+
+    old: Sequence[CodeLine]
+    new: Sequence[CodeLine]
+
+
+class Lag(NamedTuple):
+    """One edit of upstream's that the twin has not followed. Lines count from 0."""
+
+    added: tuple[int, ...]  # in the original as it is now
+    removed: tuple[int, ...]  # in the original as it was
+    at: int  # in the twin
+    calls: tuple[bytes, ...]  # that the edit adds and the twin does not make, without their vendor
+
+
+def lags(original: BeforeAfter, twin: BeforeAfter, does_the_same_job: bool) -> list[Lag]:
+    """Edits of lines that the twin copies, or between such lines.
+
+    Where it `does_the_same_job`, as one function or arm does, new behaviour counts anywhere.
+    """
+    comparison = _Comparison(original, twin, does_the_same_job)
+    return [lag for edit in comparison.upstreams if (lag := comparison.lag(edit))]
+
+
+def _keys(lines: Iterable[CodeLine]) -> list[bytes]:
+    return [line.key for line in lines]
+
+
+def _code(lines: Iterable[CodeLine]) -> bytes:
+    return b"\n".join(line.code for line in lines)
+
+
+def _calls(lines: Iterable[CodeLine]) -> set[bytes]:
+    return set(_CALL.findall(_STRING.sub(b"", _code(lines)))) - _NO_CALLS
+
+
+def name_parts(names: Iterable[bytes]) -> set[bytes]:
+    return {part.lower() for name in names for part in _NAME_PART.findall(name)}
+
+
+class _Comparison:
+    def __init__(self, original: BeforeAfter, twin: BeforeAfter, does_the_same_job: bool) -> None:
+        self._original, self._twin, self._does_the_same_job = original, twin, does_the_same_job
+        old, new = map(_keys, original)
+        self.upstreams = edits(old, new)
+        # Lines that upstream only moved are neither.
+        self._gone, self._fresh = Counter(old) - Counter(new), Counter(new) - Counter(old)
+
+    @cached_property
+    def _copied(self) -> dict[int, int]:
+        """For a line of the old original, its copy in the old twin."""
+        blocks = matching_blocks(_keys(self._original.old), _keys(self._twin.old))
+        return {at + n: own_at + n for at, own_at, size in blocks for n in range(size)}
+
+    @cached_property
+    def _own_edits(self) -> list[Edit]:
+        return edits(*map(_keys, self._twin))
+
+    @cached_property
+    def _gained(self) -> list[CodeLine]:
+        """What people have written in the twin since the merge."""
+        return [line for e in self._own_edits for line in self._twin.new[e.new_start : e.new_end]]
+
+    @cached_property
+    def _known_calls(self) -> set[bytes]:
+        return _calls(self._original.old) | _calls(self._twin.new)
+
+    def lag(self, edit: Edit) -> Lag | None:
+        old, new = self._original
+        was, now = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
+        if b"".join(_keys(was)) == b"".join(_keys(now)):
+            return None
+        removed = [
+            n
+            for n in range(edit.start, edit.end)
+            if old[n].key in self._gone and says_something(old[n].key)
+        ]
+        added = [line for line in now if line.key in self._fresh and says_something(line.key)]
+        above, below = self._anchor(edit.start - 1, -1), self._anchor(edit.end, 1)
+        stale = [at for n in removed if (at := self._still_copied(n)) is not None]
+        is_copied = any(n in self._copied for n in removed)
+        is_placed = is_copied or (not removed and above is not None and below is not None)
+        calls = _calls(added) - self._known_calls
+        start, end = self._stretch(above, below)
+        if not stale:
+            adds_behaviour = self._does_the_same_job and (calls or not removed)
+            if not (added and (is_placed or adds_behaviour)):
+                return None
+            names = calls or names_in(_code(added)) - names_in(_code(was))
+            if self._is_ported(added, names, self._twin.new[start:end], is_placed):
+                return None
+        now = self._twin.new
+        at = now[min(stale[0] if stale else start, len(now) - 1)].number if now else 0
+        return Lag(
+            tuple(line.number for line in added),
+            tuple(old[n].number for n in removed),
+            at,
+            tuple(sorted(calls)),
+        )
+
+    def _anchor(self, start: int, step: int) -> int | None:
+        """The twin's copy of the nearest line that way. The edge of the code is one too."""
+        old, passed = self._original.old, 0
+        for at in range(start, len(old) if step > 0 else -1, step):
+            if says_something(old[at].key):
+                if at in self._copied:
+                    return self._copied[at]
+                if (passed := passed + 1) == _CONTEXT:
+                    return None
+        return None if passed else len(self._twin.old) if step > 0 else -1
+
+    def _stretch(self, above: int | None, below: int | None) -> tuple[int, int]:
+        """Where the edit would be in the twin as it is now."""
+        start, end = (
+            0 if above is None else above + 1,
+            len(self._twin.old) if below is None else below,
+        )
+        return place_in(self._own_edits, start, end)
+
+    def _still_copied(self, line: int) -> int | None:
+        """Its copy's place in the twin now, unless someone has changed that."""
+        at = self._copied.get(line)
+        if at is None or any(e.start <= at < e.end for e in self._own_edits):
+            return None
+        return at + sum(
+            e.new_end - e.new_start - (e.end - e.start) for e in self._own_edits if e.end <= at
+        )
+
+    def _is_ported(
+        self, added: list[CodeLine], names: set[bytes], stretch: Sequence[CodeLine], is_placed: bool
+    ) -> bool:
+        """In upstream's words, or in others."""
+        near = [*stretch, *self._gained]
+        if names <= names_in(_code(near)):
+            return True
+        own = [line for line in self._gained if line.key not in self._fresh]
+        if is_placed and not set(own).isdisjoint(stretch):
+            return True
+        wanted = name_parts(names)
+        return 2 * len(wanted & name_parts(names_in(_code(own)))) > len(wanted)
