@@ -103,7 +103,9 @@ class _Comparison:
         above, below = self._anchor(edit.start - 1, -1), self._anchor(edit.end, 1)
         stale = [at for n in removed if (at := self._still_copied(n)) is not None]
         is_copied = any(n in self._copied for n in removed)
-        is_placed = is_copied or (not removed and above is not None and below is not None)
+        # Between the same two lines, the twin may have its own version of what upstream changed.
+        is_between = above is not None and below is not None and (not removed or below > above + 1)
+        is_placed = is_copied or is_between
         calls = _calls(added) - self._known_calls
         start, end = self._stretch(above, below)
         if not stale:
@@ -155,7 +157,7 @@ class _Comparison:
     ) -> bool:
         """In upstream's words, or in others."""
         near = [*stretch, *self._gained]
-        if names <= names_in(_code(near)):
+        if set(_keys(added)) <= set(_keys(near)) or (names and names <= names_in(_code(near))):
             return True
         own = [line for line in self._gained if line.key not in self._fresh]
         if is_placed and not set(own).isdisjoint(stretch):

@@ -129,8 +129,8 @@ def _builds(profile: Profile) -> Iterator[Fact]:
         yield fact("not_built", f"ROCm does not build {path}", evidence)
     for key, sign in (("templates", builds.template), ("generated", builds.generated)):
         for path in builds.tree.own_files():
-            if evidence := sign(path):
-                yield fact(key, f"{path} {_BUILD_ROLES[key]}", evidence)
+            if why := sign(path):
+                yield fact(key, f"{path} {_BUILD_ROLES[key]}", why)
     for key, role in _BUILD_ROLES.items():
         yield from (
             fact(key, f"`{each}` {role}") for each in getattr(profile.overrides.builds, key)

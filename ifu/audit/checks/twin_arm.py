@@ -264,10 +264,11 @@ class _Pair:
         return found
 
     def changes(self, merged: AuditedMerge) -> Iterator[Carried]:
-        codes = old, new, now = self._old, self._new, self._now
+        old, new, now = self._old, self._new, self._now
         translate = translator(merged.profile.translation, old.uncommented, now.uncommented)
         if self.twin.is_whole:
-            yield from carried(*map(Excerpt.whole, codes), self.lags, translate)
+            files = Excerpt.whole(old), Excerpt.whole(new), Excerpt.whole(now)
+            yield from carried(*files, self.lags, translate)
             return
         for name, other in self.twin.functions:
             match old.functions.get(other), new.functions.get(other), now.functions.get(name):
