@@ -118,7 +118,8 @@ class _Copies:
 
 def _is_edit(before: CodeLine, after: CodeLine) -> bool:
     """Not another line in its place, nor the start of the same one, broken elsewhere."""
-    is_reflow = any(a.key.startswith(b.key) for a, b in ((before, after), (after, before)))
+    tokens = (re.findall(rb"\w+|[^\w\s,]", each.code) for each in (before, after))
+    is_reflow = all(a == b for a, b in zip(*tokens, strict=False))
     return not is_reflow and _are_alike(_parts(before), _parts(after))
 
 

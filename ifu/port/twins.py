@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ifu.model.conflicts import Hunk
 from ifu.model.fixes import Remedy
 from ifu.model.sides import Sides
+from ifu.model.value import decode
 from ifu.port.edits import line_edits
 from ifu.port.lags import Lag
 from ifu.profile.cuda_names import hipified, is_cuda_name, without_vendor
@@ -19,6 +20,7 @@ from ifu.text.diff3 import Region, regions
 from ifu.text.lines import indent_of, split_lines
 from ifu.text.markers import format_hunk, marker_size
 from ifu.text.phrases import count
+from ifu.text.words import words_of
 
 Translate = Callable[[bytes], bytes]
 
@@ -91,12 +93,21 @@ def carried(
     added = {line - new.span.start for lag in behind for line in lag.added}
     removed = {line - old.span.start for lag in behind for line in lag.removed}
     for (was, own, now), clashes, _ in _upstreams(keys, False):
-        hunk = Sides(base[was], lines.fork[own], upstream[now]).map(_joined)
+        clash = Sides(base[was], lines.fork[own], upstream[now])
         if clashes and not (_overlaps(added, now) or _overlaps(removed, was)):
             continue
-        text = (carried_words(hunk) or hunk) if clashes else hunk.upstream
+        text = _line_by_line(clash) if clashes else _joined(clash.upstream)
         is_close = any(each.start <= was.start <= each.stop for each in touching)
         yield Carried(twin.span.start + own.start, twin.span.start + own.stop, text, is_close)
+
+
+def _line_by_line(clash: Sides[list[bytes]]) -> bytes | Hunk:
+    """Words are merged only between lines that correspond. Across lines that makes nonsense."""
+    if len(clash.base) == len(clash.fork) == len(clash.upstream):
+        lines = [carried_words(Sides(*each)) for each in zip(*clash, strict=True)]
+        if None not in lines:
+            return _joined([line or b"" for line in lines])
+    return clash.map(_joined)
 
 
 def carried_words(texts: Hunk) -> bytes | None:
@@ -121,11 +132,13 @@ def twin_remedy(
             text = text if isinstance(text, bytes) else format_hunk(text, marker_size([data]))
             lines[each.start : each.end] = [text]
             applied.append(each)
+    text = b"".join(lines) if data.endswith(b"\n") else b"".join(lines).removesuffix(b"\n")
     if clashes := sum(not isinstance(each.text, bytes) for each in applied):
         doubt = f"it leaves {count(clashes, 'conflict')} where the twin differs from its original"
     elif any(each.is_close for each in applied):
         doubt = doubt or "upstream's edit touches lines that the twin has its own way"
-    text = b"".join(lines) if data.endswith(b"\n") else b"".join(lines).removesuffix(b"\n")
+    if not doubt and (names := sorted(filter(is_cuda_name, words_of(text) - words_of(data)))):
+        doubt = f"it brings `{decode(names[0])}`, which is spelt as CUDA's"
     return Remedy("twin", reason, line_edits(path, data, text), doubt) if text != data else None
 
 
