@@ -47,8 +47,8 @@ def stale_copies(
 
 
 def _are_alike(one: set[bytes], other: set[bytes]) -> bool:
-    """Most of the words in either's names are in both. One word is no copy."""
-    return 2 * len(one & other) > len(one | other) and len(one & other) > 1
+    """Half or more of the words in either's names are in both. One word is no copy."""
+    return 2 * len(one & other) >= len(one | other) and len(one & other) > 1
 
 
 def _parts(line: CodeLine) -> set[bytes]:
