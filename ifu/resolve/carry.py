@@ -26,6 +26,7 @@ from ifu.text.words import squeezed_lines, word_list
 CONTEXT = 5
 HOLE = b"\0"  # the line that stands for an open conflict, which no edit may reach into
 
+_CHANGED = "Upstream changed the code too."
 _ALIKE = 0.6
 _MOST_PLACES = 8  # a line that stands in more is an idiom
 _MOST_LINES = 60  # that are compared word by word
@@ -198,63 +199,79 @@ class ForkEdits:
                 yield len(there) + len(own & there), span
 
     def _fit(self, edit: Edit, file: Destination, window: range) -> Carried | None:
-        low = max(0, edit.start - CONTEXT)
-        base, there = self._keys[low : edit.end + CONTEXT], file.keys[window.start : window.stop]
-        start, end = edit.start - low, edit.end - low
-        kept = {a + n: b + n for a, b, size in matching_blocks(base, there) for n in range(size)}
-        anchors = [at for at in kept if telling([base[at]])]
+        """Make the edit between the nearest lines that upstream left alone."""
+        known, lines = self._keys, self._base.lines
+        around = range(max(0, edit.start - CONTEXT), min(len(known), edit.end + CONTEXT))
+        blocks = matching_blocks(
+            known[around.start : around.stop], file.keys[window.start : window.stop]
+        )
+        kept = {around[a + n]: window[b + n] for a, b, size in blocks for n in range(size)}
+        anchors = [at for at in kept if telling([known[at]])]
         # New lines belong to moved code only if they stood within it.
-        beside = (range(start), range(end, len(base))) if start == end else ()
+        flanks = (range(around.start, edit.start), range(edit.end, around.stop))
         if not anchors or any(
-            telling(base[at] for at in side) and not any(at in side for at in anchors)
-            for side in beside
+            telling(known[at] for at in flank) and set(flank).isdisjoint(anchors)
+            for flank in (flanks if edit.start == edit.end else ())
         ):
             return None
-        # Widen it to the lines that upstream left alone.
-        first = max((at for at in kept if at < start and base[at]), default=None)
-        last = min((at for at in kept if at >= end and base[at]), default=None)
-        above, top = (first + 1, kept[first] + 1) if first is not None else (0, 0)
-        below, bottom = (last, kept[last]) if last is not None else (len(base), len(there))
-        if first is None and start in kept:
-            above, top = start, kept[start]
-        if last is None and end - 1 in kept:
-            below, bottom = end, kept[end - 1] + 1
-        top, bottom = top + window.start, bottom + window.start
+        above, top = around.start, window.start
+        if (at := max((n for n in flanks[0] if n in kept and known[n]), default=-1)) >= 0:
+            above, top = at + 1, kept[at] + 1
+        elif edit.start in kept:
+            above, top = edit.start, kept[edit.start]
+        below, bottom = around.stop, min(window.stop, len(file.keys))
+        if (at := min((n for n in flanks[1] if n in kept and known[n]), default=-1)) >= 0:
+            below, bottom = at, kept[at]
+        elif edit.end - 1 in kept:
+            below, bottom = edit.end, kept[edit.end - 1] + 1
         if HOLE in file.keys[top:bottom] or not file.is_new(top, bottom):
             return None
-        near = min(anchors, key=lambda at: abs(at - start))
-        lines, model = self._base.lines, file.lines[window.start + kept[near]]
+        near = min(anchors, key=lambda at: abs(at - edit.start))
         parts = (
-            lines[low + above : edit.start],
+            lines[above : edit.start],
             lines[edit.start : edit.end],
             self._fork.lines[edit.new_start : edit.new_end],
-            lines[edit.end : low + below],
+            lines[edit.end : below],
         )
-        before, old, new, after = (_restyled(part, lines[low + near], model) for part in parts)
+        styled = [_restyled(part, lines[near], file.lines[kept[near]]) for part in parts]
+        found = self._merged(Carried(edit, file, top, bottom, None, _CHANGED), *styled)
+        own = telling(known[edit.start : edit.end])
+        is_there = 2 * len(own.intersection(file.keys[top:bottom])) >= len(own)
+        is_there |= _likest(styled[1], file.lines, range(top, bottom)) is not None
+        # A new word may go into a line that only looks alike. New lines need their own code.
+        is_reworded = edit.new_end - edit.new_start <= edit.end - edit.start
+        return found if found and (is_there or (is_reworded and found.lines is not None)) else None
+
+    def _merged(
+        self, place: Carried, before: bytes, old: bytes, new: bytes, after: bytes
+    ) -> Carried | None:
+        """By lines, else by words. None if someone has made part of the edit in their own way."""
+        edit, file, top, bottom, *_ = place
         sides = Sides(before + old + after, before + new + after, _text(file.lines[top:bottom]))
-
-        def carried(text: bytes | None, doubt: str = "Upstream changed the code too.") -> Carried:
-            found = None if text is None else text.removesuffix(b"\n").split(b"\n") * bool(text)
-            return Carried(edit, file, top, bottom, found, doubt)
-
         added = Counter(squeezed_lines(new)) - Counter(squeezed_lines(old))
-        if (brought := telling(added) or added.keys() - {b""}) and brought <= set(
-            file.keys[top:bottom]
-        ):
-            return carried(sides.upstream, "")
+        brought, language = telling(added) or added.keys() - {b""}, self._base.language
+        if brought and brought <= set(file.keys[top:bottom]):
+            return place._replace(lines=file.lines[top:bottom], doubt="")
         if sides.upstream in (sides.base, sides.fork):
-            return carried(sides.fork, "")
-        language = self._base.language
-        text = clean_text(merge3(sides, touching=False)) or _by_words(sides, language)
+            return place._replace(lines=_lines(sides.fork), doubt="")
+        if telling(added).intersection(file.keys[max(0, top - 1) : bottom + 1]):
+            return None
+        if language == "python" and _reindents(old, new):
+            return place
+        if text := clean_text(merge3(sides, touching=False)) or _by_words(sides, language):
+            return place._replace(lines=_lines(text))
         # A line that only looks alike may take a new word, but must not be taken out.
         is_kept = any(map(bytes.strip, self._fork.code_lines[edit.new_start : edit.new_end]))
-        at = _likest(old, file.lines, range(top, bottom)) if text is None and is_kept else None
+        at = _likest(old, file.lines, range(top, bottom)) if is_kept else None
         if at is not None and (
             text := _by_words(Sides(old, new, _text([file.lines[at]])), language)
         ):
-            top, bottom = at, at + 1
-        is_there = start == end or text or any(start <= at < end for at in anchors)
-        return carried(text) if is_there else None
+            return place._replace(start=at, end=at + 1, lines=_lines(text))
+        return place
+
+
+def _lines(text: bytes) -> list[bytes]:
+    return text.removesuffix(b"\n").split(b"\n") if text else []
 
 
 def _text(lines: Iterable[bytes]) -> bytes:
@@ -270,6 +287,12 @@ def _restyled(lines: list[bytes], was: bytes, now: bytes) -> bytes:
         (new + line[len(old) :] if line.startswith(old) and _INDENTED.match(line) else line) + end
         for line in (each.removesuffix(b"\r") for each in lines)
     )
+
+
+def _reindents(old: bytes, new: bytes) -> bool:
+    """Merged with such an edit, upstream's own lines would stay outside the fork's block."""
+    was, own = (set(text.splitlines()) for text in (old, new))
+    return bool(set(map(bytes.strip, was - own)) & set(map(bytes.strip, own - was)) - {b""})
 
 
 def _likest(old: bytes, lines: list[bytes], span: range) -> int | None:

@@ -48,6 +48,18 @@ def test_an_edit_is_made_once_in_the_style_of_its_new_place(move, path, base, fo
     assert carried(path, base, fork, move(fork)) == move(fork)
 
 
+@pytest.mark.parametrize(
+    ("path", "base", "fork", "there"),
+    [
+        ("a.py", PY, PY_GUARDED, PY.replace("\n\n", "\nwait(rows)\n")),
+        ("a.cu", C, GUARDED.replace("#endif", "#else\nlaunch_waves(rows);\n#endif"), GUARDED),
+    ],
+    ids=["a block with a new line in it", "a guard that is there already"],
+)
+def test_a_guard_is_never_half_made_or_doubled(path, base, fork, there):
+    assert carried(path, base, fork, there) == there
+
+
 def test_a_word_follows_into_a_wrapped_line():
     there = C.replace("(rows, 32)", "(rows,\n             32, stream)")
     result = carried("a.cu", C, C.replace("32", "64"), there)
