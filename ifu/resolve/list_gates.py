@@ -13,7 +13,7 @@ from ifu.syntax.lists import EXPORTS, IMPORTS, INCLUDES, Item, ListKind, binding
 from ifu.syntax.source import code_only
 from ifu.text.diff import squeezed
 from ifu.text.search import holds
-from ifu.text.words import lines_in, names_in
+from ifu.text.words import names_in
 
 _Lists = Sides[list[Item]]
 
@@ -152,7 +152,7 @@ def _neighbour_moved(site: HunkSite, lists: _Lists) -> str:
         entries = [item for item in lists[side.other] if item.is_entry]
         for item, neighbour in (*pairwise(entries), *pairwise(reversed(entries))):
             is_left_behind = item.key in gone and neighbour.key in new
-            if is_left_behind and item.text.strip() in lines_in(site.file.sides[side]):
+            if is_left_behind and item.text.strip() in map(bytes.strip, site.file.lines[side]):
                 moved = decode(item.key.strip())
                 return f"{side.subject} moved `{moved}`, and its new neighbour may have to follow."
     return ""

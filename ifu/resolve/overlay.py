@@ -1,12 +1,12 @@
 """A combined result as tokens, with the places in it where each side's edits ended up."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from ifu.model.caching import cached_on_first
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.resolve.context import HunkSite
+from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.expressions import Expression, code_keys, expressions
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only, lead_at, statements
@@ -82,7 +82,7 @@ def _rest_of_statements(site: HunkSite) -> tuple[bytes, bytes]:
     """The text before and after the hunk that belongs to its first and last statement."""
     start = site.line.upstream
     end = start + len(site.lines.upstream)
-    lines, ends = _statement_ends(site.file.completed.upstream, site.file.language)
+    lines, ends = _statement_ends(site.file)
     earlier = range(start, max(0, start - _LONGEST_STATEMENT), -1)
     later = range(end, min(len(lines), end + _LONGEST_STATEMENT))
     first = next((at for at in earlier if at in ends), 0 if start < _LONGEST_STATEMENT else None)
@@ -90,9 +90,10 @@ def _rest_of_statements(site: HunkSite) -> tuple[bytes, bytes]:
     return site.lead if first is None else b"".join(lines[first:start]), b"".join(lines[end:last])
 
 
-@lru_cache(maxsize=4)
-def _statement_ends(data: bytes, language: Language | None) -> tuple[list[bytes], set[int]]:
+@cached_on_first
+def _statement_ends(file: ConflictedFile) -> tuple[list[bytes], set[int]]:
     """The lines, and how many of them lie before each end of a statement."""
+    data, language = file.completed.upstream, file.language
     lines = split_lines(data)
     if language == "python":
         return lines, {each.end for each in statements(data)}

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
-from ifu.text.lines import split_lines
-
 # The exact method needs one bit for each pair of items. Past this, unique items cut the problem.
 _MOST_PAIRS = 64_000_000
 _HOPELESS_PAIRS = 1_000_000_000
@@ -140,12 +138,6 @@ def slack(edit: Edit, old: Sequence[Hashable], new: Sequence[Hashable], way: int
     while steps < most and items[start + offset] == items[end + offset]:
         steps, offset = steps + 1, offset + way
     return steps
-
-
-def added_lines(old: bytes, new: bytes) -> list[bytes]:
-    """The lines of `new` that a diff would mark with a plus."""
-    lines = split_lines(new)
-    return [line for e in edits(split_lines(old), lines) for line in lines[e.new_start : e.new_end]]
 
 
 def similarity(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:

@@ -1,7 +1,6 @@
 """The words of any text, whatever its language."""
 
 import re
-from functools import lru_cache
 
 _LAYOUT = b" \t\r\f\\,'\"()"
 WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
@@ -33,12 +32,6 @@ def squeeze(data: bytes) -> bytes:
 
 def squeezed_lines(data: bytes) -> list[bytes]:
     return data.translate(None, _LAYOUT).split(b"\n")
-
-
-@lru_cache(maxsize=1024)
-def lines_in(data: bytes) -> set[bytes]:
-    """Without their indentation."""
-    return set(map(bytes.strip, data.split(b"\n")))
 
 
 def are_related(one: bytes, other: bytes) -> bool:

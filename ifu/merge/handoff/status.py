@@ -8,14 +8,13 @@ from ifu.history.find_config import config_in
 from ifu.merge.auditing import audited
 from ifu.merge.combine import count_upstream
 from ifu.merge.handoff.redo import KnownConflict, RedoneMerges, redo_merges
-from ifu.merge.marked_tree import blocks_in, with_lines
+from ifu.merge.marked_tree import blocks_in, locate, reopened, with_lines
 from ifu.merge.target import against_target
 from ifu.merge.withhold import unanswered
 from ifu.model.conflicts import Conflict, Decision
 from ifu.model.report import Report, Settled
 from ifu.resolve.assemble import Ids
 from ifu.resolve.choices import OPAQUE_KINDS
-from ifu.resolve.locate import locate, reopened
 from ifu.session import Session
 from ifu.text.markers import Block
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import accumulate
 
 from ifu.model.caching import cached_on_first
@@ -100,27 +100,22 @@ def _renamed(site: HunkSite, text: bytes) -> Offer | None:
 
 def _new_name(file: ConflictedFile, old: bytes) -> bytes:
     """What upstream mostly replaced a name with in this file."""
-    counts = Counter(
-        new
-        for before, after in _small_edits(file)
-        if holds(before, old)
-        for swapped, new in _swaps(before, after)
-        if swapped == old
-    )
+    counts = Counter(new for swapped, new in _swaps_in(file) if swapped == old)
     return next((new for new, times in counts.items() if 2 * times > counts.total()), b"")
 
 
 @cached_on_first
-def _small_edits(file: ConflictedFile) -> list[tuple[bytes, bytes]]:
+def _swaps_in(file: ConflictedFile) -> list[tuple[bytes, bytes]]:
+    """Each name that a small edit of upstream's replaced, with what took its place."""
     base, _, upstream = file.lines
     return [
-        (b"".join(base[start:end]), b"".join(upstream[new_start:new_end]))
+        swap
         for start, end, new_start, new_end in edits(base, upstream)
         if 0 < end - start <= _MOST_CHANGED_LINES
+        for swap in _swaps(b"".join(base[start:end]), b"".join(upstream[new_start:new_end]))
     ]
 
 
-@lru_cache(maxsize=1024)
 def _swaps(before: bytes, after: bytes) -> list[tuple[bytes, bytes]]:
     old, new = _PIECE.findall(before), _PIECE.findall(after)
     return [
