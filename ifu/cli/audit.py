@@ -19,6 +19,7 @@ from ifu.cli.options import open_session
     help="As REV, but also found on the fork's remote.",
 )
 @options.no_headers
+@options.filters
 @click.option(
     "--format",
     "output_format",
@@ -47,7 +48,7 @@ def command(
       ifu audit dev_IFU_20260528 --format sarif
       ifu audit --fork dev --upstream upstream/main
     """
-    from ifu.cli.output import emit
+    from ifu.cli.output import emit, filtered
     from ifu.history.branch import open_branch
     from ifu.history.planning.plan import Request
     from ifu.merge.audit_subject import audit_revision
@@ -63,11 +64,11 @@ def command(
     if output_format == "sarif":
         from ifu.report.sarif import sarif
 
-        click.echo(sarif(report.audit))
+        click.echo(sarif(filtered(session, report).audit))
     elif output_format == "github":
         from ifu.report.annotations import annotations
 
-        click.echo(annotations(report.audit))
+        click.echo(annotations(filtered(session, report).audit))
     else:
         return emit(session, report, output_format)
     return int(report.needs_person)

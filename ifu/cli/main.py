@@ -19,8 +19,10 @@ COMMANDS = {
     "report": "Dry run: show what `merge` would do.",
     "merge": "Merge upstream into a new IFU branch.",
     "status": "List what is still open on an IFU branch.",
+    "show": "Show one conflict, fix or finding, with all that is needed to answer it.",
     "resolve": "Settle the conflicts that are left.",
     "audit": "Find what a merge broke without a conflict.",
+    "waive": "Accept one finding, with a reason.",
     "headers": "Add or check AMD copyright headers.",
     "smoke": "Hipify, build and test one commit.",
     "pr": "Push the IFU branch, and open or update its pull request.",
@@ -78,29 +80,48 @@ def main(args: list[str] | None = None) -> None:
 
 
 def invoke(args: list[str] | None) -> int:
+    words = sys.argv[1:] if args is None else args
     try:
-        _refuse_empty(sys.argv[1:] if args is None else args)
-        return ifu.main(args, prog_name="ifu", standalone_mode=False) or 0
+        _refuse_empty(words)
+        return ifu.main(words, prog_name="ifu", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
-        return 2
+        context = getattr(error, "ctx", None)
+        hint = f"See `{context.command_path if context else 'ifu'} --help`."
+        status, failure = 2, IfuError(error.format_message(), hint)
     except click.Abort:
-        _complain("Interrupted.")
-        return 130
-    except IfuError as error:
-        _complain(f"error: {error.cause}", error.next_step)
-        return error.exit_status
-    except OSError as error:
-        _complain(f"error: {error}")
-        return 3
+        status, failure = 130, IfuError("Interrupted.")
+        _complain(failure.cause)
     except Exception as error:
-        if os.environ.get("IFU_DEBUG"):
+        if not isinstance(error, IfuError | OSError) and os.environ.get("IFU_DEBUG"):
             raise
-        _complain(
-            f"error: ifu failed: {type(error).__name__}: {error}",
-            "This is a bug. Run again with IFU_DEBUG=1, and report the traceback.",
-        )
-        return 3
+        failure = _as_ifu_error(error)
+        status = failure.exit_status
+        _complain(f"error: {failure.cause}", failure.next_step)
+    if _wants_json(words):
+        from ifu.cli.terminal import show_error
+
+        show_error(failure)
+    return status
+
+
+def _as_ifu_error(error: Exception) -> IfuError:
+    if isinstance(error, IfuError):
+        return error
+    if isinstance(error, OSError):
+        return IfuError(str(error))
+    return IfuError(
+        f"ifu failed: {type(error).__name__}: {error}",
+        "This is a bug. Run again with IFU_DEBUG=1, and report the traceback.",
+    )
+
+
+def _wants_json(words: list[str]) -> bool:
+    """From the words themselves, since the failure may be that they cannot be parsed."""
+    parts = (
+        part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])
+    )
+    return [value for option, value in pairwise(parts) if option == "--format"][-1:] == ["json"]
 
 
 def _refuse_empty(args: list[str]) -> None:

@@ -17,6 +17,7 @@ from ifu.cli.merging import Arguments, merge_options
 @click.option(
     "--update", is_flag=True, help="Add to the existing IFU branch, and keep every resolution."
 )
+@options.filters
 @options.output_format
 def command(output_format: str, update: bool, **given: Any) -> int:
     """Merge upstream into a new IFU branch.

@@ -13,6 +13,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 TYPED_BRANCHES = "typed_branches"
+FILTERS = "filters"
 
 
 def branch_name(
@@ -37,6 +38,39 @@ def side_hints(command: Command) -> Command:
         text = f"A ref of {owner}, to tell the sides of a merge that ifu did not make."
         command = click.option(
             f"--{side}", metavar="REF", expose_value=False, callback=_hint, help=text
+        )(command)
+    return command
+
+
+def _narrowing(context: click.Context, parameter: click.Parameter, value: tuple[str, ...]) -> None:
+    context.meta.setdefault(FILTERS, {})[parameter.name] = value
+
+
+def filters(command: Command) -> Command:
+    """--path, --state and --severity. They go straight to the output."""
+    for flag, name, kind, text in (
+        (
+            "--severity",
+            "severities",
+            click.Choice(("error", "warning", "note")),
+            "List only such findings.",
+        ),
+        (
+            "--state",
+            "states",
+            click.Choice(("open", "proposed", "applied")),
+            "List only such conflicts and fixes.",
+        ),
+        ("--path", "paths", click.STRING, "List only what is in this file, folder or pattern."),
+    ):
+        command = click.option(
+            flag,
+            name,
+            type=kind,
+            multiple=True,
+            expose_value=False,
+            callback=_narrowing,
+            help=f"{text} Repeatable.",
         )(command)
     return command
 
@@ -122,3 +156,9 @@ def path_in(work_tree: Path | None, name: str) -> str:
     if work_tree and Path(os.path.abspath(name)).is_relative_to(work_tree):
         return os.path.relpath(name, work_tree)
     return os.path.normpath(name)
+
+
+def as_typed(work_tree: Path | None, name: str) -> str:
+    """An id, or a path that was typed from the current folder or pasted from a report."""
+    is_here = os.path.lexists(name) or name.startswith(("./", "../"))
+    return path_in(work_tree, name) if is_here else name

@@ -8,6 +8,7 @@ from ifu.cli.merging import Arguments, merge_options
 
 @click.command("report")
 @merge_options
+@options.filters
 @options.verbose
 @options.output_format
 def command(output_format: str, verbose: bool, **given: Any) -> int:

@@ -1,17 +1,69 @@
-import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session, path_in
+from ifu.model.errors import UsageError
+from ifu.model.objects import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from ifu.merge.handoff.settle import ResolveSession
+
+
+class _ResolveArguments(NamedTuple):
+    names: tuple[str, ...]
+    take: str | None
+    text: IO[bytes] | None
+    group: bool
+    dry_run: bool
+    short: bool
+    worktree: Path | None
+    collect: bool
+    repo: Path
+    config: Path | None
+    branch: str | None
+    output_format: str
+
+    def check(self) -> None:
+        answers, in_checkout = bool(self.take or self.text), bool(self.worktree or self.collect)
+        ways = sum(map(bool, (self.take, self.text, self.worktree, self.collect)))
+        for is_wrong, message in (
+            (
+                ways > 1 or (self.names and in_checkout),
+                "Use only one of ID --take, ID --text, --worktree and --continue.",
+            ),
+            (
+                self.take and not self.names,
+                "--take needs an id or a path. `ifu status` lists them.",
+            ),
+            (self.text and len(self.names) != 1, "--text needs one id. `ifu status` lists them."),
+            (
+                (self.group or self.dry_run) and not answers,
+                "--group and --dry-run need ID --take or ID --text.",
+            ),
+            (
+                not (ways or (sys.stdin.isatty() and sys.stderr.isatty())),
+                "There is no terminal to ask at. Use ID --take fork|upstream|N, or ID --text FILE.",
+            ),
+        ):
+            if is_wrong:
+                raise click.UsageError(message)
 
 
 @click.command("resolve")
 @click.argument("names", nargs=-1, metavar="[ID|PATH]...")
 @click.option("--take", metavar="fork|upstream|N", help="Take a side, or candidate number N.")
+@click.option(
+    "--text",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="Put this text in place of one hunk's markers. `-` is standard input.",
+)
+@click.option("--group", is_flag=True, help="Also answer the conflicts that have the same edit.")
+@click.option("--dry-run", is_flag=True, help="Verify and audit the answer, and commit nothing.")
+@click.option("--short", is_flag=True, help="Print only what the answers changed.")
 @click.option(
     "--worktree",
     type=click.Path(path_type=Path),
@@ -25,10 +77,9 @@ from ifu.cli.options import open_session, path_in
 @options.config
 @options.side_hints
 @options.branch
+@options.filters
 @options.output_format
-def command(
-    names: tuple[str, ...], take: str | None, worktree: Path | None, collect: bool, **given: Any
-) -> int:
+def command(**given: Any) -> int:
     """Settle the conflicts that are left.
 
     With no option it shows them one at a time. Each answer is verified and becomes a commit on
@@ -37,46 +88,83 @@ def command(
     \b
     Examples:
       ifu resolve
-      ifu resolve 3fa9c1 --take 1
-      ifu resolve docs/index.rst --take upstream
+      ifu resolve 3fa9c1 --take 1 --group
+      ifu resolve 3fa9c1 --text answer.txt --dry-run
+      ifu resolve docs/index.rst --take upstream --short --format json
       ifu resolve --worktree . && git mergetool && ifu resolve --continue
     """
-    if sum(map(bool, (take, worktree, collect))) > 1 or (names and (worktree or collect)):
-        raise click.UsageError("Use only one of ID --take, --worktree and --continue.")
-    if take and not names:
-        raise click.UsageError("--take needs an id or a path. `ifu status` lists them.")
-    if not (take or worktree or collect or (sys.stdin.isatty() and sys.stderr.isatty())):
-        raise click.UsageError("There is no terminal to ask at. Use ID --take fork|upstream|N.")
-    from ifu.cli.output import emit
-    from ifu.cli.terminal import say
+    args = _ResolveArguments(**given)
+    args.check()
+    from msgspec.structs import replace
+
+    from ifu.cli.output import emit, emit_part
+    from ifu.git.patches import patch_between
     from ifu.history.branch import open_branch
     from ifu.merge.handoff import unmerged
     from ifu.merge.handoff.settle import ResolveSession
-    from ifu.text.phrases import count
+    from ifu.report.narrowing import Progress
 
-    session = open_session(given["repo"], given["config"], branch=given["branch"])
-    # A path may be typed from the current folder, or pasted from a report.
-    typed = (path_in(session.repo.work_tree, name) for name in names)
-    names = tuple(
-        path if os.path.lexists(name) or name.startswith(("./", "../")) else name
-        for name, path in zip(names, typed, strict=True)
-    )
-    resolving = ResolveSession(session, open_branch(session, given["branch"]))
-    stamp = True
-    if worktree:
-        left = unmerged.prepare(resolving, worktree)
-        say(
-            f"{count(left, 'path')} unmerged in {worktree.resolve()}. Settle them with "
-            "`git mergetool`, or edit and `git add` them. "
-            "Then run `ifu resolve --continue` there."
-        )
-        return int(left > 0)
-    if collect:
+    session = options.open_session(args.repo, args.config, branch=args.branch)
+    resolving = ResolveSession(session, open_branch(session, args.branch), args.dry_run)
+    if args.worktree:
+        return _prepare(resolving, args.worktree, args.output_format)
+    names = tuple(options.as_typed(session.repo.work_tree, name) for name in args.names)
+    # A wrong id should not wait for an audit.
+    resolving.select(names)
+    before = resolving.audited() if args.short or args.dry_run else None
+    stamp, unfit = True, []
+    if args.collect:
         stamp = unmerged.collect(resolving)
-    elif take:
-        resolving.take(resolving.select(names), take)
+    elif args.take:
+        unfit = resolving.take(resolving.select(names), args.take, args.group)
+    elif args.text:
+        unfit = _write(resolving, names[0], args.text, args.group)
     else:
         from ifu.cli.resolve_screen import ResolveScreen
 
         ResolveScreen(resolving, names).run()
-    return emit(session, resolving.finish(stamp), given["output_format"], "brief")
+    report = resolving.finish(stamp)
+    if unfit:
+        note = f"The answer does not fit all of its group. Still open: {' '.join(unfit)}."
+        report = replace(report, notes=(*report.notes, note))
+    if before is None:
+        return emit(session, report, args.output_format, "brief")
+    report = replace(report, commit=before.commit) if args.dry_run else report
+    progress = Progress(
+        before, report, patch_between(session.store, before.tree, report.tree), args.dry_run
+    )
+    if args.output_format == "json" and not args.short:
+        return emit(session, report, "json", "brief", {"change": progress.data()})
+    emit_part(args.output_format, progress.lines, progress.data)
+    return int(report.needs_person)
+
+
+def _write(resolving: "ResolveSession", name: str, source: IO[bytes], in_group: bool) -> list[str]:
+    from ifu.model.conflicts import Conflict
+
+    item, *more = resolving.select([name])
+    if more:
+        ids = " ".join(each.id for each in (item, *more))
+        raise UsageError(f"`{name}` names several conflicts.", f"Give --text one of: {ids}.")
+    if not isinstance(item, Conflict):
+        raise UsageError(f"{item.path} is withheld, and has no hunk.", "Take fork or upstream.")
+    if len(text := source.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+        raise UsageError(
+            f"That text is over {MAX_FILE_BYTES >> 20} MiB.", "Give only the hunk's lines."
+        )
+    return resolving.write(item, text, in_group)
+
+
+def _prepare(resolving: "ResolveSession", folder: Path, output_format: str) -> int:
+    from ifu.cli.terminal import say, show_as
+    from ifu.merge.handoff import unmerged
+    from ifu.text.phrases import count
+
+    left = unmerged.prepare(resolving, folder)
+    say(
+        f"{count(left, 'path')} unmerged in {folder.resolve()}. Settle them with "
+        "`git mergetool`, or edit and `git add` them. Then run `ifu resolve --continue` there."
+    )
+    if output_format == "json":
+        show_as(output_format, "", {"worktree": str(folder.resolve()), "unmerged": left})
+    return int(left > 0)

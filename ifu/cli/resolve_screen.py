@@ -6,19 +6,22 @@ import shlex
 import subprocess
 from pathlib import PurePosixPath
 
-from msgspec.structs import replace
 from rich.console import Console, Group
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
 from ifu.cli.keyboard import Keyboard
-from ifu.merge.handoff.settle import ResolveSession
+from ifu.merge.handoff.settle import Answer, ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
+from ifu.model.report import Context
 from ifu.report.card import Card
 from ifu.report.contexts import with_contexts
 from ifu.report.escape import one_line
+from ifu.report.words import same_edit
+from ifu.resolve.choices import chosen
+from ifu.resolve.groups import ConflictGroup
 from ifu.system.environment import command_environment
 from ifu.system.files import replace_file
 
@@ -36,6 +39,7 @@ _KEYS = (
     ("q", "quit"),
 )
 _ALIASES = {"\n": "\r", "\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "j", "\x1b[A": "k"}
+_REPEATS = {"g": "more of its group", "r": "more in its file"}
 _TAKES = {"f": "fork", "u": "upstream"}
 _SCROLLS = {"j": 3, "k": -3, "\x1b[6~": 20, "\x1b[5~": -20}
 
@@ -50,12 +54,14 @@ class ResolveScreen:
         }
         self.console = Console(stderr=True, highlight=False)
         self.keyboard = Keyboard()
-        self.explained = with_contexts(resolving.session, resolving.report)
+        self.contexts: dict[str, Context] = {}
         self.total = len(self.queue)
         self.position = 0
         self.shown = 0  # the candidate on the screen
         self.scroll = self.most_scroll = 0
         self.message = Text()
+        # By key: the last answer, for the rest of its group and for the rest of its file.
+        self.repeats: dict[str, list[Answer]] = {}
 
     @property
     def queue(self) -> list[Conflict]:
@@ -85,6 +91,10 @@ class ResolveScreen:
     def _act(self, key: str, conflict: Conflict | None) -> str:
         if key == "z":
             return self._undo()
+        if answers := self.repeats.get(key):
+            self.resolving.answer(answers)
+            self.repeats, self.shown = {}, 0
+            return f"The same answer settled {' '.join(each.id for each, _ in answers)}."
         if conflict is None:
             return ""
         if key == "\t":
@@ -97,42 +107,63 @@ class ResolveScreen:
             return self._edit(conflict)
         elif key in _TAKES or key == "\r" or key.isdecimal():
             take = _TAKES.get(key, str(self.shown + 1) if key == "\r" else key)
-            self.resolving.take([conflict], take)
-            self.shown = 0
+            answer, group = (
+                (conflict, chosen(conflict, take)),
+                self.resolving.groups.get(conflict.id),
+            )
+            self.resolving.answer([answer])
+            self._offer_again(answer, group)
             how = next(
                 (s.how for s in self.resolving.report.settled if s.id == conflict.id), "settled"
             )
             return f"{conflict.id} {conflict.path}: {how}"
         return ""
 
+    def _offer_again(self, answer: Answer | None, group: ConflictGroup | None) -> None:
+        self.repeats, self.shown = {}, 0
+        if answer:
+            self.repeats["g"] = self.resolving.alike(answer, group) if group else []
+            self.repeats["r"] = self.resolving.alike(answer)
+
     def _undo(self) -> str:
         before = {conflict.id for conflict in self.queue}
         if not self.resolving.undo():
             return "Nothing to undo. For an earlier answer, use `git revert`."
         self.position = next((i for i, c in enumerate(self.queue) if c.id not in before), 0)
-        self.shown = 0
+        self.repeats, self.shown = {}, 0
         return "Undone."
 
     def _edit(self, conflict: Conflict) -> str:
         if conflict.id not in self.resolving.marks:
             raise UsageError("This conflict has no markers to edit.", "Take a side or a candidate.")
+        tip, groups = self.resolving.branch.tip, self.resolving.groups
         self.console.set_alt_screen(False)
         self.console.show_cursor(True)
         try:
             with self.keyboard.released():
-                changed = edit_file(self.resolving, conflict.path, conflict.line)
+                answer = edit_file(self.resolving, conflict.path, conflict.line)
         finally:
             self.console.set_alt_screen(True)
             self.console.show_cursor(False)
-        if changed:
-            self.shown = 0
-        return f"{conflict.path}: edited" if changed else "Nothing was changed."
+        if self.resolving.branch.tip == tip:
+            return "Nothing was changed."
+        self._offer_again(answer, groups.get(answer[0].id) if answer else None)
+        return f"{conflict.path}: edited"
 
     def _card(self, conflict: Conflict, height: int) -> Card:
-        if conflict.id not in (self.explained.contexts or {}):
-            report = replace(self.resolving.report, contexts=self.explained.contexts)
-            self.explained = with_contexts(self.resolving.session, report)
-        return Card(conflict, self.explained.context(conflict), height, self.shown, self.scroll)
+        if conflict.id not in self.contexts:
+            report = with_contexts(self.resolving.session, self.resolving.report, conflict.path)
+            self.contexts |= report.contexts or {}
+        group = self.resolving.groups.get(conflict.id)
+        remark = same_edit(group, conflict) if group else ""
+        return Card(
+            conflict,
+            self.contexts.setdefault(conflict.id, Context()),
+            height,
+            self.shown,
+            self.scroll,
+            remark,
+        )
 
     def _draw(self, conflict: Conflict | None) -> None:
         left = len(self.queue)
@@ -145,7 +176,12 @@ class ResolveScreen:
             Text(one_line(self.resolving.branch.name), style="dim", no_wrap=True),
         )
         keys = Text()
-        for key, meaning in _KEYS if conflict else (("enter", "finish"), ("z", "undo")):
+        again = (
+            (key, f"same answer for {len(answers)} {_REPEATS[key]}")
+            for key, answers in self.repeats.items()
+            if answers
+        )
+        for key, meaning in (*again, *_KEYS) if conflict else (("enter", "finish"), ("z", "undo")):
             keys.append(key, "bold cyan").append(f"\xa0{meaning}".replace(" ", "\xa0") + "  ")
         top, bottom = (
             self.console.render_lines(part) for part in (progress, Group(self.message, keys))
@@ -160,8 +196,8 @@ class ResolveScreen:
 _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
 
 
-def edit_file(resolving: ResolveSession, path: str, line: int) -> bool:
-    """Returns whether it changed. A draft that was rejected or interrupted is opened again."""
+def edit_file(resolving: ResolveSession, path: str, line: int) -> Answer | None:
+    """A draft that was rejected or interrupted is opened again."""
     repo, store = resolving.session.repo, resolving.session.store
     entry, original = (
         store.entry(resolving.branch.tip, path),
@@ -178,11 +214,11 @@ def edit_file(resolving: ResolveSession, path: str, line: int) -> bool:
     command = f"{editor}{place} {shlex.quote(str(draft))}"
     if status := subprocess.run(command, shell=True, env=command_environment()).returncode:
         raise UsageError(f"The editor ended with status {status}.", f"Your draft is kept: {draft}")
-    edited = draft.read_bytes()
+    edited, answer = draft.read_bytes(), None
     if edited != original:
         try:
-            resolving.edit(path, edited)
+            answer = resolving.edit(path, edited)
         except UsageError as error:
             raise UsageError(error.cause, "Your draft is kept; press e to mend it.") from None
     draft.unlink()
-    return edited != original
+    return answer

@@ -11,6 +11,7 @@ from ifu.cli.options import open_session
 @options.config
 @options.side_hints
 @options.branch
+@options.filters
 @options.verbose
 @options.output_format
 def command(

@@ -1,7 +1,10 @@
 """Messages for the person at the terminal."""
 
+from contextlib import suppress
+
 import click
 
+from ifu.model.errors import IfuError
 from ifu.report.escape import code_block, for_script, for_terminal
 from ifu.system.environment import redact
 
@@ -14,6 +17,14 @@ def say(message: str) -> None:
 def show(result: str) -> None:
     """A result that is not a Report goes to stdout."""
     click.echo(for_terminal(redact(result)))
+
+
+def show_error(error: IfuError) -> None:
+    """For a script that asked for JSON. A person has read it on stderr."""
+    with suppress(OSError):
+        click.echo(
+            for_script({"error": {"message": redact(error.cause), "hint": redact(error.next_step)}})
+        )
 
 
 def show_as(output_format: str, text: str, data: dict[str, object]) -> None:

@@ -39,3 +39,8 @@ def changed_lines(store: Store, old: str, new: str) -> dict[str, tuple[int, int]
         if added != "-":
             lines[path] = (int(added), int(removed))
     return lines
+
+
+def patch_between(store: Store, old: str, new: str) -> bytes:
+    _prefetch(store, store.diff(old, new))
+    return store.git("diff-tree", "-p", store.tree_of(old), store.tree_of(new))

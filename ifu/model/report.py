@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ifu.model.conflicts import Conflict
-from ifu.model.findings import AuditResult
+from ifu.model.findings import AuditResult, Finding
 from ifu.model.objects import Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.smoke import SmokeResult
@@ -70,6 +70,9 @@ class HandEdit(Value, frozen=True):
     removed: int
 
 
+Item = Conflict | Finding | Withheld | Settled
+
+
 class Report(Value, frozen=True):
     plan: Plan
     tree: str
@@ -87,6 +90,7 @@ class Report(Value, frozen=True):
     pull_request: str = ""  # its URL
     # What the command looked at. A skipped merge has only notes, which say why.
     scope: Literal["merge", "audit", "smoke", "skipped"] = "merge"
+    filtered_out: int = 0  # conflicts and errors that need a person, and that a filter hid
     # `report.explain` fills these in. None means that it has not.
     contexts: dict[str, Context] | None = None  # by conflict id
     areas: tuple[Area, ...] | None = None
@@ -96,6 +100,12 @@ class Report(Value, frozen=True):
         return (self.contexts or {}).get(conflict.id, Context())
 
     @property
+    def items(self) -> list[Item]:
+        """All that has an id."""
+        audit = self.audit
+        return [*self.conflicts, *self.withheld, *self.settled, *audit.findings, *audit.waived]
+
+    @property
     def open_conflicts(self) -> list[Conflict]:
         return [conflict for conflict in self.conflicts if conflict.needs_person]
 
@@ -103,7 +113,7 @@ class Report(Value, frozen=True):
     def needs_person(self) -> bool:
         return (
             bool(self.open_conflicts)
-            or bool(self.target_conflicts)
+            or bool(self.target_conflicts or self.filtered_out)
             or (self.plan.up_to_date and bool(self.plan.blocked_by))
             or any(finding.severity == "error" for finding in self.audit.findings)
             or (self.smoke is not None and self.smoke.failed)

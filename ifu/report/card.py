@@ -43,8 +43,9 @@ class Card:
         height: int | None = None,
         selected: int = 0,
         scroll: int = 0,
+        remark: str = "",
     ) -> None:
-        self.conflict, self.context = conflict, context
+        self.conflict, self.context, self.remark = conflict, context, remark
         self.height, self.selected, self.scroll = height, selected, scroll
         self.most_scroll = 0
         self._is_roomy = True
@@ -99,6 +100,8 @@ class Card:
         inside = (whereabouts(context), owners)
         if any(inside):
             lines.append(Text(one_line(" · ".join(filter(None, inside)))))
+        if self.remark:
+            lines.append(Text(one_line(self.remark), "cyan"))
         if state == "open" or conflict.whole:
             lines += Text(one_line(summary.cause(conflict)), "dim").wrap(console, width)[:2]
         return lines

@@ -25,10 +25,12 @@ from ifu.text.lines import split_lines
 Commits = tuple[Commit, ...]
 
 
-def with_contexts(session: Session, report: Report) -> Report:
-    """The context of each conflict that is left. It walks each side's history once."""
+def with_contexts(session: Session, report: Report, only: str = "") -> Report:
+    """The context of each conflict that is left, or `only` of one file's."""
     contexts = dict(report.contexts or {})
-    files = by_path(c for c in report.open_conflicts if c.id not in contexts)
+    files = by_path(
+        c for c in report.open_conflicts if c.id not in contexts and only in ("", c.path)
+    )
     every = by_path(report.conflicts)
     merge = fingerprint(report.plan.commits, bare_config(session.config))
 
@@ -82,11 +84,13 @@ def _read_contexts(
     return session.spread(explained, list(files))
 
 
-def with_applied_contexts(session: Session, report: Report) -> Report:
+def with_applied_contexts(session: Session, report: Report, only: str = "") -> Report:
     """The page marks guards in what the rules resolved too. That takes no history."""
     contexts = dict(report.contexts or {})
     for path, conflicts in by_path(report.conflicts).items():
-        if any(conflict.hunk and conflict.id not in contexts for conflict in conflicts):
+        if only in ("", path) and any(
+            conflict.hunk and conflict.id not in contexts for conflict in conflicts
+        ):
             found = _in_file(session, report, path, conflicts)[0]
             contexts |= {c.id: found[c.id] for c in conflicts if c.hunk and not c.needs_person}
     return replace(report, contexts=contexts)

@@ -11,18 +11,19 @@ from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
 from ifu.report.patches import side_patches
+from ifu.resolve.groups import ConflictGroup, groups_of
 from ifu.system.environment import redact
 
 VERSION = 1
 Json = dict[str, Any]
 
 
-def render_json(report: Report) -> str:
-    return for_script(_report(report), indent=2) + "\n"
+def render_json(report: Report, more: Json | None = None) -> str:
+    return for_script(_report(report) | (more or {}), indent=2) + "\n"
 
 
 def _report(report: Report) -> Json:
-    plan = report.plan
+    plan, groups = report.plan, groups_of(report.open_conflicts)
     data: Json = {
         "version": VERSION,
         **{key: getattr(plan, key) for key in ("fork", "upstream", "base", "target", "source")},
@@ -32,34 +33,35 @@ def _report(report: Report) -> Json:
         "up_to_date": report.scope == "merge" and plan.up_to_date and not plan.blocked_by,
         "needs_person": report.needs_person,
         "upstream_commits": report.upstream_commits,
-        "conflicts": [_conflict(conflict, report) for conflict in report.conflicts],
+        "conflicts": [conflict_json(c, report, groups.get(c.id)) for c in report.conflicts],
+        "groups": [group_json(group) for group in {g.id: g for g in groups.values()}.values()],
         "target_conflicts": report.target_conflicts,
-        "settled": _plain(report.settled),
+        "settled": plain(report.settled),
         "withheld": [
-            {key: _plain(getattr(item, key)) for key in ("id", "path", "change")}
+            {key: plain(getattr(item, key)) for key in ("id", "path", "change")}
             for item in report.withheld
         ],
         "headers": report.headers,
-        "findings": _plain(report.audit.findings),
-        "waived": _plain(report.audit.waived),
+        "findings": plain(report.audit.findings),
+        "waived": plain(report.audit.waived),
         "unchecked": report.audit.unchecked,
-        "smoke": _plain(report.smoke),
-        "notes": _plain(summary.notes(report)),
+        "smoke": plain(report.smoke),
+        "notes": plain(summary.notes(report)),
         "next": [step._asdict() for step in advice.next_steps(report)],
     }
     if report.contexts is not None:
         data["culprits"] = [
-            _commit(commit) | {"conflicts": [c.id for c in conflicts], "alone": alone}
+            commit_json(commit) | {"conflicts": [c.id for c in conflicts], "alone": alone}
             for commit, conflicts, alone in summary.culprits(report)
         ]
     if report.areas is not None:
         data["areas"] = [
-            {"folder": area.folder, "commits": list(map(_commit, area.commits))}
+            {"folder": area.folder, "commits": list(map(commit_json, area.commits))}
             for area in report.areas
         ]
     if report.hand_edits is not None:
         data["hand_edits"] = [
-            _commit(edit.commit)
+            commit_json(edit.commit)
             | {"files": edit.files, "added": edit.added, "removed": edit.removed}
             | {"patch": decode(edit.patch)}
             for edit in report.hand_edits
@@ -67,23 +69,28 @@ def _report(report: Report) -> Json:
     return data
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> Any:
     """Messages lose the passwords of URLs. Code does not come through here, and stays exact."""
     if isinstance(value, msgspec.Struct):
-        return {name: _plain(field) for name, field in msgspec.structs.asdict(value).items()}
+        return {name: plain(field) for name, field in msgspec.structs.asdict(value).items()}
     if isinstance(value, tuple | list):
-        return list(map(_plain, value))
+        return list(map(plain, value))
     return redact(value) if isinstance(value, str) else value
 
 
-def _conflict(conflict: Conflict, report: Report) -> Json:
+def group_json(group: ConflictGroup) -> Json:
+    return {"id": group.id, "side": group.side, "conflicts": [c.id for c in group.conflicts]}
+
+
+def conflict_json(conflict: Conflict, report: Report, group: ConflictGroup | None) -> Json:
     decision = conflict.decision
     data: Json = {
         **{key: getattr(conflict, key) for key in ("id", "path", "line", "kind")},
         **{key: getattr(decision, key) for key in ("state", "strategy", "reason", "rule")},
         "candidates": list(map(_candidate, decision.candidates)),
+        "group": group.id if group else "",
         "accepted": decision.accepted,
-        "declined": _plain(decision.declined),
+        "declined": plain(decision.declined),
     }
     if conflict.sides:
         data["sides"] = msgspec.structs.asdict(conflict.sides.map(decode))
@@ -103,8 +110,8 @@ def _context(conflict: Conflict, context: Context) -> Json:
         "function": context.function,
         "guard": context.guard,
         "owners": context.owners,
-        "fork_commits": list(map(_commit, context.fork_commits)),
-        "upstream_commits": list(map(_commit, context.upstream_commits)),
+        "fork_commits": list(map(commit_json, context.fork_commits)),
+        "upstream_commits": list(map(commit_json, context.upstream_commits)),
         **{f"{side}_patch": "".join(f"{line}\n" for line in lines) for side, lines in patches},
     }
 
@@ -130,5 +137,5 @@ def _entry(entry: Entry | None) -> Json | None:
     return {"mode": f"{entry.mode:06o}", "oid": entry.oid} if entry else None
 
 
-def _commit(commit: Commit) -> Json:
+def commit_json(commit: Commit) -> Json:
     return {key: getattr(commit, key) for key in ("sha", "author", "date", "subject")}

@@ -203,6 +203,7 @@ def blockers(report: Report) -> list[str]:
         (clashes, f"{count(clashes, 'file')} in conflict with the target"),
         (errors, count(errors, "audit error")),
         (failed, count(failed, "failed smoke step")),
+        (report.filtered_out, f"{report.filtered_out:,} that the filter left out"),
     )
     return [text for number, text in found if number]
 

@@ -10,7 +10,8 @@ from ifu.report.escape import for_terminal
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import audit_lines, smoke_lines
-from ifu.report.words import commit_line, dropped_lines, in_files, whereabouts, whose
+from ifu.report.words import commit_line, dropped_lines, in_files, same_edit, whereabouts, whose
+from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count, short
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
@@ -33,6 +34,7 @@ class _Page:
     def __init__(self, report: Report, detail: Detail, terminal: TerminalStyle) -> None:
         self.report, self.detail, self.terminal = report, detail, terminal
         self.paint, self.some = terminal.paint, terminal.some
+        self.groups = groups_of(report.open_conflicts)
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
         self.shows_code = detail == "full" or (detail == "normal" and few)
 
@@ -124,6 +126,8 @@ class _Page:
         context = self.report.context(conflict)
         if inside := whereabouts(context):
             yield self.fact("place", inside)
+        if group := self.groups.get(conflict.id):
+            yield self.fact("group", same_edit(group, conflict))
         patches = side_patches(conflict, context) if self.shows_code else {}
         sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, commits in sides.items():

@@ -19,7 +19,7 @@ def audit_lines(report: Report, terminal: TerminalStyle, brief: bool) -> Iterato
     errors, warnings = (sum(f.severity == s for f in findings) for s in ("error", "warning"))
     shown = len(findings) if thorough else errors + min(warnings, 0 if brief else _MOST_WARNINGS)
     for finding in findings[:shown]:
-        yield from _finding(
+        yield from finding_lines(
             finding, terminal, thorough or (finding.severity == "error" and not brief)
         )
     lists_all = advice.command(report, "audit") if report.commit else "ifu report -v"
@@ -37,7 +37,7 @@ def audit_lines(report: Report, terminal: TerminalStyle, brief: bool) -> Iterato
     yield from terminal.some([terminal.fact("unchecked", path, 2) for path in audit.unchecked], 5)
 
 
-def _finding(finding: Finding, terminal: TerminalStyle, with_evidence: bool) -> Iterator[str]:
+def finding_lines(finding: Finding, terminal: TerminalStyle, with_evidence: bool) -> Iterator[str]:
     severity = terminal.paint(finding.severity.ljust(7), finding.severity)
     where = terminal.paint(place(finding.path, finding.line), "bold")
     yield f"  {severity}  {where}  {finding.check}  {terminal.paint(finding.id, 'id')}"

@@ -4,6 +4,7 @@ from ifu.model.conflicts import Conflict, Dropped
 from ifu.model.objects import Commit
 from ifu.model.report import Context
 from ifu.model.value import decode
+from ifu.resolve.groups import ConflictGroup
 from ifu.system.environment import redact
 from ifu.text.phrases import count, short
 
@@ -27,6 +28,11 @@ def whereabouts(context: Context) -> str:
     function = context.function and f"in {context.function}"
     encloses = context.guard and not context.guard.startswith("at ")
     return ", ".join(filter(None, (function, "under " * bool(encloses) + context.guard)))
+
+
+def same_edit(group: ConflictGroup, conflict: Conflict) -> str:
+    others = " ".join(each.id for each in group.conflicts if each.id != conflict.id)
+    return f"{'the fork' if group.side == 'fork' else 'upstream'} made the same edit in {others}"
 
 
 def whose(dropped: Dropped) -> str:

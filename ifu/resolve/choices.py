@@ -1,11 +1,17 @@
-"""What a person's `fork`, `upstream` or number means for one conflict."""
+"""What a person's `fork`, `upstream`, number or text means for one conflict."""
+
+import re
 
 from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.errors import UsageError
+from ifu.model.objects import is_binary
 from ifu.model.sides import SIDE_NAMES, SideName
+from ifu.text.lines import BOM
+from ifu.text.markers import line_end
 
 # Their content cannot be edited into a mix of the two sides, so any version is a choice.
 OPAQUE_KINDS = ("binary", "symlink", "submodule")
+TYPED = "edited"  # in place of a strategy's name
 
 
 def chosen(conflict: Conflict, take: str) -> Candidate:
@@ -25,3 +31,25 @@ def chosen(conflict: Conflict, take: str) -> Candidate:
     raise UsageError(
         f"Conflict {conflict.id} has no choice `{take}`.", f"Take fork or upstream{numbers}."
     )
+
+
+def typed(conflict: Conflict, text: bytes) -> Candidate:
+    """Someone's own text for a hunk, with the hunk's line ends and byte order mark."""
+    if (hunk := conflict.hunk) is None:
+        raise UsageError(
+            f"Conflict {conflict.id} has no hunk that a text could replace.",
+            "Take fork or upstream, or edit the file and commit.",
+        )
+    if is_binary(text):
+        raise UsageError("That text holds a NUL byte.", "Save it as UTF-8.")
+    arms = [arm for arm in (hunk.fork, hunk.upstream) if arm] or [hunk.base]
+    whole, text = b"".join(arms), text.removeprefix(BOM)
+    # Only at the end of a file can an arm lack its newline.
+    ended = [arm.endswith(b"\n") for arm in arms]
+    if text and all(ended) and not text.endswith(b"\n"):
+        text += line_end(whole)
+    elif not any(ended):
+        text = re.sub(rb"\r?\n\Z", b"", text)
+    if b"\n" in whole and whole.count(b"\r\n") in (0, whole.count(b"\n")):
+        text = re.sub(rb"\r?\n", line_end(whole), text)
+    return Candidate(TYPED, "", BOM * any(arm.startswith(BOM) for arm in arms) + text)

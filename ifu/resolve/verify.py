@@ -21,6 +21,7 @@ from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks, marker_size, segments_of
 
 _MOST_FAULTS = 20
+_UNPARSED = "It does not parse:"
 _STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
     lambda hunk: hunk.upstream,
     lambda hunk: hunk.fork,
@@ -39,14 +40,16 @@ def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings)
         return f"Line {broken.line} is a stray conflict marker."
     if not blocks:
         return fault(path, sides, result, guards)
-    always: list[str] | None = None
-    for stand_in in _STAND_INS:
+    always: list[str] = []
+    for number, stand_in in enumerate(_STAND_INS):
         parts = (p if isinstance(p, bytes) else stand_in(p) for p in segments_of(result, blocks))
-        found = _faults(path, sides, b"".join(parts), guards)
-        always = [each for each in islice(found, _MOST_FAULTS) if always is None or each in always]
-        if not always:
-            break
-    return always[0] if always else None
+        found = list(islice(_faults(path, sides, b"".join(parts), guards), _MOST_FAULTS))
+        # Both sides or neither often break the syntax themselves, and a parser stops there.
+        if number > 1 and any(each.startswith(_UNPARSED) for each in found):
+            found += (each for each in always if each.startswith(_UNPARSED))
+        if not (always := [each for each in found if not number or each in always]):
+            return None
+    return always[0]
 
 
 def fault(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
@@ -59,7 +62,7 @@ def _faults(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings
     if result in parents:
         return
     for error in new_certain_errors(path, result, parents):
-        yield f"It does not parse: {_described(error, result)}."
+        yield f"{_UNPARSED} {_described(error, result)}."
     language = language_of(path, result)
     if language == "c" and (unbalanced := unbalanced_on(result, parents, guards)):
         yield f"Its braces or parentheses do not balance on {unbalanced}."

@@ -5,36 +5,41 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from ifu.git.worktree import advance
-from ifu.headers.stamp import restamp
+from ifu.headers.stamp import restamp, stamp_tree
 from ifu.history.branch import Branch, read_branch
 from ifu.history.commits import record_of, write_commit
+from ifu.history.records import Record
 from ifu.merge.edits import apply_entries
 from ifu.merge.handoff.answers import Rejected, check, entries_now, with_withheld
 from ifu.merge.handoff.redo import redo_merges
 from ifu.merge.handoff.status import audit_branch, survey
-from ifu.model.conflicts import Conflict
+from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.report import Report, Settled, Withheld
 from ifu.resolve.assemble import apply_patches
-from ifu.resolve.choices import chosen
+from ifu.resolve.choices import TYPED, chosen, typed
+from ifu.resolve.groups import ConflictGroup, carried, groups_of
 from ifu.session import Session
-from ifu.text.markers import find_blocks
+from ifu.text.markers import find_blocks, holds_markers
+
+Answer = tuple[Conflict, Candidate]
+
+
+def check_writable(branch: Branch) -> None:
+    if not branch.name or branch.name == branch.plan.target:
+        is_target = f"{branch.name} is the target, which ifu never changes."
+        raise UsageError(
+            is_target if branch.name else "No branch is checked out.",
+            "Switch to the IFU branch, or pass --branch.",
+        )
 
 
 class ResolveSession:
-    """An IFU branch while someone settles it. The merges are done again only once."""
+    """An IFU branch while someone settles it. A dry run commits only to the scratch store."""
 
-    def __init__(self, session: Session, branch: Branch) -> None:
-        if not branch.name:
-            raise UsageError(
-                "No branch is checked out.", "Switch to the IFU branch, or pass --branch."
-            )
-        if branch.name == branch.plan.target:
-            raise UsageError(
-                f"{branch.name} is the target, which ifu never changes.",
-                "Switch to the IFU branch, or pass --branch.",
-            )
-        self.session = session
+    def __init__(self, session: Session, branch: Branch, is_dry_run: bool = False) -> None:
+        check_writable(branch)
+        self.session, self._is_dry_run = session, is_dry_run
         self._redone = redo_merges(session, branch)
         self._earlier: list[Branch] = []
         self._look_at(branch)
@@ -42,13 +47,15 @@ class ResolveSession:
     def _look_at(self, branch: Branch) -> None:
         self.branch = branch
         self.report, self.marks = survey(self.session, branch, self._redone)
+        self.groups = groups_of(self.report.open_conflicts)
 
     def select(self, names: Iterable[str]) -> list[Conflict | Withheld]:
-        """What these ids or paths name, among the things that are still open."""
+        """What these ids, paths or groups name, among the things that are still open."""
         items: list[Conflict | Withheld] = [*self.report.open_conflicts, *self.report.withheld]
         selected: dict[str, Conflict | Withheld] = {}
         for name in names:
             found = {item.id: item for item in items if name in (item.id, item.path)}
+            found |= {c.id: c for g in self.groups.values() if g.id == name for c in g.conflicts}
             if not found:
                 done: list[Settled | Conflict] = [*self.report.settled, *self.report.conflicts]
                 if any(name in (item.id, item.path) for item in done):
@@ -63,13 +70,43 @@ class ResolveSession:
             selected |= found
         return list(selected.values())
 
-    def take(self, items: list[Conflict | Withheld], take: str) -> None:
-        store, tree = self.session.store, self.branch.tip
+    def take(
+        self, items: list[Conflict | Withheld], take: str, in_group: bool = False
+    ) -> list[str]:
+        """Take a side or a candidate. Returns the ids in their groups that it does not fit."""
         answers = [(c, chosen(c, take)) for c in items if isinstance(c, Conflict)]
+        answers, unfit = self._with_groups(answers) if in_group else (answers, [])
+        tree, settled = self.tried(answers), _settled(answers)
+        for item in items:
+            if isinstance(item, Withheld):
+                tree = with_withheld(self.session.store, tree, item, take)
+                settled.append(Settled(item.id, item.path, f"took {take}"))
+        self._land(tree, settled)
+        return unfit
+
+    def write(self, conflict: Conflict, text: bytes, in_group: bool = False) -> list[str]:
+        """Like `take`, with a text in place of the hunk's markers."""
+        answers = [(conflict, typed(conflict, text))]
+        answers, unfit = self._with_groups(answers) if in_group else (answers, [])
+        self.answer(answers)
+        return unfit
+
+    def answer(self, answers: Sequence[Answer]) -> None:
+        """Verify these together, and make one commit of them."""
+        self._land(self.tried(answers), _settled(answers))
+
+    def tried(self, answers: Sequence[Answer]) -> str:
+        """The tree with these answers. Nothing is committed. Raises Rejected with the reason."""
+        store, tree = self.session.store, self.branch.tip
         contents: dict[str, bytes] = {}
         # From the end of each file, so that earlier offsets hold.
         for conflict, candidate in sorted(answers, key=lambda pair: -pair[0].line):
             if block := self.marks.get(conflict.id):
+                if holds_markers(candidate.text) and not any(map(holds_markers, block.hunk or ())):
+                    raise Rejected(
+                        f"The answer to {conflict.id} still holds conflict markers.",
+                        "Nothing was committed. Give only the lines that replace the whole block.",
+                    )
                 data = contents.get(conflict.path) or store.file(tree, conflict.path) or b""
                 contents[conflict.path] = data[: block.start] + candidate.text + data[block.end :]
         tree = store.write_files(tree, contents)
@@ -85,22 +122,42 @@ class ResolveSession:
             )
         tree = store.write_files(tree, patched)
         check(self.session, self.branch, tree, [*contents, *patched])
-        settled = [
-            Settled(conflict.id, conflict.path, f"took {candidate.strategy.removeprefix('take-')}")
-            for conflict, candidate in answers
-        ]
-        for item in items:
-            if isinstance(item, Withheld):
-                tree = with_withheld(store, tree, item, take)
-                settled.append(Settled(item.id, item.path, f"took {take}"))
-        self._land(self.commit(tree, settled))
+        return tree
 
-    def edit(self, path: str, data: bytes) -> None:
-        """A person's own version of a file. Whichever markers are gone count as settled."""
+    def _with_groups(self, answers: list[Answer]) -> tuple[list[Answer], list[str]]:
+        found, wanted = {answer[0].id: answer for answer in answers}, list[Conflict]()
+        for answer in answers:
+            if group := self.groups.get(answer[0].id):
+                wanted += group.conflicts
+                found = {c.id: (c, a) for c, a in self.alike(answer, group)} | found
+        return list(found.values()), sorted({c.id for c in wanted} - found.keys())
+
+    def alike(self, answer: Answer, group: ConflictGroup | None = None) -> list[Answer]:
+        """The same answer for what is open of a group or, without one, of the answer's file."""
+        ids = {each.id for each in group.conflicts} if group else set()
+        left = self.report.open_conflicts
+        others = (
+            c for c in left if (c.id in ids if group else c.path == answer[0].path and c.hunk)
+        )
+        pairs = ((each, carried(*answer, each, group.side if group else None)) for each in others)
+        return [(each, candidate) for each, candidate in pairs if candidate]
+
+    def edit(self, path: str, data: bytes) -> Answer | None:
+        """A person's own version of a file. Whichever markers are gone count as settled.
+
+        If only one block was replaced, that is returned as an answer.
+        """
+        old = self.session.store.file(self.branch.tip, path) or b""
         tree = self.session.store.write_files(self.branch.tip, {path: data})
         check(self.session, self.branch, tree, [path])
-        gone = [Settled(c.id, c.path, "edited") for c in self.gone_from(tree, [path])]
-        self._land(self.commit(tree, gone, [path]))
+        gone, marks = self.gone_from(tree, [path]), self.marks
+        self._land(tree, [Settled(c.id, c.path, TYPED) for c in gone], [path])
+        for conflict in gone:
+            head, tail = old[: marks[conflict.id].start], old[marks[conflict.id].end :]
+            text = data.removeprefix(head).removesuffix(tail)
+            if conflict.hunk and head + text + tail == data:
+                return conflict, Candidate(TYPED, "", text)
+        return None
 
     def gone_from(self, tree: str, paths: Iterable[str]) -> list[Conflict]:
         """The open hunks of these files that no longer have their markers in `tree`."""
@@ -123,28 +180,54 @@ class ResolveSession:
         subject = f"Resolve {min(paths) if len(paths) == 1 else f'conflicts in {len(paths)} files'}"
         subject += f": {min(ways)}" if len(ways) == 1 else ""
         body = "\n".join(f"{each.id} {each.path}: {each.how}" for each in settled if settled[1:])
-        record = record_of("resolve", tree, self.branch.plan)
-        record = replace(record, settled=tuple((each.id, each.how) for each in settled))
+        record = self._record(tree, settled)
         return write_commit(self.session, record, [self.branch.tip], subject, body)
 
-    def _land(self, commit: str) -> None:
-        advance(self.session.repo, self.branch.name, self.branch.tip, commit)
-        self.moved_to(commit)
+    def _record(self, tree: str, settled: Sequence[Settled]) -> Record:
+        record = record_of("resolve", tree, self.branch.plan)
+        return replace(record, settled=tuple((each.id, each.how) for each in settled))
+
+    def _land(self, tree: str, settled: Sequence[Settled], edited: Iterable[str] = ()) -> None:
+        branch = self.branch
+        if self._is_dry_run:
+            tip = self.session.store.stand_in(tree, branch.tip)
+            records = (*branch.records, self._record(tree, settled))
+            self._look_at(replace(branch, tip=tip, records=records))
+        else:
+            commit = self.commit(tree, settled, edited)
+            advance(self.session.repo, branch.name, branch.tip, commit)
+            self.moved_to(commit)
 
     def moved_to(self, commit: str) -> None:
         self._earlier.append(self.branch)
         self._look_at(read_branch(self.session, commit, self.branch.name))
 
     def undo(self) -> bool:
-        """Take back the newest answer of this sitting. Its commit stays in the reflog."""
+        """Take back the newest answer of this session. Its commit stays in the reflog."""
         if not self._earlier:
             return False
         advance(self.session.repo, self.branch.name, self.branch.tip, self._earlier[-1].tip)
         self._look_at(self._earlier.pop())
         return True
 
+    def audited(self) -> Report:
+        return audit_branch(self.session, self.branch, self.report)
+
     def finish(self, stamp: bool = True) -> Report:
         """Headers and the audit, once more."""
-        if stamp:
-            self._look_at(restamp(self.session, self.branch))
-        return audit_branch(self.session, self.branch, self.report)
+        session, branch = self.session, self.branch
+        if stamp and not self._is_dry_run:
+            branch = restamp(session, branch)
+        elif stamp and "no-headers" not in branch.options:
+            tree = stamp_tree(session, branch.plan, branch.tip)[0]
+            branch = replace(branch, tip=session.store.stand_in(tree, branch.tip))
+        if branch != self.branch:
+            self._look_at(branch)
+        return self.audited()
+
+
+def _settled(answers: Iterable[Answer]) -> list[Settled]:
+    def how(strategy: str) -> str:
+        return strategy if strategy == TYPED else f"took {strategy.removeprefix('take-')}"
+
+    return [Settled(each.id, each.path, how(candidate.strategy)) for each, candidate in answers]

@@ -15,7 +15,7 @@ from ifu.model.errors import UsageError
 from ifu.model.objects import FOLDER, Entry
 from ifu.model.report import Settled
 from ifu.model.sides import Sides
-from ifu.resolve.choices import OPAQUE_KINDS
+from ifu.resolve.choices import OPAQUE_KINDS, TYPED
 from ifu.text.markers import sides_of
 
 
@@ -46,7 +46,7 @@ def prepare(resolving: ResolveSession, folder: Path) -> int:
     repo.keep(store.edit_tree(branch.tip, {f"{e.oid}-{e.mode}": e for e in versions}))
     # `git commit` refuses while a path is unmerged, so its message can settle them all.
     wholes = (c for c in resolving.report.open_conflicts if c.whole)
-    settled = tuple((c.id, "edited") for c in wholes if _index_path(resolving, c) in stages)
+    settled = tuple((c.id, TYPED) for c in wholes if _index_path(resolving, c) in stages)
     record = replace(record_of("resolve", "", branch.plan), settled=settled)
     if stages:
         worktree.mark_unmerged(checkout, stages, commit_message("Resolve conflicts", "", record))
@@ -118,7 +118,7 @@ def collect(resolving: ResolveSession) -> bool:
     ]
     if not staged and not answered:
         raise UsageError("Nothing is staged.", "Mark each settled file with `git add` or `git rm`.")
-    commit = resolving.commit(tree, [Settled(c.id, c.path, "edited") for c in answered], staged)
+    commit = resolving.commit(tree, [Settled(c.id, c.path, TYPED) for c in answered], staged)
     repo.move_ref(f"refs/heads/{branch.name}", commit, branch.tip)
     resolving.moved_to(commit)
     if worktree.unmerged_paths(checkout):

@@ -1,0 +1,49 @@
+"""Find a conflict, fix or finding by its id, in whichever report has it."""
+
+from collections.abc import Iterator
+
+from ifu.history.branch import NoMerge, open_branch
+from ifu.history.planning.plan import Request, make_plan
+from ifu.merge.audit_subject import audit_revision
+from ifu.merge.handoff.status import status
+from ifu.merge.merge import MergeOptions, predict
+from ifu.model.errors import UsageError, did_you_mean
+from ifu.model.report import Item, Report
+from ifu.session import Session
+
+
+def look_up(session: Session, identity: str, branch: str | None) -> tuple[Report, Item]:
+    ids: set[str] = set()
+    for report in _reports(session, branch):
+        # A finding's id ends in tags for its uses, which may be left out.
+        found = (each for each in report.items if identity in (each.id, each.id.partition("-")[0]))
+        if item := next(found, None):
+            return report, item
+        ids.update(each.id for each in report.items)
+    hint = did_you_mean(identity, sorted(ids))
+    raise UsageError(
+        f"No conflict, fix or finding has the id `{identity}`.",
+        hint if hint.startswith("Did") else "`ifu status` and `ifu audit` list them.",
+    )
+
+
+def _reports(session: Session, name: str | None) -> Iterator[Report]:
+    """Those of `status`, `audit` and `report`, the quickest first."""
+    sides = Request(session.fork_hint, session.upstream_hint)
+    has_sides = bool(sides.fork or sides.upstream) and not name
+    try:
+        branch = open_branch(session, name)
+    except NoMerge:
+        if name:
+            raise
+    else:
+        if branch.name != branch.plan.target or not has_sides:
+            yield status(session, branch, with_audit=False)
+            yield status(session, branch)
+            yield audit_revision(
+                session, branch.tip if name else None, sides if has_sides else Request()
+            )
+        if name or not (has_sides or branch.name == branch.plan.target):
+            return
+    if has_sides or session.config.upstream.url:
+        yield predict(session, make_plan(session, sides), MergeOptions())

@@ -1,0 +1,145 @@
+"""One conflict, fix or finding, with all that is needed to answer it."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from ifu.git.log import walk
+from ifu.model.conflicts import Conflict
+from ifu.model.findings import Finding
+from ifu.model.objects import Commit
+from ifu.model.report import Item, Report, Settled, Withheld
+from ifu.model.value import decode
+from ifu.report import summary
+from ifu.report.advice import NextStep
+from ifu.report.contexts import with_applied_contexts, with_contexts
+from ifu.report.data import Json, commit_json, conflict_json, group_json, plain
+from ifu.report.patches import lines_of, patch, side_effects, side_patches
+from ifu.report.terminal_style import TerminalStyle
+from ifu.report.text_checks import finding_lines
+from ifu.report.words import commit_line, same_edit, whereabouts
+from ifu.resolve.groups import groups_of
+from ifu.session import Session
+from ifu.text.markers import format_hunk
+from ifu.text.phrases import count, place
+
+_AROUND = 5  # lines on each side of a finding
+
+
+class ItemPage:
+    def __init__(self, session: Session, report: Report, item: Item) -> None:
+        if isinstance(item, Conflict):
+            read = with_contexts if item.needs_person else with_applied_contexts
+            report = read(session, report, item.path)
+        self._store, self._report, self._item = session.store, report, item
+        self._group = groups_of(report.open_conflicts).get(item.id)
+
+    def data(self) -> Json:
+        report, item = self._report, self._item
+        data: Json = {"type": type(item).__name__.lower(), "branch": report.branch}
+        if isinstance(item, Conflict):
+            context = report.context(item)
+            data |= conflict_json(item, report, self._group)
+            data |= {"before": decode(context.before), "after": decode(context.after)}
+            data["groups"] = [group_json(self._group)] if self._group else []
+        elif isinstance(item, Finding):
+            data |= plain(item) | {"code": [{"line": n, "text": x} for n, x in self._code(item)]}
+            data["upstream_commits"] = list(map(commit_json, self._commits(item.commit)))
+        elif isinstance(item, Withheld):
+            data |= {"id": item.id, "path": item.path, "change": item.change}
+            data["patch"] = "".join(f"{line}\n" for line in self._withheld_patch(item))
+        else:
+            data |= plain(item)
+        return data | {"next": [step._asdict() for step in self._steps()]}
+
+    def lines(self, terminal: TerminalStyle) -> Iterator[str]:
+        item, paint = self._item, terminal.paint
+        head = (
+            f"{paint(item.id, 'id')}  {paint(place(item.path, getattr(item, 'line', 0)), 'bold')}"
+        )
+        if isinstance(item, Conflict):
+            yield f"{head}  {paint(item.decision.state, item.decision.state)}  {item.kind}"
+            yield from self._conflict(item, terminal)
+        elif isinstance(item, Finding):
+            yield from finding_lines(item, terminal, True)
+            yield from (terminal.fact("", commit_line(c), 11) for c in self._commits(item.commit))
+            yield from [terminal.fact("waived", item.waiver, 11)] * bool(item.waiver)
+            code = (f"{'@' if n == item.line else ' '}{n:5}  {x}" for n, x in self._code(item))
+            yield from _block(terminal, "The code", code)
+        elif isinstance(item, Withheld):
+            yield f"{head}  withheld: upstream {item.change} it"
+            yield from _block(terminal, "Upstream's change", self._withheld_patch(item))
+        elif isinstance(item, Settled):
+            yield f"{head}  settled: {paint(item.how, 'good')}"
+        steps = self._steps()
+        width = max((len(step.command) for step in steps), default=0)
+        yield from [""] * bool(steps)
+        for command, purpose in steps:
+            yield f"  {paint(command.ljust(width), 'id')}  {paint(purpose, 'dim')}"
+
+    def _conflict(self, conflict: Conflict, terminal: TerminalStyle) -> Iterator[str]:
+        context = self._report.context(conflict)
+        facts = [
+            ("cause", summary.cause(conflict)),
+            ("rule", conflict.decision.rule),
+            ("place", whereabouts(context)),
+            ("owner", " ".join(context.owners)),
+            ("group", same_edit(self._group, conflict) if self._group else ""),
+            *(("fork", commit_line(commit)) for commit in context.fork_commits),
+            *(("upstream", commit_line(commit)) for commit in context.upstream_commits),
+            *(("declined", f"{names}: {why}") for why, names in summary.refusals(conflict).items()),
+        ]
+        yield from (terminal.fact(label, text, 2) for label, text in facts if text)
+        for side, lines in side_patches(conflict, context).items():
+            yield from _block(terminal, f"From base to {side}", lines)
+        if hunk := conflict.hunk:
+            marked = lines_of(context.before + format_hunk(hunk) + context.after)
+            yield from _block(terminal, "The hunk", (f" {line}" for line in marked))
+        for number, each in enumerate(conflict.decision.candidates, 1):
+            lines = [f" {line}" for line in lines_of(each.text)] + side_effects(each)
+            yield from _block(
+                terminal, f"{number} {each.strategy}: {each.reason}", lines or ["@@ no lines"]
+            )
+
+    def _code(self, finding: Finding) -> list[tuple[int, str]]:
+        lines = list(
+            enumerate(lines_of(self._store.file(self._report.tree, finding.path) or b""), 1)
+        )
+        return (
+            lines[max(0, finding.line - 1 - _AROUND) : finding.line + _AROUND]
+            if finding.line
+            else []
+        )
+
+    def _commits(self, sha: str) -> list[Commit]:
+        return walk(self._store, commits=[sha]) if sha else []
+
+    def _withheld_patch(self, item: Withheld) -> list[str]:
+        return patch(
+            *((e and e.is_file and self._store.read(e.oid)) or b"" for e in (item.old, item.new))
+        )
+
+    def _steps(self) -> list[NextStep]:
+        item, report = self._item, self._report
+        steps: dict[str, str] = {}
+        if isinstance(item, Finding) and not item.waiver:
+            steps["waive {} --reason TEXT"] = "accept it"
+        if isinstance(item, Conflict) and item.needs_person:
+            if item.decision.candidates:
+                steps["resolve {} --take 1"] = "or another candidate's number"
+            steps["resolve {} --take fork"] = "or upstream"
+            if item.hunk:
+                steps["resolve {} --text FILE"] = "your own lines in place of the markers"
+            if self._group:
+                size = count(len(self._group.conflicts), "conflict")
+                steps["resolve {} --text FILE --group"] = f"or --take, for all {size}"
+        if isinstance(item, Withheld):
+            steps["resolve {} --take upstream"] = "or fork, to keep it out"
+        if steps and report.scope == "merge" and not report.commit:
+            return [NextStep("ifu merge", "makes the branch on which it can be answered")]
+        branch = f" --branch {shlex.quote(report.branch)}" if report.branch else ""
+        return [NextStep(f"ifu {text.format(item.id)}{branch}", why) for text, why in steps.items()]
+
+
+def _block(terminal: TerminalStyle, title: str, patch: Iterable[str]) -> Iterator[str]:
+    if lines := [f" {terminal.paint(line.expandtabs(4), line[:1])}" for line in patch]:
+        yield from ("", terminal.flow("", title, "bold"), *lines)

@@ -1,0 +1,113 @@
+"""Less than a whole Report: what a filter lets through, or what an answer changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from ifu.config.paths import matches
+from ifu.model.findings import Finding
+from ifu.model.report import Item, Report
+from ifu.model.value import Value, decode
+from ifu.report import summary
+from ifu.report.data import Json, plain
+from ifu.report.patches import lines_of
+from ifu.report.terminal_style import TerminalStyle
+from ifu.report.text_checks import finding_lines
+from ifu.text.phrases import place, short
+
+Listed = TypeVar("Listed", bound=Item)
+
+
+class ReportFilter(Value, frozen=True):
+    """Each part lets everything through while it is empty."""
+
+    paths: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
+    severities: tuple[str, ...] = ()
+
+    def __call__(self, report: Report) -> Report:
+        """Whether a person is needed stays as it was."""
+        audit = report.audit
+        shown = replace(
+            report,
+            conflicts=self._among(report.conflicts),
+            settled=self._among(report.settled),
+            withheld=self._among(report.withheld),
+            headers=tuple(filter(self._has_path, report.headers)),
+            audit=replace(
+                audit,
+                findings=self._among(audit.findings),
+                waived=self._among(audit.waived),
+                unchecked=tuple(filter(self._has_path, audit.unchecked)),
+            ),
+        )
+        return replace(shown, filtered_out=_blocking(report) - _blocking(shown))
+
+    def _has_path(self, path: str) -> bool:
+        is_named = any(f"{path}/".startswith(f"{each}/") or each == "." for each in self.paths)
+        return not self.paths or is_named or matches(self.paths, path)
+
+    def _among(self, items: Sequence[Listed]) -> tuple[Listed, ...]:
+        return tuple(each for each in items if self._has_path(each.path) and self._admits(each))
+
+    def _admits(self, item: Item) -> bool:
+        if isinstance(item, Finding):
+            return not self.severities or item.severity in self.severities
+        state = getattr(getattr(item, "decision", item), "state", None)
+        return not self.states or state in self.states
+
+
+def _blocking(report: Report) -> int:
+    return len(report.open_conflicts) + sum(f.severity == "error" for f in report.audit.findings)
+
+
+class Progress(Value, frozen=True):
+    """What answers changed."""
+
+    before: Report
+    after: Report
+    patch: bytes
+    is_dry_run: bool
+
+    def data(self) -> Json:
+        before, after = self.before, self.after
+        opened = _only_in(after.open_conflicts, before.open_conflicts)
+        return {
+            "dry_run": self.is_dry_run,
+            "branch": after.branch,
+            "commit": after.commit,
+            "settled": plain(_only_in(after.settled, before.settled)),
+            "opened": [{"id": each.id, "path": each.path, "line": each.line} for each in opened],
+            "findings_added": plain(_only_in(after.audit.findings, before.audit.findings)),
+            "findings_cleared": plain(_only_in(before.audit.findings, after.audit.findings)),
+            "notes": plain([note for note in after.notes if note not in before.notes]),
+            "patch": decode(self.patch),
+            "conflicts_left": len(after.open_conflicts),
+            "needs_person": after.needs_person,
+        }
+
+    def lines(self, terminal: TerminalStyle) -> Iterator[str]:
+        before, after, paint = self.before, self.after, terminal.paint
+        if self.is_dry_run:
+            yield from (paint(line.expandtabs(4), line[:1]) for line in lines_of(self.patch))
+        for each in _only_in(after.settled, before.settled):
+            yield f"{paint(each.id, 'id')}  {paint(each.path)}: {paint(each.how, 'good')}"
+        for new in _only_in(after.open_conflicts, before.open_conflicts):
+            yield f"{paint(new.id, 'id')}  {paint(place(new.path, new.line))}: a new conflict"
+        for title, one, other in (("New findings", after, before), ("Cleared", before, after)):
+            found = summary.worst_first(_only_in(one.audit.findings, other.audit.findings))
+            yield from [paint(title, "bold")] * bool(found)
+            yield from (line for f in found for line in finding_lines(f, terminal, one is after))
+        yield from (terminal.flow("", note) for note in after.notes if note not in before.notes)
+        yield (
+            "Dry run: nothing was committed."
+            if self.is_dry_run
+            else paint(f"{after.branch} is at {short(after.commit)}.")
+        )
+        yield paint(*summary.verdict(after))
+
+
+def _only_in(these: Sequence[Listed], others: Sequence[Listed]) -> list[Listed]:
+    known = {each.id for each in others}
+    return [each for each in these if each.id not in known]
