@@ -113,6 +113,10 @@ def _newly_local(
         reads = [each for each in reads if text.sides[each.start] != "cuda"]
         unset = [each for each in reads if not any(_precedes(text, s, each) for s in setters)]
         is_import = set(text.python.variables(function)[name].values()) == {b"import"}
+        # With an `else`, the arms may set it between them.
+        heads = (head for each in setters for head in text.python.heads_around(each.start))
+        has_else = any(head.code.startswith((b"else", b"except")) for head in heads)
+        unset = [each for each in unset if not has_else or each.start <= setters[0].start]
         if unset:
             is_certain = unset[0].start <= setters[0].start or all(
                 text.sides[s.start] == "cuda" for s in setters
@@ -126,7 +130,7 @@ def _newly_local(
                 + ("reads it before it is set" if is_certain else "may read it before it is set"),
                 "Drop the local import." if is_import else "Give the local variable another name.",
             )
-        elif reads and not is_import and name in text.python.names():
+        elif reads and not is_import and name in text.python.names() and not has_else:
             why = (
                 f"meant the module's here, and is now a local variable of `{decode(function.name)}`"
             )

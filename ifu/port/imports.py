@@ -16,10 +16,10 @@ def statement_of(text: GuardedSource, imported: Import) -> Statement:
     return text.python.statements_on([text.line_at(imported.offset)])[0]
 
 
-def _written(text: GuardedSource, imported: Import, module: bytes) -> bytes:
-    alias = text.data[imported.offset : imported.end]
-    verb = b"cimport" if b"cimport " in statement_of(text, imported).code else b"import"
-    return b"from %s %s %s" % (module, verb, alias) if imported.name else verb + b" " + alias
+def _written(text: GuardedSource, names: list[Import], module: bytes) -> bytes:
+    aliases = b", ".join(text.data[each.offset : each.end] for each in names)
+    verb = b"cimport" if b"cimport " in statement_of(text, names[0]).code else b"import"
+    return b"from %s " % module * bool(names[0].name) + b"%s %s\n" % (verb, aliases)
 
 
 def _is_alone_on_its_line(statement: Statement) -> bool:
@@ -50,7 +50,10 @@ def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Span, by
         at = text.code.index(names[0].module, start + statement.indent + len(b"from"))
         return {(at, at + len(names[0].module)): modules.pop()}
     indent, old = text.data[start : start + statement.indent], text.data[start:end]
-    lines = [indent + _written(text, each, module) + b"\n" for each, module in moves.items()]
+    lines = [
+        indent + _written(text, [each for each in moves if moves[each] == module], module)
+        for module in dict.fromkeys(moves.values())
+    ]
     if len(moves) == len(names):
         return {(start, end): b"".join(lines)}
     for each in sorted(moves, key=lambda each: -each.offset):
@@ -98,6 +101,6 @@ def restored(
         return None  # it was under a condition, which may have kept it from failing
     doubt = "The import used to be inside a function." if old.indent else ""
     at = text.offsets[line]
-    new = spliced(text.data, {(at, at): _written(parent, imported, imported.module) + b"\n"})
+    new = spliced(text.data, {(at, at): _written(parent, [imported], imported.module)})
     reason = f"The merge dropped the import of `{decode(imported.bound)}`, which is still used."
     return Remedy("import", reason, line_edits(path, text.data, new), doubt)

@@ -22,14 +22,15 @@ def inheritance_drift(
     text, heads = now.text(file.path), set(lines)
     for scope in text.python.scopes:
         owner = scope if scope.is_class else scope.parent
-        is_new_there = not file.upstream if parent == "fork" else False
-        if not owner or not (is_new_there or text.line_at(scope.start) in heads):
+        if not owner or text.line_at(scope.start) not in heads:
             continue
         here, was = Place(file.path, owner), before.text(path).python.counterpart(owner)
         if not was or not any(now.has_changed_from(before, b) for b in now.ancestors(here)[1:]):
             continue
         if scope.is_class:
             yield from _new_abstract_members(now, here, before, Place(path, was))
+            if parent == "fork":
+                yield from _new_stubs(merged, here, Place(path, was))
         elif not scope.name.startswith(b"__"):
             yield from _override(merged, file, scope, before, Place(path, was))
 
@@ -70,6 +71,42 @@ def _new_abstract_members(now: Modules, here: Place, before: Modules, was: Place
         Cause(first.path, name),
         tuple(sorted(lacking)),
     )
+
+
+def _new_stubs(merged: AuditedMerge, here: Place, was: Place) -> Iterator[Hit]:
+    """New methods of a base that only raise, where upstream gave its own subclasses real ones."""
+    now, before = merged.modules, merged.modules_before
+    assert here.scope
+    for path, base in now.ancestors(here)[1:]:
+        python = now.text(path).python
+        for name, (method, *_) in python.names(base).items():
+            if not isinstance(method, Scope) or method.is_class or not base:
+                continue
+            body = [s.code for s in python.statements_in(method)[1:] if s.code[:1] != b'"']
+            if len(body) != 1 or not body[0].startswith(b"raise NotImplementedError"):
+                continue
+            is_new = isinstance(before.member(was, name), Missing)
+            if (
+                not is_new
+                or now.member(here, name) != Place(path, method)
+                or name in _unimplemented(now, here)
+            ):
+                continue
+            holders = merged.search_near("upstream", "python", b"def %s(" % name)
+            if sum(merged.text("upstream", p).code.count(b"def %s(" % name) for p in holders) > 1:
+                text, owner = now.text(here.path), decode(here.scope.name)
+                line = text.line_at(here.scope.start)
+                yield Hit(
+                    "warning",
+                    here.path,
+                    line + 1,
+                    f"{owner}.{decode(name)}",
+                    f"`{owner}` lacks `{decode(name)}`, which upstream added to its own classes. "
+                    f"The one that it inherits from {path} raises NotImplementedError.",
+                    f"Implement `{decode(name)}` in `{owner}`.",
+                    text.quote([line]),
+                    Cause(path, name),
+                )
 
 
 def _override(

@@ -23,6 +23,7 @@ from ifu.port.renames import Rename, Span, spliced
 from ifu.syntax.clauses import Import, Reference
 from ifu.syntax.languages import kind_of
 from ifu.syntax.statements import Statement
+from ifu.text.search import holds
 from ifu.text.words import words_of
 
 Parent = Literal["fork", "upstream"]
@@ -250,32 +251,36 @@ class _Reader:
     def _call(self, reference: Reference, now: Resolved, callee: Place) -> Breakage | None:
         call, index = reference.call, len(now.steps) - 1
         assert call and callee.scope
-        if not self.now.has_changed_from(self.before, callee):
+        # Where the merge changed the call too, its arguments may have moved with the parameters.
+        is_as_before = holds(
+            self.before.text(self.old_path).data, self.text.data[reference.offsets[-1] : call.end]
+        )
+        if is_as_before and not self.now.has_changed_from(self.before, callee):
             return None
         signature = self.now.signature(callee, now.is_bound)
         old = self.references_before.resolve(reference).at(index)
         if not signature:
             return self._unknown_field(reference, old, callee)
         was = isinstance(old, Place) and self.before.signature(old, now.is_bound)
-        if not isinstance(old, Place) or not was or was.refusal_of(call):
+        if not isinstance(old, Place) or not was or (is_as_before and was.refusal_of(call)):
             return None
-        why = refusal = signature.refusal_of(call)
-        # If the merge changed the call too, its arguments may have moved with the parameters.
-        parent = self.before.text(self.old_path)
-        if not why and self.text.data[reference.offsets[-1] : call.end] in parent.data:
-            why = signature.shift_from(was, call.positional)
+        refusal = signature.refusal_of(call)
+        why = refusal or (is_as_before and signature.shift_from(was, call.positional))
         if not why:
             return None
         name, home = callee.scope.name, self.now.callable_of(callee).path
         differing = (was.keywords ^ signature.keywords) or (was.required ^ signature.required)
+        changed = f"parameters of `{decode(name)}` in {home}"
+        if not self.is_forks:
+            message = f"The fork changed the {changed}, and upstream's new call does not fit"
+        elif was == signature:
+            message = f"The merge changed this call, and it does not fit the {changed}"
+        else:
+            message = f"The {changed} changed, and this call no longer fits"
         drift = Drift(
             "error" if refusal else "warning",
             name,
-            f"The parameters of `{decode(name)}` in {home} changed, and this call no longer "
-            f"fits: {why}."
-            if self.is_forks
-            else f"The fork changed the parameters of `{decode(name)}` in {home}, and upstream's "
-            f"new call does not fit: {why}.",
+            f"{message}: {why}.",
             f"Follow the new signature: {decode(name)}({self.now.parameters_shown(callee)}).",
             Cause(home, encode(min(differing, default="")))
             if self.is_forks

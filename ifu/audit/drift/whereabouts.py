@@ -1,6 +1,7 @@
 """Where upstream put a path, a Python module or a Python name, as far as its changes prove it."""
 
 import posixpath
+import re
 
 from ifu.audit.modules import Missing, Place
 from ifu.audit.view import AuditedMerge
@@ -104,7 +105,16 @@ def renamed(merged: AuditedMerge, owner: Place, name: bytes) -> Rename | None:
         if p != owner.path and p in merged.by_upstream
     )
     home = Rewrite(texts[0].code, texts[1].code)
-    return prove_rename(name, new.keys() - old.keys(), home, texts[0].line_at(old[name]), others)
+    line = texts[0].line_at(old[name])
+    rename = prove_rename(name, new.keys() - old.keys(), home, line, others)
+    if not rename or not rename.followed:
+        return rename
+    # Uses also change places when one thing replaces another, but then the definition differs.
+    expected = re.sub(rb"\b%s\b" % re.escape(name), rename.new, texts[0].code_lines[line])
+    if squeeze(expected) in squeeze(texts[1].code):
+        return rename
+    doubt = "Its definition changed in more than the name."
+    return None if rename.doubt else rename._replace(doubt=doubt)
 
 
 def _defined(text: GuardedSource, elsewhere: Scope | None) -> dict[bytes, int]:
