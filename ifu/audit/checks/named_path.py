@@ -22,8 +22,8 @@ _WORD = re.compile(rb"[\w./+-]+(?::[A-Za-z_][\w.]*|://\S+)?")
 _DOTTED = re.compile(rb"[A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?")
 # What fails without the file that follows it.
 _NEEDS_IT = re.compile(
-    rb"\b(?:python[\d.]*|pytest|torchrun|bash|sh|source|cp|cd|cat|COPY|ADD|open|include|build)\b"
-    rb"|(?<!\S)-[rc] "
+    rb"\b(?:python[\d.]*|pytest|torchrun|bash|source|cp|cd|cat|patch|COPY|ADD|open|include)[\s(]"
+    rb"|(?<!\S)(?:-[rc]|sh|\.) "
 )
 _SPARES_IT = re.compile(rb"\b(?:rm|echo|if|mkdir|touch)\b|--(?:ignore|deselect|exclude)|\|\||>")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ifu.audit.drift.python import NO_SUCCESSOR, is_at_risk
 from ifu.audit.drift.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Place
+from ifu.audit.modules import Place, Variable
 from ifu.audit.references import References
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -29,17 +29,16 @@ _BY_NAME_ALONE = "Only the name shows that this object is of that class."
 
 
 def member_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    """What upstream's change to this file breaks."""
-    change = merged.by_upstream.get(home.path)
-    if not (change and change.old and change.new and _own_members(merged)):
+    """What the merge's change to this file breaks."""
+    if not (home.is_changed and home.entry and not home.is_new and _own_members(merged)):
         return
-    old, new = home.base, home.upstream
+    old, new = home.fork, home.text
     # Searching rules out most files before any is parsed.
     went = words_of(b" ".join(set(old.lines).difference(new.lines)))
     heads = [{(found[1], found[0]) for found in _HEAD.finditer(text.data)} for text in (old, new)]
     resigned = {name for name, _ in heads[0] - heads[1]}
     for name in sorted((went | resigned) & _own_members(merged).keys()):
-        if not new.has_word(name):
+        if not new.has_word(name) or (name in resigned and b"def %s(" % name not in new.data):
             yield from _removed(merged, home, name)
         elif name in resigned:
             yield from _resigned(merged, home, name)
@@ -65,7 +64,9 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
                 if name not in each.names[1:] or each.names[0] in references.imports:
                     continue
                 index = each.names.index(name, 1)
-                if name not in text.probed and not references.resolve(each).at(index):
+                if name not in text.probed and not isinstance(
+                    references.resolve(each).at(index), Place | Variable
+                ):
                     call = each.call if index + 1 == len(each.names) else None
                     uses.setdefault(file, {})[each.offsets[index]] = call
     return uses
@@ -79,12 +80,13 @@ def _owners(text: GuardedSource, name: bytes) -> list[Scope]:
 
 
 def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hit]:
-    if not (owners := _owners(home.base, name)) or not (uses := _uses(merged, name)):
+    if not (owners := _owners(home.fork, name)) or not (uses := _uses(merged, name)):
         return
     is_own = any(_owners(file.text, name) for file in merged.by_own_word("python")[name])
     if is_own or any(merged.search("upstream", "python", name)):
         return
-    message = f"Upstream removed `{decode(name)}` from {home.path}, and the fork may still use it."
+    who = "Upstream" if home.base.has_word(name) else "The merge"
+    message = f"{who} removed `{decode(name)}` from {home.path}, and the fork may still use it."
     rename = renamed(merged, Place(home.path, owners[0]), name)
     for file, offsets in uses.items():
         text, lines = file.text, sorted(map(file.text.line_at, offsets))
@@ -108,7 +110,7 @@ def _methods(text: GuardedSource, name: bytes) -> list[Signature | None]:
 
 
 def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hit]:
-    old, new = _methods(home.base, name), _methods(home.upstream, name)
+    old, new = _methods(home.fork, name), _methods(home.text, name)
     for file, calls in _uses(merged, name).items() if old != new else ():
         for offset, call in calls.items():
             if not call or not any(each and not each.refusal_of(call) for each in old):

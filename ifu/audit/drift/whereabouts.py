@@ -110,7 +110,12 @@ def renamed(merged: AuditedMerge, owner: Place, name: bytes) -> Rename | None:
     if not rename or not rename.followed:
         return rename
     # Uses also change places when one thing replaces another, but then the definition differs.
-    expected = re.sub(rb"\b%s\b" % re.escape(name), rename.new, texts[0].code_lines[line])
+    scope = texts[0].python.scope_at(old[name])
+    is_whole = rename.doubt and scope and scope.name == name
+    was = (
+        texts[0].code[scope.start : scope.end] if scope and is_whole else texts[0].code_lines[line]
+    )
+    expected = re.sub(rb"\b%s\b" % re.escape(name), rename.new, was)
     if squeeze(expected) in squeeze(texts[1].code):
         return rename
     doubt = "Its definition changed in more than the name."
