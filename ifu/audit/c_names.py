@@ -1,15 +1,12 @@
 """Whether a word in C or C++ stands for a given declaration, and does not just share its name."""
 
-import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from ifu.audit.c_includes import included
 from ifu.audit.merged import MergedTree
 from ifu.model.caching import cached_on_first
-from ifu.model.value import decode
-from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c_api import Symbol
 from ifu.syntax.c_uses import Access, access_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
@@ -42,20 +39,6 @@ def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
 
 
 @cached_on_first
-def _paths_by_name(merged: MergedTree) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for path in merged.trees.files("result"):
-        found[posixpath.basename(path)].append(path)
-    return found
-
-
-def headers_named(merged: MergedTree, written: bytes) -> list[str]:
-    """The files of the result that an include may mean, whatever the include path."""
-    namesakes = _paths_by_name(merged).get(posixpath.basename(decode(written)), ())
-    return [path for path in namesakes if names_header(written, path)]
-
-
-@cached_on_first
 def unit_of(merged: MergedTree, path: str, home: str) -> "Unit":
     return Unit(merged, path, home)
 
@@ -67,13 +50,10 @@ class Unit:
         self._merged, self._path, self._home = merged, path, home
         self.text = merged.file(path).text
 
-    @property
-    def included(self) -> list[str]:
-        return _included(self._merged, self._path)
-
     @cached_property
     def _texts(self) -> dict[str, GuardedSource]:
-        return {path: self._merged.file(path).text for path in (*self.included, self._home)}
+        paths = (*included(self._merged, "result", self._path), self._home)
+        return {path: self._merged.file(path).text for path in paths}
 
     @cached_on_first
     def declarations(self, name: bytes) -> list[tuple[str, Symbol]]:
@@ -132,26 +112,10 @@ class Unit:
             is_contained = owner not in self.ancestry(written.partition(b"<")[0])
             after = self.text.code[access.offset + len(access.subject) :][:1]
             return None if is_contained and after == b"." else True
-        generic = rb"\b(?:typename|class)\s+(?:%s)\s*[,>=]" % b"|".join(words)
-        is_open = not words or words & {b"auto", b"typename", b"decltype"}
-        return None if is_open or re.search(generic, self.text.code) else False
+        return None if not words or words & self._open_types else False
 
-
-@cached_on_first
-def _included(merged: MergedTree, path: str) -> list[str]:
-    found, seen = [path], {path}
-    for each in found:
-        fresh = [header for header in _includes(merged, each) if header not in seen]
-        found += fresh
-        seen.update(fresh)
-    return found
-
-
-@cached_on_first
-def _includes(merged: MergedTree, path: str) -> dict[str, None]:
-    found: dict[str, None] = {}
-    for _, written in merged.file(path).text.includes:
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), decode(written)))
-        named = headers_named(merged, written)
-        found |= dict.fromkeys([beside] if beside in named else named)
-    return found
+    @cached_property
+    def _open_types(self) -> set[bytes]:
+        """The words that may stand for any type."""
+        generic = re.findall(rb"(?:typename|class)\s+(\w+)\s*[,>=]", self.text.code)
+        return {b"auto", b"typename", b"decltype", *generic}

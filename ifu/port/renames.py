@@ -9,6 +9,7 @@ from ifu.model.fixes import Remedy
 from ifu.model.value import decode
 from ifu.port.edits import line_edits
 from ifu.text.diff import edits
+from ifu.text.words import are_related
 
 Span = tuple[int, int]
 
@@ -68,13 +69,12 @@ def prove_rename(
         return Rename(name, defined[0], 0, doubt)
     # Namesakes vote too, so the definition picks among the names that uses took.
     new = next((each for each in defined if each in uses), None) or uses.most_common(1)[0][0]
-    doubt = ""
+    is_weak = dropped > uses[new] or (new not in defined and uses[new] == 1)
+    if is_weak and not are_related(name, new):
+        return None
+    doubt = "Few of upstream's own uses took the new name." if is_weak else ""
     if rivals := ", ".join(f"`{decode(each)}`" for each in uses if each != new):
         doubt = f"Some of upstream's uses became {rivals} instead."
-    elif dropped > uses[new]:
-        doubt = "Upstream rewrote most of its own uses in other ways."
-    elif new not in defined and uses[new] == 1:
-        doubt = "The definition was rewritten, and only one of upstream's uses shows the new name."
     return Rename(name, new, uses[new], doubt)
 
 

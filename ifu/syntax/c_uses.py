@@ -4,11 +4,13 @@ Much of this is read from the tokens, since the grammar takes a macro's body for
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ifu.model.caching import cached_on_first
 from ifu.syntax.c_api import Symbol, find_symbols
 from ifu.syntax.c_tree import child, roots, text_of
 from ifu.syntax.source import Source, Span
@@ -106,14 +108,26 @@ def _split(code: bytes, opening: int, ends: list[int]) -> Arguments | None:
 
 def function_at(source: Source, at: int) -> Symbol | None:
     """The function, block or macro that holds this offset."""
-    holders = (each for each in find_symbols(source) if each.span.start <= at < each.span.end)
-    return next((e for e in reversed(list(holders)) if e.parameters or e.has_body), None)
+    functions = _functions(source)
+    index = bisect_right(functions, at, key=lambda each: each.span.start)
+    # A macro may be defined inside a function, so the nearest need not be the one.
+    return next((each for each in reversed(functions[:index]) if at < each.span.end), None)
+
+
+@cached_on_first
+def _functions(source: Source) -> list[Symbol]:
+    return [each for each in find_symbols(source) if each.parameters or each.has_body]
 
 
 def locals_at(source: Source, name: bytes, at: int) -> list[Local]:
     """The parameters and variables of that name that are in scope here, on either platform."""
-    if not (function := function_at(source, at)):
-        return []
+    function = function_at(source, at)
+    found = _locals(source, function, name) if function else ()
+    return [each for each in found if each.scope.start <= at < each.scope.end]
+
+
+@cached_on_first
+def _locals(source: Source, function: Symbol, name: bytes) -> list[Local]:
     found = [
         Local(each.span.end - len(name), each.written_type, b"", function.span)
         for listed in (function.parameters, function.template)
@@ -121,8 +135,8 @@ def locals_at(source: Source, name: bytes, at: int) -> list[Local]:
         if each.name == name
     ]
     body = function.parameters.span.end if function.parameters else function.offset
-    for spot in source.spots(name, body, at + len(name)) if function.has_body else ():
-        found += (each for each in declared_at(source, spot) if at < each.scope.end)
+    for spot in source.spots(name, body, function.span.end) if function.has_body else ():
+        found += declared_at(source, spot)
     return found
 
 
@@ -133,7 +147,7 @@ def declared_at(source: Source, at: int) -> Iterator[Local]:
         value = b""
         while node and (parent := node.parent) and _is_declarator(node, parent):
             if not parent.type.endswith("declarator"):
-                scope = Span(*_scope_of(parent).byte_range)
+                scope = Span(at, _scope_of(parent).end_byte)
                 yield Local(at, text_of(child(parent, "type")), value, scope)
                 return
             node, value = parent, text_of(child(parent, "value"))

@@ -1,15 +1,17 @@
 """C and C++ declarations that upstream removed, renamed or moved, against the fork's own lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from ifu.audit.c_names import Unit, unit_of
+from ifu.audit.c_includes import sees
+from ifu.audit.c_names import Unit, can_mean, unit_of
 from ifu.audit.drift.c_changes import advice, renamed, severity_at, touched_names, users_of
 from ifu.audit.drift.c_classes import new_pure_virtuals
 from ifu.audit.drift.c_files import gone_bindings, gone_header, missing_include
 from ifu.audit.drift.c_locals import gone_locals
-from ifu.audit.drift.signatures import resigned, resigned_by_fork
+from ifu.audit.drift.signatures import is_resigned, resigned, resigned_by_fork, was_broken
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -19,14 +21,36 @@ from ifu.port.renames import Rename, Rewrite
 from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.c_uses import access_at
 from ifu.syntax.guarded import GuardedSource
+from ifu.text.quoting import listed, shortened
 from ifu.text.words import words_of
 
 _CALLED_OR_ACCESSED = re.compile(rb"(?:\.|->|::)\w++|\b\w++(?=\s*[(<])")
-_NAMESPACE = re.compile(rb"\bnamespace [\w:]+\s*\{")
 
 
 def c_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """What the two sides' changes to this file break."""
+    by_user = defaultdict(list)
+    for hit in _breakage(merged, home):
+        by_user[hit.path].append(hit)
+    for path, hits in by_user.items():
+        if line := was_broken(merged, merged.file(path), home):
+            names = listed(sorted({hit.subject for hit in hits}))
+            yield Hit(
+                "warning",
+                path,
+                hits[0].line,
+                home.path,
+                f"This file is behind {home.path} in {names}. It cannot have compiled before the "
+                f"merge either, because of the call on line {line}.",
+                "Bring it up to date, or delete it if nothing builds it.",
+                shortened([each for hit in hits for each in hit.evidence[:1]]),
+                Cause(home.path),
+            )
+        else:
+            yield from hits
+
+
+def _breakage(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     yield from resigned_by_fork(merged, home)
     yield from gone_locals(merged, home)
     change = merged.by_upstream.get(home.path)
@@ -40,9 +64,7 @@ def c_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
         return
     old, new = home.base, merged.text("upstream", now.path)
     yield from new_pure_virtuals(merged, now, old, new)
-    is_rehoused = set(_NAMESPACE.findall(old.data)) != set(_NAMESPACE.findall(new.data))
-    names = old.words if is_rehoused else touched_names(old, new)
-    for name in sorted(names & _relied_on(merged)):
+    for name in sorted(touched_names(old, new) & _relied_on(merged)):
         for symbol in {each.owner: each for each in reversed(old.declarations(name))}.values():
             yield from _Declared(merged, home, now, symbol).breakage()
 
@@ -71,16 +93,32 @@ class _Declared:
         if not (users := list(users_of(merged, self.now, "fork", old.name))):
             return
         place = self._place(old.name, old.owner)
-        for user, uses in users:
-            unit = unit_of(merged, user.path, (place or self.now).path)
-            if not place:
-                yield from self._removed(user, unit, uses)
-                continue
-            uses = [at for at in uses if unit.means(at, old) is not False]
-            yield from resigned(merged, (self.home.base, place), old, user, uses)
-            if uses and not old.is_member and old.kind != "namespace":
-                yield from self._in_other_namespace(place, user, uses)
+        if place is self.now and not self._is_changed:
+            return
+        users = [(user, uses) for user, uses in users if self._concerns(user)]
+        if not place:
+            for user, uses in users:
+                yield from self._removed(user, unit_of(merged, user.path, self.now.path), uses)
+            return
+        yield from resigned(merged, self.home.base, place, old, users)
+        for user, uses in users if not old.is_member and old.kind != "namespace" else ():
+            yield from self._in_other_namespace(place, user, uses)
+            if place is not self.now and (uses := [a for a in uses if can_mean(user.text, a, old)]):
                 yield from missing_include(merged, (self.now, place), old.name, user, uses)
+
+    @property
+    def _is_changed(self) -> bool:
+        is_housed = any(
+            e.namespaces == self.old.namespaces for e in self._new.declarations(self.old.name)
+        )
+        return not is_housed or is_resigned(self.home.base, self._new, self.old)
+
+    def _concerns(self, user: MergedFile) -> bool:
+        """A source may define a function without ever including its prototype."""
+        is_prototype = self.old.kind == "function" and not (self.old.has_body or self.old.owner)
+        may_link = is_prototype and not user.path.endswith(HEADERS)
+        defined = user.text.declarations(self.old.name) if may_link else ()
+        return any(each.has_body for each in defined) or sees(self.merged, user, self.now)
 
     def _place(self, name: bytes, owner: bytes | None) -> MergedFile | None:
         """The file in which upstream declares it now."""
@@ -130,7 +168,11 @@ class _Declared:
         holders = {e.owner for e in self._scope.declarations(old.name) if e.is_member}
         gained |= {b"%s.%s" % (each.name, old.name) for each in peers if each.type in holders}
         home = Rewrite(before.code, self._new.code)
-        return renamed(self.merged, home, self.home.path, old.name, old.offset, gained)
+        found = renamed(self.merged, home, self.home.path, old.name, old.offset, gained)
+        now = [each.parameters for each in peers if found and each.name == found.new]
+        if found and old.parameters and not any(p and p.types == old.parameters.types for p in now):
+            return found._replace(doubt=found.doubt or "Its parameters changed too.")
+        return found
 
     def _removed(self, user: MergedFile, unit: Unit, uses: list[int]) -> Iterator[Hit]:
         old, text = self.old, user.text
@@ -185,9 +227,11 @@ class _Declared:
             for each in classes
         )
         sure = [at for at, means in meanings.items() if means]
-        if not self._is_unknown_upstream and (others or not self._rename):
+        if not self._is_unknown_upstream:
             return sure if is_plain or self._rename else []
-        return sure if others else list(meanings)
+        # A short plain word, such as `begin`, is some library's member too.
+        is_telling = self._rename or re.search(rb"[a-z][A-Z]|[a-z]_[a-z]", old.name)
+        return list(meanings) if is_telling and not others else sure
 
     def _is_residue(self, path: str, symbol: Symbol) -> bool:
         """The base's declaration, which an open conflict still shows."""
@@ -201,6 +245,9 @@ class _Declared:
     ) -> tuple[list[int], list[int]]:
         """The uses to report, and those of them that certainly fail."""
         old, text, merged = self.old, user.text, self.merged
+        is_kept = self.now.is_settled and not self.now.upstream and self.now.text
+        if is_kept:
+            return [], []  # with the whole file, which upstream deleted
         if not self._is_unknown_upstream:
             accesses = ((at, access_at(text, at)) for at in uses)
             uses = [at for at, a in accesses if old.owner and a and a.subject == old.owner]
@@ -216,7 +263,9 @@ class _Declared:
             if not self._rename:
                 return [], []
         elif copies and not (is_bodiless and user is self.now):
-            if not (self._rename and any(each.has_body for each in own)):
+            # A copy of an inline function never stood for upstream's.
+            is_copy = old.has_body and user is not self.now
+            if is_copy or not (self._rename and any(each.has_body for each in own)):
                 return [], []
             # If HIP calls the new name, the fork's definition under the old one no longer links.
             new = self._rename.new

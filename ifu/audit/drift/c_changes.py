@@ -23,12 +23,40 @@ _MAYBE_DECLARED = re.compile(
     rb"(\w++)(?=\s*+(?:[(=;,)\[]|:(?!:)))"
 )
 
+_MAYBE_SIGNED = re.compile(
+    rb"(?:[\w>*&](?<!return)(?<!else)\s++[*&]*+|::|[;}]\s*\n\s*+)(\w++)\("
+    rb"|>\s*(?:struct|class) (\w+)"
+)
+_NAMESPACE = re.compile(rb"(?m)^[ \t]*namespace [\w:]+\s*;")
+
+
+def _rewritten(old: GuardedSource, new: GuardedSource) -> Iterator[Rewrite]:
+    """Runs of statements, as text. This takes no parse, and so rules most files out."""
+    before, after = (text.data.replace(b"{", b";").split(b";") for text in (old, new))
+    for start, end, new_start, new_end in edits(before, after):
+        runs = (before[start:end], after[new_start:new_end])
+        yield Rewrite(*(b";%s;" % b";".join(each) for each in runs))
+
 
 def touched_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
-    """Those whose declaration may differ. It takes no parse, and so rules most files out."""
-    before, after = (text.data.replace(b"{", b";").split(b";") for text in (old, new))
-    went = b";".join(b";".join(before[each.start : each.end]) for each in edits(before, after))
-    return set(_MAYBE_DECLARED.findall(b";%s;" % went)) | (words_of(went) - new.words)
+    """Those whose declaration may differ."""
+    changes = list(_rewritten(old, new))
+    went = b"".join(each.old for each in changes)
+    if _NAMESPACE.search(went + b"".join(each.new for each in changes)):
+        went = old.data  # what a namespace holds moves with it
+    return set(_MAYBE_DECLARED.findall(went)) | (words_of(went) - new.words)
+
+
+def touched_signatures(old: GuardedSource, new: GuardedSource) -> set[bytes]:
+    """The functions and templates whose parameters may differ."""
+    went = b"".join(each.old for each in _rewritten(old, new))
+    return {function or template for function, template in _MAYBE_SIGNED.findall(went)}
+
+
+def undeclared_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
+    """Those that may have lost a declaration."""
+    declared = (map(_MAYBE_DECLARED.findall, each) for each in _rewritten(old, new))
+    return {name for was, now in declared for name in was if name not in now}
 
 
 @cached_on_first
@@ -36,9 +64,10 @@ def written_lines(file: MergedFile, author: Author) -> set[int]:
     """The lines of the result that the other side has never seen."""
     if author == "fork":
         return file.own_line_set
+    if not file.is_changed:
+        return set()
     known = set(file.fork.bare_lines())
-    lines = enumerate(file.text.bare_lines() if file.is_changed else ())
-    return {at for at, line in lines if line not in known}
+    return {at for at, line in enumerate(file.text.bare_lines()) if line not in known}
 
 
 def uses_by(file: MergedFile, author: Author, name: bytes) -> list[int]:
@@ -51,12 +80,12 @@ def uses_by(file: MergedFile, author: Author, name: bytes) -> list[int]:
 def users_of(
     merged: AuditedMerge, home: MergedFile, author: Author, name: bytes
 ) -> Iterator[tuple[MergedFile, list[int]]]:
-    """The files that ROCm builds in which that side may use a name of `home`, and where."""
+    """The files in which that side may use a name of `home`, and where."""
     near = map(merged.file, merged.search_near("result", "c", name) if author != "fork" else ())
     for user in merged.by_own_word("c")[name] if author == "fork" else near:
         is_reached = user is home or home.path.endswith(HEADERS) or _includes(home, user)
         uses = uses_by(user, author, name) if is_reached or _includes(user, home) else []
-        if uses and merged.builds.is_built(user.path):
+        if uses:
             yield user, uses
 
 

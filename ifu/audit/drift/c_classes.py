@@ -67,8 +67,7 @@ def _own_descendants(merged: AuditedMerge, base: bytes) -> Iterator[tuple[Merged
         for file, each in _children(merged, name):
             names += {each.name}.difference(names)
             line = file.text.line_at(each.offset)
-            is_own = line in file.own_line_set and file.text.on_hip(line)
-            if is_own and merged.builds.is_built(file.path):
+            if line in file.own_line_set and file.text.on_hip(line):
                 yield file, each
 
 

@@ -4,7 +4,8 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from ifu.audit.c_names import headers_named, unit_of
+from ifu.audit.c_includes import headers_named, included
+from ifu.audit.c_names import unit_of
 from ifu.audit.drift.c_changes import advice, renamed, severity_at
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
@@ -26,7 +27,7 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
             is_own = line in user.own_line_set and text.on_hip(line)
             if not (is_own and names_header(written, path)) or _is_found(merged, user, written):
                 continue
-            if merged.builds.generated(path) or not merged.builds.is_built(user.path):
+            if merged.builds.generated(path):
                 continue
             new = merged.moved_to(path)
             rename = (
@@ -51,9 +52,8 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
 def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes) -> bool:
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(user.path), decode(written)))
     # An open conflict keeps a file that upstream deleted, until a person has decided.
-    named = [path for path in headers_named(merged, written) if merged.file(path).text]
-    is_found = beside in named if written.startswith(b"../") else bool(named)
-    return is_found or bool(merged.builds.generated(beside))
+    named = headers_named(merged, "result", user.path, written)
+    return any(merged.file(path).text for path in named) or bool(merged.builds.generated(beside))
 
 
 def _spelling(merged: AuditedMerge, user: MergedFile, written: bytes, old: str, new: str) -> bytes:
@@ -85,11 +85,11 @@ def missing_include(
 ) -> Iterator[Hit]:
     """A declaration moved from a header that a source includes to one that it does not."""
     old, new = move
-    if old is new or user.path.endswith(HEADERS) or not (old.is_settled and user.is_settled):
+    if user.path.endswith(HEADERS) or not (old.is_settled and user.is_settled):
         return
     text, unit = user.text, unit_of(merged, user.path, user.path)
     lines = [(n, each) for n, each in text.includes if names_header(each, old.path)]
-    if not lines or new.path in unit.included or unit.declarations(name):
+    if not lines or new.path in included(merged, "result", user.path) or unit.declarations(name):
         return
     line, written = lines[0]
     added = text.lines[line].replace(written, _spelling(merged, user, written, old.path, new.path))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ifu.audit.c_names import unit_of
-from ifu.audit.drift.c_changes import Author, severity_at, touched_names, uses_by, written_lines
+from ifu.audit.drift.c_changes import Author, severity_at, undeclared_names, uses_by
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -25,8 +25,7 @@ def gone_locals(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hit]:
     text = file.text
     parent, other = (file.fork, file.upstream)[:: 1 if author == "fork" else -1]
-    written = words_of(b" ".join(text.code_lines[n] for n in written_lines(file, author)))
-    for name in sorted(written & touched_names(parent, text)):
+    for name in sorted(undeclared_names(parent, text)):
         uses = (at for at in uses_by(file, author, name) if not access_at(text, at))
         for function, found in groupby(uses, lambda at: function_at(text, at)):
             if not (function and function.has_body) or _is_in_conflict(file, function):
@@ -41,9 +40,7 @@ def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hi
             if any(text.on_hip(text.line_at(at)) and not locals_at(text, name, at) for at in rest):
                 continue
             found_outside = unit_of(merged, file.path, file.path).declarations(name)
-            if any(each.owner in (b"", function.owner) for _, each in found_outside):
-                continue
-            if merged.builds.is_built(file.path):
+            if not any(each.owner in (b"", function.owner) for _, each in found_outside):
                 yield _hit(file, author, function, name, lost, other)
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ifu.audit.c_names import unit_of
-from ifu.audit.drift.c_changes import Author, severity_at, touched_names, users_of, uses_by
+from ifu.audit.c_includes import sees
+from ifu.audit.c_names import can_mean, unit_of
+from ifu.audit.drift.c_changes import Author, severity_at, touched_signatures, users_of, uses_by
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -25,6 +26,7 @@ from ifu.text.diff import similarity
 from ifu.text.quoting import shown
 from ifu.text.words import names_in, squeeze, words_of
 
+Users = list[tuple[MergedFile, list[int]]]
 Part = Literal["parameters", "template"]
 _LITERALS = {b"true", b"false", b"NULL", b"nullptr", b"std", b"c10", b"nullopt", b"f"}
 
@@ -69,11 +71,15 @@ def _overloads(text: GuardedSource, like: Symbol) -> list[Symbol]:
     ]
 
 
-def _change(author: Author, home: MergedFile, old: GuardedSource, like: Symbol) -> _Change | None:
+def _change(
+    merged: AuditedMerge, author: Author, home: MergedFile, old: GuardedSource, like: Symbol
+) -> _Change | None:
     new = home.text
     if not home.is_settled:
         # Whatever the answer to the conflict, the other side's change must survive it.
         new = home.upstream if author == "fork" else home.fork
+    elif author == "fork" and _must_match_cuda(merged, home, like):
+        new = home.upstream
     current = _overloads(new, like)
     if len(current) == 1 and not home.is_settled:
         current = [_with_both_sides(author, home, current[0])]
@@ -83,6 +89,12 @@ def _change(author: Author, home: MergedFile, old: GuardedSource, like: Symbol) 
     kept = list(map(_shape, current))
     retired = [each for each in _overloads(old, like) if _shape(each) not in kept]
     return _Change(author, home, old, new, retired, current) if retired and current else None
+
+
+def _must_match_cuda(merged: AuditedMerge, home: MergedFile, like: Symbol) -> bool:
+    """Upstream's declaration is in a CUDA arm, and its calls reach the fork's in the other arm."""
+    sides = {home.text.side_at(each.offset) for each in home.text.declarations(like.name)}
+    return sides == {"cuda", "hip"} and any(users_of(merged, home, "upstream", like.name))
 
 
 def _with_both_sides(author: Author, home: MergedFile, new: Symbol) -> Symbol:
@@ -99,43 +111,54 @@ def _with_both_sides(author: Author, home: MergedFile, new: Symbol) -> Symbol:
     return new._replace(parameters=new.parameters._replace(items=items))
 
 
+def is_resigned(one: GuardedSource, other: GuardedSource, like: Symbol) -> bool:
+    return [*map(_shape, _overloads(one, like))] != [*map(_shape, _overloads(other, like))]
+
+
 def resigned(
-    merged: AuditedMerge,
-    upstream: tuple[GuardedSource, MergedFile],
-    symbol: Symbol,
-    user: MergedFile,
-    uses: list[int],
+    merged: AuditedMerge, base: GuardedSource, home: MergedFile, symbol: Symbol, users: Users
 ) -> Iterator[Hit]:
-    """`upstream` holds the base's text of the symbol, and the file that declares it now."""
-    base, home = upstream
-    is_same = [*map(_shape, _overloads(base, symbol))] == [
-        *map(_shape, _overloads(home.upstream, symbol))
-    ]
-    old = home.fork if _overloads(home.fork, symbol) else base
-    if uses and not is_same and (change := _change("fork", home, old, symbol)):
-        yield from _broken(merged, change, user, uses)
+    """A symbol of `base`, which upstream now declares in `home`, against the fork's lines."""
+    if is_resigned(base, home.upstream, symbol):
+        old = home.fork if _overloads(home.fork, symbol) else base
+        if change := _change(merged, "fork", home, old, symbol):
+            yield from (hit for each in users for hit in _broken(merged, change, *each))
 
 
 def resigned_by_fork(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """Upstream's new calls know nothing of the parameters that the fork changed."""
-    if not (home.is_carried and home.entry and home.base and home.upstream):
+    is_shared = home.is_carried and home.entry and home.base and home.upstream
+    if not (is_shared and (home.path.endswith(HEADERS) or home.is_changed)):
         return
-    if not (home.path.endswith(HEADERS) or home.is_changed):
-        return
-    for name in sorted(touched_names(home.base, home.fork) & home.upstream.words):
-        is_callable = re.search(
-            rb"\b%s(?:\s*\(|<)|(?:struct|class) %s\b" % (name, name), home.base.data
-        )
-        users = list(users_of(merged, home, "upstream", name)) if is_callable else []
+    for name in sorted(touched_signatures(home.base, home.fork)):
+        users = list(users_of(merged, home, "upstream", name))
         for symbol in {e.owner: e for e in home.base.declarations(name)}.values() if users else ():
-            shapes = ([*map(_shape, _overloads(t, symbol))] for t in (home.base, home.fork))
-            if next(shapes) == next(shapes):
+            is_changed = is_resigned(home.base, home.fork, symbol)
+            if is_changed and (change := _change(merged, "upstream", home, home.upstream, symbol)):
+                seeing = (each for each in users if sees(merged, each[0], home))
+                yield from (hit for each in seeing for hit in _broken(merged, change, *each))
+
+
+def was_broken(merged: AuditedMerge, user: MergedFile, home: MergedFile) -> int | None:
+    """The line of a call that did not fit `home` even before the merge, in a file it left alone."""
+    text = user.text
+    if user.is_changed or user.path.endswith(HEADERS):
+        return None
+    functions = (each for each in home.fork.symbols if each.kind == "function" and not each.owner)
+    for symbol in functions:
+        for at in uses_by(user, "fork", symbol.name) if not text.declarations(symbol.name) else ():
+            call = _arguments(text, at, symbol, "parameters")
+            if not call or text.is_optional(text.line_at(at)) or not can_mean(text, at, symbol):
                 continue
-            if change := _change("upstream", home, home.upstream, symbol):
-                for user, uses in users:
-                    unit = unit_of(merged, user.path, home.path)
-                    uses = [at for at in uses if unit.means(at, symbol) is not False]
-                    yield from _broken(merged, change, user, uses)
+            known = [
+                each for _, each in unit_of(merged, user.path, home.path).declarations(symbol.name)
+            ]
+            known += home.fork.declarations(symbol.name)
+            if all(
+                each.parameters and not each.parameters.accept(len(call.items)) for each in known
+            ):
+                return text.line_at(at) + 1
+    return None
 
 
 class _Stale(NamedTuple):
@@ -150,6 +173,8 @@ def _broken(
     merged: AuditedMerge, change: _Change, user: MergedFile, uses: list[int]
 ) -> Iterator[Hit]:
     text, name, home = user.text, change.symbol.name, change.home
+    unit = unit_of(merged, user.path, home.path)
+    uses = [at for at in uses if unit.means(at, change.symbol) is not False]
     own = [each for each in text.declarations(name) if each.offset in uses]
     stale = [found for each in own if (found := _stale_definition(merged, change, user, each))]
     defined = {each.offset for each in stale}
@@ -369,7 +394,7 @@ def _passed(
         roots = names_in(re.sub(rb'(?:\.|->)\w+|".*"|\b\d\w*', b"", argument)) - _LITERALS
         if not roots:
             return argument, ""
-        if all(locals_at(call[0], each, call[1]) or call[0].find(each) for each in roots):
+        if all(locals_at(call[0], each, call[1]) or call[0].declarations(each) for each in roots):
             return argument, f"It passes `{shown(argument)}`, as all other calls do."
     if locals_at(call[0], parameter.name, call[1]):
         return parameter.name, f"It passes `{shown(parameter.name)}` because the name matches."
