@@ -19,7 +19,7 @@ from ifu.resolve.values import mixes_version, revalues_renamed_key, splits_downl
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
-from ifu.text.diff import distance, edits, similarity, squeezed
+from ifu.text.diff import edits, similarity
 from ifu.text.words import names_in
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
@@ -154,13 +154,6 @@ def unchecked_language(site: HunkSite, text: bytes) -> str:
     return ""
 
 
-def large_edit(site: HunkSite, text: bytes) -> str:
-    base, fork, _ = site.lines.map(squeezed)
-    if distance(base, fork) > 4:
-        return "The fork changed more than a few lines here."
-    return ""
-
-
 def other_hunks_collide(site: HunkSite, text: bytes) -> str:
     sizes = [size for index, size in _collisions(site.file).items() if index != site.index]
     return OTHERS_COLLIDE if is_reworked(sizes, len(site.file.sites)) else ""
@@ -180,12 +173,6 @@ def _collisions(file: ConflictedFile) -> dict[int, int]:
 
 def colliding_share(file: ConflictedFile) -> float:
     return len(_collisions(file)) / len(file.sites)
-
-
-def upstream_rewrote(site: HunkSite, text: bytes) -> str:
-    base, _, upstream = site.keys
-    lost = sum(edit.end - edit.start for edit in edits(base, upstream))
-    return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""
 
 
 MOVES: tuple[Gate, ...] = (moves_code, doubles_line, revives_moved_line)
@@ -210,7 +197,6 @@ COMBINING: tuple[Gate, ...] = (
     lost_anchor,
     changes_nesting,
     *MOVES,
-    large_edit,
     unchecked_language,
     other_hunks_collide,
     *MEANING,

@@ -21,6 +21,7 @@ class Step(NamedTuple):
     commit: str
     entry: Entry | None
     parents: tuple[str, ...]  # the steps before it, or commits that both sides share
+    time: int = 0  # when it was committed
 
 
 class Resolution(NamedTuple):

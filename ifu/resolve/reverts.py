@@ -25,7 +25,7 @@ def upstream_reverted(
     entries = {step.commit: step.entry for step in steps}
     # For each step after the fork's version: the commit that reverted that, if one did.
     reverts: dict[str, str] = {}
-    for commit, entry, parents in steps:
+    for commit, entry, parents, _ in steps:
         if is_forks(entry):
             reverts[commit] = ""
         elif later := [parent for parent in parents if parent in reverts]:

@@ -74,7 +74,7 @@ class Versions:
                 entry = store.entry(commit.sha, path)
                 # A merge that took one parent's version discarded what the others did.
                 kept = tuple(sha for sha in commit.parents if store.entry(sha, path) == entry)
-                found.append(Step(commit.sha, entry, kept or commit.parents))
+                found.append(Step(commit.sha, entry, kept or commit.parents, commit.time))
                 reached.update(found[-1].parents)
         store.prefetch(step.entry for step in found)
         return found[::-1]

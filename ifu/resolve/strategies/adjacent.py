@@ -6,7 +6,7 @@ from ifu.model.value import decode
 from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.order import adds_at_one_place
-from ifu.text.diff import edits, squeezed
+from ifu.text.diff import distance, edits, squeezed
 from ifu.text.diff3 import clean_text, merge3
 
 
@@ -46,10 +46,17 @@ def adds_blank_line(site: HunkSite, text: bytes) -> str:
     return ""
 
 
+def large_edit(site: HunkSite, text: bytes) -> str:
+    base, fork, _ = site.lines.map(squeezed)
+    if distance(base, fork) > 4:
+        return "The fork changed more than a few lines here."
+    return ""
+
+
 STRATEGY = Strategy(
     "adjacent",
     on_hunk,
-    gates=(brings_new_name, adds_at_one_place, adds_blank_line, *gates.COMBINING),
+    gates=(brings_new_name, adds_at_one_place, adds_blank_line, large_edit, *gates.COMBINING),
     points=5,
     is_local=True,
     rewrites=True,

@@ -1,7 +1,7 @@
 """One side's change reached the other as a patch, and that side has moved on since."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from math import inf
 from typing import NamedTuple
 
 from ifu.model.caching import cached_on_first
@@ -104,13 +104,24 @@ def _reindented(site: HunkSite, picked: bytes) -> str:
 
 
 def _reverted(site: HunkSite) -> str:
+    """What the fork wrote, it needs in every part. What it only copied is upstream's to trim."""
     base, fork, _ = site.keys
-    keys_in = cache(partial(_keys_in, site, UPSTREAM))
-    return upstream_reverted(
-        site.file.context.history.steps(site.file.path, UPSTREAM),
-        lambda entry: keys_in(entry) == fork,
-        lambda before, after: undoes(base, fork, keys_in(before), keys_in(after)),
-    )
+    is_copy = _first_had(site, UPSTREAM) < _first_had(site, FORK) < inf
+
+    def is_revert(before: Entry | None, after: Entry | None) -> bool:
+        old, new = (_keys_in(site, UPSTREAM, entry) for entry in (before, after))
+        is_trimmed = is_copy and distance(new, fork) < distance(new, base)
+        return not is_trimmed and undoes(base, fork, old, new)
+
+    steps = site.file.context.history.steps(site.file.path, UPSTREAM)
+    return upstream_reverted(steps, lambda e: _keys_in(site, UPSTREAM, e) == fork, is_revert)
+
+
+def _first_had(site: HunkSite, side: SideName) -> float:
+    """When that side first committed the fork's text."""
+    steps = site.file.context.history.steps(site.file.path, side)
+    times = (s.time for s in steps if _keys_in(site, side, s.entry) == site.keys.fork)
+    return min(times, default=inf)
 
 
 def _taken_back(site: HunkSite) -> str:
@@ -133,6 +144,7 @@ def _loses_guard(site: HunkSite) -> str:
     return ""
 
 
+@cached_on_first
 def _keys_in(site: HunkSite, side: SideName, entry: Entry | None) -> list[bytes]:
     """What another version of that side's file has at the hunk's place."""
     lines, changes = _compared(site.file, side, entry)

@@ -9,7 +9,7 @@ from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.model.value import decode
 from ifu.resolve import gates
-from ifu.resolve.context import ConflictedFile, Draft, DraftDoubt, Drafts, Strategy
+from ifu.resolve.context import ConflictedFile, Draft, DraftDoubt, Drafts, HunkSite, Strategy
 from ifu.resolve.drafts import UNSETTLED, draft_of
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import follows_jump
@@ -18,7 +18,7 @@ from ifu.resolve.reguard import Reguarding
 from ifu.resolve.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
 from ifu.syntax.tokens import keys, tokenize
-from ifu.text.diff import similarity, squeezed
+from ifu.text.diff import edits, similarity, squeezed
 from ifu.text.words import names_in
 
 _REASON = "Upstream's edit is merged into the CUDA view. The fork's guard and HIP side are kept."
@@ -149,6 +149,12 @@ def _twins(guard: Guard) -> tuple[Arm, Arm] | None:
     return (cuda[0], hip[0]) if len(cuda) == len(hip) == 1 else None
 
 
+def upstream_rewrote(site: HunkSite, text: bytes) -> str:
+    base, _, upstream = site.keys
+    lost = sum(edit.end - edit.start for edit in edits(base, upstream))
+    return "Upstream rewrote most of these lines." if lost > max(8, 0.4 * len(base)) else ""
+
+
 STRATEGY = Strategy(
     "keep-guards",
     on_file=on_file,
@@ -157,7 +163,7 @@ STRATEGY = Strategy(
         gates.uses_removed_local,
         upstream_moved,
         moves_in_removed_line,
-        gates.upstream_rewrote,
+        upstream_rewrote,
         revives_moved_line,
         follows_jump,
         edits_reshaped_function,

@@ -47,7 +47,7 @@ def _moves(whole: PathSite, side: SideName) -> list[tuple[Entry, str]]:
     """Each pin that the side moved to, in order, with the commit that did it."""
     moves: list[tuple[Entry, str]] = []
     pins: dict[str, Entry | None] = {}
-    for commit, pin, parents in whole.context.history.steps(whole.conflict.path, side):
+    for commit, pin, parents, _ in whole.context.history.steps(whole.conflict.path, side):
         if pin and pin.mode == SUBMODULE and pin not in map(pins.get, parents):
             moves.append((pin, commit))
         pins[commit] = pin

@@ -8,16 +8,18 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from ifu.model.conflicts import Declined
-from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM
+from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName
 from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.spacing import loses_spacing
+from ifu.resolve.spacing import keeps_meaning, loses_spacing
 from ifu.resolve.strategies.union import breaks_list
+from ifu.syntax.source import code_only
 from ifu.text.diff import distance, edits, squeezed
 from ifu.text.lines import indent_of
-from ifu.text.words import word_list
+from ifu.text.words import squeeze, word_list
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
+_NOTICE = re.compile(rb"(?i:copyright|spdx|noqa|nolint)|clang-format|(?:#|//)\s*[a-z]+: ?[a-z]")
 _LEFT_OUT = "Upstream may have left the rest out on purpose."
 _ALIKE = 0.6
 _MOST_COMPARED = 200_000  # pairs of lines
@@ -57,7 +59,28 @@ def on_hunk(site: HunkSite) -> Answer:
                     gates.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
+    if _differ_in_comments_alone(site):
+        reason = "Both sides made the same change to the code. The comments are upstream's."
+        doubt = gates.first_doubt(site, site.hunk.upstream, _drops_notice, *gates.MOVES)
+        return [Offer(site.hunk.upstream, reason, doubt)]
     return Declined("The two sides made different changes.")
+
+
+def _differ_in_comments_alone(site: HunkSite) -> bool:
+    language = site.file.language
+    base, fork, upstream = (squeeze(code_only(site.lead + arm, language)) for arm in site.hunk)
+    is_alike = language in ("c", "python", "cmake") and base != fork == upstream
+    return is_alike and keeps_meaning(site, FORK, _as_upstream)
+
+
+def _as_upstream(site: HunkSite, side: SideName) -> bytes:
+    return site.hunk.upstream
+
+
+def _drops_notice(site: HunkSite, text: bytes) -> str:
+    if any(_NOTICE.search(line) and line.strip() not in text for line in site.added[FORK]):
+        return "A comment of the fork's names a copyright, or instructs a tool."
+    return ""
 
 
 def _revives(site: HunkSite, text: bytes) -> str:
