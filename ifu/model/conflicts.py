@@ -76,6 +76,7 @@ class Candidate(Value, frozen=True):
     patches: tuple[Patch, ...] = ()
     dropped: tuple[Dropped, ...] = ()
     must_ask: bool = False  # not even --accept-proposals takes it
+    points: int = 0  # what it was ranked by
 
 
 class Declined(Value, frozen=True):

@@ -15,7 +15,7 @@ from ifu.text.lines import split_lines
 UNSETTLED = "The two sides' edits collide even so."
 
 
-class Claim(NamedTuple):
+class _Claim(NamedTuple):
     """What a strategy has to say about `items[start:end]`."""
 
     start: int
@@ -40,7 +40,34 @@ def draft_of(file: ConflictedFile, reason: str = "") -> Draft:
     return Draft(lines, reason, notes, lossless=True)
 
 
-def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
+def with_drafts(file: ConflictedFile) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
+    """Run the strategies that work on whole files. They may join hunks."""
+    made: dict[str, list[_Claim]] = {}
+    for strategy in file.context.named:
+        if not (strategy.on_file and (drafts := strategy.on_file(file))):
+            continue
+        items = items_of(file.segments)
+        found = (
+            [_Claim(0, len(items), drafts)]
+            if isinstance(drafts, Declined)
+            else _claims(items, drafts)
+        )
+        # A clone that lacks the formatter must find the same hunks among those left for people.
+        made[strategy.name] = [
+            claim
+            for claim in found
+            if strategy.runs != "formatter"
+            or claim.end - claim.start == 1
+            or _needs_nobody(claim, strategy in file.context.used)
+        ]
+    return _recut(file, made) if made else (file, [{} for _ in file.sites])
+
+
+def _needs_nobody(claim: _Claim, is_applied: bool) -> bool:
+    return isinstance(claim.answer, Declined) or (is_applied and not claim.answer[0].doubt)
+
+
+def _claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[_Claim]:
     found = list(stretches(items, [draft.lines for draft in drafts]))
     for start, end, spans in _joined(found, _ties(found, items, drafts[0])):
         if is_clean(items[start:end]):
@@ -51,7 +78,7 @@ def claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[Claim]:
             if UNSETTLED not in doubts:
                 text, doubt = b"".join(draft.lines[span]), next(iter(doubts), "")
                 offers.setdefault(text, Offer(text, draft.reason, doubt, draft.lossless))
-        yield Claim(start, end, list(offers.values()) or Declined(UNSETTLED))
+        yield _Claim(start, end, list(offers.values()) or Declined(UNSETTLED))
 
 
 def _ties(found: list[Stretch], items: list[Item], draft: Draft) -> list[tuple[int, int]]:
@@ -92,8 +119,8 @@ def _joined(found: list[Stretch], runs: list[tuple[int, int]]) -> Iterator[Stret
         )
 
 
-def recut(
-    file: ConflictedFile, made: dict[str, list[Claim]]
+def _recut(
+    file: ConflictedFile, made: dict[str, list[_Claim]]
 ) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
     """The file with each claim as one hunk, and for each hunk the strategies' answers.
 

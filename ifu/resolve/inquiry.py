@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ifu.model.conflicts import Candidate, Decision, Declined, State
-from ifu.model.sides import Sides
+from ifu.model.sides import SideName, Sides
 from ifu.resolve.context import Answer, HunkSite, Offer, RuleContext, Strategy
 from ifu.resolve.gates import first_doubt
 from ifu.resolve.loss import checked_for_loss, dropped_lines, loses_edit_to_deletion
 
+_NEEDS_OTHERS = "It fits only with certain answers to the other hunks of this file."
 _GUESS = "No answer has clear evidence. The first candidate is a guess."
 
 
@@ -52,6 +54,13 @@ class Inquiry:
 
     def failed(self, option: Option, fault: str) -> None:
         self._declined.setdefault(option.strategy.name, f"Its result failed verification. {fault}")
+
+    def left_out(self, side: SideName, offer: Offer, sides: Sides[bytes]) -> Candidate:
+        """A side that no strategy stands for, but that a person may take."""
+        taker = next(each for each in self._context.strategies.values() if each.takes is side)
+        doubt = _NEEDS_OTHERS if self.options_of(taker) else self._declined[taker.name]
+        offer = replace(offer, reason=f"{side.subject}'s side.", doubt=doubt, must_ask=True)
+        return candidate(Option(taker, offer, is_sure=False), sides)
 
     def decision(self, candidates: Sequence[Candidate], state: State, is_usable: bool) -> Decision:
         """An open decision names a strategy only if its first candidate is a usable guess."""
@@ -108,3 +117,23 @@ def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidat
     return Candidate(
         option.strategy.name, reason, text, offer.entries, offer.patches, dropped, must_ask
     )
+
+
+def told_apart(candidates: list[Candidate]) -> list[Candidate]:
+    """A strategy's later candidates say where they part from its first."""
+    first: dict[str, int] = {}
+    told = []
+    for number, each in enumerate(candidates):
+        earlier = first.setdefault(each.strategy, number)
+        pairs = zip_longest(*(_shown_lines(c.text) for c in (candidates[earlier], each)))
+        if parting := next((pair for pair in pairs if pair[0] != pair[1]), None):
+            old, new = (f"`{line.strip()[:60]}`" if line else "nothing more" for line in parting)
+            difference = f"it has {new}" if old != new else "the spacing or the line's end differs"
+            remark = f"Where candidate {earlier + 1} has {old}, {difference}."
+            each = replace(each, reason=f"{each.reason} {remark}")
+        told.append(each)
+    return told
+
+
+def _shown_lines(text: bytes) -> list[str]:
+    return [line for line in text.decode(errors="replace").splitlines() if line.strip()]

@@ -28,6 +28,7 @@ _DEFINITION = re.compile(
 
 class Ranked(NamedTuple):
     option: Option
+    points: int
     evidence: str
     is_backed: bool  # it is more than a guess
 
@@ -62,8 +63,8 @@ def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
         is_backed = (
             is_selective or not first.strategy.is_blunt or any(sign.suffices for sign in signs)
         )
-        scored.append((points, Ranked(first, evidence, is_backed)))
-    return [ranked for _, ranked in sorted(scored, key=lambda pair: -pair[0])]
+        scored.append(Ranked(first, points, evidence, is_backed))
+    return sorted(scored, key=lambda each: -each.points)
 
 
 def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:

@@ -1,25 +1,32 @@
 """Decide the hunks of one file, so that the answers pass verification together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
 
 from msgspec.structs import replace
 
-from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, Declined
+from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, State
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.resolve.context import Answer, ConflictedFile, HunkSite, RuleContext
-from ifu.resolve.drafts import Claim, claims, recut
+from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, RuleContext
+from ifu.resolve.drafts import with_drafts
 from ifu.resolve.gates import OTHERS_COLLIDE
-from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate
+from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate, told_apart
 from ifu.resolve.rank import Ranked, rank
-from ifu.resolve.trial import Trial
-from ifu.text.align import items_of
+from ifu.resolve.verify import fault, verify
+from ifu.text.markers import format_hunk, marker_size
+
+_Answers = tuple[bytes, ...]  # one text for each hunk
+
+# Trying each candidate of each hunk costs hunks times size. Past this, only whole files are tried.
+_MOST_BYTES_TRIED = 5_000_000
 
 
 def settle_file(file: ConflictedFile) -> DecidedFile:
     """The best candidates of all its hunks, taken together, pass verification."""
-    file, answers = _with_drafts(file)
+    file, answers = with_drafts(file)
     inquiries = list(map(_inquiry, file.sites, answers))
-    decisions = iter(_not_alone(_Search(file, inquiries).decisions(), file.context))
+    decisions = iter(_Search(file, inquiries).decisions())
     return tuple(
         p if isinstance(p, bytes) else DecidedHunk(p, next(decisions)) for p in file.segments
     )
@@ -42,126 +49,133 @@ def _not_alone(decisions: list[Decision], context: RuleContext) -> list[Decision
     ]
 
 
-def _with_drafts(file: ConflictedFile) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
-    """Run the strategies that work on whole files. They may join hunks."""
-    made: dict[str, list[Claim]] = {}
-    for strategy in file.context.named:
-        if not (strategy.on_file and (drafts := strategy.on_file(file))):
-            continue
-        items = items_of(file.segments)
-        found = (
-            [Claim(0, len(items), drafts)]
-            if isinstance(drafts, Declined)
-            else claims(items, drafts)
-        )
-        # A clone that lacks the formatter must find the same hunks among those left for people.
-        made[strategy.name] = [
-            claim
-            for claim in found
-            if strategy.runs != "formatter"
-            or claim.end - claim.start == 1
-            or _needs_nobody(claim, strategy in file.context.used)
-        ]
-    return recut(file, made) if made else (file, [{} for _ in file.sites])
-
-
-def _needs_nobody(claim: Claim, is_applied: bool) -> bool:
-    return isinstance(claim.answer, Declined) or (is_applied and not claim.answer[0].doubt)
-
-
 class _Search:
+    """Finds answers to a file's hunks that pass verification together."""
+
     def __init__(self, file: ConflictedFile, inquiries: list[Inquiry]) -> None:
-        self.sites, self.inquiries, self.trial = file.sites, inquiries, Trial(file)
-        self._sides_passing: dict[SideName, bool] = {}
-        self._ranked: dict[int, list[Ranked]] = {}
-
-    def ranked(self, number: int) -> list[Ranked]:
-        if number not in self._ranked:
-            self._ranked[number] = rank(self.sites[number], self.inquiries[number].everything())
-        return self._ranked[number]
-
-    def preferred(self, number: int) -> Iterator[Option]:
-        yield from self.inquiries[number].sure()
-        yield from (each.option for each in self.ranked(number) if not each.option.is_sure)
+        self._file, self._inquiries, self._guards = file, inquiries, file.context.profile.guards
+        self._numbers = range(len(inquiries))
+        self._fault, self._ranked = cache(self._try), cache(self._rank)
+        self._tried = 0
 
     def decisions(self) -> list[Decision]:
-        answers = self._answers()
-        return [self._decision(number, answers) for number in range(len(self.sites))]
+        """The most preferred answers that pass, as far as a greedy search finds them."""
+        best = [next(self._preferred(number)) for number in self._numbers]
+        wanted = tuple(option.offer.text for option in best)
+        start = next((each for each in self._starts(best, wanted) if not self._fault(each)), None)
+        if start is None:
+            for inquiry, option in zip(self._inquiries, best, strict=True):
+                inquiry.failed(option, self._fault(wanted) or "")
+            found = [each.decision([], "open", is_usable=False) for each in self._inquiries]
+        else:
+            answers = self._improved(start, wanted)
+            found = [self._decision(number, answers) for number in self._numbers]
+        found = _not_alone(found, self._file.context)
+        return [self._with_both_sides(number, found) for number in self._numbers]
 
-    def _answers(self) -> list[bytes] | None:
-        """The most preferred answers that pass together, as far as a greedy search finds them."""
-        best = [next(self.preferred(number)) for number in range(len(self.sites))]
-        wanted = [option.offer.text for option in best]
-        if not self.trial.fault(wanted):
-            return wanted
-        for start in self._fallbacks(best):
-            if not self.trial.fault(start):
-                quick = self._improved(start, wanted, quickly=True)
-                return (
-                    self._improved(start, wanted, quickly=False)
-                    if self.trial.fault(quick)
-                    else quick
-                )
-        for inquiry, option in zip(self.inquiries, best, strict=True):
-            inquiry.failed(option, self.trial.fault(wanted) or "")
-        return None
+    def _rank(self, number: int) -> list[Ranked]:
+        return rank(self._file.sites[number], self._inquiries[number].everything())
 
-    def _fallbacks(self, best: Sequence[Option]) -> Iterator[list[bytes]]:
-        for keep_sure in (True, False):
-            for side in SIDE_NAMES:
-                yield [
-                    option.offer.text if keep_sure and option.is_sure else site.hunk[side]
-                    for site, option in zip(self.sites, best, strict=True)
-                ]
+    def _preferred(self, number: int) -> Iterator[Option]:
+        yield from self._inquiries[number].sure()
+        yield from (each.option for each in self._ranked(number) if not each.option.is_sure)
 
-    def _improved(self, start: list[bytes], wanted: list[bytes], quickly: bool) -> list[bytes]:
-        answers = list(start)
-        for number in range(len(answers)):
-            for option in self.preferred(number):
-                if self.trial.is_spent:
+    @property
+    def _is_spent(self) -> bool:
+        return self._tried > _MOST_BYTES_TRIED and self._file.language is not None
+
+    def _filled(self, answers: Iterable[bytes]) -> bytes:
+        remaining = iter(answers)
+        text = b"".join(p if isinstance(p, bytes) else next(remaining) for p in self._file.segments)
+        self._tried += len(text)
+        return text
+
+    def _try(self, answers: _Answers) -> str | None:
+        return fault(self._file.path, self._file.sides, self._filled(answers), self._guards)
+
+    def _all_of(self, side: SideName) -> _Answers:
+        return tuple(site.hunk[side] for site in self._file.sites)
+
+    def _starts(self, best: list[Option], wanted: _Answers) -> Iterator[_Answers]:
+        yield wanted
+        for side in SIDE_NAMES:
+            pairs = zip(best, self._all_of(side), strict=True)
+            yield tuple(option.offer.text if option.is_sure else own for option, own in pairs)
+        yield from map(self._all_of, SIDE_NAMES)
+        # What merged cleanly may need one side here and the other there.
+        for start in (wanted, *map(self._all_of, SIDE_NAMES)):
+            for number, side in product(self._numbers, SIDE_NAMES):
+                if not self._is_spent:
+                    yield _with(start, number, self._file.sites[number].hunk[side])
+
+    def _improved(self, answers: _Answers, wanted: _Answers) -> _Answers:
+        for number in self._numbers:
+            for option in self._preferred(number):
+                if self._is_spent:
                     return answers
-                changed = [*answers[:number], option.offer.text, *answers[number + 1 :]]
-                if quickly:
-                    problem = self.trial.fault_of_one(answers, number, option.offer.text)
-                else:
-                    problem = self.trial.fault(changed)
+                changed = _with(answers, number, option.offer.text)
+                problem = self._fault(changed)
                 # One hunk may open what the next one closes.
-                if problem and option.offer.text == wanted[number] and number + 1 < len(answers):
-                    changed[number + 1] = wanted[number + 1]
-                    if wanted[number + 1] != answers[number + 1] and not self.trial.fault(changed):
-                        problem = None
-                if not problem:
+                if problem and option.offer.text == wanted[number] and number + 1 < len(wanted):
+                    changed = _with(changed, number + 1, wanted[number + 1])
+                if not self._fault(changed):
                     answers = changed
                     break
-                self.inquiries[number].failed(option, problem)
+                self._inquiries[number].failed(option, problem or "")
         return answers
 
-    def _decision(self, number: int, answers: list[bytes] | None) -> Decision:
-        inquiry, hunk = self.inquiries[number], self.sites[number].hunk
-        if answers is None:
-            return inquiry.decision([], "open", is_usable=False)
+    def _decision(self, number: int, answers: _Answers) -> Decision:
+        inquiry, hunk = self._inquiries[number], self._file.sites[number].hunk
         if sure := next((o for o in inquiry.sure() if o.offer.text == answers[number]), None):
             return inquiry.decision([candidate(sure, hunk)], "applied", is_usable=True)
-        ranked = sorted(self.ranked(number), key=lambda r: r.option.offer.text != answers[number])
+        ranked = sorted(self._ranked(number), key=lambda r: r.option.offer.text != answers[number])
         verified = [each for each in ranked if self._passes(each.option, number, answers)]
-        candidates = [candidate(each.option, hunk, each.evidence) for each in verified]
+        candidates = [
+            replace(candidate(each.option, hunk, each.evidence), points=each.points)
+            for each in verified
+        ]
         fits = bool(verified) and verified[0].option.offer.text == answers[number]
-        is_backed = fits and verified[0].is_backed
-        return inquiry.decision(candidates, "proposed" if is_backed else "open", is_usable=fits)
+        state: State = "proposed" if fits and verified[0].is_backed else "open"
+        return inquiry.decision(told_apart(candidates), state, is_usable=fits)
 
-    def _side_passes(self, side: SideName) -> bool:
-        if side not in self._sides_passing:
-            answers = [site.hunk[side] for site in self.sites]
-            self._sides_passing[side] = not self.trial.fault(answers)
-        return self._sides_passing[side]
+    def _passes(self, option: Option, number: int, answers: _Answers) -> bool:
+        text, hunk = option.offer.text, self._file.sites[number].hunk
+        if text == answers[number]:
+            return True
+        if len(answers) > 1 and self._is_spent:
+            problem: str | None = "The file has too many hunks to try every candidate."
+        elif not (problem := self._fault(_with(answers, number, text))):
+            return True
+        # Where git paired unrelated code, a side may fit only with that side of other hunks.
+        if any(text == hunk[side] and not self._fault(self._all_of(side)) for side in SIDE_NAMES):
+            return True
+        self._inquiries[number].failed(option, problem or "")
+        return False
 
-    def _passes(self, option: Option, number: int, answers: list[bytes]) -> bool:
-        text = option.offer.text
-        problem = self.trial.fault_of_one(answers, number, text)
-        for side in SIDE_NAMES if problem else ():
-            # Where git paired unrelated code, a side may fit only with that side of other hunks.
-            if text == self.sites[number].hunk[side] and self._side_passes(side):
-                return True
-        if problem:
-            self.inquiries[number].failed(option, problem)
-        return not problem
+    def _with_both_sides(self, number: int, decisions: list[Decision]) -> Decision:
+        """A person may take any side that the answers to other hunks can make fit."""
+        decision, hunk = decisions[number], self._file.sites[number].hunk
+        for side in SIDE_NAMES if decision.state != "applied" else ():
+            is_listed = any(each.text.split() == hunk[side].split() for each in decision.candidates)
+            if not is_listed and self._may_fit(number, side, decisions):
+                last = self._inquiries[number].left_out(side, Offer(hunk[side], ""), hunk)
+                decision = replace(decision, candidates=(*decision.candidates, last))
+        return decision
+
+    def _may_fit(self, number: int, side: SideName, decisions: list[Decision]) -> bool:
+        file = self._file
+        if not self._fault(self._all_of(side)):
+            return True
+        if self._is_spent:
+            return False
+        size = marker_size(file.sides)
+        texts = tuple(
+            each.candidates[0].text if each.state == "applied" else format_hunk(site.hunk, size)
+            for site, each in zip(file.sites, decisions, strict=True)
+        )
+        marked = self._filled(_with(texts, number, file.sites[number].hunk[side]))
+        return not verify(file.path, file.sides, marked, self._guards)
+
+
+def _with(answers: _Answers, number: int, text: bytes) -> _Answers:
+    return (*answers[:number], text, *answers[number + 1 :])

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ifu.model.conflicts import Candidate, Decision
-from ifu.model.sides import UPSTREAM
+from ifu.model.sides import SIDE_NAMES, UPSTREAM
 from ifu.resolve.context import PathSite
 from ifu.resolve.inquiry import Inquiry, Option, candidate
 from ifu.resolve.strategies.newest_pin import backwards
@@ -21,7 +21,11 @@ def settle_path(whole: PathSite) -> Decision:
     # Nothing in a pin, a binary or a link speaks for one side.
     rule_picks_a_side = sum(bool(s.takes) for s in context.named if s not in context.used) == 1
     is_backed = bool(options) and (not options[0].strategy.takes or rule_picks_a_side)
-    decision = inquiry.decision([_candidate(whole, o) for o in options], "proposed", is_backed)
+    candidates = [_candidate(whole, option) for option in options]
+    for side in SIDE_NAMES:
+        if all(each.entries != whole.conflict.taking(side) for each in candidates):
+            candidates.append(inquiry.left_out(side, whole.take(side, ""), whole.contents))
+    decision = inquiry.decision(candidates, "proposed", is_backed)
     return replace(decision, reason=whole.conflict.cause) if decision.state == "open" else decision
 
 
