@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 from ifu.model.sides import SideName, Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.languages import language_of
 from ifu.text.markers import lookalikes, new_markers, one_arm
 from ifu.text.search import occurrences
 from ifu.text.words import words_of
@@ -24,7 +23,7 @@ class MergedFile:
     """One path of the result. Its other versions follow either side's rename."""
 
     def __init__(self, merged: "MergedTree", path: str) -> None:
-        self._merged, self.path, self.language = merged, path, language_of(path)
+        self._merged, self.path, self.language = merged, path, merged.language(path)
         self.entry, in_fork = merged.entry("result", path), merged.entry("fork", path)
         self.is_changed = self.entry != in_fork  # by the merge
         self.is_carried = self.entry != merged.entry("upstream", path)  # by the fork

@@ -1,5 +1,6 @@
 """The merge as the checks see it: each file in four versions, read only when asked for."""
 
+import posixpath
 from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -11,6 +12,7 @@ from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
 from ifu.audit.trees import TreeName, TreeReader
 from ifu.config.settings import Config
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.objects import MAX_FILE_BYTES, Entry, is_binary
 from ifu.profile.profile import Profile
@@ -77,8 +79,16 @@ class MergedTree:
         """Like `text`, but the result shows one arm of each open conflict."""
         return self.file(path).text if version == "result" else self.text(version, path)
 
+    @cached_on_first
+    def language(self, path: str) -> Language | None:
+        """By its name, or for a script of the fork's that has no suffix, by its first line."""
+        entry = change.new if (change := self._from_upstream.get(path)) else None
+        if entry and entry.is_file and "." not in posixpath.basename(path):
+            return language_of(path, self.trees.read(entry.oid))
+        return language_of(path)
+
     def _text_of(self, entry: Entry | None, path: str) -> GuardedSource:
-        language = language_of(path)
+        language = self.language(path)
         key = (entry.oid if entry and entry.is_file else "", language)
         if key not in self._texts:
             data = self.trees.read(key[0]) if key[0] else b""

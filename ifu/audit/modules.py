@@ -32,7 +32,7 @@ class Place(NamedTuple):
         return Place(self.path, self.scope and self.scope.parent)
 
 
-class Missing(NamedTuple):
+class MissingName(NamedTuple):
     """The name is not where it was sought."""
 
     name: bytes
@@ -46,7 +46,7 @@ class Variable(NamedTuple):
 
 
 # None is anything that cannot be followed, such as another package.
-Found = Place | Missing | Variable | None
+Found = Place | MissingName | Variable | None
 
 
 class Modules:
@@ -99,7 +99,7 @@ class Modules:
     def follow(self, found: Found, names: Sequence[bytes], steps: int = 0) -> Found:
         for name in names:
             if not isinstance(found, Place):
-                return found if isinstance(found, Missing) else None
+                return found if isinstance(found, MissingName) else None
             found = self.member(found, name, steps + 1)
         return found
 
@@ -141,14 +141,14 @@ class Modules:
             sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
         for source in sources:
             found = self.follow(source, [name], steps)
-            if found and not isinstance(found, Missing):
+            if found and not isinstance(found, MissingName):
                 return found
         # A name that the text still spells may be set in a way that is not read here.
         spelt = b'"%s"' % name in text.data or b"'%s'" % name in text.data
         unsure = spelt or b"global " + name in text.data or path in self._merged.unchecked
         if unsure or (self._version == "result" and not self._merged.file(path).is_settled):
             return None
-        return Missing(name, place)
+        return MissingName(name, place)
 
     def _cython_member(self, place: Place, name: bytes) -> Found:
         """Cython is not parsed, so a name is missing only if the module's code lacks the word."""
@@ -156,7 +156,7 @@ class Modules:
         if any(text.find(name) for text in texts):
             return Variable(place.path, place, name)
         is_open = any(text.find(b"include") or b"import *" in text.code for text in texts)
-        return None if is_open else Missing(name, place)
+        return None if is_open else MissingName(name, place)
 
     def class_of(self, variable: Variable) -> Place | None:
         kind = self.text(variable.path).python.class_of(variable.owner.scope, variable.name)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ifu.audit.modules import Found, Missing, Modules, Place, Variable
+from ifu.audit.modules import Found, MissingName, Modules, Place, Variable
 from ifu.model.caching import cached_on_first
 from ifu.syntax.clauses import Import, Reference
 from ifu.syntax.guarded import GuardedSource
@@ -79,7 +79,7 @@ class References:
         if name not in names and b"*" not in self.imports:
             return None
         own = self._modules.member(Place(self._path), name) if name else None
-        return None if isinstance(own, Missing) and name in names else own
+        return None if isinstance(own, MissingName) and name in names else own
 
     @cached_on_first
     def _imported(self, statement: Import) -> Found:

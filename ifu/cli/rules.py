@@ -25,15 +25,15 @@ def command() -> None:
 
 
 def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
-    from ifu.config.load import Source, load, load_preset, read_file
+    from ifu.config.load import ConfigSource, load, load_preset, read_file
     from ifu.git.process import is_repository
 
     if not is_repository(path):
         files = [folder / "ifu.yaml" for folder in (path, Path())]
         file = config or next(filter(Path.exists, files), None)
-        return None, load(str(file), Source(read_file, lambda _: ())) if file else load_preset(
-            "rocm"
-        )
+        return None, load(
+            str(file), ConfigSource(read_file, lambda _: ())
+        ) if file else load_preset("rocm")
     from ifu.git.repo import Repo
     from ifu.history.find_config import find_config
 

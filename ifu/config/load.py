@@ -17,7 +17,7 @@ PRESETS = ("rocm", "transformer-engine", "pytorch")
 _PRESET_FOLDER = Path(__file__).with_name("presets")
 
 
-class Source(Value, frozen=True):
+class ConfigSource(Value, frozen=True):
     """Where config files come from: a disk, a commit, or the presets."""
 
     read: Callable[[str], bytes | None]
@@ -36,14 +36,14 @@ def read_file(path: str | Path) -> bytes | None:
         raise UsageError(f"Cannot read {path}: {error.strerror}.", "Name a YAML file.") from None
 
 
-_PRESET_SOURCE = Source(lambda path: read_file(_PRESET_FOLDER / path), prefix="preset ")
+_PRESET_SOURCE = ConfigSource(lambda path: read_file(_PRESET_FOLDER / path), prefix="preset ")
 
 
 def load_preset(name: str) -> Config:
     return load(f"{name}.yaml", _PRESET_SOURCE)
 
 
-def load(path: str, source: Source) -> Config:
+def load(path: str, source: ConfigSource) -> Config:
     data = source.read(path)
     if data is None:
         raise UsageError(f"There is no config at {path}.", "`ifu init` writes one.")
@@ -60,7 +60,7 @@ class _Layers:
         self.tracked: list[str] = []
         self.seen: set[str] = set()
 
-    def add(self, path: str, data: bytes, source: Source, chain: tuple[str, ...]) -> None:
+    def add(self, path: str, data: bytes, source: ConfigSource, chain: tuple[str, ...]) -> None:
         name = source.prefix + path
         if name in self.seen:
             return
@@ -75,7 +75,9 @@ class _Layers:
         if root is not None and not root.tag.endswith(":null"):
             self.config = overlay(self.config, name, root, trusted=source is _PRESET_SOURCE)
 
-    def _inherit(self, node: yaml.Node, path: str, source: Source, chain: tuple[str, ...]) -> None:
+    def _inherit(
+        self, node: yaml.Node, path: str, source: ConfigSource, chain: tuple[str, ...]
+    ) -> None:
         if node.value in PRESETS:
             source, parent = _PRESET_SOURCE, f"{node.value}.yaml"
         else:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ifu.config.load import Source, load, load_preset, read_file
+from ifu.config.load import ConfigSource, load, load_preset, read_file
 from ifu.config.settings import CONFIG_NAME, Config
 from ifu.git.repo import Repo
 from ifu.git.store import Store
@@ -17,7 +17,7 @@ def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) 
     """`named`, else the work tree's config, else that of the fork's commit, else the preset."""
     if (file := config_file(repo, named)) is not None:
         work_tree = repo.work_tree if repo else None
-        return load(str(file), Source(read_file, lambda path: _inside(work_tree, path)))
+        return load(str(file), ConfigSource(read_file, lambda path: _inside(work_tree, path)))
     if repo and (commit := repo.find(fork or "HEAD")):
         return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")
@@ -43,7 +43,7 @@ def _inside(work_tree: Path | None, path: str) -> tuple[str, ...]:
     return tuple(str(n.relative_to(work_tree)) for n in names if n.is_relative_to(work_tree))
 
 
-def _commit_source(store: Store, commit: str) -> Source:
+def _commit_source(store: Store, commit: str) -> ConfigSource:
     def names(path: str) -> tuple[str, ...]:
         chain = [path]
         while len(chain) < _MOST_LINKS:
@@ -54,4 +54,4 @@ def _commit_source(store: Store, commit: str) -> Source:
             chain.append(os.path.normpath(os.path.join(os.path.dirname(chain[-1]), target)))
         return tuple(chain)
 
-    return Source(lambda path: store.file(commit, names(path)[-1]), names)
+    return ConfigSource(lambda path: store.file(commit, names(path)[-1]), names)

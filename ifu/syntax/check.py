@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ifu.config.guards import GuardSettings
+from ifu.model.caching import cached_on_first
 from ifu.syntax.branches import find_chains
 from ifu.syntax.grammars import GRAMMARS
 from ifu.syntax.guards import Platform, view
@@ -70,7 +70,7 @@ def grammar_errors(
     if language not in GRAMMARS:
         return ()
     if language == "c":
-        texts = _code_and_macros(data, guards, platform)
+        texts = _code_and_macros(Source.in_language("c", data), guards, platform)
         return tuple(error for text in texts for error in Source.in_language("c", text).errors)
     return Source.in_language(language, _with_plain_line_ends(data)).errors
 
@@ -81,7 +81,7 @@ def is_due_to_conditionals(
     """An `#if` may cut a statement in two. The error then goes when one arm of each is taken."""
     if language_of(path, data) != "c":
         return False
-    text, _ = _code_and_macros(data, guards, platform)
+    text, _ = _code_and_macros(Source.in_language("c", data), guards, platform)
     if error not in Source.in_language("c", text).errors:
         return False
     lines = split_lines(text)
@@ -100,10 +100,12 @@ def _with_plain_line_ends(data: bytes) -> bytes:
     return data.removeprefix(BOM).replace(b"\r\n", b"\n") + b"\n"
 
 
-@lru_cache(maxsize=8)
-def _code_and_macros(data: bytes, guards: GuardSettings, platform: Platform) -> tuple[bytes, bytes]:
+@cached_on_first
+def _code_and_macros(
+    source: Source, guards: GuardSettings, platform: Platform
+) -> tuple[bytes, bytes]:
     """C as one platform sees it, and apart from that its long macros. Line numbers stay."""
-    seen = view(_with_plain_line_ends(data), "c", guards, platform)
+    seen = view(_with_plain_line_ends(source.data), "c", guards, platform)
     text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
     code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
     # The grammar refuses a line continuation after the last token, as a comment may leave.

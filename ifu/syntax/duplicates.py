@@ -4,13 +4,13 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from functools import lru_cache
 from itertools import count
 from operator import eq
 from typing import Literal, NamedTuple
 
 import yaml
 
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.branches import find_chains
 from ifu.syntax.c_duplicates import CKind, sayings
@@ -39,14 +39,18 @@ class _Item(NamedTuple):
     size: int = 0
 
 
-@lru_cache(maxsize=16)
 def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
     """Two arms of a conditional do not clash. Python or YAML with an error has none."""
+    return _duplicates(Source.in_language(language_of(path, data), data))
+
+
+@cached_on_first
+def _duplicates(source: Source) -> list[Duplicate]:
     readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
-    reader = readers.get(language_of(path) or "")
+    reader = readers.get(source.language or "")
     seen: dict[Hashable, list[_Item]] = {}
     found = []
-    for item in reader(data) if reader else ():
+    for item in reader(source.data) if reader else ():
         earlier = seen.setdefault(item[:3], [])
         clashing = (e for e in earlier if all(map(eq, e.arms, item.arms)))
         if first := next(clashing, None):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifu.audit.drift.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Found, Missing, Modules, Place, Variable
+from ifu.audit.modules import Found, MissingName, Modules, Place, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
@@ -53,9 +53,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 def _words(file: MergedFile) -> Iterator[re.Match[bytes]]:
     """Those with a dot or a slash: in Python's strings, and outside a script's comments."""
-    kind = kind_of(file.path)
-    if kind is None and "." not in posixpath.basename(file.path).removesuffix(".in"):
-        kind = kind_of(file.path, file.text.data)
+    kind = file.language or kind_of(file.path)
     if kind == "python":
         text = file.text.as_python()
         quoting = (each for each in text.python.statements_on(file.own_lines) if b'"' in each.code)
@@ -146,12 +144,12 @@ def _name(
         return None
     names, folder = re.split(rb"[.:]", word[0]), posixpath.dirname(file.path)
     now = _lookup(merged.modules, folder, names)
-    if now[0] and not isinstance(now[-1], Missing):
+    if now[0] and not isinstance(now[-1], MissingName):
         return None
     old = _lookup(merged.modules_before, folder, names)
     if not isinstance(old[-1], Place | Variable):
         return None
-    lost = next(at for at, each in enumerate(now) if not each or isinstance(each, Missing))
+    lost = next(at for at, each in enumerate(now) if not each or isinstance(each, MissingName))
     # How many of the names are the module's.
     size = max(at + 1 for at, each in enumerate(old) if isinstance(each, Place) and not each.scope)
     module, member = old[size - 1], old[min(max(size, lost), len(old) - 1)]

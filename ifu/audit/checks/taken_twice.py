@@ -19,7 +19,7 @@ _REGISTERS = re.compile(rb"(?i)regist(?:er|ry)(?!_?(?:buffer|parameter|module|ho
 _ADDS_OPTION = re.compile(rb"\.add_?(?:argument|option|parser)$")
 
 
-class Claim(NamedTuple):
+class TakenKey(NamedTuple):
     """Two claims clash if they are equal. Only a registry is shared among files."""
 
     table: bytes
@@ -53,7 +53,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                     yield _hit(file, own, claim, other, rivals[0])
 
 
-def _claimants(text: GuardedSource, claim: Claim, needle: bytes) -> list[Statement]:
+def _claimants(text: GuardedSource, claim: TakenKey, needle: bytes) -> list[Statement]:
     """An enum's value may be spelt in many ways, so all assignments are read."""
     spots = text.python.statements_on(map(text.line_at, text.spots(needle)))
     candidates = spots if claim.key[0] in "'\"" else text.statements
@@ -68,13 +68,13 @@ def _run_together(text: GuardedSource, one: Statement, other: Statement) -> bool
     return is_nested and (len(scopes) == 1 or one.code.startswith(b"@"))
 
 
-def _claims(text: GuardedSource, statement: Statement) -> Iterator[Claim]:
+def _claims(text: GuardedSource, statement: Statement) -> Iterator[TakenKey]:
     scope = text.python.scope_at(text.offsets[statement.start])
     if scope and scope.is_class and any(map(_ENUM.search, text.python.bases(scope))):
         match text.python.clause(statement).node:
             case ast.Assign(targets=[ast.Name(id=name)], value=value) if not name.startswith("_"):
                 if not any(isinstance(node, ast.Name) for node in ast.walk(value)):
-                    yield Claim(scope.name, ast.unparse(value))
+                    yield TakenKey(scope.name, ast.unparse(value))
         return
     if b'""' not in statement.code:
         return
@@ -85,17 +85,17 @@ def _claims(text: GuardedSource, statement: Statement) -> Iterator[Claim]:
             ]
             overrides = any(k.arg in ("force", "override", "exist_ok", "replace") for k in keywords)
             if _ADDS_OPTION.search(dotted(function)):
-                yield from (Claim(dotted(function), repr(key)) for key in keys)
+                yield from (TakenKey(dotted(function), repr(key)) for key in keys)
             elif keys and _REGISTERS.search(dotted(function)) and not overrides:
-                yield Claim(dotted(function), repr(keys[0]), is_shared=scope is None)
+                yield TakenKey(dotted(function), repr(keys[0]), is_shared=scope is None)
         case ast.Assign(targets=[ast.Subscript(value=table, slice=ast.Constant(value=str(key)))]):
             # Under a guard, the fork replaces upstream's entry on purpose.
             if scope is None and not statement.indent and dotted(table):
-                yield Claim(dotted(table), repr(key))
+                yield TakenKey(dotted(table), repr(key))
 
 
 def _hit(
-    file: MergedFile, own: Statement, claim: Claim, other: MergedFile, rival: Statement
+    file: MergedFile, own: Statement, claim: TakenKey, other: MergedFile, rival: Statement
 ) -> Hit:
     where = f"on line {rival.start + 1}" if other is file else f"in {other.path}"
     return Hit(

@@ -7,7 +7,7 @@ from pyflakes.checker import Checker
 
 from ifu.audit.drift.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Missing, Place, Variable
+from ifu.audit.modules import MissingName, Place, Variable
 from ifu.audit.python_locals import unset_locals
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -52,7 +52,7 @@ def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int
         for each in (each for each in parent.python.imports if each.bound == name):
             now = modules.imported(file.path, each, whole=True)
             before = merged.modules_before.imported(file.path_in("fork"), each, whole=True)
-            is_gone = isinstance(now, Missing) or (before and not now)
+            is_gone = isinstance(now, MissingName) or (before and not now)
             if not is_gone and (remedy := restored(file.path, text, parent, each, lines[0])):
                 return remedy
             home = before.owner if isinstance(before, Place | Variable) else home

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ifu.audit.drift.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Missing, Modules, Place
+from ifu.audit.modules import MissingName, Modules, Place
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
@@ -85,7 +85,7 @@ def _new_stubs(merged: AuditedMerge, here: Place, was: Place) -> Iterator[Hit]:
             body = [s.code for s in python.statements_in(method)[1:] if s.code[:1] != b'"']
             if len(body) != 1 or not body[0].startswith(b"raise NotImplementedError"):
                 continue
-            is_new = isinstance(before.member(was, name), Missing)
+            is_new = isinstance(before.member(was, name), MissingName)
             if (
                 not is_new
                 or now.member(here, name) != Place(path, method)
@@ -121,7 +121,7 @@ def _override(
         return
     line = text.line_at(method.start)
     place, quoted = (file.path, line + 1, name), text.quote([line])
-    if isinstance(now, Missing) and is_forks:
+    if isinstance(now, MissingName) and is_forks:
         rename = renamed(merged, old.owner, method.name)
         # A method that is still called by its name has only stopped being an override.
         if not rename and text.python.references_to(method.name):

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ifu.audit.drift.inheritance import inheritance_drift
 from ifu.audit.drift.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Found, Missing, Place, Variable
+from ifu.audit.modules import Found, MissingName, Place, Variable
 from ifu.audit.references import References, Resolved
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -58,7 +58,7 @@ def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     for parent in filter(lines.get, lines):
         statements = text.python.statements_on(lines[parent])
         found: dict[Drift, list[Breakage]] = {}
-        for each in _Reader(merged, file, parent).breakages(statements, set(lines[parent])):
+        for each in _DriftFinder(merged, file, parent).breakages(statements, set(lines[parent])):
             found.setdefault(each.drift, []).append(each)
         yield from (_hit(file, drift, places) for drift, places in found.items())
         yield from inheritance_drift(merged, file, parent, lines[parent])
@@ -132,7 +132,7 @@ def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
     return names - {b"__init__"}
 
 
-class _Reader:
+class _DriftFinder:
     def __init__(self, merged: AuditedMerge, file: MergedFile, parent: Parent) -> None:
         self.merged, self.file, self.is_forks = merged, file, parent == "fork"
         self.now, self.before = merged.modules, merged.modules_in(parent)
@@ -157,7 +157,7 @@ class _Reader:
         now = self.now.imported(self.file.path, imported, whole=True)
         if now is None and self.now.locate(posixpath.dirname(self.file.path), imported.module):
             return None
-        if now and not isinstance(now, Missing):
+        if now and not isinstance(now, MissingName):
             return None
         old = self.before.imported(self.old_path, imported, whole=True)
         module = self.before.locate(posixpath.dirname(self.old_path), imported.module)
@@ -197,7 +197,7 @@ class _Reader:
         for each in text.python.clause(statement_of(text, imported)).imports():
             now = self.now.imported(user, each)
             old = self.before.imported(self.old_path, each)
-            if (now and not isinstance(now, Missing)) or isinstance(old, Missing):
+            if (now and not isinstance(now, MissingName)) or isinstance(old, MissingName):
                 continue
             if isinstance(old, Place) and not old.scope and each.name != b"*":
                 if moved := new_path(merged, old.path):
@@ -238,7 +238,7 @@ class _Reader:
     def _use(self, reference: Reference) -> Breakage | None:
         now = self.references.resolve(reference)
         last, index = now.steps[-1], len(now.steps) - 1
-        if isinstance(last, Missing) and last.name not in self.text.probed:
+        if isinstance(last, MissingName) and last.name not in self.text.probed:
             if not index and reference.names[0] in self.references.imports:
                 return None  # the import is at fault
             old = self.references_before.resolve(reference).at(index)
@@ -302,11 +302,11 @@ class _Reader:
             return None
         for name, offset in reference.call.keywords.items():
             now = self.now.member(record, encode(name))
-            if isinstance(now, Missing):
+            if isinstance(now, MissingName):
                 return self._gone_at(offset, self.before.follow(old, [now.name]), now)
         return None
 
-    def _gone_at(self, offset: int, old: Found, now: Missing) -> Breakage | None:
+    def _gone_at(self, offset: int, old: Found, now: MissingName) -> Breakage | None:
         drift, rename = self._gone(old, now), self._rename(old, now.name)
         changes = rename and {(offset, offset + len(now.name)): rename.new}
         return drift and Breakage(offset, drift, changes)
@@ -332,7 +332,7 @@ class _Reader:
         reason = f"Upstream moved {path} to {moved}." if moved else f"Upstream split up {path}."
         return Drift("error", encode(path), message, fix, Cause(path), reason)
 
-    def _gone(self, old: Found, now: Missing) -> Drift | None:
+    def _gone(self, old: Found, now: MissingName) -> Drift | None:
         merged, name, home = self.merged, now.name, now.place.path
         if not isinstance(old, Place | Variable):
             return None

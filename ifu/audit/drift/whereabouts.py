@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from ifu.audit.modules import Missing, Place
+from ifu.audit.modules import MissingName, Place
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
@@ -55,7 +55,7 @@ def new_home(merged: AuditedMerge, old: str, name: bytes) -> str | None:
     for path in (old, new_path(merged, old)):
         if path and merged.entry("result", path):
             found = merged.modules.member(Place(path), name)
-            if found and not isinstance(found, Missing):
+            if found and not isinstance(found, MissingName):
                 return path
     holders = [p for p in merged.search_near("upstream", "python", name) if p in merged.by_upstream]
     homes = [
