@@ -4,8 +4,11 @@ import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from ifu.config.guards import GuardSettings
 from ifu.config.paths import matcher
 from ifu.config.smoke import HipifySettings, Step
+from ifu.history.profiles import profile_of
+from ifu.model.plan import Plan
 from ifu.model.value import encode
 from ifu.session import Session
 from ifu.smoke.outcome import Outcome
@@ -16,16 +19,15 @@ from ifu.text.phrases import count
 from ifu.worker.spec import C_SUFFIXES
 
 
-def scan(session: Session, step: Step, base: str, sources: Sources) -> Outcome:
-    """`base` is the fork's commit before the merge."""
+def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> Outcome:
     assert step.hipify is not None
     if not sources.written:
         nothing = Problem("hipify", "hipify wrote no C, C++ or HIP file")
         return Outcome("failed", "It exited with 0, but did nothing.", (nothing,), step.name)
-    problems, accepted = [], 0
-    for source, path, left in _leftovers(session, step.hipify, sources):
-        before = session.store.file(base, source) if step.hipify.only_new else None
-        old = cuda_names(before or b"", session.config.guards)
+    problems, accepted, guards = [], 0, profile_of(session, plan).guards
+    for source, path, left in _leftovers(session, step.hipify, sources, guards):
+        before = session.store.file(plan.fork, source) if step.hipify.only_new else None
+        old = cuda_names(before or b"", guards)
         for name, line in left.items():
             if name in old:
                 accepted += 1
@@ -41,10 +43,9 @@ def scan(session: Session, step: Step, base: str, sources: Sources) -> Outcome:
 
 
 def _leftovers(
-    session: Session, settings: HipifySettings, sources: Sources
+    session: Session, settings: HipifySettings, sources: Sources, guards: GuardSettings
 ) -> Iterator[tuple[str, str, dict[str, int]]]:
     """Each source, its output, and the CUDA names there with their lines."""
-    guards = session.config.guards
     files = _output(sources, settings.folders or (() if settings.tool == "command" else (".",)))
     names = {
         path: left_in(data, sources.read(source), guards) for path, (source, data) in files.items()

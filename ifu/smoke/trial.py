@@ -112,7 +112,7 @@ class Trial:
             tries = run.journal.tries_of(step.name)
             if step.hipify and scanned and outcome.status == "passed":
                 sources = self._sources_of(run, tries[0])
-                found = scan(self.session, step, self.report.plan.fork, sources)
+                found = scan(self.session, step, self.report.plan, sources)
                 outcome = replace(found, seconds=outcome.seconds)
                 text = "".join(
                     f"{p.place}: error: {p.message}\n" for p in found.problems if p.place

@@ -1,28 +1,12 @@
 """CUDA names that hipify left. It exits with 0 when it meets an API that HIP lacks."""
 
-import re
 from collections.abc import Iterable
 
 from ifu.config.guards import GuardSettings
+from ifu.profile.cuda_names import API_USE, declared_names, is_cuda_header
+from ifu.syntax.c_api import INCLUDE
 from ifu.syntax.guards import view
 from ifu.syntax.source import code_only
-
-_LIBRARIES = "cublas|cudnn|cufft|curand|cusparse|cusolver|cutensor|cupti|nvrtc|nvml"
-_NAME = (
-    rf"(?:(?:cuda|{_LIBRARIES})[A-Z]\w*|cu[A-Z][a-z]\w*|CU[a-z]{{4}}\w*|(?:__)?nv_(?:bf|fp)\w+"
-    rf"|(?:CU|CUDA_(?:[RC]|ERROR)|(?:{_LIBRARIES.upper()})(?:LT)?)_[A-Z0-9_]+)"
-)
-_USE = re.compile(rf"(?<![\w.])(?<!->){_NAME}\b".encode())
-_HEADER = rf"(?:cuda|{_LIBRARIES})(?:/[\w/.]+|\w*\.h)|mma\.h"
-_INCLUDE = re.compile(rf'#[ \t]*include[ \t]*[<"]({_HEADER})[>"]'.encode())
-# Only the groups count. The branches without one step over words that are no types.
-_DECLARATION = re.compile(
-    rf"""\#[ \t]*define[ \t]+(?:({_NAME})\b|\w+)
-      | \#[ \t]*\w+ | \b(?:return|else|case|do|throw|new|defined|const|and|or|not)\b
-      | \b(?:struct|class|enum|using)[ \t]+({_NAME})\s*[{{=]
-      | \b(?!struct\b)\w+(?:\**>+)?(?:[ \t]+[*&]*|[*&]+[ \t]+)({_NAME})\s*[=;,()\[{{]""".encode(),
-    re.VERBOSE,
-)
 
 
 def _hip_code(data: bytes, guards: GuardSettings) -> tuple[bytes, bytes]:
@@ -33,14 +17,14 @@ def _hip_code(data: bytes, guards: GuardSettings) -> tuple[bytes, bytes]:
 
 def cuda_names(data: bytes, guards: GuardSettings) -> dict[str, int]:
     """Each CUDA API name and header in the HIP view, with the first line that has it."""
-    if not _USE.search(data) and not _INCLUDE.search(data):
+    if not API_USE.search(data) and not any(map(is_cuda_header, INCLUDE.findall(data))):
         return {}
     seen, code = _hip_code(data, guards)
-    places = [(found.start(), found[0]) for found in _USE.finditer(code)]
+    places = [(found.start(), found[0]) for found in API_USE.finditer(code)]
     places += [
         (found.start(), found[1])
-        for found in _INCLUDE.finditer(seen)
-        if b"include" in code[found.start() : found.end()]
+        for found in INCLUDE.finditer(seen)
+        if is_cuda_header(found[1]) and b"include" in code[found.start() : found.end()]
     ]
     first: dict[bytes, int] = {}
     for offset, name in sorted(places):
@@ -57,7 +41,4 @@ def left_in(output: bytes, source: bytes, guards: GuardSettings) -> dict[str, in
 
 def own_names(files: Iterable[bytes], guards: GuardSettings) -> set[str]:
     """Names that only look like CUDA's, because these files declare them for HIP."""
-    names: set[bytes] = set()
-    for data in files:
-        names.update(*_DECLARATION.findall(_hip_code(data, guards)[1]))
-    return {name.decode() for name in names if name}
+    return {name.decode() for data in files for name in declared_names(_hip_code(data, guards)[1])}
