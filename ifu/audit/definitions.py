@@ -16,7 +16,6 @@ from ifu.syntax.c_uses import access_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.outline import Scope, closing
 from ifu.syntax.python_api import Import
-from ifu.syntax.reach import SKIP
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
 _KEY = re.compile(rb"""["'](\w+)["']\s*:""")
@@ -72,7 +71,7 @@ def cuda_only(path: str, text: GuardedSource) -> list[Definition]:
 def _guards_definitions(text: GuardedSource) -> bool:
     """A test of the platform inside a function or a class hides nothing at the top level."""
     spots = (at for name in text.platform_tests for at in text.spots(name))
-    return bool(SKIP.search(text.data)) or any(text.python.scope_at(at) is None for at in spots)
+    return text.has_skip or any(text.python.scope_at(at) is None for at in spots)
 
 
 def _c(path: str, text: GuardedSource) -> Iterator[Definition]:

@@ -3,26 +3,28 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.config.paths import matches
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.syntax.guarded import GuardedSource
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3
+# The compiler defines these, so they work in any folder.
+_COMPILERS = ("__HIPCC__", "__HIP__", "__HCC__")
 
 
 def wrong_macros(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language != "c" or not file.is_watched:
         return
     if file.is_blended:
-        yield from _misspelt(file, _macros(merged))
+        yield from _misspelt(file, [each for each in _macros(merged) if each not in _COMPILERS])
     for macro, lines in _tests(merged, file.text).items():
-        if not lines or len(lines) <= len(_tests(merged, file.fork)[macro]):
+        if not lines or macro in _COMPILERS or len(lines) <= len(_tests(merged, file.fork)[macro]):
             continue
         if merged.upstream_is_ported and len(lines) <= len(_tests(merged, file.upstream)[macro]):
             continue
@@ -49,7 +51,7 @@ def _tests(merged: AuditedMerge, text: GuardedSource) -> dict[str, list[int]]:
     return {m: sorted(n for n, named in found.items() if named == [m]) for m in macros}
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def _habits(merged: AuditedMerge) -> dict[str, Counter[str]]:
     """How often the fork's own files test each macro, under each folder."""
     counts: dict[str, Counter[str]] = {}

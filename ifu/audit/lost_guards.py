@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
-from ifu.audit.vocabulary import CUDA_NAME, Use
+from ifu.audit.vocabulary import Use
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.sides import Sides
 from ifu.model.value import decode
+from ifu.profile.cuda_names import is_cuda_name
 from ifu.resolve.new_errors import new_certain_errors
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import Guard, Side
@@ -66,7 +67,7 @@ def _uses_cuda(merged: AuditedMerge, text: GuardedSource, lines: list[int]) -> b
     names = words_of(
         b" ".join(text.code_lines[line] for line in lines if not text.is_include(line))
     )
-    uses = (Use("name", name) for name in names if CUDA_NAME.fullmatch(name))
+    uses = (Use("name", name) for name in names if is_cuda_name(name))
     return not all(map(merged.vocabulary.is_portable, uses))
 
 

@@ -183,7 +183,7 @@ class Reach(Builds):
                 if user != path and names_header(written, path):
                     yield text, line
 
-    def _loaded_by(self, path: str, statement: Import) -> set[str]:
+    def loaded_by(self, path: str, statement: Import) -> set[str]:
         """The module that it names, and the packages above that."""
         module = statement.module
         if statement.name not in (b"", b"*"):
@@ -202,7 +202,7 @@ class Reach(Builds):
             if (text := self.text(path)).has_guard
             for each in text.python.imports
             if text.side_at(each.offset) == "cuda"
-            for loaded in self._loaded_by(path, each)
+            for loaded in self.loaded_by(path, each)
         )
 
     @cached_on_first
@@ -212,6 +212,6 @@ class Reach(Builds):
         for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
             text = self.text(user)
             for each in text.python.imports if not user.startswith(f"{stem}/") else ():
-                if path in self._loaded_by(user, each):
+                if path in self.loaded_by(user, each):
                     found[user] = found.get(user, False) or text.side_at(each.offset) != "cuda"
         return found

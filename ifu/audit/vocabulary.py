@@ -1,18 +1,27 @@
-"""What is known about a CUDA name: from the preset, the hipify map and the fork's own guards."""
+"""What is known about a CUDA name: from the preset, the profile and the fork's own guards."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from fnmatch import translate
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ifu.audit.file import MergedFile
 from ifu.audit.merged import MergedTree
 from ifu.audit.modules import Modules
 from ifu.audit.reach import Reach
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode, encode
+from ifu.profile.builds.verdicts import names_header
+from ifu.profile.cuda_names import (
+    declared_names,
+    hipified,
+    is_cuda_header,
+    is_cuda_name,
+    is_same_on_hip,
+)
+from ifu.profile.hipify_step import custom_map
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
@@ -20,12 +29,6 @@ from ifu.text.words import words_of
 
 Kind = Literal["name", "include", "import"]
 
-CUDA_NAME = re.compile(
-    rb"(?:cu(?:da|blas|dnn|solver|sparse|rand|fft|pti|MergedFile)?|nv(?:rtc|tx|ml|shmem)|nccl)[A-Z]\w+"
-    rb"|CU(?:DA|BLAS|BLASLT|DNN)?_\w+|CU[a-z]\w+|__nv_\w+|nv_(?:bfloat|half)\w*|__[a-z]\w*[a-z0-9]"
-)
-_CUDA_STARTS = (b"cu", b"CU", b"nv", b"nccl", b"__")
-CUDA_HEADER = re.compile(rb"(?:cu|nv|nccl|mma\.|cooperative_groups).*")
 IMPORTED = re.compile(rb"\n([ \t]*+)(?:import|from) +(\w+)")
 _CALLED = re.compile(rb"(?<![\w.>:])(\w{5,})\s*\(")
 
@@ -35,23 +38,13 @@ class Use(NamedTuple):
     name: bytes
 
 
-class Globs:
-    """Most names are ruled out by how they start, so few patterns are ever compiled."""
-
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self._starts = {each: encode(re.split(r"[*?[]", each)[0]) for each in patterns}
-        self.starts = tuple(self._starts.values())
-
-    def match(self, name: bytes) -> bool:
-        return name.startswith(self.starts) and any(
-            name.startswith(start) and fnmatchcase(decode(name), pattern)
-            for pattern, start in self._starts.items()
-        )
-
-
 def looks_like_cuda(use: Use) -> bool:
-    pattern = CUDA_NAME if use.kind == "name" else CUDA_HEADER
-    return use.kind == "import" or bool(pattern.fullmatch(use.name))
+    is_cudas = is_cuda_name if use.kind == "name" else is_cuda_header
+    return use.kind == "import" or is_cudas(use.name)
+
+
+def _any_glob(patterns: Iterable[str]) -> re.Pattern[bytes]:
+    return re.compile(encode("|".join(map(translate, patterns)) or "(?!)"))
 
 
 def lines_of(text: GuardedSource, use: Use) -> list[int]:
@@ -74,57 +67,50 @@ def packages(text: GuardedSource) -> Iterator[tuple[bytes, int]]:
 class Vocabulary:
     def __init__(self, merged: MergedTree, forks_builds: Reach, modules: Modules) -> None:
         self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
-        self._built_with = cache(self._find_built_with)
-        self._mapped_keys = cache(self._find_mapped_keys)
-        self._is_declared = cache(self._find_declaration)
-        self._guarded_import = cache(self._find_guarded_import)
-        self.guarded_in = cache(self._guarded_in)
-
-    @cached_property
-    def _families(self) -> dict[Kind, list[tuple[str, Globs]]]:
-        families = self._merged.settings.families
-        return {
-            "name": [(each.name, Globs(each.names)) for each in families if each.names],
-            "include": [(each.name, Globs(each.includes)) for each in families if each.includes],
-            "import": [(each.name, Globs(each.imports)) for each in families if each.imports],
+        self._portable = _any_glob(merged.settings.portable)
+        families = merged.settings.families
+        self._families: dict[Kind, list[tuple[str, re.Pattern[bytes]]]] = {
+            "name": [(each.name, _any_glob(each.names)) for each in families],
+            "include": [(each.name, _any_glob(each.includes)) for each in families],
+            "import": [(each.name, _any_glob(each.imports)) for each in families],
         }
+        self._in_a_family = _any_glob(name for each in families for name in each.names)
 
     def suspects(self, words: set[bytes]) -> set[Use]:
         """The words that look like CUDA's or belong to a family."""
-        starts = sum((globs.starts for _, globs in self._families["name"]), _CUDA_STARTS)
-        uses = (Use("name", word) for word in words if word.startswith(starts))
-        return {use for use in uses if looks_like_cuda(use) or self.family(use)}
+        found = (*filter(is_cuda_name, words), *filter(self._in_a_family.match, words))
+        return {Use("name", word) for word in found}
 
     def family(self, use: Use) -> str:
         return next((name for name, glob in self._families[use.kind] if glob.match(use.name)), "")
 
-    @cached_property
-    def _portable(self) -> Globs:
-        return Globs(self._merged.settings.portable)
+    def needs_nothing(self, use: Use) -> bool:
+        """It works on HIP as it is written."""
+        is_own = use.kind == "name" and self._merged.profile.is_own_name(use.name)
+        return is_own or is_same_on_hip(use.name) or bool(self._portable.match(use.name))
 
     def is_portable(self, use: Use) -> bool:
-        return self._portable.match(use.name)
+        """It works on HIP as it is, or once it is translated."""
+        return self.needs_nothing(use) or bool(hipified(use.name))
 
     @cached_property
     def _mapped(self) -> list[bytes]:
+        """As the result has them, since a fix-up may add to a map."""
         merged = self._merged
         own = [f.path for f in merged.carried if f.language == "json" and "hipify" in f.path]
-        keys = []
-        for path in (*merged.settings.hipify_maps, *own):
-            try:
-                keys += json.loads(decode(merged.file(path).text.data))["custom_map"]
-            except (ValueError, KeyError, TypeError):
-                continue  # absent, or the syntax check's to report
-        return [encode(key) for key in keys if key and isinstance(key, str)]
+        maps = (merged.file(path).text.data for path in (*merged.settings.hipify_maps, *own))
+        return [key for each in maps for key in custom_map(each)]
 
     def is_mapped(self, use: Use, line: bytes) -> bool:
         """The keys of a hipify map are fragments of text."""
         return any(holds(line, key) for key in self._mapped_keys(use.name))
 
-    def _find_mapped_keys(self, name: bytes) -> list[bytes]:
+    @cached_on_first
+    def _mapped_keys(self, name: bytes) -> list[bytes]:
         return [key for key in self._mapped if holds(name, key) or holds(key, name)]
 
-    def _guarded_in(self, text: GuardedSource) -> set[Use]:
+    @cached_on_first
+    def guarded_in(self, text: GuardedSource) -> set[Use]:
         """What stands in the CUDA arms of one of the fork's files."""
         if not text.has_guard:
             return set()
@@ -133,7 +119,7 @@ class Vocabulary:
         if text.language == "python":
             return {Use("import", name) for name, at in packages(text) if text.line_at(at) in lines}
         code = b"\n".join(text.code_lines[line] for line in sorted(lines))
-        names = {*filter(CUDA_NAME.fullmatch, words_of(code)), *_CALLED.findall(code)}
+        names = {*filter(is_cuda_name, words_of(code)), *_CALLED.findall(code)}
         included = {Use("include", written) for line, written in text.includes if line in lines}
         return included | {Use("name", name) for name in names}
 
@@ -159,7 +145,8 @@ class Vocabulary:
         paths = (path for path in self._merged.by_fork if language_of(path) == language)
         return ((path, self._merged.text("fork", path)) for path in paths)
 
-    def _find_guarded_import(self, use: Use) -> str:
+    @cached_on_first
+    def _guarded_import(self, use: Use) -> str:
         found = self._importers.get(use.name, [])
         if not all(indent for _, _, indent in found):
             return ""  # imported at the top level, where no guard can be
@@ -180,11 +167,12 @@ class Vocabulary:
             return "proven"
         return "seen" if paths else "none"
 
-    def _find_built_with(self, use: Use, folder: str | None) -> list[str]:
+    @cached_on_first
+    def _built_with(self, use: Use, folder: str | None) -> list[str]:
         merged = self._merged
         language: Language = "python" if use.kind == "import" else "c"
         if folder is None:
-            paths = list(merged.search("fork", language, use.name))
+            paths: Iterable[str] = merged.search("fork", language, use.name)
         else:
             near = (posixpath.join(folder, name) for name in merged.trees.folder("fork", folder))
             paths = [path for path in (*merged.by_fork, *near) if language_of(path) == language]
@@ -202,10 +190,28 @@ class Vocabulary:
         if use.kind == "import":
             return self._modules.locate(posixpath.dirname(file.path), use.name) is not None
         if use.kind == "include":
-            return False
-        is_local = file.text.may_declare(use.name)
+            return bool(self.own_headers(use.name))
+        is_local = file.text.may_declare(use.name) or use.name in _declared_in(file.text)
         return is_local or (not self._merged.upstream_is_ported and self._is_declared(use.name))
 
-    def _find_declaration(self, name: bytes) -> bool:
-        paths = self._merged.search("result", "c", name)
-        return any(self._merged.file(path).text.may_declare(name) for path in paths)
+    @cached_on_first
+    def _is_declared(self, name: bytes) -> bool:
+        texts = (self._merged.file(path).text for path in self._merged.search("result", "c", name))
+        return any(text.may_declare(name) for text in texts)
+
+    def own_headers(self, written: bytes) -> list[str]:
+        """The files of the project that an include may mean."""
+        paths = self._paths_by_name.get(posixpath.basename(decode(written)), ())
+        return [path for path in paths if names_header(written, path)]
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._merged.trees.files("result"):
+            found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
+
+
+@cached_on_first
+def _declared_in(text: GuardedSource) -> set[bytes]:
+    return declared_names(text.code)

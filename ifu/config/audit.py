@@ -23,6 +23,7 @@ CheckName = Literal[
     "named-path",
     "requirements",
     "hazard",
+    "habit",
     "sources",
     "submodule",
     "pins",
@@ -47,6 +48,7 @@ class Hazard(Value, frozen=True):
     severity: Annotated[Literal[Severity, "off"], doc("`off` drops an inherited one.")] = "warning"
     paths: Annotated[tuple[Pattern, ...], doc("Default: all C, C++, CUDA and Python files.")] = ()
     strings: Annotated[bool, doc("A match may start in a string or a comment too.")] = False
+    fails: Annotated[bool, doc("It is an error where ROCm surely compiles the line.")] = False
 
     def __post_init__(self) -> None:
         if not self.pattern and self.severity != "off":

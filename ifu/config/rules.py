@@ -14,6 +14,7 @@ StrategyName = Literal[
     "header",
     "same-change",
     "keep-guards",
+    "translate",
     "already-upstream",
     "layout",
     "reformat",

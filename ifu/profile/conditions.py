@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, get_args
 
-from ifu.model.value import Value
+from ifu.model.caching import cached_on_first
+from ifu.model.value import Value, decode
 from ifu.profile.difference import Difference, ForkFile
 from ifu.syntax.branches import Branch, find_chains
-from ifu.syntax.conditions import Truth, evaluate
+from ifu.syntax.conditions import ONLY_AS_A_CALL, Truth, evaluate
 
 GuardLanguage = Literal["c", "python", "cmake"]
 
@@ -16,6 +16,12 @@ _PLATFORM = re.compile("(?i)hip|rocm|cuda")
 _TEST = rb"if(?:n?def)?[ (][^%s]{0,400}?(?:HIP|ROCM|CUDA|hip|rocm|_cuda\()"
 _DIRECTIVE_TEST = re.compile(_TEST % rb"\n")
 _PYTHON_TEST = re.compile(rb"\n *(?:el)?" + _TEST % b":")
+# A ternary, an assertion and a skipped test have a condition too.
+_INLINE_TESTS = (
+    re.compile(rb" if (?<=[^\s#] if )([^\n#]*?) else "),
+    re.compile(rb"assert (?<!\Sassert )([^\n#,]*)"),
+    re.compile(rb"skip_?(?:[iI]f|Unless)\(\s*((?:[^\n(),]|\(\))*),"),
+)
 _PYTHON_BLOCK = re.compile(rb"( *)\S.*(?:\n(?:\1(?:[ \t)\]]|el(?:if|se)\b).*|[ \t]*(?=\n)))*")
 # A name that stands alone as a truth value: not compared, indexed or called with arguments.
 _SWITCH = re.compile(
@@ -66,12 +72,11 @@ class Condition(Value, frozen=True):
 
 
 def switches_in(condition: str) -> list[str]:
-    """Without a tensor's `is_cuda`, which says nothing of the platform."""
     found = _SWITCH.finditer(condition)
-    return [each[1] for each in found if each[2] or not each[1].endswith("is_cuda")]
+    return [each[1] for each in found if each[2] or each[1].rpartition(".")[2] != ONLY_AS_A_CALL]
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def conditions_in(difference: Difference) -> list[Condition]:
     found: list[Condition] = []
     for language in get_args(GuardLanguage):
@@ -101,6 +106,11 @@ def _python_conditions(file: ForkFile) -> Iterator[Condition]:
     for line, block in python_blocks(file.fork, _PYTHON_TEST):
         for chain in find_chains(re.sub(rb"^( *)el", rb"\1", block), "python").chains[:1]:
             yield from _first("python", file.path, line, chain.branches)
+    for pattern in _INLINE_TESTS:
+        for found in pattern.finditer(file.fork):
+            if _PLATFORM.search(text := decode(found[1]).strip()):
+                line = file.fork.count(b"\n", 0, found.start())
+                yield Condition("python", file.path, line + 1, text, ())
 
 
 def _first(

@@ -8,9 +8,10 @@ from ifu.profile import spellings
 _LIBRARIES = b"cublas|cudnn|cufft|curand|cusparse|cusolver|cutensor|cupti|nvrtc|nvml|nvtx|nvshmem"
 # Names that HIP spells otherwise or lacks, so that none may be left after hipify.
 _API = (
-    rb"(?:(?:cuda|%s)[A-Z]\w*|cu[A-Z][a-z]\w*|CU[a-z]{4}\w*|(?:__)?nv_(?:bf|fp|half)\w*"
+    rb"(?:(?:cuda|%s)[A-Z]\w*|cu[A-Z][a-z]\w*|CU[a-z]{3}\w+|(?:__)?nv_(?:bf|fp|half)\w*"
     rb"|curand_(?:init|uniform|normal|log_normal|poisson|discrete)\w*|CUDA_SUCCESS"
-    rb"|(?:CU|CUDA_(?:[RC]|ERROR)|(?:%s)(?:LT)?)_[A-Z0-9_]+)" % (_LIBRARIES, _LIBRARIES.upper())
+    rb"|(?:CU|CUDA_(?:[RC]|ERROR)|(?:%s)(?:LT)?)_[A-Z0-9_]*[A-Z0-9])"
+    % (_LIBRARIES, _LIBRARIES.upper())
 )
 # Hipify leaves these alone, and only some releases of ROCm have them, if any does.
 _NEVER_RENAMED = (
@@ -32,12 +33,14 @@ UNTRANSLATED_LIBRARY = re.compile(
 _DECLARATION = re.compile(
     rb"""\#[ \t]*define[ \t]+(?:(%(name)s)\b|\w+)
       | \#[ \t]*\w+ | \b(?:return|else|case|do|throw|new|defined|const|and|or|not)\b
-      | \b(?:struct|class|enum|using)[ \t]+(%(name)s)\s*[{=]
-      | \b(?!struct\b)\w+(?:\**>+)?(?:[ \t]+[*&]*|[*&]+[ \t]+)(%(name)s)\s*[=;,()\[{]
-      | \b(?:int|long|float|bool|\w+_t)[ \t]+\w+,[ \t]*(%(name)s)\s*[=;,]"""
+      | \b(?:struct|class|enum|using)[ \t]+(%(name)s)\s*(?:[{=]|$)
+      | \b(?:int|long|float|bool|\w+_t)[ \t]+(?:(%(name)s)|\w+),[ \t]*(%(name)s)\s*[=;,]
+      | ^[ \t]*(%(name)s):(?!:)
+      | \b(?!struct\b)\w+(?:\**>+)?(?:[ \t]+[*&]*|[*&]+[ \t]+)(%(name)s)\s*[=;,()\[{]"""
     % {b"name": _API},
     re.VERBOSE,
 )
+_ENUMERATORS = re.compile(rb"\benum\b[^{;]*\{([^}]*)")
 _VENDOR = re.compile(
     rb"(?i:cuda|rocm)_?|Hip|HIP_?|(?<![a-z])(?:(?:__)?(?:nv|hip)_|hip|cu(?=[A-Z])"
     rb"|(?i:(?:cu|roc)(?=blas|sparse|rand|fft|solver)|nv(?=rtc)|[nr](?=ccl)))"
@@ -58,7 +61,9 @@ def declared_names(code: bytes) -> set[bytes]:
     found: set[bytes] = set()
     # The pattern tries every word, so it is given only the lines that matter.
     for line in filter(API_USE.search, code.split(b"\n")):
-        found.update(*_DECLARATION.findall(line + b"{" * line.startswith((b"struct", b"class"))))
+        found.update(*_DECLARATION.findall(line))
+        if enumerators := _ENUMERATORS.search(line):
+            found.update(API_USE.findall(re.sub(rb"=[^,]*", b"", enumerators[1])))
     return found - {b""}
 
 

@@ -15,59 +15,20 @@ from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import hipify_step, hipify_trace
 from ifu.syntax.branches import find_chains
 from ifu.syntax.conditions import evaluate
-from ifu.syntax.guards import line_sides
+from ifu.syntax.guards import facts_on, line_sides
 from ifu.syntax.source import Source
 from ifu.text.search import holds
 
 Meaning = Literal["hip", "cuda", "skip"]
 
 # Words that say only whether the platform is in use. Any other names a feature: USE_HIP_GRAPHS.
-_SWITCH_WORDS = frozenset(
-    [
-        "use",
-        "using",
-        "is",
-        "on",
-        "with",
-        "for",
-        "has",
-        "have",
-        "build",
-        "building",
-        "built",
-        "enable",
-        "enabled",
-        "available",
-        "availability",
-        "check",
-        "platform",
-        "backend",
-        "device",
-        "target",
-        "extension",
-        "pytorch",
-        "torch",
-        "test",
-        "amd",
-        "gpu",
-    ]
+_SWITCH_WORD = re.compile(
+    "use|using|is|on|with|for|has|have|build|building|built|enabled?|available|availability|check"
+    "|platform|backend|device|target|extension|pytorch|torch|test|amd|gpu"
 )
-_NEGATIONS = frozenset(
-    [
-        "no",
-        "not",
-        "without",
-        "dont",
-        "skip",
-        "disable",
-        "disabled",
-        "fail",
-        "xfail",
-        "broken",
-        "only",
-    ]
+_MEANINGFUL_WORD = re.compile(
+    f"{_SWITCH_WORD.pattern}|hip|rocm|cuda|not?|without|dont|skip|disabled?|x?fail|broken|only"
 )
-_MEANINGFUL_WORDS = _SWITCH_WORDS | _NEGATIONS | {"hip", "rocm", "cuda"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z0-9]+(?![a-z])")
 _HIP_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]hip/')
 _CUDA_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]cuda')
@@ -128,9 +89,9 @@ def spelt_as(name: str) -> Meaning | None:
     last = name.rpartition(".")[2]
     words = [word.lower() for word in _WORD.findall(last.replace("ROCm", "Rocm"))]
     # A macro or a constant may start with the project's name.
-    if last.isupper() and len(words) > 2 and words[0] not in _MEANINGFUL_WORDS:
+    if last.isupper() and len(words) > 2 and not _MEANINGFUL_WORD.fullmatch(words[0]):
         words = words[1:]
-    rest = [word for word in words if word not in _SWITCH_WORDS]
+    rest = [word for word in words if not _SWITCH_WORD.fullmatch(word)]
     if len(rest) != 1 or len(words) < 2 or words[1:] in (["device"], ["backend"], ["platform"]):
         return None
     return "hip" if rest[0] in ("hip", "rocm") else "cuda" if rest[0] == "cuda" else None
@@ -178,8 +139,7 @@ def _by_definition(
 
 
 def _python_definitions(file: ForkFile, names: GuardNames) -> Iterator[LearnedGuard]:
-    on_cuda = dict.fromkeys(names.hip, False) | dict.fromkeys(names.cuda, True)
-    on_hip = {name: not truth for name, truth in on_cuda.items()}
+    on_cuda, on_hip = facts_on("cuda", names), facts_on("hip", names)
     for line, block in python_blocks(file.fork, _DEFINITION):
         if not any(holds(block, encode(name)) for name in on_hip):
             continue
@@ -244,13 +204,9 @@ def _by_contrast(
         for name in condition.switches:
             if spelt_as(name) != "cuda":
                 continue
-            # Torch's hipify turns USE_CUDA into USE_ROCM, and a variable has many namesakes.
-            is_translated = (
-                language == "c"
-                and name == "USE_CUDA"
-                and bool(hipify_step(difference) or hipify_trace(difference))
-            )
-            is_distinct = not is_translated and (name.isupper() or f"{name}(" in condition.text)
+            # A variable has many namesakes.
+            is_distinct = name.isupper() or f"{name}(" in condition.text
+            is_distinct &= not is_hipified_switch(difference, language, name)
             if rival := next((n for n in condition.rivals(name) if (language, n) in on_hip), None):
                 evidence = f"{condition.place} offers `{rival}` as the alternative"
                 yield LearnedGuard(language, name, "cuda", evidence, is_distinct)
@@ -260,6 +216,12 @@ def _by_contrast(
                     f"{condition.place} tests it, and {on_hip[language, twin].place} `{twin}`"
                 )
                 yield LearnedGuard(language, name, "cuda", evidence, is_distinct and "." in name)
+
+
+def is_hipified_switch(difference: Difference, language: GuardLanguage, name: str) -> bool:
+    """Torch's hipify turns USE_CUDA into USE_ROCM."""
+    is_torchs = (language, name) == ("c", "USE_CUDA")
+    return is_torchs and bool(hipify_step(difference) or hipify_trace(difference))
 
 
 def _rocm_spellings(name: str) -> Iterator[str]:

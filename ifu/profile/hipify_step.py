@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode, encode
 from ifu.profile.difference import Difference
 from ifu.syntax.languages import kind_of
@@ -15,13 +15,13 @@ _BUILD_KINDS = ("cmake", "make", "starlark", "python", "toml")
 _TOOL = re.compile(r"(?i)hipify[\w-]*(?:\.(?:py|cmake|bzl))?(?:/|$)")
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def hipify_step(difference: Difference) -> str:
     """The line of a build file that runs hipify. Empty if none is found."""
     return _first_mention(difference, lambda p: p == ".gitmodules" or kind_of(p) in _BUILD_KINDS)
 
 
-@lru_cache(maxsize=1)
+@cached_on_first
 def hipify_trace(difference: Difference) -> str:
     """Weaker signs of it: a fork that ran hipify once may keep the script that did."""
     if mention := _first_mention(difference, lambda path: kind_of(path) in ("shell", "docker")):

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ifu.model.value import Value
 from ifu.profile.difference import ForkFile
+from ifu.syntax.source import code_only
 from ifu.text.diff import Edit, matching_blocks
 
-# A header's path is one name.
-NAME = re.compile(rb'(?<=include [<"])[\w./+-]+|(?<=include[<"])[\w./+-]+|\w+')
+# A header's path is one name. So is `struct cudaX`, since HIP has many structs only as typedefs.
+NAME = re.compile(rb'(?:(?<=include [<"])|(?<=include[<"]))[\w./+-]+|(?:struct (?=cuda|hip))?\w+')
+STRUCT = b"struct "
 
 
 class Replacement(Value, frozen=True):
@@ -25,7 +27,9 @@ def replacements_in(files: Iterable[ForkFile]) -> list[Replacement]:
     became: defaultdict[bytes, Counter[bytes]] = defaultdict(Counter)
     paths: defaultdict[tuple[bytes, bytes], dict[str, None]] = defaultdict(dict)
     for file in files:
-        for old, new in swapped_names(file.base_lines, file.fork_lines, file.edits):
+        edits = [e for e in file.edits if e.start < e.end and e.new_start < e.new_end]
+        lines = [_code_lines(text) if edits else [] for text in (file.base, file.fork)]
+        for old, new in swapped_names(lines[0], lines[1], edits):
             became[old][new] += 1
             paths[old, new][file.path] = None
     found = [
@@ -42,15 +46,21 @@ def swapped_names(
     """Each name that stands in another's place, in lines that differ in nothing but names."""
     for change in changes:
         was, now = old[change.start : change.end], new[change.new_start : change.new_end]
-        if not was or not now:
-            continue
         for at, new_at, size in matching_blocks(list(map(_shape, was)), list(map(_shape, now))):
-            for line, new_line in zip(
-                was[at : at + size], now[new_at : new_at + size], strict=True
-            ):
-                pairs = list(zip(NAME.findall(line), NAME.findall(new_line), strict=True))
-                yield from (pair for pair in pairs if pair[0] != pair[1] and pair[0][:1] > b"9")
+            names = (NAME.findall(b"\n".join(each[:size])) for each in (was[at:], now[new_at:]))
+            for name, new_name in zip(*names, strict=True):
+                if name.startswith(STRUCT) and not new_name.startswith(STRUCT):
+                    yield name, new_name
+                name, new_name = name.removeprefix(STRUCT), new_name.removeprefix(STRUCT)
+                if name != new_name and name[:1] > b"9":
+                    yield name, new_name
+
+
+def _code_lines(text: bytes) -> list[bytes]:
+    """Without comments and strings, but with the names of included files."""
+    lines = zip(text.split(b"\n"), code_only(text, "c").split(b"\n"), strict=True)
+    return [line[: len(code.rstrip())] if b"include" in code else code for line, code in lines]
 
 
 def _shape(line: bytes) -> bytes:
-    return b"".join(NAME.sub(b"_", line).split())
+    return b"".join(NAME.sub(b"_", line).replace(b'"', b"").split())

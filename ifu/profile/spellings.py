@@ -94,7 +94,7 @@ _REGULAR = {
     "cudaOccupancyMax": """ActiveBlocksPerMultiprocessor ActiveBlocksPerMultiprocessorWithFlags
         PotentialBlockSize""",
     "cuModule": "Load LoadData LoadDataEx Unload GetFunction GetGlobal",
-    "cuCtx": "GetCurrent SetCurrent GetDevice Synchronize Create Destroy PushCurrent PopCurrent",
+    "cuCtx": "GetCurrent SetCurrent GetDevice Synchronize Create Destroy",
     "cu": "Init DriverGetVersion FuncGetAttribute PointerGetAttribute StreamSynchronize",
     "nvtx": "MarkA RangePushA RangePush RangePop RangeStartA",
     "cuDevice": "Get GetName GetAttribute PrimaryCtxRetain PrimaryCtxGetState",
@@ -124,7 +124,7 @@ _REGULAR = {
         _uniform_double _normal_double CreateGenerator DestroyGenerator GenerateUniform
         GenerateNormal SetPseudoRandomGeneratorSeed SetStream Status_t State_t""",
     "CURAND_": "STATUS_SUCCESS RNG_PSEUDO_DEFAULT",
-    "cusolver": "DnHandle_t DnCreate DnDestroy DnSetStream Status_t",
+    "cusolver": "DnHandle_t DnCreate DnDestroy DnSetStream",
     "cufft": "Handle Result Complex Destroy SetStream ExecC2C ExecR2C ExecC2R",
     "CUFFT_": "SUCCESS",
     "nvrtc": """Program Result CreateProgram CompileProgram DestroyProgram GetProgramLog
@@ -157,7 +157,6 @@ EXCEPTIONS = {
     b"cudaDevAttrMaxSharedMemoryPerBlockOptin": b"hipDeviceAttributeMaxSharedMemoryPerBlock",
     b"cuMemAlloc": b"hipMalloc",
     b"cuMemFree": b"hipFree",
-    b"cuFloatComplex": b"hipFloatComplex",
     b"CUmemAllocationProp": b"hipMemAllocationProp",
     b"CUmemAllocationHandleType": b"hipMemAllocationHandleType",
     b"CUmemAccessDesc": b"hipMemAccessDesc",

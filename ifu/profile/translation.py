@@ -1,5 +1,6 @@
 """How CUDA's names come to work on ROCm in this fork."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -7,16 +8,21 @@ from functools import cached_property
 
 from ifu.config.guards import GuardSettings
 from ifu.config.profile import ProfileSettings, Way
-from ifu.model.value import decode, encode
+from ifu.model.caching import cached_on_first
+from ifu.model.value import encode
 from ifu.profile.aliases import AliasHeader, alias_headers, inherited_candidates
 from ifu.profile.cuda_names import hipified, is_cuda_header, is_cuda_name, regular_spelling
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import custom_map, hipify_step, hipify_trace
-from ifu.profile.replacements import NAME, Replacement, replacements_in
-from ifu.syntax.guards import view
+from ifu.profile.replacements import NAME, STRUCT, Replacement, replacements_in
+from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.guards import CUDA_VERSIONS, view
 from ifu.syntax.source import code_only
 from ifu.text.phrases import count
-from ifu.text.words import word_list
+from ifu.text.search import holds
+from ifu.text.words import are_related, word_list
+
+_ROCMS = re.compile(rb"(?i)hip|roc(?<!proc)|amd|rccl")
 
 
 class Translation:
@@ -50,9 +56,11 @@ class Translation:
             return self._settings.translation, "the config says so"
         if step := hipify_step(self._difference):
             return "build", step
-        if self._rewritten > max(1, self._left.total()):
-            rewritten, left = count(self._rewritten, "use"), self._left.total()
-            return "in-place", f"the fork rewrote {rewritten} in upstream's files, and left {left}"
+        # Writing `gpuFree` for `cudaFree` keeps a file fit for both, and so speaks against it.
+        rewritten, neutral = self._times_replaced(True), self._times_replaced(False)
+        if rewritten > 1 and rewritten > neutral + (left := self._times_left()):
+            uses = count(rewritten, "use")
+            return "in-place", f"the fork rewrote {uses} in upstream's files, and left {left}"
         if headers := self.alias_headers:
             return "aliases", f"{headers[0].path} has {count(len(headers[0].aliases), 'name')}"
         if trace := hipify_trace(self._difference):
@@ -68,24 +76,23 @@ class Translation:
         """Every name that the fork replaced in upstream's C, C++ and CUDA files."""
         return replacements_in(self._edited)
 
-    @cached_property
-    def _rewritten(self) -> int:
-        return sum(each.times for each in self.replacements if hipified(each.old))
+    def _times_replaced(self, by_rocms: bool) -> int:
+        known = (each for each in self.replacements if hipified(each.old))
+        return sum(each.times for each in known if bool(_ROCMS.search(each.new)) == by_rocms)
 
-    @cached_property
-    def _left(self) -> Counter[bytes]:
-        """The names that hipify would translate, as ROCm still meets them in the edited files."""
-        return Counter({name: n for name, n in self.uses_on_hip.items() if hipified(name)})
+    def _times_left(self) -> int:
+        return sum(times for name, times in self.uses_on_hip.items() if hipified(name))
 
     @cached_property
     def uses_on_hip(self) -> Counter[bytes]:
         """How often ROCm meets each name in the C files of upstream's that the fork edited."""
-        uses: Counter[bytes] = Counter()
-        for file in self._edited:
-            seen = view(file.fork, "c", self._guards, "hip")
-            uses.update(word_list(code_only(seen, "c")))
-            uses.update(re.findall(rb'#[ \t]*include[ \t]*[<"]([^>"\n]+)', seen))
-        return uses
+        return Counter(name for file in self._edited for name in self._names_on_hip(file.fork))
+
+    def _names_on_hip(self, text: bytes) -> list[bytes]:
+        seen = view(text, "c", self._guards, "hip")
+        # The view drops the tests of CUDA's version, though ROCm does meet them.
+        versions = [name for name in map(encode, CUDA_VERSIONS["c"]) if holds(text, name)]
+        return word_list(code_only(seen, "c")) + INCLUDE.findall(seen) + versions
 
     @cached_property
     def alias_headers(self) -> list[AliasHeader]:
@@ -119,9 +126,19 @@ class Translation:
         old, new = replacement.old, replacement.new
         is_cudas = (is_cuda_name(old) or is_cuda_header(old)) and not self._is_own(old)
         is_cudas |= b"cuda" in old.lower() and old.lower() != b"cuda"
-        is_rocms = re.search(rb"(?i)hip|roc|amd|rccl", new)
+        is_rocms = bool(_ROCMS.search(new))
         is_habit = replacement.times > replacement.otherwise + (not is_rocms)
-        return is_cudas and is_habit and not self.uses_on_hip[old]
+        is_kin = is_rocms or (are_related(old, new) and b"cuda" not in new.lower())
+        return is_cudas and is_habit and is_kin and not self.uses_on_hip[old]
+
+    @cached_on_first
+    def rewrites(self, path: str) -> bool:
+        """The fork is hipified in place, and did not leave this file's CUDA names as they were."""
+        if self.way != "in-place":
+            return False
+        rewritten = (each.paths for each in self.replacements if self.spelling(each.old))
+        is_left = any(map(hipified, self._names_on_hip(self._difference.text("fork", path))))
+        return not is_left or any(path in paths for paths in rewritten)
 
     def spelling(self, name: bytes) -> bytes | None:
         """What this fork would write for a CUDA name or header, if that is known."""
@@ -133,12 +150,23 @@ class Translation:
 
     def translated(self, text: bytes, more: Mapping[bytes, bytes] = {}) -> bytes:
         """With each name of known spelling translated. `more` wins, such as a twin's own habits."""
-        return NAME.sub(lambda m: more.get(m[0]) or self.spelling(m[0]) or m[0], text)
 
-    def describe(self, name: bytes) -> str:
+        def spelt(name: bytes) -> bytes:
+            known = more.get(name) or self.spelling(name)
+            return known or (STRUCT + spelt(name[len(STRUCT) :]) if b" " in name else name)
+
+        return NAME.sub(lambda found: spelt(found[0]), text)
+
+    def own_headers_beside(self, path: str) -> dict[bytes, bytes]:
+        """The `more` that keeps an include of a neighbour which is named like a CUDA header."""
+        names = map(encode, self._difference.folder("fork", posixpath.dirname(path)))
+        return {name: name for name in names if hipified(name)}
+
+    @property
+    def why_untranslated(self) -> str:
         """Why ROCm cannot compile a CUDA name that hipify would translate."""
-        if self.way == "aliases":
-            return f"{self.alias_headers[0].path} has no alias for `{decode(name)}`"
+        if self.way == "aliases" and self.alias_headers:
+            return f"{self.alias_headers[0].path} has no alias for that"
         if self.way == "in-place":
             return "the fork writes HIP's names in place, and runs no hipify"
         return "nothing in the fork translates CUDA's names"

@@ -38,6 +38,7 @@ class Offer(Value, frozen=True):
     entries: dict[str, Entry | None] | None = None
     points: int = 0  # for evidence that only the strategy has; see `rank`
     must_ask: bool = False  # not even --accept-proposals takes it
+    merged_from: Hunk | None = None  # the sides that it must do justice to, if not the hunk's own
 
 
 class DraftDoubt(NamedTuple):

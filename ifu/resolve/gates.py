@@ -5,6 +5,7 @@ import re
 from ifu.model.caching import cached_on_first
 from ifu.model.sides import FORK, SIDE_NAMES
 from ifu.model.value import decode
+from ifu.profile.cuda_names import UNTRANSLATED_LIBRARY
 from ifu.resolve.context import ConflictedFile, Gate, HunkSite
 from ifu.resolve.heads import edits_reshaped_function
 from ifu.resolve.meaning import (
@@ -26,8 +27,6 @@ _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:if|el|endif)")
 _CONDITIONAL = re.compile(rb"(?im)^[ \t]*(?:@|(?:if|elif|elseif|and|or)\b).*")
 _FUNCTION_HEAD = re.compile(rb"(?m)^(?:[ \t]*def .*|\w.*\(.*)")
 _COINED = re.compile(rb"[A-Za-z]_+[A-Za-z0-9]|[a-z][A-Z0-9]")
-# Libraries that hipify does not translate.
-CUDA_ONLY = re.compile(rb"(?i)\b(?:cudnn|cublaslt|cusolvermp|nvrtc|nvml|cutlass|cutensormap)\w*")
 
 _SMALL_CLASH = 3  # lines
 OTHERS_COLLIDE = "Other hunks of this file need a person, and their answers may change this one."
@@ -117,7 +116,7 @@ def holds_guard(site: HunkSite, text: bytes) -> str:
 
 def adds_cuda_names(site: HunkSite, text: bytes) -> str:
     new = code_names(site, site.hunk.upstream) - names_in(site.hunk.base)
-    if found := CUDA_ONLY.search(b" ".join(sorted(new))):
+    if found := UNTRANSLATED_LIBRARY.search(b" ".join(sorted(new))):
         return f"Upstream's lines add `{decode(found[0])}`, which ROCm may lack."
     return ""
 

@@ -19,6 +19,7 @@ def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
     """No strategy is taken at its word that it lost nothing. Every added word must be there."""
     if not offer.lossless:
         return offer
+    sides = offer.merged_from or sides
     base, *others = (Counter(word_list(text)) for text in sides)
     kept = Counter(word_list(b" ".join([offer.text, *(p.new for p in offer.patches)])))
     for side, words in zip(SIDE_NAMES, others, strict=True):

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from ifu.profile.cuda_names import UNTRANSLATED_LIBRARY
 from ifu.resolve.context import Draft, DraftDoubt
 from ifu.resolve.drafts import UNSETTLED
-from ifu.resolve.gates import CUDA_ONLY
 from ifu.resolve.unguard import Scaffold, Unguarded
 from ifu.syntax.languages import Language
 from ifu.syntax.masking import bracket_steps, not_code
@@ -154,7 +154,7 @@ class Reguarding:
         return Draft(lines, self.merged.reason, moved, units, lossless=True), restored
 
     def _needs_cuda(self, room: _Room) -> bool:
-        return bool(CUDA_ONLY.search(b"".join(self.merged.lines[room.low : room.high])))
+        return bool(UNTRANSLATED_LIBRARY.search(b"".join(self.merged.lines[room.low : room.high])))
 
     def _room(self, scaffold: Scaffold) -> _Room:
         view, merged, gap = self.source.view, self.merged.lines, scaffold.at

@@ -10,6 +10,9 @@ Truth = bool | None
 # What each name is on one platform. A false name is an undefined macro, so it is also 0.
 Facts = Mapping[str, bool]
 
+# `is_cuda()` asks for the platform. A tensor's `is_cuda` is true on ROCm too.
+ONLY_AS_A_CALL = "is_cuda"
+
 _MOST_TOKENS = 400
 _TOKEN = re.compile(r"[\w.]+|&&|\|\||[<>=!]=|[^\s\\]")
 _OPERATORS = {"c": ("||", "&&", "!"), "python": ("or", "and", "not"), "cmake": ("OR", "AND", "NOT")}
@@ -89,6 +92,8 @@ def _python_atom(tokens: list[str], facts: Facts) -> Truth:
     # `utils.IS_HIP_EXTENSION` is the same name as `IS_HIP_EXTENSION`.
     while name not in facts and "." in name:
         name = name.partition(".")[2]
+    if name == ONLY_AS_A_CALL and rest[:1] != ["("]:
+        return None
     if not test or test in _AFFIRMING:
         return facts.get(name)
     return negate(facts.get(name)) if test in _NEGATING else None

@@ -21,7 +21,7 @@ from ifu.syntax.guards import (
 from ifu.syntax.languages import Language
 from ifu.syntax.optional import optional_arms, without_dead_arms
 from ifu.syntax.python_api import DEFINING, PythonModule
-from ifu.syntax.reach import SKIP, unreached
+from ifu.syntax.reach import names_a_skip, unreached
 from ifu.syntax.source import Source, code_only, statements_naming
 from ifu.text.lines import BOM
 from ifu.text.search import holds
@@ -73,6 +73,10 @@ class GuardedSource(Source):
         return bool(self.guard_names)
 
     @cached_property
+    def has_skip(self) -> bool:
+        return names_a_skip(self.data, self._guards)
+
+    @cached_property
     def guards(self) -> tuple[Guard, ...]:
         """The tests of the platform, without those of CUDA's version."""
         return find_guards(self.data, self.language, self._guards)
@@ -81,7 +85,7 @@ class GuardedSource(Source):
     def sides(self) -> list[Side]:
         sides = line_sides(self.data, self.language, self._guards, True)
         sides += ["both"] * (len(self.lines) - len(sides))
-        if self.language == "python" and (self.platform_tests or SKIP.search(self.data)):
+        if self.language == "python" and (self.platform_tests or self.has_skip):
             for start, end in unreached(self.data, self._guards):
                 sides[start:end] = ["cuda"] * (end - start)
         return sides

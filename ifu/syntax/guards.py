@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from ifu.config.guards import GuardNames, GuardSettings
 from ifu.model.value import Value, decode, encode
 from ifu.syntax.branches import Chain, find_chains
-from ifu.syntax.conditions import Facts, Truth, evaluate, every, negate
+from ifu.syntax.conditions import ONLY_AS_A_CALL, Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only, statements_naming
 from ifu.text.lines import indent_of, split_lines
@@ -61,9 +61,21 @@ def _guard_names(guards: GuardSettings, language: Language | None) -> GuardNames
     return getattr(guards, language or "", None) or GuardNames()
 
 
+def _as_written(name: str) -> str:
+    return f"{name}(" if name == ONLY_AS_A_CALL else name
+
+
 def guard_names_in(data: bytes, language: Language | None, guards: GuardSettings) -> list[bytes]:
     names = _guard_names(guards, language)
-    return [name for name in map(encode, names.hip + names.cuda) if holds(data, name)]
+    written = (encode(_as_written(name)) for name in names.hip + names.cuda)
+    return [name for name in written if holds(data, name)]
+
+
+def facts_on(
+    platform: Platform, names: GuardNames, undefined: Iterable[str] = ()
+) -> dict[str, bool]:
+    facts = dict.fromkeys(names.hip, platform == "hip") | dict.fromkeys(undefined, False)
+    return facts | dict.fromkeys(names.cuda, platform == "cuda")
 
 
 @lru_cache(maxsize=32)
@@ -75,10 +87,8 @@ def find_guards(
     With `cuda_versions`, tests such as that of `__CUDA_ARCH__` count as guards too.
     """
     names = _guard_names(guards, language)
-    cuda = dict.fromkeys(names.hip, False) | dict.fromkeys(names.cuda, True)
-    hip = {name: not truth for name, truth in cuda.items()}
-    if cuda_versions:
-        hip |= dict.fromkeys(CUDA_VERSIONS.get(language, ()), False)
+    cuda = facts_on("cuda", names)
+    hip = facts_on("hip", names, CUDA_VERSIONS.get(language, ()) if cuda_versions else ())
     if language is None or not any(holds(data, encode(name)) for name in hip):
         return ()
     if language == "python":
@@ -94,7 +104,8 @@ def find_guards(
 
 
 def _any_of(facts: Facts) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(map(re.escape, facts))})\b")
+    names = "|".join(re.escape(_as_written(name)) for name in facts)
+    return re.compile(rf"\b(?:{names})(?:\b|(?<=\())")
 
 
 def _add_aliases(data: bytes, cuda: dict[str, bool], hip: dict[str, bool]) -> None:

@@ -1,6 +1,5 @@
 audit:
-  upstream_port: [amd_build, Dockerfile.rocm*, Dockerfile_rocm*, amd]
-  hipify_maps: [hipify_custom_map.json, build_tools/hipify/custom_map.json]
+  upstream_port: [amd, amd_*, Dockerfile.rocm*, Dockerfile_rocm*]
   retired_guards: {__HIP_PLATFORM_HCC__: __HIP_PLATFORM_AMD__}
 
   families:
@@ -15,27 +14,6 @@ audit:
     - {name: thread block clusters, names: [cudaLaunchAttributeCluster*, this_cluster]}
     - {name: libcu++, includes: [cuda/barrier, cuda/pipeline, cuda/ptx, cuda_pipeline*]}
     - {name: NVIDIA's Python packages, imports: [nvidia, cuda, tensorrt, nvfuser]}
-
-  # Every hipify translates these, or HIP has them under the same name.
-  portable:
-    [cuda.h, cuda_runtime*.h, cuda_fp16.h, cudaStream*, cudaEvent*, cudaError*, cudaSuccess,
-     cudaMalloc*, cudaFree*, cudaMemcpy*, cudaMemset*, cudaGetDevice*, cudaSetDevice, cudaDeviceProp,
-     cudaDeviceSynchronize, cudaGetLastError, cudaPeekAtLastError, cudaGetErrorString,
-     cudaGetErrorName, cudaDeviceGetAttribute, cudaDeviceReset, cudaDeviceCanAccessPeer,
-     cudaDeviceEnablePeerAccess, cudaDeviceGetStreamPriorityRange, cudaDevAttrMaxThreadsPer*, cudaDevAttrWarpSize,
-     cudaDevAttrMultiProcessorCount, cudaDevAttrComputeCapability*, cudaHostAlloc*, cudaHostRegister,
-     cudaHostUnregister, cudaHostGetDevicePointer, cudaMemGetInfo, cudaMemPrefetchAsync, cudaIpc*,
-     cudaPointerAttributes, cudaPointerGetAttributes, cudaLaunchKernel, cudaLaunchHostFunc,
-     cudaOccupancyMaxActiveBlocks*, cudaOccupancyMaxPotentialBlockSize, cudaGraph_t, cudaGraphExec_t,
-     cudaGraphLaunch, cudaGraphInstantiate, cudaGraphDestroy, cudaGraphExecDestroy,
-     cudaRuntimeGetVersion, cudaDriverGetVersion, CUresult, CUDA_SUCCESS, CUstream, CUdevice,
-     CUdeviceptr, CUcontext, CUmodule, CUfunction, cuLaunchKernel, cuModuleLoadData,
-     cuModuleGetFunction, cuComplex.h, cuComplex, cuFloatComplex, cuDoubleComplex,
-     curand.h, curand_kernel.h, curandState, curandStatePhilox4_32_10_t, cublasHandle_t,
-     cublasStatus_t, cublasOperation_t, cublasCreate, cublasDestroy, cublasSetStream, cublasSgemm,
-     cublasDgemm, cublasGemmEx, CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_STATUS_SUCCESS,
-     __syncthreads*, __threadfence*, __launch_bounds__, __ldg, __*2float*, __float*2*, __half*,
-     __expf, __logf, __fdividef, __f*_rn, __popc*, __ffs*, __clz*, __*_as_*, make_*]
 
   # A pattern that starts with plain text is found many times faster, hence the look-behinds.
   hazards:
@@ -56,12 +34,17 @@ audit:
       message: This takes a warp to have 32 threads, but a wavefront on gfx942 has 64.
       fix: Use `warpSize`, or pass 32 as the width of each shuffle.
     - name: inline-ptx
-      pattern: 'asm(?<![a-z]asm)(?:__)?\s*(?:volatile|__volatile__)?\s*\(\s*"(?!\s*(?:[sv]_|ds_|buffer_|global_|flat_|"))'
-      paths: ["*.cu", "*.cuh", "*.h", "*.hpp"]
+      # PTX has dotted opcodes, which tells it from AMD's assembly and from the host's.
+      pattern: 'asm(?<![a-z]asm)(?:__)?\s*(?:volatile|__volatile__)?\s*\(\s*"(?:\s|\\[nt]|")*(?:[{@]|\.reg|[a-z][a-z0-9]*\.[a-z"]|(?:trap|exit|brkpt);)'
+      fails: true
       message: Inline PTX does not assemble for AMD GPUs.
       fix: Guard it, and write the HIP arm in C++.
     - name: fp8-max
-      pattern: '448(?<![\w.]448)(?:\.0*[fF]?)?(?![\w.])'
+      pattern:
+        - '448(?<![\w.]448)\.0*[fF]?(?![\w.])'
+        - '448(?<![\w.]448)\b.*(?i:fp8|e4m3)'
+        - '8(?<=[fF][pP]8).*\b448\b(?!\.)'
+        - '4(?<=[eE]4)[mM]3.*\b448\b(?!\.)'
       message: 448 is the FP8 E4M3 maximum on NVIDIA GPUs, but gfx942 has 240.
       fix: Take the maximum from the FP8 type in use.
     - name: fp8-format
@@ -74,15 +57,18 @@ audit:
       message: ROCm's build has no CUDA toolkit.
       fix: Move this into the CUDA arm.
     - name: cuda-library
-      pattern: 'lib(?:cudnn|nvrtc|cublas|cudart|cuda)\w*\.(?:so|[{*])'
+      pattern: 'lib(?<=["''/]lib)(?:cudnn|nvrtc|cublas|cudart|cuda)\w*\.(?:so|[{*])'
       strings: true
       paths: "*.py"
       message: This loads a library that a ROCm system does not have.
       fix: Load it only on CUDA.
     - name: compute-capability
+      # Below 8.9, a test only asks for a recent GPU, and AMD's pass it rightly.
       pattern:
-        - '_capability\w*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*\d'
-        - 'sm_arch\w*(?:\([^()\n]*\))?\s*(?:[<>]=?|[=!]=)\s*\d'
-        - 'major(?<=[.>]major)(?<!info\.major)(?<!version\.major)\s*(?:[<>]=?|[=!]=)\s*\d'
+        - '_capability\w*(?:\([^()\n]*\))?(?:\[0\])?\s*(?:[<>]=?|[=!]=)\s*\(?\s*(?:9|1\d|8[,. ]*9)'
+        - 'sm_(?:arch|major|version)\w*(?:\([^()\n]*\))?\s*(?:[<>]=?|[=!]=)\s*(?:9|1\d|89)'
+        - 'major(?<=[.>]major)(?<!info\.major)(?<!version\.major)\s*(?:[<>]=?|[=!]=)\s*(?:9|1\d)'
+        - '_capability\w*(?:\([^()\n]*\))?\[0\]\s*(?:>|<=)\s*8\b'
+        - 'major(?<=[.>]major)(?<!info\.major)(?<!version\.major)\s*(?:>|<=)\s*8\b'
       message: This tests an NVIDIA compute capability, and gfx942 reports 9.4.
       fix: Decide what ROCm should do here, and test the platform first.

@@ -1,12 +1,10 @@
 guards:
   c:
-    hip: [__HIP_PLATFORM_AMD__, USE_ROCM, __HIP_PLATFORM_HCC__]
+    hip: [__HIP_PLATFORM_AMD__, USE_ROCM, __HIP_PLATFORM_HCC__, __HIPCC__, __HIP__, __HCC__]
   python:
     # A name also matches as a call, and after a dot: `is_rocm` covers `platform.is_rocm()`.
     hip:
       - IS_HIP_EXTENSION
-      - is_hip_extension
-      - rocm_build
       - torch.version.hip
       - TEST_WITH_ROCM
       - is_hip

@@ -5,6 +5,7 @@ rules:
       - header
       - same-change
       - keep-guards
+      - translate
       - layout
       - reformat
       - already-upstream

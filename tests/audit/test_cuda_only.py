@@ -120,7 +120,14 @@ def test_code_that_only_moved_is_not_news(fork):
 )
 def test_python_imports(fork, text, expected):
     own = {"old.py": "import torch\nif not torch.version.hip:\n    import flash_attn\n"}
-    assert places(arrives(fork, text, "new.py", own), "cuda-only") == expected
+    found = audited(fork, BASE, PORT | own, {"new.py": text, "test_new.py": "import new\n"})
+    assert places(found, "cuda-only") == expected
+
+
+def test_a_new_script_that_nothing_imports_breaks_nothing(fork):
+    upstream = {"bench.py": "import helper\n", "helper.py": "import cutlass\nMOST = 448.0\n"}
+    found = audited(fork, BASE, PORT, upstream)
+    assert places(found) == [("cuda-only", "warning", "helper.py", 1)]
 
 
 def test_an_upstream_with_its_own_rocm_build_answers_for_its_files(fork):
@@ -140,12 +147,13 @@ def test_an_upstream_with_its_own_rocm_build_answers_for_its_files(fork):
         ("k.cu", "int lane = threadIdx.x % 32;", "warp-size"),
         ("k.cu", 'asm volatile("mov.u32 %0, %%laneid;" : "=r"(x));', "inline-ptx"),
         ("k.cu", "float most = 448.0f;", "fp8-max"),
+        ("k.cu", "int kFp8Max = 448;", "fp8-max"),
         ("k.cu", "bool hopper = prop.major >= 9;", "compute-capability"),
-        ("t.py", "dtype = torch.float8_e4m3fn", "fp8-format"),
+        ("test_t.py", "dtype = torch.float8_e4m3fn", "fp8-format"),
         ("CMakeLists.txt", "target_link_libraries(te CUDA::nvrtc)", "cuda-toolkit"),
-        ("t.py", "ctypes.CDLL('libcudnn.so')", "cuda-library"),
-        ("t.py", "MOST = {'forward': 448.0}", "fp8-max"),
-        ("t.py", "ok = torch.cuda.get_device_capability() >= (9, 0)", "compute-capability"),
+        ("test_t.py", "ctypes.CDLL('libcudnn.so')", "cuda-library"),
+        ("test_t.py", "MOST = {'forward': 448.0}", "fp8-max"),
+        ("test_t.py", "ok = torch.cuda.get_device_capability() >= (9, 0)", "compute-capability"),
     ],
 )
 def test_hazards(fork, path, line, name):
@@ -157,9 +165,10 @@ def test_hazards(fork, path, line, name):
 
 def test_lookalikes_are_no_hazards(fork):
     upstream = {
+        "k.h": 'asm volatile("pause");\nint size = 448;\nbool ok = p.major >= 8;\n',
         "k.cu": "int a = 1448, b = 4480; // 448\nuint64_t m = __ballot(p);\n"
         + guarded("int c = 448;"),
-        "t.py": "new = sys.version_info.major >= 3\nm = 240 if IS_HIP_EXTENSION else 448\n",
+        "test_t.py": "new = sys.version_info.major >= 3\nm = 240 if IS_HIP_EXTENSION else 448\n",
     }
     assert places(audited(fork, BASE, PORT, upstream), "hazard") == []
 
@@ -172,6 +181,6 @@ def test_hazards_from_yaml(fork):
         - {name: flags, pattern: '-gencode', paths: '*.sh', severity: error}
     """
     found = audited(
-        fork, BASE, PORT, {"k.cu": "int a = 448;\n", "b.sh": "cc -gencode x\n"}, config=config
+        fork, BASE, PORT, {"k.cu": "float a = 448.0;\n", "b.sh": "cc -gencode x\n"}, config=config
     )
     assert places(found) == [("hazard", "error", "b.sh", 1)]

@@ -38,7 +38,7 @@ def test_c_conditions(head, expected):
     ("condition", "expected"),
     [
         ("IS_HIP_EXTENSION", "hc"),
-        ("not utils.is_hip_extension()", "ch"),
+        ("not utils.is_rocm()", "ch"),
         ("torch.version.hip is None", "ch"),
         ("torch.version.hip is not None and fast", "hb"),
         ("fast or not TEST_WITH_ROCM", "bh"),

@@ -1,55 +1,119 @@
 """CUDA-only calls, types, includes and imports that are now in the HIP view."""
 
+import posixpath
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from ifu.audit.file import MergedFile
+from ifu.audit.scripts import is_optional_module
+from ifu.audit.untranslated import advice, is_aliased, lacks_hipify
 from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.model.findings import Hit, Severity
-from ifu.model.value import decode
+from ifu.model.value import decode, encode
+from ifu.port.guards import guard_lines
+from ifu.profile.cuda_names import hipified
 from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.cuda_version import VERSION, failing_uses
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.languages import language_of
 from ifu.text.quoting import listed
+from ifu.text.search import holds
 from ifu.text.words import words_of
 
 _FIX = "Guard it, port it, add it to the hipify map, or leave the file out of the ROCm build."
 
 
-class Verdict(NamedTuple):
+class Objection(NamedTuple):
     severity: Severity
     why: str
+    needs_translating: bool = False
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    if file.is_watched or (file.is_changed and file.path == "setup.py"):
+        yield from _missing_version(merged, file)
     if not file.is_watched:
         return
-    vocabulary = merged.vocabulary
-    groups: dict[Verdict, dict[Use, list[int]]] = {}
+    groups: dict[Objection, dict[Use, list[int]]] = {}
     suspects = _python_suspects if file.language == "python" else _c_suspects
-    for use in sorted(suspects(vocabulary, file)):
-        if vocabulary.is_portable(use) or not _is_worth_a_look(merged, file, use):
-            continue
-        lines = _new_lines(vocabulary, file, use)
-        if lines and (verdict := _judge(merged, file, use, lines)):
-            groups.setdefault(verdict, {})[use] = lines
-    for (severity, why), uses in groups.items():
-        lines = sorted(line for each in uses.values() for line in each)
-        names = [decode(use.name) for use in sorted(uses, key=uses.__getitem__)]
-        subject = " ".join(sorted(names))
-        message = f"ROCm now reaches {listed(names)}: {why}."
-        quoted = (*file.text.quote(lines), *_guarded_in(vocabulary, file, list(uses)))
-        seen = tuple(file.text.lines[line] for line in sorted(set(lines)))
-        hit = Hit(severity, file.path, lines[0] + 1, subject, message, _FIX, quoted, uses=seen)
-        yield merged.softened(file, hit)
+    for use in sorted(suspects(merged, file)):
+        lines = _new_lines(merged, file, use) if _is_worth_a_look(merged, file, use) else []
+        if lines and (objection := _judge(merged, file, use, lines)):
+            groups.setdefault(objection, {})[use] = lines
+    for objection, uses in groups.items():
+        yield _hit(merged, file, objection, uses)
+
+
+def _hit(
+    merged: AuditedMerge, file: MergedFile, objection: Objection, uses: dict[Use, list[int]]
+) -> Hit:
+    lines = sorted({line for each in uses.values() for line in each})
+    names = [decode(use.name) for use in sorted(uses, key=uses.__getitem__)]
+    fix, remedy = advice(merged, file, uses) if objection.needs_translating else (_FIX, None)
+    may_guard = objection.severity == "error" and file.language == "c" and file.is_settled
+    if may_guard and not objection.needs_translating and (macro := _usual_macro(merged, file)):
+        remedy = guard_lines(file.path, file.text, lines, macro)
+    hit = Hit(
+        objection.severity,
+        file.path,
+        lines[0] + 1,
+        " ".join(sorted(names)),
+        f"ROCm now reaches {listed(names)}: {objection.why}.",
+        fix,
+        (*file.text.quote(lines), *_guarded_in(merged.vocabulary, file, list(uses))),
+        uses=tuple(file.text.lines[line] for line in lines),
+        remedy=remedy,
+    )
+    return hit if objection.needs_translating else merged.softened(file, hit)
+
+
+def _usual_macro(merged: AuditedMerge, file: MergedFile) -> str:
+    """The ROCm guard that the fork tests in this file, or else in the nearest of its files."""
+    paths = sorted(merged.by_fork, key=lambda path: -Prefix.similarity(path, file.paths.fork))
+    for text in (merged.text("fork", path) for path in paths if language_of(path) == "c"):
+        used = Counter({name: len(text.find(encode(name))) for name in merged.profile.guards.c.hip})
+        if used.total():
+            return used.most_common(1)[0][0]
+    return ""
+
+
+def _missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    def failing(text: GuardedSource) -> dict[int, bool]:
+        module = holds(text.data, encode(VERSION)) and text.module
+        found = failing_uses(module, merged.profile.guards) if module else ()
+        return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
+
+    if not (now := failing(file.text)) or not merged.builds.is_built(file.path):
+        return
+    old = {file.fork.lines[line].strip() for line in failing(file.fork)}
+    if lines := sorted(line for line in now if file.text.lines[line].strip() not in old):
+        yield Hit(
+            "error" if any(now[line] for line in lines) else "warning",
+            file.path,
+            lines[0] + 1,
+            VERSION,
+            f"`{VERSION}` is None on ROCm, and this use of it raises there.",
+            "Test the platform first. ROCm's version is `torch.version.hip`.",
+            file.text.quote(lines),
+        )
 
 
 def _is_worth_a_look(merged: AuditedMerge, file: MergedFile, use: Use) -> bool:
     """In the files of an upstream that builds for ROCm, a guess is not."""
-    if not merged.upstream_is_ported or merged.vocabulary.family(use):
+    vocabulary = merged.vocabulary
+    if vocabulary.needs_nothing(use):
+        return False
+    if not merged.upstream_is_ported or vocabulary.family(use):
         return True
+    if hipified(use.name):
+        return lacks_hipify(merged, file)
     return looks_like_cuda(use) and (
-        use.name in file.own or use in merged.vocabulary.learned or use.kind == "import"
+        use.name in file.own or use in vocabulary.learned or use.kind == "import"
     )
 
 
@@ -58,7 +122,8 @@ def _guarded_in(vocabulary: Vocabulary, file: MergedFile, uses: list[Use]) -> li
     return [f"guarded in {path}" for path in sorted(paths)]
 
 
-def _python_suspects(vocabulary: Vocabulary, file: MergedFile) -> set[Use]:
+def _python_suspects(merged: AuditedMerge, file: MergedFile) -> set[Use]:
+    vocabulary = merged.vocabulary
     before = b"" if file.is_new else file.fork.data
     named = {package for _, package in IMPORTED.findall(b"\n" + file.text.data)}
     named -= {package for indent, package in IMPORTED.findall(b"\n" + before) if not indent}
@@ -66,23 +131,35 @@ def _python_suspects(vocabulary: Vocabulary, file: MergedFile) -> set[Use]:
     return {use for use in uses if vocabulary.family(use) or vocabulary.guarded_where(file, use)}
 
 
-def _c_suspects(vocabulary: Vocabulary, file: MergedFile) -> set[Use]:
+def _c_suspects(merged: AuditedMerge, file: MergedFile) -> set[Use]:
+    vocabulary = merged.vocabulary
     had_guard = not file.is_new and file.fork.has_guard
     # A guard that was lost changes no line inside it.
     fresh = _newly_on_hip(file) if file.is_carried and had_guard else file.arrived
     words, included = words_of(fresh), set(INCLUDE.findall(fresh))
     here = vocabulary.guarded_in(file.fork) if had_guard else set()
-    names = words & vocabulary.learned_names | words & {use.name for use in here}
-    found = vocabulary.suspects(words) | {Use("name", name) for name in names}
+    respelt = _respelt(merged)
+    names = words & vocabulary.learned_names | words & {*respelt, *(use.name for use in here)}
     headers = (Use("include", written) for written in included)
-    return found | {
-        use
-        for use in headers
-        if looks_like_cuda(use)
-        or vocabulary.family(use)
-        or use in here
-        or use in vocabulary.learned
-    }
+    return (
+        vocabulary.suspects(words)
+        | {Use("name", name) for name in names}
+        | {
+            use
+            for use in headers
+            if looks_like_cuda(use)
+            or vocabulary.family(use)
+            or use in here
+            or use in vocabulary.learned
+            or use.name in respelt
+        }
+    )
+
+
+def _respelt(merged: AuditedMerge) -> Collection[bytes]:
+    """Where the fork is not hipified in place, its own spellings are for `habit` to ask for."""
+    translation = merged.profile.translation
+    return translation.own_spellings if translation.way == "in-place" else ()
 
 
 def _newly_on_hip(file: MergedFile) -> bytes:
@@ -97,7 +174,7 @@ def _newly_on_hip(file: MergedFile) -> bytes:
     return b"\n".join(line for line, _ in now - before)
 
 
-def _new_lines(vocabulary: Vocabulary, file: MergedFile, use: Use) -> list[int]:
+def _new_lines(merged: AuditedMerge, file: MergedFile, use: Use) -> list[int]:
     if any(map(file.fork.on_hip, lines_of(file.fork, use))):
         return []
     text = file.text
@@ -105,38 +182,81 @@ def _new_lines(vocabulary: Vocabulary, file: MergedFile, use: Use) -> list[int]:
         line
         for line in lines_of(text, use)
         if text.is_shared(line)
-        and not vocabulary.is_mapped(use, text.lines[line])
-        and not text.is_condition(line)
+        and not merged.vocabulary.is_mapped(use, text.lines[line])
+        and (use.name in _respelt(merged) or not text.is_condition(line))
         and text.is_include(line) == (use.kind == "include")
         # An open conflict may have cut through the guard of a line that the fork had.
         and not (file.markers and text.lines[line] in file.fork.lines)
     ]
 
 
-def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -> Verdict | None:
-    vocabulary = merged.vocabulary
-    family = vocabulary.family(use)
-    shown_in = vocabulary.guarded_where(file, use)
-    is_cuda = looks_like_cuda(use)
+def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -> Objection | None:
+    vocabulary, translation = merged.vocabulary, merged.profile.translation
     if not merged.builds.is_built(file.path):
         return None
+    is_needed = not all(_may_be_unused(file, use, line) for line in lines)
+    is_needed = is_needed and not merged.builds.is_optional(file.path)
+    is_needed = is_needed and not is_optional_module(merged, file)
+    is_raw = use.kind != "import" and lacks_hipify(merged, file)
+    if is_raw and file.is_new:
+        is_needed = is_needed and merged.builds.verdict(file.path).state == "built"
+    if use.name in _respelt(merged) and is_raw and vocabulary.is_the_projects(file, use):
+        return Objection("warning", "the fork has always written another name for that", True)
+    if is_aliased(merged, use):
+        return None
+    if is_raw and translation.spelling(use.name):
+        is_settled = translation.way != "in-place" and vocabulary.precedent(file, use) == "proven"
+        if is_settled or vocabulary.is_the_projects(file, use):
+            return None
+        return Objection("error" if is_needed else "warning", translation.why_untranslated, True)
+    if use.kind == "include" and (own := vocabulary.own_headers(use.name)):
+        return _judge_own_header(merged, file, use, own)
+    family, shown_in = vocabulary.family(use), vocabulary.guarded_where(file, use)
+    if hipified(use.name) and not shown_in:
+        return None
+    is_cuda = looks_like_cuda(use) and not hipified(use.name)
     precedent = vocabulary.precedent(file, use)
     if precedent == "proven" or (precedent == "seen" and not (family or (shown_in and is_cuda))):
         return None
     if vocabulary.is_the_projects(file, use):
         return None
-    is_sure = precedent == "none" and not all(_may_be_unused(file, use, line) for line in lines)
-    is_sure = is_sure and not merged.builds.is_optional(file.path)
+    is_sure = precedent == "none" and is_needed
     if family:
-        return Verdict("error" if is_sure else "warning", f"HIP has no {family}")
+        return Objection("error" if is_sure else "warning", f"HIP has no {family}")
     if shown_in:
         why = "the fork has only ever used that behind a CUDA guard"
-        return Verdict("error" if is_sure and is_cuda else "warning", why)
-    return Verdict("warning", "the fork has never built that for HIP")
+        return Objection("error" if is_sure and is_cuda else "warning", why)
+    is_regular = is_raw and bool(translation.guessed_spelling(use.name))
+    severity: Severity = "error" if is_regular and is_sure else "warning"
+    return Objection(severity, "the fork has never built that for HIP", is_regular)
+
+
+def _judge_own_header(
+    merged: AuditedMerge, file: MergedFile, use: Use, paths: list[str]
+) -> Objection | None:
+    """Its name says nothing of a header of the project's own, unless hipify takes it for CUDA's."""
+    vocabulary = merged.vocabulary
+    beside = posixpath.join(posixpath.dirname(file.path), decode(use.name))
+    is_quoted = holds(file.text.data, b'"%s"' % use.name)
+    if hipified(use.name):
+        is_mistaken = is_quoted and beside in paths and not lacks_hipify(merged, file)
+        why = f"hipify takes that for CUDA's header, and drops the project's own {beside}"
+        return Objection("warning", why) if is_mistaken else None
+    texts = [merged.file(path).text for path in paths if not merged.file(path).is_changed]
+    inner = (name for text in texts for line, name in text.includes if text.on_hip(line))
+    family = next(filter(None, (vocabulary.family(Use("include", name)) for name in inner)), "")
+    if (
+        not (family or vocabulary.guarded_where(file, use))
+        or vocabulary.precedent(file, use) != "none"
+    ):
+        return None
+    why = f"it needs {family}" if family else "the fork has only ever used that behind a CUDA guard"
+    return Objection("warning", why)
 
 
 def _may_be_unused(file: MergedFile, use: Use, line: int) -> bool:
     """An indented import may be optional, a macro never expanded, and an `#ifdef` off."""
     if use.kind == "import":
         return file.text.lines[line][:1] in b" \t"
-    return file.text.is_in_macro(line) or file.text.is_optional(line)
+    text = file.text
+    return text.is_in_macro(line) or text.is_optional(line) or text.is_condition(line)

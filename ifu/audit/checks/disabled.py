@@ -8,7 +8,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.reach import SKIP
+from ifu.syntax.reach import names_a_skip
 from ifu.text.quoting import shortened
 from ifu.text.words import squeeze
 
@@ -44,14 +44,12 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _may_have_disabled(merged: AuditedMerge, file: MergedFile) -> bool:
-    if merged.upstream_is_ported:
-        # What upstream turns off in its own ROCm build is not the merge's doing.
-        return file.adds_guard or (file.is_carried and _skips_anew(file))
-    return file.text.has_guard or bool(SKIP.search(file.arrived))
-
-
-def _skips_anew(file: MergedFile) -> bool:
-    return any(SKIP.search(line) for line in set(file.own.splitlines()) - set(file.fork.lines))
+    guards = merged.profile.guards
+    if not merged.upstream_is_ported:
+        return file.text.has_guard or names_a_skip(file.arrived, guards)
+    # What upstream turns off in its own ROCm build is not the merge's doing.
+    own = set(file.own.splitlines()) - set(file.fork.lines) if file.is_carried else ()
+    return file.adds_guard or names_a_skip(b"\n".join(own), guards)
 
 
 def _disabled(text: GuardedSource) -> list[int]:

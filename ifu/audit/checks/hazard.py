@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ifu.audit.file import MergedFile
+from ifu.audit.scripts import is_optional_module
 from ifu.audit.view import AuditedMerge
 from ifu.config.audit import Hazard
 from ifu.config.paths import matches
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.value import encode
+from ifu.syntax.c_api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeeze
 
@@ -23,8 +25,13 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         if hazard.severity == "off" or not applies:
             continue
         if lines := _new_lines(merged, file, patterns, hazard):
+            severity = hazard.severity
+            if hazard.fails and _is_compiled(merged, file, lines):
+                severity = "error"
+            elif severity == "warning" and is_optional_module(merged, file):
+                severity = "note"
             hit = Hit(
-                hazard.severity,
+                severity,
                 file.path,
                 lines[0] + 1,
                 hazard.name,
@@ -36,7 +43,14 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             yield merged.softened(file, hit)
 
 
-@lru_cache(maxsize=1)
+def _is_compiled(merged: AuditedMerge, file: MergedFile, lines: list[int]) -> bool:
+    """No code is made of a header's function that nothing calls, nor of an unused macro."""
+    verdict, text = merged.builds.verdict(file.path), file.text
+    is_built = verdict.state == "built" and verdict.is_sure and not file.path.endswith(HEADERS)
+    return is_built and not all(text.is_in_macro(n) or text.is_optional(n) for n in lines)
+
+
+@cached_on_first
 def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
     by_name = {each.name: each for each in reversed(merged.settings.hazards)}
     return [

@@ -1,0 +1,78 @@
+"""In a fork that is hipified in place, merge as if upstream wrote HIP's names too."""
+
+from msgspec.structs import replace
+
+from ifu.model.caching import cached_on_first
+from ifu.model.conflicts import Declined
+from ifu.model.sides import UPSTREAM, Sides
+from ifu.model.value import decode
+from ifu.profile.cuda_names import API_USE, declared_names
+from ifu.profile.neutral import says_something
+from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
+from ifu.resolve.gates import first_doubt
+from ifu.resolve.inquiry import settle_leftover
+from ifu.syntax.source import code_only
+from ifu.text.diff import squeezed
+from ifu.text.diff3 import clean_text, merge3
+from ifu.text.lines import split_lines
+
+
+def on_hunk(site: HunkSite) -> Answer:
+    file = site.file
+    if file.language != "c" or not file.context.profile.translation.rewrites(file.path):
+        return ()
+    translated = _translated(file).sites[file.sites.index(site)]
+    if translated.hunk == site.hunk:
+        return ()
+    start = site.line.fork
+    if "cuda" in file.fork_sides[max(start - 1, 0) : start + len(site.lines.fork) + 1]:
+        return Declined("The fork keeps code to CUDA here, and that keeps CUDA's names.")
+    if (offer := _merged(translated)) is None:
+        return Declined("The two sides' edits collide even with upstream's lines translated.")
+    doubt = offer.doubt or first_doubt(translated, offer.text, _lacks_spelling, _moves_edited_line)
+    return [replace(offer, doubt=doubt, merged_from=translated.hunk)]
+
+
+def _merged(site: HunkSite) -> Offer | None:
+    if site.hunk.fork == site.hunk.base:
+        reason = "The fork only translated these lines. This is upstream's text, translated."
+        return Offer(site.hunk.upstream, reason, lossless=True)
+    if (text := clean_text(merge3(site.hunk))) is not None:
+        reason = "With upstream's lines translated, the two edits are apart. Both are kept."
+        return Offer(text, reason, lossless=True)
+    offer = settle_leftover(site)
+    return offer and replace(offer, reason=f"Upstream's lines are translated. {offer.reason}")
+
+
+def _lacks_spelling(site: HunkSite, text: bytes) -> str:
+    new = set(API_USE.findall(code_only(text, "c"))) - site.file.names.fork
+    for name in sorted(new and new - declared_names(code_only(site.file.sides.upstream, "c"))):
+        return f"No HIP name is known for `{decode(name)}`."
+    return ""
+
+
+def _moves_edited_line(site: HunkSite, text: bytes) -> str:
+    base, fork, _ = site.file.lines.map(lambda lines: set(squeezed(lines)))
+    if any(map(says_something, (base - fork).intersection(squeezed(site.added[UPSTREAM])))):
+        return "Upstream brings a line here that the fork has edited or removed elsewhere."
+    return ""
+
+
+@cached_on_first
+def _translated(file: ConflictedFile) -> ConflictedFile:
+    """The same hunks. A line that the fork has as it is stays as it is."""
+    translation = file.context.profile.translation
+    kept, more = set(file.lines.fork), translation.own_headers_beside(file.path)
+
+    def text_of(text: bytes) -> bytes:
+        lines = split_lines(text)
+        return b"".join(x if x in kept else translation.translated(x, more) for x in lines)
+
+    def sides_of(sides: Sides[bytes]) -> Sides[bytes]:
+        return Sides(text_of(sides.base), sides.fork, text_of(sides.upstream))
+
+    parts = (text_of(p) if isinstance(p, bytes) else sides_of(p) for p in file.segments)
+    return ConflictedFile(file.path, sides_of(file.sides), tuple(parts), file.context)
+
+
+STRATEGY = Strategy("translate", on_hunk, rewrites=True)
