@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from ifu.adopt.workflows import workflow_files
-from ifu.config.load import Source, load
+from ifu.config.load import ConfigSource, load
 from ifu.model.errors import UsageError
 from tests.support.fork import BRANCH, ifu
 from tests.support.github_server import TOKEN
@@ -29,7 +29,7 @@ smoke:
 
 
 def files(config=""):
-    return workflow_files(load("ifu.yaml", Source(lambda path: config.encode())))
+    return workflow_files(load("ifu.yaml", ConfigSource(lambda path: config.encode())))
 
 
 def jobs(name="ifu.yml", config=""):

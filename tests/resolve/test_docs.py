@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from ifu.config.load import Source, load
+from ifu.config.load import ConfigSource, load
 from ifu.config.rules import StrategyName
 from ifu.text.markers import sides_of
 
@@ -43,5 +43,5 @@ def test_every_strategy_is_in_the_manual():
 
 def test_the_configs_in_the_manual_load():
     blocks = re.findall(r"```yaml\n(.*?)```", (DOCS / "rules.md").read_text(), re.DOTALL)
-    configs = [load("ifu.yaml", Source({"ifu.yaml": block.encode()}.get)) for block in blocks]
+    configs = [load("ifu.yaml", ConfigSource({"ifu.yaml": block.encode()}.get)) for block in blocks]
     assert configs[0].rules[0].use == ("header", "take-upstream")

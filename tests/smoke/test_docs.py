@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ifu.config.load import Source, load
+from ifu.config.load import ConfigSource, load
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -13,5 +13,5 @@ def test_the_examples_are_valid_configs(page):
     examples = re.findall(rb"```yaml\n(.*?)```", (DOCS / page).read_bytes(), re.DOTALL)
     assert examples
     for example in examples:
-        settings = load(page, Source({page: example}.get)).smoke
+        settings = load(page, ConfigSource({page: example}.get)).smoke
         assert settings.runners or settings.image

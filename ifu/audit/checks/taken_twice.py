@@ -76,7 +76,7 @@ def _claims(text: GuardedSource, statement: Statement) -> Iterator[TakenKey]:
                 if not any(isinstance(node, ast.Name) for node in ast.walk(value)):
                     yield TakenKey(scope.name, ast.unparse(value))
         return
-    if b'""' not in statement.code:
+    if b'"' not in statement.code:
         return
     match text.python.clause(statement).node:
         case ast.Expr(value=ast.Call(func=function, args=args, keywords=keywords)):
