@@ -175,16 +175,18 @@ class ResolveScreen:
             Text(f"at {self.position + 1} of the {left} left" if left else ""),
             Text(one_line(self.resolving.branch.name), style="dim", no_wrap=True),
         )
-        keys = Text()
         again = (
             (key, f"same answer for {len(answers)} {_REPEATS[key]}")
             for key, answers in self.repeats.items()
             if answers
         )
+        keys = [Text()]
         for key, meaning in (*again, *_KEYS) if conflict else (("enter", "finish"), ("z", "undo")):
-            keys.append(key, "bold cyan").append(f"\xa0{meaning}".replace(" ", "\xa0") + "  ")
+            if keys[-1].cell_len + len(f"{key} {meaning}  ") > self.console.width:
+                keys.append(Text())
+            keys[-1].append(key, "bold cyan").append(f" {meaning}  ")
         top, bottom = (
-            self.console.render_lines(part) for part in (progress, Group(self.message, keys))
+            self.console.render_lines(part) for part in (progress, Group(self.message, *keys))
         )
         height = max(1, self.console.height - len(top) - len(bottom) - 1)
         body = self._card(conflict, height) if conflict else Text("\nNo conflict is left.")

@@ -88,4 +88,4 @@ class Config(Value, frozen=True):
 
 def bare_config(config: Config) -> Config:
     """Without what people edit as they work, and what would so spoil every cached result."""
-    return replace(config, rules=(), audit=replace(config.audit, waivers=()))
+    return replace(config, extends=(), rules=(), audit=replace(config.audit, waivers=()))

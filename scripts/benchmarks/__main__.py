@@ -1,14 +1,13 @@
 import csv
-import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import click
 
+from benchmarks.commands import after_merge
 from benchmarks.generated import generate
-from benchmarks.timing import IFU, Cost, Merge, git, measure, medians
+from benchmarks.timing import ENVIRONMENT, IFU, Cost, Merge, git, measure, median, medians
 
 _COLUMNS = f"{'':28}{'ifu':>8}{'plain':>8}{'floor':>8}{'/plain':>8}{'/floor':>8}{'peak':>9}"
 _runs = click.option("--runs", default=3, help="The median of this many runs counts.")
@@ -88,30 +87,27 @@ def merges(runs: int, config: str | None, repos: tuple[Path, ...], pairs: click.
 
 @bench.command()
 @_runs
+@click.option("--repo", "repos", multiple=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--pair", nargs=2, metavar="FORK UPSTREAM", help="A real merge, from the clones.")
+@click.option("--no-cache", is_flag=True, help="Time each command as in a fresh clone.")
 @click.argument("commits", default=1_000, type=click.IntRange(10))
-def commands(runs: int, commits: int) -> None:
-    """Every local command and format, on a generated fork with this many upstream COMMITS."""
-    sides = "--fork fork --upstream upstream"
-    with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        generate(Path(source), commits).borrow(folder)
-        merge = [IFU, "merge", *sides.split(), "--branch", "ifu", "--format", "json"]
-        report = json.loads(subprocess.run(merge, cwd=folder, capture_output=True).stdout)
-        left = [c["id"] for c in report["conflicts"] if c["state"] != "applied"]
-        lines = [f"report {sides} --format {form}" for form in ("text", "json", "markdown", "html")]
-        lines += [f"report {sides} --until-blocked", "status --branch ifu", "audit ifu"]
-        lines += ["audit ifu --format sarif", "headers --check --all --branch ifu"]
-        lines += ["rules check --fork fork", f"init {sides} --force --config {source}/new.yaml"]
-        lines += ["resolve --branch ifu --take fork ID"]
-
-        def attempt(line: str) -> Cost:
-            words = [left.pop() if word == "ID" else word for word in line.split()]
-            return measure([IFU, *words], folder)
-
-        for line in lines:
-            [cost] = medians(runs, lambda line=line: attempt(line))
-            label = line.replace(f" {sides}", "").partition(" --force")[0]
-            click.echo(f"{label:40}{cost.seconds:8.2f}{cost.megabytes:6.0f} MB")
+def commands(
+    runs: int, repos: tuple[Path, ...], pair: tuple[str, str] | None, no_cache: bool, commits: int
+) -> None:
+    """Each local command after a cold merge: of --pair, or of this many generated COMMITS."""
+    if no_cache:
+        ENVIRONMENT["IFU_NO_CACHE"] = "1"
+    with tempfile.TemporaryDirectory() as source:
+        merge = (
+            Merge(list(map(_objects, repos)), *pair) if pair else generate(Path(source), commits)
+        )
+        rounds = [dict(after_merge(merge)) for _ in range(runs)]
+    costs = {label: median([each[label] for each in rounds]) for label in rounds[0]}
+    click.echo(f"{'':40}{'wall':>8}{'/merge':>8}{'CPU':>8}{'/merge':>8}{'peak':>9}")
+    for label, cost in costs.items():
+        cold = costs["merge"]
+        figures = (cost.seconds, cost.seconds / cold.seconds, cost.cpu, cost.cpu / cold.cpu)
+        click.echo(f"{label:40}{''.join(f'{x:8.2f}' for x in figures)}{cost.megabytes:6.0f} MB")
 
 
 bench(prog_name="scripts/bench")

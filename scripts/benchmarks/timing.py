@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 IFU = str(Path(sys.executable).with_name("ifu"))
 ENVIRONMENT = os.environ | {
@@ -25,13 +25,17 @@ PLAIN_SCRIPT = (
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the largest process
+    cpu: float = 0  # the seconds of all its processes
 
 
-def measure(command: Sequence[str], folder: Path) -> Cost:
+def measure(
+    command: Sequence[str], folder: Path, output: IO[bytes] | int = subprocess.DEVNULL
+) -> Cost:
+    environment = ENVIRONMENT | {"XDG_CACHE_HOME": str(folder / ".git/cache")}
     with tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=errors
+            command, cwd=folder, env=environment, stdout=output, stderr=errors
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
@@ -39,16 +43,18 @@ def measure(command: Sequence[str], folder: Path) -> Cost:
         if process.returncode not in (0, 1):
             errors.seek(0)
             sys.exit(f"{' '.join(command)} failed: {errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def medians(runs: int, *attempts: Callable[[], Cost]) -> list[Cost]:
     """The attempts take turns, so that a change in the machine's load meets them all."""
     rounds = [[attempt() for attempt in attempts] for _ in range(runs)]
-    return [
-        Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
-        for costs in zip(*rounds, strict=True)
-    ]
+    return list(map(median, zip(*rounds, strict=True)))
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    seconds, megabytes, cpu = zip(*costs, strict=True)
+    return Cost(statistics.median(seconds), max(megabytes), statistics.median(cpu))
 
 
 def git(folder: Path, *args: str, stdin: bytes = b"") -> str:

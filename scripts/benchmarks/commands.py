@@ -1,0 +1,51 @@
+"""What a maintainer runs after a merge, in order, each with the cache that the others left."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import IFU, Cost, Merge, measure
+
+_SIDES = "--fork fork --upstream upstream"
+
+
+def after_merge(merge: Merge) -> Iterator[tuple[str, Cost]]:
+    with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile() as output:
+        folder = Path(name)
+        merge.borrow(folder)
+        config = folder / "ifu.yaml"
+        config.write_text("rules: []")
+
+        def run(line: str) -> Cost:
+            output.seek(0)
+            output.truncate()
+            return measure([IFU, *line.split()], folder, output)
+
+        yield "merge", run(f"merge {_SIDES} --branch ifu")
+        yield "status", run("status --branch ifu")
+        yield "status --format json", run("status --branch ifu --format json")
+        output.seek(0)
+        left = [c for c in json.load(output)["conflicts"] if c["state"] != "applied" and c["line"]]
+        yield "show ID", run(f"show {left[0]['id']} --branch ifu")
+        yield "audit", run("audit ifu")
+        yield "audit --format sarif", run("audit ifu --format sarif")
+        for form in ("text", "json", "markdown", "html"):
+            yield f"report --format {form}", run(f"report {_SIDES} --format {form}")
+
+        config.write_text(f"rules: [{{paths: '/{left[-1]['path']}', use: [take-fork]}}]")
+        yield "report, after a new rule", run(f"report {_SIDES}")
+        config.write_text("rules: []")
+
+        # The audit after an answer costs what the files of that language cost.
+        for language, endings in (("C++", (".cu", ".cpp", ".h")), ("Python", (".py",))):
+            hunks = [c["id"] for c in left if c["path"].endswith(endings) and c["candidates"]]
+            for identity, option in zip(hunks, ("", " --dry-run"), strict=False):
+                line = f"resolve {identity} --take 1 --branch ifu{option}"
+                yield f"resolve ID --take 1{option}, {language}", run(line)
+
+        yield "report --until-blocked", run(f"report {_SIDES} --until-blocked")
+        yield "profile", run(f"profile {_SIDES}")
+        yield "headers --check --all", run("headers --check --all --branch ifu")
+        yield "rules check", run("rules check --fork fork")
+        yield "init", run(f"init {_SIDES} --force --config {folder}/new.yaml")
