@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifu.model.sides import Sides
 from ifu.port.lags import name_parts
-from ifu.port.twins import Translate, carried_words
+from ifu.port.twins import WORD, Translate, carried_words
 from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import CodeLine, NeutralCode
 from ifu.text.diff import edits, similarity
@@ -15,6 +15,7 @@ from ifu.text.lines import indent_of
 from ifu.text.words import names_in, squeeze, word_list
 
 _MOST_PAIRS = 40_000
+_CONTEXT = 2  # words
 
 
 class StaleCopy(NamedTuple):
@@ -75,6 +76,7 @@ class _Copies:
         self._merged = merged.data.split(b"\n")
         self._own = [(line, _parts(line)) for line in own]
         self._own_names = names_in(b"\n".join(line.code for line in own))
+        self._upstream = b"".join(line.key for line in new.lines)
         self._in_upstream, self._in_merged = ({e.key for e in each.lines} for each in (new, merged))
 
     def of_lines(self, was: Sequence[CodeLine], now: Sequence[CodeLine]) -> Iterator[StaleCopy]:
@@ -86,9 +88,12 @@ class _Copies:
         ]
         for before in gone if 0 < len(gone) * len(now) <= _MOST_PAIRS else ():
             parts = _parts(before)
-            copies = [line for line, its in self._own if _are_alike(parts, its)]
+            brackets = _brackets(before)
+            copies = [
+                e for e, its in self._own if _are_alike(parts, its) and _brackets(e) == brackets
+            ]
             after = max(now, key=lambda line: similarity(before.key, line.key)) if copies else None
-            if not after or after.key not in self._in_merged or not _is_edit(before, after):
+            if not after or after.key not in self._in_merged or not self._is_edit(before, after):
                 continue
             for copy in copies:
                 line = self._merged[copy.number]
@@ -96,6 +101,17 @@ class _Copies:
                 text = carried_words(Sides(old, line.strip(), new))
                 if text and squeeze(text) != squeeze(line):
                     yield StaleCopy(copy.number, after.number, False, indent_of(line) + text)
+
+    def _is_edit(self, before: CodeLine, after: CodeLine) -> bool:
+        """Not another line, nor the same one broken elsewhere, nor wording that is still in use."""
+        old, new = (
+            [w.strip() for w in WORD.findall(e.code.rstrip(b", \\"))] for e in (before, after)
+        )
+        if all(a == b for a, b in zip(old, new, strict=False)):
+            return False
+        spans = (old[max(e.start - _CONTEXT, 0) : e.end + _CONTEXT] for e in edits(old, new))
+        is_gone = any(squeeze(b"".join(each)) not in self._upstream for each in spans)
+        return is_gone and _are_alike(_parts(before), _parts(after))
 
     def of_list(self, members: Sequence[CodeLine], last: Sequence[CodeLine]) -> Iterator[StaleCopy]:
         """The fork's lines that go through the same two `members`. The second became `last`."""
@@ -116,11 +132,8 @@ class _Copies:
                 yield StaleCopy(other.number, last[-1].number, True, b"\n".join(lines))
 
 
-def _is_edit(before: CodeLine, after: CodeLine) -> bool:
-    """Not another line in its place, nor the start of the same one, broken elsewhere."""
-    tokens = (re.findall(rb"\w+|[^\w\s,]", each.code) for each in (before, after))
-    is_reflow = all(a == b for a, b in zip(*tokens, strict=False))
-    return not is_reflow and _are_alike(_parts(before), _parts(after))
+def _brackets(line: CodeLine) -> list[bytes]:
+    return re.findall(rb"[][(){}]", line.code)
 
 
 def _renamed(line: bytes, names: dict[bytes, bytes]) -> bytes:

@@ -24,7 +24,8 @@ from ifu.text.words import words_of
 
 Translate = Callable[[bytes], bytes]
 
-_WORD = re.compile(rb"\s*(?:\w+|\S)|\s+")
+# A string is one word, or prose would be merged.
+WORD = re.compile(rb"""\s*(?:"[^"]*"|'[^']*'|\w+|\S)""")
 _HIP_NAME = re.compile(rb"hip[A-Z/]")
 
 
@@ -112,7 +113,7 @@ def _line_by_line(clash: Sides[list[bytes]]) -> bytes | Hunk:
 
 def carried_words(texts: Hunk) -> bytes | None:
     """The fork's text with upstream's edit, if no word that it changes is the fork's own."""
-    words = texts.map(_WORD.findall)
+    words = texts.map(WORD.findall)
     merged, keys = list(words.fork), words.map(lambda each: [_key(word) for word in each])
     for (_, own, now), clashes, _ in reversed(list(_upstreams(keys, True))):
         if clashes:
@@ -137,8 +138,9 @@ def twin_remedy(
         doubt = f"it leaves {count(clashes, 'conflict')} where the twin differs from its original"
     elif any(each.is_close for each in applied):
         doubt = doubt or "upstream's edit touches lines that the twin has its own way"
-    if not doubt and (names := sorted(filter(is_cuda_name, words_of(text) - words_of(data)))):
-        doubt = f"it brings `{decode(names[0])}`, which is spelt as CUDA's"
+    fresh = filter(is_cuda_name, sorted(words_of(text) - words_of(data)))
+    if not doubt and (name := next((each for each in fresh if not hipified(each)), None)):
+        doubt = f"it brings `{decode(name)}`, for which HIP has no known name"
     return Remedy("twin", reason, line_edits(path, data, text), doubt) if text != data else None
 
 

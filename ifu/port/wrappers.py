@@ -25,13 +25,12 @@ def example_for(
     return max(examples, key=lambda each: (each.source < source, each.source))
 
 
-def wrapper_like(example: Wrapper, source: str) -> Wrapper:
-    """It lies to its source as the example does."""
+def counterpart_path(example: Wrapper, source: str) -> str:
+    """It lies to this source as the example does to its own."""
     folder, name = posixpath.split(example.path)
     deeper = posixpath.relpath(source, posixpath.dirname(example.source) or ".")
     name = name.replace(_stem(example.source), _stem(source), 1)
-    path = posixpath.normpath(posixpath.join(folder, posixpath.dirname(deeper), name))
-    return wrapper_at(path, example, source)
+    return posixpath.normpath(posixpath.join(folder, posixpath.dirname(deeper), name))
 
 
 def wrapper_at(path: str, example: Wrapper, source: str) -> Wrapper:

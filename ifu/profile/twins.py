@@ -24,7 +24,7 @@ from ifu.profile.neutral import (
 )
 from ifu.syntax.c_api import INCLUDE
 from ifu.syntax.languages import kind_of
-from ifu.text.words import squeezed_lines
+from ifu.text.words import squeezed_lines, words_of
 
 # Unrelated files share a line or two of idiom.
 _FEWEST_SHARED = 3
@@ -69,6 +69,30 @@ def inherited_twins(
             twin = _TwinSearch(difference).compare(path, original)
             if twin and twin.is_whole and not _is_denied(settings, twin):
                 yield twin
+
+
+def twin_within(path: str, base: NeutralCode, fork: NeutralCode) -> Twin | None:
+    """The fork's functions for ROCm beside upstream's, as `forward_hip` is to `forward_cuda`."""
+    old = words_of(base.data)
+    added = filter(is_named_for_rocm, map(decode, words_of(fork.data) - old))
+    # Most such words are HIP's own names, which it takes no parse to rule out.
+    wanted = {neutral_name(each) for each in added if not re.match(r"hip[A-Z]|__|[A-Z_]+$", each)}
+    if not wanted or wanted.isdisjoint(filter(None, (neutral_name(decode(each)) for each in old))):
+        return None
+    theirs = {neutral_name(name): name for name in base.functions if not is_named_for_rocm(name)}
+    pairs = tuple(
+        (name, other)
+        for name in fork.functions
+        if is_named_for_rocm(name) and name not in base.functions
+        if (other := theirs.get(neutral_name(name))) and not _calls(fork, name, other)
+    )
+    return Twin(path, path, False, pairs, "the names differ by vendor", True) if pairs else None
+
+
+def _calls(code: NeutralCode, function: str, other: str) -> bool:
+    lines = code.uncommented.split(b"\n")
+    body = b"\n".join(lines[n] for span in code.functions[function] for n in span[1:])
+    return encode(re.split(r"::|\.", other)[-1]) in words_of(body)
 
 
 def _is_denied(settings: TwinSettings, twin: Twin) -> bool:

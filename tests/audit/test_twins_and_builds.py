@@ -187,3 +187,89 @@ def test_tests_outside_the_forks_testpaths_do_not_run(fork):
     upstream = {f"tests/{name}/test_a.py": "import pynvml\n" for name in ("rocm", "nv")}
     merge_by_hand(fork, {"a.py": PY_GAP}, own, upstream)
     assert places(findings(fork), "cuda-only") == [("error", "tests/rocm/test_a.py", 1)]
+
+
+def test_a_twin_with_its_own_version_of_the_line(fork):
+    twin = hip(OPS).replace("launch(n)", "launch(n, 64)")
+    upstream = {"ops.cu": OPS.replace("launch(n)", "launch(n + 1)")}
+    found = audited(fork, {"ops.cu": OPS}, {"ops.hip": twin}, upstream)
+    assert places(found) == [("twin-arm", "warning", "ops.hip", 0)]
+
+
+def test_a_like_message_is_no_copy(fork):
+    line = 'log("Disabling {} as {} does not support this");\n'.format
+    old, new, own = line("A", "it"), line("A", "version 2"), line("B", "it")
+    found = audited(fork, {"a.cc": old + GAP}, {"a.cc": old + GAP + own}, {"a.cc": new + GAP})
+    assert places(found, "twin-arm") == []
+
+
+@pytest.mark.parametrize(("call", "expected"), [("return pad(1);", "error"), ("", "warning")])
+def test_an_unlisted_source_is_an_error_if_rocm_calls_it(fork, call, expected):
+    own = {"CMakeLists.txt": "add_library(x a.cc)\n"}
+    upstream = {
+        "a.cc": f"int pad(int n);\nint a() {{\n  {call}\n}}\n",
+        "pad.cc": "int pad(int n) {\n  return n;\n}\n",
+    }
+    found = audited(fork, {"a.cc": "int a();\n"}, own, upstream)
+    assert places(found, "sources") == [(expected, "pad.cc", 0)]
+
+
+@pytest.mark.parametrize(
+    ("gone", "new", "kept"),
+    [
+        ("p/x.py", "p/x/__init__.py", "p/x.py"),
+        ("p/x/__init__.py", "p/x.py", "p/x/__init__.py"),
+        ("p/x/__init__.py", "p/x.py", "p/x/rocm.py"),
+    ],
+)
+def test_a_module_and_a_package_of_one_name(fork, gone, new, kept):
+    own = {kept: "a = 2\n"}
+    found = audited(fork, {gone: "a = 1\n"}, own, {gone: None, new: "def b():\n    pass\n"}, own)
+    assert places(found, "sources") == [("error", kept, 0)]
+
+
+def test_modules_that_only_unchosen_scripts_import(fork):
+    init = "import torch\nif not torch.version.hip:\n    from . import nv\n"
+    base = {"p/__init__.py": "from . import nv\n", "p/nv.py": ""}
+    own = {"pytest.ini": "[pytest]\ntestpaths = tests/rocm\n", "p/__init__.py": init}
+    upstream = {
+        "benchmarks/bench.py": "import pynvml\nimport p.one\n",
+        "p/one.py": "import pynvml\nimport p.two\n",
+        "p/two.py": "import pynvml\nimport p.one\n",
+        "p/public.py": "import pynvml\n",
+    }
+    assert places(audited(fork, base, own, upstream), "cuda-only") == [("error", "p/public.py", 1)]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("ops_rocm", "warning"), ("old_ops", "note")])
+def test_a_python_twin_counts_unless_it_is_a_spare(fork, name, expected):
+    text = "def run(n):\n" + "".join(f"    step{n}(n)\n" for n in range(10))
+    base = {"p/__init__.py": "", "p/ops.py": text}
+    upstream = {"p/ops.py": text.replace("step4(n)", "step4(n, 1)")}
+    found = audited(fork, base, {f"p/{name}.py": text}, upstream)
+    assert places(found, "twin-arm") == [(expected, f"p/{name}.py", 0)]
+
+
+@pytest.mark.parametrize(("body", "expected"), [("other(x)", 1), ("self.forward_cuda(x)", 0)])
+def test_a_function_for_rocm_beside_upstreams(fork, body, expected):
+    text = (
+        "class Op:\n    def forward_cuda(self, x):\n        x = scale(x)\n        return run(x)\n"
+    )
+    own = f"    def forward_hip(self, x):\n        return {body}\n"
+    new = text.replace("        return", "        x = clamp(x)\n        return")
+    base, ported, upstream = (
+        {"op.py": each} for each in (text + PY_GAP, text + PY_GAP + own, new + PY_GAP)
+    )
+    found = [f for f in audited(fork, base, ported, upstream) if f["check"] == "twin-arm"]
+    assert [f["message"] for f in found] == [
+        "This twin of `Op.forward_cuda` lacks 1 of upstream's edits. New there: `clamp`."
+    ] * expected
+
+
+def test_a_new_file_among_twinned_ones(fork):
+    upstream = {"k/new.cu": "void fresh() {\n  cudaFree(0);\n}\n"}
+    found = audited(fork, {"k/ops.cu": OPS}, {"k/ops.hip": hip(OPS)}, upstream)
+    [fix] = [f["fix"] for f in found if f["check"] == "sources"]
+    assert fix.startswith("Add k/new.hip,")
+    fork.write({"k/new.hip": hip(upstream["k/new.cu"])})
+    assert places(findings(fork), "sources") == []

@@ -5,7 +5,7 @@ import pytest
 from ifu.port.lags import BeforeAfter, lags
 from ifu.port.lists import added_entry, moved_entry, neighbour_for, removed_entry
 from ifu.port.twins import Excerpt, carried, translator, twin_remedy
-from ifu.port.wrappers import example_for, wrapper_like, wrapper_text
+from ifu.port.wrappers import counterpart_path, example_for, wrapper_at, wrapper_text
 from ifu.profile.builds.listing import ListEntry
 from ifu.profile.neutral import NeutralCode
 from ifu.profile.wrappers import Wrapper
@@ -146,7 +146,7 @@ def test_the_neighbour_is_upstreams_or_the_nearest():
 def test_a_wrapper_after_its_neighbours(written, source, path, expected):
     wrappers = [Wrapper(f"hip/{n}.hip", f"src/{n}.cu", written.format(n)) for n in "ab"]
     example = example_for(source, wrappers, ["src/a.cu", "src/b.cu", "src/c.cu"])
-    wrapper = wrapper_like(example, source)
+    wrapper = wrapper_at(counterpart_path(example, source), example, source)
     text = wrapper_text(wrapper, example, f'#include "{example.written}"\n'.encode())
     assert (wrapper.path, text.decode()) == (path, f'#include "{expected}"\n')
     assert example_for(source, wrappers, [f"src/{n}.cu" for n in "abcd"]) is None

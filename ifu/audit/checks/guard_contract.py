@@ -150,14 +150,20 @@ def _was_called(merged: AuditedMerge, definition: Definition) -> bool:
 
 
 def _is_bound_for(merged: AuditedMerge, definition: Definition, user: MergedFile) -> bool:
-    """Of several extensions that bind one name, a script uses the one with the likest path."""
-    folders = set(user.path.split("/"))
+    """Of several extensions, a script uses the one with the likest path."""
+
+    def likeness(path: str) -> int:
+        return len({*user.path.split("/")} & {*path.split("/")})
+
+    modules = merged.search("result", "c", b"PYBIND11_MODULE")
+    if any(likeness(path) > likeness(definition.path) for path in modules):
+        return True
     binders = []
     for path in merged.search("result", "c", definition.name):
         text = merged.file(path).text
         if lines := [line for line, bound in text.bindings if bound == definition.name]:
             on_hip = any(map(text.on_hip, lines)) and merged.builds.is_built(path)
-            binders.append((len(folders.intersection(path.split("/"))), on_hip, path))
+            binders.append((likeness(path), on_hip, path))
     return not binders or max(binders)[1:] != (False, definition.path)
 
 

@@ -18,10 +18,13 @@ from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import decode, encode
 from ifu.port.lists import added_entry, list_remedy, neighbour_for, spelling_for
-from ifu.port.wrappers import example_for, wrapper_like, wrapper_text
+from ifu.port.twins import translator
+from ifu.port.wrappers import counterpart_path, example_for, wrapper_at, wrapper_text
 from ifu.profile.builds.listing import CODE, SOURCES, ListEntry
 from ifu.profile.builds.lists import folders_above, mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
+from ifu.profile.neutral import neutral_stem
+from ifu.profile.wrappers import Wrapper
 from ifu.syntax.c_api import HEADERS
 from ifu.text.quoting import listed
 
@@ -42,12 +45,16 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     elif (configured := merged.builds.configured(path)) and configured.state == "not built":
         return
     elif path.endswith(SOURCES):
-        yield from list(_unwrapped(merged, file)) or _unlisted_source(merged, file)
+        yield from (
+            list(_unwrapped(merged, file))
+            or list(_untwinned(merged, file))
+            or _unlisted_source(merged, file)
+        )
         yield from _lacking_in_other_lists(merged, file)
     elif TEST.search(path):
         yield from unlisted_test(merged, file)
     else:
-        yield from _unlisted_header(merged, file)
+        yield from list(_untwinned(merged, file)) or _unlisted_header(merged, file)
 
 
 def _listing(merged: AuditedMerge, path: str, after: ListEntry | None, doubt: str) -> Remedy | None:
@@ -66,12 +73,10 @@ def _unwrapped(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     example = example_for(file.path, wrappers, next(nearest, []))
     if not example or _is_included(merged, file):
         return
-    wrapper = wrapper_like(example, file.path)
+    wrapper = wrapper_at(counterpart_path(example, file.path), example, file.path)
     text = wrapper_text(wrapper, example, merged.file(example.path).fork.data)
-    edits = [LineEdit(wrapper.path, 0, 0, text)]
-    for entry in merged.builds.entries_of(example.path)[:1]:
-        edits += added_entry(merged.file(entry.list_path).raw.lines, wrapper.path, entry)
-    remedy = Remedy("wrapper", f"{example.path} wraps {example.source}", tuple(edits))
+    edits = _created(merged, wrapper.path, text, example.path)
+    remedy = Remedy("wrapper", f"{example.path} wraps {example.source}", edits)
     yield Hit(
         "warning",
         file.path,
@@ -82,6 +87,46 @@ def _unwrapped(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         cause=Cause(file.path),
         remedy=None if merged.entry("result", wrapper.path) else remedy,
     )
+
+
+def _untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    """Most of a new file's neighbours have a twin that is named after them."""
+    folder, suffix = posixpath.dirname(file.path), posixpath.splitext(file.path)[1]
+    names = merged.trees.folder("fork", folder)
+    peers = [posixpath.join(folder, name) for name in names if name.endswith(suffix)]
+    stems = {
+        neutral_stem(path) for path, is_added in merged.builds.tree.own_files().items() if is_added
+    }
+    named = [path for path in peers if neutral_stem(path) in stems]
+    if 2 * len(named) <= len(peers) or file.paths.base != file.path:
+        return
+    twins = [Wrapper(t.path, t.original, "") for t in merged.profile.twins_of(named) if t.is_whole]
+    example = example_for(file.path, twins, peers)
+    if not example or neutral_stem(file.path) in stems or merged.builds.is_listed(file.path):
+        return
+    texts = (merged.file(each).fork.data for each in (example.source, example.path))
+    path = counterpart_path(example, file.path)
+    text = translator(merged.profile.translation, next(texts), next(texts))(file.text.data)
+    reason, doubt = f"{example.path} is a twin of {example.source}", "ROCm may do without it"
+    remedy = Remedy("twin", reason, _created(merged, path, text, example.path), doubt)
+    yield Hit(
+        "warning",
+        file.path,
+        0,
+        "twin",
+        f"This new file has no twin, as {example.path} is for {example.source}.",
+        f"Add {path}, {_WAIVE}",
+        cause=Cause(file.path),
+        remedy=None if merged.entry("result", path) else remedy,
+    )
+
+
+def _created(merged: AuditedMerge, path: str, text: bytes, example: str) -> tuple[LineEdit, ...]:
+    """A new file, with an entry beside its example's."""
+    edits: tuple[LineEdit, ...] = (LineEdit(path, 0, 0, text),)
+    for entry in merged.builds.entries_of(example)[:1]:
+        edits += added_entry(merged.file(entry.list_path).raw.lines, path, entry)
+    return edits
 
 
 def _is_included(merged: AuditedMerge, file: MergedFile) -> bool:
@@ -190,17 +235,14 @@ def _given(merged: AuditedMerge, list_path: str) -> list[ListEntry]:
 def _called(file: MergedFile, users: Sequence[MergedFile]) -> list[bytes]:
     """The file's functions that these others always call on HIP, and that none of them defines."""
     texts = [each.text for each in users if each is not file]
-    return [
-        name
-        for name in sorted({each.name for each in functions_of(file.path, file.text)})
-        if any(
-            text.code_lines[line][:1].isspace() or b"{" in text.code_lines[line]
-            for text in texts
-            for line in text.uses_on_hip(name)
-            if not text.is_optional(line)
-        )
-        and not any(s.has_body or s.kind == "macro" for t in texts for s in t.declarations(name))
-    ]
+    called = []
+    for name in sorted({each.name for each in functions_of(file.path, file.text)}):
+        declared = {(t, t.line_at(s.offset)): s for t in texts for s in t.declarations(name)}
+        uses = {(t, n) for t in texts for n in t.uses_on_hip(name) if not t.is_optional(n)}
+        is_defined = any(each.has_body or each.kind != "function" for each in declared.values())
+        if uses - declared.keys() and not is_defined:
+            called.append(name)
+    return called
 
 
 def _needed_on_hip(merged: AuditedMerge, file: MergedFile) -> list[str]:

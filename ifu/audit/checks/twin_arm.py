@@ -18,7 +18,7 @@ from ifu.profile.builds.lists import reader_of
 from ifu.profile.builds.verdicts import names_header
 from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import CodeLine, NeutralCode, code_language, is_preamble, telling_keys
-from ifu.profile.twins import Twin
+from ifu.profile.twins import Twin, twin_within
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.diff import similarity
 from ifu.text.quoting import listed, shortened
@@ -51,6 +51,13 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         if file.adds_guard or (not merged.upstream_is_ported and file.text.has_guard):
             yield from _arms(merged, file, reported)
         if file.is_blended and file.base:
+            if twin := twin_within(
+                file.path, *(_neutral(e, file.path) for e in (file.base, file.fork))
+            ):
+                yield from _twin_file(merged, file, [twin])
+                functions = _neutral(file.text, file.path).functions
+                spans = (span for name, _ in twin.functions for span in functions.get(name, ()))
+                reported.update(*spans)
             yield from _copied_lines(merged, file, reported)
 
 
@@ -292,6 +299,7 @@ def _twin_file(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> Ite
         evidence += [f"{name}:{e}" for e in _evidence(pair.lags, original.base, original.upstream)]
         calls += _new_calls(pair.lags, original.upstream)
     first, paths = pairs[0], ", ".join(pair.original.path for pair in pairs)
+    whose = listed([other for _, other in first.twin.functions]) if paths == file.path else paths
     count = sum(len(pair.lags) for pair in pairs)
     is_sure = all(pair.twin.is_whole and pair.twin.is_sure for pair in pairs)
     changes = (each for pair in pairs for each in pair.changes(merged) if file.is_settled)
@@ -301,9 +309,9 @@ def _twin_file(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> Ite
         file.path,
         0 if first.twin.is_whole else min(lag.at for lag in first.lags) + 1,
         paths,
-        f"This twin of {paths} lacks {count} of upstream's edits.{_lacking(calls)}",
+        f"This twin of {whose} lacks {count} of upstream's edits.{_lacking(calls)}",
         f"Mirror the change here, {_WAIVE}",
         shortened(evidence),
         _cause(first.original.path, first.lags, first.original.base, first.original.upstream),
-        remedy=twin_remedy(file.path, file.raw.data, changes, f"it is a twin of {paths}", doubt),
+        remedy=twin_remedy(file.path, file.raw.data, changes, f"it is a twin of {whose}", doubt),
     )
