@@ -56,8 +56,8 @@ def kept_after_deletion(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]
         for each in merged.carried
         if each is not file and each.language
     )
-    doubt = "the fork's edits of this file go with it"
-    remedy = Remedy("follow-move", "upstream deleted it", (LineEdit(path, 0, 0, None),), doubt)
+    doubt = "The fork's edits of this file go with it."
+    remedy = Remedy("follow-move", "Upstream deleted it.", (LineEdit(path, 0, 0, None),), doubt)
     yield Hit(
         "note" if is_meant else "warning",
         path,
@@ -93,7 +93,7 @@ def wrappers_left_behind(merged: AuditedMerge, source: MergedFile) -> Iterator[H
             text.quote(lines),
             Cause(source.path),
             remedy=Remedy(
-                "wrapper", f"upstream {'moved' if moved else 'deleted'} its source", edits
+                "wrapper", f"Upstream {'moved' if moved else 'deleted'} its source.", edits
             ),
         )
 
@@ -119,7 +119,7 @@ def still_listed(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             fix, edits = f"Write `{written}`.", moved_entry(lines, entry, moved)
         else:
             fix, edits = "Take it off the list.", removed_entry(lines, entry)
-        doubt = "" if moved or path in merged.by_upstream else "the file was the fork's own"
+        doubt = "" if moved or path in merged.by_upstream else "The file was the fork's own."
         yield Hit(
             "error",
             listing.path,
@@ -129,7 +129,7 @@ def still_listed(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             fix,
             listing.text.quote([entry.line]),
             Cause(path),
-            remedy=list_remedy(f"{path} is {f'now {moved}' if moved else 'gone'}", edits, doubt),
+            remedy=list_remedy(f"{path} is {f'now {moved}' if moved else 'gone'}.", edits, doubt),
         )
 
 

@@ -84,7 +84,7 @@ def unlisted_test(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         entries = [entry for other in others for entry in _entries(listing, other)[-1:]]
         if (after := neighbour_for(file.path, entries)) and 2 * len(entries) >= len(others):
             edits = added_entry(listing.raw.lines, file.path, after)
-            reason = f"{listing.path} runs its neighbour {after.text}"
+            reason = f"{listing.path} runs its neighbour {after.text}."
             yield Hit(
                 "warning",
                 file.path,
@@ -93,6 +93,6 @@ def unlisted_test(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                 f"This new test is not in {listing.path}, so ROCm's CI does not run it.",
                 f"Add it to {listing.path}, or say there in a comment why not.",
                 cause=Cause(file.path),
-                remedy=list_remedy(reason, edits, "nothing shows that it passes on ROCm"),
+                remedy=list_remedy(reason, edits, "Nothing shows that it passes on ROCm."),
             )
             return

@@ -29,7 +29,7 @@ _READING_ARMS: set[CheckName] = {
 def by_reach(merged: AuditedMerge, check: CheckName, hit: Hit) -> Hit | None:
     builds, path = merged.builds, hit.path
     if hit.remedy and builds.generated(path):
-        hit = replace(hit, remedy=replace(hit.remedy, doubt="a program writes this file"))
+        hit = replace(hit, remedy=replace(hit.remedy, doubt="A program writes this file."))
     if check in _SLIPS_IN_CODE:
         return None if builds.template(path) else hit
     if hit.severity == "note" or check in _ABOUT_ANY_FILE:

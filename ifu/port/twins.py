@@ -135,12 +135,12 @@ def twin_remedy(
             applied.append(each)
     text = b"".join(lines) if data.endswith(b"\n") else b"".join(lines).removesuffix(b"\n")
     if clashes := sum(not isinstance(each.text, bytes) for each in applied):
-        doubt = f"it leaves {count(clashes, 'conflict')} where the twin differs from its original"
+        doubt = f"It leaves {count(clashes, 'conflict')} where the twin differs from its original."
     elif any(each.is_close for each in applied):
-        doubt = doubt or "upstream's edit touches lines that the twin has its own way"
+        doubt = doubt or "Upstream's edit touches lines that the twin has its own way."
     fresh = filter(is_cuda_name, sorted(words_of(text) - words_of(data)))
     if not doubt and (name := next((each for each in fresh if not hipified(each)), None)):
-        doubt = f"it brings `{decode(name)}`, for which HIP has no known name"
+        doubt = f"It brings `{decode(name)}`, for which HIP has no known name."
     return Remedy("twin", reason, line_edits(path, data, text), doubt) if text != data else None
 
 

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
+from ifu.audit.counterparts import OR_WAIVE, is_included, untwinned, unwrapped
 from ifu.audit.definitions import functions_of
 from ifu.audit.file import MergedFile
 from ifu.audit.leftovers import (
@@ -15,20 +16,14 @@ from ifu.audit.listed_tests import unlisted_test
 from ifu.audit.reach import ASIDE
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
-from ifu.model.fixes import LineEdit, Remedy
+from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.lists import added_entry, list_remedy, neighbour_for, spelling_for
-from ifu.port.twins import translator
-from ifu.port.wrappers import counterpart_path, example_for, wrapper_at, wrapper_text
 from ifu.profile.builds.listing import CODE, SOURCES, ListEntry
 from ifu.profile.builds.lists import folders_above, mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
-from ifu.profile.neutral import neutral_stem
-from ifu.profile.wrappers import Wrapper
 from ifu.syntax.c_api import HEADERS
 from ifu.text.quoting import listed
-
-_WAIVE = "or waive this if ROCm does without it."
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -46,91 +41,22 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         return
     elif path.endswith(SOURCES):
         yield from (
-            list(_unwrapped(merged, file))
-            or list(_untwinned(merged, file))
+            list(unwrapped(merged, file))
+            or list(untwinned(merged, file))
             or _unlisted_source(merged, file)
         )
         yield from _lacking_in_other_lists(merged, file)
     elif TEST.search(path):
         yield from unlisted_test(merged, file)
     else:
-        yield from list(_untwinned(merged, file)) or _unlisted_header(merged, file)
+        yield from list(untwinned(merged, file)) or _unlisted_header(merged, file)
 
 
 def _listing(merged: AuditedMerge, path: str, after: ListEntry | None, doubt: str) -> Remedy | None:
     if not after:
         return None
     edits = added_entry(merged.file(after.list_path).raw.lines, path, after)
-    return list_remedy(f"{after.list_path} names its neighbour {after.text}", edits, doubt)
-
-
-def _unwrapped(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    wrappers = merged.profile.wrappers
-    # A source that only moved has a wrapper, which is reported for naming the old path.
-    if not wrappers or any(each.source == file.paths.base for each in wrappers):
-        return
-    nearest = filter(None, map(merged.builds_before.sources_in, folders_above(file.path)))
-    example = example_for(file.path, wrappers, next(nearest, []))
-    if not example or _is_included(merged, file):
-        return
-    wrapper = wrapper_at(counterpart_path(example, file.path), example, file.path)
-    text = wrapper_text(wrapper, example, merged.file(example.path).fork.data)
-    edits = _created(merged, wrapper.path, text, example.path)
-    remedy = Remedy("wrapper", f"{example.path} wraps {example.source}", edits)
-    yield Hit(
-        "warning",
-        file.path,
-        0,
-        "wrapper",
-        f"This new source has no wrapper, as {example.path} is for {example.source}.",
-        f"Add {wrapper.path}, {_WAIVE}",
-        cause=Cause(file.path),
-        remedy=None if merged.entry("result", wrapper.path) else remedy,
-    )
-
-
-def _untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    """Most of a new file's neighbours have a twin that is named after them."""
-    folder, suffix = posixpath.dirname(file.path), posixpath.splitext(file.path)[1]
-    names = merged.trees.folder("fork", folder)
-    peers = [posixpath.join(folder, name) for name in names if name.endswith(suffix)]
-    stems = {
-        neutral_stem(path) for path, is_added in merged.builds.tree.own_files().items() if is_added
-    }
-    named = [path for path in peers if neutral_stem(path) in stems]
-    if 2 * len(named) <= len(peers) or file.paths.base != file.path:
-        return
-    twins = [Wrapper(t.path, t.original, "") for t in merged.profile.twins_of(named) if t.is_whole]
-    example = example_for(file.path, twins, peers)
-    if not example or neutral_stem(file.path) in stems or merged.builds.is_listed(file.path):
-        return
-    texts = (merged.file(each).fork.data for each in (example.source, example.path))
-    path = counterpart_path(example, file.path)
-    text = translator(merged.profile.translation, next(texts), next(texts))(file.text.data)
-    reason, doubt = f"{example.path} is a twin of {example.source}", "ROCm may do without it"
-    remedy = Remedy("twin", reason, _created(merged, path, text, example.path), doubt)
-    yield Hit(
-        "warning",
-        file.path,
-        0,
-        "twin",
-        f"This new file has no twin, as {example.path} is for {example.source}.",
-        f"Add {path}, {_WAIVE}",
-        cause=Cause(file.path),
-        remedy=None if merged.entry("result", path) else remedy,
-    )
-
-
-def _created(merged: AuditedMerge, path: str, text: bytes, example: str) -> tuple[LineEdit, ...]:
-    """A new file, with an entry beside its example's."""
-    edits: tuple[LineEdit, ...] = (LineEdit(path, 0, 0, text),)
-    for entry in merged.builds.entries_of(example)[:1]:
-        edits += added_entry(merged.file(entry.list_path).raw.lines, path, entry)
-    return edits
-
-
-def _is_included(merged: AuditedMerge, file: MergedFile) -> bool:
-    return any(merged.search_near("result", "c", encode(posixpath.basename(file.path)) + b'"'))
+    return list_remedy(f"{after.list_path} names its neighbour {after.text}.", edits, doubt)
 
 
 def _unlisted_source(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -169,9 +95,9 @@ def _unlisted_source(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         0,
         "",
         message + (f" ROCm's code calls {listed(needed)}." if needed else ""),
-        f"Add it to {where}, {_WAIVE}",
+        f"Add it to {where}, {OR_WAIVE}",
         cause=Cause(path),
-        remedy=_listing(merged, path, after, "" if needed else "ROCm may do without it"),
+        remedy=_listing(merged, path, after, "" if needed else "ROCm may do without it."),
     )
 
 
@@ -194,7 +120,7 @@ def _is_decided(merged: AuditedMerge, file: MergedFile) -> bool:
     return (
         any(each.platforms_for(path) != each.on for each in items)
         or before.is_left_out(posixpath.dirname(path))
-        or _is_included(merged, file)
+        or is_included(merged, file)
         or any(above in builds.replaced_folders for above in folders_above(path))
         or bool(builds.lists.commenting_out(path))
     )

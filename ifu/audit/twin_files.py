@@ -1,0 +1,139 @@
+"""A twin file or function that lags behind its original, and the words for any such lag."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from ifu.audit.file import MergedFile
+from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
+from ifu.model.findings import Cause, Hit
+from ifu.model.value import decode
+from ifu.port.lags import BeforeAfter, Lag, lags
+from ifu.port.twins import Carried, Excerpt, carried, translator, twin_remedy
+from ifu.profile.builds.verdicts import names_header
+from ifu.profile.cuda_names import without_vendor
+from ifu.profile.neutral import NeutralCode, code_language, telling_keys
+from ifu.profile.twins import Twin
+from ifu.syntax.guarded import GuardedSource
+from ifu.text.quoting import listed, shortened
+from ifu.text.words import names_in
+
+WAIVE = "or waive this if it concerns CUDA alone."
+
+
+@cached_on_first
+def neutral_code(text: GuardedSource, path: str) -> NeutralCode:
+    return NeutralCode(text.data, code_language(path))
+
+
+def evidence_of(found: Sequence[Lag], old: GuardedSource, new: GuardedSource) -> list[str]:
+    """Upstream's lines. Those that make a new call come first, since a long list is cut."""
+    quoted: list[str] = []
+    for lag in sorted(found, key=lambda lag: not lag.calls):
+        quoted += new.quote(lag.added) or (f"{each} (gone)" for each in old.quote(lag.removed))
+    return list(dict.fromkeys(quoted))
+
+
+def cause_of(path: str, found: Sequence[Lag], old: GuardedSource, new: GuardedSource) -> Cause:
+    lag = min(found, key=lambda lag: not lag.calls)
+    line = new.lines[lag.added[0]] if lag.added else old.lines[lag.removed[0]]
+    return Cause(path, line.strip())
+
+
+def new_calls(found: Sequence[Lag], new: GuardedSource) -> list[str]:
+    """As upstream spells them."""
+    return [
+        decode(name)
+        for lag in found
+        for line in lag.added
+        for name in sorted(names_in(new.code_lines[line]))
+        if without_vendor(name) in lag.calls
+    ]
+
+
+def lacking(calls: list[str]) -> str:
+    return f" New there: {listed(list(dict.fromkeys(calls)))}." if calls else ""
+
+
+class _TwinPair:
+    """A twin file and one of its originals."""
+
+    def __init__(self, twin: Twin, original: MergedFile, file: MergedFile) -> None:
+        self.twin, self.original = twin, original
+        self._old, self._new = (
+            neutral_code(e, original.path) for e in (original.base, original.upstream)
+        )
+        self._before, self._now = (neutral_code(each, file.path) for each in (file.fork, file.text))
+        self.lags = self._find_lags()
+
+    def _find_lags(self) -> list[Lag]:
+        old, new, before, now = codes = self._old, self._new, self._before, self._now
+        # Git takes two short files with one licence for a rename.
+        if self.original.is_new and not telling_keys(old.lines) & telling_keys(new.lines):
+            return []
+        found = []
+        if self.twin.is_whole:
+            found = lags(
+                BeforeAfter(old.lines, new.lines), BeforeAfter(before.lines, now.lines), False
+            )
+        seen = {line for lag in found for line in lag.added}
+        for name, other in self.twin.functions:
+            if other in new.functions and name in now.functions:
+                names = (other, other, name, name)
+                a, b, c, d = (
+                    e.within(e.functions.get(n, ())) for e, n in zip(codes, names, strict=True)
+                )
+                found += [
+                    lag
+                    for lag in lags(BeforeAfter(a, b), BeforeAfter(c, d), True)
+                    if not self.twin.is_whole or (lag.added and seen.isdisjoint(lag.added))
+                ]
+        return found
+
+    def changes(self, merged: AuditedMerge) -> Iterator[Carried]:
+        old, new, now = self._old, self._new, self._now
+        translate = translator(merged.profile.translation, old.uncommented, now.uncommented)
+        if self.twin.is_whole:
+            files = Excerpt.whole(old), Excerpt.whole(new), Excerpt.whole(now)
+            yield from carried(*files, self.lags, translate)
+            return
+        for name, other in self.twin.functions:
+            match old.functions.get(other), new.functions.get(other), now.functions.get(name):
+                case [was], [span], [own]:
+                    excerpts = Excerpt(old, was), Excerpt(new, span), Excerpt(now, own)
+                    yield from carried(*excerpts, self.lags, translate)
+
+
+def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> Iterator[Hit]:
+    pairs = []
+    for twin in twins:
+        original = merged.file(merged.moved_to(twin.original) or twin.original)
+        is_an_arm = any(names_header(name, file.path) for _, name in original.text.includes)
+        if original.upstream and not is_an_arm and (pair := _TwinPair(twin, original, file)).lags:
+            pairs.append(pair)
+    if not pairs:
+        return
+    evidence, calls = [], []
+    for pair in pairs:
+        original, name = pair.original, posixpath.basename(pair.original.path)
+        evidence += [
+            f"{name}:{e}" for e in evidence_of(pair.lags, original.base, original.upstream)
+        ]
+        calls += new_calls(pair.lags, original.upstream)
+    first, paths = pairs[0], ", ".join(pair.original.path for pair in pairs)
+    whose = listed([other for _, other in first.twin.functions]) if paths == file.path else paths
+    count = sum(len(pair.lags) for pair in pairs)
+    is_sure = all(pair.twin.is_whole and pair.twin.is_sure for pair in pairs)
+    changes = (each for pair in pairs for each in pair.changes(merged) if file.is_settled)
+    doubt = "" if is_sure else "It copies only parts of its original."
+    yield Hit(
+        "warning",
+        file.path,
+        0 if first.twin.is_whole else min(lag.at for lag in first.lags) + 1,
+        paths,
+        f"This twin of {whose} lacks {count} of upstream's edits.{lacking(calls)}",
+        f"Mirror the change here, {WAIVE}",
+        shortened(evidence),
+        cause_of(first.original.path, first.lags, first.original.base, first.original.upstream),
+        remedy=twin_remedy(file.path, file.raw.data, changes, f"This is a twin of {whose}.", doubt),
+    )
