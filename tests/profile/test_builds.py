@@ -190,3 +190,20 @@ def test_templates_and_generated_files():
     assert found.generated("config.h") == "config.h.in makes it"
     assert found.generated("src/params.inc") == "jit.py makes it"
     assert not found.generated("other.inc")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CMakeLists.txt", "if(APP_CUDA)\nf({a} {nv})\nendif()\nif(APP_HIP)\nf({a})\nendif()"),
+        ("CMakeLists.txt", "if(CUDA_FOUND)\nf({a} {nv})\nelseif(HIP_FOUND)\nf({a})\nendif()"),
+        ("CMakeLists.txt", "add_library(x {a} $<$<BOOL:${{USE_CUDA}}>:{nv}>)"),
+        ("CMakeLists.txt", "add_library(x {a} $<$<NOT:$<BOOL:${{USE_ROCM}}>>:{nv}>)"),
+        ("setup.py", "s = glob('src/*.cu')\nif IS_ROCM:\n  s = [x for x in s if 'nv' not in x]"),
+        ("setup.py", "f([x for x in glob('src/*.cu') if not x.endswith('nv.cu')])"),
+        ("Makefile", "O = src/both.o\nifndef USE_HIP\nO += src/nv.o\nendif\nx: $(O)\n\tld $^\n"),
+    ],
+)
+def test_more_ways_to_keep_a_source_from_rocm(path, text):
+    found = builds({path: text.format(a="src/both.cu", nv="src/nv.cu")})
+    assert states(found) == ["built", "not built"]

@@ -23,6 +23,7 @@ from ifu.syntax.source import Source
 
 _VARIABLE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
 _GENERATOR = re.compile(r"\$<.*:([^:<>]+)>")
+_SWITCHED = re.compile(r"\$<(\$<NOT:)?\$<BOOL:\$\{(\w+)\}>>?:")
 _WORTH_READING = re.compile(rb"\.(?:c|cc|cpp|cxx|cu|hip|h|cuh|hpp)\b|add_subdirectory|\.cmake")
 _MOST_SPELLINGS = 500
 _MOST_DEPTH = 40
@@ -170,9 +171,12 @@ class _CMakeReader:
             if whole and whole[1] in self.flow.variables:
                 items += self.flow.variables[whole[1]]
             else:
-                texts = self._spellings(_GENERATOR.sub(r"\1", written))
+                on = BOTH
+                if test := _SWITCHED.match(written):
+                    on = self._open[-1][1].split(test[2], BOTH)[bool(test[1])]
+                texts = self._spellings(written := _GENERATOR.sub(r"\1", written))
                 items += [
-                    ListEntry(text, path, node.start_point.row, written, BOTH) for text in texts
+                    ListEntry(text, path, node.start_point.row, written, on) for text in texts
                 ]
         return items
 

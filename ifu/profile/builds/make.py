@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ifu.config.guards import GuardSettings
 from ifu.model.value import decode
 from ifu.profile.builds.listing import (
+    SOURCES,
     UNKNOWN,
     BuildListing,
     ListEntry,
@@ -34,7 +35,7 @@ class _MakeLine(NamedTuple):
 
 def read_make(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     data = tree.text(path)
-    reader = _MakeReader(path, Switches(data.replace(b",", b" == "), "python", guards))
+    reader = _MakeReader(tree, path, Switches(data.replace(b",", b" == "), "python", guards))
     for line in _lines(decode(data)):
         reader.read(line)
     reader.end_rule()
@@ -67,7 +68,8 @@ def _as_python(is_negated: bool, test: str, operands: str) -> str:
 
 
 class _MakeReader:
-    def __init__(self, path: str, switches: Switches) -> None:
+    def __init__(self, tree: BuildTree, path: str, switches: Switches) -> None:
+        self._tree = tree
         self._path, self._switches, self.flow = path, switches, VariableFlow()
         # For each open condition: the platforms in its present arm, and those left for the next.
         self._arms: list[tuple[Platforms, Platforms]] = [(BOTH, BOTH)]
@@ -134,9 +136,15 @@ class _MakeReader:
                 items += self.flow.variables.get(whole[1], [])
             else:
                 number = line.number + line.text.count("\n", 0, found.start())
-                text = _VARIABLE.sub(self._value, found[0])
+                text = self._source_of(_VARIABLE.sub(self._value, found[0]))
                 items.append(ListEntry(text, self._path, number, found[0], BOTH))
         return items
+
+    def _source_of(self, text: str) -> str:
+        """An object file stands for the source beside it."""
+        folder = posixpath.dirname(self._path)
+        names = (text.removesuffix(".o") + each for each in SOURCES if text.endswith(".o"))
+        return next((each for each in names if self._tree.has(located(folder, each))), text)
 
     def _value(self, variable: re.Match[str]) -> str:
         held = self.flow.variables.get(variable[1], [])

@@ -151,13 +151,22 @@ class ScriptReader:
         for loop in loops:
             items = self.items(loop.iter)
             for test in loop.ifs:
-                if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn):
-                    items = self.less(items, self.items(test.comparators[0]))
+                items = self._passing(items, test)
             self.flow.variables[ast.unparse(loop.target)] = items
         found = self.items(element)
         for loop in loops:
             self.flow.variables.pop(ast.unparse(loop.target), None)
         return found
+
+    def _passing(self, items: list[ListEntry], test: ast.expr) -> list[ListEntry]:
+        match test:
+            case ast.Compare(ast.Constant(str(part)), [ast.NotIn()]):
+                return without(items, [re.escape(part)], BOTH)
+            case ast.Compare(_, [ast.NotIn() | ast.NotEq()], [gone]):
+                return self.less(items, self.items(gone))
+            case ast.UnaryOp(ast.Not(), ast.Call(ast.Attribute(_, "endswith"), [endings])):
+                return without(items, (f"{re.escape(e.text)}$" for e in self.items(endings)), BOTH)
+        return items
 
     def _joined(self, parts: list[ast.expr], separator: str) -> list[ListEntry]:
         joined: list[ListEntry] = []

@@ -15,9 +15,8 @@ HIP: Platforms = frozenset(("hip",))
 NEITHER: Platforms = frozenset()
 
 # `BUILD_HIP` and `is_rocm_pytorch` choose the platform. `USE_HIPBLAS` and `ROCM_PATH` do not.
-_SWITCH = re.compile(
-    r"(?i)((?:\w*_)?(?:use|using|with|build|enable|is|on)_)(cuda|hip|rocm)(_build|_\w*torch)?"
-)
+_SWITCH = re.compile(r"(?i)(\w*_|)(cuda|hip|rocm|amdgpu)(_build|_found|_\w*torch|)")
+_VERB = re.compile(r"(?i)(?:^|_)(?:use|using|with|build|enable|is|on)_$")
 _COMPARISON = re.compile(
     r"""(?i)["$({]*(\w++)[)}"]*\s*(STREQUAL|MATCHES|==|!=)\s*["']?(cuda|hip|rocm)\b["']?"""
 )
@@ -68,5 +67,12 @@ def _named_switches(data: bytes) -> dict[str, bool]:
     text = decode(b"\n".join(lines))
     names = {*re.findall(r"\w+", text), *map(_switch_name, _COMPARISON.finditer(text))}
     found = [match for name in names if (match := _SWITCH.fullmatch(name))]
-    hip = {match[0]: match[1] for match in found if match[2].lower() != "cuda"}
-    return {match[0]: match[0] in hip for match in found if match[1] in hip.values()}
+    cuda = {match[0]: match[1] for match in found if match[2].lower() == "cuda"}
+    # `APP_HIP` could be anything, unless `APP_CUDA` is tested too.
+    hip = {
+        match[0]: match[1]
+        for match in found
+        if match[0] not in cuda
+        and (_VERB.search(match[1]) or (match[1] + match[3] and match[1] in cuda.values()))
+    }
+    return dict.fromkeys(hip, True) | {name: False for name in cuda if cuda[name] in hip.values()}
