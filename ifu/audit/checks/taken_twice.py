@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
 from ifu.syntax.clauses import dotted
@@ -28,10 +29,10 @@ class TakenKey(NamedTuple):
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    if file.language != "python" or not file.is_settled or not file.own_lines:
+    if file.language != "python" or not file.is_settled or not file.is_carried:
         return
     text = file.text
-    for own in text.python.statements_on(file.own_lines):
+    for own in text.python.statements_on(_added_by_fork(file)):
         for claim in _claims(text, own) if text.sides[own.start] != "cuda" else ():
             needle = longest_word(encode(claim.key))
             paths = (
@@ -41,7 +42,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                 rivals = [
                     each
                     for each in _claimants(other.text, claim, needle)
-                    if each.start not in other.own_line_set
+                    if each.start not in _added_by_fork(other)
                     and (other is not file or _run_together(text, own, each))
                 ]
                 before = len(_claimants(other.fork, claim, needle)) if rivals else 0
@@ -51,6 +52,13 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                     and before <= (other is file)
                 ):
                     yield _hit(file, own, claim, other, rivals[0])
+
+
+@cached_on_first
+def _added_by_fork(file: MergedFile) -> set[int]:
+    """Unlike `own_lines`, with the second copy of a line that upstream has."""
+    edits = file.upstream.edits_to(file.text)
+    return {line for each in edits for line in range(each.new_start, each.new_end)}
 
 
 def _claimants(text: GuardedSource, claim: TakenKey, needle: bytes) -> list[Statement]:
