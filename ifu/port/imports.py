@@ -63,6 +63,35 @@ def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Span, by
     return {(start, end): old.removesuffix(b"\n") + b"\n" + b"".join(lines)}
 
 
+def _uses(text: GuardedSource, names: tuple[bytes, ...]) -> list[int]:
+    """Where a dotted name starts with these, and no local variable is meant."""
+    return [
+        each.offsets[0]
+        for each in text.python.references_to(names[-1])
+        if each.names[: len(names)] == names and not text.python.shadows(names[0], each.offsets[0])
+    ]
+
+
+def with_name_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Span, bytes]:
+    """It keeps the old name with `as` if the new one is taken, or a string may export the old."""
+    old, at = imported.name, imported.offset
+    if imported.bound != old:
+        return {(at, at + len(old)): new}
+    is_bound_once = text.python.names().get(old, [imported]) == [imported]
+    is_quoted = any(quote + old + quote in text.data for quote in (b'"', b"'"))
+    if text.find(new) or is_quoted or not is_bound_once:
+        return {(at, imported.end): b"%s as %s" % (new, old)}
+    return {(each, each + len(old)): new for each in (at, *_uses(text, (old,)))}
+
+
+def with_module_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Span, bytes]:
+    """For `import a.b`, whose uses spell the module out unless it has an `as`."""
+    old = imported.module
+    has_alias = imported.end - imported.offset > len(old)
+    uses = [] if has_alias else _uses(text, tuple(old.split(b".")))
+    return {(at, at + len(old)): new for at in (imported.offset, *uses)}
+
+
 def without_second_import(path: str, text: GuardedSource, duplicate: Duplicate) -> Remedy | None:
     name, lines = encode(duplicate.name), (duplicate.first - 1, duplicate.line - 1)
     same = [

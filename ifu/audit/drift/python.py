@@ -18,7 +18,7 @@ from ifu.model.findings import Cause, Hit, Severity
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.edits import line_edits
-from ifu.port.imports import redirected, statement_of
+from ifu.port.imports import redirected, statement_of, with_module_renamed, with_name_renamed
 from ifu.port.renames import Rename, Span, spliced
 from ifu.syntax.clauses import Import, Reference
 from ifu.syntax.languages import kind_of
@@ -168,31 +168,18 @@ class _DriftFinder:
         if not drift or not module or not self.is_forks:
             return drift and Breakage(imported.offset, drift)
         if now and (rename := self._rename(old, now.name)):
-            return Breakage(imported.offset, drift, self._renamed_import(imported, rename))
+            return Breakage(
+                imported.offset, drift, with_name_renamed(self.text, imported, rename.new)
+            )
         return Breakage(imported.offset, drift, self._moved_import(imported, module))
-
-    def _renamed_import(self, imported: Import, rename: Rename) -> Changes:
-        text, name = self.text, imported.name
-        span = imported.offset, imported.offset + len(name)
-        if imported.bound != name:
-            return {span: rename.new}
-        # The new name may mean something else here, and a string may export the old one.
-        uses = [
-            each.offsets[0]
-            for each in text.python.references_to(name)
-            if each.names[0] == name and not text.python.shadows(name, each.offsets[0])
-        ]
-        is_bound_once = text.python.names().get(name, [imported]) == [imported]
-        is_quoted = any(quote + name + quote in text.data for quote in (b'"', b"'"))
-        if text.find(rename.new) or is_quoted or not is_bound_once:
-            return {span: b"%s as %s" % (rename.new, name)}
-        return {(at, at + len(name)): rename.new for at in (imported.offset, *uses)}
 
     def _moved_import(self, imported: Import, module: str) -> Changes:
         """Mends every name of the statement that moved, so that its hits share one remedy."""
         merged, text, user = self.merged, self.text, self.file.path
         if not imported.name:
-            return self._moved_module(imported, module)
+            moved = new_path(merged, module)
+            name = module_name(merged, user, imported.module, module, moved) if moved else b""
+            return with_module_renamed(text, imported, name) if name else {}
         moves, renames = {}, {}
         for each in text.python.clause(statement_of(text, imported)).imports():
             now = self.now.imported(user, each)
@@ -217,23 +204,6 @@ class _DriftFinder:
         changes = redirected(text, moves)
         is_split = any(start <= at < end for start, end in changes for at, _ in renames)
         return {} if is_split or not changes else changes | renames
-
-    def _moved_module(self, imported: Import, module: str) -> Changes:
-        if not (moved := new_path(self.merged, module)):
-            return {}
-        old = imported.module
-        new = module_name(self.merged, self.file.path, old, module, moved)
-        places = [imported.offset]
-        if imported.end - imported.offset == len(old):
-            parts = tuple(old.split(b"."))
-            uses = self.text.python.references_to(parts[-1])
-            places += [
-                each.offsets[0]
-                for each in uses
-                if each.names[: len(parts)] == parts
-                and not self.text.python.shadows(parts[0], each.offsets[0])
-            ]
-        return {(at, at + len(old)): new for at in places}
 
     def _use(self, reference: Reference) -> Breakage | None:
         now = self.references.resolve(reference)
