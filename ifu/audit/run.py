@@ -88,7 +88,8 @@ def findings_of(
         seen[key := f"{name}\0{hit.path}\0{hit.subject}"] += 1
         identity = finding_id(f"{key}\0{seen[key]}", hit)
         head = (name, hit.severity, hit.path, hit.line)
-        findings.append(Finding(*head, hit.message, hit.evidence, commit, hit.fix, identity))
+        told = (*head, hit.message, hit.evidence, commit, hit.fix, identity)
+        findings.append(Finding(*told, subject=hit.subject, remedy=hit.remedy))
     standing, waived, stale = apply_waivers(findings, settings.waivers)
     standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
     unchecked = merged.unchecked.union(*(each.unread for each in checked))

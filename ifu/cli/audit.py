@@ -10,14 +10,14 @@ from ifu.cli.options import open_session
 @click.argument("revision", metavar="[REV]", required=False)
 @options.repo
 @options.config
-@click.option("--fork", metavar="REF", help="The fork before the merge. Default: from history.")
-@click.option("--upstream", metavar="REF", help="What was merged. Default: from history.")
+@options.merge_sides
 @click.option(
     "--branch",
     metavar="NAME",
     callback=options.branch_name,
     help="As REV, but also found on the fork's remote.",
 )
+@options.fail_on
 @options.no_headers
 @options.filters
 @click.option(
@@ -40,7 +40,7 @@ def command(
     """Check the newest upstream merge at or before REV, with all fixes up to REV.
 
     With no REV it checks the work tree, uncommitted changes included. It reports only what
-    is new against the merge's parents, and exits 1 only for an `error`.
+    is new against the merge's parents, and exits 1 for an `error`, or as --fail-on says.
 
     \b
     Examples:
@@ -48,7 +48,7 @@ def command(
       ifu audit dev_IFU_20260528 --format sarif
       ifu audit --fork dev --upstream upstream/main
     """
-    from ifu.cli.output import emit, filtered
+    from ifu.cli.output import emit, filtered, judged
     from ifu.history.branch import open_branch
     from ifu.history.planning.plan import Request
     from ifu.merge.audit_subject import audit_revision
@@ -71,4 +71,4 @@ def command(
         click.echo(annotations(filtered(session, report).audit))
     else:
         return emit(session, report, output_format)
-    return int(report.needs_person)
+    return int(judged(report).needs_person)

@@ -26,6 +26,8 @@ _OPTIONS = (
         is_flag=True,
         help="Stop before the first upstream commit from which on a person is needed.",
     ),
+    options.fail_on,
+    options.no_port,
     options.no_headers,
     options.accept_proposals,
 )
@@ -45,6 +47,7 @@ class Arguments(NamedTuple):
     target: str | None
     base: str | None
     until_blocked: bool
+    no_port: bool
     no_headers: bool
     accept_proposals: bool
     branch: str | None = None
@@ -56,7 +59,9 @@ class Arguments(NamedTuple):
         plan = make_plan(session, Request(self.fork, self.upstream, self.target, self.base))
         from ifu.merge.merge import MergeOptions
 
-        chosen = MergeOptions(self.branch, not self.no_headers, self.accept_proposals)
+        chosen = MergeOptions(
+            self.branch, not self.no_headers, self.accept_proposals, not self.no_port
+        )
         if self.until_blocked:
             from ifu.merge.until_blocked import until_blocked
 

@@ -12,6 +12,7 @@ from ifu.git.names import short_branch
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+FAIL_ON = "fail_on"
 TYPED_BRANCHES = "typed_branches"
 FILTERS = "filters"
 
@@ -30,6 +31,14 @@ def branch_name(
 
 def _hint(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
     context.meta[f"{parameter.name}_hint"] = value
+
+
+def merge_sides(command: Command) -> Command:
+    """--fork and --upstream for a command that checks or mends a merge that is made."""
+    for side, text in (("upstream", "What was merged"), ("fork", "The fork before the merge")):
+        option = click.option(f"--{side}", metavar="REF", help=f"{text}. Default: from history.")
+        command = option(command)
+    return command
 
 
 def side_hints(command: Command) -> Command:
@@ -101,6 +110,15 @@ branch = click.option(
     callback=branch_name,
     help="The IFU branch. Default: the checked-out one.",
 )
+fail_on = click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning"]),
+    default="error",
+    expose_value=False,
+    callback=lambda context, parameter, value: context.meta.update({FAIL_ON: value}),
+    help="The least severe finding that needs a person, and so exits 1.",
+)
+no_port = click.option("--no-port", is_flag=True, help="Write and propose no fixes.")
 no_headers = click.option("--no-headers", is_flag=True, help="Add no copyright headers.")
 accept_proposals = click.option(
     "--accept-proposals", is_flag=True, help="Take the best candidate of each proposal."

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable, Iterable
 
 import click
+from msgspec.structs import replace
 
-from ifu.cli.options import FILTERS, as_typed
+from ifu.cli.options import FAIL_ON, FILTERS, as_typed
 from ifu.cli.terminal import show_as
 from ifu.config.paths import matches
 from ifu.model.errors import UsageError
@@ -26,13 +27,13 @@ def emit(
     more: dict[str, object] | None = None,
 ) -> int:
     """Returns the exit status. `more` is added to JSON. History is read only for what is shown."""
-    report = filtered(session, report)
+    report = filtered(session, judged(report))
     is_page = output_format in ("markdown", "html")
     if is_page or (output_format == "json" and detail == "full"):
         from ifu.report.explain import explain
 
         report = explain(session, report)
-    elif detail != "brief" and report.open_conflicts:
+    elif detail in ("normal", "full") and report.open_conflicts:
         from ifu.report.contexts import with_contexts
 
         report = with_contexts(session, report)
@@ -50,6 +51,11 @@ def emit(
     # As bytes, so that a locale other than UTF-8 can neither fail on a name nor garble a page.
     click.echo(output.encode(), nl=False)
     return int(report.needs_person)
+
+
+def judged(report: Report) -> Report:
+    """By the command's --fail-on."""
+    return replace(report, fail_on=click.get_current_context().meta.get(FAIL_ON, "error"))
 
 
 def filtered(session: Session, report: Report) -> Report:

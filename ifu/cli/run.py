@@ -22,6 +22,7 @@ class _Arguments(Value, frozen=True):
     fork: str | None
     upstream: str | None
     target: str | None
+    no_port: bool
     no_headers: bool
     accept_proposals: bool
     dry_run: bool
@@ -38,6 +39,8 @@ class _Arguments(Value, frozen=True):
 @options.fork
 @options.upstream
 @options.target
+@options.fail_on
+@options.no_port
 @options.no_headers
 @options.accept_proposals
 @click.option("--dry-run", is_flag=True, help="Push, test and post nothing, and make no branch.")
@@ -75,7 +78,7 @@ def command(**given: Any) -> int:
             f"--fork, --upstream and --format html serve one target, not {len(targets)}.",
             "Pick one with --target. `--save FOLDER` writes a page for each.",
         )
-    merging = MergeOptions(None, not args.no_headers, args.accept_proposals)
+    merging = MergeOptions(None, not args.no_headers, args.accept_proposals, not args.no_port)
     chosen = RunOptions(args.dry_run, not args.no_smoke, args.update, args.refresh, merging)
     reports, worst = [], 0
     with ExitStack() as stack:

@@ -12,6 +12,7 @@ from ifu.cli.options import open_session
 @options.side_hints
 @options.branch
 @options.filters
+@options.fail_on
 @options.verbose
 @options.output_format
 def command(

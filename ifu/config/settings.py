@@ -9,7 +9,7 @@ from ifu.config.fields import ADDITIVE, INTERNAL, Name, Pattern, doc
 from ifu.config.forge import FinishSettings, PullRequestSettings
 from ifu.config.guards import GuardSettings
 from ifu.config.profile import ProfileSettings
-from ifu.config.rules import Formatter, Rule
+from ifu.config.rules import FixRule, Formatter, Rule
 from ifu.config.smoke import SmokeSettings
 from ifu.model.value import Value
 
@@ -69,6 +69,9 @@ class Config(Value, frozen=True):
     ] = ()
     rules: Annotated[
         tuple[Rule, ...], ADDITIVE, doc("The first match wins; own rules come before inherited.")
+    ] = ()
+    fixes: Annotated[
+        tuple[FixRule, ...], ADDITIVE, doc("The first that matches and names the kind wins.")
     ] = ()
     withhold: Annotated[
         tuple[Pattern, ...], doc("Paths that keep the fork's version even if they merge cleanly.")

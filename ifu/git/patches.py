@@ -1,9 +1,13 @@
 """Compare commits and trees by their patches. Each question is a fixed number of processes."""
 
+import os
 from collections.abc import Iterable, Sequence
+
+import pygit2
 
 from ifu.git.store import Store
 from ifu.model.objects import SUBMODULE, Change, Commit
+from ifu.model.value import encode
 
 
 def _is_readable(store: Store, change: Change) -> bool:
@@ -44,3 +48,9 @@ def changed_lines(store: Store, old: str, new: str) -> dict[str, tuple[int, int]
 def patch_between(store: Store, old: str, new: str) -> bytes:
     _prefetch(store, store.diff(old, new))
     return store.git("diff-tree", "-p", store.tree_of(old), store.tree_of(new))
+
+
+def patch_of(path: str, old: bytes | None, new: bytes | None) -> bytes:
+    """As `git apply` reads it. None stands for a file that does not exist."""
+    name = os.fsdecode(encode(path))
+    return pygit2.Patch.create_from(old, new, name, name).data

@@ -12,7 +12,9 @@ _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 def is_automatic(store: Store, commit: Commit) -> bool:
     """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
     record = own_record(store, commit)
-    return bool(record and record.kind != "resolve" and not is_amended(store, commit.sha, record))
+    if record is None or record.kind in ("resolve", "fix"):
+        return False
+    return not is_amended(store, commit.sha, record)
 
 
 def is_amended(store: Store, commit: str, record: Record) -> bool:

@@ -35,16 +35,21 @@ class Branch(Value, frozen=True):
 
 
 def open_branch(session: Session, name: str | None = None) -> Branch:
-    """The named IFU branch, local or on the fork's remote; by default the checked-out one."""
+    name, tip = branch_tip(session, name)
+    return read_branch(session, tip, name)
+
+
+def branch_tip(session: Session, name: str | None) -> tuple[str, str]:
+    """The name and tip of a branch, local or on the fork's remote; by default, of HEAD."""
     repo = session.repo
     name = name or repo.current_branch()
     if name is None:
-        return read_branch(session, repo.commit("HEAD"))
+        return "", repo.commit("HEAD")
     remote = session.config.fork.remote
     short = name.removeprefix(f"{remote}/")
     for found, ref in ((name, f"refs/heads/{name}"), (short, f"refs/remotes/{remote}/{short}")):
         if tip := repo.find(ref):
-            return read_branch(session, tip, found)
+            return found, tip
     raise UsageError(f"There is no branch `{name}`.", "Fetch it, or make one with `ifu merge`.")
 
 

@@ -1,16 +1,21 @@
 """What ifu writes about its own commits: versioned trailers, so any clone can read them."""
 
+import json
 import re
 from typing import Literal, get_args
 from zlib import crc32
 
+import msgspec
+
 from ifu.model.errors import IfuError
+from ifu.model.fixes import Fix
 from ifu.model.value import Value
 
 VERSION = 1
 
 # merge: upstream into the fork. catch-up: the moved target into the IFU branch.
-RecordKind = Literal["merge", "catch-up", "headers", "resolve"]
+# port: the fixes that the rules apply. fix: those that a person chose or declined.
+RecordKind = Literal["merge", "catch-up", "port", "headers", "resolve", "fix"]
 
 _TRAILER = re.compile(r"^Ifu-([A-Za-z-]+): (.*?)\r?$", re.MULTILINE)
 _TEXT_FIELDS = ("tree", "fork", "upstream", "base", "target", "source")
@@ -24,9 +29,10 @@ class Record(Value, frozen=True):
     base: str = ""
     target: str = ""
     source: str = ""
-    options: tuple[str, ...] = ()  # update, chosen-base, accept-proposals, no-headers
+    options: tuple[str, ...] = ()  # update, chosen-base, accept-proposals, no-headers, no-port
     left: tuple[str, ...] = ()  # the ids of the conflicts that it left for people
     settled: tuple[tuple[str, str], ...] = ()  # a conflict's id, and how
+    fixes: tuple[Fix, ...] = ()  # without their patches, which the commit itself holds
 
 
 def commit_message(subject: str, body: str, record: Record) -> str:
@@ -35,8 +41,22 @@ def commit_message(subject: str, body: str, record: Record) -> str:
     trailers += [("Words", _digest(f"{subject} {body}"))]
     trailers += [("Options", " ".join(record.options)), ("Left", " ".join(record.left))]
     trailers += [("Settled", f"{identity} {how}") for identity, how in record.settled]
+    trailers += [("Fix", _fix_text(fix)) for fix in record.fixes]
     lines = "".join(f"Ifu-{key}: {value}\n" for key, value in trailers if value)
     return "\n\n".join(filter(None, (subject, body, lines)))
+
+
+def _fix_text(fix: Fix) -> str:
+    # Unlike msgspec, `json` can write a path that is not valid UTF-8.
+    kept = msgspec.structs.asdict(msgspec.structs.replace(fix, patch=b"", findings=()))
+    return json.dumps({key: value for key, value in kept.items() if value}, separators=(",", ":"))
+
+
+def _read_fix(text: str) -> Fix | None:
+    try:
+        return msgspec.convert(json.loads(text), Fix)
+    except (ValueError, msgspec.ValidationError, RecursionError):
+        return None
 
 
 def is_reworded(message: str) -> bool:
@@ -79,4 +99,5 @@ def _record(trailers: list[tuple[str, str]]) -> Record | None:
         options=tuple(values.get("Options", "").split()),
         left=tuple(values.get("Left", "").split()),
         settled=tuple((identity, how) for identity, _, how in settled),
+        fixes=tuple(fix for key, text in trailers if key == "Fix" and (fix := _read_fix(text))),
     )

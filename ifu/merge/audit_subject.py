@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
 from ifu.git.worktree import snapshot
-from ifu.history.branch import Branch, NoMerge, read_branch
+from ifu.history.branch import Branch, NoMerge, read_branch, recorded_branch
 from ifu.history.past_merges import upstream_merges
 from ifu.history.planning.ancestry import with_base
 from ifu.history.planning.plan import Request, make_plan
 from ifu.merge.attributes import MergeAttributes
-from ifu.merge.auditing import audit
 from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, predict
+from ifu.merge.porting.port import AuditMode, audited
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.plan import Plan
@@ -28,14 +28,9 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
     branch = None
     if request.fork and request.upstream:
         plan = _as_before_the_merge(session, make_plan(session, request))
-        heads = [commit for commit in (tip, merging) if commit]
-        is_made = all(
-            any(store.is_ancestor(side, head) for head in heads)
-            for side in (plan.fork, plan.upstream)
-        )
-        if revision is None and not is_made:
+        if revision is None and not _holds(session, plan, tip, merging):
             session.progress(
-                "No commit is named, so this is the merge that `ifu merge` would make."
+                "No commit is named, so this is the merge that `ifu merge --no-port` would make."
             )
             predicted = predict(
                 session.quiet().configured("audit", enabled=False), plan, MergeOptions()
@@ -57,6 +52,26 @@ def audit_revision(session: Session, revision: str | None, request: Request) -> 
     unmarked = [_still_open(conflict) for conflict in left if conflict.whole]
     findings = (*unmarked, *report.audit.findings)
     return replace(report, audit=replace(report.audit, findings=findings))
+
+
+def subject_at(session: Session, tip: str, name: str, sides: Request) -> tuple[Plan, Branch | None]:
+    """The merge that a branch holds, and the branch if it can be read as that merge's."""
+    if sides.fork and sides.upstream:
+        plan = _as_before_the_merge(session, make_plan(session, sides))
+        if _holds(session, plan, tip) and not plan.up_to_date:
+            branch = recorded_branch(session, tip, name)
+            is_its_merge = branch and branch.plan.commits == plan.commits
+            return (branch.plan, branch) if branch and is_its_merge else (plan, None)
+    hinted = replace(session, fork_hint=sides.fork, upstream_hint=sides.upstream)
+    branch = read_branch(hinted, tip, name)
+    return branch.plan, branch
+
+
+def _holds(session: Session, plan: Plan, *heads: str | None) -> bool:
+    return all(
+        any(session.store.is_ancestor(side, head) for head in heads if head)
+        for side in (plan.fork, plan.upstream)
+    )
 
 
 def _open_conflicts(session: Session, branch: Branch) -> list[Conflict]:
@@ -106,14 +121,7 @@ def _audited(
     session: Session, report: Report, is_by_hand: bool = False, left: Sequence[Conflict] = ()
 ) -> Report:
     """`audit.enabled` is about the other commands: this one was asked for."""
-    marked = frozenset(conflict.path for conflict in left)
-    result = audit(
-        session.configured("audit", enabled=True),
-        report.plan,
-        report.tree,
-        marked,
-        is_by_hand,
-        lists_markers=bool(marked),
-    )
+    asked, mode = session.configured("audit", enabled=True), AuditMode(is_by_hand, bool(left))
+    report = audited(asked.quiet(), replace(report, conflicts=tuple(left)), mode)
     attributes = MergeAttributes(session.store, report.plan, withheld_test(session.config))
-    return replace(report, audit=result, scope="audit", notes=attributes.ours_notes(report.tree))
+    return replace(report, conflicts=(), scope="audit", notes=attributes.ours_notes(report.tree))

@@ -2,8 +2,6 @@
 
 from collections.abc import Container
 
-from msgspec.structs import replace
-
 from ifu.audit.checks import markers
 from ifu.audit.run import Checked, findings_of
 from ifu.audit.trees import TreeReader
@@ -14,7 +12,6 @@ from ifu.merge.audit_parts import checked_in_parts
 from ifu.merge.stored_trees import StoredTrees
 from ifu.model.findings import AuditResult
 from ifu.model.plan import Plan
-from ifu.model.report import Report
 from ifu.session import Session
 
 
@@ -51,9 +48,3 @@ def audit(
 
     key = ("audit", setting, subject, config.audit.waivers, lists_markers)
     return session.results.get(key, AuditResult, run)
-
-
-def audited(session: Session, report: Report) -> Report:
-    session.progress("Auditing the result")
-    marked = frozenset(conflict.path for conflict in report.open_conflicts)
-    return replace(report, audit=audit(session, report.plan, report.tree, marked))

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
-from ifu.headers.stamp import commit_headers, stamp_tree
 from ifu.history.branch import Branch, recorded_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.names import name_for
-from ifu.merge.auditing import audited
 from ifu.merge.combine import combine, count_upstream
 from ifu.merge.handoff.status import status
-from ifu.merge.marked_tree import with_lines
+from ifu.merge.porting.choice import FixChoice
+from ifu.merge.porting.commits import commit_port
+from ifu.merge.porting.port import Ported, port
 from ifu.merge.withhold import Withholding
 from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
@@ -25,37 +25,42 @@ class MergeOptions(Value, frozen=True):
     branch: str | None = None
     headers: bool = True
     accept_proposals: bool = False
+    port: bool = True
+
+    @property
+    def fixes(self) -> FixChoice | None:
+        return FixChoice(by_rules=True) if self.port else None
+
+    def on(self, branch: Branch) -> "MergeOptions":
+        """What was left out of a branch stays out."""
+        headers = self.headers and "no-headers" not in branch.options
+        return replace(self, headers=headers, port=self.port and "no-port" not in branch.options)
 
     def recorded(self, plan: Plan) -> tuple[str, ...]:
         flags = {
             "chosen-base": plan.chosen_base,
             "accept-proposals": self.accept_proposals,
             "no-headers": not self.headers,
+            "no-port": not self.port,
         }
         return tuple(name for name, is_set in flags.items() if is_set)
 
 
 def predict(session: Session, plan: Plan, options: MergeOptions) -> Report:
     """The report of `merge`, with nothing written."""
-    return _prepare(session, plan, options)[1]
-
-
-def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[str, Report]:
-    """The merge commit's tree, and the report on the tree after headers."""
-    store = session.store
     if plan.up_to_date:
-        return store.tree_of(plan.fork), _nothing_new(session, plan)
+        return _nothing_new(session, plan)
+    return _prepare(session, plan, options)[1].report
+
+
+def _prepare(session: Session, plan: Plan, options: MergeOptions) -> tuple[Report, Ported]:
+    """The merge commit, and what follows it."""
     if not options.headers:
         session = session.without_headers()
     commits = count_upstream(session, plan)
     session.progress(f"Merging {count(commits, 'upstream commit')} into {plan.target}")
-    merged = combine(session, plan, options.accept_proposals)
-    tree, stamped = stamp_tree(session, plan, merged.tree)
-    conflicts = tuple(with_lines(store, list(merged.conflicts), merged.tree, tree))
-    report = replace(
-        merged, tree=tree, conflicts=conflicts, headers=stamped, upstream_commits=commits
-    )
-    return merged.tree, audited(session, report)
+    merged = replace(combine(session, plan, options.accept_proposals), upstream_commits=commits)
+    return merged, port(session, merged, options.fixes, stamp_first=True)
 
 
 def _nothing_new(session: Session, plan: Plan) -> Report:
@@ -74,7 +79,8 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
     existing = _existing(session, plan, name)
     if existing and existing.touched:
         return _left_alone(session, plan, existing)
-    merged_tree, report = _prepare(session, plan, options)
+    merged, ported = _prepare(session, plan, options)
+    report = ported.report
     if (
         existing
         and _same_merge(existing, plan)
@@ -87,13 +93,12 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
             "Switch to another branch there, or pass --update or --branch NAME.",
         )
     record = replace(
-        record_of("merge", merged_tree, plan),
+        record_of("merge", merged.tree, plan),
         options=options.recorded(plan),
-        left=tuple(conflict.id for conflict in report.open_conflicts),
+        left=tuple(conflict.id for conflict in merged.open_conflicts),
     )
     tip = write_commit(session, record, (plan.fork, plan.upstream), merge_subject(plan))
-    if report.headers:
-        tip = commit_headers(session, plan, tip, report.tree)
+    tip = commit_port(session, tip, ported)
     session.repo.move_ref(f"refs/heads/{name}", tip, existing.tip if existing else None)
     return replace(report, branch=name, commit=tip)
 

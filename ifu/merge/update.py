@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from ifu.git.worktree import advance
-from ifu.headers.stamp import commit_headers, stamp_tree
 from ifu.history.branch import Branch, read_branch, recorded_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.records import Record
 from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, merge_subject
+from ifu.merge.porting.branch import port_branch
 from ifu.merge.reopen import combine_update
 from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
@@ -50,7 +50,7 @@ def update(session: Session, branch: Branch, plan: Plan, options: MergeOptions) 
             "and an update would merge that wrongly.",
             "Start a new branch with `ifu merge --branch NAME`. It offers the answers again.",
         )
-    options = replace(options, headers=options.headers and "no-headers" not in branch.options)
+    options = options.on(branch)
     tip, whole = branch.tip, branch.plan
     if not store.is_ancestor(plan.fork, tip):
         session.progress(f"Merging {plan.target} into {branch.name}")
@@ -60,14 +60,13 @@ def update(session: Session, branch: Branch, plan: Plan, options: MergeOptions) 
         session.progress(f"Merging upstream's {plan.source} into {branch.name}")
         before, whole = whole, replace(whole, upstream=plan.upstream, source=plan.source)
         tip = _step(session, before, tip, record_of("merge", "", whole), options)
-    if tip != branch.tip:
-        tree, stamped = stamp_tree(session, whole, tip) if options.headers else ("", ())
-        if stamped:
-            tip = commit_headers(session, whole, tip, tree)
-        advance(session.repo, branch.name, branch.tip, tip)
-    report = status(session, read_branch(session, tip, branch.name))
-    notes = () if tip != branch.tip else (f"{branch.name} is already up to date.",)
-    return replace(report, notes=(*report.notes, *plan.notes, *notes))
+    if tip == branch.tip:
+        report, note = status(session, branch), f"{branch.name} is already up to date."
+        return replace(report, notes=(*report.notes, *plan.notes, note))
+    merged = read_branch(session, tip, branch.name)
+    report = port_branch(session, merged, status(session, merged, with_audit=False), options.fixes)
+    advance(session.repo, branch.name, branch.tip, report.commit)
+    return replace(report, notes=(*report.notes, *plan.notes))
 
 
 def _step(session: Session, whole: Plan, tip: str, record: Record, options: MergeOptions) -> str:

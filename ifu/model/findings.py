@@ -20,6 +20,13 @@ class Finding(Value, frozen=True):
     fix: str = ""
     id: str = ""  # survives line shifts; a waiver can name it
     waiver: str = ""  # the reason that it was waived for
+    subject: str = ""
+    remedy: Remedy | None = None
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        """What stays the same when other lines of its file are fixed."""
+        return self.check, self.severity, self.path, self.subject
 
 
 class AuditResult(Value, frozen=True):

@@ -1,6 +1,25 @@
 """Fix-ups that port what merged cleanly."""
 
+from typing import Literal
+
+from ifu.model.conflicts import State
 from ifu.model.value import Value
+
+FixKind = Literal[
+    "twin",
+    "translation",
+    "rename",
+    "signature",
+    "import",
+    "widening",
+    "alias",
+    "wrapper",
+    "list",
+    "substitution",
+    "follow-move",
+    "duplicate",
+    "guard",
+]
 
 
 class LineEdit(Value, frozen=True):
@@ -19,7 +38,23 @@ class LineEdit(Value, frozen=True):
 class Remedy(Value, frozen=True):
     """What a check would write to clear its hit. It becomes a Fix once it is verified."""
 
-    kind: str
+    kind: FixKind
     reason: str
     edits: tuple[LineEdit, ...]
     doubt: str = ""  # why a person must look; with one, it is only ever proposed
+
+
+class Fix(Value, frozen=True):
+    """A remedy, and what became of it. An open one failed verification, or was told to stay out."""
+
+    id: str
+    path: str  # its patch may reach further files
+    kind: FixKind
+    state: State
+    reason: str
+    patch: bytes = b""
+    commit: str = ""  # the upstream commit behind it
+    rule: str = ""  # where the rule was written
+    findings: tuple[str, ...] = ()  # the ids of those that it clears
+    marks: tuple[str, ...] = ()  # by which its lines are known again; see `port.fingerprints`
+    declined: bool = False  # or reverted

@@ -4,6 +4,7 @@ from typing import Literal
 
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import AuditResult, Finding
+from ifu.model.fixes import Fix
 from ifu.model.objects import Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.smoke import SmokeResult
@@ -83,6 +84,7 @@ class Report(Value, frozen=True):
     target_conflicts: tuple[str, ...] = ()  # paths in which the branch and its target conflict
     settled: tuple[Settled, ...] = ()
     withheld: tuple[Withheld, ...] = ()
+    fixes: tuple[Fix, ...] = ()
     headers: tuple[str, ...] = ()  # the paths that were stamped
     audit: AuditResult = AuditResult()
     smoke: SmokeResult | None = None
@@ -90,6 +92,7 @@ class Report(Value, frozen=True):
     pull_request: str = ""  # its URL
     # What the command looked at. A skipped merge has only notes, which say why.
     scope: Literal["merge", "audit", "smoke", "skipped"] = "merge"
+    fail_on: Literal["error", "warning"] = "error"  # the least severe finding that needs a person
     filtered_out: int = 0  # conflicts and errors that need a person, and that a filter hid
     # `report.explain` fills these in. None means that it has not.
     contexts: dict[str, Context] | None = None  # by conflict id
@@ -105,6 +108,10 @@ class Report(Value, frozen=True):
         audit = self.audit
         return [*self.conflicts, *self.withheld, *self.settled, *audit.findings, *audit.waived]
 
+    def fix_of(self, finding: Finding) -> Fix | None:
+        left = (fix for fix in self.fixes if fix.state != "applied")
+        return next((fix for fix in left if finding.id in fix.findings), None)
+
     @property
     def open_conflicts(self) -> list[Conflict]:
         return [conflict for conflict in self.conflicts if conflict.needs_person]
@@ -115,6 +122,6 @@ class Report(Value, frozen=True):
             bool(self.open_conflicts)
             or bool(self.target_conflicts or self.filtered_out)
             or (self.plan.up_to_date and bool(self.plan.blocked_by))
-            or any(finding.severity == "error" for finding in self.audit.findings)
+            or any(finding.severity in ("error", self.fail_on) for finding in self.audit.findings)
             or (self.smoke is not None and self.smoke.failed)
         )

@@ -86,8 +86,7 @@ def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> 
     if branch:
         # A person's choices for this merge still hold when it is made again.
         accept = wanted.accept_proposals or "accept-proposals" in branch.options
-        headers = wanted.headers and "no-headers" not in branch.options
-        wanted = replace(wanted, accept_proposals=accept, headers=headers)
+        wanted = replace(wanted.on(branch), accept_proposals=accept)
         if options.refresh or plan.up_to_date or _is_ahead(session, branch, plan):
             return _as_it_is(session, plan, due, options, "")
         in_use = _in_use(session, tips, branch)

@@ -32,6 +32,8 @@ def next_steps(report: Report) -> list[NextStep]:
     purposes = {}
     if left := report.open_conflicts:
         purposes["resolve"] = f"settle {count(len(left), 'conflict')}"
+    if proposed := sum(fix.state == "proposed" and fix.kind != "guard" for fix in report.fixes):
+        purposes["fix --all"] = f"commit {count(proposed, 'proposed fix', 'proposed fixes')}"
     if report.target_conflicts:
         purposes["merge --update"] = "merge the target in, which conflicts with the branch"
     if any(finding.severity == "error" for finding in report.audit.findings):

@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 
 from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.findings import Finding
+from ifu.model.fixes import Fix
 from ifu.model.objects import Commit, Entry
 from ifu.model.report import Context, Report
 from ifu.model.value import decode
@@ -42,8 +44,9 @@ def _report(report: Report) -> Json:
             for item in report.withheld
         ],
         "headers": report.headers,
-        "findings": plain(report.audit.findings),
-        "waived": plain(report.audit.waived),
+        "fixes": list(map(fix_json, report.fixes)),
+        "findings": [finding_json(each, report.fix_of(each)) for each in report.audit.findings],
+        "waived": list(map(finding_json, report.audit.waived)),
         "unchecked": report.audit.unchecked,
         "smoke": plain(report.smoke),
         "notes": plain(summary.notes(report)),
@@ -76,6 +79,20 @@ def plain(value: object) -> Any:
     if isinstance(value, tuple | list):
         return list(map(plain, value))
     return redact(value) if isinstance(value, str) else value
+
+
+def _fields(value: object, names: str) -> Json:
+    return {name: plain(getattr(value, name)) for name in names.split()}
+
+
+def fix_json(fix: Fix) -> Json:
+    data = _fields(fix, "id path kind state reason commit rule findings declined")
+    return data | {"patch": decode(fix.patch)}
+
+
+def finding_json(finding: Finding, fix: Fix | None = None) -> Json:
+    data = _fields(finding, "check severity path line message evidence commit fix id waiver")
+    return data | {"fix_id": fix.id if fix else "", "patch": decode(fix.patch) if fix else ""}
 
 
 def group_json(group: ConflictGroup) -> Json:

@@ -5,6 +5,7 @@ from textwrap import indent
 
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
+from ifu.model.fixes import Fix
 from ifu.model.objects import Commit
 from ifu.model.report import Area, HandEdit, Report
 from ifu.model.smoke import StepResult
@@ -133,6 +134,12 @@ class Writer:
         identity = finding.id and f"Its id, for a waiver: {code_span(finding.id)}"
         details = folded("Evidence and fix", block(evidence, most=12), fix, identity)
         return Item((line, under(line, details)))
+
+    def fix(self, fix: Fix) -> Item:
+        line = f"- {code_span(fix.id)} {code_span(fix.path)} `{fix.kind}`: {prose(fix.reason)}"
+        if fix.commit:
+            line += f" (upstream's {self.upstream_sha(fix.commit)})"
+        return Item((line, under(line, folded("Patch", block(lines_of(fix.patch), "diff", 200)))))
 
     def resolved_file(self, path: str, conflicts: list[Conflict]) -> Item:
         line = f"- {code_span(path)}: {summary.strategies(conflicts)}"

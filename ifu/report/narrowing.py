@@ -10,7 +10,7 @@ from ifu.model.findings import Finding
 from ifu.model.report import Item, Report
 from ifu.model.value import Value, decode
 from ifu.report import summary
-from ifu.report.data import Json, plain
+from ifu.report.data import Json, finding_json, plain
 from ifu.report.patches import lines_of
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import finding_lines
@@ -79,8 +79,12 @@ class Progress(Value, frozen=True):
             "commit": after.commit,
             "settled": plain(_only_in(after.settled, before.settled)),
             "opened": [{"id": each.id, "path": each.path, "line": each.line} for each in opened],
-            "findings_added": plain(_only_in(after.audit.findings, before.audit.findings)),
-            "findings_cleared": plain(_only_in(before.audit.findings, after.audit.findings)),
+            "findings_added": list(
+                map(finding_json, _only_in(after.audit.findings, before.audit.findings))
+            ),
+            "findings_cleared": list(
+                map(finding_json, _only_in(before.audit.findings, after.audit.findings))
+            ),
             "notes": plain([note for note in after.notes if note not in before.notes]),
             "patch": decode(self.patch),
             "conflicts_left": len(after.open_conflicts),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ifu.model.conflicts import State
 from ifu.model.findings import Finding
 from ifu.model.report import Report
 from ifu.report import advice, summary
@@ -17,6 +18,11 @@ _LAND = (
     "and the next merge would meet the same conflicts again."
 )
 _FOLDED = "This text is shortened to fit. `ifu status --format html` on the branch has all of it."
+_FIXES = {
+    "proposed": "## Proposed: {}\n\n`ifu fix ID` commits one; with `--decline` it stays out.",
+    "applied": "## Ported: {}\n\nEach one passed verification. A fix that you revert stays out.",
+    "open": "## Not applied: {}",
+}
 _OWN_SECTION = ("lost-edit", "disabled")
 
 
@@ -42,8 +48,9 @@ class _Body:
             return
         parts = (
             *(self.conflicts(), self.errors(), self.failures(), self.accepted()),
-            *(self.dropped(), self.disabled()),
-            *(self.warnings(), self.resolved(), self.overruled(), self.settled(), self.by_hand()),
+            *(self.fixes("proposed"), self.dropped(), self.disabled()),
+            *(self.warnings(), self.fixes("applied"), self.fixes("open")),
+            *(self.resolved(), self.overruled(), self.settled(), self.by_hand()),
             *(self.withheld(), self.headers(), self.smoke(), self.culprits(), self.areas()),
             *(self.remarks(), self.unchecked()),
         )
@@ -95,6 +102,11 @@ class _Body:
             "`--accept-proposals` took the best candidate of each. Nobody has looked at them."
         )
         return Section(head, list(map(self.writer.accepted, taken)), "conflict", (2,))
+
+    def fixes(self, state: State) -> Section:
+        items = [self.writer.fix(fix) for fix in self.report.fixes if fix.state == state]
+        head = _FIXES[state].format(count(len(items), "fix", "fixes"))
+        return Section(head, items, "change", (2, 7))
 
     def _lesser(self, check: str) -> list[Item]:
         found = (f for f in self.findings if f.check == check and f.severity != "error")

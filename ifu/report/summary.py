@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, get_args
 
-from ifu.model.conflicts import Conflict, Dropped
-from ifu.model.findings import SEVERITIES, Finding
+from ifu.model.conflicts import Conflict, Dropped, State
+from ifu.model.findings import SEVERITIES, Finding, Severity
 from ifu.model.objects import Commit
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, StepResult
@@ -143,6 +143,7 @@ def totals(report: Report) -> list[Total]:
             rows.append(Total("Upstream", f"{commits} since {short(report.plan.base)}", "plain"))
         rows.append(_conflict_total(report))
     if report.scope != "smoke":
+        rows += [_fix_total(report)] if report.fixes else []
         rows.append(_audit_total(report))
     if report.withheld:
         rows.append(Total("Withheld", count(len(report.withheld), "path"), "plain"))
@@ -165,6 +166,16 @@ def _conflict_total(report: Report) -> Total:
     )
     tone: Tone = "bad" if states["open"] else "warn" if states["proposed"] or guessed else "good"
     return Total("Conflicts", parts or "none", tone)
+
+
+def _fix_total(report: Report) -> Total:
+    states = Counter(fix.state for fix in report.fixes)
+    parts = _nonzero(*((state, states[state]) for state in get_args(State)))
+    return Total("Fixes", parts, "warn" if states["proposed"] or states["open"] else "good")
+
+
+def with_severity(report: Report, severity: Severity) -> int:
+    return sum(finding.severity == severity for finding in report.audit.findings)
 
 
 def _audit_total(report: Report) -> Total:
@@ -195,13 +206,14 @@ def _nonzero(*parts: tuple[str, int]) -> str:
 
 def blockers(report: Report) -> list[str]:
     """What needs a person."""
-    errors = sum(finding.severity == "error" for finding in report.audit.findings)
+    errors, warnings = with_severity(report, "error"), with_severity(report, "warning")
     failed = sum(step.status == "failed" for step in report.smoke.steps) if report.smoke else 0
     clashes = len(report.target_conflicts)
     found = (
         (len(report.open_conflicts), in_files(report.open_conflicts)),
         (clashes, f"{count(clashes, 'file')} in conflict with the target"),
         (errors, count(errors, "audit error")),
+        (warnings if report.fail_on == "warning" else 0, count(warnings, "audit warning")),
         (failed, count(failed, "failed smoke step")),
         (report.filtered_out, f"{report.filtered_out:,} that the filter left out"),
     )
@@ -213,18 +225,25 @@ def smoke_is_stale(report: Report) -> bool:
 
 
 def verdict(report: Report) -> tuple[str, Tone]:
+    warnings = with_severity(report, "warning")
+    doubts = [f"{count(warnings, 'audit warning')} to check"] if warnings else []
+    also = f" Also {doubts[0]}." if doubts and report.fail_on == "error" else ""
     if found := blockers(report):
-        return f"Needs a person: {', '.join(found)}.", "bad"
-    if report.smoke and report.smoke.fault:
-        return f"The smoke test could not finish: {report.smoke.fault}", "bad"
-    if report.smoke and report.smoke.pending:
-        return "The smoke test is still running.", "warn"
-    if report.smoke and not report.smoke.passed:
-        waiting = sum(step.status == "not run" for step in report.smoke.steps)
-        return f"Nothing needs a person, but {count(waiting, 'smoke step')} did not run.", "warn"
-    if smoke_is_stale(report):
-        return "Nothing needs a person, but smoke has not run on the newest commit.", "warn"
-    return "Nothing needs a person.", "good"
+        return f"Needs a person: {', '.join(found)}.{also}", "bad"
+    smoke = report.smoke
+    if smoke and smoke.fault:
+        return f"The smoke test could not finish: {smoke.fault}{also}", "bad"
+    if smoke and smoke.pending:
+        return f"The smoke test is still running.{also}", "warn"
+    if smoke and not smoke.passed:
+        waiting = sum(step.status == "not run" for step in smoke.steps)
+        doubts.append(f"{count(waiting, 'smoke step')} did not run")
+    elif smoke_is_stale(report):
+        doubts.append("smoke has not run on the newest commit")
+    if not doubts:
+        return "Nothing needs a person.", "good"
+    lead = "No errors" if warnings else "Nothing needs a person"
+    return f"{lead}, but {', and '.join(doubts)}.", "warn"
 
 
 def notes(report: Report) -> list[str]:

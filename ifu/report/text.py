@@ -10,12 +10,14 @@ from ifu.report.escape import for_terminal
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import audit_lines, smoke_lines
+from ifu.report.text_fixes import fixes_lines
 from ifu.report.words import commit_line, dropped_lines, in_files, same_edit, whereabouts, whose
 from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count, short
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
-Detail = Literal["brief", "normal", "full"]
+# patches: brief, but with the patch of each fix.
+Detail = Literal["brief", "patches", "normal", "full"]
 
 _FEW_CONFLICTS = 5  # up to this many, patches are shown unasked
 _FACTS, _CODE = 12, 21  # the columns where a conflict's labels and its code start
@@ -32,7 +34,8 @@ class _Page:
     """The totals come last, where a terminal leaves them in sight."""
 
     def __init__(self, report: Report, detail: Detail, terminal: TerminalStyle) -> None:
-        self.report, self.detail, self.terminal = report, detail, terminal
+        self.report, self.terminal = report, terminal
+        self.detail, self.shows_fixes = detail.replace("patches", "brief"), detail == "patches"
         self.paint, self.some = terminal.paint, terminal.some
         self.groups = groups_of(report.open_conflicts)
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
@@ -57,6 +60,9 @@ class _Page:
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
             "Audit": audit_lines(report, self.terminal, self.detail == "brief"),
+            "Fixes": fixes_lines(
+                report.fixes, self.terminal, self.shows_fixes or self.terminal.complete
+            ),
             "Smoke": smoke_lines(report, self.terminal),
             "Notes": self.notes(),
             "Summary": self.totals(),

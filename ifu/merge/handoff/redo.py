@@ -8,6 +8,7 @@ from ifu.git.store import Store
 from ifu.history.branch import Branch
 from ifu.merge.combine import combine
 from ifu.merge.evidence.moves import small_file
+from ifu.merge.porting.recorded import clashes, fix_commits
 from ifu.merge.reopen import combine_update
 from ifu.model.conflicts import Candidate, Conflict, Decision, PathConflict
 from ifu.model.objects import FOLDER, Entry
@@ -69,6 +70,9 @@ def redo_merges(session: Session, branch: Branch) -> RedoneMerges:
             )
         withheld |= {item.path: item for item in report.withheld}
         notes += [note for note in report.notes if note not in notes]
+    for sha, parents, *_ in fix_commits(session.store, branch.plan, branch.tip):
+        for clash in clashes(session.store, parents[0], sha):
+            known[clash.id] = KnownConflict(clash, sha, sha, left=True, recorded=True)
     return RedoneMerges(known, tuple(withheld.values()), tuple(notes))
 
 

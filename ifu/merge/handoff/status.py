@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from ifu.git.log import walk
 from ifu.history.branch import Branch
 from ifu.history.find_config import config_in
-from ifu.merge.auditing import audited
 from ifu.merge.combine import count_upstream
 from ifu.merge.handoff.redo import KnownConflict, RedoneMerges, redo_merges
 from ifu.merge.marked_tree import blocks_in, locate, reopened, with_lines
+from ifu.merge.porting.port import audited
 from ifu.merge.target import against_target
 from ifu.merge.withhold import unanswered
 from ifu.model.conflicts import Conflict, Decision
@@ -28,12 +28,17 @@ def status(session: Session, branch: Branch, with_audit: bool = True) -> Report:
 
 
 def audit_branch(session: Session, branch: Branch, report: Report) -> Report:
+    return audited(*about_to_audit(session, branch, report))
+
+
+def about_to_audit(session: Session, branch: Branch, report: Report) -> tuple[Session, Report]:
+    """The branch's own settings, and its survey with all that the audit does not add."""
     count = count_upstream(session, branch.plan)
     stamped = tuple(sorted(_changed_paths(session, branch.stamps)))
     report = replace(report, upstream_commits=count, headers=stamped)
     report = against_target(session, report)
     session = _with_waivers_of(session, branch)
-    return audited(session.without_headers() if "no-headers" in branch.options else session, report)
+    return session.without_headers() if "no-headers" in branch.options else session, report
 
 
 def _with_waivers_of(session: Session, branch: Branch) -> Session:

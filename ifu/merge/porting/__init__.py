@@ -1,0 +1,1 @@
+"""From the audit's remedies to verified, committed fixes."""

@@ -1,0 +1,79 @@
+"""Why a draft must not be applied. Each function gives the reasons by the drafts' ids."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from ifu.config.guards import GuardSettings
+from ifu.model.findings import Finding
+from ifu.model.value import encode
+from ifu.port.drafts import Draft, fixed_file
+from ifu.resolve.verify import verify
+from ifu.text.markers import sides_of
+from ifu.text.words import names_in
+
+
+def breaking(
+    drafts: Sequence[Draft], read: Callable[[str], bytes | None], guards: GuardSettings
+) -> dict[str, str]:
+    """Each file is verified as an answer to a conflict is: once, unless that fails."""
+    faults = {}
+    for path in {path for draft in drafts for path in draft.paths}:
+        data = read(path) or b""
+
+        def fault(together: list[Draft], path: str = path, data: bytes = data) -> str | None:
+            result = fixed_file(path, data, together)
+            return verify(path, sides_of(data), result, guards) if result else None
+
+        in_file, sound = [draft for draft in drafts if path in draft.paths], list[Draft]()
+        for draft in in_file if fault(in_file) else ():
+            if why := fault([*sound, draft]):
+                faults[draft.fix.id] = f"It would break {path}. {why}"
+            else:
+                sound.append(draft)
+    return faults
+
+
+def _about(findings: Iterable[Finding]) -> Counter[tuple[str, ...]]:
+    """Not by id, which changes when one of several equal findings goes."""
+    return Counter(finding.about for finding in findings)
+
+
+def ineffective(
+    drafts: Sequence[Draft], before: Iterable[Finding], after: Iterable[Finding]
+) -> dict[str, str]:
+    cleared = _about(before) - _about(after)
+    return {
+        draft.fix.id: "It does not clear its finding."
+        for draft in drafts
+        if not draft.ends_in_conflict and not any(f.about in cleared for f in draft.findings)
+    }
+
+
+def new_errors(
+    drafts: Sequence[Draft], before: Sequence[Finding], after: Sequence[Finding]
+) -> list[Finding]:
+    """An old error whose line a fix has reworded is not new."""
+    fresh, gone = _about(after) - _about(before), _about(before) - _about(after)
+    meant = _about(finding for draft in drafts for finding in draft.findings)
+    reworded = Counter(
+        (f.check, f.path) for f in before if f.severity == "error" and f.about in gone - meant
+    )
+    errors = [f for f in after if f.severity == "error" and f.about in fresh]
+    surplus = Counter((f.check, f.path) for f in errors) - reworded
+    return [f for f in errors if (f.check, f.path) in surplus]
+
+
+def harmful(drafts: Sequence[Draft], errors: Iterable[Finding]) -> dict[str, str]:
+    """Each error falls on the drafts that it points to most narrowly, or else on them all."""
+    faults = {}
+    for error in errors:
+        said = names_in(encode(" ".join((error.message, *error.evidence))))
+        here = [draft for draft in drafts if error.path in draft.paths]
+        named = [draft for draft in drafts if said & _changed_names(draft)]
+        for draft in [each for each in here if each in named] or here or named or drafts:
+            faults[draft.fix.id] = f"It would add an error in {error.path}: {error.message}"
+    return faults
+
+
+def _changed_names(draft: Draft) -> set[bytes]:
+    return {name for change in draft.changes for name in change.names}

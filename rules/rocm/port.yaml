@@ -1,0 +1,3 @@
+fixes:
+  - paths: "*"
+    use: [rename, import, translation, alias, widening]
