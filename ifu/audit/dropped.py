@@ -122,12 +122,30 @@ class SideLines:
         is_gone = varied and not any(_is_like(each, now, _KINSHIP) for each in (text, *varied))
         return bool(is_gone) or self._translates(line, old)
 
-    def was_in_conflict(self, line: int) -> bool:
-        """Otherwise git merged the line, and a person took it out or took the other side's file."""
+    def removed_on_purpose(self, lines: list[int]) -> set[int]:
+        """Dropped lines that git had merged, and those that share a name of this side's with one.
+
+        If most of the side's lines went, a person may just have taken the other side's file.
+        """
+        file, own = self._file, self.own
+        if 2 * len(lines) > sum(each.end - each.start for each in _edits(own, file.base)):
+            return set()
+        merged = [line for line in lines if not self._was_in_conflict(line)]
+        names = words_of(b" ".join(own.code_lines[line] for line in merged))
+        names -= file.base.words | self._other.words | file.text.words
+        runs = {self._edit_of(n, file.text) for n in lines if names & words_of(own.lines[n])}
+        return {*merged, *(n for n in lines if self._edit_of(n, file.text) in runs)}
+
+    def _was_in_conflict(self, line: int) -> bool:
         base, edit = self._file.base, self._edit_of(line, self._file.base)
         start, end = edit.new_start - _NEAR, edit.new_end + _NEAR
-        is_near = any(e.start <= end and start <= e.end for e in _edits(base, self._other))
-        return is_near or self._file.text.data == self._other.data
+        return any(e.start <= end and start <= e.end for e in _edits(base, self._other))
+
+    def gave_way(self, line: int) -> bool:
+        """Whether the other side's own version of a dropped line stands in its place."""
+        known, base = _counts(self._other), _counts(self._file.base)
+        now = [x for x in self._in_place(line, self._file.text) if x in known and x not in base]
+        return _is_like(self.own.lines[line], now, _KINSHIP)
 
     def _translates(self, line: int, others: list[bytes]) -> bool:
         text = self.own.lines[line]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.audit import audited, findings, guarded, merge_by_hand, places
+from tests.support.audit import PY_GAP, audited, findings, guarded, merge_by_hand, places
 
 OTHER = "".join(f"int unrelated_function_{n}() {{ return {n}; }}\n" for n in range(12))
 BODY = "  check_shape(rows);\n  {}\n  store_tiles(rows, out);\n  release_tiles(out);\n"
@@ -19,11 +19,11 @@ def warnings(found):
 
 @pytest.mark.parametrize("resolution", [None, {"a.cu": OTHER}], ids=["open", "settled"])
 def test_an_edit_is_missed_where_its_code_went(fork, resolution):
-    own = {"a.cu": OTHER + function("launch_tiles(rows, 64);")}
+    own = {"a.cu": OTHER + function("launch_tiles(rows, WAVE);")}
     theirs = {"a.cu": OTHER, "b.cu": function()}
     found = audited(fork, {"a.cu": OTHER + function()}, own, theirs, resolution)
     message = "Upstream moved this code here from a.cu, and 1 edit of the fork's did not follow."
-    assert warnings(found) == [("b.cu", message)]
+    assert warnings(found) == [("b.cu", f"{message} The fork wrote `WAVE` in it.")]
 
 
 def test_code_that_upstream_only_copied_strands_nothing(fork):
@@ -77,3 +77,19 @@ def test_an_unclosed_guard_is_one_error(fork):
 def test_what_needs_nothing_restored_is_a_note(fork, path, base, own, theirs, result):
     found = audited(fork, {path: base}, {path: own}, {path: theirs, "x": "1"}, {path: result})
     assert [severity for severity, *_ in places(found, "lost-edit")] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("is_removed_everywhere", "severity"), [(True, "note"), (False, "warning")]
+)
+def test_a_feature_that_a_person_took_out_everywhere(fork, is_removed_everywhere, severity):
+    text = "size = {}\n{}" + 2 * PY_GAP + "{}middle()\n{}"
+    kept, use = "a_1 = 1\nb_1 = 2\nc_1 = 3\n", "share(ranks_per_gpu)\n"
+    versions = [
+        (1, "", "", ""),
+        (1, "ranks_per_gpu = 8\n", use, kept),
+        (2, "", "", ""),
+        (2, "", "" if is_removed_everywhere else use, kept),
+    ]
+    found = audited(fork, *({"a.py": text.format(*each)} for each in versions))
+    assert [level for level, *_ in places(found, "lost-edit")] == [severity]

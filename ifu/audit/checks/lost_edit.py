@@ -11,11 +11,13 @@ from ifu.audit.stranded import has_moved, stranded
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.sides import FORK, UPSTREAM, SideName
+from ifu.model.value import decode
 from ifu.port.follow_move import follow_move
 from ifu.resolve.carry import Carried
 from ifu.text.moves import telling
 from ifu.text.phrases import count
-from ifu.text.words import squeezed_lines
+from ifu.text.quoting import listed
+from ifu.text.words import squeezed_lines, words_of
 
 _PROSE = (".md", ".mdx", ".rst")
 _MOST_HEIRS = 3
@@ -44,14 +46,17 @@ def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         guards = [each for each in there if _tests_in(file, _written(each))]
         by_path[hit.path] = [each for each in there if each not in guards]
         yield replace(hit, severity=severity, remedy=follow_move(file.path, guards))
-    yield from (_stranded(merged, file, there) for there in by_path.values() if there)
     if is_merged:
         yield from crossings(merged, file)
     if dropped:
         told = {line for each in carried for line in _written(each)}
-        yield _dropped(merged, file, FORK, dropped, told)
+        hit = _dropped(merged, file, FORK, dropped, told)
+        # One warning is enough for a file, and it lists these edits' lines too.
+        own = by_path.pop(file.path, []) if hit.severity == "warning" else []
+        yield replace(hit, remedy=follow_move(file.path, own))
     elif is_merged:
         yield from _revived(merged, file, FORK)
+    yield from (_stranded(merged, file, there) for there in by_path.values() if there)
 
 
 def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -88,6 +93,10 @@ def _stranded(merged: AuditedMerge, home: MergedFile, carried: list[Carried]) ->
         )
     written = [n for each in carried for n in _written(each) if fork.lines[n].strip() not in own]
     removed = [n for each in carried for n in range(each.edit.start, each.edit.end)]
+    # A quoted line may be cut before the word that matters.
+    words = words_of(b" ".join(fork.code_lines[n] for n in written)) - home.base.words
+    if names := sorted(decode(word) for word in words if not word[:1].isdigit()):
+        message += f" The fork wrote {listed(names)} in it."
     return Hit(
         "warning",
         path,
@@ -108,15 +117,17 @@ def _dropped(
     lost = [line for line in dropped if not lines.is_rewritten(line)]
     shown, own, whose = lost or dropped, lines.own, side.subject.lower()
 
+    meant = lines.removed_on_purpose(dropped)
+
     def has_effect(line: int) -> bool:
         if line in told or not has_code(own, [line]):
             return False
-        if side == FORK:
-            return bool(_tests_in(file, [line])) or not lines.edits_what_is_gone(line)
-        # Taking out a line of upstream's that merged by itself is porting, and no slip.
-        return (
-            bool(file.entry) and lines.was_in_conflict(line) and not lines.edits_what_is_gone(line)
-        )
+        if side == FORK and _tests_in(file, [line]):
+            return True
+        # Where the fork kept its own version of upstream's line, ROCm runs what it ran before.
+        if side == UPSTREAM and (not file.entry or lines.gave_way(line)):
+            return False
+        return line not in meant and not lines.edits_what_is_gone(line)
 
     matters = _may_be_a_slip(merged, file) and any(map(has_effect, lost))
     tests = _tests_in(file, shown) if side == FORK else 0
