@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ifu.audit.drift.bindings import misfitting_calls
 from ifu.audit.drift.c import c_drift
 from ifu.audit.drift.members import member_drift
 from ifu.audit.drift.python import python_drift
@@ -9,6 +10,10 @@ from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.syntax.languages import kind_of
+
+
+def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
+    return misfitting_calls(merged)
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from ifu.audit.c_includes import sees
+from ifu.audit.c_includes import included, sees
 from ifu.audit.c_names import Unit, can_mean, unit_of
+from ifu.audit.drift.bindings import gone_bindings
 from ifu.audit.drift.c_changes import advice, renamed, severity_at, touched_names, users_of
 from ifu.audit.drift.c_classes import new_pure_virtuals
-from ifu.audit.drift.c_files import gone_bindings, gone_header, missing_include
+from ifu.audit.drift.c_headers import gone_header, missing_include
 from ifu.audit.drift.c_locals import gone_locals
 from ifu.audit.drift.signatures import is_resigned, resigned, resigned_by_fork, was_broken
 from ifu.audit.file import MergedFile
@@ -145,10 +146,13 @@ class _Declared:
 
     @cached_property
     def _is_unknown_upstream(self) -> bool:
-        """No code has the name any more, so no macro or library supplies it either."""
-        name = self.old.name
-        texts = (self.merged.text("upstream", p) for p in self.merged.search("upstream", "c", name))
-        for text in texts:
+        """No code that could mean it has the name any more, so nothing else supplies it."""
+        merged, name = self.merged, self.old.name
+        for path in merged.search("upstream", "c", name):
+            text = merged.text("upstream", path)
+            is_apart = not self.old.is_member and text.may_declare(name) and path != self.now.path
+            if is_apart and self.now.path not in included(merged, "result", path):
+                continue  # it has a namesake of its own
             for at in text.find(name):
                 is_field = (access := access_at(text, at)) and access.operator != b"::"
                 if bool(is_field) == self.old.is_member and not text.is_include(text.line_at(at)):
@@ -176,6 +180,11 @@ class _Declared:
 
     def _removed(self, user: MergedFile, unit: Unit, uses: list[int]) -> Iterator[Hit]:
         old, text = self.old, user.text
+        owner = next((e for e in self.home.base.declarations(old.owner) if e.kind == "type"), None)
+        if owner and not self._scope.declarations(old.owner):
+            # The class's own rename may have been ported already.
+            moved = _Declared(self.merged, self.home, self.now, owner)._rename
+            old = old._replace(owner=moved.new) if moved and text.has_word(moved.new) else old
         meanings = {at: unit.means(at, old) for at in uses}
         uses = [at for at in uses if meanings[at] is not False]
         own = [each for each in text.declarations(old.name) if each.offset in uses]
@@ -248,6 +257,10 @@ class _Declared:
         is_kept = self.now.is_settled and not self.now.upstream and self.now.text
         if is_kept:
             return [], []  # with the whole file, which upstream deleted
+        visible = (p for p, each in unit.declarations(old.name) if not each.is_member)
+        is_supplied = any(merged.file(path).upstream.declarations(old.name) for path in visible)
+        if is_supplied and not (old.owner and self._scope.declarations(old.owner)):
+            return [], []
         if not self._is_unknown_upstream:
             accesses = ((at, access_at(text, at)) for at in uses)
             uses = [at for at, a in accesses if old.owner and a and a.subject == old.owner]

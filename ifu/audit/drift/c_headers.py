@@ -1,4 +1,4 @@
-"""Headers and Python bindings that upstream removed or moved, against the fork's own lines."""
+"""C and C++ headers that upstream removed or moved, against the fork's own lines."""
 
 import posixpath
 from collections import Counter
@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from ifu.audit.c_includes import headers_named, included
 from ifu.audit.c_names import unit_of
-from ifu.audit.drift.c_changes import advice, renamed, severity_at
+from ifu.audit.drift.c_changes import advice, severity_at
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
-from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import decode, encode
-from ifu.port.renames import Rename, Rewrite
+from ifu.port.renames import Rename
 from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c_api import HEADERS
 from ifu.text.words import longest_word
@@ -107,46 +106,3 @@ def missing_include(
             "rename", f"{moved}.", (LineEdit(user.path, line + 1, line + 1, added + b"\n"),)
         ),
     )
-
-
-@cached_on_first
-def _has_scripts(merged: AuditedMerge) -> bool:
-    return any(file.language == "python" and file.own_lines for file in merged.carried)
-
-
-def gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    may_bind = home.is_carried or "bind" in home.path or not merged.upstream_is_ported
-    if not (may_bind and _has_scripts(merged) and home.base.bindings):
-        return
-    old, new = home.base, home.upstream
-    bound = {name for _, name in new.bindings}
-    for line, name in old.bindings:
-        for user in merged.by_own_word("python")[name] if name not in bound else ():
-            text = user.text
-            imported = {each.offset for each in text.python.imports}
-            uses = [at for at in user.own_uses(name) if text.on_hip(text.line_at(at))]
-            if imported.isdisjoint(uses):
-                uses = [at for at in uses if text.code[at - 1] == ord(".")]
-            if not uses or name in text.probed or _is_still_bound(merged, name):
-                continue
-            gained = bound - {each for _, each in old.bindings}
-            change = Rewrite(old.data, new.data)
-            rename = renamed(merged, change, home.path, name, old.offsets[line], gained, "python")
-            doubt = "Only the name shows that these are the extension's."
-            yield Hit(
-                "error",
-                user.path,
-                text.line_at(uses[0]) + 1,
-                decode(name),
-                f"Upstream no longer binds `{decode(name)}` in {home.path}, and the fork still "
-                "uses it.",
-                advice(rename),
-                text.quote(map(text.line_at, uses)),
-                Cause(home.path, text=b'"%s"' % name),
-                remedy=rename and rename.remedy(user.path, text.data, uses, doubt),
-            )
-
-
-def _is_still_bound(merged: AuditedMerge, name: bytes) -> bool:
-    in_c = (merged.search("result", "c", each % name) for each in (b'"%s"', b'"%s('))
-    return any(map(any, in_c)) or any(merged.search("result", "python", b"def %s(" % name))
