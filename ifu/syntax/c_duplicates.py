@@ -60,7 +60,8 @@ def _directives(source: Source) -> Iterator[Saying]:
         word, name = found.groups() if found else (b"", b"")
         undefined[name] += word == b"undef"
         if word == b"include" and not name.endswith(_TABLES):
-            yield Saying("#", "import", name, Span(*line.span()))
+            block = source.code.count(b"{", 0, line.start())
+            yield Saying(("#", block), "import", name, Span(*line.span()))
         elif word == b"define":
             yield Saying(("#", undefined[name]), "definition", name, Span(*line.span()))
 

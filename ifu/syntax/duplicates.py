@@ -27,7 +27,7 @@ class Duplicate(NamedTuple):
     name: str
     line: int  # of the repeat, counted from 1
     first: int
-    size: int = 0  # how many lines the repeat has to itself, in C
+    size: int = 0  # in C, the whole lines of a repeat that no build needs
 
 
 class _Item(NamedTuple):
@@ -54,7 +54,8 @@ def _duplicates(source: Source) -> list[Duplicate]:
         earlier = seen.setdefault(item[:3], [])
         clashing = (e for e in earlier if all(map(eq, e.arms, item.arms)))
         if first := next(clashing, None):
-            found.append(Duplicate(item.kind, item.name, item.line, first.line, item.size))
+            size = item.size * (len(item.arms) >= len(first.arms))
+            found.append(Duplicate(item.kind, item.name, item.line, first.line, size))
         else:
             earlier.append(item)
     return sorted(found, key=lambda duplicate: duplicate.line)

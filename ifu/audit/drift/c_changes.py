@@ -11,6 +11,7 @@ from ifu.model.findings import Severity
 from ifu.port.renames import Rename, Rewrite, prove_rename
 from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c_uses import function_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language
 from ifu.text.diff import edits
@@ -93,10 +94,16 @@ def _includes(file: MergedFile, other: MergedFile) -> bool:
     return any(names_header(written, other.path) for _, written in file.text.includes)
 
 
-def severity_at(user: MergedFile, offsets: list[int], is_certain: bool) -> Severity:
-    """`offsets` are those of the uses that certainly fail."""
-    lines = map(user.text.line_at, offsets)
-    return "error" if is_certain and not all(map(user.text.is_optional, lines)) else "warning"
+def severity_at(user: MergedFile, failing: list[int]) -> Severity:
+    """An error if every ROCm build compiles one of the uses that certainly fail."""
+    text = user.text
+
+    def is_compiled(at: int) -> bool:
+        holder = None if user.path.endswith(HEADERS) else function_at(text, at)
+        is_unused = holder and holder.kind == "macro" and len(text.find(holder.name)) == 1
+        return not (is_unused or text.is_optional(text.line_at(at)))
+
+    return "error" if any(map(is_compiled, failing)) else "warning"
 
 
 def renamed(

@@ -40,7 +40,7 @@ def new_pure_virtuals(
                 continue
             line, names = user.text.line_at(derived.offset), listed(list(map(decode, missing)))
             yield Hit(
-                severity_at(user, [derived.offset], True),
+                severity_at(user, [derived.offset]),
                 user.path,
                 line + 1,
                 decode(b" ".join([derived.name, *missing])),

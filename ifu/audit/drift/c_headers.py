@@ -36,7 +36,7 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
                 written, 0, text.offsets[line] + text.lines[line].find(name) + len(name)
             )
             yield Hit(
-                severity_at(user, [at], True),
+                severity_at(user, [at]),
                 user.path,
                 line + 1,
                 decode(written),

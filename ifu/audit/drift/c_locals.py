@@ -28,7 +28,7 @@ def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hi
     for name in sorted(undeclared_names(parent, text)):
         uses = (at for at in uses_by(file, author, name) if not access_at(text, at))
         for function, found in groupby(uses, lambda at: function_at(text, at)):
-            if not (function and function.has_body) or _is_in_conflict(file, function):
+            if not function or not _is_readable(file, function):
                 continue
             lost = [at for at in found if not locals_at(text, name, at)]
             if not (lost and _was_local(parent, text, name, lost[0])):
@@ -44,10 +44,11 @@ def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hi
                 yield _hit(file, author, function, name, lost, other)
 
 
-def _is_in_conflict(file: MergedFile, function: Symbol) -> bool:
-    """An arm that is not shown may declare it."""
+def _is_readable(file: MergedFile, function: Symbol) -> bool:
+    """A broken list of parameters may declare the name, and so may a conflict's hidden arm."""
     first, last = map(file.text.line_at, function.span)
-    return any(first <= line <= last for line in file.markers)
+    is_whole = function.has_body and (function.parameters or function.kind == "block")
+    return bool(is_whole) and not any(first <= line <= last for line in file.markers)
 
 
 def _was_local(parent: GuardedSource, text: GuardedSource, name: bytes, at: int) -> bool:
@@ -86,7 +87,7 @@ def _hit(
     who = "the fork's" if author == "fork" else "upstream's new"
     remedy = rename.remedy(file.path, text.data, uses) if rename and author == "fork" else None
     return Hit(
-        severity_at(file, uses, True),
+        severity_at(file, uses),
         file.path,
         text.line_at(uses[0]) + 1,
         decode(b"%s %s" % (function.name, name)),
