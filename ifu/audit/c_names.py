@@ -21,7 +21,8 @@ _BUILT_IN = words_of(
 def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
     """Judged by this file alone."""
     if symbol.kind == "macro":
-        return True
+        # One with parameters leaves variables and fields of its name alone.
+        return not (symbol.parameters and (access_at(text, at) or locals_at(text, symbol.name, at)))
     if not (access := access_at(text, at)):
         own = next((each for each in text.declarations(symbol.name) if each.offset == at), None)
         if own:
@@ -79,9 +80,13 @@ class Unit:
     def means(self, at: int, symbol: Symbol) -> bool | None:
         """None for a member of an object whose type is not written down."""
         text = self.text
-        if not symbol.is_member or symbol.name == symbol.owner:
-            return can_mean(text, at, symbol._replace(owner=b"") if symbol.is_member else symbol)
         access = access_at(text, at)
+        if symbol.name == symbol.owner:
+            return can_mean(text, at, symbol._replace(owner=b""))
+        if not symbol.is_member:
+            return can_mean(text, at, symbol) and bool(
+                access or not self._is_member(at, symbol.name)
+            )
         if access and access.subject != b"this":
             kinds = {self._is_a(each, symbol.owner, access) for each in self._types(access)}
             return kinds.pop() if len(kinds) == 1 else None
@@ -90,6 +95,14 @@ class Unit:
         if not holder or (not (own or access) and locals_at(text, symbol.name, at)):
             return False
         return symbol.owner in self.ancestry(holder.owner)
+
+    def _is_member(self, at: int, name: bytes) -> bool:
+        """Of the class whose method holds this offset."""
+        holder = function_at(self.text, at)
+        family = self.ancestry(holder.owner) if holder else set()
+        return bool(family) and any(
+            e.is_member and e.owner in family for _, e in self.declarations(name)
+        )
 
     def _types(self, access: Access) -> Iterator[bytes]:
         if access.operator == b"::":

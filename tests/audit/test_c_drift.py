@@ -319,3 +319,31 @@ def test_upstreams_python_against_the_hip_arms_binding(fork):
         "a.py": "import ext\next.fwd(1, 2)\n",
     }
     assert places(audited(fork, base, own, upstream), "api-drift") == [("error", "a.py", 2)]
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [("void run() {}", ["error"]), ("int n = run();", ["warning"]), ("int n = ops::run();", [])],
+)
+def test_a_function_that_moved_into_a_namespace(fork, own, expected):
+    found = audited(fork, *sides("void run();", "namespace ops {\nvoid run();\n}", own))
+    assert [severity for severity, _, _ in places(found, "api-drift")] == expected
+
+
+def test_a_method_hides_a_renamed_function(fork):
+    old, new, use = renaming("size", "bytes", "int size();", "int n = size();")
+    own = "struct Mine {\n  int size();\n  int f() { return size(); }\n};"
+    assert places(audited(fork, *sides(old, new, own, use))) == []
+
+
+def test_a_rename_that_a_local_would_capture_is_not_applied(fork):
+    old, new, use = renaming("limit", "cap", "int limit;", "int n = limit;")
+    fork.diverge(*sides(old, new, "int f(int cap) { return limit; }", use))
+    assert [each["state"] for each in fork.merge("--no-headers")["fixes"]] == ["proposed"]
+
+
+def test_a_header_that_kept_its_name_and_left_the_include_path(fork):
+    base = {"src/log.h": GAP, "src/a.cc": '#include "log.h"\n'}
+    upstream = {"src/log.h": None, "util/log.h": GAP, "src/a.cc": '#include "util/log.h"\n'}
+    found = fixed(fork, base, {"src/r.cc": '#include "log.h"\n'}, upstream, path="src/r.cc")
+    assert found == '#include "util/log.h"'

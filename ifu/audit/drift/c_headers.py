@@ -14,7 +14,7 @@ from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import decode, encode
 from ifu.port.renames import Rename
 from ifu.profile.builds.verdicts import names_header
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c_api import HEADERS, INCLUDE
 from ifu.text.words import longest_word
 
 
@@ -24,17 +24,15 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
         text = user.text
         for line, written in text.includes if name in user.own else ():
             is_own = line in user.own_line_set and text.on_hip(line)
-            if not (is_own and names_header(written, path)) or _is_found(merged, user, written):
+            if not (is_own and names_header(written, path)) or _is_found(
+                merged, user, written, path
+            ):
                 continue
-            if merged.builds.generated(path):
-                continue
-            new = merged.moved_to(path)
-            rename = (
-                Rename(written, _spelling(merged, user, written, path, new), 0) if new else None
-            )
-            at = text.data.rfind(
-                written, 0, text.offsets[line] + text.lines[line].find(name) + len(name)
-            )
+            at = next(INCLUDE.finditer(text.data, text.offsets[line])).start(1)
+            new, remedy = merged.moved_to(path), None
+            if new:
+                rename = Rename(written, _spelling(merged, user, written, path, new), 0)
+                remedy = rename.remedy(user.path, text.data, [at], _doubt(merged, path, new))
             yield Hit(
                 severity_at(user, [at]),
                 user.path,
@@ -44,35 +42,51 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
                 f"It is `{new}` now." if new else advice(None),
                 text.quote([line]),
                 Cause(path),
-                remedy=rename and rename.remedy(user.path, text.data, [at]),
+                remedy=remedy,
             )
 
 
-def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes) -> bool:
+def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes, old: str) -> bool:
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(user.path), decode(written)))
     # An open conflict keeps a file that upstream deleted, until a person has decided.
-    named = headers_named(merged, "result", user.path, written)
-    return any(merged.file(path).text for path in named) or bool(merged.builds.generated(beside))
+    named = [p for p in headers_named(merged, "result", user.path, written) if merged.file(p).text]
+    if named == [merged.moved_to(old)] and named != [beside]:
+        # Upstream's own includes tell whether its new folder is on the include path.
+        spellings = _upstreams_spellings(merged, named[0])
+        return not spellings or written in spellings
+    return bool(named or merged.builds.generated(beside) or merged.builds.generated(old))
+
+
+def _upstreams_spellings(merged: AuditedMerge, header: str) -> Counter[bytes]:
+    """Those that rely on the include path, and so work from any folder."""
+    return Counter(
+        written
+        for path in merged.search_near("upstream", "c", encode(posixpath.basename(header)))
+        for _, written in merged.text("upstream", path).includes
+        if names_header(written, header)
+        and header != posixpath.normpath(posixpath.join(posixpath.dirname(path), decode(written)))
+    )
 
 
 def _spelling(merged: AuditedMerge, user: MergedFile, written: bytes, old: str, new: str) -> bytes:
     """How to include `new`, in a file that reaches `old` by writing this."""
-    root = old.removesuffix(decode(written))
     if posixpath.dirname(old) == posixpath.dirname(new):
         return encode(posixpath.join(posixpath.dirname(decode(written)), posixpath.basename(new)))
-    name = encode(posixpath.basename(new))
-    upstreams = Counter(
-        each
-        for path in merged.search_near("upstream", "c", name)
-        if not new.startswith(posixpath.dirname(path) + "/")
-        for _, each in merged.text("upstream", path).includes
-        if names_header(each, new) and not each.startswith(b".")
-    )
-    if upstreams and root != old:
-        return upstreams.most_common(1)[0][0]
-    is_rooted = root != old and new.startswith(root)
-    folder = posixpath.dirname(user.path) or "."
-    return encode(new.removeprefix(root) if is_rooted else posixpath.relpath(new, folder))
+    root = old.removesuffix(decode(written))
+    if root != old and (spellings := _upstreams_spellings(merged, new)):
+        return spellings.most_common(1)[0][0]
+    if root != old and new.startswith(root):
+        return encode(new.removeprefix(root))
+    return encode(posixpath.relpath(new, posixpath.dirname(user.path) or "."))
+
+
+def _doubt(merged: AuditedMerge, old: str, new: str) -> str:
+    """Git pairs two short headers by their licence alone, so upstream's includes must agree."""
+    was, now = (encode(posixpath.basename(each)) for each in (old, new))
+    is_same = was == now or merged.text("base", old).code == merged.text("upstream", new).code
+    users = map(merged.file, merged.search_near("upstream", "c", now))
+    is_followed = any(was in file.base.data for file in users if file.path != new)
+    return "" if is_same or is_followed else "No include of upstream's shows that it is the same."
 
 
 def missing_include(

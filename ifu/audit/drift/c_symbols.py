@@ -8,6 +8,7 @@ from ifu.audit.c_includes import included, sees
 from ifu.audit.c_names import Unit, can_mean, unit_of
 from ifu.audit.drift.c_changes import advice, renamed, severity_at, users_of
 from ifu.audit.drift.c_headers import missing_include
+from ifu.audit.drift.c_namespaces import in_old_namespace
 from ifu.audit.drift.c_overloads import is_resigned
 from ifu.audit.drift.c_signatures import resigned
 from ifu.audit.file import MergedFile
@@ -16,7 +17,7 @@ from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.port.renames import Rename, Rewrite
 from ifu.syntax.c_api import HEADERS, Symbol
-from ifu.syntax.c_uses import access_at
+from ifu.syntax.c_uses import access_at, locals_at
 from ifu.syntax.guarded import GuardedSource
 
 
@@ -42,7 +43,7 @@ class BaseSymbol:
             return
         yield from resigned(merged, self.home.base, place, old, users)
         for user, uses in users if not old.is_member and old.kind != "namespace" else ():
-            yield from self._in_other_namespace(place, user, uses)
+            yield from in_old_namespace(merged, place, old, user, uses)
             if place is not self.now and (uses := [a for a in uses if can_mean(user.text, a, old)]):
                 yield from missing_include(merged, (self.now, place), old.name, user, uses)
 
@@ -138,6 +139,12 @@ class BaseSymbol:
             return
         rename, name = self._rename, decode(old.name)
         doubt = "" if all(map(meanings.get, uses)) else "The object's type is not written down."
+        bare = (at for at in uses if not access_at(text, at))
+        if rename and (
+            any(locals_at(text, rename.new, at) for at in bare)
+            or (user is not self.now and text.declarations(rename.new))
+        ):
+            doubt = f"This file has a `{decode(rename.new)}` of its own."
         verb = "defines" if any(each.offset in uses for each in own) else "uses"
         yield Hit(
             severity_at(user, sure),
@@ -225,36 +232,3 @@ class BaseSymbol:
             return ([], []) if user in callers else (uses, uses * bool(callers))
         sure = [at for at in uses if not text.is_condition(text.line_at(at))]
         return uses if self._rename else sure, sure
-
-    def _in_other_namespace(
-        self, place: MergedFile, user: MergedFile, uses: list[int]
-    ) -> Iterator[Hit]:
-        old, text = self.old, user.text
-        found = place.upstream.declarations(old.name)
-        if not old.namespaces or any(each.namespaces == old.namespaces for each in found):
-            return
-        was, now = (b"::".join(each.namespaces) for each in (old, found[0]))
-        leaks = rb"using [\w: ]*\b(?:%s|%s);|inline namespace|namespace \w+ =" % (
-            old.name,
-            b"|".join(found[0].namespaces or [old.name]),
-        )
-        # The namespace's own rename is reported as such, and a macro may open one.
-        is_kept = any(self.merged.search("upstream", "c", b"namespace " + old.namespaces[-1]))
-        if not (now and is_kept) or re.search(leaks, place.upstream.code):
-            return
-        stale = [at - len(was) - 2 for at in uses if text.code.endswith(was + b"::", 0, at)]
-        declared = unit_of(self.merged, user.path, place.path).declarations(old.name)
-        if stale and not any(each.namespaces == old.namespaces for _, each in declared):
-            rename = Rename(b"%s::%s" % (was, old.name), b"%s::%s" % (now, old.name), 0)
-            yield Hit(
-                severity_at(user, stale),
-                user.path,
-                text.line_at(stale[0]) + 1,
-                decode(rename.old),
-                f"Upstream moved `{decode(old.name)}` out of the namespace `{decode(was)}`, and "
-                "the fork still looks for it there.",
-                rename.advice,
-                text.quote(map(text.line_at, stale)),
-                Cause(place.path),
-                remedy=rename.remedy(user.path, text.data, stale),
-            )
