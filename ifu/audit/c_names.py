@@ -7,7 +7,7 @@ from functools import cached_property
 from ifu.audit.c_includes import included
 from ifu.audit.merged import MergedTree
 from ifu.model.caching import cached_on_first
-from ifu.syntax.c_api import Symbol
+from ifu.syntax.c_api import Symbol, plain_type
 from ifu.syntax.c_uses import Access, access_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import words_of
@@ -76,6 +76,16 @@ class Unit:
             types = (each.type for _, each in declared if each.kind == "type")
             found += words_of(b" ".join(types)).difference(found)
         return set(found)
+
+    def aliased(self, written: bytes) -> bytes:
+        """A type, with what each alias in it stands for."""
+
+        def target(word: re.Match[bytes]) -> bytes:
+            found = self.declarations(word[0]) if word[0] not in _BUILT_IN else ()
+            types = (each.type for _, each in found if each.kind == "type")
+            return next((each for each in types if each[:1] not in b":"), word[0])
+
+        return plain_type(re.sub(rb"\w+", target, written))
 
     def means(self, at: int, symbol: Symbol) -> bool | None:
         """None for a member of an object whose type is not written down."""

@@ -229,7 +229,9 @@ def _parameters(node: Node | None) -> Parameters | None:
 def _parameter(node: Node) -> Parameter:
     written, equals, _ = text_of(node).partition(b"=")
     written, start = written.rstrip(), node.start_byte
-    declarator = node.named_child(0) if "type_parameter" in node.type else child(node)
+    declarator = (
+        next(iter(node.named_children), None) if "type_parameter" in node.type else child(node)
+    )
     name = b""
     span = Span(start, start + len(written))
     if (chain := declarator_chain(declarator)) and chain[-1].type.endswith("identifier"):

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 
+from ifu.audit.c_names import unit_of
 from ifu.audit.drift.c_overloads import (
     SignatureChange,
     Stale,
@@ -25,8 +26,14 @@ def stale_definition(
     if own.kind != "function" or not own.parameters or change.symbol.kind != "function":
         return None
     types, current = own.parameters.types, _types(change.current)
+    unit = unit_of(merged, user.path, change.home.path)
     if types in current:
-        return _stale_result(change, user, own, change.current[current.index(types)])
+        new = next(each for each in change.current if _types([each]) == [types])
+        is_same = unit.aliased(own.type) == unit.aliased(new.type) and own.type != new.type
+        return None if is_same else _stale_result(change, user, own, new)
+    peers = (each for each in current if len(each) == len(types))
+    if any([*map(unit.aliased, each)] == [*map(unit.aliased, types)] for each in peers):
+        return None
     # A HIP twin may spell its types differently, so the number of parameters counts too.
     retired = [each for each in change.retired if each.parameters]
     alike = [each for each in retired if _types([each]) == [types]]
