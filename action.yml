@@ -34,6 +34,9 @@ outputs:
   untested:
     description: With --no-smoke, a JSON list of the branches and commits to test.
     value: ${{ steps.ifu.outputs.untested }}
+  running:
+    description: Those of them that have a smoke job still to be collected.
+    value: ${{ steps.ifu.outputs.running }}
   report:
     description: The folder that holds the HTML and JSON reports of run and pr.
     value: ${{ steps.ifu.outputs.report }}
@@ -47,8 +50,14 @@ runs:
         PYTHON: ${{ inputs.python }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/ifu-venv"
-        "$RUNNER_TEMP/ifu-venv/bin/pip" install --quiet \
-          --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH/"
+        install=("$RUNNER_TEMP/ifu-venv/bin/pip" install --quiet)
+        install+=(--constraint "$GITHUB_ACTION_PATH/requirements.lock")
+        "${install[@]}" hatchling
+        "${install[@]}" --no-build-isolation "$GITHUB_ACTION_PATH/"
+    - name: Let ifu isolate upstream's code
+      if: runner.environment == 'github-hosted'
+      shell: bash
+      run: sudo -n sysctl -qe kernel.apparmor_restrict_unprivileged_userns=0
     - name: Run ifu
       id: ifu
       shell: bash
@@ -71,7 +80,10 @@ runs:
           options+=(--save "$report")
         fi
         status=0
-        "$RUNNER_TEMP/ifu-venv/bin/ifu" "$COMMAND" "${options[@]}" || status=$?
+        "$RUNNER_TEMP/ifu-venv/bin/ifu" "$COMMAND" "${options[@]}" &
+        # A cancel signals only this shell. ifu must hear of it, to free the GPU.
+        trap 'kill -TERM $!' INT TERM
+        wait $! || wait $! || status=$?
         printf 'status=%s\nreport=%s\n' "$status" "$report" >>"$GITHUB_OUTPUT"
         if [ -n "$report" ] && [ -f "$report/outputs.txt" ]; then
           cat "$report/summary.md" >>"$GITHUB_STEP_SUMMARY"

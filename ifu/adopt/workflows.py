@@ -8,13 +8,20 @@ from pathlib import Path
 import jinja2
 
 from ifu.config.settings import Config
+from ifu.forge.address import locate
 from ifu.model.errors import UsageError
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_FOLDER = ".github/workflows"
+FOLDER = ".github/workflows"
+# Enterprise Server has only the older store of artifacts. These versions run on Node 24 too.
+_FOR_ENTERPRISE_SERVER = {
+    "upload-artifact@v6": "upload-artifact@v3.2.2",
+    "download-artifact@v7": "download-artifact@v3.1.0",
+    "          overwrite: true\n": "",
+}
 
 
-def workflow_files(config: Config) -> dict[str, str]:
+def workflow_files(config: Config, remote_url: str = "") -> dict[str, str]:
     """The text of each file, by its path in the fork."""
     if config.pr.forge == "gitea":
         raise UsageError(
@@ -29,16 +36,27 @@ def workflow_files(config: Config) -> dict[str, str]:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    runners = map(config.smoke.runner_of, config.smoke.steps)
+    runners = list(map(config.smoke.runner_of, config.smoke.steps))
     dispatched = {runner.workflow for runner in runners if runner.type == "actions"}
     values = {"source": _own_source(), "remote": config.fork.remote, "dispatches": bool(dispatched)}
+    values["collects"] = any(runner.type != "local" for runner in runners)
     files = {
         name: templates.get_template(f"{name}.j2").render(values)
         for name in ("ifu.yml", "ifu-audit.yml", "ifu-finish.yml")
     }
     for name in sorted(dispatched):
         files.setdefault(Path(name).name, (_TEMPLATES / "ifu-smoke.yml").read_text("utf-8"))
-    return {f"{_FOLDER}/{name}": text for name, text in files.items()}
+    if _is_enterprise_server(config, remote_url):
+        for old, new in _FOR_ENTERPRISE_SERVER.items():
+            files = {name: text.replace(old, new) for name, text in files.items()}
+    return {f"{FOLDER}/{name}": text for name, text in files.items()}
+
+
+def _is_enterprise_server(config: Config, remote_url: str) -> bool:
+    try:
+        return locate(config.pr, remote_url).is_own_server
+    except UsageError:
+        return False
 
 
 def _own_source() -> str:

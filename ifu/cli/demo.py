@@ -33,7 +33,7 @@ def command(folder: Path | None, output_format: str) -> None:
     from ifu.model.errors import UsageError
     from ifu.report.explain import explain
     from ifu.report.render import render
-    from ifu.smoke.smoke import smoke
+    from ifu.smoke.run import SmokeOptions, smoke
     from ifu.system.files import replace_file
 
     if folder and folder.exists() and any(folder.iterdir()):
@@ -42,7 +42,7 @@ def command(folder: Path | None, output_format: str) -> None:
     say(f"Generating a small CUDA project and its ROCm fork in {folder}")
     session = open_session(generate(folder), None)
     report = merge(session, make_plan(session, Request()), MergeOptions())
-    report = explain(session, replace(report, smoke=smoke(session, report)))
+    report = explain(session, replace(report, smoke=smoke(session, report, SmokeOptions())))
     session.repo.git("switch", "--quiet", report.branch)
     for name, form in (("pull-request.md", "markdown"), ("report.html", "html")):
         replace_file(folder / name, render(report, form).encode())

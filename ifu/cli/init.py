@@ -53,7 +53,8 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
     if workflow and root:
         from ifu.adopt.workflows import workflow_files
 
-        files = workflow_files(find_config(opened, path))
+        settings = find_config(opened, path)
+        files = workflow_files(settings, opened.remotes.get(settings.fork.remote, ""))
         _write({root / name: text for name, text in files.items()}, force)
     show("Next: `ifu report` shows what a merge would do. Then commit the new files.")
 

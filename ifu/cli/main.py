@@ -15,6 +15,7 @@ from ifu.model.errors import IfuError, UsageError
 # Here and not in each module, so that `ifu --help` imports none of them.
 COMMANDS = {
     "init": "Read a fork and write its ifu.yaml and its scheduled workflow.",
+    "doctor": "Check what the first scheduled run needs.",
     "profile": "Show how this fork ports, with the evidence.",
     "report": "Dry run: show what `merge` would do.",
     "merge": "Merge upstream into a new IFU branch.",

@@ -27,6 +27,7 @@ class _Arguments(Value, frozen=True):
     accept_proposals: bool
     dry_run: bool
     no_smoke: bool
+    no_wait: bool
     update: bool
     refresh: bool
     save: Path | None
@@ -45,6 +46,7 @@ class _Arguments(Value, frozen=True):
 @options.accept_proposals
 @click.option("--dry-run", is_flag=True, help="Push, test and post nothing, and make no branch.")
 @click.option("--no-smoke", is_flag=True, help="Leave the smoke steps to another job.")
+@click.option("--no-wait", is_flag=True, help="Let a later run collect other machines' builds.")
 @click.option("--update", is_flag=True, help="Also add to a branch that people have committed to.")
 @click.option("--refresh", is_flag=True, help="Merge nothing: only follow up on people's pushes.")
 @save_option
@@ -79,7 +81,9 @@ def command(**given: Any) -> int:
             "Pick one with --target. `--save FOLDER` writes a page for each.",
         )
     merging = MergeOptions(None, not args.no_headers, args.accept_proposals, not args.no_port)
-    chosen = RunOptions(args.dry_run, not args.no_smoke, args.update, args.refresh, merging)
+    chosen = RunOptions(
+        args.dry_run, not args.no_smoke, not args.no_wait, args.update, args.refresh, merging
+    )
     reports, worst = [], 0
     with ExitStack() as stack:
         forge = _connect(session, stack, args.dry_run)

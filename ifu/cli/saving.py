@@ -1,6 +1,7 @@
 """--save: what a workflow keeps of a run, as artifacts, a job summary and step outputs."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,11 +27,13 @@ def save_reports(
 ) -> None:
     from urllib.parse import quote
 
+    from ifu.forge.actions import job_limits
     from ifu.forge.location import find_links
     from ifu.forge.statuses import is_clear
     from ifu.report.explain import explain
     from ifu.report.pull_request import pull_request_body
     from ifu.report.render import render
+    from ifu.smoke.jobs import local_seconds
     from ifu.system.files import replace_file
 
     links, summaries = find_links(session), []
@@ -42,12 +45,18 @@ def save_reports(
         summaries.append(pull_request_body(report, links, _LONGEST_SUMMARY // len(reports)))
     replace_file(folder / "summary.md", "".join(f"{text}\n\n" for text in summaries).encode())
     published = [report for report in reports if report.branch and report.pull_request]
+    limits = job_limits(local_seconds(session.config.smoke))
+
+    def listed(due: "Iterable[Report]") -> str:
+        return json.dumps([{"branch": r.branch, "commit": r.commit} | limits for r in due])
+
     outputs = {
         "branch": " ".join(report.branch for report in published),
         "pull-request": " ".join(report.pull_request for report in published),
         "needs-person": json.dumps(any(report.needs_person for report in reports)),
         "ready": json.dumps(bool(published) and all(map(is_clear, published))),
-        "untested": json.dumps([{"branch": r.branch, "commit": r.commit} for r in untested]),
+        "untested": listed(untested),
+        "running": listed(r for r in untested if r.smoke and any(s.pending for s in r.smoke.steps)),
     }
     lines = "".join(f"{key}={' '.join(value.split())}\n" for key, value in outputs.items())
     replace_file(folder / "outputs.txt", lines.encode())

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ifu.model.report import Report
     from ifu.session import Session
 
+_RUNNER_TYPE = click.Choice(("local", "ssh", "slurm", "actions"))
+
 
 @click.command("smoke")
 @click.argument("revision", metavar="[REV]", required=False)
@@ -22,11 +24,24 @@ if TYPE_CHECKING:
     "--on",
     "types",
     multiple=True,
-    type=click.Choice(("local", "ssh", "slurm", "actions")),
+    type=_RUNNER_TYPE,
     help="Only steps on this type of runner. Repeatable.",
 )
 @click.option(
     "--no-wait", is_flag=True, help="Leave long jobs running. A later call collects them."
+)
+@click.option(
+    "--wait-for",
+    multiple=True,
+    type=_RUNNER_TYPE,
+    help="Like --no-wait, but see jobs on this type of runner through. Repeatable.",
+)
+@click.option("--again", is_flag=True, help="With those two, repeat a test that is over.")
+@click.option(
+    "--results",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Keep the results there as each step ends, for `ifu pr --smoke-results`.",
 )
 @click.option("--cancel", is_flag=True, help="End the jobs that --no-wait left running.")
 @click.option("--bisect", is_flag=True, help="Find the upstream commit behind a regression.")
@@ -39,6 +54,9 @@ def command(
     names: tuple[str, ...],
     types: tuple[str, ...],
     no_wait: bool,
+    wait_for: tuple[str, ...],
+    again: bool,
+    results: Path | None,
     cancel: bool,
     bisect: bool,
     output_format: str,
@@ -59,8 +77,9 @@ def command(
     from ifu.cli.output import emit
     from ifu.model.errors import IfuError, UsageError
     from ifu.model.report import Report
+    from ifu.model.smoke import SmokeResult
+    from ifu.smoke import cache
     from ifu.smoke import run as smoke_run
-    from ifu.smoke.smoke import smoke
     from ifu.text.phrases import count
 
     if revision and branch:
@@ -71,7 +90,16 @@ def command(
     if cancel:
         session.progress(f"Ended {count(smoke_run.cancel(session, report, only), 'job')}.")
         return 0
-    result = smoke(session, report, not no_wait, bisect, only)
+
+    def keep(result: SmokeResult) -> None:
+        if results:
+            cache.save(results, {"version": 1, "smoke": result})
+
+    # Polling, or asking for the culprit, must not start hours of work afresh.
+    again = again or not (no_wait or wait_for or bisect)
+    wait_for = wait_for if no_wait or wait_for else smoke_run.RUNNER_TYPES
+    chosen = smoke_run.SmokeOptions(wait_for, again, bisect, only, keep)
+    keep(result := smoke_run.smoke(session, report, chosen))
     notes = () if result.steps else ("Nothing was tested: the config has no `smoke.steps`.",)
     shown = Report(report.plan, report.tree, report.branch, report.commit, scope="smoke")
     status = emit(session, replace(shown, smoke=result, notes=notes), output_format)

@@ -28,5 +28,8 @@ class PullRequestSettings(Value, frozen=True):
 
 
 class FinishSettings(Value, frozen=True):
+    tags: Annotated[
+        bool | None, doc("Push the _pre and _post tags. Default: unless another workflow does.")
+    ] = None
     issues: Annotated[bool, doc("Open a tracking issue for each new fork-only commit.")] = False
     labels: Annotated[tuple[Name, ...], doc("Labels of those issues.")] = ()

@@ -16,7 +16,17 @@ _PRESET_RUNNER = "cpu"
 _RUNNER_KEYS = {
     "local": ("folder",),
     "ssh": ("folder", "host", "ssh_options"),
-    "slurm": ("folder", "host", "ssh_options", "partition", "gres", "sbatch_options"),
+    "slurm": (
+        "folder",
+        "host",
+        "ssh_options",
+        "partition",
+        "gres",
+        "cpus",
+        "memory",
+        "time_limit",
+        "sbatch_options",
+    ),
     "actions": ("labels",),
 }
 
@@ -33,6 +43,13 @@ class RunnerSettings(Value, frozen=True):
     ] = ""
     partition: Annotated[str, doc("slurm: the partition.")] = ""
     gres: Annotated[str, doc("slurm: the devices to ask for, such as `gpu:mi300:1`.")] = ""
+    cpus: Annotated[
+        Annotated[int, Meta(gt=0)] | None, doc("slurm: cores. Default: 16, or all that a node has.")
+    ] = None
+    memory: Annotated[str, doc("slurm: such as `64G`. Default: those cores' share of a node.")] = ""
+    time_limit: Annotated[
+        Seconds | None, doc("slurm: the most seconds to ask for. Default: the partition's limit.")
+    ] = None
     sbatch_options: Annotated[tuple[str, ...], doc("slurm: more arguments for sbatch.")] = ()
     labels: Annotated[tuple[Name, ...], doc("actions: the labels of the runner to use.")] = ()
     workflow: Annotated[Name, doc("actions: the workflow's file name.")] = "ifu-smoke.yml"

@@ -10,10 +10,24 @@ from ifu.forge.http import Api, ForgeError, Json
 from ifu.model.errors import IfuError
 from ifu.model.value import Value
 
+# GitHub ends a job after five days, and one on its own machines after six hours.
+LONGEST_JOB_MINUTES = 5 * 24 * 60
+LONGEST_HOSTED_MINUTES = 6 * 60
+_SPARE_MINUTES = 30
 # Runs are searched by the time of the dispatch, and the two clocks may differ.
 _CLOCK_SKEW = 3600
 _MOST_RUNS = 500
 _MAX_ARTIFACT_BYTES = 1 << 30
+
+
+def job_limits(seconds: int) -> dict[str, int]:
+    """For a step that may take this long, and for its job, which then still keeps the results."""
+    minutes = min(seconds // 60 + 2 * _SPARE_MINUTES, LONGEST_JOB_MINUTES - _SPARE_MINUTES)
+    return {
+        "minutes": minutes,
+        "hosted-minutes": min(minutes, LONGEST_HOSTED_MINUTES - _SPARE_MINUTES),
+        "job-minutes": minutes + _SPARE_MINUTES,
+    }
 
 
 class Run(Value, frozen=True):
@@ -29,6 +43,15 @@ class Workflow:
     def __init__(self, api: Api, file: str) -> None:
         self._api, self._file = api, file
         self._path = f"actions/workflows/{quote(file, safe='')}"
+
+    def state(self) -> str:
+        """`active`, or why it is off. Empty if the default branch has no such workflow."""
+        try:
+            return str(self._api.get(self._path)["state"])
+        except ForgeError as error:
+            if error.status != 404:
+                raise
+            return ""
 
     def dispatch(self, branch: str, inputs: dict[str, str], since: float) -> int | None:
         """The run's id, if the server tells it. Otherwise `find` does, a little later."""

@@ -33,10 +33,14 @@ class Address(Value, frozen=True):
         return self.api.replace("://api.", "://", 1)
 
     @property
+    def is_own_server(self) -> bool:
+        return not _is_github(self.api)
+
+    @property
     def token_variables(self) -> tuple[str, ...]:
         if self.forge == "gitea":
             return ("GITEA_TOKEN",)
-        own_server = () if _is_github(self.api) else ("GH_ENTERPRISE_TOKEN",)
+        own_server = ("GH_ENTERPRISE_TOKEN",) if self.is_own_server else ()
         return (*own_server, "GITHUB_TOKEN", "GH_TOKEN")
 
     @property

@@ -24,6 +24,9 @@ LONGEST_WAIT = 3700
 # GitHub allows 80.
 WRITES_A_MINUTE = 70
 
+# Without it, GitHub may one day answer as a later version does.
+_GITHUB_API_VERSION = "2022-11-28"
+
 Json = Any
 
 # What a fine-grained token needs, by the part of the API.
@@ -62,6 +65,7 @@ class Api:
         headers = {"Authorization": f"Bearer {token}", "User-Agent": f"ifu/{__version__}"}
         if address.forge == "github":
             headers["Accept"] = "application/vnd.github+json"
+            headers["X-GitHub-Api-Version"] = _GITHUB_API_VERSION
         # httpx drops the Authorization header when a redirect leaves the host.
         self._client = httpx.Client(
             headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=_trust()

@@ -19,6 +19,8 @@ OVERALL = "ifu"
 _STEP = "ifu/smoke: {}"
 
 _VERDICTS: dict[State, StepStatus] = {"pending": "not run", "success": "passed"}
+_RUNNING = "Its job has not ended. A later run collects it."
+_COMPARING = "being compared with the base"
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 _POSTED_TIME = re.compile(rf" \(({_TIME})Z\)$")
 _POSTED_DEFINITION = re.compile(rf" \[(\w+)\](?: \({_TIME}Z\))?$")
@@ -47,12 +49,14 @@ def overall_status(report: Report) -> Status:
 def step_status(step: StepResult, site: str) -> Status:
     state: State
     cause = step.diagnosis.message if step.diagnosis else step.reason
-    verdict = step.diagnosis and step.diagnosis.classification
+    verdict = _COMPARING if step.pending else step.diagnosis and step.diagnosis.classification
     if step.status == "passed":
         state, text = "success", f"Passed in {duration(step.seconds)}"
     elif step.status == "failed":
         state = "error" if verdict == "infrastructure" else "failure"
         text = f"Failed ({verdict}): {cause}" if verdict else f"Failed: {cause}"
+    elif step.pending:
+        state, text = "pending", _RUNNING
     else:
         state, text = "pending", f"Not run: {cause}"
     time = f" ({_time(step)}Z)" if _time(step) else ""
@@ -93,9 +97,9 @@ def remembered(label: str, definition: str, posted: Mapping[str, Status]) -> Ste
     if is_outdated(step, posted):
         return replace(step, reason="It has not run on this commit as the config now defines it.")
     reason = status.description.removeprefix("Not run: ").replace(f" [{definition}]", "")
-    return replace(
-        step, status=_VERDICTS.get(status.state, "failed"), reason=reason, log=status.url
-    )
+    pending = reason.startswith((_RUNNING, f"Failed ({_COMPARING})"))
+    verdict = _VERDICTS.get(status.state, "failed")
+    return replace(step, status=verdict, reason=reason, log=status.url, pending=pending)
 
 
 def _context(label: str) -> str:

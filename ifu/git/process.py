@@ -69,10 +69,15 @@ def is_repository(folder: Path) -> bool:
     return b"not a git repository" not in done.stderr
 
 
-def failure(args: Sequence[str], done: subprocess.CompletedProcess[bytes]) -> IfuError:
-    """Asking for the version only now keeps a process off every successful run."""
+def checked_version() -> str:
     version = subprocess.run(["git", "--version"], capture_output=True, text=True).stdout.strip()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        return IfuError(f"{version} is too old. {_INSTALL_GIT}")
+        raise IfuError(f"{version} is too old. {_INSTALL_GIT}")
+    return version
+
+
+def failure(args: Sequence[str], done: subprocess.CompletedProcess[bytes]) -> IfuError:
+    """Asking for the version only now keeps a process off every successful run."""
+    checked_version()
     command = next(word for word in args if not word.startswith("-") and "=" not in word)
     return IfuError(f"git {command} failed: {decode(done.stderr).strip()}")

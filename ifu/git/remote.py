@@ -61,12 +61,7 @@ class Remote:
         """
         leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in moves.items()]
         refspecs = [f"{new or ''}:{ref}" for ref, (_, new) in moves.items()]
-        plain = (
-            ["-c", f"remote.{self.location}.mirror=false"]
-            if self.location in self.repo.remotes
-            else []
-        )
-        status, output, errors = self._attempt(*plain, *_PUSH, *leases, self.location, *refspecs)
+        status, output, errors = self._attempt(*self._pushing, *leases, self.location, *refspecs)
         if not status:
             return
         # Git's words differ by server, and a push can succeed although its answer is lost.
@@ -81,6 +76,19 @@ class Remote:
         rejections = [line for line in output.split("\n") if line.startswith("!")]
         reasons = [line.rpartition("\t")[2] for line in rejections]
         raise self._refusal("\n".join([*reasons, errors]).strip())
+
+    def check_push(self) -> None:
+        """A server lists its refs for a push only to those who may write. Nothing is sent."""
+        status, _, errors = self._attempt(
+            *self._pushing, "--dry-run", self.location, ":refs/ifu/none"
+        )
+        if status:
+            raise self._refusal(errors.strip())
+
+    @property
+    def _pushing(self) -> list[str]:
+        is_named = self.location in self.repo.remotes
+        return ["-c", f"remote.{self.location}.mirror=false"] * is_named + list(_PUSH)
 
     def _refusal(self, reason: str) -> IfuError:
         if re.search(r"refusing to allow .* workflow", reason):

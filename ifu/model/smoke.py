@@ -33,6 +33,7 @@ class StepResult(Value, frozen=True):
     label: str = ""  # the name, with the architecture if there are several
     finished: str = ""  # in UTC, as ISO 8601; empty if no job for it has ended
     definition: str = ""  # a digest of its command, image, architecture and earlier steps
+    pending: bool = False  # its job, or the comparison of its failure with the base, still runs
 
 
 class SmokeResult(Value, frozen=True):

@@ -46,7 +46,7 @@ def published_target(session: Session, target: str) -> str:
 def exclusive(session: Session) -> AbstractContextManager[None]:
     """One publisher at a time in a clone."""
     message = "Waiting for another ifu in this clone to end"
-    return holding(session.repo.git_dir / "ifu.system.lock", lambda: session.progress(message))
+    return holding(session.repo.git_dir / "ifu.lock", lambda: session.progress(message))
 
 
 def check_access(forge: Forge) -> None:

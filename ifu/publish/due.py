@@ -23,6 +23,7 @@ from ifu.text.phrases import count
 class RunOptions(Value, frozen=True):
     dry_run: bool = False
     smoke: bool = True
+    wait: bool = True  # for the smoke steps on other machines
     update: bool = False  # also a branch that holds people's work
     refresh: bool = False  # merge nothing
     merge: MergeOptions = MergeOptions()
@@ -144,4 +145,6 @@ def dry_run_note(session: Session, plan: Plan, due: Due | None, report: Report) 
 def wants_smoke(report: Report, options: RunOptions) -> bool:
     """A full run tries a failed commit again, since the cause may have been outside it."""
     result = report.smoke
-    return result is not None and not result.passed and not (options.refresh and result.failed)
+    if result is None or result.passed:
+        return False
+    return not (options.refresh and result.failed) or any(step.pending for step in result.steps)

@@ -3,14 +3,16 @@
 from msgspec.structs import replace
 
 from ifu.forge.base import Forge
+from ifu.forge.http import ForgeError
 from ifu.history.planning.plan import Request, make_plan
 from ifu.merge.merge import predict
 from ifu.model.report import Report
+from ifu.model.smoke import SmokeResult
 from ifu.publish.choice import confirm_sole
 from ifu.publish.due import RunOptions, dry_run_note, find_due, make_branch, wants_smoke
 from ifu.publish.publish import publish
 from ifu.session import Session
-from ifu.smoke.smoke import smoke
+from ifu.smoke.run import RUNNER_TYPES, SmokeOptions, smoke
 
 
 def run(session: Session, forge: Forge | None, request: Request, options: RunOptions) -> Report:
@@ -30,7 +32,19 @@ def run(session: Session, forge: Forge | None, request: Request, options: RunOpt
     pull, report = publish(session, forge, due.tips, due.pull, report)
     if due.pull is None:
         confirm_sole(session, forge, pull, plan)
-    if options.smoke and wants_smoke(report, options):
-        tested = replace(report, smoke=smoke(session, report))
-        pull, report = publish(session, forge, due.tips, pull, tested)
-    return report
+    if not (options.smoke and wants_smoke(report, options)):
+        return report
+
+    def post(result: SmokeResult) -> Report:
+        return publish(session, forge, due.tips, pull, replace(report, smoke=result))[1]
+
+    def post_so_far(result: SmokeResult) -> None:
+        try:
+            if any(step.status != "not run" for step in result.steps):
+                post(result)
+        except ForgeError as error:
+            session.progress(f"warning: the results so far were not posted. {error.cause}")
+
+    wait_for = RUNNER_TYPES if options.wait else ("local",)
+    chosen = SmokeOptions(wait_for, again=options.wait or not options.refresh, on_step=post_so_far)
+    return post(smoke(session, report, chosen))

@@ -17,7 +17,7 @@ from ifu.model.smoke import SmokeResult, StepResult
 from ifu.model.value import Value
 from ifu.session import Session
 from ifu.smoke.definition import definitions
-from ifu.smoke.smoke import stored_result
+from ifu.smoke.run import stored_result
 from ifu.text.phrases import short
 
 LARGEST_RESULTS = 16 << 20

@@ -11,7 +11,8 @@ from ifu.report.escape import visible
 
 
 def sarif(result: AuditResult) -> str:
-    findings = (*result.findings, *result.waived)
+    """Waived findings are left out: GitHub ignores suppressions, and would raise alerts."""
+    findings = result.findings
     rules = [{"id": check} for check in sorted({finding.check for finding in findings})]
     unchecked = [
         {"level": "note", "message": _message(f"Not checked: {path}")} for path in result.unchecked
@@ -43,6 +44,4 @@ def _result(finding: Finding) -> dict[str, object]:
     }
     if finding.id:
         result["partialFingerprints"] = {"ifuFindingId/v1": finding.id.partition("-")[0]}
-    if finding.waiver:
-        result["suppressions"] = [{"kind": "external", "justification": visible(finding.waiver)}]
     return result

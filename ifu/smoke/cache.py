@@ -3,20 +3,20 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from ifu.system.lock import holding
+from ifu.system.files import replace_file
 
 T = TypeVar("T")
 
 RESULT = "result.json"
 # In a job's folder until the job has ended and been cleaned up.
 OPEN = "open"
+LOCK = "lock"
 _KEPT_RUNS = 20
 
 
@@ -30,10 +30,7 @@ def run_folder(git_dir: Path, commit: str, settings: object) -> Path:
 
 def save(path: Path, value: object) -> None:
     """Through `json`, because msgspec refuses the paths that are not UTF-8."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".new")
-    draft.write_text(json.dumps(msgspec.to_builtins(value)))
-    draft.replace(path)
+    replace_file(path, json.dumps(msgspec.to_builtins(value)).encode())
 
 
 def load(path: Path, kind: type[T]) -> T | None:
@@ -51,18 +48,13 @@ def empty(folder: Path) -> None:
     for path in folder.iterdir():
         if path.is_dir():
             shutil.rmtree(path)
-        elif path.name != "lock":
+        elif path.name != LOCK:
             path.unlink()
-
-
-def locked(folder: Path, progress: Callable[[str], None]) -> AbstractContextManager[None]:
-    message = "Waiting for another ifu that is testing this commit"
-    return holding(folder / "lock", lambda: progress(message))
 
 
 def prune(runs: Path) -> None:
     with suppress(FileNotFoundError):
-        used = sorted(runs.glob("*/lock"), key=lambda lock: lock.stat().st_mtime, reverse=True)
+        used = sorted(runs.glob(f"*/{LOCK}"), key=lambda lock: lock.stat().st_mtime, reverse=True)
         for lock in used[_KEPT_RUNS:]:
             if not open_jobs(lock.parent):
                 shutil.rmtree(lock.parent, ignore_errors=True)

@@ -5,6 +5,7 @@ So a run is resumed by going through it from the start, in this process or in a 
 
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,8 +41,8 @@ class JobQueue:
         """The first failure of a runner, in any job."""
         return next((run.fault for run in self._runs.values() if run.fault), "")
 
-    def ended(self, job: Job, purpose: str) -> JobRun | None:
-        """Starts the job if it is new. None until it has ended."""
+    def run_of(self, job: Job, purpose: str) -> JobRun | None:
+        """Starts the job if it is new. None while it waits for its machine."""
         folder = self._folder / f"{job.commit[:8]}-{cache.digest(job)}"
         run = self._runs.get(folder) or self._load(folder)
         if run is None:
@@ -53,17 +54,28 @@ class JobQueue:
             self._progress(purpose)
             run = self._open(folder, State(job))
             run.start()
-        return None if run.waiting else run
+        return run
 
     def look(self, patient: bool) -> None:
         for run in self.running:
             run.advance(patient)
 
     def wait(self) -> None:
-        """Until one job has ended."""
-        count = len(self.running)
-        while count and len(self.running) == count:
+        """Until one step or job has ended."""
+
+        def ends() -> list[int]:
+            tries = (run.journal.tries for run in self.running)
+            return [sum(each.end.status != "unfinished" for each in run) for run in tries]
+
+        before = ends()
+        while before and ends() == before:
             self.look(patient=True)
+
+    def halt(self) -> None:
+        """Tell every job to end, all at once: a cancelled CI job has ten seconds to live."""
+        unfinished = [run for run in self._runs.values() if not run.state.finished]
+        with ThreadPoolExecutor(len(unfinished) + 1) as threads:
+            threads.map(JobRun.halt, unfinished)
 
     def cancel(self) -> int:
         """End and forget each job that has not ended. Returns how many there were."""
@@ -76,11 +88,11 @@ class JobQueue:
             (folder / STATE).unlink(missing_ok=True)
         return len(unfinished)
 
-    def forget(self, only_faults: bool = False) -> None:
-        """Have ended jobs run again when they are next asked for. Their logs stay until then."""
+    def forget_faults(self) -> None:
+        """Have the jobs that a runner cut short run again. Their logs stay until then."""
         for path in self._folder.glob(f"*/{STATE}"):
             state = cache.load(path, State)
-            if not only_faults or (state and state.fault):
+            if state and state.fault:
                 path.unlink()
 
     def _load(self, folder: Path) -> JobRun | None:

@@ -30,6 +30,7 @@ class State(Value, frozen=True):
     job: Job
     ticket: Ticket | None = None
     restarted: bool = False
+    preemptions: int = 0
     running_since: float = 0.0
     url: str = ""
     fault: str = ""
@@ -119,12 +120,20 @@ class JobRun:
 
     def _judge(self, poll: Poll, ticket: Ticket) -> None:
         now, limit = time.time(), self.job.runner.queue_timeout
-        if self.journal.done or self.journal.fault:
-            self.close(self.journal.fault)
+        retries, preemptions = self.job.runner.retries, self.state.preemptions
+        if self.journal.done:
+            self.close("")
+        elif poll.state == "preempted":
+            self._restart(poll.note, preemptions < retries, preemptions=preemptions + 1)
         elif poll.state == "cancelled":
             self.close(poll.note)
+        # A stopped worker cannot know why. Its runner says so once the job has ended.
+        elif self.journal.fault and poll.state == "ended":
+            self.close(self.journal.fault)
         elif poll.state == "ended":
-            self._restart(f"The job ended without a result. {poll.note}".strip())
+            # Only once: a job can take hours, and may itself be what brings the machine down.
+            cause = f"The job ended without a result. {poll.note}".strip()
+            self._restart(cause, retries > 0 and not self.state.restarted, restarted=True)
         elif poll.state == "queued":
             if now - ticket.since > limit:
                 self.close(f"The job did not start within {limit} s. {poll.note}".strip())
@@ -133,14 +142,18 @@ class JobRun:
         elif now - self.state.running_since > self.job.seconds:
             self.close("The job outlived the time limits of all its steps.")
 
-    def _restart(self, cause: str) -> None:
-        """Only once: a job can take hours, and may itself be what brings the machine down."""
-        if self.state.restarted or not self.job.runner.retries:
+    def _restart(self, cause: str, may: bool, **counted: object) -> None:
+        if not may:
             return self.close(cause)
         self._progress(f"{cause} Starting it again")
         self._clean_up(quietly=False)
-        self._update(restarted=True)
+        self._update(**counted)
         return self.start()
+
+    def halt(self) -> None:
+        with suppress(IfuError):
+            if self.state.ticket:
+                self._runner.halt(self.state.ticket)
 
     def close(self, fault: str) -> None:
         """End the job on its runner, if it still runs."""

@@ -44,6 +44,17 @@ def batches(settings: SmokeSettings) -> list[list[Step]]:
     return found
 
 
+def local_seconds(settings: SmokeSettings) -> int:
+    """The longest that ifu may wait, if it leaves the long jobs of other machines running."""
+    seconds = 0
+    for batch in batches(settings):
+        kind = settings.runner_of(batch[0]).type
+        if kind == "local" or (kind == "ssh" and batch[-1].hipify):
+            job = make_job(settings, "", "", preparation(settings, batch[0], batch), batch)
+            seconds += job.seconds * len(settings.arch) * (1 + settings.compare)
+    return seconds
+
+
 def needed_by(settings: SmokeSettings, step: Step) -> list[Step]:
     """The earlier steps that it cannot do without: hipify, those it names, and their own needs."""
     names, found = set(step.needs), []

@@ -2,14 +2,17 @@
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from types import FrameType
 
 from ifu.config.smoke import SmokeSettings, Step
-from ifu.model.errors import UsageError, did_you_mean
+from ifu.model.errors import IfuError, UsageError, did_you_mean
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, StepResult
+from ifu.model.value import Value
 from ifu.session import Session
 from ifu.smoke import cache
 from ifu.smoke.definition import definitions
@@ -19,31 +22,49 @@ from ifu.smoke.jobs import Job
 from ifu.smoke.outcome import Outcome
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
+from ifu.system.lock import holding
 
 # The names of the steps to run, or None for all.
 Selection = tuple[str, ...] | None
 
 # In the run's folder while a bisection is under way, so that any later call goes on with it.
 _BISECTING = "bisecting"
+# In the run's folder: the branch whose tip it tests.
+_BRANCH = "branch"
+RUNNER_TYPES = ("local", "ssh", "slurm", "actions")
 
 
-def run(session: Session, report: Report, wait: bool, bisect: bool, only: Selection) -> SmokeResult:
-    folder = _folder(session, report.commit, only)
-    with cache.locked(folder, session.progress), ExitStack() as closing:
+class SmokeOptions(Value, frozen=True):
+    wait_for: tuple[str, ...] = RUNNER_TYPES  # jobs on other types are left running
+    again: bool = True  # start afresh if the last test of this commit is over
+    bisect: bool = False
+    only: Selection = None  # such a partial result is not the commit's stored one
+    on_step: Callable[[SmokeResult], None] = lambda result: None  # while more is to come
+
+
+class _InUse(Exception):
+    """Another ifu is following that run."""
+
+
+def smoke(session: Session, report: Report, options: SmokeOptions) -> SmokeResult:
+    """Test `report.commit`, or collect the test that an earlier call left running."""
+    if not session.config.smoke.steps:
+        return SmokeResult(report.commit, ())
+    folder = _folder(session, report.commit, options.only)
+    with _queue(session, report, folder) as queue:
+        _end_superseded(session, report, folder.parent)
         cache.prune(folder.parent)
-        is_over = (folder / cache.RESULT).exists() and not cache.open_jobs(folder)
-        # Polling with --no-wait, or asking for the culprit, must not start hours of work afresh.
-        if is_over and wait and not bisect:
-            cache.empty(folder)
-        if bisect:
+        if (folder / cache.RESULT).exists() and not cache.open_jobs(folder):
+            if options.again:
+                cache.empty(folder)
+            queue.forget_faults()
+        cache.save(folder / _BRANCH, report.branch)
+        if options.bisect:
             (folder / _BISECTING).touch()
-        queue = JobQueue(folder, Runners(session, report.plan, closing).make, session.progress)
-        if is_over:
-            queue.forget(only_faults=True)
         trial = Trial(session, report, queue, folder)
         try:
-            with _signals_interrupt():
-                result = _follow(trial, wait, (folder / _BISECTING).exists(), only)
+            with _signals(signal.default_int_handler):
+                result = _follow(trial, options, (folder / _BISECTING).exists())
         except KeyboardInterrupt:
             _abandon(queue, folder)
             raise
@@ -52,12 +73,39 @@ def run(session: Session, report: Report, wait: bool, bisect: bool, only: Select
         return result
 
 
+def stored_result(session: Session, commit: str) -> SmokeResult | None:
+    """The last finished result for exactly this commit and today's settings."""
+    return cache.load(_folder(session, commit, None) / cache.RESULT, SmokeResult)
+
+
 def cancel(session: Session, report: Report, only: Selection) -> int:
     """End what an earlier call left running. Returns the number of jobs."""
     folder = _folder(session, report.commit, only)
-    with cache.locked(folder, session.progress), ExitStack() as closing:
-        runners = Runners(session, report.plan, closing)
-        return _abandon(JobQueue(folder, runners.make, session.progress), folder)
+    with _queue(session, report, folder) as queue:
+        return _abandon(queue, folder)
+
+
+@contextmanager
+def _queue(
+    session: Session, report: Report, folder: Path, on_wait: Callable[[], None] | None = None
+) -> Iterator[JobQueue]:
+    waiting = partial(session.progress, "Waiting for another ifu that is testing this commit")
+    with holding(folder / cache.LOCK, on_wait or waiting), ExitStack() as closing:
+        yield JobQueue(folder, Runners(session, report.plan, closing).make, session.progress)
+
+
+def _end_superseded(session: Session, report: Report, runs: Path) -> None:
+    """A job left running for an earlier tip of the branch would hold its GPU for nothing."""
+
+    def give_way() -> None:
+        raise _InUse
+
+    for folder in runs.iterdir() if report.branch else ():
+        is_earlier = not folder.name.startswith(report.commit[:12]) and cache.open_jobs(folder)
+        if is_earlier and cache.load(folder / _BRANCH, str) == report.branch:
+            with suppress(_InUse, IfuError), _queue(session, report, folder, give_way) as queue:
+                session.progress(f"{report.branch} has moved since {folder.name[:10]} was started")
+                _abandon(queue, folder)
 
 
 def select(settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ...]) -> Selection:
@@ -82,24 +130,30 @@ def _folder(session: Session, commit: str, only: Selection) -> Path:
 
 
 def _abandon(queue: JobQueue, folder: Path) -> int:
-    count = queue.cancel()
+    """Jobs that have ended keep their results, so the next call goes on from there."""
+    # A cancelled CI job gets a second signal, which must not keep the word from any runner.
+    with _signals(lambda number, frame: None):
+        queue.halt()
     (folder / _BISECTING).unlink(missing_ok=True)
-    if not (folder / cache.RESULT).exists():
-        queue.forget()
+    count = queue.cancel()
+    queue.forget_faults()
     return count
 
 
-def _follow(trial: Trial, wait: bool, bisect: bool, only: Selection) -> SmokeResult:
+def _follow(trial: Trial, options: SmokeOptions, bisect: bool) -> SmokeResult:
     settings, queue = trial.session.config.smoke, trial.queue
     queue.look(patient=False)
     while True:
         steps = tuple(
             _step_result(trial, step, arch, outcome, bisect)
             for arch in settings.arch
-            for step, outcome in zip(settings.steps, trial.leg(arch, only), strict=True)
+            for step, outcome in zip(settings.steps, trial.leg(arch, options.only), strict=True)
         )
-        if not any(wait or _leads_in(trial, run.job) for run in queue.running):
-            return SmokeResult(trial.report.commit, steps, bool(queue.running), queue.fault)
+        result = SmokeResult(trial.report.commit, steps, bool(queue.running), queue.fault)
+        jobs = (run.job for run in queue.running)
+        if not any(job.runner.type in options.wait_for or _leads_in(trial, job) for job in jobs):
+            return result
+        options.on_step(result)
         queue.wait()
 
 
@@ -113,6 +167,8 @@ def _leads_in(trial: Trial, job: Job) -> bool:
 
 def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> StepResult:
     settings = trial.session.config.smoke
+    diagnosis = diagnose(trial, step, arch, outcome, bisect) if outcome.problems else None
+    is_compared = bool(diagnosis and not diagnosis.classification and trial.queue.running)
     return StepResult(
         step.name,
         outcome.status,
@@ -121,23 +177,23 @@ def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: 
         arch,
         outcome.seconds,
         outcome.log,
-        diagnose(trial, step, arch, outcome, bisect) if outcome.problems else None,
+        diagnosis,
         settings.label(step, arch),
         outcome.finished,
         definitions(trial.session.config)[settings.label(step, arch)],
+        outcome.pending or is_compared,
     )
 
 
 @contextmanager
-def _signals_interrupt() -> Iterator[None]:
-    """A cancelled CI job gets SIGTERM and a closed terminal SIGHUP. Both must end the jobs."""
+def _signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """A cancelled CI job gets SIGTERM and a closed terminal SIGHUP. Both count as Ctrl-C."""
     in_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGTERM, signal.SIGHUP) if in_main else ()
-    usual = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in usual:
-        signal.signal(number, signal.default_int_handler)
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if in_main else ()
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield
     finally:
-        for number in usual:
-            signal.signal(number, signal.SIG_DFL)
+        for number, usual in before.items():
+            signal.signal(number, usual)

@@ -80,9 +80,9 @@ class Trial:
         job = make_job(self._settings, commit, arch, repeated, due)
         where = job.runner.host or job.runner.type
         names = ", ".join(step.name for step in due)
-        run = self.queue.ended(job, f"Testing {commit[:10]} for {arch} on {where}: {names}")
-        if run is None:
-            return {step.name: _PENDING for step in due}
+        run = self.queue.run_of(job, f"Testing {commit[:10]} for {arch} on {where}: {names}")
+        if run is None or run.waiting:
+            return {step.name: _so_far(run, step) for step in due}
         outcomes: dict[str, Outcome] = {}
         stopper: tuple[str, Outcome] | None = None
         for step in (*repeated, *due):
@@ -130,6 +130,14 @@ class Trial:
                 paths, lambda path: store.file(commit, path) or b"", attempt.written
             )
         return self._sources[key]
+
+
+def _so_far(run: JobRun | None, step: Step) -> Outcome:
+    """A pass is final as soon as the step ends, unless hipify's output is still to be scanned."""
+    tries = run.journal.tries_of(step.name) if run and not step.hipify else []
+    if tries and tries[0].end.status == "passed":
+        return Outcome("passed", seconds=tries[0].end.seconds)
+    return _PENDING
 
 
 def _after(name: str, outcome: Outcome) -> Outcome:

@@ -28,9 +28,9 @@ def main(job: JobSpec) -> int:
     lock = os.open(folder / "lock", os.O_CREAT | os.O_RDWR)
     if command == "poll":
         return _poll(folder, lock, int(arguments[0]), float(arguments[1]))
-    if command == "stop":
+    if command in ("halt", "stop"):
         (folder / "stop").touch()
-        return 0 if _ends_within(lock, _STOP_SECONDS) else 1
+        return 0 if command == "halt" or _ends_within(lock, _STOP_SECONDS) else 1
     if command == "start":
         fcntl.flock(lock, fcntl.LOCK_EX)
         if os.fork():

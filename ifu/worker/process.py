@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _TICK = 0.1
 _GRACE_SECONDS = 5
+_SLURM_SIGNAL_SECONDS = 1
 _CHUNK = 1 << 20
 # Of each try's output, this much is kept from the start, and then one chunk from the end.
 MAX_LOG_BYTES = 64 << 20
@@ -76,6 +77,10 @@ class Watch:
                     with suppress(subprocess.TimeoutExpired):
                         child.wait(_TICK)
                     output.forward()
+                    self._check()
+                if "SLURM_JOB_ID" in os.environ:
+                    # Slurm signals a step before the worker. Such an end is no result.
+                    time.sleep(_SLURM_SIGNAL_SECONDS)
                     self._check()
                 return child.returncode
             finally:

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from . import files, junit
-from .container import DEVICES, Container
+from .container import Container, granted_devices
 from .isolation import Exposed, Protected, isolating, require_no_token
 from .process import Stopped, Watch
 from .spec import BUNDLE, PROTECTED, SCRATCH, SOURCE, JobSpec, StepSpec
@@ -34,9 +34,7 @@ def run_steps(job: JobSpec, folder: Path, watch: Watch) -> bool:
         watch.show(f"{fault}\n")
         return False
     finally:
-        steps.end_containers()
-        for name in (SOURCE, SCRATCH):
-            shutil.rmtree(folder / name, ignore_errors=True)
+        steps.end()
     watch.send("done")
     return passed
 
@@ -47,12 +45,18 @@ class _Steps:
         self._source = folder / SOURCE
         self._checked_out = files.stamps(self._source)
         self._containers: dict[str, Container] = {}
+        self._started: list[Container] = []
         self._skipped: set[str] = set()
         self._isolation: list[str] = []
 
-    def end_containers(self) -> None:
+    def end(self) -> None:
+        """Containers first: they hold a GPU, and a cancelled worker has only seconds to live."""
         for container in self._containers.values():
-            container.end()
+            container.kill()
+        for container in self._started:
+            container.delete_files()
+        for name in (SOURCE, SCRATCH):
+            shutil.rmtree(self._folder / name, ignore_errors=True)
 
     def run(self, step: StepSpec) -> bool:
         """Whether the job may go on."""
@@ -148,10 +152,12 @@ class _Steps:
     def _container(self, image: str, seconds: int) -> Container:
         if image not in self._containers:
             container = self._containers[image] = Container(self._job, self._folder, image)
-            command = container.start_command([d for d in DEVICES if os.path.exists(d)])
+            command = container.start_command(granted_devices())
             output: list[str] = []
             if self._watch.run(command, {}, max(seconds, _CHECK_SECONDS), output.append) != 0:
                 raise _Fault(f"Could not start {image}: {''.join(output).strip()[-500:]}")
+            self._started.append(container)
+            container.trust_checkout()
         return self._containers[image]
 
 

@@ -4,10 +4,12 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 import yaml
@@ -15,8 +17,10 @@ import yaml
 from ifu.adopt.workflows import workflow_files
 from ifu.config.load import ConfigSource, load
 from ifu.model.errors import UsageError
-from tests.support.fork import BRANCH, ifu
+from tests.support import smoke
+from tests.support.fork import BRANCH, Fork, ifu
 from tests.support.github_server import TOKEN
+from tests.support.smoke import Sleeper, eventually
 from tests.support.world import CLEAN, CONFLICTING
 
 ROOT = Path(__file__).parents[2]
@@ -36,8 +40,8 @@ def jobs(name="ifu.yml", config=""):
     return yaml.safe_load(files(config)[f".github/workflows/{name}"])["jobs"]
 
 
-def run_step(steps, name, folder, temp, values):
-    """Run one step's script as a runner would. `values` stand in for its expressions."""
+def start_step(steps, name, folder, temp, values):
+    """Start one step's script as a runner would. `values` stand in for its expressions."""
     (step,) = [step for step in steps if step.get("name", "").startswith(name)]
     own = {
         key: re.sub(r"\$\{\{ (.*?) \}\}", lambda found: values.get(found[1], ""), text)
@@ -52,7 +56,14 @@ def run_step(steps, name, folder, temp, values):
         "BRANCH": BRANCH,
     }
     command = ["bash", "-e", "-o", "pipefail", "-c", step["run"]]
-    return subprocess.run(command, cwd=folder, env=env | own, capture_output=True, text=True)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=folder, env=env | own, text=True, **pipes)
+
+
+def run_step(*arguments):
+    process = start_step(*arguments)
+    out, err = process.communicate()
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
 
 def outputs(temp):
@@ -80,7 +91,7 @@ def test_upstreams_code_runs_only_where_there_is_no_secret():
     assert not re.search(r"secrets\.|github\.token|: write", yaml.dump(found["smoke"]))
     for name in set(found) - {"smoke"}:
         script = "\n".join(step.get("run", "") for step in found[name]["steps"])
-        assert all("--on actions --format" in line for line in re.findall("ifu smoke.*", script))
+        assert re.findall(r"--on \w+", script) == ["--on actions"] * ("ifu smoke" in script)
         assert "ifu run" not in script or "--no-smoke" in script
 
 
@@ -95,7 +106,7 @@ def test_no_expression_reaches_a_shell_and_no_checkout_keeps_a_token(name):
 @pytest.mark.parametrize("source", ["", "rocm-ifu"])
 def test_a_bare_name_is_never_installed(tmp_path, source):
     steps = jobs()["merge"]["steps"]
-    done = run_step(steps, "Install", tmp_path, tmp_path, {"vars.IFU_SOURCE": source})
+    done = run_step(steps, "Fetch ifu", tmp_path, tmp_path, {"vars.IFU_SOURCE": source})
     assert done.returncode == 2
     assert "Set the repository variable IFU_SOURCE" in done.stdout
 
@@ -110,6 +121,54 @@ def test_the_default_source_is_the_commit_that_wrote_them(monkeypatch, url, kept
     assert (f"git+{url}@{'a' * 40}" in files()[".github/workflows/ifu.yml"]) == kept
 
 
+def test_enterprise_server_gets_the_artifact_actions_that_it_has():
+    text = "".join(files(MIXED + "pr: {api: 'https://code.test/api/v3', repo: a/b}").values())
+    assert set(re.findall(r"artifact@(\S+)", text)) == {"v3.2.2", "v3.1.0"}
+    assert not re.search("overwrite:|pattern:", text)
+
+
+def test_only_a_fork_with_other_machines_gets_the_hourly_run():
+    hourly = ['cron: "53' in files(text)[".github/workflows/ifu.yml"] for text in ("", MIXED)]
+    assert hourly == [False, True]
+
+
+@pytest.mark.service
+def test_ifu_comes_from_a_private_repository_with_its_pinned_versions(github, tmp_path):
+    source = Fork(tmp_path / "source")
+    for name in ("ifu", "rules"):
+        shutil.copytree(ROOT / name, source.path / name, symlinks=True)
+    names = ("pyproject.toml", "requirements.lock", "README.md", ".gitignore")
+    commit = source.commit({name: (ROOT / name).read_text() for name in names})
+    source.git("push", "-q", str(github.path), "HEAD:refs/heads/dev")
+    values = {"vars.IFU_SOURCE": f"git+{github.url}@{commit}", "secrets.IFU_SOURCE_TOKEN": TOKEN}
+
+    done = run_step(jobs()["merge"]["steps"], "Fetch ifu", tmp_path, tmp_path / "temp", values)
+
+    assert done.returncode == 0, done.stderr
+    (wheel,) = (tmp_path / "temp/ifu-wheel").iterdir()
+    assert ZipFile(wheel).read("ifu/requirements.lock") == (ROOT / "requirements.lock").read_bytes()
+
+
+def test_a_cancel_reaches_the_step_and_keeps_the_results_so_far(world, tmp_path):
+    sleeper, temp = Sleeper(tmp_path), tmp_path / "temp"
+    world.more_config = smoke.config(
+        smoke.step("build", "true"), smoke.step("test", sleeper.script)
+    )
+    world.push("dev", {"ifu.yaml": world.config})
+    world.upstream.commit(CLEAN)
+    world.run("--no-smoke")
+    results = temp / "smoke/smoke.json"
+    shell = start_step(jobs()["smoke"]["steps"], "Run the smoke", world.clone().path, temp, {})
+    eventually(lambda: sleeper.started() and results.exists() and "passed" in results.read_text())
+
+    shell.send_signal(signal.SIGINT)
+
+    shell.communicate()
+    assert (shell.returncode != 0, sleeper.ended()) == (True, True)
+    steps = json.loads(results.read_text())["smoke"]["steps"]
+    assert [each["status"] for each in steps] == ["passed", "not run"]
+
+
 def test_gitea_is_pointed_to_cron():
     with pytest.raises(UsageError, match="Gitea"):
         files("pr: {forge: gitea}")
@@ -119,7 +178,7 @@ def test_the_jobs_take_a_merge_to_a_ready_pull_request(world, github):
     world.more_config = "smoke: {steps: [{name: build, run: 'test -f notes.txt'}]}"
     world.push("dev", {"ifu.yaml": world.config})
     world.upstream.commit(CLEAN)
-    found, values = jobs(), {"secrets.IFU_TOKEN": TOKEN}
+    found, values = jobs(), {"steps.app.outputs.token || secrets.IFU_TOKEN": TOKEN}
 
     def job(name, *names, steps=None):
         clone, temp = world.clone(), world.folder / name
@@ -129,8 +188,10 @@ def test_the_jobs_take_a_merge_to_a_ready_pull_request(world, github):
         return temp
 
     merged = job("merge", "Merge", "Write the summary")
+    # Two tries of an hour, with their overhead, on the merge and on its base, and an hour to spare.
+    limits = {"minutes": 320, "hosted-minutes": 320, "job-minutes": 350}
     assert json.loads(outputs(merged)["untested"]) == [
-        {"branch": BRANCH, "commit": github.tip(BRANCH)}
+        {"branch": BRANCH, "commit": github.tip(BRANCH)} | limits
     ]
     assert github.pulls[0]["html_url"] in (merged / "summary").read_text()
     assert github.pulls[0]["draft"]

@@ -2,10 +2,12 @@
 
 import json
 
+import jsonschema
 import pytest
 
 from tests.support.audit import GAP, audited, findings, merge_by_hand, places
 from tests.support.fork import BRANCH, SIDES, Fork
+from tests.support.smoke import SERVICES
 
 CUDNN = "cudnnHandle_t handle;\n"
 SIDE_FILES = ({"k.cu": GAP}, {"rocm.txt": "port\n"}, {"k.cu": GAP + CUDNN})
@@ -147,13 +149,12 @@ def test_sarif(fork):
     merge_by_hand(fork, {"a": ""}, {"b": ""}, {"my dir/k.cu": CUDNN, "t.cu": "int m = 448;\n"})
     config = "audit: {waivers: [{check: hazard, contains: fp8-max, reason: Unused}]}"
     outcome = fork.ifu("audit", "--format", "sarif", config=config)
-    error, waived = json.loads(outcome.out)["runs"][0]["results"]
+    (error,) = json.loads(outcome.out)["runs"][0]["results"]
     assert (outcome.status, error["ruleId"], error["level"]) == (1, "cuda-only", "error")
     assert error["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20dir/k.cu"},
         "region": {"startLine": 1},
     }
-    assert waived["suppressions"] == [{"kind": "external", "justification": "Unused"}]
 
 
 def test_annotations_keep_paths_and_code_as_text(fork):
@@ -227,3 +228,11 @@ def test_content_that_the_clone_lacks_is_listed_as_unchecked(broken):
     (broken.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
     done = broken.ifu("audit", "HEAD", "--format", "json")
     assert (done.status, done.json["unchecked"]) == (1, ["k.cu"])
+
+
+@pytest.mark.service
+def test_sarif_follows_its_schema(broken):
+    schema = json.loads((SERVICES / "sarif/sarif-2.1.0-rtm.5.json").read_bytes())
+    log = json.loads(broken.ifu("audit", "--format", "sarif").out)
+    assert log["runs"][0]["results"]
+    jsonschema.validate(log, schema)

@@ -66,3 +66,9 @@ def test_a_strangers_marker_is_not_read(world, gitea):
     world.monkeypatch.setenv("GITEA_TOKEN", gitea.server.add_user("eve"))
     Gitea(Api(forge.api.address)).open_issue("Copy", own.body, own.body, ())
     assert forge.issues() == [own]
+
+
+def test_doctor_finds_all_in_order(world, gitea):
+    done = world.ifu("doctor", "--format", "json")
+    assert {check["state"] for check in done.json["checks"]} == {"ok"}, done.out
+    assert gitea.pulls() == []

@@ -109,3 +109,30 @@ def test_a_subject_is_no_command_to_the_runner_in_json(world):
     outcome = world.ifu("finish", "--format", "json")
     assert "##[" not in outcome.out
     assert subject in subjects(outcome.json["commits"])
+
+
+TAGGER = """\
+on: {pull_request: {types: [closed]}}
+jobs: {tag: {name: Tag an IFU, steps: [{run: git tag "$B"_pre; git tag "$B"_post}]}}
+"""
+
+
+@pytest.mark.parametrize(("setting", "tags"), [("", 0), ("finish: {tags: true}", 2)])
+def test_the_tags_are_left_to_a_workflow_that_makes_them(world, setting, tags):
+    world.more_config = setting
+    world.push("dev", {".github/workflows/tag.yml": TAGGER})
+    world.upstream.commit(CLEAN)
+    world.run()
+    world.land(BRANCH)
+    assert finish(world)["landed"]
+    assert len(world.refs("tags")) == tags
+
+
+def test_annotated_tags_on_the_right_commits_are_accepted(world):
+    world.upstream.commit(CLEAN)
+    world.run()
+    post = world.land(BRANCH)
+    world.person.git("tag", "-a", "-m", "After", f"{BRANCH}_post", post)
+    world.person.git("push", "-q", "origin", f"{BRANCH}_post")
+    assert world.ifu("finish", clone=world.person).status == 0
+    assert f"{BRANCH}_pre" in world.refs("tags")

@@ -126,7 +126,7 @@ def test_act_runs_the_workflow(merged, github, actions, tmp_path):
         command += ["-P", "linux.rocm.gpu.gfx942.1=-self-hosted", "--container-daemon-socket=-"]
         command += ["--no-cache-server", "--artifact-server-addr=127.0.0.1"]
         command += ["--action-offline-mode", "--secret=GITHUB_TOKEN=ghs_theJobsOwnToken"]
-        command += [f"--local-repository={server}/actions/upload-artifact@v4={tmp_path}/upload"]
+        command += [f"--local-repository={server}/actions/upload-artifact@v6={tmp_path}/upload"]
         command += [f"--env={name}={value}" for name, value in variables.items()]
         done = subprocess.run(isolated(*command), cwd=merged.path, capture_output=True, text=True)
         logs.append(done.stdout + done.stderr)

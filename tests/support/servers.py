@@ -98,9 +98,12 @@ SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
 GresTypes=gpu
-NodeName=node NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:mi300:1
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+NodeName=node NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000 Gres=gpu:mi300:1
 PartitionName=cpu Nodes=node Default=YES
-PartitionName=mi300 Nodes=node
+PartitionName=mi300 Nodes=node MaxTime=1:30:00
+PartitionName=urgent Nodes=node PriorityTier=2
 PartitionName=closed Nodes=node State=DOWN
 """)
 

@@ -59,6 +59,10 @@ jobs:
             "${git[@]}" submodule update --init --recursive --depth=1
           fi
 
+      - name: Let ifu isolate upstream's code
+        if: runner.environment == 'github-hosted'
+        run: sudo -n sysctl -qe kernel.apparmor_restrict_unprivileged_userns=0
+
       - name: Run the steps
         run: |
           python3 -I - <<'END' >"$RUNNER_TEMP/ifu/job.pyz"
@@ -73,7 +77,7 @@ jobs:
 
       - name: Hand the results to ifu
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: ifu-smoke
           path: ${{ runner.temp }}/ifu/events.jsonl

@@ -23,8 +23,7 @@ def upstream_commit(
 ) -> tuple[str, str]:
     """The commit, and the name that it was found under. `offline` prefers any local ref."""
     repo = session.repo
-    configured = {each.branch: each.upstream for each in session.config.targets}
-    wanted = named or configured.get(target, session.config.upstream.ref)
+    wanted = named or _configured_ref(session, target)
     local = repo.find(wanted) if named or _HEX.fullmatch(wanted) else None
     # With --upstream alone, `main` and `v2.0` mean upstream's, though the fork may have its own.
     if local and (offline or (wanted != "HEAD" and not _OWN_REF.match(repo.full_name(wanted)))):
@@ -43,15 +42,37 @@ def upstream_commit(
         return fetched
     if local:
         return local, wanted
+    raise _unknown_ref(remote, wanted)
+
+
+def find_upstream(session: Session, target: str) -> str:
+    """The name that the config's upstream ref stands for today. Nothing is fetched."""
+    remote, wanted = upstream_remote(session), _configured_ref(session, target)
+    if remote is None:
+        return upstream_commit(session, target)[1]
+    if found := _look_up(remote, wanted):
+        return found[0]
+    if _HEX.fullmatch(wanted):
+        return wanted  # only a fetch would tell
+    raise _unknown_ref(remote, wanted)
+
+
+def _configured_ref(session: Session, target: str) -> str:
+    configured = {each.branch: each.upstream for each in session.config.targets}
+    return configured.get(target, session.config.upstream.ref)
+
+
+def _unknown_ref(remote: Remote, wanted: str) -> UsageError:
     names = [ref.split("/", 2)[2] for ref in remote.refs("refs/heads/*", "refs/tags/*[!}]")]
     hint = did_you_mean(wanted, names)
-    raise UsageError(
+    return UsageError(
         f"Upstream has no branch, tag or commit `{wanted}`.",
         hint if hint.startswith("Did") else "Check `upstream.ref`.",
     )
 
 
-def _fetch_upstream(remote: Remote, wanted: str) -> tuple[str, str] | None:
+def _look_up(remote: Remote, wanted: str) -> tuple[str, str, str] | None:
+    """The name that it stands for, its ref and its commit."""
     refs = remote.refs("HEAD", "refs/heads/*", "refs/tags/*", wanted)
     tags = [
         r.removeprefix("refs/tags/") for r in refs if r.startswith("refs/tags/") and "^" not in r
@@ -61,14 +82,17 @@ def _fetch_upstream(remote: Remote, wanted: str) -> tuple[str, str] | None:
     else:
         check_one_meaning(wanted, refs, "in upstream's repository")
         meanings = [wanted, f"refs/heads/{wanted}", f"refs/tags/{wanted}"]
+    ref = next((ref for ref in meanings if ref in refs), None)
+    return (wanted, ref, refs.get(f"{ref}^{{}}", refs[ref])) if ref else None
+
+
+def _fetch_upstream(remote: Remote, wanted: str) -> tuple[str, str] | None:
     repo = remote.repo
-    for ref in meanings:
-        if ref in refs:
-            sha = refs.get(f"{ref}^{{}}", refs[ref])
-            kept = _kept_ref(wanted)
-            if repo.find(kept) != sha:
-                remote.fetch(f"+{ref}:{kept}")
-            return repo.commit(kept), wanted
+    if listed := _look_up(remote, wanted):
+        name, ref, sha = listed
+        if repo.find(kept := _kept_ref(name)) != sha:
+            remote.fetch(f"+{ref}:{kept}")
+        return repo.commit(kept), name
     if not _HEX.fullmatch(wanted):
         return None
     # A server gives out no commit by a short name, and not always by its full one.

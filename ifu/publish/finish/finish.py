@@ -1,5 +1,7 @@
 """After an IFU has landed: tags, the body's lines, and the fork's commits that upstream lacks."""
 
+import re
+
 from msgspec.structs import replace
 
 from ifu.forge.base import Forge
@@ -12,8 +14,12 @@ from ifu.model.errors import UsageError
 from ifu.model.objects import Commit
 from ifu.publish.finish.commits import fork_only
 from ifu.publish.finish.landing import Landing
+from ifu.publish.publish import despite_races
 from ifu.report.finished import Difference, Finished, ForkCommit, issue_for
 from ifu.session import Session
+
+_WORKFLOWS = ".github/workflows"
+_SIGNS_OF_TAGGING = (rb"IFU", rb"_pre\b", rb"_post\b", rb"git tag|refs/tags/")
 
 
 def survey(session: Session, target: str, landing: Landing) -> Finished:
@@ -76,7 +82,14 @@ def _previous_tag(session: Session, target: str, pre: str) -> tuple[str, str]:
 
 
 def finish(session: Session, forge: Forge | None, landing: Landing, found: Finished) -> Finished:
-    _tag(session, {f"refs/tags/{name}": sha for name, sha in found.tags.items()})
+    wanted, setting = (
+        {f"refs/tags/{n}": sha for n, sha in found.tags.items()},
+        session.config.finish.tags,
+    )
+    if setting is None and (rival := _tagging_workflow(session, found.post)):
+        session.progress(f"{rival} makes the same tags, so ifu leaves them to it")
+    elif setting is not False:
+        despite_races(session, lambda: _tag(session, wanted))
     if forge and landing.pull:
         pull = forge.pull(landing.pull.number)
         fields = {"rocm_base": found.pre, "upstream_main": found.upstream}
@@ -94,6 +107,17 @@ def finish(session: Session, forge: Forge | None, landing: Landing, found: Finis
     return replace(found, commits=commits)
 
 
+def _tagging_workflow(session: Session, commit: str) -> str:
+    """Such a workflow takes the newest `_post` tag for the last IFU's, so ifu must not be first."""
+    for name in session.store.folder(commit, _WORKFLOWS):
+        text = re.sub(
+            rb"(?m)^\s*#.*", b"", session.store.file(commit, f"{_WORKFLOWS}/{name}") or b""
+        )
+        if all(re.search(sign, text) for sign in _SIGNS_OF_TAGGING):
+            return f"{_WORKFLOWS}/{name}"
+    return ""
+
+
 def _tag(session: Session, wanted: dict[str, str]) -> None:
     """A tag that exists is never moved."""
     repo, published = session.repo, _tags(session, *wanted)
@@ -108,4 +132,5 @@ def _tag(session: Session, wanted: dict[str, str]) -> None:
         session.progress("Pushing the tags")
         remote.push(missing)
     for ref, sha in wanted.items():
-        repo.move_ref(ref, sha, None)
+        if repo.find(ref) is None:
+            repo.move_ref(ref, sha, None)

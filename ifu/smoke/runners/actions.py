@@ -5,7 +5,7 @@ from base64 import b64encode
 from math import ceil
 from time import sleep, time
 
-from ifu.forge.actions import Run, Workflow
+from ifu.forge.actions import LONGEST_JOB_MINUTES, Run, Workflow
 from ifu.git.remote import Remote
 from ifu.model.errors import IfuError
 from ifu.smoke.bundle import bundle
@@ -33,7 +33,7 @@ class ActionsRunner:
             "name": name,
             "commit": job.commit,
             "labels": json.dumps(job.runner.labels),
-            "minutes": str(ceil(job.seconds / 60) + _CHECKOUT_MINUTES),
+            "minutes": str(min(ceil(job.seconds / 60) + _CHECKOUT_MINUTES, LONGEST_JOB_MINUTES)),
             "submodules": json.dumps(job.submodules),
             "job": b64encode(bundle(job.spec)).decode(),
         }
@@ -65,15 +65,16 @@ class ActionsRunner:
             "cancelled" if run.conclusion == "cancelled" else "ended", events, note, run.url
         )
 
+    def halt(self, ticket: Ticket) -> None:
+        if (run := self._run(ticket)) and run.status != "completed":
+            self._workflow.cancel(run)
+
     def stop(self, job: Job, ticket: Ticket) -> None:
         try:
-            run = self._run(ticket)
-            if run is None and ticket.handle:
+            if ticket.handle and self._run(ticket) is None:
                 # It was dispatched a moment ago, and is not listed yet.
                 sleep(_LISTED_WITHIN)
-                run = self._run(ticket)
-            if run and run.status != "completed":
-                self._workflow.cancel(run)
+            self.halt(ticket)
         finally:
             if (ref := _ref(ticket.name)) in self._remote.refs(ref):
                 self._remote.push({ref: (job.commit, None)})

@@ -25,7 +25,7 @@ class Ticket(Value, frozen=True):
 
 
 class Poll(Value, frozen=True):
-    state: Literal["queued", "running", "ended", "cancelled"]
+    state: Literal["queued", "running", "ended", "cancelled", "preempted"]
     events: bytes = b""
     note: str = ""  # why it waits, or how it ended
     url: str = ""
@@ -37,6 +37,9 @@ class Runner(Protocol):
 
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
         """The events from `offset` on. If `patient`, first give the job a moment to end."""
+
+    def halt(self, ticket: Ticket) -> None:
+        """Tell the job to end, and wait for nothing."""
 
     def stop(self, job: Job, ticket: Ticket) -> None:
         """End the job if it still runs, and remove what it left."""

@@ -28,6 +28,9 @@ class DirectRunner:
         state, events = self._machine.ask(script)
         return Poll("running" if state == "running" else "ended", events)
 
+    def halt(self, ticket: Ticket) -> None:
+        self._machine.run(self._if_there(ticket, "halt"))
+
     def stop(self, job: Job, ticket: Ticket) -> None:
         self._machine.run(self._if_there(ticket, "stop"))
         self._machine.remove(ticket.name)

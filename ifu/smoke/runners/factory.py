@@ -42,9 +42,12 @@ class Runners:
         branch = self._plan.target or session.config.fork.branch
         return ActionsRunner(Workflow(api, settings.workflow), fork_remote(session), branch)
 
+    def protect(self, job_folder: Path) -> None:
+        (job_folder / PROTECTED).write_text(json.dumps(protected(self._session.repo)))
+
     def _check_out(self, job: Job, job_folder: Path) -> None:
         session, repo = self._session, self._session.repo
-        (job_folder / PROTECTED).write_text(json.dumps(protected(repo)))
+        self.protect(job_folder)
         folder = job_folder / SOURCE
         check_out(repo, job.commit, folder)
         if job.submodules:

@@ -1,8 +1,8 @@
 """The `slurm` runner. The job's folder must be on a file system that the nodes share."""
 
+import re
 import shlex
 import time
-from math import ceil
 
 from ifu.config.smoke import RunnerSettings
 from ifu.model.errors import IfuError
@@ -10,10 +10,12 @@ from ifu.model.value import decode
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Poll, Ticket, Unreachable, pause
 from ifu.smoke.runners.machine import Machine
+from ifu.smoke.runners.slurm_request import PARTITION_FORMAT, read_partition, requests
 from ifu.worker.spec import BUNDLE, EVENTS
 
 _WAITING = ("PENDING", "CONFIGURING")
 _BROKEN = ("FAILED", "TIMEOUT", "PREEMPTED", "OUT_OF_MEMORY", "DEADLINE", "NODE_FAIL", "BOOT_FAIL")
+_TOO_LONG = re.compile("PartitionTimeLimit|MaxWallDurationPerJob")
 _OUTPUT = "slurm.log"
 _NO_CONTROLLER = ("Unable to contact slurm controller", "Socket timed out")
 _STOP_SECONDS = 60
@@ -24,13 +26,19 @@ class SlurmRunner:
         self._settings = settings
         self._machine = Machine(settings, check_out)
 
+    def requests(self, job: Job) -> list[str]:
+        listing = self._ask(
+            f"list=$(sinfo --all --noheader --exact --format='{PARTITION_FORMAT}') && "
+            "printf '\\nifu-job listed\\n%s\\n' \"$list\""
+        )[1]
+        partition = read_partition(decode(listing), _partition_named(self._settings))
+        return requests(self._settings, partition, job.seconds)
+
     def start(self, job: Job, name: str) -> str:
         settings = self._settings
+        # ifu starts a preempted job again itself, since the worker deletes its checkout.
+        options = [*self.requests(job), "--parsable", "--no-requeue"]
         self._machine.place(job, name)
-        options = [f"--time={ceil(job.seconds / 60)}", "--nodes=1"]
-        options += [f"--partition={settings.partition}"] if settings.partition else []
-        options += [f"--gres={settings.gres}"] if settings.gres else []
-        options += [*settings.sbatch_options, "--parsable", "--no-requeue"]
         options += [f"--job-name={name}", f"--output={_OUTPUT}"]
         options += [f"--wrap=exec {shlex.join([settings.python, '-IS', BUNDLE, 'run'])}"]
         folder = shlex.quote(self._machine.folder(name))
@@ -48,14 +56,27 @@ class SlurmRunner:
             f"{{ tail -c +{offset + 1} {folder}/{EVENTS} 2>/dev/null || true; }}"
         )
         state, _, reason = answer.partition(" ")
+        job = f"Slurm job {ticket.handle}"
+        if state in _WAITING and _TOO_LONG.search(reason):
+            note = f"{job} asks for more time than it may have ({reason}). Lower `time_limit`."
+            return Poll("cancelled", note=note)
         if state in _WAITING:
-            return Poll("queued", note=f"Slurm job {ticket.handle} is waiting: {reason}")
-        if state == "CANCELLED":
-            return Poll("cancelled", events, f"Slurm job {ticket.handle} was cancelled.")
-        if state not in ("", "COMPLETED", *_BROKEN):
+            return Poll("queued", note=f"{job} is waiting: {reason}")
+        if state not in ("", "COMPLETED", "CANCELLED", *_BROKEN):
             return Poll("running", events)
+        # Slurm forgets a job minutes after its end, but says in the log why it ended it.
         output = self._machine.run(f"tail -n 3 {folder}/{_OUTPUT} 2>/dev/null || true")
-        return Poll("ended", events, f"{state} {decode(output)}".strip())
+        ending = f"{state} {decode(output)}".strip()
+        if "PREEMPT" in ending:
+            return Poll("preempted", events, f"{job} was preempted.")
+        if state == "TIMEOUT" or "DUE TO TIME LIMIT" in ending:
+            return Poll("cancelled", events, f"{job} used all the time that its partition grants.")
+        if "CANCELLED" in ending and "DUE TO" not in ending:
+            return Poll("cancelled", events, f"{job} was cancelled.")
+        return Poll("ended", events, ending)
+
+    def halt(self, ticket: Ticket) -> None:
+        self._machine.run(f"scancel --name={ticket.name}")
 
     def stop(self, job: Job, ticket: Ticket) -> None:
         # By name, because a job's id is lost if the connection drops during sbatch.
@@ -73,6 +94,11 @@ class SlurmRunner:
             if any(words in error.cause for words in _NO_CONTROLLER):
                 raise Unreachable(error.cause) from None
             raise
+
+
+def _partition_named(settings: RunnerSettings) -> str:
+    given = re.findall(r"(?:^| )(?:-p ?|--partition[= ])(\S+)", " ".join(settings.sbatch_options))
+    return given[-1] if given else settings.partition
 
 
 def _queue(ticket: Ticket) -> str:
