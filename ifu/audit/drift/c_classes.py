@@ -7,6 +7,7 @@ from ifu.audit.c_names import unit_of
 from ifu.audit.drift.c_changes import severity_at
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.syntax.c_api import Symbol
@@ -14,6 +15,7 @@ from ifu.syntax.guarded import GuardedSource
 from ifu.text.quoting import listed
 from ifu.text.words import words_of
 
+_DERIVED = re.compile(rb"(?m)^\s*(?:class|struct)\s[\w ]+(?::|$)")
 _PURE = re.compile(rb"virtual\b[^;{}]*=\s*0\s*;")
 
 
@@ -27,13 +29,15 @@ def new_pure_virtuals(
     fresh = [each for each in new.symbols if each.is_pure and (each.owner, each.name) not in known]
     for base in sorted({each.owner for each in fresh}):
         members = [each.name for each in fresh if each.owner == base and each.name[:1] != b"~"]
-        for user, derived in _own_descendants(merged, base):
+        for user, derived in _own_derived_classes(merged):
             unit = unit_of(merged, user.path, home.path)
-            family = unit.ancestry(derived.name)
+            # A template's argument is no base.
+            family = {derived.name} | unit.ancestry(re.sub(rb"(?s)<.*>", b"", derived.type))
             missing = [
                 name
                 for name in members
-                if not any(e.owner in family and not e.is_pure for _, e in unit.declarations(name))
+                if base in family
+                and not any(e.owner in family and not e.is_pure for _, e in unit.declarations(name))
                 and not any(user.text.spots(name, *derived.span))
             ]
             if not missing or _is_abstract_anyway(merged, user, derived):
@@ -52,26 +56,20 @@ def new_pure_virtuals(
             )
 
 
-def _children(merged: AuditedMerge, base: bytes) -> Iterator[tuple[MergedFile, Symbol]]:
-    derives = re.compile(rb"(?:class|struct)\s[^;{}()]*:[^;{}]*\b%s\b[^;{}]*\{" % base)
-    for file in map(merged.file, merged.search("result", "c", base)):
-        for each in file.text.symbols if derives.search(file.text.data) else ():
-            is_class = each.kind == "type" and each.type.startswith(b":")
-            if is_class and base in words_of(re.sub(rb"<.*>", b"", each.type)):
-                yield file, each
-
-
-def _own_descendants(merged: AuditedMerge, base: bytes) -> Iterator[tuple[MergedFile, Symbol]]:
-    names = [base]
-    for name in names:
-        for file, each in _children(merged, name):
-            names += {each.name}.difference(names)
-            line = file.text.line_at(each.offset)
-            if line in file.own_line_set and file.text.on_hip(line):
-                yield file, each
+@cached_on_first
+def _own_derived_classes(merged: AuditedMerge) -> list[tuple[MergedFile, Symbol]]:
+    return [
+        (file, each)
+        for file in merged.carried
+        if file.language == "c" and _DERIVED.search(file.own)
+        for each in file.text.symbols
+        if each.kind == "type" and each.type.startswith(b":")
+        if (line := file.text.line_at(each.offset)) in file.own_line_set and file.text.on_hip(line)
+    ]
 
 
 def _is_abstract_anyway(merged: AuditedMerge, file: MergedFile, derived: Symbol) -> bool:
     """Its own children answer for it."""
     has_pure = any(each.is_pure and each.owner == derived.name for each in file.text.symbols)
-    return has_pure or any(_children(merged, derived.name))
+    bases = (each.type.partition(b"<")[0] for _, each in _own_derived_classes(merged))
+    return has_pure or any(derived.name in words_of(each) for each in bases)
