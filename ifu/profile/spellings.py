@@ -211,6 +211,11 @@ HEADERS = {
         device/device_select device/device_run_length_encode""".split()
 }
 
+# Hipify renames these, but HIP's take other arguments or do less, so a fork may guard them still.
+UNEVEN = re.compile(
+    rb"(?i:cublaslt|nvrtc|nvtx)|cu[A-Z]|__nv_|cuda(?:Func|LaunchCoop|_bf16)|cub/|cooperative_groups"
+)
+
 # What HIP or RCCL has under the same name.
 UNCHANGED = re.compile(
     rb"__(?:syncthreads|threadfence|launch_bounds__|ldg|half|expf|logf|fdividef|popc|ffs|clz)\w*"

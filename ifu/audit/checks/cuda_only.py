@@ -17,6 +17,7 @@ from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.port.guards import guard_lines
 from ifu.profile.cuda_names import hipified
+from ifu.profile.spellings import UNEVEN
 from ifu.syntax.c_api import INCLUDE
 from ifu.syntax.cuda_version import VERSION, failing_uses
 from ifu.syntax.guarded import GuardedSource
@@ -88,6 +89,8 @@ def _missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         found = failing_uses(module, merged.profile.guards) if module else ()
         return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
 
+    if not (file.is_carried or holds(file.arrived, encode(VERSION))):
+        return
     if not (now := failing(file.text)) or not merged.builds.is_built(file.path):
         return
     old = {file.fork.lines[line].strip() for line in failing(file.fork)}
@@ -212,7 +215,7 @@ def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -
     if use.kind == "include" and (own := vocabulary.own_headers(use.name)):
         return _judge_own_header(merged, file, use, own)
     family, shown_in = vocabulary.family(use), vocabulary.guarded_where(file, use)
-    if hipified(use.name) and not shown_in:
+    if hipified(use.name) and not (shown_in and UNEVEN.match(use.name)):
         return None
     is_cuda = looks_like_cuda(use) and not hipified(use.name)
     precedent = vocabulary.precedent(file, use)

@@ -137,14 +137,13 @@ def _general(merged: AuditedMerge, language: Language) -> list[Substitution]:
         translation.own_spellings if language == "c" and translation.way != "in-place" else {}
     )
     respelt = [Substitution.of_name(old, new) for old, new in spellings.items()]
+    if merged.upstream_is_ported:
+        return respelt  # the fork's other edits are then its own changes, not its port
     return [*respelt, *substitutions_across(merged.profile.difference, language)]
 
 
 @cached_on_first
 def _was_made_everywhere(merged: AuditedMerge, language: Language, each: Substitution) -> bool:
-    # An upstream that builds for ROCm is too large to search, and has its own ways.
-    if merged.upstream_is_ported:
-        return False
     paths = merged.search("fork", language, each.longest_word)
     left = (path for path in paths if _uses(merged.text("fork", path), each))
     return not any(map(merged.builds_before.is_built, left))
