@@ -83,7 +83,8 @@ def command(**given: Any) -> int:
     """Settle the conflicts that are left.
 
     With no option it shows them one at a time. Each answer is verified and becomes a commit on
-    the IFU branch; headers and the audit follow.
+    the IFU branch; fixes, headers and the audit follow. Once no conflict is left, it offers
+    the proposed fixes.
 
     \b
     Examples:
@@ -112,7 +113,7 @@ def command(**given: Any) -> int:
     # A wrong id should not wait for an audit.
     resolving.select(names)
     before = resolving.audited() if args.short or args.dry_run else None
-    stamp, unfit = True, []
+    stamp, unfit, offers_fixes = True, [], False
     if args.collect:
         stamp = unmerged.collect(resolving)
     elif args.take:
@@ -122,8 +123,12 @@ def command(**given: Any) -> int:
     else:
         from ifu.cli.resolve_screen import ResolveScreen
 
-        ResolveScreen(resolving, names).run()
+        offers_fixes = ResolveScreen(resolving, names).run() and not names
     report = resolving.finish(stamp)
+    if offers_fixes:
+        from ifu.cli.fix_screen import ask_about
+
+        report = resolving.answer_fixes(report, *ask_about(report.fixes))
     if unfit:
         note = f"The answer does not fit all of its group. Still open: {' '.join(unfit)}."
         report = replace(report, notes=(*report.notes, note))

@@ -67,10 +67,10 @@ class ResolveScreen:
     def queue(self) -> list[Conflict]:
         return [c for c in self.resolving.report.open_conflicts if c.id not in self.others]
 
-    def run(self) -> None:
-        """Every answer is a commit at once, so leaving at any moment loses nothing."""
+    def run(self) -> bool:
+        """False if the person quit. Every answer is a commit at once, so that loses nothing."""
         if not self.queue:
-            return
+            return True
         with self.keyboard, self.console.screen():
             while True:
                 queue = self.queue
@@ -82,7 +82,7 @@ class ResolveScreen:
                 if key not in _SCROLLS:
                     self.scroll = 0
                 if key in ("q", "\x03", "\x04", "") or (conflict is None and key == "\r"):
-                    return
+                    return key == "\r"
                 try:
                     self.message = Text(one_line(self._act(key, conflict)), style="green")
                 except UsageError as error:

@@ -28,6 +28,7 @@ def generate(folder: Path) -> Path:
         "extends": "rocm",
         "upstream": {"url": str(upstream.path), "ref": "main"},
         "fork": {"branch": "dev"},
+        "fixes": [{"paths": "rocm/", "use": ["twin", "rename"]}],
         "smoke": {"steps": demo_steps()},
     }
     adopt = _Commit("Adopt ifu", {"ifu.yaml": yaml.safe_dump(config, sort_keys=False)})

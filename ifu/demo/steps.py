@@ -13,14 +13,14 @@ echo '#include <hip/hip_runtime.h>' | "${hip[@]}" --offload-device-only -E - >/d
 """
 _COMPILE = """\
 shopt -s globstar
-for file in src/**/*.hip; do
+for file in **/*.hip; do
   echo "Compiling $file for $IFU_ARCH"
-  "${hip[@]}" -Isrc -c "$file" -o "$file.o"
+  "${hip[@]}" -Isrc -Iinclude -c "$file" -o "$file.o"
 done
 """
 _LOAD = """\
 shopt -s globstar
-"$cxx" --hip-link -shared src/**/*.hip.o -o kernels.so
+"$cxx" --hip-link -shared **/*.hip.o -o kernels.so
 python3 -c 'import ctypes; ctypes.CDLL("./kernels.so")'
 """
 

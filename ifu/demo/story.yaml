@@ -26,6 +26,32 @@ base:
         void launch_scale(float *data, float factor, int count, cudaStream_t stream) {
           scale<<<(count + 255) / 256, 256, 0, stream>>>(data, factor, count);
         }
+      cuda/norm.cu: |
+        // Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        #include <cuda_runtime.h>
+
+        __global__ void normalize_rows(float *rows, const float *norms, int width) {
+          float *row = rows + blockIdx.x * width;
+          float inverse_norm = 1.0f / norms[blockIdx.x];
+          for (int column = threadIdx.x; column < width; column += blockDim.x) {
+            row[column] *= inverse_norm;
+          }
+        }
+
+        cudaError_t launch_normalize(float *rows, const float *norms, int height, int width) {
+          normalize_rows<<<height, 128>>>(rows, norms, width);
+          return cudaGetLastError();
+        }
+      include/tiling.h: |
+        // Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
+        #pragma once
+
+        struct Tiling {
+          int row_count;
+          int tile_size;
+        };
+
+        inline int tiles_of(const Tiling &tiling) { return tiling.row_count / tiling.tile_size; }
       include/attention.h: |
         // Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
         #pragma once
@@ -50,6 +76,7 @@ base:
 
         find_package(CUDAToolkit 11.8 REQUIRED)
         target_link_libraries(engine CUDA::cudart)
+        target_sources(engine PRIVATE cuda/norm.cu)
       engine/layers.py: |
         # Copyright (c) 2022-2024, NVIDIA CORPORATION & AFFILIATES. All rights reserved.
         """Layers built on the kernels."""
@@ -101,18 +128,41 @@ fork:
         void attention_forward(const float *query, const float *key, float *out, int length) {
           for (int i = 0; i < length; ++i) out[i] = query[i] * key[i];
         }
+      rocm/norm.hip: |
+        // Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.
+        #include <hip/hip_runtime.h>
+
+        __global__ void normalize_rows(float *rows, const float *norms, int width) {
+          float *row = rows + blockIdx.x * width;
+          float inverse_norm = 1.0f / norms[blockIdx.x];
+          for (int column = threadIdx.x; column < width; column += blockDim.x) {
+            row[column] *= inverse_norm;
+          }
+        }
+
+        hipError_t launch_normalize(float *rows, const float *norms, int height, int width) {
+          normalize_rows<<<height, 256>>>(rows, norms, width);
+          return hipGetLastError();
+        }
+      rocm/waves.hip: |
+        // Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.
+        #include "tiling.h"
+
+        int waves_per_tile(const Tiling &tiling) { return (tiling.tile_size + 63) / 64; }
       .github/CODEOWNERS: |
         /engine/ @demo/python-team
         /bindings/ @demo/kernel-team
     edits:
       - - CMakeLists.txt
-        - "find_package(CUDAToolkit 11.8 REQUIRED)\ntarget_link_libraries(engine CUDA::cudart)\n"
+        - "find_package(CUDAToolkit 11.8 REQUIRED)\ntarget_link_libraries(engine CUDA::cudart)\n\
+          target_sources(engine PRIVATE cuda/norm.cu)\n"
         - |
           if(USE_ROCM)
-            target_sources(engine PRIVATE rocm/attention.cpp)
+            target_sources(engine PRIVATE rocm/attention.cpp rocm/norm.hip rocm/waves.hip)
           else()
             find_package(CUDAToolkit 11.8 REQUIRED)
             target_link_libraries(engine CUDA::cudart)
+            target_sources(engine PRIVATE cuda/norm.cu)
           endif()
       - - bindings/module.cpp
         - "  m.def(\"cudnn_version\", &cudnn_version);\n"
@@ -146,6 +196,13 @@ upstream:
   - subject: Choose the block size by length
     edits:
       - [engine/layers.py, "return 128", "return min(length, 64)"]
+  - subject: Never divide by a norm of zero
+    edits:
+      - [cuda/norm.cu, "/ norms[blockIdx.x]", "/ fmaxf(norms[blockIdx.x], 1e-12f)"]
+  - subject: Say what a tile's size counts
+    edits:
+      - [include/tiling.h, "int tile_size", "int tile_rows"]
+      - [include/tiling.h, "tiling.tile_size", "tiling.tile_rows"]
   - subject: Build on Ubuntu 24.04
     edits:
       - [.github/workflows/build.yml, ubuntu-22.04, ubuntu-24.04]

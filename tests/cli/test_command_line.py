@@ -84,6 +84,8 @@ def test_the_demo_leaves_a_fork_and_its_pull_request(tmp_path):
     assert {conflict["state"] for conflict in conflicts} == {"applied", "proposed", "open"}
     assert {"header", "keep-guards", "union"} <= {conflict["strategy"] for conflict in conflicts}
     assert "api-drift" in {finding["check"] for finding in outcome.json["findings"]}
+    applied = [(f["kind"], f["path"]) for f in outcome.json["fixes"] if f["state"] == "applied"]
+    assert applied == [("twin", "rocm/norm.hip"), ("rename", "rocm/waves.hip")]
     assert "rocm_base: " in (tmp_path / "demo/pull-request.md").read_text()
     assert ifu("status", "--repo", tmp_path / "demo/fork").status == 1
 

@@ -4,7 +4,9 @@ from math import ceil, log2
 
 import pytest
 
+from ifu.demo.fork import generate
 from ifu.demo.steps import demo_steps
+from tests.support.fork import ifu
 from tests.support.smoke import config, smoke
 
 pytestmark = [pytest.mark.service, pytest.mark.usefixtures("hip_tools")]
@@ -72,3 +74,17 @@ def test_inline_ptx_is_a_regression_and_is_found_among_30_commits(fork):
     assert diagnosis["classification"] == "regression"
     assert diagnosis["first_bad_commit"] == commits[18]
     assert done.err.count("Running compile") <= 2 + ceil(log2(31))
+
+
+@pytest.mark.parametrize(("options", "compiling"), [(["--no-port"], "failed"), ([], "passed")])
+def test_the_demo_compiles_for_gfx942_only_once_it_is_ported(tmp_path, options, compiling):
+    repo = generate(tmp_path / "demo")
+    branch = ifu("merge", "--repo", repo, "--format", "json", *options).json["branch"]
+    done = ifu("smoke", "--repo", repo, "--branch", branch, "--format", "json")
+    step = next(each for each in done.json["smoke"]["steps"] if each["name"] == "compile")
+    assert (step["arch"], step["status"]) == ("gfx942", compiling)
+    if compiling == "failed":
+        assert step["diagnosis"]["path"] == "rocm/waves.hip"
+        assert "tile_size" in step["diagnosis"]["message"]
+    else:
+        assert "Compiling rocm/norm.hip for gfx942" in done.err

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from ifu.git.worktree import advance
-from ifu.headers.stamp import restamp, stamp_tree
 from ifu.history.branch import Branch, read_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.records import Record
 from ifu.merge.edits import apply_entries
 from ifu.merge.handoff.answers import Rejected, check, entries_now, with_withheld
 from ifu.merge.handoff.redo import redo_merges
-from ifu.merge.handoff.status import audit_branch, survey
+from ifu.merge.handoff.status import about_to_audit, audit_branch, survey
+from ifu.merge.porting.branch import decline, port_branch
+from ifu.merge.porting.choice import FixChoice
+from ifu.merge.porting.port import port
 from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.errors import UsageError, did_you_mean
+from ifu.model.fixes import Fix
 from ifu.model.report import Report, Settled, Withheld
 from ifu.resolve.assemble import apply_patches
 from ifu.resolve.choices import TYPED, chosen, typed
@@ -214,16 +217,30 @@ class ResolveSession:
         return audit_branch(self.session, self.branch, self.report)
 
     def finish(self, stamp: bool = True) -> Report:
-        """Headers and the audit, once more."""
-        session, branch = self.session, self.branch
-        if stamp and not self._is_dry_run:
-            branch = restamp(session, branch)
-        elif stamp and "no-headers" not in branch.options:
-            tree = stamp_tree(session, branch.plan, branch.tip)[0]
-            branch = replace(branch, tip=session.store.stand_in(tree, branch.tip))
-        if branch != self.branch:
-            self._look_at(branch)
-        return self.audited()
+        """The fixes that the answers have made possible, then headers and the audit."""
+        if not stamp:
+            return self.audited()
+        is_ported = bool(self.branch.merges[0].record) and "no-port" not in self.branch.options
+        return self._port(FixChoice(by_rules=is_ported))
+
+    def answer_fixes(self, report: Report, accepted: list[Fix], declined: list[Fix]) -> Report:
+        """`report` is the finished one, which proposed them."""
+        if declined:
+            self.moved_to(decline(self.session, report, declined))
+        if not accepted:
+            return self.audited()
+        return self._port(FixChoice(names=tuple(fix.id for fix in accepted)))
+
+    def _port(self, choice: FixChoice) -> Report:
+        branch = self.branch
+        if self._is_dry_run:
+            session, report = about_to_audit(self.session, branch, self.report)
+            return port(session, report, choice, stamp_first=True).report
+        report = port_branch(self.session, branch, self.report, choice)
+        if report.commit != branch.tip:
+            advance(self.session.repo, branch.name, branch.tip, report.commit)
+            self._look_at(read_branch(self.session, report.commit, branch.name))
+        return report
 
 
 def _settled(answers: Iterable[Answer]) -> list[Settled]:

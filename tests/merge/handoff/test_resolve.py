@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import shutil
 import subprocess
@@ -165,6 +166,9 @@ def test_leaving_the_merge_tool_settles_nothing(branch):
     assert left(branch) == branch.ids
 
 
+KEYS = re.compile(rb"undo|decline")
+
+
 def sit(fork, *steps, editor="false"):
     """Run `ifu resolve` on a terminal. Each step waits for some text, then presses a key."""
     pid, terminal = pty.fork()
@@ -175,7 +179,9 @@ def sit(fork, *steps, editor="false"):
         )
     for expected, key in steps:
         screen = b""
-        while expected.encode() not in screen or b"undo" not in screen.split(expected.encode())[-1]:
+        while expected.encode() not in screen or not KEYS.search(
+            screen.split(expected.encode())[-1]
+        ):
             assert select.select([terminal], [], [], 60)[0], screen
             screen += os.read(terminal, 1 << 16)
         os.write(terminal, key.encode())

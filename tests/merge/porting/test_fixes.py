@@ -3,6 +3,7 @@
 import pytest
 
 from ifu.history.records import read_records
+from tests.merge.handoff.test_resolve import sit
 from tests.support.audit import GAP, merge_by_hand
 from tests.support.fixes import fix, states
 from tests.support.fork import BRANCH, SIDES, Executable
@@ -10,6 +11,7 @@ from tests.support.fork import BRANCH, SIDES, Executable
 LINK = "#pragma once\nstruct Link {\n  int kind;\n  float laneWidth;\n  int hopCount;\n};\n"
 USE = '#include "link.h"\nfloat %s(Link* link) {\n  return link->laneWidth * link->hopCount;\n}\n'
 APPLY = "fixes: [{paths: '*', use: [rename, twin]}]"
+MANUAL_HUNKS = APPLY + "\nrules: [{paths: '*', propose: take-fork}]"
 PROPOSE = "fixes: [{paths: '*', propose: [rename, twin]}]"
 
 
@@ -180,7 +182,10 @@ def test_the_target_is_never_changed(fork):
 
 
 CALLS = ["Malloc", "Memcpy", "Memset", "StreamCreate", "StreamDestroy", "EventRecord"]
-OPS = "".join(f"void do{name}(int n) {{\n  cuda{name}(n);\n}}\n" for name in CALLS)
+OPS = "".join(
+    f"void do{name}(int n) {{\n  int size{name} = round_up(n);\n  cuda{name}(n);\n}}\n"
+    for name in CALLS
+)
 
 
 def clashing_twin(repo):
@@ -221,3 +226,23 @@ def test_warnings_are_in_the_verdict_and_can_fail(fork):
     strict = fork.ifu("report", *SIDES, "--fail-on", "warning", config=hazard)
     assert strict.status == 1 and "Needs a person: 1 audit warning." in strict.out
     assert fork.ifu("audit", *SIDES, "--fail-on=warning", "--format=sarif", config=hazard).status
+
+
+def test_a_fix_that_waited_follows_the_answer(fork):
+    base, _, upstream = sides()
+    own = base["pci.cc"].replace("link->hopCount", "2")
+    fork.diverge(base, {"pci.cc": own}, upstream).merge("--no-headers", config=MANUAL_HUNKS)
+    fork.ifu("resolve", "pci.cc", "--take", "fork", "--branch", BRANCH, config=MANUAL_HUNKS)
+    assert kinds(fork) == ["merge", "resolve", "port"]
+    assert fork.show("pci.cc").decode() == renamed(own)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_resolve_offers_each_proposal_for_one_key(fork):
+    base, _, upstream = sides()
+    own = {f"{name}.cc": USE % name for name in "abc"} | {"ifu.yaml": PROPOSE}
+    fork.diverge(base, own, upstream).merge("--no-headers")
+    fork.git("checkout", "-q", BRANCH)
+    assert sit(fork, ("fix 1 of 3", "\r"), ("fix 2 of 3", "d"), ("fix 3 of 3", "s")) == 1
+    assert [state for *_, state in states(status(fork, None))] == ["applied", "open", "proposed"]
+    assert (fork.path / "a.cc").read_text() == renamed(USE % "a")

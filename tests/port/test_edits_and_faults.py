@@ -1,0 +1,68 @@
+"""Edits on bytes, and the verdicts on a draft."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ifu.config.guards import GuardSettings
+from ifu.config.settings import Config
+from ifu.model.findings import Finding
+from ifu.model.fixes import LineEdit, Remedy
+from ifu.port.drafts import Drafter, fixed_file, without_overlaps
+from ifu.port.edits import edited, line_edits
+from ifu.port.faults import breaking, harmful, ineffective, new_errors
+from ifu.resolve.assemble import Ids
+from ifu.text.lines import BOM
+
+lines = st.lists(st.sampled_from([b"a", b"b", b"c c"]), min_size=1, max_size=8)
+CONFLICT = b"<<<<<<< fork\nold()\n||||||| base\n=======\nx = 1\n>>>>>>> upstream\n"
+
+
+@given(lines, lines, st.sampled_from([b"\n", b"\r\n"]), st.booleans(), st.booleans())
+def test_edits_keep_the_files_form(old, new, end, has_bom, is_ended):
+    def saved(texts):
+        return BOM * has_bom + end.join([b"first", *texts]) + end * is_ended
+
+    changes = line_edits("a", saved(old), b"\n".join([b"first", *new, b""]))
+    assert edited(saved(old), changes) == saved(new)
+
+
+def finding(subject, *edits, kind="rename", message="", path="a.py"):
+    remedy = Remedy(kind, "Why.", tuple(LineEdit(path, *each) for each in edits)) if edits else None
+    return Finding("api-drift", "error", path, 1, message, subject=subject, remedy=remedy)
+
+
+def drafts_of(data, *findings):
+    return Drafter(Config(), lambda path: data, lambda path: "", ()).drafts(findings, Ids())
+
+
+def test_insertions_at_one_place_keep_their_order_and_overlaps_wait():
+    edits = [(1, 1, b"b\n"), (1, 1, b"c\n"), (0, 1, b"x\n"), (0, 1, b"y\n")]
+    drafts = drafts_of(b"a\n", *(finding(str(n), edit) for n, edit in enumerate(edits)))
+    assert fixed_file("a.py", b"a\n", without_overlaps(drafts)) == b"x\nb\nc\n"
+
+
+def test_no_edit_lands_inside_markers():
+    data, edits = b"old()\n" + CONFLICT, [(0, 1, b"new()\n"), (2, 3, b"new()\n")]
+    (rename,) = drafts_of(data, finding("old", *edits))
+    assert fixed_file("a.py", data, [rename]) == b"new()\n" + CONFLICT
+    (signature,) = drafts_of(data, finding("old", *edits, kind="signature"))
+    assert signature.is_blocked and "waits until the conflict" in signature.fix.reason
+
+
+def test_only_the_draft_that_breaks_a_file_is_at_fault():
+    data = b"a = 1\nb = 2\n"
+    good, bad = drafts_of(data, finding("a", (0, 1, b"a = 3\n")), finding("b", (1, 2, b"b = (\n")))
+    assert list(breaking([good, bad], lambda path: data, GuardSettings())) == [bad.fix.id]
+
+
+def test_a_draft_must_clear_its_finding_and_add_no_error():
+    before = [finding("a", (0, 1, b"left()\n")), finding("b", (2, 3, b"right()\n"))]
+    drafts = one, other = drafts_of(b"a()\n\nb()\n", *before)
+    assert list(ineffective(drafts, before, [finding("a")])) == [one.fix.id]
+    errors = new_errors(drafts, before, [finding("right", message="`right` is undefined.")])
+    assert list(harmful(drafts, errors)) == [other.fix.id]
+
+
+def test_an_old_error_on_a_reworded_line_is_not_new():
+    before = [finding("a", (0, 1, b"left(x)\n")), finding("a(x)")]
+    assert new_errors(drafts_of(b"a(x)\n", *before), before, [finding("left(x)")]) == []
