@@ -190,7 +190,7 @@ OPS = "".join(
 
 def clashing_twin(repo):
     twin = OPS.replace("cuda", "hip").replace("Memset(n)", "Memset(2 * n)")
-    newer = OPS.replace("Memset(n)", "Memset(n, 0)").replace("Malloc(n)", "Malloc(n + 1)")
+    newer = OPS.replace("Memset(n)", "Memset(3 * n)").replace("Malloc(n)", "Malloc(n + 1)")
     repo.diverge({"ops.cu": OPS}, {"ops.hip": twin}, {"ops.cu": newer}).merge("--no-headers")
     return fix(repo, "--all")
 
