@@ -17,6 +17,7 @@ from ifu.cli import options
 @options.no_headers
 @click.option("-v", "--verbose", is_flag=True, help="Show each fix's patch.")
 @options.fail_on
+@options.filters
 @options.output_format
 def command(
     names: tuple[str, ...],

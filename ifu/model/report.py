@@ -71,7 +71,7 @@ class HandEdit(Value, frozen=True):
     removed: int
 
 
-Item = Conflict | Finding | Withheld | Settled
+Item = Conflict | Fix | Finding | Withheld | Settled
 
 
 class Report(Value, frozen=True):
@@ -105,8 +105,8 @@ class Report(Value, frozen=True):
     @property
     def items(self) -> list[Item]:
         """All that has an id."""
-        audit = self.audit
-        return [*self.conflicts, *self.withheld, *self.settled, *audit.findings, *audit.waived]
+        findings = (*self.audit.findings, *self.audit.waived)
+        return [*self.conflicts, *self.withheld, *self.settled, *self.fixes, *findings]
 
     def fix_of(self, finding: Finding) -> Fix | None:
         left = (fix for fix in self.fixes if fix.state != "applied")

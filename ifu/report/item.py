@@ -6,16 +6,26 @@ from collections.abc import Iterable, Iterator
 from ifu.git.log import walk
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
+from ifu.model.fixes import Fix
 from ifu.model.objects import Commit
 from ifu.model.report import Item, Report, Settled, Withheld
 from ifu.model.value import decode
 from ifu.report import summary
 from ifu.report.advice import NextStep
 from ifu.report.contexts import with_applied_contexts, with_contexts
-from ifu.report.data import Json, commit_json, conflict_json, group_json, plain
+from ifu.report.data import (
+    Json,
+    commit_json,
+    conflict_json,
+    finding_json,
+    fix_json,
+    group_json,
+    plain,
+)
 from ifu.report.patches import lines_of, patch, side_effects, side_patches
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import finding_lines
+from ifu.report.text_fixes import fix_lines, fixes_lines
 from ifu.report.words import commit_line, same_edit, whereabouts
 from ifu.resolve.groups import groups_of
 from ifu.session import Session
@@ -42,7 +52,12 @@ class ItemPage:
             data |= {"before": decode(context.before), "after": decode(context.after)}
             data["groups"] = [group_json(self._group)] if self._group else []
         elif isinstance(item, Finding):
-            data |= plain(item) | {"code": [{"line": n, "text": x} for n, x in self._code(item)]}
+            data |= finding_json(item, report.fix_of(item)) | {
+                "code": [{"line": n, "text": x} for n, x in self._code(item)]
+            }
+            data["upstream_commits"] = list(map(commit_json, self._commits(item.commit)))
+        elif isinstance(item, Fix):
+            data |= fix_json(item) | {"clears": list(map(finding_json, self._cleared_by(item)))}
             data["upstream_commits"] = list(map(commit_json, self._commits(item.commit)))
         elif isinstance(item, Withheld):
             data |= {"id": item.id, "path": item.path, "change": item.change}
@@ -65,6 +80,15 @@ class ItemPage:
             yield from [terminal.fact("waived", item.waiver, 11)] * bool(item.waiver)
             code = (f"{'@' if n == item.line else ' '}{n:5}  {x}" for n, x in self._code(item))
             yield from _block(terminal, "The code", code)
+            if fix := self._report.fix_of(item):
+                yield from ("", *fix_lines(fix, terminal, with_patch=True))
+        elif isinstance(item, Fix):
+            yield from fixes_lines([item], terminal, patches=True)
+            yield from (
+                terminal.fact("upstream", commit_line(c), 2) for c in self._commits(item.commit)
+            )
+            for finding in self._cleared_by(item):
+                yield from ("", *finding_lines(finding, terminal, True))
         elif isinstance(item, Withheld):
             yield f"{head}  withheld: upstream {item.change} it"
             yield from _block(terminal, "Upstream's change", self._withheld_patch(item))
@@ -110,6 +134,9 @@ class ItemPage:
             else []
         )
 
+    def _cleared_by(self, fix: Fix) -> list[Finding]:
+        return [each for each in self._report.audit.findings if each.id in fix.findings]
+
     def _commits(self, sha: str) -> list[Commit]:
         return walk(self._store, commits=[sha]) if sha else []
 
@@ -121,6 +148,10 @@ class ItemPage:
     def _steps(self) -> list[NextStep]:
         item, report = self._item, self._report
         steps: dict[str, str] = {}
+        fix = report.fix_of(item) if isinstance(item, Finding) else item
+        if isinstance(fix, Fix) and fix.state == "proposed":
+            steps[f"fix {fix.id}"] = "commit the patch"
+            steps[f"fix {fix.id} --decline"] = "record that it stays out"
         if isinstance(item, Finding) and not item.waiver:
             steps["waive {} --reason TEXT"] = "accept it"
         if isinstance(item, Conflict) and item.needs_person:

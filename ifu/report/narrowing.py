@@ -7,13 +7,15 @@ from msgspec.structs import replace
 
 from ifu.config.paths import matches
 from ifu.model.findings import Finding
+from ifu.model.fixes import Fix
 from ifu.model.report import Item, Report
 from ifu.model.value import Value, decode
 from ifu.report import summary
-from ifu.report.data import Json, finding_json, plain
+from ifu.report.data import Json, finding_json, fix_json, plain
 from ifu.report.patches import lines_of
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import finding_lines
+from ifu.report.text_fixes import fixes_lines
 from ifu.text.phrases import place, short
 
 Listed = TypeVar("Listed", bound=Item)
@@ -34,6 +36,7 @@ class ReportFilter(Value, frozen=True):
             conflicts=self._among(report.conflicts),
             settled=self._among(report.settled),
             withheld=self._among(report.withheld),
+            fixes=self._among(report.fixes),
             headers=tuple(filter(self._has_path, report.headers)),
             audit=replace(
                 audit,
@@ -59,7 +62,8 @@ class ReportFilter(Value, frozen=True):
 
 
 def _blocking(report: Report) -> int:
-    return len(report.open_conflicts) + sum(f.severity == "error" for f in report.audit.findings)
+    failing = sum(f.severity in ("error", report.fail_on) for f in report.audit.findings)
+    return len(report.open_conflicts) + failing
 
 
 class Progress(Value, frozen=True):
@@ -85,11 +89,17 @@ class Progress(Value, frozen=True):
             "findings_cleared": list(
                 map(finding_json, _only_in(before.audit.findings, after.audit.findings))
             ),
+            "fixes": list(map(fix_json, self._fixes())),
             "notes": plain([note for note in after.notes if note not in before.notes]),
             "patch": decode(self.patch),
             "conflicts_left": len(after.open_conflicts),
             "needs_person": after.needs_person,
         }
+
+    def _fixes(self) -> list[Fix]:
+        """Those that are new, or whose state is."""
+        known = {(each.id, each.state) for each in self.before.fixes}
+        return [each for each in self.after.fixes if (each.id, each.state) not in known]
 
     def lines(self, terminal: TerminalStyle) -> Iterator[str]:
         before, after, paint = self.before, self.after, terminal.paint
@@ -103,6 +113,8 @@ class Progress(Value, frozen=True):
             found = summary.worst_first(_only_in(one.audit.findings, other.audit.findings))
             yield from [paint(title, "bold")] * bool(found)
             yield from (line for f in found for line in finding_lines(f, terminal, one is after))
+        yield from [paint("Fixes", "bold")] * bool(fixes := self._fixes())
+        yield from fixes_lines(fixes, terminal, patches=False)
         yield from (terminal.flow("", note) for note in after.notes if note not in before.notes)
         yield (
             "Dry run: nothing was committed."

@@ -10,6 +10,7 @@ import pytest
 from ifu.merge import audit_parts, decide
 from ifu.system import disk_cache
 from ifu.system.disk_cache import DiskCache, cache_folder, program_version
+from tests.support.fixes import renamed_field
 from tests.support.fork import BRANCH, SIDES, Fork
 from tests.support.texts import lines
 
@@ -211,3 +212,17 @@ def test_the_entries_used_longest_ago_make_room(monkeypatch):
     cache.trim()
 
     assert [key for key in "abc" if cache.load(key, bytes)] == ["a", "c"]
+
+
+def test_fixes_are_those_of_a_cold_run(fork, same):
+    config = "fixes: [{paths: '*', propose: [rename]}]"
+    fork.diverge(*renamed_field())
+    (fix,) = same(fork, *REPORT, config=config)["fixes"]
+    fork.merge(config=config)
+    assert same(fork, "status", "--branch", BRANCH, config=config)["fixes"] == [fix]
+
+    fork.ifu("fix", fix["id"], "--branch", BRANCH, config=config)
+
+    assert not same(fork, "status", "--branch", BRANCH, config=config)["needs_person"]
+    applying = config.replace("propose", "use")
+    assert same(fork, *REPORT, config=applying)["fixes"][0]["state"] == "applied"

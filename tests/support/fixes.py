@@ -17,3 +17,14 @@ def ported(repo, base, fork, upstream, config=None):
 
 def states(report):
     return [(each["kind"], each["path"], each["state"]) for each in report["fixes"]]
+
+
+def renamed_field():
+    """Three sides: upstream renames a field that the fork's own file uses."""
+    use = '#include "link.h"\nfloat %s(Link* link) {\n  return link->laneWidth * link->hops;\n}\n'
+    base = {
+        "link.h": "#pragma once\nstruct Link {\n  int kind;\n  float laneWidth;\n  int hops;\n};\n",
+        "pci.cc": use % "pci",
+    }
+    renamed = {path: text.replace("laneWidth", "laneRate") for path, text in base.items()}
+    return base, {"xgmi.cc": use % "xgmi"}, renamed

@@ -202,6 +202,25 @@ def test_keys_take_undo_and_skip_and_an_interrupt_loses_nothing(branch):
     assert "gone.txt" not in branch.paths()
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_one_key_repeats_an_answer_in_its_group_and_one_in_its_file(fork):
+    def text(*words):
+        return "".join(f"{word}\n{lines()}" for word in words)
+
+    fork.diverge(
+        {"a.txt": text("old", "  old", "c", "d"), "ifu.yaml": "rules: [{paths: '*', use: manual}]"},
+        {"a.txt": text("old too", "  old too", "f", "g")},
+        {"a.txt": text("new", "  new", "u", "v")},
+    )
+    fork.merge()
+    fork.git("checkout", "-q", BRANCH)
+    steps = [("0 of 4", "e"), ("1 more of its group", "g"), ("2 of 4", "u")]
+    steps += [("1 more in its file", "r"), ("4 of 4", "\r")]
+
+    assert sit(fork, *steps, editor="sed -i '1,7c new too'") == 0
+    assert fork.show("a.txt").decode() == text("new too", "  new too", "u", "v")
+
+
 def test_a_hand_made_merge_is_credited_to_people_not_to_rules(fork):
     fork.diverge(*({"a.txt": lines((1, word))} for word in "bfu"))
     fork.git("merge", "-q", "-X", "ours", "upstream")

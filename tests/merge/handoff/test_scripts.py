@@ -11,6 +11,7 @@ from ifu.model.errors import UsageError
 from ifu.model.sides import Sides
 from ifu.resolve.choices import typed
 from ifu.resolve.groups import groups_of
+from tests.support.fixes import renamed_field
 from tests.support.fork import BRANCH, SIDES, Fork, ifu
 
 CONFIG = "# Ours.\nrules: [{paths: '*', use: [manual]}]  # by hand\n"
@@ -243,3 +244,17 @@ def test_errors_are_json_when_that_is_the_format(words, tmp_path):
     outcome = ifu(*words.split(), "--repo", tmp_path)
     assert outcome.status == 2
     assert set(json.loads(outcome.out)["error"]) == {"message", "hint"}
+
+
+def test_show_and_the_filters_know_fixes(fork):
+    config = "fixes: [{paths: '*', propose: [rename]}]"
+    (fix,) = fork.diverge(*renamed_field()).merge(config=config)["fixes"]
+    options = ("--branch", BRANCH)
+
+    shown = fork.ifu("show", fix["id"], *options, *JSON, config=config).json
+
+    assert (shown["type"], shown["patch"]) == ("fix", fix["patch"])
+    text = fork.ifu("show", shown["clears"][0]["id"], *options, config=config).out
+    assert "+  return link->laneRate" in text
+    assert f"ifu fix {fix['id']} --branch" in text
+    assert not fork.ifu("status", *options, *JSON, "--state", "open", config=config).json["fixes"]
