@@ -4,6 +4,8 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
+from rapidfuzz.distance import Prefix
+
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.config.paths import matches
@@ -11,6 +13,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.languages import language_of
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3
@@ -34,6 +37,16 @@ def wrong_macros(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             yield Hit(
                 severity, file.path, lines[0] + 1, macro, message, fix, file.text.quote(lines)
             )
+
+
+def usual_macro(merged: AuditedMerge, file: MergedFile) -> str:
+    """The ROCm guard that the fork tests in this file, or else in the nearest of its files."""
+    paths = sorted(merged.by_fork, key=lambda path: -Prefix.similarity(path, file.paths.fork))
+    for text in (merged.text("fork", path) for path in paths if language_of(path) == "c"):
+        used = Counter({name: len(text.find(encode(name))) for name in merged.profile.guards.c.hip})
+        if used.total():
+            return used.most_common(1)[0][0]
+    return ""
 
 
 def _macros(merged: AuditedMerge) -> list[str]:

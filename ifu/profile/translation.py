@@ -61,9 +61,11 @@ class Translation:
         if rewritten > 1 and rewritten > neutral + (left := self._times_left()):
             uses = count(rewritten, "use")
             return "in-place", f"the fork rewrote {uses} in upstream's files, and left {left}"
-        if headers := self.alias_headers:
+        headers, trace = self.alias_headers, hipify_trace(self._difference)
+        # Beside hipify, a header may cover only what hipify lacks. That is never the runtime.
+        if headers and (not trace or any(b"cudaSuccess" in each.aliases for each in headers)):
             return "aliases", f"{headers[0].path} has {count(len(headers[0].aliases), 'name')}"
-        if trace := hipify_trace(self._difference):
+        if trace:
             return "build", trace
         return "none", "the fork has no hipify step, no alias header and no rewritten calls"
 

@@ -18,6 +18,8 @@ ALIASES = "".join(f"#define cuda{n} hip{n}\n" for n in ("Malloc", "Memset", "Fre
         ({"a.cu": IN_PLACE, "setup.py": "hipify('.')\n"}, "build"),
         ({"CMakeLists.txt": "# run hipify one day\n"}, "none"),
         ({"hip.h": ALIASES}, "aliases"),
+        ({"hip.h": ALIASES.replace("cuda", "cuMem"), "tools/hipify.py": ""}, "build"),
+        ({"hip.h": f"{ALIASES}#define cudaSuccess hipSuccess\n", "hipify.py": ""}, "aliases"),
         ({"a.cu": BODY.replace("cuda", "gpu")}, "none"),
         ({"a.cu": BODY.replace("cudaFree", "hipFree")}, "none"),
     ],

@@ -2,26 +2,22 @@
 
 import posixpath
 import sys
-from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
-
 from ifu.audit.file import MergedFile
+from ifu.audit.guard_macros import usual_macro
+from ifu.audit.missing_version import missing_version
 from ifu.audit.scripts import is_optional_module
 from ifu.audit.untranslated import advice, is_aliased, lacks_hipify
 from ifu.audit.view import AuditedMerge
 from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.model.findings import Hit, Severity
-from ifu.model.value import decode, encode
+from ifu.model.value import decode
 from ifu.port.guards import guard_lines
 from ifu.profile.cuda_names import hipified
 from ifu.profile.spellings import UNEVEN
 from ifu.syntax.c_api import INCLUDE
-from ifu.syntax.cuda_version import VERSION, failing_uses
-from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.languages import language_of
 from ifu.text.quoting import listed
 from ifu.text.search import holds
 from ifu.text.words import words_of
@@ -37,7 +33,7 @@ class Objection(NamedTuple):
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.is_watched or (file.is_changed and file.path == "setup.py"):
-        yield from _missing_version(merged, file)
+        yield from missing_version(merged, file)
     if not file.is_watched:
         return
     groups: dict[Objection, dict[Use, list[int]]] = {}
@@ -57,7 +53,7 @@ def _hit(
     names = [decode(use.name) for use in sorted(uses, key=uses.__getitem__)]
     fix, remedy = advice(merged, file, uses) if objection.needs_translating else (_FIX, None)
     may_guard = objection.severity == "error" and file.language == "c" and file.is_settled
-    if may_guard and not objection.needs_translating and (macro := _usual_macro(merged, file)):
+    if may_guard and not objection.needs_translating and (macro := usual_macro(merged, file)):
         remedy = guard_lines(file.path, file.text, lines, macro)
     hit = Hit(
         objection.severity,
@@ -71,39 +67,6 @@ def _hit(
         remedy=remedy,
     )
     return hit if objection.needs_translating else merged.softened(file, hit)
-
-
-def _usual_macro(merged: AuditedMerge, file: MergedFile) -> str:
-    """The ROCm guard that the fork tests in this file, or else in the nearest of its files."""
-    paths = sorted(merged.by_fork, key=lambda path: -Prefix.similarity(path, file.paths.fork))
-    for text in (merged.text("fork", path) for path in paths if language_of(path) == "c"):
-        used = Counter({name: len(text.find(encode(name))) for name in merged.profile.guards.c.hip})
-        if used.total():
-            return used.most_common(1)[0][0]
-    return ""
-
-
-def _missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    def failing(text: GuardedSource) -> dict[int, bool]:
-        module = holds(text.data, encode(VERSION)) and text.module
-        found = failing_uses(module, merged.profile.guards) if module else ()
-        return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
-
-    if not (file.is_carried or holds(file.arrived, encode(VERSION))):
-        return
-    if not (now := failing(file.text)) or not merged.builds.is_built(file.path):
-        return
-    old = {file.fork.lines[line].strip() for line in failing(file.fork)}
-    if lines := sorted(line for line in now if file.text.lines[line].strip() not in old):
-        yield Hit(
-            "error" if any(now[line] for line in lines) else "warning",
-            file.path,
-            lines[0] + 1,
-            VERSION,
-            f"`{VERSION}` is None on ROCm, and this use of it raises there.",
-            "Test the platform first. ROCm's version is `torch.version.hip`.",
-            file.text.quote(lines),
-        )
 
 
 def _is_worth_a_look(merged: AuditedMerge, file: MergedFile, use: Use) -> bool:
@@ -208,8 +171,7 @@ def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -
     if is_aliased(merged, use):
         return None
     if is_raw and translation.spelling(use.name):
-        is_settled = translation.way != "in-place" and vocabulary.precedent(file, use) == "proven"
-        if is_settled or vocabulary.is_the_projects(file, use):
+        if _was_translated_unseen(merged, file, use) or vocabulary.is_the_projects(file, use):
             return None
         return Objection("error" if is_needed else "warning", translation.why_untranslated, True)
     if use.kind == "include" and (own := vocabulary.own_headers(use.name)):
@@ -232,6 +194,13 @@ def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -
     is_regular = is_raw and bool(translation.guessed_spelling(use.name))
     severity: Severity = "error" if is_regular and is_sure else "warning"
     return Objection(severity, "the fork has never built that for HIP", is_regular)
+
+
+def _was_translated_unseen(merged: AuditedMerge, file: MergedFile, use: Use) -> bool:
+    """ROCm met the name before. With no way of translating in sight, a weaker sign will do."""
+    way = merged.profile.translation.way
+    precedent = "none" if way == "in-place" else merged.vocabulary.precedent(file, use)
+    return precedent == "proven" or (precedent, way) == ("seen", "none")
 
 
 def _judge_own_header(
