@@ -64,12 +64,8 @@ def _new_functions(home: MergedFile) -> list[Definition]:
 
 def _is_built_on_cuda_alone(merged: AuditedMerge, home: MergedFile) -> bool:
     # The lists of an upstream that builds for ROCm are long, so they are read only for a cause.
-    if merged.upstream_is_ported:
-        if not merged.builds.is_spelt_out(home.path):
-            return False
-        users = (merged.search_near("result", "c", each.name) for each in _new_functions(home))
-        if all(path == home.path for paths in users for path in paths):
-            return False
+    if merged.upstream_is_ported and not merged.builds.is_spelt_out(home.path):
+        return False
     return merged.builds.is_listed(home.path) is False
 
 
