@@ -15,7 +15,7 @@ from ifu.text.lines import indent_of
 from ifu.text.words import names_in, squeeze, word_list
 
 _MOST_PAIRS = 40_000
-_CONTEXT = 2  # words
+_CONTEXT = 3  # words
 
 
 class StaleCopy(NamedTuple):
