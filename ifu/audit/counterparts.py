@@ -62,7 +62,7 @@ def untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     path = counterpart_path(example, file.path)
     text = translator(merged.profile.translation, next(texts), next(texts))(file.text.data)
     reason, doubt = f"{example.path} is a twin of {example.source}.", "ROCm may do without it."
-    remedy = Remedy("twin", reason, _created(merged, path, text, example.path), doubt)
+    remedy = Remedy("twin", reason, _created(merged, path, text, example.path), doubt, file.path)
     yield Hit(
         "warning",
         file.path,

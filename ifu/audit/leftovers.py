@@ -12,6 +12,7 @@ from ifu.model.value import encode
 from ifu.port.edits import line_edits
 from ifu.port.lists import list_remedy, moved_entry, removed_entry, spelling_for
 from ifu.port.wrappers import wrapper_at, wrapper_text
+from ifu.profile.builds.lists import mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
 from ifu.profile.builds.verdicts import names_header
 
@@ -56,8 +57,6 @@ def kept_after_deletion(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]
         for each in merged.carried
         if each is not file and each.language
     )
-    doubt = "The fork's edits of this file go with it."
-    remedy = Remedy("follow-move", "Upstream deleted it.", (LineEdit(path, 0, 0, None),), doubt)
     yield Hit(
         "note" if is_meant else "warning",
         path,
@@ -66,8 +65,22 @@ def kept_after_deletion(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]
         f"Upstream deleted this file{f' for {moved}' if moved else ''}, and the merge keeps it.",
         "Carry the fork's edits to what replaced it and delete it, or waive this to keep it.",
         cause=Cause(path),
-        remedy=None if is_meant or moved else remedy,
+        remedy=None if is_meant or moved else _deletion(merged, file),
     )
+
+
+def _deletion(merged: AuditedMerge, file: MergedFile) -> Remedy | None:
+    """Only of a build file whose job another has taken over. The fork's code must be carried."""
+    folder = posixpath.dirname(file.path)
+    beside = (each for each in merged.builds.lists.own if posixpath.dirname(each) == folder)
+    # A setup.py often only runs the other build.
+    others = (merged.file(each) for each in beside if not each.endswith(".py"))
+    heirs = [each for each in others if each.upstream and mentions_rocm(each.own)]
+    if not heirs or not reader_of(file.path):
+        return None
+    reason = f"Upstream deleted it, and {heirs[0].path} builds for ROCm."
+    doubt = "The fork's edits of this file go with it."
+    return Remedy("follow-move", reason, (LineEdit(file.path, 0, 0, None),), doubt)
 
 
 def wrappers_left_behind(merged: AuditedMerge, source: MergedFile) -> Iterator[Hit]:

@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -126,6 +128,7 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
     is_sure = all(pair.twin.is_whole and pair.twin.is_sure for pair in pairs)
     changes = (each for pair in pairs for each in pair.changes(merged) if file.is_settled)
     doubt = "" if is_sure else "It copies only parts of its original."
+    remedy = twin_remedy(file.path, file.raw.data, changes, f"This is a twin of {whose}.", doubt)
     yield Hit(
         "warning",
         file.path,
@@ -135,5 +138,5 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
         f"Mirror the change here, {WAIVE}",
         shortened(evidence),
         cause_of(first.original.path, first.lags, first.original.base, first.original.upstream),
-        remedy=twin_remedy(file.path, file.raw.data, changes, f"This is a twin of {whose}.", doubt),
+        remedy=remedy and replace(remedy, original=first.original.path),
     )

@@ -42,6 +42,7 @@ class Remedy(Value, frozen=True):
     reason: str
     edits: tuple[LineEdit, ...]
     doubt: str = ""  # why a person must look; with one, it is only ever proposed
+    original: str = ""  # the file that it copies from. What no grammar reads there is no fault
 
 
 class Fix(Value, frozen=True):

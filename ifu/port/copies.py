@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -76,8 +77,12 @@ class _Copies:
         self._merged = merged.data.split(b"\n")
         self._own = [(line, _parts(line)) for line in own]
         self._own_names = names_in(b"\n".join(line.code for line in own))
-        self._upstream = b"".join(line.key for line in new.lines)
+        self._upstream = new
         self._in_upstream, self._in_merged = ({e.key for e in each.lines} for each in (new, merged))
+
+    @cached_property
+    def _upstreams_words(self) -> bytes:
+        return _spaced([word for line in self._upstream.lines for word in _words(line)])
 
     def of_lines(self, was: Sequence[CodeLine], now: Sequence[CodeLine]) -> Iterator[StaleCopy]:
         """A line is a copy if upstream's edit fits it, and the edited original stands beside it."""
@@ -104,13 +109,11 @@ class _Copies:
 
     def _is_edit(self, before: CodeLine, after: CodeLine) -> bool:
         """Not another line, nor the same one broken elsewhere, nor wording that is still in use."""
-        old, new = (
-            [w.strip() for w in WORD.findall(e.code.rstrip(b", \\"))] for e in (before, after)
-        )
+        old, new = _words(before), _words(after)
         if all(a == b for a, b in zip(old, new, strict=False)):
             return False
         spans = (old[max(e.start - _CONTEXT, 0) : e.end + _CONTEXT] for e in edits(old, new))
-        is_gone = any(squeeze(b"".join(each)) not in self._upstream for each in spans)
+        is_gone = any(_spaced(each) not in self._upstreams_words for each in spans)
         return is_gone and _are_alike(_parts(before), _parts(after))
 
     def of_list(self, members: Sequence[CodeLine], last: Sequence[CodeLine]) -> Iterator[StaleCopy]:
@@ -130,6 +133,14 @@ class _Copies:
                 lines = [_renamed(head, {a: each[a] for a in steps}) for each in renames[:-1]]
                 lines.append(_renamed(tail, {b: renames[-1][a] for a, b in steps.items()}))
                 yield StaleCopy(other.number, last[-1].number, True, b"\n".join(lines))
+
+
+def _words(line: CodeLine) -> list[bytes]:
+    return [word.strip() for word in WORD.findall(line.code.rstrip(b", \\"))]
+
+
+def _spaced(words: list[bytes]) -> bytes:
+    return b" %s " % b" ".join(words)
 
 
 def _brackets(line: CodeLine) -> list[bytes]:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from ifu.config.guards import GuardSettings
 from ifu.model.findings import Finding
 from ifu.model.value import encode
@@ -22,7 +24,10 @@ def breaking(
 
         def fault(together: list[Draft], path: str = path, data: bytes = data) -> str | None:
             result = fixed_file(path, data, together)
-            return verify(path, sides_of(data), result, guards) if result else None
+            sides, remedies = sides_of(data), (draft.findings[0].remedy for draft in together)
+            if original := next((each.original for each in remedies if each and each.original), ""):
+                sides = replace(sides, upstream=sides_of(read(original) or b"").upstream)
+            return verify(path, sides, result, guards) if result else None
 
         in_file, sound = [draft for draft in drafts if path in draft.paths], list[Draft]()
         for draft in in_file if fault(in_file) else ():

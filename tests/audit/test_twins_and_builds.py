@@ -69,6 +69,7 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
             "mask[peer] |= (1UL<<channel);\n",
             "mask[net] |= (1<<channel);\n",
         ),
+        ('use(name="ext_cuda");\n', 'use(name="ext_2_cuda");\n', 'use(name="ext_cuda", 1);\n'),
         (
             "ADD(f, TREE)\nADD(f, RING)\n",
             "ADD(f, TREE)\nADD(f, RING)\nADD(f, STAR)\n",
@@ -79,7 +80,9 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
 def test_a_copied_line_or_list(fork, old, new, own):
     found = audited(fork, {"a.cc": old + GAP}, {"a.cc": old + GAP + own}, {"a.cc": new + GAP})
     assert [(f["check"], f["severity"]) for f in found] == [("twin-arm", "warning")]
-    fork.write({"a.cc": new + GAP + own.replace("1<<", "1UL<<") + "OWN(STAR);\n"})
+    fork.write(
+        {"a.cc": new + GAP + own.replace("1<<", "1UL<<").replace("ext_", "ext_2_") + "OWN(STAR);\n"}
+    )
     assert places(findings(fork)) == []
 
 
