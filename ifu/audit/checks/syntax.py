@@ -61,6 +61,12 @@ def _by_grammar(merged: AuditedMerge, file: MergedFile, parents: list[bytes]) ->
         error = next(new_grammar_errors(path, file.text.data, parents, guards, platform), None)
         if error and (platform == "cuda" or merged.builds.is_built(path)):
             is_unsure = any(grammar_errors(path, parent, guards, platform) for parent in parents)
+            # One that holds others is the parser losing its way among those macros.
+            inner = (
+                e for e in grammar_errors(path, file.text.data, guards, platform) if e != error
+            )
+            if is_unsure and any(error.line <= e.line <= (error.last_line or 0) for e in inner):
+                continue
             where = f" on {platform.upper()}" if file.language == "c" else ""
             return _hit(file, error, "warning" if is_unsure else "error", where)
     return None

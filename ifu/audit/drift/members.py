@@ -58,15 +58,17 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
     uses: Uses = {}
     for file in (each for each in _own_members(merged)[name] if is_at_risk(merged, each)):
         text = file.text
+        # A string that spells it may make the attribute, as an option of argparse does.
+        spelt = (b"--" + name, b"--" + name.replace(b"_", b"-"), b'"%s"' % name, b"'%s'" % name)
+        if any(each in text.data for each in spelt):
+            continue
         references = References(text, file.path, merged.modules)
         for statement in text.python.statements_on(map(text.line_at, file.own_uses(name))):
             for each in text.python.clause(statement).references():
                 if name not in each.names[1:] or each.names[0] in references.imports:
                     continue
                 index = each.names.index(name, 1)
-                if name not in text.probed and not isinstance(
-                    references.resolve(each).at(index), Place | Variable
-                ):
+                if not isinstance(references.resolve(each).at(index), Place | Variable):
                     call = each.call if index + 1 == len(each.names) else None
                     uses.setdefault(file, {})[each.offsets[index]] = call
     return uses
@@ -120,7 +122,9 @@ def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[H
                 continue
             paths = merged.search("result", "python", b"def %s(" % name)
             others = (each for path in paths for each in _methods(merged.file(path).text, name))
-            if all(each and each.refusal_of(call) for each in others):
+            if all(each and each.refusal_of(call) for each in others) and not _has_namesake(
+                merged, name, new
+            ):
                 line = file.text.line_at(offset)
                 yield Hit(
                     "warning",
@@ -133,3 +137,13 @@ def _resigned(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[H
                     file.text.quote([line]),
                     Cause(home.path),
                 )
+
+
+def _has_namesake(merged: AuditedMerge, name: bytes, methods: list[Signature | None]) -> bool:
+    """Upstream's own calls that fit none of them show that some library has such a method too."""
+    texts = (
+        merged.text("upstream", p) for p in merged.search("upstream", "python", b".%s(" % name)
+    )
+    uses = (each for text in texts for each in text.python.references_to(name))
+    calls = (each.call for each in uses if each.call and each.names[-1] == name)
+    return any(all(each and each.refusal_of(call) for each in methods) for call in calls)
