@@ -10,6 +10,9 @@ from ifu.syntax.c_uses import Arguments
 from ifu.syntax.source import Span
 from ifu.text.diff import edits
 from ifu.text.quoting import listed
+from ifu.text.words import words_of
+
+_NUMBER = re.compile(rb"u?int\w*|s?size_t|unsigned|short|long|float|double")
 
 
 class Reworded(NamedTuple):
@@ -40,7 +43,7 @@ class Resigning(NamedTuple):
             found[new_at:new_start] = range(at, start)
             pairs = zip(range(start, end), range(new_start, new_end), strict=False)
             for was, now in pairs if end - start == new_end - new_start else ():
-                is_alike = self.old.types[was] == self.new.types[now] or not self.old.names[was]
+                is_alike = _converts(self.old.items[was], self.new.items[now])
                 if found[now] is None and old[was] not in new and is_alike:
                     found[now] = was
             at, new_at = end, new_end
@@ -102,6 +105,12 @@ class Resigning(NamedTuple):
         if any(re.search(rb"\w\(|\+\+|--|=(?<![=!<>]=)(?!=)", each) for each in dropped):
             doubts.append("A dropped argument may have had an effect.")
         return Reworded(*_joined(data, call.span, items), " ".join(filter(None, doubts)))
+
+
+def _converts(old: Parameter, new: Parameter) -> bool:
+    """Whether an argument for the one would do for the other."""
+    was, now = (words_of(each.type) - {b"const"} for each in (old, new))
+    return not old.name or was == now or all(map(_NUMBER.fullmatch, was | now))
 
 
 def _names(parameters: Sequence[Parameter]) -> str:

@@ -24,6 +24,7 @@ _ANGLE = re.compile(rb"\s*<(?![<=])")
 _CALL = re.compile(rb"\s*(?:<<<[^;]*?>>>\s*)?\(")
 # `Plan plan(1)`, `Plan{1}` and `make_unique<Plan>(1)`.
 _CONSTRUCTION = re.compile(rb"[\s\\]*(?:(?P<variable>\w+)\s*|>)?(?:\(|\{(?!\s*\.))")
+_LAUNCH = re.compile(rb"(hipLaunchKernelGGL\s*\()(?:[\s(\\]|HIP_KERNEL_NAME|\w+::)*$")
 _SCOPES = ("compound_statement", "function_definition", "lambda_expression", "catch_clause")
 
 
@@ -72,6 +73,16 @@ def call_arguments(source: Source, name_end: int, constructs: bool) -> Arguments
         if any(each.offset == found.start("variable") for each in declared):
             return None
     return found and _arguments(source.code, found.end(), b")}")
+
+
+def launch_arguments(source: Source, at: int) -> Arguments | None:
+    """Those for the kernel that is named here, in `hipLaunchKernelGGL`."""
+    launch = _LAUNCH.search(source.code, max(at - _LONGEST_SUBJECT, 0), at)
+    found = launch and _arguments(source.code, launch.end(1), b")")
+    # The kernel, its grid, its block, its shared memory and its stream come first.
+    if not (found and (items := found.items[5:])):
+        return None
+    return Arguments(Span(items[0].start, found.span.end), items)
 
 
 def _arguments(code: bytes, opening: int, closers: bytes) -> Arguments | None:

@@ -97,6 +97,11 @@ SPACES = "namespace a {{\nint x;\n{}}}\nnamespace b {{\n{}}}"
             "void f() { run<<<1, 2>>>(g(2, 3), false); }",
         ),
         (
+            (RUN.format(", int b, int c"), RUN.format(", int c"), ("", "")),
+            "void f() { hipLaunchKernelGGL((run<T, 2>), g, b, 0, s, 1, 2, 3); }",
+            "void f() { hipLaunchKernelGGL((run<T, 2>), g, b, 0, s, 1, 3); }",
+        ),
+        (
             ("void run(int m, int n);", "void run(int n, int m);", ("", "")),
             "void f() { run(rows, cols); }",
             "void f() { run(cols, rows); }",
@@ -155,6 +160,12 @@ def test_upstreams_change_reaches_the_fork(fork, change, own, expected):
 )
 def test_code_that_still_compiles(fork, old, new, own):
     assert places(audited(fork, *sides(old, new, own))) == []
+
+
+@pytest.mark.parametrize(("new", "expected"), [(", Mode mode", ["warning"]), (", size_t n", [])])
+def test_a_parameter_in_anothers_place(fork, new, expected):
+    found = audited(fork, *sides(RUN.format(", int b"), RUN.format(new), "int n = run(1, 2);"))
+    assert [severity for severity, _, _ in places(found, "api-drift")] == expected
 
 
 def test_a_namesake_in_a_file_that_never_includes_the_header(fork):

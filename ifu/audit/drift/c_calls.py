@@ -15,7 +15,13 @@ from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.port.signatures import Resigning
 from ifu.syntax.c_api import HEADERS, Parameters, Symbol, plain_type
-from ifu.syntax.c_uses import Arguments, call_arguments, locals_at, template_arguments
+from ifu.syntax.c_uses import (
+    Arguments,
+    call_arguments,
+    launch_arguments,
+    locals_at,
+    template_arguments,
+)
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.quoting import shown
 from ifu.text.words import names_in, squeeze, words_of
@@ -27,7 +33,7 @@ def _arguments(text: GuardedSource, at: int, symbol: Symbol, part: Part) -> Argu
     end = at + len(symbol.name)
     if part == "template":
         return template_arguments(text.code, end)
-    return call_arguments(text, end, symbol.name == symbol.owner)
+    return launch_arguments(text, at) or call_arguments(text, end, symbol.name == symbol.owner)
 
 
 def _accepts(symbol: Symbol, part: Part, count: int) -> bool:
@@ -80,10 +86,11 @@ def _is_shifted(
     change: SignatureChange, user: MergedFile, call: Arguments, resigning: Resigning
 ) -> bool:
     """The call still fits, is as its author left it, and now feeds other parameters."""
-    moved = (was for now, was in enumerate(resigning.origins) if was is not None and was != now)
+    kept = {was for now, was in enumerate(resigning.origins) if was == now}
+    fixed = min(len(call.items), len(resigning.old.items), len(resigning.new.items))
     parent = user.fork if change.author == "fork" else user.upstream
     written = user.text.data[call.span.start - 1 : call.span.end + 1]
-    return any(was < len(call.items) for was in moved) and written in parent.data
+    return not kept.issuperset(range(fixed)) and written in parent.data
 
 
 def _takes_old_result(text: GuardedSource, at: int, old: Symbol, new: Symbol) -> bool:
