@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal
 
 from ifu.audit.file import MergedFile
@@ -53,20 +54,23 @@ def included(merged: MergedTree, version: Version, path: str) -> list[str]:
 @cached_on_first
 def sees(merged: MergedTree, user: MergedFile, home: MergedFile) -> bool:
     """Whether the two are compiled together, now or before the merge."""
-    return _sees(merged, "result", user.path, home.path) or (
-        bool(user.fork) and _sees(merged, "fork", user.paths.fork, home.paths.fork)
-    )
+    versions: list[tuple[Version, str, str]] = [("result", user.path, home.path)]
+    versions += [("fork", user.paths.fork, home.paths.fork)] if user.fork else []
+    is_lone = not user.text.includes
+    for version, path, header in versions:
+        for each in _with_includers(merged, version, path):
+            if header in included(merged, version, each):
+                return True
+            is_lone &= each == path
+    return is_lone  # a build option or a generator must supply all that it needs
 
 
-def _sees(merged: MergedTree, version: Version, user: str, home: str) -> bool:
-    """A header sees what its includers include. A lone file without includes may see anything."""
-    users = [user]
+def _with_includers(merged: MergedTree, version: Version, path: str) -> Iterator[str]:
+    users = [path]
     for each in users:
-        if home in included(merged, version, each):
-            return True
-        name = encode(posixpath.basename(each))
-        holders = (
-            merged.search(version, "c", name) if each.endswith(HEADERS) or each == user else ()
-        )
-        users += (p for p in holders if p not in users and each in _includes(merged, version, p))
-    return users == [user] and not merged.visible(version, user).includes
+        yield each
+        if each.endswith(HEADERS) or each == path:
+            holders = merged.search(version, "c", encode(posixpath.basename(each)))
+            users += (
+                p for p in holders if p not in users and each in _includes(merged, version, p)
+            )

@@ -360,3 +360,10 @@ def test_a_header_that_kept_its_name_and_left_the_include_path(fork):
     upstream = {"src/log.h": None, "util/log.h": GAP, "src/a.cc": '#include "util/log.h"\n'}
     found = fixed(fork, base, {"src/r.cc": '#include "log.h"\n'}, upstream, path="src/r.cc")
     assert found == '#include "util/log.h"'
+
+
+def test_a_conflict_over_parameters_that_both_sides_added(fork):
+    base, own, upstream = sides(RUN.format(""), RUN.format(", int b"), "int n = run(1, 64);")
+    fork.diverge(base, own | {"api.h": RUN.format(", int lanes") + "\n"}, upstream)
+    (found,) = (f for f in fork.merge("--no-headers")["findings"] if f["check"] == "api-drift")
+    assert (found["path"], found["fix"]) == ("rocm.cc", "Follow the new declaration: it adds `b`.")

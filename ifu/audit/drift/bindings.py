@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ifu.audit.definitions import Definition, uses_on_hip
-from ifu.audit.drift.c_changes import advice, renamed
+from ifu.audit.drift.c_changes import advice, is_cut, renamed
 from ifu.audit.file import MergedFile
 from ifu.audit.trees import TreeName
 from ifu.audit.view import AuditedMerge
@@ -87,7 +87,7 @@ def misfitting_calls(merged: AuditedMerge) -> Iterator[Hit]:
 def _misfit(
     merged: AuditedMerge, name: bytes, binders: list[MergedFile], user: MergedFile
 ) -> Hit | None:
-    calls = _counts(user.text, name)
+    calls = _counts(user.text, name, user)
     built = [file for file in binders if calls and merged.builds.is_built(file.path)]
     taken = [each for file in built for each in _arities(merged, "result", file.text, name)]
     wrong = {line: n for line, n in calls.items() if taken and not any(n in each for each in taken)}
@@ -95,7 +95,7 @@ def _misfit(
         # A call that did not fit its own side either means something else.
         known = (_arities(merged, side, getattr(file, side), name) for file in binders)
         fitting = {count for each in known for counts in each for count in counts}
-        misread = set(_counts(getattr(user, side), name).values()) - fitting
+        misread = set(_counts(getattr(user, side), name, user).values()) - fitting
         wrong = {line: count for line, count in wrong.items() if count not in misread}
     if not wrong:
         return None
@@ -119,12 +119,13 @@ def _misfit(
     )
 
 
-def _counts(text: GuardedSource, name: bytes) -> dict[int, int]:
+def _counts(text: GuardedSource, name: bytes, file: MergedFile) -> dict[int, int]:
     """The number of arguments in each call, by its line."""
     return {
         text.line_at(each.offsets[-1]): each.call.positional + len(each.call.keywords)
         for each in (text.python.references_to(name) if b".%s(" % name in text.data else ())
         if each.call and each.call.is_complete and each.names[1:] and each.names[-1] == name
+        if text is not file.text or not is_cut(file, each.offsets[-1], each.call.end)
     }
 
 

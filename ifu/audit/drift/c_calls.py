@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ifu.audit.c_names import can_mean, unit_of
-from ifu.audit.drift.c_changes import Author, uses_by
+from ifu.audit.drift.c_changes import Author, is_cut, uses_by
 from ifu.audit.drift.c_overloads import (
     Part,
     SignatureChange,
@@ -53,7 +53,7 @@ def stale_call(
     unit = unit_of(merged, user.path, change.home.path)
     parts: tuple[Part, ...] = ("parameters", "template")
     for part in parts:
-        if not (call := _arguments(text, at, symbol, part)):
+        if not (call := _arguments(text, at, symbol, part)) or is_cut(user, *call.span):
             continue
         count = len(call.items)
         old = next((each for each in change.retired if _accepts(each, part, count)), None)

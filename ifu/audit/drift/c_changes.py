@@ -94,6 +94,12 @@ def _includes(file: MergedFile, other: MergedFile) -> bool:
     return any(names_header(written, other.path) for _, written in file.text.includes)
 
 
+def is_cut(file: MergedFile, start: int, end: int) -> bool:
+    """An open conflict starts or ends between these offsets."""
+    first, last = file.text.line_at(start), file.text.line_at(end)
+    return any(first <= line <= last for line in file.markers)
+
+
 def severity_at(user: MergedFile, failing: list[int]) -> Severity:
     """An error if every ROCm build compiles one of the uses that certainly fail."""
     text = user.text

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ifu.audit.c_names import unit_of
-from ifu.audit.drift.c_changes import Author, severity_at, undeclared_names, uses_by
+from ifu.audit.drift.c_changes import Author, is_cut, severity_at, undeclared_names, uses_by
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -46,9 +46,8 @@ def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hi
 
 def _is_readable(file: MergedFile, function: Symbol) -> bool:
     """A broken list of parameters may declare the name, and so may a conflict's hidden arm."""
-    first, last = map(file.text.line_at, function.span)
     is_whole = function.has_body and (function.parameters or function.kind == "block")
-    return bool(is_whole) and not any(first <= line <= last for line in file.markers)
+    return bool(is_whole) and not is_cut(file, *function.span)
 
 
 def _was_local(parent: GuardedSource, text: GuardedSource, name: bytes, at: int) -> bool:

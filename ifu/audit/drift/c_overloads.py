@@ -63,8 +63,9 @@ def signature_change(
     elif author == "fork" and _must_match_cuda(merged, home, like):
         new = home.upstream
     current = overloads(new, like)
-    if len(current) == 1 and not home.is_settled:
-        current = [_with_both_sides(author, home, current[0])]
+    sides = (home.fork, home.upstream)
+    if not home.is_settled and all(is_resigned(home.base, side, like) for side in sides):
+        current = _with_both_sides(home, current)
     if author == "fork" and new is home.text and home.is_carried:
         own = uses_by(home, "fork", like.name)
         current = [e for e in current if not (e.has_body and e.offset in own)] or current
@@ -81,18 +82,21 @@ def _must_match_cuda(merged: AuditedMerge, home: MergedFile, like: Symbol) -> bo
     return sides == {"cuda", "hip"} and any(users_of(merged, home, "upstream", like.name))
 
 
-def _with_both_sides(author: Author, home: MergedFile, new: Symbol) -> Symbol:
-    """With the parameters that `author` added too. The fork's come last."""
-    mine = overloads(home.fork if author == "fork" else home.upstream, new)
-    base = overloads(home.base, new)
-    if not (len(mine) == len(base) == 1 and new.parameters):
-        return new
-    own, old = (each[0].parameters or new.parameters for each in (mine, base))
-    known = (*old.names, *new.parameters.names)
-    added = tuple(each for each in own.items[len(old.items) :] if each.name not in known)
-    items, shared = new.parameters.items, len(old.items)
-    items = items + added if author == "fork" else items[:shared] + added + items[shared:]
-    return new._replace(parameters=new.parameters._replace(items=items))
+def _with_both_sides(home: MergedFile, current: list[Symbol]) -> list[Symbol]:
+    """Upstream's parameters, and then those that only the fork added. Nothing for overloads."""
+    if len(current) != 1:
+        return []
+    base, fork, upstream = (
+        [each.parameters for each in overloads(text, current[0]) if each.parameters]
+        for text in (home.base, home.fork, home.upstream)
+    )
+    if not (len(base) == len(fork) == len(upstream) == 1 and (own := current[0].parameters)):
+        return []
+    known = (*base[0].names, *upstream[0].names)
+    added = tuple(each for each in fork[0].items if each.name not in known)
+    if len(fork[0].items) <= len(base[0].items):
+        added = ()
+    return [current[0]._replace(parameters=own._replace(items=upstream[0].items + added))]
 
 
 def is_resigned(one: GuardedSource, other: GuardedSource, like: Symbol) -> bool:
