@@ -38,7 +38,7 @@ def command(
     done = waive(session, identity, reason, config, branch)
     finding = done.finding
     text = f"Waived {finding.check} at {place(finding.path, finding.line)} in {done.file}. "
-    text += f"Committed as {short(done.commit)}." if done.commit else "Commit it on the IFU branch."
+    text += f"Committed as {short(done.commit)}." if done.commit else "Commit it with the merge."
     if not done.file:
         text = f"{finding.id} is waived already: {finding.waiver}"
     data = {"id": finding.id, "reason": finding.waiver or reason, "file": done.file}

@@ -91,4 +91,6 @@ class Config(Value, frozen=True):
 
 def bare_config(config: Config) -> Config:
     """Without what people edit as they work, and what would so spoil every cached result."""
-    return replace(config, extends=(), rules=(), audit=replace(config.audit, waivers=()))
+    unread = ("extends", "rules", "fixes", "commits", "smoke", "pr", "finish")
+    audit = replace(config.audit, enabled=True, waivers=())
+    return replace(config, audit=audit, **{name: getattr(Config(), name) for name in unread})

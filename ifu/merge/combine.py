@@ -37,7 +37,8 @@ def combine(
     if attributes or not withhold:
         return _combine(session, plan, accept_proposals, withhold, attributes)
     config, attempts = session.config, Attempts(session.repo, plan, session.unheeded)
-    setting = (bare_config(config), config.rules, attempts.state)
+    # Proposals are audited before they are accepted.
+    setting = (bare_config(config), config.rules, attempts.state, accept_proposals and config.audit)
     key = ("merge", plan.commits, plan.chosen_base, plan.target, accept_proposals, setting)
     known: Report | None = session.results.load(key, Report)
     if known and all(map(session.store.has, _objects_of(known))):

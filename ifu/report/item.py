@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from ifu.git.log import walk
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
@@ -75,8 +77,10 @@ class ItemPage:
             yield f"{head}  {paint(item.decision.state, item.decision.state)}  {item.kind}"
             yield from self._conflict(item, terminal)
         elif isinstance(item, Finding):
-            yield from finding_lines(item, terminal, True)
-            yield from (terminal.fact("", commit_line(c), 11) for c in self._commits(item.commit))
+            yield from finding_lines(replace(item, commit=""), terminal, True)
+            yield from (
+                terminal.fact("upstream", commit_line(c), 11) for c in self._commits(item.commit)
+            )
             yield from [terminal.fact("waived", item.waiver, 11)] * bool(item.waiver)
             code = (f"{'@' if n == item.line else ' '}{n:5}  {x}" for n, x in self._code(item))
             yield from _block(terminal, "The code", code)

@@ -1,6 +1,7 @@
 """Find a conflict, fix or finding by its id, in whichever report has it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ifu.history.branch import NoMerge, open_branch
 from ifu.history.planning.plan import Request, make_plan
@@ -30,20 +31,18 @@ def look_up(session: Session, identity: str, branch: str | None) -> tuple[Report
 def _reports(session: Session, name: str | None) -> Iterator[Report]:
     """Those of `status`, `audit` and `report`, the quickest first."""
     sides = Request(session.fork_hint, session.upstream_hint)
-    has_sides = bool(sides.fork or sides.upstream) and not name
-    try:
+    has_sides, is_target = bool(sides.fork or sides.upstream) and not name, True
+    with suppress(*() if name else (NoMerge,)):
         branch = open_branch(session, name)
-    except NoMerge:
-        if name:
-            raise
-    else:
-        if branch.name != branch.plan.target or not has_sides:
+        # On the target, this is a merge of the past, and the id is more likely a dry run's.
+        is_target = branch.name == branch.plan.target and not name
+        if not (is_target and has_sides):
             yield status(session, branch, with_audit=False)
             yield status(session, branch)
-            yield audit_revision(
-                session, branch.tip if name else None, sides if has_sides else Request()
-            )
-        if name or not (has_sides or branch.name == branch.plan.target):
-            return
-    if has_sides or session.config.upstream.url:
+    if name:
+        yield audit_revision(session, branch.tip, Request())
+        return
+    if has_sides or (is_target and session.config.upstream.url):
         yield predict(session, make_plan(session, sides), MergeOptions())
+    with suppress(NoMerge):
+        yield audit_revision(session, None, sides)

@@ -258,3 +258,14 @@ def test_show_and_the_filters_know_fixes(fork):
     assert "+  return link->laneRate" in text
     assert f"ifu fix {fix['id']} --branch" in text
     assert not fork.ifu("status", *options, *JSON, "--state", "open", config=config).json["fixes"]
+
+
+def test_a_finding_is_waived_in_the_middle_of_a_merge_by_hand(fork):
+    fork.diverge(*({"a.py": f"A = {number}\n"} for number in range(3)))
+    fork.git("merge", "upstream", check=False)
+    fork.write({"a.py": "A = missing\n"})
+    finding = fork.ifu("audit", *JSON).json["findings"][0]
+
+    fork.ifu("waive", finding["id"], "--reason", "It is injected")
+
+    assert [each["id"] for each in fork.ifu("audit", *JSON).json["waived"]] == [finding["id"]]
