@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
-from ifu.cli.merging import Arguments, merge_options
+from ifu.cli.merging import MergeArguments, merge_options
 
 
 @click.command("merge")
@@ -32,7 +32,7 @@ def command(output_format: str, update: bool, **given: Any) -> int:
       ifu merge --fork dev --upstream upstream/main --until-blocked
       ifu merge --update
     """
-    arguments = Arguments(**given)
+    arguments = MergeArguments(**given)
     if update and (arguments.until_blocked or arguments.base):
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
     session, plan, chosen = arguments.start()

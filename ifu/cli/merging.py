@@ -39,7 +39,7 @@ def merge_options(command: options.Command) -> options.Command:
     return command
 
 
-class Arguments(NamedTuple):
+class MergeArguments(NamedTuple):
     repo: Path
     config: Path | None
     fork: str | None

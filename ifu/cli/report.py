@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from ifu.cli import options
-from ifu.cli.merging import Arguments, merge_options
+from ifu.cli.merging import MergeArguments, merge_options
 
 
 @click.command("report")
@@ -22,7 +22,7 @@ def command(output_format: str, verbose: bool, **given: Any) -> int:
       ifu report --fork dev --upstream upstream/main -v
       ifu report --format html > report.html
     """
-    session, plan, chosen = Arguments(**given).start()
+    session, plan, chosen = MergeArguments(**given).start()
     from ifu.cli.output import emit
     from ifu.merge.merge import predict
 

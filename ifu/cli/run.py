@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ifu.session import Session
 
 
-class _Arguments(Value, frozen=True):
+class _RunArguments(Value, frozen=True):
     repo: Path
     config: Path | None
     fork: str | None
@@ -62,7 +62,7 @@ def command(**given: Any) -> int:
       ifu run
       ifu run --target release/2.9 --upstream 'v2.9.*'
     """
-    args = _Arguments(**given)
+    args = _RunArguments(**given)
     if args.update and args.refresh:
         raise click.UsageError("--update merges and --refresh does not. Pass one of them.")
     from ifu.cli.output import emit

@@ -10,7 +10,7 @@ from ifu.git.repo import Repo
 from ifu.model.value import Value
 
 
-class _Commit(Value, frozen=True):
+class _StoryCommit(Value, frozen=True):
     subject: str
     files: dict[str, str] = msgspec.field(default_factory=dict)
     edits: tuple[tuple[str, str, str], ...] = ()
@@ -19,7 +19,7 @@ class _Commit(Value, frozen=True):
 def generate(folder: Path) -> Path:
     """Returns the fork's clone. Its upstream lies beside it."""
     text = Path(__file__).with_name("story.yaml").read_bytes()
-    story = msgspec.yaml.decode(text, type=dict[str, list[_Commit]])
+    story = msgspec.yaml.decode(text, type=dict[str, list[_StoryCommit]])
     upstream, fork = Repo.create(folder / "upstream", "main"), Repo.create(folder / "fork", "dev")
     _commit_all(upstream, "Upstream", story["base"])
     fork.git("fetch", "--quiet", str(upstream.path), "main")
@@ -31,13 +31,13 @@ def generate(folder: Path) -> Path:
         "fixes": [{"paths": "rocm/", "use": ["twin", "rename"]}],
         "smoke": {"steps": demo_steps()},
     }
-    adopt = _Commit("Adopt ifu", {"ifu.yaml": yaml.safe_dump(config, sort_keys=False)})
+    adopt = _StoryCommit("Adopt ifu", {"ifu.yaml": yaml.safe_dump(config, sort_keys=False)})
     _commit_all(fork, "ROCm fork", [*story["fork"], adopt])
     _commit_all(upstream, "Upstream", story["upstream"])
     return fork.path
 
 
-def _commit_all(repo: Repo, author: str, commits: list[_Commit]) -> None:
+def _commit_all(repo: Repo, author: str, commits: list[_StoryCommit]) -> None:
     settings = {"user.name": author, "user.email": "demo@example.invalid", "core.autocrlf": "false"}
     options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
     for commit in commits:

@@ -22,7 +22,7 @@ _LINE_BY_LINE = ("rename", "translation", "widening", "substitution")
 _MOST_CAUTIOUS_FIRST: tuple[State, ...] = ("open", "proposed", "applied")
 
 
-class Draft(Value, frozen=True):
+class FixDraft(Value, frozen=True):
     """`fix.state` is what the rules would make of it."""
 
     fix: Fix
@@ -39,7 +39,7 @@ class Draft(Value, frozen=True):
     def paths(self) -> list[str]:
         return list(dict.fromkeys(edit.path for edit in self.edits))
 
-    def blocked(self, why: str) -> "Draft":
+    def blocked(self, why: str) -> "FixDraft":
         fix = replace(self.fix, state="open", reason=f"{self.fix.reason} {why}")
         return replace(self, fix=fix, is_blocked=True)
 
@@ -50,7 +50,7 @@ class Drafter(NamedTuple):
     why_closed: Callable[[str], str]  # why no fix may touch a path; empty if one may
     refused_marks: Collection[str]  # of the changes that people declined or took back
 
-    def drafts(self, findings: Iterable[Finding], ids: Ids) -> list[Draft]:
+    def drafts(self, findings: Iterable[Finding], ids: Ids) -> list[FixDraft]:
         """Findings whose remedies make the same edits share one."""
         shared: dict[tuple[LineEdit, ...], list[Finding]] = {}
         for finding in findings:
@@ -60,7 +60,7 @@ class Drafter(NamedTuple):
         groups = sorted(shared.values(), key=lambda group: (group[0].path, group[0].line))
         return [draft for group in groups if (draft := self._draft(tuple(group), ids))]
 
-    def _draft(self, findings: tuple[Finding, ...], ids: Ids) -> Draft | None:
+    def _draft(self, findings: tuple[Finding, ...], ids: Ids) -> FixDraft | None:
         remedy = findings[0].remedy
         assert remedy is not None
         closed = next(filter(None, (self.why_closed(edit.path) for edit in remedy.edits)), "")
@@ -81,7 +81,9 @@ class Drafter(NamedTuple):
             marks=tuple(sorted({mark for change in changes for mark in change.marks})),
         )
         clashes = any(holds_markers(change.edit.text or b"") for change in changes)
-        draft = Draft(fix, findings, tuple(changes), ends_in_conflict=clashes or changes != whole)
+        draft = FixDraft(
+            fix, findings, tuple(changes), ends_in_conflict=clashes or changes != whole
+        )
         if closed:
             return draft.blocked(closed)
         if changes != free:
@@ -110,7 +112,7 @@ class Drafter(NamedTuple):
         after = next(filter(None, map(squeeze, following)), b"")
         return b" ".join([*(mark.encode() for mark in sorted(change.all_marks)), after])
 
-    def _governed(self, draft: Draft, remedy: Remedy) -> Fix:
+    def _governed(self, draft: FixDraft, remedy: Remedy) -> Fix:
         fix = replace(draft.fix, reason=f"{remedy.reason} {remedy.doubt}".strip())
         if any(mark in self.refused_marks for change in draft.changes for mark in change.effect):
             reason = f"{fix.reason} Someone declined or reverted it, so it stays out."
@@ -124,9 +126,9 @@ class Drafter(NamedTuple):
         return replace(fix, state=state, rule=rule, reason=fix.reason + left)
 
 
-def without_overlaps(drafts: Iterable[Draft]) -> list[Draft]:
+def without_overlaps(drafts: Iterable[FixDraft]) -> list[FixDraft]:
     """Those that can be applied together. The first to claim a line has it."""
-    kept: list[Draft] = []
+    kept: list[FixDraft] = []
     claimed: dict[str, list[LineEdit]] = {}
     for draft in drafts:
         if not any(overlap(e, other) for e in draft.edits for other in claimed.get(e.path, ())):
@@ -137,7 +139,7 @@ def without_overlaps(drafts: Iterable[Draft]) -> list[Draft]:
 
 
 def fixed_file(
-    path: str, data: bytes, drafts: Iterable[Draft], unstamped: bytes | None = None
+    path: str, data: bytes, drafts: Iterable[FixDraft], unstamped: bytes | None = None
 ) -> bytes | None:
     """With `unstamped`, the header that `data` has beyond that text comes off as well."""
     edits = [edit for draft in drafts for edit in draft.edits if edit.path == path]

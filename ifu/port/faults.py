@@ -8,28 +8,28 @@ from msgspec.structs import replace
 from ifu.config.guards import GuardSettings
 from ifu.model.findings import Finding
 from ifu.model.value import encode
-from ifu.port.drafts import Draft, fixed_file
+from ifu.port.drafts import FixDraft, fixed_file
 from ifu.resolve.verify import verify
 from ifu.text.markers import sides_of
 from ifu.text.words import names_in
 
 
 def breaking(
-    drafts: Sequence[Draft], read: Callable[[str], bytes | None], guards: GuardSettings
+    drafts: Sequence[FixDraft], read: Callable[[str], bytes | None], guards: GuardSettings
 ) -> dict[str, str]:
     """Each file is verified as an answer to a conflict is: once, unless that fails."""
     faults = {}
     for path in {path for draft in drafts for path in draft.paths}:
         data = read(path) or b""
 
-        def fault(together: list[Draft], path: str = path, data: bytes = data) -> str | None:
+        def fault(together: list[FixDraft], path: str = path, data: bytes = data) -> str | None:
             result = fixed_file(path, data, together)
             sides, remedies = sides_of(data), (draft.findings[0].remedy for draft in together)
             if original := next((each.original for each in remedies if each and each.original), ""):
                 sides = replace(sides, upstream=sides_of(read(original) or b"").upstream)
             return verify(path, sides, result, guards) if result else None
 
-        in_file, sound = [draft for draft in drafts if path in draft.paths], list[Draft]()
+        in_file, sound = [draft for draft in drafts if path in draft.paths], list[FixDraft]()
         for draft in in_file if fault(in_file) else ():
             if why := fault([*sound, draft]):
                 faults[draft.fix.id] = f"It would break {path}. {why}"
@@ -44,7 +44,7 @@ def _about(findings: Iterable[Finding]) -> Counter[tuple[str, ...]]:
 
 
 def ineffective(
-    drafts: Sequence[Draft], before: Iterable[Finding], after: Iterable[Finding]
+    drafts: Sequence[FixDraft], before: Iterable[Finding], after: Iterable[Finding]
 ) -> dict[str, str]:
     cleared = _about(before) - _about(after)
     return {
@@ -55,7 +55,7 @@ def ineffective(
 
 
 def new_errors(
-    drafts: Sequence[Draft], before: Sequence[Finding], after: Sequence[Finding]
+    drafts: Sequence[FixDraft], before: Sequence[Finding], after: Sequence[Finding]
 ) -> list[Finding]:
     """An old error whose line a fix has reworded is not new."""
     fresh, gone = _about(after) - _about(before), _about(before) - _about(after)
@@ -68,7 +68,7 @@ def new_errors(
     return [f for f in errors if (f.check, f.path) in surplus]
 
 
-def harmful(drafts: Sequence[Draft], errors: Iterable[Finding]) -> dict[str, str]:
+def harmful(drafts: Sequence[FixDraft], errors: Iterable[Finding]) -> dict[str, str]:
     """Each error falls on the drafts that it points to most narrowly, or else on them all."""
     faults = {}
     for error in errors:
@@ -80,5 +80,5 @@ def harmful(drafts: Sequence[Draft], errors: Iterable[Finding]) -> dict[str, str
     return faults
 
 
-def _changed_names(draft: Draft) -> set[bytes]:
+def _changed_names(draft: FixDraft) -> set[bytes]:
     return {name for change in draft.changes for name in change.names}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifu.model.objects import Commit
 from ifu.model.report import Report
-from ifu.report.summary import Culprit, nothing_merged, smoke_is_stale
+from ifu.report.summary import Culprit, nothing_merged, smoke_is_stale, with_severity
 from ifu.text.phrases import count
 
 
@@ -36,7 +36,7 @@ def next_steps(report: Report) -> list[NextStep]:
         purposes["fix --all"] = f"commit {count(proposed, 'proposed fix', 'proposed fixes')}"
     if report.target_conflicts:
         purposes["merge --update"] = "merge the target in, which conflicts with the branch"
-    if any(finding.severity == "error" for finding in report.audit.findings):
+    if with_severity(report, "error"):
         purposes["audit"] = "check again after you fix or waive the errors"
     if report.smoke and report.smoke.failed:
         purposes["smoke"] = "test again after you commit a fix"

@@ -9,14 +9,14 @@ from ifu.text.phrases import count
 _SAMPLE = 8  # every section shows this many items before any section shows more
 
 
-class Item(NamedTuple):
+class Foldable(NamedTuple):
     forms: tuple[str, ...]  # the same thing, from shortest to fullest
     size: int = 1  # how many of the section's things it stands for
 
 
 class Section(Value, frozen=True):
     head: str  # always shown, so it holds the totals
-    items: Sequence[Item] = ()
+    items: Sequence[Foldable] = ()
     noun: str = "item"
     # When each form gets its turn at the space that is left. The lowest goes first.
     turns: tuple[int, ...] = (0,)
@@ -42,7 +42,7 @@ def fold(sections: Sequence[Section], limit: int | None) -> str:
     return _join(sections, shown)
 
 
-def _grow(shown: list[str], items: Sequence[Item], form: int, room: int) -> int:
+def _grow(shown: list[str], items: Sequence[Foldable], form: int, room: int) -> int:
     """Show more items, or fuller forms of those that are shown. Returns the room used."""
     used = 0
     if form == 0:

@@ -11,7 +11,7 @@ from ifu.model.report import Area, HandEdit, Report
 from ifu.model.smoke import StepResult
 from ifu.report import summary
 from ifu.report.escape import code_block, code_span, for_markdown
-from ifu.report.folding import Item
+from ifu.report.folding import Foldable
 from ifu.report.links import Links, safe_url
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.words import clip, dropped_lines
@@ -60,7 +60,7 @@ def block(lines: Sequence[str], language: str = "", most: int = _BLOCK_LINES) ->
     return code_block("\n".join(shown), language) if shown else ""
 
 
-class Writer:
+class MarkdownWriter:
     """Each item has its forms for folding, from shortest to fullest."""
 
     def __init__(self, report: Report, links: Links) -> None:
@@ -78,7 +78,7 @@ class Writer:
         subject = for_markdown(clip(commit.subject, 100))
         return f"{link(f'`{short(commit.sha)}`', url)} {subject} ({for_markdown(commit.author)})"
 
-    def open_file(self, path: str, conflicts: list[Conflict]) -> Item:
+    def open_file(self, path: str, conflicts: list[Conflict]) -> Foldable:
         contexts = [self.report.context(conflict) for conflict in conflicts]
         people = []
         if contexts[0].owners:
@@ -91,7 +91,7 @@ class Writer:
         head = " · ".join([f"- [ ] {name}", count(len(conflicts), "conflict"), *people])
         lines = list(map(self.conflict_line, conflicts))
         details = map(under, lines, map(self.conflict_details, conflicts))
-        return Item((head, under(head, *lines), under(head, *details)), len(conflicts))
+        return Foldable((head, under(head, *lines), under(head, *details)), len(conflicts))
 
     def conflict_line(self, conflict: Conflict) -> str:
         decision, context = conflict.decision, self.report.context(conflict)
@@ -123,7 +123,7 @@ class Writer:
             blocks += ["**Declined**", "\n".join(f"- {who}: {prose(why)}" for why, who in refusals)]
         return folded("Patches, commits and candidates", *blocks)
 
-    def finding(self, finding: Finding) -> Item:
+    def finding(self, finding: Finding) -> Foldable:
         box = "[ ] " if finding.severity == "error" else ""
         where = self.file(finding.path, finding.line)
         line = f"- {box}{where} {code_span(finding.check)}: {prose(finding.message)}"
@@ -133,25 +133,27 @@ class Writer:
         fix = finding.fix and f"Fix: {prose(finding.fix)}"
         identity = finding.id and f"Its id, for a waiver: {code_span(finding.id)}"
         details = folded("Evidence and fix", block(evidence, most=12), fix, identity)
-        return Item((line, under(line, details)))
+        return Foldable((line, under(line, details)))
 
-    def fix(self, fix: Fix) -> Item:
+    def fix(self, fix: Fix) -> Foldable:
         line = f"- {code_span(fix.id)} {code_span(fix.path)} `{fix.kind}`: {prose(fix.reason)}"
         if fix.commit:
             line += f" (upstream's {self.upstream_sha(fix.commit)})"
-        return Item((line, under(line, folded("Patch", block(lines_of(fix.patch), "diff", 200)))))
+        return Foldable(
+            (line, under(line, folded("Patch", block(lines_of(fix.patch), "diff", 200))))
+        )
 
-    def resolved_file(self, path: str, conflicts: list[Conflict]) -> Item:
+    def resolved_file(self, path: str, conflicts: list[Conflict]) -> Foldable:
         line = f"- {code_span(path)}: {summary.strategies(conflicts)}"
         if rules := summary.rules(conflicts):
             line += f", by rule {code_span(rules)}"
         dropped = summary.discarded(conflicts)
         if total := sum(len(lines.lines) for _, lines in dropped):
             line += f"; **discards {count(total, 'line')}**"
-        return Item((line,))
+        return Foldable((line,))
 
-    def accepted(self, conflict: Conflict) -> Item:
-        return Item((f"- {self.place(conflict)}: `{conflict.decision.strategy}`",))
+    def accepted(self, conflict: Conflict) -> Foldable:
+        return Foldable((f"- {self.place(conflict)}: `{conflict.decision.strategy}`",))
 
     def place(self, conflict: Conflict) -> str:
         """A path without markers may be gone from the tree, so it gets no link."""
@@ -159,34 +161,34 @@ class Writer:
             self.file(conflict.path, conflict.line) if conflict.line else code_span(conflict.path)
         )
 
-    def discarded(self, conflict: Conflict, side: str) -> Item:
+    def discarded(self, conflict: Conflict, side: str) -> Foldable:
         dropped = [d for _, d in summary.discarded([conflict]) if d.side == side]
         lines = [f"-{line}" for each in dropped for line in dropped_lines(each)]
         where = self.place(conflict)
         line = f"- {where}: `{conflict.decision.strategy}` discarded {count(len(lines), 'line')}"
-        return Item((line, under(line, block(lines, "diff"))))
+        return Foldable((line, under(line, block(lines, "diff"))))
 
-    def step(self, step: StepResult) -> Item:
+    def step(self, step: StepResult) -> Foldable:
         parts = [f"- {_STATUS[step.status]} {for_markdown(summary.step_title(step))}"]
         parts += [prose(step.reason)] * bool(step.reason)
         parts += [link("log", url)] if (url := safe_url(step.log)) else []
         line = " · ".join(parts)
         error = block(step.diagnosis.message.splitlines(), most=15) if step.diagnosis else ""
         facts = [f"- {label}: {prose(text)}" for label, text in summary.diagnosis_facts(step)]
-        return Item((line, under(line, error, *facts)))
+        return Foldable((line, under(line, error, *facts)))
 
-    def hand_edit(self, edit: HandEdit) -> Item:
+    def hand_edit(self, edit: HandEdit) -> Foldable:
         size = f"{count(edit.files, 'file')}, +{edit.added:,} -{edit.removed:,}"
         line = f"- {self.commit(edit.commit, upstream=False)}: {size}"
         patch = folded("Patch", block(lines_of(edit.patch), "diff", 200))
-        return Item((line, under(line, patch)))
+        return Foldable((line, under(line, patch)))
 
-    def area(self, area: Area) -> Item:
+    def area(self, area: Area) -> Foldable:
         line = f"- {code_span(area.folder)}: {count(len(area.commits), 'commit')}"
         commits = [f"- {self.commit(commit, upstream=True)}" for commit in area.commits]
         forms = (folded("Newest", _some(commits, 5)), folded("Commits", "\n".join(commits)))
         fuller = [under(line, form) for form in forms[len(commits) <= 5 :]]
-        return Item((line, *fuller), len(area.commits))
+        return Foldable((line, *fuller), len(area.commits))
 
 
 def _some(items: Iterable[str], most: int) -> str:

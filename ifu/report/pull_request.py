@@ -7,9 +7,9 @@ from ifu.model.findings import Finding
 from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import code_block, code_span, fields_block, for_markdown
-from ifu.report.folding import Item, Section, fold
+from ifu.report.folding import Foldable, Section, fold
 from ifu.report.links import Links
-from ifu.report.markdown import Writer, prose
+from ifu.report.markdown import MarkdownWriter, prose
 from ifu.report.words import in_files
 from ifu.text.phrases import count, short
 
@@ -28,18 +28,18 @@ _OWN_SECTION = ("lost-edit", "disabled")
 
 def pull_request_body(report: Report, links: Links, limit: int | None) -> str:
     """At most `limit` characters. Every heading keeps its true total."""
-    overview, *rest = _Body(report, links).sections()
+    overview, *rest = _PullRequestBody(report, links).sections()
     whole = fold([overview, *rest], None)
     if limit is None or len(whole) <= limit:
         return whole
     return fold([overview, Section(_FOLDED), *rest], limit)
 
 
-class _Body:
+class _PullRequestBody:
     """The numbers in `turns` rank every form of every section against all the others."""
 
     def __init__(self, report: Report, links: Links) -> None:
-        self.report, self.writer = report, Writer(report, links)
+        self.report, self.writer = report, MarkdownWriter(report, links)
         self.findings = summary.worst_first(report.audit.findings)
 
     def sections(self) -> Iterator[Section]:
@@ -67,7 +67,7 @@ class _Body:
             fields = {"rocm_base": plan.fork, "upstream_main": plan.upstream}
             blocks.insert(0, fields_block(fields | {"ifu_source_branch": plan.source}))
             blocks += [_LAND] * (not summary.nothing_merged(report))
-        notes = [Item((f"> {prose(note)}\n",)) for note in summary.notes(report)]
+        notes = [Foldable((f"> {prose(note)}\n",)) for note in summary.notes(report)]
         return Section("\n\n".join(blocks), notes, "note", (0,))
 
     def conflicts(self) -> Section:
@@ -108,11 +108,11 @@ class _Body:
         head = _FIXES[state].format(count(len(items), "fix", "fixes"))
         return Section(head, items, "change", (2, 7))
 
-    def _lesser(self, check: str) -> list[Item]:
+    def _lesser(self, check: str) -> list[Foldable]:
         found = (f for f in self.findings if f.check == check and f.severity != "error")
         return list(map(self.writer.finding, found))
 
-    def _discarded(self, side: str) -> list[Item]:
+    def _discarded(self, side: str) -> list[Foldable]:
         pairs = summary.discarded(self.report.conflicts)
         conflicts = {conflict.id: conflict for conflict, dropped in pairs if dropped.side == side}
         return [self.writer.discarded(conflict, side) for conflict in conflicts.values()]
@@ -136,7 +136,7 @@ class _Body:
 
     def warnings(self) -> Section:
         found = self._other("warning")
-        are_all = len(found) == sum(finding.severity == "warning" for finding in self.findings)
+        are_all = len(found) == summary.with_severity(self.report, "warning")
         noun = "audit warning" if are_all else "other audit warning"
         return self._findings(f"To check: {count(len(found), noun)}", found, (4, 9))
 
@@ -145,7 +145,7 @@ class _Body:
         return _collapsed(count(len(items), "audit note"), items, "note", (11, 15))
 
     def unchecked(self) -> Section:
-        items = [Item((f"- {code_span(path)}",)) for path in self.report.audit.unchecked]
+        items = [Foldable((f"- {code_span(path)}",)) for path in self.report.audit.unchecked]
         title = f"{count(len(items), 'path')} that the audit could not read"
         return _collapsed(title, items, "path", (7,))
 
@@ -160,7 +160,7 @@ class _Body:
         items = []
         for path, in_file in summary.group(settled, lambda each: each.path).items():
             ways = for_markdown(summary.tally(each.how for each in in_file))
-            items.append(Item((f"- [x] {code_span(path)}: {ways}",), len(in_file)))
+            items.append(Foldable((f"- [x] {code_span(path)}: {ways}",), len(in_file)))
         head = f"## Settled by people: {count(len(settled), 'conflict')}"
         return Section(head, items, "conflict", (7,))
 
@@ -176,7 +176,7 @@ class _Body:
 
     def withheld(self) -> Section:
         items = [
-            Item((f"- `{each.id}` {code_span(each.path)}: upstream {each.change} it",))
+            Foldable((f"- `{each.id}` {code_span(each.path)}: upstream {each.change} it",))
             for each in self.report.withheld
         ]
         head = (
@@ -186,7 +186,7 @@ class _Body:
         return Section(head, items, "path", (4,))
 
     def headers(self) -> Section:
-        items = [Item((f"- {code_span(path)}",)) for path in self.report.headers]
+        items = [Foldable((f"- {code_span(path)}",)) for path in self.report.headers]
         title = f"## Headers: {count(len(items), 'file')}\n\n"
         return _collapsed("Files that got or updated AMD's header", items, "file", (10,), title)
 
@@ -194,7 +194,7 @@ class _Body:
         if (smoke := self.report.smoke) is None:
             return Section("")
         # A failure's diagnosis is above, among the open items.
-        items = [Item(self.writer.step(step).forms[:1]) for step in smoke.steps]
+        items = [Foldable(self.writer.step(step).forms[:1]) for step in smoke.steps]
         head = f"## Smoke: {summary.smoke_total(smoke).text}\n\nOn {code_span(short(smoke.commit))}"
         head += (
             ", which is **not the newest commit**." if summary.smoke_is_stale(self.report) else "."
@@ -203,7 +203,7 @@ class _Body:
 
     def culprits(self) -> Section:
         items = [
-            Item((f"- {count(len(caused), 'conflict')}: {self.writer.commit(commit, True)}",))
+            Foldable((f"- {count(len(caused), 'conflict')}: {self.writer.commit(commit, True)}",))
             for commit, caused, _ in summary.culprits(self.report)[:5]
         ]
         return Section("## Upstream commits behind the most conflicts", items, "commit", (8,))
@@ -218,6 +218,6 @@ class _Body:
 
 
 def _collapsed(
-    label: str, items: list[Item], noun: str, turns: tuple[int, ...], above: str = ""
+    label: str, items: list[Foldable], noun: str, turns: tuple[int, ...], above: str = ""
 ) -> Section:
     return Section(f"{above}<details><summary>{label}</summary>", items, noun, turns, "</details>")

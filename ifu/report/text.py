@@ -26,11 +26,11 @@ _FACTS, _CODE = 12, 21  # the columns where a conflict's labels and its code sta
 def render_text(
     report: Report, detail: Detail = "normal", colour: bool = False, width: int = 0
 ) -> str:
-    page = _Page(report, detail, TerminalStyle(colour, width, complete=detail == "full"))
+    page = _TextReport(report, detail, TerminalStyle(colour, width, complete=detail == "full"))
     return "".join(f"{line.rstrip()}\n" for line in page.lines())
 
 
-class _Page:
+class _TextReport:
     """The totals come last, where a terminal leaves them in sight."""
 
     def __init__(self, report: Report, detail: Detail, terminal: TerminalStyle) -> None:

@@ -16,7 +16,7 @@ def audit_lines(report: Report, terminal: TerminalStyle, brief: bool) -> Iterato
     """Every error. Unless the audit is all that was asked for, the rest is summed up."""
     audit, thorough = report.audit, terminal.complete or report.scope == "audit"
     findings = summary.worst_first(audit.findings)
-    errors, warnings = (sum(f.severity == s for f in findings) for s in ("error", "warning"))
+    errors, warnings = (summary.with_severity(report, each) for each in ("error", "warning"))
     shown = len(findings) if thorough else errors + min(warnings, 0 if brief else _MOST_WARNINGS)
     for finding in findings[:shown]:
         yield from finding_lines(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ifu.model.conflicts import Candidate, Dropped
 from ifu.model.findings import AuditResult
 from ifu.model.report import Area, HandEdit, Settled, Withheld
-from ifu.report.folding import Item, Section, fold
+from ifu.report.folding import Foldable, Section, fold
 from ifu.report.links import Links
 from ifu.report.pull_request import pull_request_body
 from tests.support.reports import LINKS, TIP, commit, conflict, finding, large_report, report, smoke
@@ -99,7 +99,9 @@ def test_open_conflicts_leave_room_for_errors_and_failures():
 
 
 forms = st.lists(st.integers(1, 40), min_size=1, max_size=3).map(sorted)
-items = st.builds(Item, forms.map(lambda sizes: tuple("x" * n for n in sizes)), st.integers(1, 999))
+items = st.builds(
+    Foldable, forms.map(lambda sizes: tuple("x" * n for n in sizes)), st.integers(1, 999)
+)
 turns = st.lists(st.integers(0, 9), min_size=3, max_size=3).map(sorted).map(tuple)
 sections = st.builds(Section, st.just("head"), st.lists(items, max_size=20), st.just("item"), turns)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.fixes import Fix
 from ifu.model.value import Value
-from ifu.port.drafts import Draft
+from ifu.port.drafts import FixDraft
 
 
 class FixChoice(Value, frozen=True):
@@ -17,7 +17,7 @@ class FixChoice(Value, frozen=True):
     def is_a_persons(self) -> bool:
         return self.proposals or bool(self.names)
 
-    def takes(self, draft: Draft) -> bool:
+    def takes(self, draft: FixDraft) -> bool:
         fix = draft.fix
         if fix.state == "open":
             return not draft.is_blocked and fix.id in self.names
@@ -27,7 +27,7 @@ class FixChoice(Value, frozen=True):
         is_wanted = self.proposals and fix.kind != "guard"
         return is_wanted or (self.by_rules and fix.state == "applied")
 
-    def takes_to_mend(self, draft: Draft) -> bool:
+    def takes_to_mend(self, draft: FixDraft) -> bool:
         """For the fix of an error that another fix of this run brought."""
         return FixChoice(by_rules=True, proposals=self.is_a_persons).takes(draft)
 

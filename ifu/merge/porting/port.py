@@ -18,7 +18,7 @@ from ifu.model.findings import AuditResult, Finding
 from ifu.model.fixes import Fix
 from ifu.model.objects import FILE, Entry
 from ifu.model.report import Report
-from ifu.port.drafts import Draft, Drafter, fixed_file, without_overlaps
+from ifu.port.drafts import Drafter, FixDraft, fixed_file, without_overlaps
 from ifu.port.faults import breaking, harmful, ineffective, new_errors
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
@@ -120,9 +120,9 @@ class _Port:
     def _attempt(self, choice: FixChoice) -> tuple[_Audited, list[Fix]] | None:
         """None if it found a fix at fault, which the next attempt then leaves out."""
         first = now = self._audited(self._report.tree)
-        done: list[Draft] = []
+        done: list[FixDraft] = []
         applied: list[Fix] = []
-        postponed: list[Draft] = []
+        postponed: list[FixDraft] = []
         for _ in range(_MOST_ROUNDS):
             # An overlapped draft has a new id by now, so it is known by its findings.
             due = {finding.about for draft in postponed for finding in draft.findings}
@@ -151,7 +151,7 @@ class _Port:
     def _offers(self, now: _Audited, applied: Sequence[Fix]) -> list[Fix]:
         """The fixes that are left. One audit tries all the proposals that fit together."""
 
-        def proposals() -> list[Draft]:
+        def proposals() -> list[FixDraft]:
             return without_overlaps(d for d in self._drafts(now, applied) if d.fix.state != "open")
 
         self._fails(self._breaking(now, proposals()))
@@ -167,13 +167,13 @@ class _Port:
         self._faults |= faults
         return bool(faults)
 
-    def _breaking(self, now: _Audited, batch: list[Draft]) -> dict[str, str]:
+    def _breaking(self, now: _Audited, batch: list[FixDraft]) -> dict[str, str]:
         if not batch:
             return {}
         guards = profile_of(self._session, self._report.plan).guards
         return breaking(batch, partial(self._store.file, now.tree), guards)
 
-    def _drafts(self, now: _Audited, applied: Sequence[Fix] = ()) -> list[Draft]:
+    def _drafts(self, now: _Audited, applied: Sequence[Fix] = ()) -> list[FixDraft]:
         read, closed = partial(self._store.file, now.tree), partial(self._why_closed, now.tree)
         drafter = Drafter(self._session.config, read, closed, self._recorded.refused_marks)
         ids = Ids(fix.id for fix in (*self._recorded.standing, *applied))
@@ -190,7 +190,7 @@ class _Port:
             return f"It waits until the conflict over {path} is settled."
         return ""
 
-    def _with_drafts(self, now: _Audited, batch: list[Draft]) -> str:
+    def _with_drafts(self, now: _Audited, batch: list[FixDraft]) -> str:
         store = self._store
         entries: dict[str, Entry | None] = {}
         for path in {path for draft in batch for path in draft.paths}:
@@ -201,7 +201,7 @@ class _Port:
             entries[path] = None if new is None else Entry(mode, store.write_blob(new))
         return store.edit_tree(now.plain, entries)
 
-    def _shown(self, now: _Audited, draft: Draft) -> Fix:
+    def _shown(self, now: _Audited, draft: FixDraft) -> Fix:
         files = ((path, self._store.file(now.tree, path)) for path in draft.paths)
         patches = (patch_of(p, old, fixed_file(p, old or b"", [draft])) for p, old in files)
         return replace(draft.fix, patch=b"".join(patches))
