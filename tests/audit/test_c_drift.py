@@ -365,5 +365,6 @@ def test_a_header_that_kept_its_name_and_left_the_include_path(fork):
 def test_a_conflict_over_parameters_that_both_sides_added(fork):
     base, own, upstream = sides(RUN.format(""), RUN.format(", int b"), "int n = run(1, 64);")
     fork.diverge(base, own | {"api.h": RUN.format(", int lanes") + "\n"}, upstream)
-    (found,) = (f for f in fork.merge("--no-headers")["findings"] if f["check"] == "api-drift")
-    assert (found["path"], found["fix"]) == ("rocm.cc", "Follow the new declaration: it adds `b`.")
+    found = fork.merge("--no-headers")["findings"]
+    assert places(found, "api-drift") == [("error", "api.h", 2), ("error", "rocm.cc", 2)]
+    assert "it adds `b`" in found[-1]["fix"]
