@@ -69,7 +69,7 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
             "mask[peer] |= (1UL<<channel);\n",
             "mask[net] |= (1<<channel);\n",
         ),
-        ('use(name="ext_cuda");\n', 'use(name="ext_2_cuda");\n', 'use(name="ext_cuda", 1);\n'),
+        ('use(name="ext_cuda");\n', 'use(name="ext_2_cuda");\n', 'use(1, name="ext_cuda");\n'),
         (
             "ADD(f, TREE)\nADD(f, RING)\n",
             "ADD(f, TREE)\nADD(f, RING)\nADD(f, STAR)\n",
