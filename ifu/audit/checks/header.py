@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit, Severity
+from ifu.profile.header_habit import can_have_header
 
 _FIX = "Run `ifu headers`."
 _FIX_BY_HAND = "Add the header by hand, or list the file under `headers.skip`."
@@ -22,8 +23,10 @@ def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     if not paths:
         return
     wrong = merged.trees.missing_headers(set(paths), extend_years=False).contents
-    # A fork that has never marked one of upstream's files may not want to.
-    is_habit = merged.profile.headers.marked_shared > 0
+    # Where most edited files go unmarked, the maintainers do not mind one more.
+    edited = (file for file in merged.profile.difference.files.values() if not file.is_added)
+    markable = sum(can_have_header(file.path, settings) for file in edited)
+    is_habit = 2 * merged.profile.headers.marked_shared >= max(markable, 1)
     for path in paths:
         severity: Severity = "warning" if is_habit and path in wrong else "note"
         problem = "is missing" if path in wrong else "does not end in this year"
