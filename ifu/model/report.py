@@ -28,6 +28,8 @@ class Settled(Value, frozen=True):
     id: str
     path: str
     how: str
+    conflict: Conflict | None = None  # as the merge left it
+    tree: str = ""  # that merge's
 
 
 class Platforms(Value, frozen=True):
@@ -52,6 +54,7 @@ class Context(Value, frozen=True):
     after: bytes = b""
     patches: tuple[bytes, bytes] = (b"", b"")  # the fork's and upstream's, where no markers are
     platforms: Platforms = Platforms()
+    result: bytes | None = None  # what the branch has in its place, if no candidate says so
 
 
 class Area(Value, frozen=True):
@@ -98,6 +101,7 @@ class Report(Value, frozen=True):
     contexts: dict[str, Context] | None = None  # by conflict id
     areas: tuple[Area, ...] | None = None
     hand_edits: tuple[HandEdit, ...] | None = None
+    causes: dict[str, Commit] | None = None  # the commits behind findings and fixes
 
     def context(self, conflict: Conflict) -> Context:
         return (self.contexts or {}).get(conflict.id, Context())

@@ -38,7 +38,7 @@ def _report(report: Report) -> Json:
         "conflicts": [conflict_json(c, report, groups.get(c.id)) for c in report.conflicts],
         "groups": [group_json(group) for group in {g.id: g for g in groups.values()}.values()],
         "target_conflicts": report.target_conflicts,
-        "settled": plain(report.settled),
+        "settled": [{"id": s.id, "path": s.path, "how": s.how} for s in report.settled],
         "withheld": [
             {key: plain(getattr(item, key)) for key in ("id", "path", "change")}
             for item in report.withheld

@@ -16,7 +16,7 @@ from ifu.report.page_data import page_data
 from ifu.report.patches import lines_of
 from ifu.text import phrases
 
-_SCRIPTS = ("dom.js", "code.js", "conflicts.js", "page.js")
+_SCRIPTS = ("dom.js", "code.js", "conflicts.js", "overview.js", "address.js", "page.js")
 
 
 def render_page(report: Report, links: Links) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from ifu.model.conflicts import Candidate, Conflict
+from ifu.model.conflicts import Candidate, Conflict, Decision
 from ifu.model.objects import Commit
 from ifu.model.report import Report, Settled
 from ifu.report import advice, summary
@@ -14,7 +14,8 @@ from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
 from ifu.report.patches import lines_of, side_effects, side_patches, whole_patch
-from ifu.report.words import clip
+from ifu.report.words import clip, same_edit
+from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count
 
 Json = dict[str, Any]
@@ -22,8 +23,13 @@ _MOST_LINES, _LONGEST_LINE = 1500, 1000
 
 
 def page_data(report: Report, links: Links) -> Json:
-    conflicts = [_conflict(conflict, report, links) for conflict in report.conflicts]
-    conflicts += map(_settled, report.settled)
+    groups = groups_of(report.open_conflicts)
+    conflicts = [
+        _conflict(each, report, links)
+        | {"group": same_edit(groups[each.id], each) if each.id in groups else ""}
+        for each in report.conflicts
+    ]
+    conflicts += [_settled(each, report, links) for each in report.settled]
     folders = folders_of([conflict["path"] for conflict in conflicts])
     commits: Json = {}
     for context in (report.contexts or {}).values():
@@ -34,7 +40,8 @@ def page_data(report: Report, links: Links) -> Json:
     return {
         "conflicts": [conflict | {"folder": folders[conflict["path"]]} for conflict in conflicts],
         "commits": commits,
-        "resolve": advice.command(report, "resolve") if report.commit else "",
+        "resolve": visible(advice.command(report, "resolve")),
+        "isDryRun": not report.commit,
     }
 
 
@@ -43,13 +50,21 @@ def _commit(commit: Commit, url: str) -> Json:
     return {"subject": subject, "author": author, "date": commit.date, "url": url}
 
 
-def _settled(settled: Settled) -> Json:
-    path, how = visible(settled.path), visible(settled.how)
-    return {"id": settled.id, "path": path, "state": "settled", "reason": f"Settled: {how}."}
+def _settled(settled: Settled, report: Report, links: Links) -> Json:
+    shown = {"id": settled.id, "path": visible(settled.path)}
+    if conflict := settled.conflict:
+        decision = Decision("applied", "", "")
+        shown = _conflict(replace(conflict, decision=decision, line=0), report, links)
+    return shown | {"state": "settled", "reason": f"Settled: {visible(settled.how)}."}
 
 
 def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
     decision, context = conflict.decision, report.context(conflict)
+    candidates = decision.candidates
+    if context.result is not None:
+        first = candidates[0] if candidates else Candidate("", "")
+        candidates = (replace(first, text=context.result),)
+    lost = [each for _, each in summary.discarded([conflict]) if each.side == "fork"]
     texts = {
         "path": conflict.path,
         "reason": summary.cause(conflict),
@@ -78,7 +93,8 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         "commits": [
             [c.sha for c in side] for side in (context.fork_commits, context.upstream_commits)
         ],
-        "candidates": [_candidate(candidate, conflict) for candidate in decision.candidates],
+        "candidates": [_candidate(candidate, conflict) for candidate in candidates],
+        "dropped": sum(len(each.lines) for each in lost),
         "declined": [[names, visible(why)] for why, names in summary.refusals(conflict).items()],
     }
 
@@ -89,6 +105,7 @@ def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
     return {
         "strategy": candidate.strategy,
         "reason": visible(candidate.reason),
+        "audit": [],
         "lines": _shown(lines),
         "origins": sources[:_MOST_LINES],
         "effects": _marked(_shown(side_effects(candidate), "@@ ")),

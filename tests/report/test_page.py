@@ -3,10 +3,26 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
+from ifu.model.conflicts import Dropped
+from ifu.model.findings import AuditResult
+from ifu.model.fixes import Fix
 from ifu.report.render import render
-from tests.support.reports import LINKS, ODD, conflict, large_report, report, report_of
+from tests.support.fork import BRANCH
+from tests.support.reports import (
+    HUNK,
+    LINKS,
+    ODD,
+    commit,
+    conflict,
+    context,
+    finding,
+    large_report,
+    report,
+    report_of,
+)
 
 pytestmark = [pytest.mark.service, pytest.mark.xdist_group("chromium")]
 
@@ -29,7 +45,7 @@ def visit(browser, tmp_path):
     page.on("request", lambda sent: sent.url.startswith("file:") or problems.append(sent.url))
 
     def opened(shown, fragment=""):
-        file.write_text(render(shown, "html", LINKS), "utf-8")
+        file.write_text(shown if isinstance(shown, str) else render(shown, "html", LINKS), "utf-8")
         page.goto(file.as_uri() + fragment)
         return page
 
@@ -123,3 +139,127 @@ def test_a_merge_with_nothing_to_show(visit):
     page = visit(report())
     expect(page.locator(".verdict")).to_have_text("Nothing needs a person.")
     expect(page.locator("nav a")).to_have_text(["Overview"])
+
+
+def test_a_search_from_the_overview_keeps_every_letter_and_back_returns(visit):
+    page = visit(three())
+    page.keyboard.type("/tgemm", delay=20)
+    expect(page.locator("#search")).to_have_value("tgemm")
+    page.keyboard.press("Home")
+    page.keyboard.press("Delete")
+    expect(listed(page)).to_have_text(["gemm.cu:30"])
+    expect(page.locator("#matches")).to_have_text("1 of 3")
+    page.go_back()
+    expect(page.locator("#overview")).to_be_visible()
+    expect(page.locator("#search")).to_have_value("")
+
+
+def test_back_after_a_chart_click_shows_the_conflict_from_before(visit):
+    page = visit(three(), "#conflict-000003")
+    page.keyboard.press("1")
+    page.click(".whole .part.applied")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#detail")).to_contain_text("000003")
+    expect(listed(page)).to_have_count(3)
+
+
+def test_a_link_says_when_it_clears_filters_or_leads_nowhere(visit):
+    page = visit(three(), "#conflicts")
+    page.click("aside .chip.open")
+    page.evaluate("location.hash = 'conflict-000001'")
+    expect(page.locator("#detail")).to_contain_text("000001")
+    expect(page.locator("#notice")).to_contain_text("were cleared")
+    page.evaluate("location.hash = 'conflict-ffffff'")
+    expect(page.locator("#notice")).to_contain_text("no conflict ffffff")
+    expect(page.locator("#detail .badge")).to_have_count(0)
+
+
+def test_the_chosen_candidate_survives_escape_and_other_tabs(visit):
+    page = visit(three(), "#conflict-000002")
+    for key in ("c", "Escape", "1", "2", "j", "k"):
+        page.keyboard.press(key)
+    expect(page.locator("#detail")).to_contain_text("000002 --take 2")
+
+
+def test_n_wraps(visit):
+    page = visit(three(), "#conflict-000003")
+    page.keyboard.press("n")
+    assert page.url.endswith("#conflict-000002")
+
+
+def test_the_keyboard_scrolls_after_a_link_and_c_shows_its_card(visit):
+    long = replace(conflict(2, "proposed"), hunk=HUNK.map(lambda side: side * 40))
+    page = visit(report(long), "#conflict-000002")
+    page.set_viewport_size({"width": 1000, "height": 400})
+    page.keyboard.press("c")
+    expect(page.locator("#candidates h2")).to_be_in_viewport()
+    before = page.locator("#detail").evaluate("detail => detail.scrollTop")
+    page.keyboard.press("PageUp")
+    expect(page.locator("#detail")).not_to_have_js_property("scrollTop", before)
+
+
+def test_a_dry_run_shows_the_commands_that_will_work(visit):
+    page = visit(replace(three(), branch="", commit=""), "#conflict-000002")
+    expect(page.locator("#detail .step")).to_contain_text("ifu resolve 000002 --take 1")
+    page.keyboard.press("j")
+    expect(page.locator("#detail .step")).to_contain_text("ifu resolve 000003 --text FILE")
+
+
+def test_files_are_ranked_and_dropped_lines_listed(visit):
+    applied = conflict(4, "applied", "src/lost.cu")
+    lossy = replace(applied.decision.candidates[0], dropped=(Dropped("fork", (b"a\n", b"b\n")),))
+    applied = replace(applied, decision=replace(applied.decision, candidates=(lossy,)))
+    page = visit(report(conflict(1, path="b.cu"), conflict(2), conflict(3), applied))
+    expect(page.locator("#files .culprit")).to_have_text(["2src/kernel.cu", "1b.cu"])
+    page.click("#dropping .culprit")
+    expect(listed(page)).to_have_text(["lost.cu:40"])
+
+
+def test_fixes_and_findings_name_their_commit(visit):
+    cause = commit("Rename the launcher")
+    fix = Fix(
+        "f1f1f1", "a.hip", "rename", "proposed", "It is `run` now.", b"-go\n+run\n", cause.sha
+    )
+    audit = AuditResult((replace(finding(), commit=cause.sha),))
+    page = visit(report(fixes=(fix,), audit=audit, causes={cause.sha: cause}), "#fixes")
+    expect(page.locator("#fixes")).to_contain_text("Rename the launcher")
+    expect(page.locator("#fixes .added")).to_have_text("+run")
+    expect(page.locator("#fixes .step")).to_contain_text("ifu fix f1f1f1")
+    page.keyboard.press("3")
+    expect(page.locator("#findings")).to_contain_text("Rename the launcher")
+
+
+def test_the_results_are_what_the_branch_holds(visit, fork):
+    top = "// Copyright (c) {} NVIDIA.\n"
+    ours = "// Copyright (c) 2024, Advanced Micro Devices, Inc. All rights reserved.\n"
+    body = "\nint a;\nint b;\nint c = {};\n"
+    fork.diverge(
+        {"k.cu": top.format(2023) + body.format(0)},
+        {"k.cu": ours + top.format(2023) + body.format(1)},
+        {"k.cu": top.format(2025) + body.format(2)},
+    )
+    fork.merge()
+    fork.git("checkout", "-q", BRANCH)
+    text = (fork.path / "k.cu").read_text()
+    fork.commit({"k.cu": text[: text.index("<<<<")] + "int c = 3;\n"})
+    page = visit(fork.ifu("status", "--format", "html").out, "#conflicts")
+    results = page.locator("#candidates .line:not(.context)")
+    expect(results).to_have_text(
+        [ours.replace("2024", "2024-2026").strip(), top.format(2025).strip()]
+    )
+    page.keyboard.press("j")
+    expect(results).to_have_text(["int c = 3;"])
+    expect(page.locator(".three")).to_contain_text("int c = 2;")
+
+
+def test_on_a_phone_no_text_is_squeezed(visit):
+    page = visit(replace(large_report(6), contexts={"000001": context(cause=commit("word " * 30))}))
+    page.set_viewport_size({"width": 390, "height": 800})
+    narrow = (
+        "all => all.filter(e => e.offsetHeight > 40 && e.offsetWidth < 120).map(e => e.outerHTML)"
+    )
+    for tab in page.locator("nav a").all():
+        tab.click()
+        assert page.eval_on_selector_all(".grow, .chip, button", narrow) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

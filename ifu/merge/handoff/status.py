@@ -80,7 +80,9 @@ def survey(
             decision = replace(conflict.decision, state="open", reason=_DISPUTED)
             conflicts.append(replace(conflict, decision=decision))
         elif identity in answers:
-            settled.append(Settled(identity, conflict.path, answers[identity]))
+            settled.append(
+                Settled(identity, conflict.path, answers[identity], conflict, known.tree)
+            )
         elif (
             conflict.whole
             and known.recorded
@@ -88,7 +90,7 @@ def survey(
         ):
             conflicts.append(reopened(conflict))
         elif not known.superseded or conflict.path not in blocks:
-            settled.append(Settled(identity, conflict.path, "by hand"))
+            settled.append(Settled(identity, conflict.path, "by hand", conflict, known.tree))
     for tree, in_tree in applied.items():
         conflicts += with_lines(store, in_tree, tree, branch.tip)
     withheld = unanswered(store, branch.plan, branch.tip, redone.withheld, answers)

@@ -4,10 +4,12 @@
 const $ = (selector, within = document) => within.querySelector(selector);
 const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-// el("p.muted", "text", child). Children that are empty or false are left out.
+// el("p.muted#id", "text", child). Children that are empty or false are left out.
 function el(name, ...children) {
-  const [tag, ...classes] = name.split(".").filter(Boolean);
+  const [dotted, id] = name.split("#");
+  const [tag, ...classes] = dotted.split(".").filter(Boolean);
   const element = document.createElement(tag);
+  if (id) element.id = id;
   if (classes.length) element.className = classes.join(" ");
   for (const child of children.flat()) if (child) element.append(child);
   return element;
@@ -35,16 +37,12 @@ function tally(items, key) {
 function drawFilters(container, counts, chosen, changed) {
   const buttons = [...counts].map(([state, count]) => {
     const button = el(`button.chip.${state}`, el("i.dot"), state, el("b", `${count}`));
-    button.ariaPressed = chosen.has(state);
-    button.onclick = () => {
-      if (!chosen.delete(state)) chosen.add(state);
-      button.ariaPressed = chosen.has(state);
-      changed();
-    };
-    return button;
+    const others = chosen.filter((each) => each !== state);
+    const ariaPressed = chosen.includes(state);
+    return set(button, { ariaPressed, onclick: () => changed(ariaPressed ? others : [...others, state]) });
   });
   container.replaceChildren(...buttons);
 }
 
-const searchWords = () => $("#search").value.toLowerCase().split(/\s+/).filter(Boolean);
+const searchWords = () => view.search.toLowerCase().split(/\s+/).filter(Boolean);
 const hasAll = (text, words) => words.every((word) => text.includes(word));

@@ -1,35 +1,32 @@
-// Tabs, search, the theme and the keys.
+// Search, the theme and the keys.
 
-const tabs = $$("nav a");
-const severities = new Set();
-let section = $("#overview");
-
-function openTab() {
-  const id = location.hash.match(/^#conflict-(\w+)$/)?.[1];
-  const tab = tabs.find((each) => each.hash === (id ? "#conflicts" : location.hash)) ?? tabs[0];
-  section = $(tab.hash);
-  for (const each of $$("main > section")) each.hidden = each !== section;
-  for (const each of tabs) each.ariaCurrent = each === tab ? "page" : null;
-  const named = conflicts.find((conflict) => conflict.id === id);
-  if (named) choose(named);
-  filter();
+function filter(mayChoose = true) {
+  if ($("#search").value !== view.search) $("#search").value = view.search;
+  $("#notice").hidden = true;
+  const [shown, all] = section.id === "conflicts" ? filterConflicts(mayChoose) : filterRows();
+  $("#matches").textContent = shown < all ? `${shown} of ${all}` : "";
+  $("#nothing").hidden = shown > 0 || !all || section.id === "conflicts";
 }
 
-function filter() {
-  $("#nothing").hidden = true;
-  if (section.id === "conflicts") return filterConflicts();
+function filterRows() {
   const words = searchWords();
   const matches = (element) => hasAll((element.text ??= element.textContent.toLowerCase()), words);
   const rows = $$("[data-row]", section);
+  const states = (section.states ??= []);
+  for (const container of $$(":scope > .filters", section)) {
+    drawFilters(container, tally(rows, (row) => row.dataset.state), states, (chosen) => {
+      section.states = chosen;
+      filter();
+    });
+  }
   for (const row of rows) {
-    const { state } = row.dataset;
-    row.hidden = (state && severities.size && !severities.has(state)) || !matches(row);
+    row.hidden = (states.length > 0 && !states.includes(row.dataset.state)) || !matches(row);
     const parts = $$("[data-part]", row);
     const byTitle = parts.length && matches($("summary", row));
     for (const part of parts) part.hidden = !byTitle && !matches(part);
     if (parts.length) row.open = words.length > 0 && !byTitle;
   }
-  $("#nothing").hidden = !rows.length || rows.some((row) => !row.hidden);
+  return [rows.filter((row) => !row.hidden).length, rows.length];
 }
 
 function move(step) {
@@ -46,9 +43,10 @@ function switchTheme() {
 }
 
 function search() {
+  const filters = { search: $("#search").value };
   // The overview has nothing to search, so the search goes to the first tab that has.
-  if (section.id === "overview" && tabs[1] && $("#search").value) location.hash = tabs[1].hash;
-  else filter();
+  if (section.id === "overview" && tabs[1] && filters.search) go(tabs[1].hash, filters);
+  else narrow(filters);
 }
 
 const KEYS = {
@@ -60,20 +58,17 @@ const KEYS = {
   ...Object.fromEntries(tabs.map((tab, n) => [n + 1, () => tab.click()])),
 };
 const CONFLICT_KEYS = {
-  n: () => moveConflict(1, needsPerson),
-  c: () => switchView({ candidate: browser.candidate + 1 }),
-  v: () => switchView({ patches: !browser.patches }),
+  n: nextForAPerson,
+  c: () => chooseCandidate(),
+  v: () => showPatches(!browser.patches),
 };
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || $("#keys").open) return;
-  if (key === "Escape") {
-    $("#search").value = "";
-    filter();
-  }
+  if (key === "Escape" && view.search) narrow({ search: "" });
   if (target.matches("input, select")) {
-    if (key === "Escape" || key === "Enter") target.blur();
+    if (key === "Escape" || key === "Enter") scroller().focus({ preventScroll: true });
   } else if (key === "Enter" && target.matches("details")) {
     target.open = !target.open;
   } else {
@@ -83,7 +78,13 @@ addEventListener("keydown", (event) => {
     action();
   }
 });
-addEventListener("hashchange", openTab);
+addEventListener("popstate", openAddress);
+for (const tab of tabs) {
+  tab.onclick = (event) => {
+    event.preventDefault();
+    go(tab.hash);
+  };
+}
 $("#search").oninput = search;
 $("#theme").onclick = switchTheme;
 $("#help").onclick = KEYS["?"];
@@ -91,9 +92,12 @@ $("#keys").onclick = () => $("#keys").close();
 for (const button of $$("[data-search]")) {
   button.onclick = () => showOnly({ search: button.dataset.search });
 }
-for (const pre of $$("pre.patch")) {
+for (const pre of $$("article pre.patch")) colourPatch(pre);
+for (const pre of $$("details > pre.patch")) {
   pre.parentElement.addEventListener("toggle", () => colourPatch(pre), { once: true });
 }
-const found = tally($$("#findings [data-row]"), (row) => row.dataset.state);
-drawFilters($("#findings .filters"), found, severities, filter);
-openTab();
+if (conflicts.length) {
+  drawOverview();
+  drawConflicts();
+}
+openAddress();
