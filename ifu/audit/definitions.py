@@ -5,11 +5,11 @@ import re
 import string
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ifu.audit.c_names import can_mean
 from ifu.audit.modules import Modules, Place, Variable
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode, encode
 from ifu.syntax.c_api import HEADERS, Symbol
 from ifu.syntax.c_uses import access_at
@@ -52,7 +52,6 @@ def functions_of(path: str, text: GuardedSource) -> list[Definition]:
     ]
 
 
-@lru_cache(maxsize=8)
 def cuda_only(path: str, text: GuardedSource) -> list[Definition]:
     if not text.has_guard or (text.language == "python" and not _guards_definitions(text)):
         return []
@@ -189,6 +188,6 @@ def _may_be_extension(
     return any(name in dotted for name in named) if named else decode(package) not in _LIBRARIES
 
 
-@lru_cache(maxsize=16)
+@cached_on_first
 def _extensions(text: GuardedSource) -> list[bytes]:
     return _EXTENSION.findall(text.code)

@@ -7,7 +7,15 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
-from ifu.syntax.c_tree import DIRECTIVE, child, declarator_chain, name_parts, roots, text_of
+from ifu.syntax.c_tree import (
+    DIRECTIVE,
+    SPECIFIERS,
+    child,
+    declarator_chain,
+    name_parts,
+    roots,
+    text_of,
+)
 from ifu.syntax.source import Source, Span
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".hiph", ".inc", ".inl", ".ipp", ".tpp")
@@ -18,7 +26,6 @@ BINDING = re.compile(
 BINDING_SIGNS = (b".def", b".value", b".attr", b"class_<", b"enum_<")
 
 _DEFINE = re.compile(rb"\s*#\s*define\s+(\w+)(?:\(([^()]*)\))?(.*)", re.DOTALL)
-_SPECIFIERS = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 _DECLARATIONS = ("declaration", "field_declaration", "function_definition", "type_definition")
 _CONTAINERS = ("ERROR", "linkage_specification", "declaration_list", "compound_statement")
 _NO_TYPE = re.compile(
@@ -140,7 +147,7 @@ def _within(parent: Node, scope: _Scope) -> Iterator[Symbol]:
     for node in parent.named_children:
         if node.type in _DECLARATIONS:
             yield from _declared(node, scope)
-        elif node.type in _SPECIFIERS:
+        elif node.type in SPECIFIERS:
             yield from _type(node, scope, b"")
         elif node.type == "template_declaration":
             yield from _within(node, scope._replace(template=node))
@@ -185,7 +192,7 @@ def _declared(node: Node, scope: _Scope) -> Iterator[Symbol]:
     chains = map(declarator_chain, node.children_by_field_name("declarator"))
     named = [chain for chain in chains if not chain[-1].type.endswith("declarator")]
     type_name = text_of(written)
-    if written and written.type in _SPECIFIERS and child(written, "body"):
+    if written and written.type in SPECIFIERS and child(written, "body"):
         stand_in = text_of(named[0][-1]) if named else b""
         yield from _type(written, scope, stand_in)
         type_name = text_of(child(written, "name")) or stand_in

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from ifu.syntax.c_tree import DIRECTIVE, child, declarator_chain, roots, text_of
+from ifu.syntax.c_tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, roots, text_of
 from ifu.syntax.source import Source, Span
 
 CKind = Literal["import", "definition", "declaration", "case label", "registration"]
@@ -16,7 +16,6 @@ _NAMING = re.compile(rb"\s*#\s*(include|define|undef)\s*([^\s(]+)")
 _TABLES = (b'.inc"', b'.def"', b'.inl"')  # included again on purpose
 # PyTorch takes one schema and one kernel for a name. pybind takes overloads.
 _REGISTRATION = re.compile(rb'(\w+\.(?:impl|def))\(\s*"([\w.:]+)([("])')
-_SPECIFIERS = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 # The statements under a label belong to the block around it.
 _LABELLED = ("case_statement", "labeled_statement")
 
@@ -73,7 +72,7 @@ def _said(source: Source, node: Node) -> Iterator[tuple[CKind, bytes]]:
     if node.type == "template_declaration" and (inner := node.named_children[-1]):
         head = written(node.start_byte, inner.start_byte)
         yield from ((kind, b"%s %s" % (head, name)) for kind, name in _said(source, inner))
-    elif node.type in ("function_definition", *_SPECIFIERS) and (body := child(node, "body")):
+    elif node.type in ("function_definition", *SPECIFIERS) and (body := child(node, "body")):
         if child(node) or child(node, "name"):
             yield "definition", written(node.start_byte, body.start_byte)
     elif node.type in ("declaration", "field_declaration") and b"extern" not in text_of(node)[:6]:

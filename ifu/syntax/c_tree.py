@@ -11,6 +11,7 @@ from ifu.syntax.masking import bracket_steps
 from ifu.syntax.source import Source
 
 DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:\\\r?\n|[^\n])*")
+SPECIFIERS = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 
 _ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _STRING = re.compile(rb'(?:\b(?:u8|[uUL])?R)?"+')
@@ -37,7 +38,7 @@ def roots(source: Source) -> Iterator[Node]:
 
 @cached_on_first
 def _readable(source: Source) -> list[bytes]:
-    code = _STRING.sub(_empty_string, DIRECTIVE.sub(blank, source.code))
+    code = _STRING.sub(_empty_string, DIRECTIVE.sub(_blank, source.code))
     lines = code.split(b"\n")
     chains = (each.branches for each in find_chains(source.data, "c").chains)
     cutting = [arms for arms in chains if arms[1:] and not all(_is_whole(lines, a) for a in arms)]
@@ -46,7 +47,7 @@ def _readable(source: Source) -> list[bytes]:
         seen = list(lines)
         for arm in (arm for arms in cutting for arm in arms if arm is not arms[taken]):
             seen[arm.start : arm.end] = [b" " * len(line) for line in seen[arm.start : arm.end]]
-        texts.append(_LONE_MACRO.sub(blank, _ATTRIBUTE.sub(blank, b"\n".join(seen))))
+        texts.append(_LONE_MACRO.sub(_blank, _ATTRIBUTE.sub(_blank, b"\n".join(seen))))
     return texts
 
 
@@ -55,7 +56,7 @@ def _is_whole(lines: list[bytes], arm: Branch) -> bool:
     return code[-1:] in b";}" and not sum(bracket_steps(code))
 
 
-def blank(found: re.Match[bytes]) -> bytes:
+def _blank(found: re.Match[bytes]) -> bytes:
     return found[0].translate(_SPACES)
 
 

@@ -61,6 +61,15 @@ SPACES = "namespace a {{\nint x;\n{}}}\nnamespace b {{\n{}}}"
             PATH + "int f(Path p) { p.hops[0]->width; }",
             PATH + "int f(Path p) { p.hops[0]->rate; }",
         ),
+        (
+            (
+                "struct A { void* data[2]; };",
+                "struct Buffer { void* at; };\nstruct A { Buffer data[2]; };",
+                ("int u(A a) { g(a.data[0]); }", "int u(A a) { g(a.data[0].at); }"),
+            ),
+            "int f(A a, int data) { h(a.data[1], data); }",
+            "int f(A a, int data) { h(a.data[1].at, data); }",
+        ),
         (NESTED, "int f(Node* n) { return n->rank; }", "int f(Node* n) { return n->gpu.rank; }"),
         (
             renaming("LANES", "WAVE", "#define LANES 32", "int n = LANES;"),

@@ -11,6 +11,7 @@ from ifu.audit.drift.c_headers import missing_include
 from ifu.audit.drift.c_namespaces import in_old_namespace
 from ifu.audit.drift.c_overloads import is_resigned
 from ifu.audit.drift.c_signatures import resigned
+from ifu.audit.drift.c_wrapped import is_retyped, unwrapped_uses
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -42,6 +43,7 @@ class BaseSymbol:
                 yield from self._removed(user, unit_of(merged, user.path, self.now.path), uses)
             return
         yield from resigned(merged, self.home.base, place, old, users)
+        yield from (hit for each in users for hit in unwrapped_uses(merged, place, old, *each))
         for user, uses in users if not old.is_member and old.kind != "namespace" else ():
             yield from in_old_namespace(merged, place, old, user, uses)
             if place is not self.now and (uses := [a for a in uses if can_mean(user.text, a, old)]):
@@ -49,10 +51,9 @@ class BaseSymbol:
 
     @property
     def _is_changed(self) -> bool:
-        is_housed = any(
-            e.namespaces == self.old.namespaces for e in self._new.declarations(self.old.name)
-        )
-        return not is_housed or is_resigned(self.home.base, self._new, self.old)
+        old, new = self.old, self._new
+        is_housed = any(each.namespaces == old.namespaces for each in new.declarations(old.name))
+        return not is_housed or is_resigned(self.home.base, new, old) or is_retyped(new, old)
 
     def _concerns(self, user: MergedFile) -> bool:
         """A source may define a function without ever including its prototype."""
