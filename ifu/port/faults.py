@@ -14,27 +14,30 @@ from ifu.text.markers import sides_of
 from ifu.text.words import names_in
 
 
+def sources_of(path: str, drafts: Sequence[FixDraft]) -> list[str]:
+    """The files that `breaking` reads: the path, then the originals of which it is a twin."""
+    remedies = (draft.findings[0].remedy for draft in drafts)
+    return [path, *(each.original for each in remedies if each and each.original)]
+
+
 def breaking(
-    drafts: Sequence[FixDraft], read: Callable[[str], bytes | None], guards: GuardSettings
+    path: str, drafts: list[FixDraft], read: Callable[[str], bytes | None], guards: GuardSettings
 ) -> dict[str, str]:
-    """Each file is verified as an answer to a conflict is: once, unless that fails."""
-    faults = {}
-    for path in {path for draft in drafts for path in draft.paths}:
-        data = read(path) or b""
+    """The file is verified as an answer to a conflict is: once, unless that fails."""
+    data = read(path) or b""
 
-        def fault(together: list[FixDraft], path: str = path, data: bytes = data) -> str | None:
-            result = fixed_file(path, data, together)
-            sides, remedies = sides_of(data), (draft.findings[0].remedy for draft in together)
-            if original := next((each.original for each in remedies if each and each.original), ""):
-                sides = replace(sides, upstream=sides_of(read(original) or b"").upstream)
-            return verify(path, sides, result, guards) if result else None
+    def fault(together: list[FixDraft]) -> str | None:
+        result, sides = fixed_file(path, data, together), sides_of(data)
+        for original in sources_of(path, together)[1:2]:
+            sides = replace(sides, upstream=sides_of(read(original) or b"").upstream)
+        return verify(path, sides, result, guards) if result else None
 
-        in_file, sound = [draft for draft in drafts if path in draft.paths], list[FixDraft]()
-        for draft in in_file if fault(in_file) else ():
-            if why := fault([*sound, draft]):
-                faults[draft.fix.id] = f"It would break {path}. {why}"
-            else:
-                sound.append(draft)
+    faults, sound = {}, list[FixDraft]()
+    for draft in drafts if fault(drafts) else ():
+        if why := fault([*sound, draft]):
+            faults[draft.fix.id] = f"It would break {path}. {why}"
+        else:
+            sound.append(draft)
     return faults
 
 

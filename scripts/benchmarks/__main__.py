@@ -101,7 +101,7 @@ def commands(
         merge = (
             Merge(list(map(_objects, repos)), *pair) if pair else generate(Path(source), commits)
         )
-        rounds = [dict(after_merge(merge)) for _ in range(runs)]
+        rounds = [dict(after_merge(merge, until_blocked=not pair)) for _ in range(runs)]
     costs = {label: median([each[label] for each in rounds]) for label in rounds[0]}
     click.echo(f"{'':40}{'wall':>8}{'/merge':>8}{'CPU':>8}{'/merge':>8}{'peak':>9}")
     for label, cost in costs.items():

@@ -10,7 +10,7 @@ from benchmarks.timing import IFU, Cost, Merge, measure
 _SIDES = "--fork fork --upstream upstream"
 
 
-def after_merge(merge: Merge) -> Iterator[tuple[str, Cost]]:
+def after_merge(merge: Merge, until_blocked: bool) -> Iterator[tuple[str, Cost]]:
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile() as output:
         folder = Path(name)
         merge.borrow(folder)
@@ -44,7 +44,8 @@ def after_merge(merge: Merge) -> Iterator[tuple[str, Cost]]:
                 line = f"resolve {identity} --take 1 --branch ifu{option}"
                 yield f"resolve ID --take 1{option}, {language}", run(line)
 
-        yield "report --until-blocked", run(f"report {_SIDES} --until-blocked")
+        if until_blocked:
+            yield "report --until-blocked", run(f"report {_SIDES} --until-blocked")
         yield "profile", run(f"profile {_SIDES}")
         yield "headers --check --all", run("headers --check --all --branch ifu")
         yield "rules check", run("rules check --fork fork")

@@ -52,7 +52,9 @@ def test_no_edit_lands_inside_markers():
 def test_only_the_draft_that_breaks_a_file_is_at_fault():
     data = b"a = 1\nb = 2\n"
     good, bad = drafts_of(data, finding("a", (0, 1, b"a = 3\n")), finding("b", (1, 2, b"b = (\n")))
-    assert list(breaking([good, bad], lambda path: data, GuardSettings())) == [bad.fix.id]
+    assert list(breaking(good.paths[0], [good, bad], lambda path: data, GuardSettings())) == [
+        bad.fix.id
+    ]
 
 
 def test_a_draft_must_clear_its_finding_and_add_no_error():

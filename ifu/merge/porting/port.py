@@ -19,7 +19,7 @@ from ifu.model.fixes import Fix
 from ifu.model.objects import FILE, Entry
 from ifu.model.report import Report
 from ifu.port.drafts import Drafter, FixDraft, fixed_file, without_overlaps
-from ifu.port.faults import breaking, harmful, ineffective, new_errors
+from ifu.port.faults import breaking, harmful, ineffective, new_errors, sources_of
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
 
@@ -78,7 +78,7 @@ class _Port:
     ) -> None:
         self._session, self._store, self._report = session, session.store, report
         self._stamp_first, self._mode = stamp_first, mode
-        self._audited = cache(self._audit)
+        self._audited, self._drafted = cache(self._audit), cache(self._draft)
         self._faults: dict[str, str] = {}  # by the id of a fix
         self._recorded = RecordedFixes()
 
@@ -171,14 +171,35 @@ class _Port:
         if not batch:
             return {}
         guards = profile_of(self._session, self._report.plan).guards
-        return breaking(batch, partial(self._store.file, now.tree), guards)
+        by_path: dict[str, list[FixDraft]] = {}
+        for draft in batch:
+            for path in draft.paths:
+                by_path.setdefault(path, []).append(draft)
+
+        def key(path: str) -> object:
+            read = [(p, self._store.entry(now.tree, p)) for p in sources_of(path, by_path[path])]
+            drafts = [(d.fix.id, d.changes, sources_of(path, [d])) for d in by_path[path]]
+            return "breaking", guards, read, drafts
+
+        def faults(path: str) -> dict[str, str]:
+            return breaking(path, by_path[path], partial(self._store.file, now.tree), guards)
+
+        session = self._session
+        found = session.results.each(
+            list(by_path), key, dict[str, str], partial(session.spread, faults)
+        )
+        return {identity: why for in_file in found for identity, why in in_file.items()}
 
     def _drafts(self, now: _Audited, applied: Sequence[Fix] = ()) -> list[FixDraft]:
+        taken = tuple(fix.id for fix in (*self._recorded.standing, *applied))
+        drafts = self._drafted(now.plain, taken)
+        return [d.blocked(why) if (why := self._faults.get(d.fix.id)) else d for d in drafts]
+
+    def _draft(self, plain: str, taken_ids: tuple[str, ...]) -> list[FixDraft]:
+        now = self._audited(plain)
         read, closed = partial(self._store.file, now.tree), partial(self._why_closed, now.tree)
         drafter = Drafter(self._session.config, read, closed, self._recorded.refused_marks)
-        ids = Ids(fix.id for fix in (*self._recorded.standing, *applied))
-        drafts = drafter.drafts(now.findings, ids)
-        return [d.blocked(why) if (why := self._faults.get(d.fix.id)) else d for d in drafts]
+        return drafter.drafts(now.findings, Ids(taken_ids))
 
     def _why_closed(self, tree: str, path: str) -> str:
         entry = self._store.entry(tree, path)
