@@ -65,7 +65,7 @@ def command(**given: Any) -> int:
     args = _RunArguments(**given)
     if args.update and args.refresh:
         raise click.UsageError("--update merges and --refresh does not. Pass one of them.")
-    from ifu.cli.output import emit
+    from ifu.cli.output import emit, judged
     from ifu.cli.saving import save_reports
     from ifu.history.planning.plan import Request, target_branches
     from ifu.merge.merge import MergeOptions
@@ -98,7 +98,7 @@ def command(**given: Any) -> int:
                 session.progress(f"error: {target}: {error.cause}\n{error.next_step}".strip())
                 worst = max(worst, error.exit_status)
                 continue
-            reports.append(report)
+            reports.append(judged(report))
             worst = max(worst, emit(session, report, args.output_format, "brief"))
             if report.smoke and report.smoke.fault:
                 session.progress(f"error: {report.smoke.fault}")

@@ -1,6 +1,6 @@
 """Compare commits and trees by their patches. Each question is a fixed number of processes."""
 
-import os
+import re
 from collections.abc import Iterable, Sequence
 
 import pygit2
@@ -52,5 +52,13 @@ def patch_between(store: Store, old: str, new: str) -> bytes:
 
 def patch_of(path: str, old: bytes | None, new: bytes | None) -> bytes:
     """As `git apply` reads it. None stands for a file that does not exist."""
-    name = os.fsdecode(encode(path))
-    return pygit2.Patch.create_from(old, new, name, name).data
+    # pygit2 takes only names that are valid UTF-8, so the real one goes in afterwards.
+    head, at, hunks = pygit2.Patch.create_from(old, new, "NAME", "NAME").data.partition(b"\n@@")
+    return (
+        re.sub(rb"([ab]/)NAME", lambda found: _quoted(found[1] + encode(path)), head) + at + hunks
+    )
+
+
+def _quoted(name: bytes) -> bytes:
+    escaped = re.sub(rb'[\0-\x1f"\\\x7f]', lambda found: b"\\%03o" % found[0][0], name)
+    return name if escaped == name else b'"%s"' % escaped

@@ -2,7 +2,10 @@
 
 from ifu.history.planning.plan import up_to
 from ifu.merge.combine import combine
+from ifu.merge.porting.choice import FixChoice
+from ifu.merge.porting.port import port
 from ifu.model.conflicts import Conflict
+from ifu.model.report import Report
 from ifu.model.value import Value
 from ifu.smoke import cache
 from ifu.smoke.trial import Trial
@@ -46,6 +49,10 @@ class Merges:
         paths = tuple(sorted({conflict.path for conflict in merged.open_conflicts}))
         tip = self._trial.report.commit
         tree = store.edit_tree(merged.tree, {path: store.entry(tip, path) for path in paths})
+        if any(fix.state == "applied" for fix in self._trial.report.fixes):
+            # Unported, it would fail for what the branch has already mended.
+            trial, bare = Report(merged.plan, tree), session.quiet().without_headers()
+            tree = port(bare, trial, FixChoice(by_rules=True)).tree
         message = f"Merge {upstream} for bisection\n"
         return Merge(session.repo.write_commit(tree, (plan.fork, upstream), message, False), paths)
 

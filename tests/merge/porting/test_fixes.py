@@ -3,6 +3,7 @@
 import pytest
 
 from ifu.history.records import read_records
+from ifu.model.value import encode
 from tests.merge.handoff.test_resolve import sit
 from tests.support.audit import GAP, merge_by_hand
 from tests.support.fixes import fix, states
@@ -62,15 +63,20 @@ def test_no_port_leaves_it_out_through_an_update(fork):
     assert "port" not in kinds(fork)
 
 
-def test_a_finding_carries_a_patch_that_git_applies(fork):
-    report = fork.diverge(*sides()).merge(config=PROPOSE)
+@pytest.mark.parametrize("name", ["xgmi.cc", 'a "b".cc', "caf\udce9.cc"])
+def test_a_finding_carries_a_patch_that_git_applies(fork, name):
+    base, _, upstream = sides()
+    report = fork.diverge(base, {name: USE % "xgmi"}, upstream).merge(config=PROPOSE)
     (finding,) = [each for each in report["findings"] if each["patch"]]
-    assert states(report) == [("rename", "xgmi.cc", "proposed")]
+    assert states(report) == [("rename", name, "proposed")]
     assert finding["fix_id"] == report["fixes"][0]["id"]
     fork.git("checkout", "-q", BRANCH)
-    fork.write({"../fix.patch": finding["patch"]})
+    fork.write({"../fix.patch": encode(finding["patch"])})
     fork.git("apply", "../fix.patch")
-    assert (fork.path / "xgmi.cc").read_text() == renamed(USE % "xgmi")
+    assert (fork.path / name).read_text() == renamed(USE % "xgmi")
+    fork.git("reset", "--hard")
+    fix(fork, name, config=PROPOSE)
+    assert states(status(fork, PROPOSE)) == [("rename", name, "applied")]
 
 
 @pytest.mark.parametrize("name", ["--all", "xgmi.cc", "id"])
@@ -246,3 +252,13 @@ def test_resolve_offers_each_proposal_for_one_key(fork):
     assert sit(fork, ("fix 1 of 3", "\r"), ("fix 2 of 3", "d"), ("fix 3 of 3", "s")) == 1
     assert [state for *_, state in states(status(fork, None))] == ["applied", "open", "proposed"]
     assert (fork.path / "a.cc").read_text() == renamed(USE % "a")
+
+
+def test_a_bisection_ports_its_merges_too(fork):
+    fork.diverge(*sides())
+    commits = [fork.commit({name: "new\n"}, on="upstream") for name in ("a", "b", "bad", "c")]
+    fork.merge(config=APPLY)
+    builds = "test ! -f bad && { grep -q laneWidth link.h || ! grep -q laneWidth xgmi.cc; }"
+    config = f"{APPLY}\nsmoke: {{retries: 0, steps: [{{name: build, run: '{builds}'}}]}}"
+    done = fork.ifu("smoke", "--bisect", "--branch", BRANCH, "--format", "json", config=config)
+    assert done.json["smoke"]["steps"][0]["diagnosis"]["first_bad_commit"] == commits[2]
