@@ -11,7 +11,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.port.lags import BeforeAfter, Lag, lags
-from ifu.port.twins import Carried, Excerpt, carried, translator, twin_remedy
+from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
 from ifu.profile.builds.verdicts import names_header
 from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import NeutralCode, code_language, telling_keys
@@ -92,7 +92,7 @@ class _TwinPair:
                 ]
         return found
 
-    def changes(self, merged: AuditedMerge) -> Iterator[Carried]:
+    def changes(self, merged: AuditedMerge) -> Iterator[TwinEdit]:
         old, new, now = self._old, self._new, self._now
         translate = translator(merged.profile.translation, old.uncommented, now.uncommented)
         if self.twin.is_whole:

@@ -49,7 +49,7 @@ class Excerpt(NamedTuple):
         return indent_of(self.lines[first[0].number - self.span.start]) if first else b""
 
 
-class Carried(NamedTuple):
+class TwinEdit(NamedTuple):
     """What replaces some lines of the twin."""
 
     start: int
@@ -76,7 +76,7 @@ def translator(translation: Translation, original: bytes, twin: bytes) -> Transl
 
 def carried(
     old: Excerpt, new: Excerpt, twin: Excerpt, behind: Sequence[Lag], translate: Translate
-) -> Iterator[Carried]:
+) -> Iterator[TwinEdit]:
     """The edit from `old` to `new`. Where it clashes, only what the twin is `behind` on counts.
 
     A twin that does the same job in code of its own has no place for it.
@@ -99,7 +99,7 @@ def carried(
             continue
         text = _line_by_line(clash) if clashes else _joined(clash.upstream)
         is_close = any(each.start <= was.start <= each.stop for each in touching)
-        yield Carried(twin.span.start + own.start, twin.span.start + own.stop, text, is_close)
+        yield TwinEdit(twin.span.start + own.start, twin.span.start + own.stop, text, is_close)
 
 
 def _line_by_line(clash: Sides[list[bytes]]) -> bytes | Hunk:
@@ -123,10 +123,10 @@ def carried_words(texts: Hunk) -> bytes | None:
 
 
 def twin_remedy(
-    path: str, data: bytes, changes: Iterable[Carried], reason: str, doubt: str = ""
+    path: str, data: bytes, changes: Iterable[TwinEdit], reason: str, doubt: str = ""
 ) -> Remedy | None:
     """A clash is written as a conflict: the twin's lines against the original's, old and new."""
-    lines, applied = split_lines(data.removesuffix(b"\n") + b"\n"), list[Carried]()
+    lines, applied = split_lines(data.removesuffix(b"\n") + b"\n"), list[TwinEdit]()
     for each in sorted(changes, key=lambda each: each[:2], reverse=True):
         if not applied or each.end <= applied[-1].start:
             text = each.text

@@ -61,6 +61,14 @@ def test_a_c_arm(fork):
     assert shown(fork, "a.cu") == expected
 
 
+def test_arms_in_two_guards_in_a_row(fork):
+    def arms(text):
+        return f"#ifndef USE_ROCM\n{text}#endif\n\n#ifdef USE_ROCM\n{hip(text)}#endif\n"
+
+    ported(fork, {"a.cu": OPS}, {"a.cu": arms(OPS)}, {"a.cu": SYNCED})
+    assert shown(fork, "a.cu") == arms(SYNCED)
+
+
 def test_a_copied_list_gets_the_new_member(fork):
     old = "#define ALL(f) \\\n  ADD(f, TREE) \\\n  ADD(f, RING)\n"
     new = old.replace("RING)", "RING) \\\n  ADD(f, STAR)")

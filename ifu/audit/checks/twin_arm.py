@@ -20,7 +20,7 @@ from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.copies import stale_copies
 from ifu.port.lags import BeforeAfter, Lag, lags
-from ifu.port.twins import Carried, Excerpt, carried, translator, twin_remedy
+from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
 from ifu.profile.builds.listing import SOURCES
 from ifu.profile.builds.lists import reader_of
 from ifu.profile.neutral import CodeLine, code_language, is_preamble
@@ -71,12 +71,19 @@ def _keys(lines: Sequence[CodeLine]) -> list[bytes]:
 
 
 def _arms_of(text: GuardedSource, path: str) -> Iterator[GuardArms]:
-    for guard in text.guards:
-        spans = [
-            [range(arm.start, arm.end) for arm in guard.arms if arm.side == side]
-            for side in ("cuda", "hip")
-        ]
-        cuda, hip = map(neutral_code(text, path).within, spans)
+    """Of each guard, and of two in a row that have one arm each, as `#if CUDA` and `#if HIP`."""
+    code = neutral_code(text, path)
+    groups, previous = [guard.arms for guard in text.guards], None
+    for guard in (each for each in text.guards if len(each.arms) == 1):
+        is_next = previous and previous.end <= guard.start
+        if previous and is_next and not code.within([range(previous.end, guard.start)]):
+            groups.append(previous.arms + guard.arms)
+            previous = None if previous.arms[0].side != guard.arms[0].side else guard
+        else:
+            previous = guard
+    for arms in groups:
+        spans = [[range(a.start, a.end) for a in arms if a.side == s] for s in ("cuda", "hip")]
+        cuda, hip = map(code.within, spans)
         if cuda and hip:
             yield GuardArms(cuda, hip, tuple(each[0] for each in spans if len(each) == 1))
 
@@ -193,7 +200,7 @@ def _copied_lines(merged: AuditedMerge, file: MergedFile, reported: set[int]) ->
         return
     theirs = [f"upstream, {line}" for line in upstream.quote(each.upstream_line for each in found)]
     what = "added to a list" if all(each.is_list for each in found) else "changed code"
-    changes = (Carried(each.line, each.line + 1, each.text + b"\n", False) for each in found)
+    changes = (TwinEdit(each.line, each.line + 1, each.text + b"\n", False) for each in found)
     reason = "These lines are copies of ones that upstream changed."
     yield Hit(
         "warning",
