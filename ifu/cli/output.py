@@ -34,9 +34,10 @@ def emit(
 
         report = explain(session, report)
     elif detail in ("normal", "full") and report.open_conflicts:
+        from ifu.merge.candidates import reviewed
         from ifu.report.contexts import with_contexts
 
-        report = with_contexts(session, report)
+        report = with_contexts(session, reviewed(session, report))
     if output_format == "text":
         output = render_text(report, detail, *_screen())
     elif output_format == "json":

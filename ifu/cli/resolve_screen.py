@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ifu.cli.keyboard import Keyboard
+from ifu.merge.candidates import reviewed
 from ifu.merge.handoff.settle import Answer, ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
@@ -55,9 +56,10 @@ class ResolveScreen:
         self.console = Console(stderr=True, highlight=False)
         self.keyboard = Keyboard()
         self.contexts: dict[str, Context] = {}
+        self.reviews: dict[tuple[str, str], Conflict] = {}  # by the tip and the id
         self.total = len(self.queue)
         self.position = 0
-        self.shown = 0  # the candidate on the screen
+        self.shown = 0  # the candidate on the screen, counted from the best
         self.scroll = self.most_scroll = 0
         self.message = Text()
         # By key: the last answer, for the rest of its group and for the rest of its file.
@@ -75,7 +77,7 @@ class ResolveScreen:
             while True:
                 queue = self.queue
                 self.position %= max(1, len(queue))
-                conflict = queue[self.position] if queue else None
+                conflict = self._reviewed(queue[self.position]) if queue else None
                 self._draw(conflict)
                 key = self.keyboard.read()
                 key = _ALIASES.get(key, key)
@@ -88,6 +90,16 @@ class ResolveScreen:
                 except UsageError as error:
                     self.message = Text(one_line(f"{error.cause} {error.next_step}"), style="red")
 
+    def _reviewed(self, conflict: Conflict) -> Conflict:
+        resolving = self.resolving
+        if (key := (resolving.branch.tip, conflict.id)) not in self.reviews:
+            report = reviewed(resolving.session, resolving.report, conflict.path, conflict.id)
+            self.reviews[key] = next(each for each in report.conflicts if each.id == conflict.id)
+        return self.reviews[key]
+
+    def _selected(self, conflict: Conflict) -> int:
+        return (conflict.decision.best + self.shown) % max(1, len(conflict.decision.candidates))
+
     def _act(self, key: str, conflict: Conflict | None) -> str:
         if key == "z":
             return self._undo()
@@ -98,7 +110,7 @@ class ResolveScreen:
         if conflict is None:
             return ""
         if key == "\t":
-            self.shown = (self.shown + 1) % max(1, len(conflict.decision.candidates))
+            self.shown += 1
         elif key in ("s", "b"):
             self.position, self.shown = self.position + (1 if key == "s" else -1), 0
         elif key in _SCROLLS:
@@ -106,7 +118,7 @@ class ResolveScreen:
         elif key == "e":
             return self._edit(conflict)
         elif key in _TAKES or key == "\r" or key.isdecimal():
-            take = _TAKES.get(key, str(self.shown + 1) if key == "\r" else key)
+            take = _TAKES.get(key, str(self._selected(conflict) + 1) if key == "\r" else key)
             answer, group = (
                 (conflict, chosen(conflict, take)),
                 self.resolving.groups.get(conflict.id),
@@ -160,7 +172,7 @@ class ResolveScreen:
             conflict,
             self.contexts.setdefault(conflict.id, Context()),
             height,
-            self.shown,
+            self._selected(conflict),
             self.scroll,
             remark,
         )

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ifu.config.rules import Rule, rule_for
 from ifu.config.settings import bare_config
 from ifu.history.profiles import profile_of
+from ifu.merge.candidates import audit_candidates
 from ifu.merge.evidence.commands import RuleCommands
 from ifu.merge.evidence.history import GitHistory
 from ifu.model.conflicts import (
@@ -113,6 +114,9 @@ def decide(
         decided[file.path] if file.path in decided else _left_open(file, found.refusals[file.path])
         for file in found.texts
     )
+    if accept_proposals:
+        by_path = {each.path: file for each, file in zip(found.texts, files, strict=True)}
+        files = tuple(audit_candidates(session, plan, by_path).values())
     decisions = final(Decisions(files, on_paths, tuple(commands.notes)))
     in_files = zip(found.texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), profile.guards)

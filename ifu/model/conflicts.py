@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ifu.model.objects import Entry
 from ifu.model.sides import FORK, SideName, Sides
 from ifu.model.value import Value
@@ -66,6 +68,14 @@ class Dropped(Value, frozen=True):
     lines: tuple[bytes, ...]
 
 
+class CandidateFinding(Value, frozen=True):
+    """What the audit says of a file with some answers to a hunk, and not with others."""
+
+    check: str
+    severity: str
+    message: str
+
+
 class Candidate(Value, frozen=True):
     """One verified way to settle a conflict."""
 
@@ -77,6 +87,9 @@ class Candidate(Value, frozen=True):
     dropped: tuple[Dropped, ...] = ()
     must_ask: bool = False  # not even --accept-proposals takes it
     points: int = 0  # what it was ranked by
+    # None until it has been audited.
+    adds: tuple[CandidateFinding, ...] | None = None
+    clears: tuple[CandidateFinding, ...] | None = None
 
 
 class Declined(Value, frozen=True):
@@ -87,7 +100,10 @@ class Declined(Value, frozen=True):
 
 
 class Decision(Value, frozen=True):
-    """Candidates come best first. An applied decision has applied its first."""
+    """Candidates keep the order that the merge ranked them in, since people take them by number.
+
+    An applied decision has applied its first.
+    """
 
     state: State
     strategy: str
@@ -96,6 +112,13 @@ class Decision(Value, frozen=True):
     candidates: tuple[Candidate, ...] = ()
     declined: tuple[Declined, ...] = ()
     accepted: bool = False  # by --accept-proposals
+    best: int = 0  # the candidate that ranks first now, after the audit and other answers
+
+    def preferring(self, best: int, why: str) -> "Decision":
+        if best == self.best:
+            return self
+        strategy, reason = self.candidates[best].strategy, f"{why} {self.candidates[best].reason}"
+        return replace(self, best=best, strategy=strategy, reason=reason)
 
 
 class DecidedHunk(Value, frozen=True):

@@ -106,6 +106,7 @@ def conflict_json(conflict: Conflict, report: Report, group: ConflictGroup | Non
         **{key: getattr(decision, key) for key in ("state", "strategy", "reason", "rule")},
         "candidates": list(map(_candidate, decision.candidates)),
         "group": group.id if group else "",
+        "best": decision.best + 1 if decision.candidates else None,
         "accepted": decision.accepted,
         "declined": plain(decision.declined),
     }
@@ -147,6 +148,8 @@ def _candidate(candidate: Candidate) -> Json:
             {"side": dropped.side, "lines": list(map(decode, dropped.lines))}
             for dropped in candidate.dropped
         ],
+        "adds": plain(candidate.adds),
+        "clears": plain(candidate.clears),
     }
 
 

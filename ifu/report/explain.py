@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ifu.git.log import walk
 from ifu.history.hand_edits import hand_edits
+from ifu.merge.candidates import reviewed
 from ifu.model.report import Report
 from ifu.report.areas import by_area
 from ifu.report.contexts import with_applied_contexts, with_contexts
@@ -21,7 +22,7 @@ def explain(session: Session, report: Report) -> Report:
         report = replace(report, causes={commit.sha: commit for commit in found})
     if report.scope != "merge" or report.plan.up_to_date:
         return report
-    report = with_applied_contexts(session, with_contexts(session, report))
+    report = with_applied_contexts(session, with_contexts(session, reviewed(session, report)))
     report = with_outcomes(store, report)
     if report.areas is None:
         commits = walk(store, plan.upstream, f"^{plan.already_merged}", changes=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from ifu.git.log import walk
+from ifu.merge.candidates import reviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
@@ -41,7 +42,8 @@ class ItemPage:
     def __init__(self, session: Session, report: Report, item: Item) -> None:
         if isinstance(item, Conflict):
             read = with_contexts if item.needs_person else with_applied_contexts
-            report = read(session, report, item.path)
+            report = read(session, reviewed(session, report, item.path, item.id), item.path)
+            item = next((each for each in report.conflicts if each.id == item.id), item)
         self._store, self._report, self._item = session.store, report, item
         self._group = groups_of(report.open_conflicts).get(item.id)
 
@@ -160,7 +162,7 @@ class ItemPage:
             steps["waive {} --reason TEXT"] = "accept it"
         if isinstance(item, Conflict) and item.needs_person:
             if item.decision.candidates:
-                steps["resolve {} --take 1"] = "or another candidate's number"
+                steps[f"resolve {{}} --take {item.decision.best + 1}"] = "or another number"
             steps["resolve {} --take fork"] = "or upstream"
             if item.hunk:
                 steps["resolve {} --text FILE"] = "your own lines in place of the markers"

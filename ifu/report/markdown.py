@@ -114,10 +114,13 @@ class MarkdownWriter:
             listed = _some([f"- {self.commit(c, side == 'upstream')}" for c in commits], 3)
             blocks += [f"**Base to {side}**", listed, block(patches.get(side, []), "diff", 30)]
         candidates = conflict.decision.candidates
-        for best in candidates[:1]:
-            blocks.append(f"**Candidate 1**, `{best.strategy}`: {prose(best.reason)}")
+        first = conflict.decision.best + 1
+        for best in candidates[first - 1 : first]:
+            blocks.append(f"**Candidate {first}**, `{best.strategy}`: {prose(best.reason)}")
             blocks += [block(lines_of(best.text), most=30), block(side_effects(best), "diff", 30)]
-        if others := [f"{n} `{each.strategy}`" for n, each in enumerate(candidates[1:], 2)]:
+        if others := [
+            f"{n} `{each.strategy}`" for n, each in enumerate(candidates, 1) if n != first
+        ]:
             blocks.append(f"**Other candidates:** {', '.join(others)}")
         if refusals := summary.refusals(conflict).items():
             blocks += ["**Declined**", "\n".join(f"- {who}: {prose(why)}" for why, who in refusals)]

@@ -95,6 +95,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         ],
         "candidates": [_candidate(candidate, conflict) for candidate in candidates],
         "dropped": sum(len(each.lines) for each in lost),
+        "best": decision.best,
         "declined": [[names, visible(why)] for why, names in summary.refusals(conflict).items()],
     }
 

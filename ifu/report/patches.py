@@ -73,6 +73,8 @@ def side_effects(candidate: Candidate) -> list[str]:
         f"@@ {path}: {describe_entry(entry) if entry else 'removed'}"
         for path, entry in (candidate.entries or {}).items()
     ]
+    for verb, findings in (("adds", candidate.adds), ("clears", candidate.clears)):
+        lines += [f"@@ {verb} {f.severity} {f.check}: {f.message}" for f in findings or ()]
     for edit in candidate.patches:
         lines += [f"@@ also in {edit.path}", *patch(edit.old, edit.new)]
     for dropped in candidate.dropped:

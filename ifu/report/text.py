@@ -141,6 +141,7 @@ class _TextReport:
             yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, _CODE)
             yield from self.code(patches.get(side, []))
         candidates = list(enumerate(conflict.decision.candidates, 1))
+        candidates.sort(key=lambda pair: pair[0] != conflict.decision.best + 1)
         if not self.shows_code:
             if names := ", ".join(f"{number} {each.strategy}" for number, each in candidates):
                 yield self.fact("take", names)

@@ -34,12 +34,13 @@ def map_decisions(decisions: Decisions, change: Callable[[Decision], Decision]) 
 def accepted(decision: Decision) -> Decision:
     if decision.state == "applied" or decision.strategy == "manual":
         return decision
-    if decision.candidates[0].must_ask:
+    others = list(decision.candidates)
+    if (best := others.pop(decision.best)).must_ask:
         return replace(decision, reason=f"{decision.reason} {_NOT_ACCEPTED}")
-    reason = (
-        f"Accepted by --accept-proposals; nobody has checked it. {decision.candidates[0].reason}"
+    reason = f"Accepted by --accept-proposals; nobody has checked it. {best.reason}"
+    return replace(
+        decision, state="applied", reason=reason, candidates=(best, *others), best=0, accepted=True
     )
-    return replace(decision, state="applied", reason=reason, accepted=True)
 
 
 class Patching:

@@ -1,8 +1,10 @@
 """Put a hunk's offers in order, by points for the strategy and for the evidence."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ifu.model.conflicts import Conflict, Decision
 from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite, Offer
@@ -18,6 +20,7 @@ _DROPS_THE_FORKS_DEFINITION = -4
 _DROPS_WHAT_IS_USED = -50
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
+_LIKE_ITS_NEIGHBOURS = 20
 
 
 _DEFINITION = re.compile(
@@ -79,3 +82,20 @@ def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:
 def shape_of(site: HunkSite, option: Option) -> Shape:
     side = side_of(site.hunk, option.offer.text)
     return side or ("both" if option.strategy.is_blunt else "merged")
+
+
+def reranked(conflict: Conflict, taken: Sequence[str]) -> Decision:
+    """`taken` are the sides or strategies that people chose for the file's other hunks."""
+    decision, hunk = conflict.decision, conflict.hunk
+    if not (taken and hunk and decision.strategy != "manual"):
+        return decision
+
+    def points(number: int) -> float:
+        each = decision.candidates[number]
+        alike = sum(choice in (each.strategy, side_of(hunk, each.text)) for choice in taken)
+        return each.points + _LIKE_ITS_NEIGHBOURS * alike / (len(taken) + 1)
+
+    safe = (n for n, each in enumerate(decision.candidates) if not (n and each.must_ask))
+    # Verification may have put a candidate first that has fewer points than another.
+    rivals = (n for n in safe if not n or points(n) > decision.candidates[n].points)
+    return decision.preferring(max(rivals, key=points), "Other hunks here were answered this way.")

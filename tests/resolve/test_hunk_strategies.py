@@ -315,3 +315,20 @@ def test_converted_line_ends_survive_an_edit_by_the_other_side():
 def test_a_cpp_default_is_not_put_before_a_plain_parameter_unseen():
     sides = (f"void t(int c{extra});\n" for extra in ("", ", bool r = false", ", int w"))
     assert settle("a.cu", *sides, use=("adopt-upstream",)).decision.state == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("own", "is_applied"),
+    [
+        ("run('a', 2)  # for wide waves\n", True),
+        ("run('b', 2)  # for wide waves\n", False),
+        ("run('a', 2)  # noqa: E501\n", False),
+        ("run('a', 2)  # Copyright AMD\n", False),
+        ("run('a')  # for wide waves\n", False),
+    ],
+)
+def test_same_code_with_other_comments_is_the_same_change(own, is_applied):
+    theirs = "run('a', 2)  # two passes\n"
+    result = settle("a.py", "run('a')  # one pass\n", own, theirs)
+    assert (result.states == [("applied", "same-change")]) == is_applied
+    assert not is_applied or result.text == theirs

@@ -43,6 +43,21 @@ def test_a_shared_change_gives_way_only_if_nobody_went_back(fork, own, upstream,
     assert doubt in reasons
 
 
+@pytest.mark.parametrize(
+    ("copied", "later", "is_applied"),
+    [(True, "z, b, c, d", True), (False, "z, b, c, d", False), (True, "z, b", False)],
+)
+def test_upstream_may_trim_what_the_fork_only_copied(fork, monkeypatch, copied, later, is_applied):
+    change = call("a, b, c, d, e")
+    fork.commit(call("a"))
+    fork.git("branch", "upstream")
+    for day, branch in enumerate(("upstream", "dev") if copied else ("dev", "upstream"), 1):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{1780000000 + 86400 * day} +0000")
+        fork.commit(change, on=branch)
+    fork.commit(call(later), on="upstream")
+    assert (decision(fork)[0] == "applied") == is_applied
+
+
 def test_deleting_what_the_fork_only_moved_is_no_revert(fork):
     history(fork, call, "z, a, b", ["a, b, z"], ["a, b, z", "a, b"])
     assert decision(fork)[0] == "applied"
