@@ -170,10 +170,6 @@ def _collisions(file: ConflictedFile) -> dict[int, int]:
     return {site.index: max(map(len, site.lines)) for site in colliding}
 
 
-def colliding_share(file: ConflictedFile) -> float:
-    return len(_collisions(file)) / len(file.sites)
-
-
 MOVES: tuple[Gate, ...] = (moves_code, doubles_line, revives_moved_line)
 MEANING: tuple[Gate, ...] = (
     is_too_large,

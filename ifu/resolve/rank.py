@@ -8,15 +8,14 @@ from ifu.model.conflicts import Conflict, Decision
 from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite, Offer
-from ifu.resolve.evidence import SIGNS, Facts, Shape
-from ifu.resolve.gates import uses_removed_name
+from ifu.resolve.gates import code_names, coined
 from ifu.resolve.inquiry import Option
+from ifu.resolve.signs import SIGNS, HunkFacts, Shape
 from ifu.syntax.source import code_only
 from ifu.text.words import names_in
 
-_SHAPE_POINTS: dict[Shape, int] = {FORK: -5, UPSTREAM: 0, "merged": -1, "both": -10}
-_LEANS_ON_A_REMOVED_NAME = -4
-_DROPS_THE_FORKS_DEFINITION = -4
+_SHAPE_POINTS: dict[Shape, int] = {FORK: -3, UPSTREAM: 3, "mix": 0, "both": -6}
+_FLAW = -3
 _DROPS_WHAT_IS_USED = -50
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
@@ -41,33 +40,37 @@ def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
     groups: dict[object, list[Option]] = {}
     for option in options:
         groups.setdefault((option.offer.text, option.offer.patches), []).append(option)
-    facts = Facts(site)
+    facts = HunkFacts(site)
     holding = [sign for sign in SIGNS if sign.holds(facts)]
     named = site.file.context.named
     # A rule that lists both sides leaves the choice between them to the evidence.
     is_selective = sum(bool(each.takes) for each in named) < 2
     scored = []
     for group in groups.values():
-        first, shape = group[0], shape_of(site, group[0])
+        first, shape = group[0], _shape_of(site, group[0])
         signs = [sign for sign in holding if sign.shape == shape]
         points = _SHAPE_POINTS[shape] + sum(sign.points for sign in signs)
         points += sum(strategy.points for strategy in {o.strategy for o in group})
         points += max(option.offer.points for option in group)
-        if shape == "merged" and uses_removed_name(site, first.offer.text):
-            points += _LEANS_ON_A_REMOVED_NAME
-        points += _ASKED_FOR * (first.strategy in named and is_selective)
-        evidence = next((sign.says for sign in signs if sign.says), "")
-        if lost := _lost_definitions(site, first.offer):
-            used = sorted(lost & site.file.clean_names)
-            points += _DROPS_WHAT_IS_USED if used else _DROPS_THE_FORKS_DEFINITION
-            evidence = (
-                f"It drops `{decode(min(used or lost))}`{', which is still used' * bool(used)}."
-            )
+        penalty, flaw = _flaw(site, first.offer)
+        points += penalty + _ASKED_FOR * (first.strategy in named and is_selective)
+        evidence = flaw or next((sign.says for sign in signs), "")
         is_backed = (
             is_selective or not first.strategy.is_blunt or any(sign.suffices for sign in signs)
         )
         scored.append(Ranked(first, points, evidence, is_backed))
     return sorted(scored, key=lambda each: -each.points)
+
+
+def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
+    lost, names = _lost_definitions(site, offer), site.file.names
+    if used := lost & site.file.clean_names:
+        return _DROPS_WHAT_IS_USED, f"It drops `{decode(min(used))}`, which is still used."
+    if lost:
+        return _FLAW, f"It drops `{decode(min(lost))}`."
+    if gone := coined(code_names(site, offer.text) & names.base - names.upstream):
+        return _FLAW, f"It uses `{decode(min(gone))}`, which upstream's file no longer has."
+    return 0, ""
 
 
 def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:
@@ -79,9 +82,9 @@ def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:
     return defined - kept - site.file.names.base - site.file.names.upstream
 
 
-def shape_of(site: HunkSite, option: Option) -> Shape:
+def _shape_of(site: HunkSite, option: Option) -> Shape:
     side = side_of(site.hunk, option.offer.text)
-    return side or ("both" if option.strategy.is_blunt else "merged")
+    return side or ("both" if option.strategy.is_blunt else "mix")
 
 
 def reranked(conflict: Conflict, taken: Sequence[str]) -> Decision:

@@ -21,7 +21,7 @@ from ifu.text.search import find, holds
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _PIECE = re.compile(_PATH.pattern + rb"|\S")
 _MOST_CHANGED_LINES = 12
-_LIST_POINTS = 6
+_LIST_POINTS = 3
 _GATES = (gates.uses_removed_name, gates.parallel_work, gates.holds_guard, gates.adds_cuda_names)
 
 

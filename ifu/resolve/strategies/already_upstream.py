@@ -19,7 +19,7 @@ from ifu.text.lines import indent_of, split_lines
 from ifu.text.search import holds
 from ifu.text.words import names_in, word_list
 
-_PROVEN_BASE = 10
+_PROVEN_BASE = 4  # points
 _NEARLY, _FEW_WORDS = 0.75, 4
 _TAKEN_BACK = "The fork had some of upstream's later change in {}, and took it back."
 
@@ -77,11 +77,11 @@ def _from_history(site: HunkSite, side: SideName) -> Iterator[Offer]:
     if left == 0 and side == UPSTREAM:
         reason = f"Upstream had the fork's text in {commit}, and has moved on since."
         doubt = _reindented(site, closest.text) or _reverted(site) or _taken_back(site)
-        yield Offer(site.hunk.upstream, reason, doubt or _loses_guard(site))
+        yield Offer(site.hunk.upstream, reason, doubt or _loses_guard(site), points=_PROVEN_BASE)
     elif left == 0:
         reason = f"The fork had upstream's text in {commit}, and has moved on since."
         doubt = "Upstream may have turned the later change down."
-        yield Offer(site.hunk.fork, reason, doubt, points=_PROVEN_BASE)
+        yield Offer(site.hunk.fork, reason, doubt)
     elif 2 * left < distance(site.keys.base, theirs):
         closer = site.with_hunk(Sides(closest.text, site.hunk.fork, site.hunk.upstream))
         if offer := settle_leftover(closer):
@@ -199,4 +199,4 @@ def _same_work(site: HunkSite) -> Offer | None:
     return Offer(site.hunk.upstream, reason, "Upstream's form differs from the fork's.")
 
 
-STRATEGY = Strategy("already-upstream", on_hunk, on_path=on_path, points=3)
+STRATEGY = Strategy("already-upstream", on_hunk, on_path=on_path, points=4)

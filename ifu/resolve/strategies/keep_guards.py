@@ -169,7 +169,7 @@ STRATEGY = Strategy(
         edits_reshaped_function,
         gates.fork_keeps_its_own,
     ),
-    points=4,
+    points=3,
     rewrites=True,
     combines=True,
     knows_code=True,

@@ -132,5 +132,5 @@ def _in_another_scope(site: HunkSite, text: bytes) -> str:
 
 
 STRATEGY = Strategy(
-    "same-change", on_hunk, gates=(loses_spacing,), points=2, is_local=True, rewrites=True
+    "same-change", on_hunk, gates=(loses_spacing,), points=5, is_local=True, rewrites=True
 )

@@ -75,4 +75,4 @@ def _translated(file: ConflictedFile) -> ConflictedFile:
     return ConflictedFile(file.path, sides_of(file.sides), tuple(parts), file.context)
 
 
-STRATEGY = Strategy("translate", on_hunk, rewrites=True)
+STRATEGY = Strategy("translate", on_hunk, points=5, rewrites=True)

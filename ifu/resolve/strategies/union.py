@@ -132,5 +132,5 @@ def _whole_entries(site: HunkSite) -> tuple[HunkSite, bytes, bytes]:
 
 
 STRATEGY = Strategy(
-    "union", on_hunk, points=4, is_local=True, rewrites=True, combines=True, knows_code=True
+    "union", on_hunk, points=2, is_local=True, rewrites=True, combines=True, knows_code=True
 )
