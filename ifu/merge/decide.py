@@ -20,8 +20,7 @@ from ifu.model.plan import Plan
 from ifu.resolve.applying import Patching, accepted, map_decisions
 from ifu.resolve.assemble import Ids, assemble
 from ifu.resolve.classify import Classified
-from ifu.resolve.context import ConflictedFile, PathSite, RuleContext
-from ifu.resolve.edges import with_plain_edges
+from ifu.resolve.context import PathSite, RuleContext
 from ifu.resolve.registry import STRATEGIES
 from ifu.resolve.settle_file import settle_file
 from ifu.resolve.settle_path import settle_path
@@ -48,12 +47,7 @@ def decide(
         return RuleContext(rule, STRATEGIES, profile, history, commands)
 
     def settled(conflict: TextConflict) -> DecidedFile:
-        def plain(file: TextConflict) -> DecidedFile:
-            return settle_file(
-                ConflictedFile(file.path, file.sides, file.segments, context_of(file.path))
-            )
-
-        return with_plain_edges(conflict, plain)
+        return settle_file(conflict, context_of(conflict.path))
 
     def final(decisions: Decisions) -> Decisions:
         return map_decisions(decisions, accepted) if accept_proposals else decisions

@@ -19,7 +19,7 @@ _FLAW = -3
 _DROPS_WHAT_IS_USED = -50
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
-_LIKE_ITS_NEIGHBOURS = 20
+_LIKE_ITS_NEIGHBOURS = 25
 
 
 _DEFINITION = re.compile(

@@ -1,12 +1,12 @@
 """Decide the hunks of one file, so that the answers pass verification together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import product
 
 from msgspec.structs import replace
 
-from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, State
+from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, State, TextConflict
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, RuleContext
 from ifu.resolve.drafts import with_drafts
@@ -14,7 +14,8 @@ from ifu.resolve.gates import OTHERS_COLLIDE
 from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate, told_apart
 from ifu.resolve.rank import Ranked, rank
 from ifu.resolve.verify import fault, verify
-from ifu.text.markers import format_hunk, marker_size
+from ifu.text.lines import BOM
+from ifu.text.markers import format_hunk, line_end, marker_size
 
 _Answers = tuple[bytes, ...]  # one text for each hunk
 
@@ -22,14 +23,45 @@ _Answers = tuple[bytes, ...]  # one text for each hunk
 _MOST_BYTES_TRIED = 5_000_000
 
 
-def settle_file(file: ConflictedFile) -> DecidedFile:
-    """The best candidates of all its hunks, taken together, pass verification."""
-    file, answers = with_drafts(file)
+def settle_file(conflict: TextConflict, context: RuleContext) -> DecidedFile:
+    """The best candidates of all its hunks, taken together, pass verification.
+
+    A BOM or a missing final newline that all sides of a hunk share is hidden from the strategies.
+    """
+    first, last = conflict.segments[0], conflict.segments[-1]
+    if not isinstance(first, bytes) and all(arm.startswith(BOM) for arm in first):
+        decided = settle_file(_edited(conflict, 0, lambda text: text.removeprefix(BOM)), context)
+        return _restored(decided, 0, lambda text: BOM + text)
+    if not isinstance(last, bytes) and all(arm and not arm.endswith(b"\n") for arm in last):
+        end = line_end(conflict.sides.upstream)
+        decided = settle_file(_edited(conflict, -1, lambda text: text + end), context)
+        return _restored(decided, -1, lambda text: text.removesuffix(end))
+    file, answers = with_drafts(
+        ConflictedFile(conflict.path, conflict.sides, conflict.segments, context)
+    )
     inquiries = list(map(_inquiry, file.sites, answers))
     decisions = iter(_Search(file, inquiries).decisions())
     return tuple(
         p if isinstance(p, bytes) else DecidedHunk(p, next(decisions)) for p in file.segments
     )
+
+
+def _edited(file: TextConflict, at: int, edit: Callable[[bytes], bytes]) -> TextConflict:
+    segments = list(file.segments)
+    hunk = segments[at]
+    assert not isinstance(hunk, bytes)
+    segments[at] = hunk.map(edit)
+    return replace(file, sides=file.sides.map(edit), segments=tuple(segments))
+
+
+def _restored(decided: DecidedFile, at: int, edit: Callable[[bytes], bytes]) -> DecidedFile:
+    parts = list(decided)
+    if isinstance(part := parts[at], bytes):
+        parts[at] = edit(part)
+    else:
+        candidates = tuple(replace(each, text=edit(each.text)) for each in part.decision.candidates)
+        parts[at] = DecidedHunk(part.sides.map(edit), replace(part.decision, candidates=candidates))
+    return tuple(parts)
 
 
 def _inquiry(site: HunkSite, drafted: dict[str, Answer]) -> Inquiry:

@@ -57,9 +57,9 @@ def worked(monkeypatch):
     decided, audited = set(), set()
     settle_file, run_task = decide.settle_file, audit_parts.run_task
 
-    def settle(file):
+    def settle(file, context):
         decided.add(file.path)
-        return settle_file(file)
+        return settle_file(file, context)
 
     def check(view, task):
         audited.add(getattr(task, "path", task))

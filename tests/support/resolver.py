@@ -13,7 +13,7 @@ from ifu.model.sides import Sides
 from ifu.model.value import decode, encode
 from ifu.resolve.applying import accepted
 from ifu.resolve.assemble import Ids, assemble
-from ifu.resolve.context import ConflictedFile, RuleContext
+from ifu.resolve.context import RuleContext
 from ifu.resolve.history import Habits
 from ifu.resolve.registry import STRATEGIES
 from ifu.resolve.settle_file import settle_file
@@ -89,18 +89,8 @@ def settle(path, base, fork, upstream, **rule):
     segments = merge3(sides)
     config = preset()
     chosen = Rule(paths=("*",), **rule) if rule else rule_for(config.rules, path)
-    file = ConflictedFile(
-        path,
-        sides,
-        segments,
-        RuleContext(
-            chosen,
-            STRATEGIES,
-            profile_of({path: base}, {path: fork}, config),
-            NoHistory(),
-            NoCommands(),
-        ),
-    )
+    profile = profile_of({path: base}, {path: fork}, config)
+    context = RuleContext(chosen, STRATEGIES, profile, NoHistory(), NoCommands())
+    file = TextConflict(path, "text", sides, segments)
     has_hunks = any(not isinstance(part, bytes) for part in segments)
-    parts = settle_file(file) if has_hunks else segments
-    return Settled(TextConflict(path, "text", sides, segments), parts)
+    return Settled(file, settle_file(file, context) if has_hunks else segments)

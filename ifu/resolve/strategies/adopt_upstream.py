@@ -21,7 +21,6 @@ from ifu.text.search import find, holds
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _PIECE = re.compile(_PATH.pattern + rb"|\S")
 _MOST_CHANGED_LINES = 12
-_LIST_POINTS = 3
 _GATES = (gates.uses_removed_name, gates.parallel_work, gates.holds_guard, gates.adds_cuda_names)
 
 
@@ -47,7 +46,7 @@ def _with_both_additions(site: HunkSite) -> Iterator[Offer]:
             doubt = "Check that every use has this order."
             if fork_first:
                 doubt = gates.first_doubt(site, merged.text, _has_c_value, *_GATES)
-            yield Offer(merged.text, reason, doubt, lossless=True, points=_LIST_POINTS)
+            yield Offer(merged.text, reason, doubt, lossless=True)
 
 
 def _has_c_value(site: HunkSite, text: bytes) -> str:
@@ -137,5 +136,5 @@ def _has_path(data: bytes, path: bytes) -> bool:
 
 
 STRATEGY = Strategy(
-    "adopt-upstream", on_hunk, gates=(loses_spacing,), points=2, is_local=True, rewrites=True
+    "adopt-upstream", on_hunk, gates=(loses_spacing,), points=8, is_local=True, rewrites=True
 )
