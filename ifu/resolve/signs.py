@@ -53,7 +53,7 @@ class HunkFacts:
         site = self.site
         return (
             not squeezed(site.lines.base)
-            and similarity(site.keys.fork, site.keys.upstream) <= 0.6
+            and similarity(site.keys.fork[:-1], site.keys.upstream[:-1]) <= 0.6
             and all(self.new_names(side) == self.own_names(side) for side in SIDE_NAMES)
         )
 
