@@ -46,8 +46,8 @@ def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Span, by
     start, end = text.offsets[statement.start], min(text.offsets[statement.end], len(text.data))
     names = list(text.python.clause(statement).imports())
     modules = {moves.get(each, each.module) for each in names}
-    if len(modules) == 1:
-        at = text.code.index(names[0].module, start + statement.indent + len(b"from"))
+    at = text.code.find(names[0].module, start + statement.indent + len(b"from"), names[0].offset)
+    if len(modules) == 1 and at >= 0:
         return {(at, at + len(names[0].module)): modules.pop()}
     indent, old = text.data[start : start + statement.indent], text.data[start:end]
     lines = [

@@ -251,3 +251,19 @@ def test_one_unclosed_conditional_has_no_echoes(fork):
     sides = (f"int a;\n{calls}", guarded % "#endif\n", f"int a;\n{calls}int b;\n")
     found = audited(fork, *({"a.cu": each} for each in (*sides, guarded % "" + "int b;\n")))
     assert places(found) == [("syntax", "error", "a.cu", 1)]
+
+
+def test_the_return_for_rocm_keeps_the_old_length(fork):
+    text = f"{HIP}def setup():\n%s{PY_GAP}    return 1, 2%s\na, b%s = setup()\n"
+    own = "    if IS_HIP_EXTENSION: return 'hip', 2, 3\n"
+    versions = (text % ("", ", 3", ", c"), text % (own, ", 3", ", c"), text % ("", "", ""))
+    found = audited(fork, *({"a.py": each} for each in versions))
+    assert places(found) == [("tuple-length", "error", "a.py", 10)]
+    assert "'hip', 2, 3" in found[0]["evidence"][-1]
+
+
+def test_a_method_of_the_forks_that_the_resolution_dropped(fork):
+    text = "class Config:\n    size = %d\n"
+    own = {"core.py": text % 2 + POOL, "rocm.py": "def f(config):\n    return config.pool()\n"}
+    found = audited(fork, {"core.py": text % 1}, own, {"core.py": text % 3}, {"core.py": text % 3})
+    assert places(found, "api-drift") == [("warning", "rocm.py", 2)]

@@ -17,7 +17,14 @@ from ifu.syntax.outline import Scope
 from ifu.syntax.python_api import DEFINING
 
 _MAY_UNPACK = re.compile(rb"[(\[]?\s*[\w.]+\s*,[\w.,\s]*[)\]]?\s*=")
-Lengths = set[int | None]  # None for what is no tuple written out
+
+
+class Packing(NamedTuple):
+    length: int | None  # None for what is no tuple written out
+    quoted: tuple[str, ...] = ()  # its line, if that is for ROCm alone
+
+
+Packings = set[Packing]
 
 
 class Mismatch(NamedTuple):
@@ -25,6 +32,7 @@ class Mismatch(NamedTuple):
     source: bytes
     unpacked: int
     packed: int
+    quoted: tuple[str, ...]
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -33,11 +41,11 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (found := list(_mismatches(merged.modules, file.path, file.own_lines))):
         return
     known = {
-        each[1:]
+        each[1:4]
         for parent in ("fork", "upstream")
         for each in _mismatches(merged.modules_in(parent), file.path_in(parent), None)
     }
-    for line, source, unpacked, packed in found:
+    for line, source, unpacked, packed, quoted in found:
         if (source, unpacked, packed) not in known:
             yield Hit(
                 "error",
@@ -46,7 +54,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                 decode(source),
                 f"`{decode(source)}` gives {packed} values, but {unpacked} are unpacked.",
                 "Carry each side's new values into both the packing and the unpacking.",
-                file.text.quote([line]),
+                (*file.text.quote([line]), *quoted),
             )
 
 
@@ -65,14 +73,17 @@ def _mismatches(modules: Modules, path: str, own: list[int] | None) -> Iterator[
         is_near = own is None or scope in touched
         if isinstance(value, ast.Call):
             is_near = is_near or source.rpartition(b".")[2] in names
-            lengths = _returned(modules, path, clause, value) if is_near else set()
+            packings = _returned(modules, path, clause, value) if is_near else set()
         else:
             home = scope.parent if scope and b"." in source else scope
-            lengths = (
+            packings = (
                 _stored(modules, Place(path, home), source) if is_near or home in classes else set()
             )
-        if count and source and lengths and None not in lengths and count not in lengths:
-            yield Mismatch(statement.start, source, count, max(filter(None, lengths), default=0))
+        wrong = sorted(each for each in packings if each.length and each.length != count)
+        on_rocm = [each for each in wrong if each.quoted and text.sides[statement.start] != "cuda"]
+        if count and source and wrong and (on_rocm or len(wrong) == len(packings)):
+            packed, quoted = (on_rocm or wrong)[-1]
+            yield Mismatch(statement.start, source, count, packed or 0, quoted)
 
 
 def _length(node: ast.expr | list[ast.expr] | None) -> int | None:
@@ -87,7 +98,7 @@ def _references(modules: Modules, path: str) -> References:
     return References(modules.text(path), path, modules)
 
 
-def _returned(modules: Modules, path: str, clause: Clause, call: ast.Call) -> Lengths:
+def _returned(modules: Modules, path: str, clause: Clause, call: ast.Call) -> Packings:
     for each in clause.references():
         if each.call and each.call.end == clause.end(call):
             found = _references(modules, path).resolve(each).at(len(each.names) - 1)
@@ -97,21 +108,26 @@ def _returned(modules: Modules, path: str, clause: Clause, call: ast.Call) -> Le
 
 
 @cached_on_first
-def _returns(modules: Modules, path: str, function: Scope) -> Lengths:
-    python = modules.text(path).python
+def _returns(modules: Modules, path: str, function: Scope) -> Packings:
+    text = modules.text(path)
+    python = text.python
     body = python.statements_in(function)[1:]
     if not python.signature(function) or any(
         s.code.startswith(DEFINING) or b"yield" in s.code for s in body
     ):
         return set()
-    nodes = (node for s in body if b"return" in s.code for node in python.clause(s).nodes)
-    return {_length(node.value) for node in nodes if isinstance(node, ast.Return)}
+    return {
+        Packing(_length(node.value), text.quote([each.start]) * (text.sides[each.start] == "hip"))
+        for each in body
+        for node in (python.clause(each).nodes if b"return" in each.code else ())
+        if isinstance(node, ast.Return)
+    }
 
 
 @cached_on_first
-def _stored(modules: Modules, home: Place, source: bytes) -> Lengths:
+def _stored(modules: Modules, home: Place, source: bytes) -> Packings:
     """The lengths that a function, or for an attribute its class, gives to this name."""
-    text, lengths = modules.text(home.path), Lengths()
+    text, packings = modules.text(home.path), Packings()
     is_saved = source.endswith(b".saved_tensors")
     word = b"save_for_backward" if is_saved else source
     for each in text.python.statements_in(home.scope) if home.scope else text.statements:
@@ -120,9 +136,11 @@ def _stored(modules: Modules, home: Place, source: bytes) -> Lengths:
         clause = text.python.clause(each)
         if is_saved:
             calls = (node for node in clause.nodes if isinstance(node, ast.Call))
-            lengths |= {_length(call.args) for call in calls if dotted(call.func).endswith(word)}
+            packings |= {
+                Packing(_length(call.args)) for call in calls if dotted(call.func).endswith(word)
+            }
         elif isinstance(clause.node, ast.Assign) and source in map(dotted, clause.node.targets):
-            lengths.add(_length(clause.node.value))
+            packings.add(Packing(_length(clause.node.value)))
         elif source in clause.assigned() | clause.parameters():
-            lengths.add(None)
-    return lengths
+            packings.add(Packing(None))
+    return packings

@@ -85,9 +85,11 @@ def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hi
     if not (owners := _owners(home.fork, name)) or not (uses := _uses(merged, name)):
         return
     is_own = any(_owners(file.text, name) for file in merged.by_own_word("python")[name])
-    if is_own or any(merged.search("upstream", "python", name)):
-        return
     who = "Upstream" if home.base.has_word(name) else "The merge"
+    # Upstream's use of its own old name shows that something else supplies it.
+    holders = merged.search("upstream", "python", name)
+    if is_own or any(who == "Upstream" or _owners(merged.file(p).text, name) for p in holders):
+        return
     message = f"{who} removed `{decode(name)}` from {home.path}, and the fork may still use it."
     rename = renamed(merged, Place(home.path, owners[0]), name)
     for file, offsets in uses.items():

@@ -128,7 +128,8 @@ def _defined(text: GuardedSource, elsewhere: Scope | None) -> dict[bytes, int]:
     if elsewhere and not scope:
         return {}
     if scope and not scope.is_class:
-        names = text.python.clause(text.python.statements_in(scope)[0]).parameters()
+        heads = map(text.python.clause, text.python.statements_in(scope)[:1])
+        names = (name for head in heads for name in head.parameters())
         return {name: next(text.spots(name, scope.name_end), 0) for name in names}
     firsts = {name: bindings[0] for name, bindings in text.python.names(scope).items()}
     return {
