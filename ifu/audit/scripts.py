@@ -4,11 +4,13 @@ import posixpath
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
 from ifu.profile.builds.pytest_paths import TEST
 from ifu.text.words import word_list
 
 
+@cached_on_first
 def is_optional_module(merged: AuditedMerge, file: MergedFile) -> bool:
     """No test, and no module that the fork had, leads to it by imports."""
     if file.language != "python":
