@@ -24,6 +24,12 @@ from ifu.text.words import longest_word
 Unread = Literal["missing", "large"]
 
 
+@cached_on_first
+def _source(profile: Profile, oid: str, data: bytes, language: Language | None) -> GuardedSource:
+    """The port audits several trees that differ in few files, so they share what is parsed."""
+    return GuardedSource(data, language, profile.guards)
+
+
 class MergedTree:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
 
@@ -97,7 +103,7 @@ class MergedTree:
             if data is None or len(data) > MAX_FILE_BYTES:
                 self._unread[key[0]] = "missing" if data is None else "large"
                 data = b""
-            self._texts[key] = GuardedSource(data, language, self.profile.guards)
+            self._texts[key] = _source(self.profile, key[0], data, language)
         if key[0] in self._unread:
             self.unchecked.add(path)
         return self._texts[key]
