@@ -16,7 +16,7 @@ def translate_lines(
     lines: Collection[int],
     guessed: Collection[bytes] = (),
 ) -> Remedy | None:
-    """`guessed` are names of no known spelling, which get the regular one."""
+    """Only lines that ROCm sees. `guessed` are names of no known spelling, to spell regularly."""
     more = {name: new for name in guessed if (new := translation.guessed_spelling(name))}
     if len(more) < len(guessed):
         return None
@@ -24,11 +24,9 @@ def translate_lines(
     if translation.way != "in-place":
         doubt = "The fork is not hipified in place, so CUDA may build these lines too."
     more |= translation.own_headers_beside(path)
-    cuda_arms = (arm for guard in text.guards for arm in guard.arms if arm.side == "cuda")
-    kept = {line for arm in cuda_arms for line in range(arm.head, arm.end)}
     edits = tuple(
         LineEdit(path, line, line + 1, new + b"\n" * (line + 1 < len(text.lines)))
-        for line in sorted(set(lines) - kept)
+        for line in sorted(set(lines) - text.off_hip)
         if (new := translation.translated(text.lines[line], more)) != text.lines[line]
     )
     reason = "Upstream's new lines get HIP's names."
