@@ -48,9 +48,10 @@ def stale_copies(
     return sorted(found.values())
 
 
-def _are_alike(one: set[bytes], other: set[bytes]) -> bool:
-    """Half or more of the words in either's names are in both. One word is no copy."""
-    return 2 * len(one & other) >= len(one | other) and len(one & other) > 1
+def _are_alike(original: set[bytes], other: set[bytes]) -> bool:
+    """The other has all of the original's words, or they share half. One word is no copy."""
+    shared = len(original & other)
+    return shared > 1 and (original <= other or 2 * shared >= len(original | other))
 
 
 def _parts(line: CodeLine) -> set[bytes]:

@@ -67,7 +67,7 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
         (
             "mask[peer] |= (1<<channel);\n",
             "mask[peer] |= (1UL<<channel);\n",
-            "mask[net] |= (1<<channel);\n",
+            "mask[peer + ranks * NET_INDEX_BASE] |= (1<<channel);\n",
         ),
         ('use(name="ext_cuda");\n', 'use(name="ext_2_cuda");\n', 'use(1, name="ext_cuda");\n'),
         (
