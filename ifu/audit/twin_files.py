@@ -126,7 +126,10 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
     whose = listed([other for _, other in first.twin.functions]) if paths == file.path else paths
     count = sum(len(pair.lags) for pair in pairs)
     is_sure = all(pair.twin.is_whole and pair.twin.is_sure for pair in pairs)
-    changes = (each for pair in pairs for each in pair.changes(merged) if file.is_settled)
+    changes = [each for pair in pairs if file.is_settled for each in pair.changes(merged)]
+    # A file that borrows some functions, and has them its own way, is no longer kept in step.
+    if not first.twin.is_whole and not all(isinstance(each.text, bytes) for each in changes):
+        changes = []
     doubt = "" if is_sure else "It copies only parts of its original."
     remedy = twin_remedy(file.path, file.raw.data, changes, f"This is a twin of {whose}.", doubt)
     yield Hit(

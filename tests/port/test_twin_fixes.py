@@ -111,3 +111,12 @@ def test_a_build_file_that_another_has_replaced(fork):
     assert [f["path"] for f in findings(fork) if f["check"] == "sources"] == ["Makefile"]
     fork.ifu("fix", "--all", "--no-headers")
     assert "Makefile" not in fork.paths("HEAD")
+
+
+def test_a_borrowed_function_gets_no_conflict(fork):
+    text = OPS + "void rest() {\n" + "".join(f"  other{n}();\n" for n in range(20)) + "}\n"
+    own = {"tool/utils.cpp": OPS.replace("launch(n)", "launch(64)")}
+    upstream = {"init.cc": text.replace("launch(n)", "launch(blocks)")}
+    report = ported(fork, {"init.cc": text}, own, upstream)
+    assert [f["path"] for f in report["findings"] if f["check"] == "twin-arm"] == list(own)
+    assert states(report) == []
