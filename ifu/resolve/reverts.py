@@ -48,6 +48,15 @@ def undoes(base: list[bytes], own: list[bytes], before: list[bytes], after: list
     )
 
 
+def mostly_undoes(
+    base: list[bytes], own: list[bytes], before: list[bytes], after: list[bytes]
+) -> bool:
+    """Most of the change is gone, and going back is most of what the commit did."""
+    left = distance(after, base)
+    is_gone = left <= distance(after, own)
+    return is_gone and 2 * (distance(before, base) - left) >= distance(before, after)
+
+
 def goes_towards(
     start: list[bytes], version: list[bytes], goal: list[bytes], but_not: list[bytes] | None = None
 ) -> bool:

@@ -3,7 +3,8 @@
 A hunk may lie in a here-document, a macro or a block scalar, so it is judged in its whole file.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -17,7 +18,7 @@ from ifu.text.diff import matching_blocks
 # Gives a side's text of a hunk with other spacing.
 Respacing = Callable[[HunkSite, SideName], bytes]
 
-# Judging hunk by hunk costs hunks times size. Past this, a file's hunks stand or fall together.
+# Judging hunk by hunk costs hunks times size. Past this, the rest are doubted.
 _MOST_BYTES_READ = 1_500_000
 
 
@@ -40,7 +41,7 @@ def keeps_meaning(site: HunkSite, side: SideName, respacing: Respacing) -> bool:
         return True
     if site.hunk == file.segments[site.index] and _all_keep_meaning(file, side, respacing):
         return True
-    if len(file.sites) > 1 and len(file.sites) * len(file.sides.fork) > _MOST_BYTES_READ:
+    if next(_single_checks(file)) * len(file.sides.fork) > _MOST_BYTES_READ:
         return False
     return _are_alike(file, side, {site.index: site.hunk[side]}, {site.index: text})
 
@@ -48,6 +49,11 @@ def keeps_meaning(site: HunkSite, side: SideName, respacing: Respacing) -> bool:
 @cached_on_first
 def _all_keep_meaning(file: ConflictedFile, side: SideName, respacing: Respacing) -> bool:
     return _are_alike(file, side, {}, {site.index: respacing(site, side) for site in file.sites})
+
+
+@cached_on_first
+def _single_checks(file: ConflictedFile) -> Iterator[int]:
+    return count()
 
 
 def _are_alike(file: ConflictedFile, side: SideName, *versions: Mapping[int, bytes]) -> bool:

@@ -45,7 +45,13 @@ def test_a_shared_change_gives_way_only_if_nobody_went_back(fork, own, upstream,
 
 @pytest.mark.parametrize(
     ("copied", "later", "is_applied"),
-    [(True, "z, b, c, d", True), (False, "z, b, c, d", False), (True, "z, b", False)],
+    [
+        (True, "z, b, c, d", True),
+        (False, "z, b, c, d", False),
+        (True, "z, b", False),
+        (True, "a", False),
+        (True, "p(q, r), s(t, u)", True),
+    ],
 )
 def test_upstream_may_trim_what_the_fork_only_copied(fork, monkeypatch, copied, later, is_applied):
     change = call("a, b, c, d, e")

@@ -11,7 +11,7 @@ from ifu.model.sides import FORK, UPSTREAM, SideName, Sides
 from ifu.resolve import gates
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, PathSite, Strategy
 from ifu.resolve.inquiry import settle_leftover
-from ifu.resolve.reverts import goes_towards, undoes, upstream_reverted
+from ifu.resolve.reverts import goes_towards, mostly_undoes, undoes, upstream_reverted
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.tokens import keys
 from ifu.text.diff import Edit, distance, edits, place_in, squeezed
@@ -104,14 +104,13 @@ def _reindented(site: HunkSite, picked: bytes) -> str:
 
 
 def _reverted(site: HunkSite) -> str:
-    """What the fork wrote, it needs in every part. What it only copied is upstream's to trim."""
+    """What the fork wrote, it needs in every part. What it only copied is upstream's to rework."""
     base, fork, _ = site.keys
     is_copy = _first_had(site, UPSTREAM) < _first_had(site, FORK) < inf
 
     def is_revert(before: Entry | None, after: Entry | None) -> bool:
         old, new = (_keys_in(site, UPSTREAM, entry) for entry in (before, after))
-        is_trimmed = is_copy and distance(new, fork) < distance(new, base)
-        return not is_trimmed and undoes(base, fork, old, new)
+        return undoes(base, fork, old, new) and (not is_copy or mostly_undoes(base, fork, old, new))
 
     steps = site.file.context.history.steps(site.file.path, UPSTREAM)
     return upstream_reverted(steps, lambda e: _keys_in(site, UPSTREAM, e) == fork, is_revert)
