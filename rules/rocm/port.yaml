@@ -1,3 +1,4 @@
 fixes:
   - paths: "*"
-    use: [rename, import, translation, alias, widening]
+    # Only kinds of which maintainers wrote 90% of the lines too. The rest are proposed.
+    use: [translation]

@@ -35,7 +35,7 @@ def test_a_guessed_spelling_is_only_proposed(fork):
 def test_two_files_that_need_one_alias(fork):
     report = fork.diverge(
         {"a.cu": BODY}, {"hip.h": ALIASES}, {"a.cu": BODY + NEW, "b.cu": NEW}
-    ).merge("--no-headers")
+    ).merge("--no-headers", config="fixes: [{paths: '*', use: alias}]")
     alias = "#define cudaFreeHost hipHostFree\n"
     assert fork.show("hip.h").decode() == ALIASES.replace("hipFree\n", f"hipFree\n{alias}")
     assert [each for each in report["findings"] if each["check"] == "cuda-only"] == []
@@ -48,6 +48,7 @@ def test_a_condition_is_widened(fork):
     narrow, wide = "#ifdef APP_USE_CUDA", "#if defined(APP_USE_CUDA) || defined(APP_USE_HIP)"
     sides = blocks("ab", narrow), blocks("ab", wide), blocks("abc", narrow)
     fork.diverge(*({"a.h": text} for text in sides)).merge("--no-headers")
+    fix(fork, "--all")
     assert fork.show("a.h").decode() == blocks("abc", wide)
 
 
