@@ -49,7 +49,7 @@ def test_a_shared_change_gives_way_only_if_nobody_went_back(fork, own, upstream,
         (True, "z, b, c, d", True),
         (False, "z, b, c, d", False),
         (True, "z, b", False),
-        (True, "a", False),
+        (True, "a, z", False),
         (True, "p(q, r), s(t, u)", True),
     ],
 )
