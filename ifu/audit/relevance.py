@@ -11,7 +11,7 @@ from ifu.model.value import encode
 from ifu.profile.builds.pytest_paths import TEST
 from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.branches import find_chains
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c.api import HEADERS
 
 # A slip of the merge stands wherever it is, since it may break the CUDA build.
 _SLIPS_IN_CODE: set[CheckName] = {"syntax", "duplicate", "undefined-name", "tuple-length"}

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from functools import cache, cached_property
 
+from ifu.audit.builds.reach import Reach
+from ifu.audit.cuda.vocabulary import Vocabulary
 from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
 from ifu.audit.merged import MergedTree
-from ifu.audit.modules import Modules
-from ifu.audit.reach import Reach
+from ifu.audit.python.modules import Modules
 from ifu.audit.trees import TreeName, TreeReader
-from ifu.audit.vocabulary import Vocabulary
 from ifu.config.settings import Config
 from ifu.model.caching import cached_on_first
 from ifu.profile.profile import Profile

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ifu.model.fixes import Remedy
 from ifu.port.edits import line_edits
-from ifu.resolve.carry import Carried
+from ifu.resolve.methods.carry import Carried
 
 
 def follow_move(origin: str, carried: Sequence[Carried]) -> Remedy | None:

@@ -6,10 +6,10 @@ from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.edits import line_edits
 from ifu.port.renames import Span, spliced
-from ifu.syntax.clauses import Import
 from ifu.syntax.duplicates import Duplicate
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.statements import Statement
+from ifu.syntax.python.clauses import Import
+from ifu.syntax.python.statements import Statement
 
 
 def statement_of(text: GuardedSource, imported: Import) -> Statement:

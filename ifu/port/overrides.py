@@ -8,7 +8,7 @@ from ifu.model.value import decode
 from ifu.port.edits import line_edits
 from ifu.port.renames import spliced
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.outline import Scope
+from ifu.syntax.python.outline import Scope
 from ifu.text.quoting import listed
 
 Method = tuple[GuardedSource, Scope]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ifu.model.value import decode
-from ifu.syntax.c_api import Parameter, Parameters
-from ifu.syntax.c_uses import Arguments
+from ifu.syntax.c.api import Parameter, Parameters
+from ifu.syntax.c.uses import Arguments
 from ifu.syntax.source import Span
 from ifu.text.diff import edits
 from ifu.text.quoting import listed

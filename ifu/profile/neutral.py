@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ifu.model.value import decode, encode
 from ifu.profile.cuda_names import without_vendor
-from ifu.syntax.c_api import find_symbols
+from ifu.syntax.c.api import find_symbols
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import not_code
 from ifu.syntax.source import Source

@@ -15,7 +15,7 @@ from ifu.profile.cuda_names import hipified, is_cuda_header, is_cuda_name, regul
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import custom_map, hipify_step, hipify_trace
 from ifu.profile.replacements import NAME, STRUCT, Replacement, replacements_in
-from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.c.api import INCLUDE
 from ifu.syntax.guards import CUDA_VERSIONS, view
 from ifu.syntax.source import code_only
 from ifu.text.phrases import count

@@ -22,7 +22,7 @@ from ifu.profile.neutral import (
     says_something,
     telling_keys,
 )
-from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.c.api import INCLUDE
 from ifu.syntax.languages import kind_of
 from ifu.text.words import squeezed_lines, words_of
 

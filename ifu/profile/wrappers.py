@@ -8,7 +8,7 @@ from ifu.profile.builds.listing import SOURCES
 from ifu.profile.builds.lists import folders_above
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.neutral import NeutralCode
-from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.c.api import INCLUDE
 
 
 class Wrapper(Value, frozen=True):

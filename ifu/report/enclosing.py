@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from ifu.model.value import decode
-from ifu.syntax.c_api import find_symbols
+from ifu.syntax.c.api import find_symbols
 from ifu.syntax.languages import Language
-from ifu.syntax.outline import decorators_start, outline
+from ifu.syntax.python.outline import decorators_start, outline
 from ifu.syntax.source import Source
 
 

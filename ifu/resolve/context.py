@@ -12,7 +12,7 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.profile.profile import Profile
 from ifu.resolve.history import Commands, History
-from ifu.resolve.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.resolve.methods.token_merge import Merged, Tiebreak, merge_tokens
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at

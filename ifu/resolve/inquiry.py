@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ifu.model.conflicts import Candidate, Decision, Declined, State
 from ifu.model.sides import SideName, Sides
 from ifu.resolve.context import Answer, HunkSite, Offer, RuleContext, Strategy
-from ifu.resolve.gates import first_doubt
+from ifu.resolve.gates.combining import first_doubt
 from ifu.resolve.loss import checked_for_loss, dropped_lines, loses_edit_to_deletion
 
 _NEEDS_OTHERS = "It fits only with certain answers to the other hunks of this file."

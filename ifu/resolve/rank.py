@@ -8,7 +8,7 @@ from ifu.model.conflicts import Conflict, Decision
 from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite, Offer
-from ifu.resolve.gates import code_names, coined
+from ifu.resolve.gates.combining import code_names, coined
 from ifu.resolve.inquiry import Option
 from ifu.resolve.signs import SIGNS, HunkFacts, Shape
 from ifu.syntax.source import code_only

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, State, TextConflict
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, RuleContext
-from ifu.resolve.drafts import with_drafts
-from ifu.resolve.gates import OTHERS_COLLIDE
+from ifu.resolve.gates.combining import OTHERS_COLLIDE
 from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate, told_apart
+from ifu.resolve.methods.drafts import with_drafts
 from ifu.resolve.rank import Ranked, rank
 from ifu.resolve.verify import fault, verify
 from ifu.text.lines import BOM

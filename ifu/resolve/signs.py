@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ifu.model.caching import cached_on_first
 from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.resolve.context import ConflictedFile, HunkSite
-from ifu.resolve.gates import code_names, coined, shared_names
+from ifu.resolve.gates.combining import code_names, coined, shared_names
 from ifu.text.diff import distance, similarity, squeezed
 from ifu.text.words import names_in
 

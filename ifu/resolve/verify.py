@@ -1,21 +1,21 @@
 """The checks that every result must pass, whoever made it."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import get_args
 
 from ifu.config.guards import GuardSettings
 from ifu.model.conflicts import Hunk
 from ifu.model.sides import Sides
-from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
-from ifu.syntax.check import syntax_error
+from ifu.syntax.check import certain_errors, grammar_errors, is_due_to_conditionals, syntax_error
 from ifu.syntax.duplicates import find_duplicates, new_duplicates
 from ifu.syntax.guards import Platform, unbalanced_on
 from ifu.syntax.languages import language_of
 from ifu.syntax.parsers import ParseError
 from ifu.text.align import as_hunk
+from ifu.text.diff import Edit, edits, place_in
 from ifu.text.diff3 import merge3
 from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks, marker_size, segments_of
@@ -28,6 +28,7 @@ _STAND_INS: tuple[Callable[[Hunk], bytes], ...] = (
     lambda hunk: hunk.fork + hunk.upstream,
     lambda hunk: b"",
 )
+_FindErrors = Callable[[bytes], Iterable[ParseError]]
 
 
 def verify(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings) -> str | None:
@@ -93,3 +94,58 @@ def _described(error: ParseError, result: bytes) -> str:
     line = b"".join(split_lines(result)[error.line - 1 : error.line]).strip()[:80]
     message = re.sub(r" (on|\(detected at) line \d+\)?", "", error.message)
     return f"{message}, at `{line.decode(errors='replace')}`" if line else message
+
+
+def new_certain_errors(path: str, result: bytes, parents: Sequence[bytes]) -> Iterator[ParseError]:
+    return _new(partial(certain_errors, path), result, parents)
+
+
+def new_grammar_errors(
+    path: str, result: bytes, parents: Sequence[bytes], guards: GuardSettings, platform: Platform
+) -> Iterator[ParseError]:
+    find = partial(grammar_errors, path, guards=guards, platform=platform)
+    for error in _new(find, result, parents):
+        if not is_due_to_conditionals(error, path, result, guards, platform):
+            yield error
+
+
+def _new(find: _FindErrors, result: bytes, parents: Sequence[bytes]) -> Iterator[ParseError]:
+    """The parents are parsed only if the result has an error."""
+    known = [_Parent(find, parent, result) for parent in dict.fromkeys(parents)]
+    for error in find(result):
+        # Every parent is asked, so that an error which both have excuses only one.
+        if not sum(parent.accounts_for(error) for parent in known):
+            yield error
+
+
+class _Parent:
+    def __init__(self, find: _FindErrors, data: bytes, result: bytes) -> None:
+        self._find, self._data, self._result = find, data, result
+
+    @cached_property
+    def _unmatched(self) -> dict[str, list[ParseError]]:
+        """By message. Under the empty one stands the error at which the parser gave up."""
+        found: dict[str, list[ParseError]] = {}
+        for error in self._find(self._data):
+            found.setdefault(error.message if error.last_line else "", []).append(error)
+        return found
+
+    @cached_property
+    def _edits(self) -> list[Edit]:
+        return edits(_without_spaces(self._result), _without_spaces(self._data))
+
+    def accounts_for(self, error: ParseError) -> bool:
+        """Whether it has the same error at that place. Each of its own is matched once."""
+        if not self._unmatched:
+            return False
+        start, end = place_in(self._edits, error.line - 1, error.last_line or error.line)
+        same = self._unmatched.get(error.message, [])
+        for own in same:
+            if own.line <= end and start < (own.last_line or 0):
+                same.remove(own)
+                return True
+        return any(own.line <= end for own in self._unmatched.get("", []))
+
+
+def _without_spaces(data: bytes) -> list[bytes]:
+    return data.translate(None, b" \t\r").split(b"\n")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
+from ifu.syntax.python.statements import Statement
 from ifu.syntax.source import code_only, statements
-from ifu.syntax.statements import Statement
 from ifu.text.lines import split_lines
 
 _C_DIRECTIVE = re.compile(

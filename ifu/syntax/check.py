@@ -10,8 +10,8 @@ from ifu.syntax.grammars import GRAMMARS
 from ifu.syntax.guards import Platform, view
 from ifu.syntax.languages import language_of
 from ifu.syntax.masking import bracket_steps, not_code
-from ifu.syntax.newer import as_older
 from ifu.syntax.parsers import ParseError
+from ifu.syntax.python.newer import as_older
 from ifu.syntax.source import Source, code_only, statements
 from ifu.text.lines import BOM, split_lines
 

@@ -13,9 +13,9 @@ import yaml
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.branches import find_chains
-from ifu.syntax.c_duplicates import CKind, sayings
+from ifu.syntax.c.duplicates import CKind, sayings
+from ifu.syntax.c.optional import without_dead_arms
 from ifu.syntax.languages import language_of
-from ifu.syntax.optional import without_dead_arms
 from ifu.syntax.parsers import parse_yaml
 from ifu.syntax.source import Source, python_modules
 

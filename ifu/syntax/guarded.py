@@ -7,7 +7,8 @@ from itertools import compress, count, dropwhile
 from ifu.config.guards import GuardSettings
 from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
-from ifu.syntax import c_api
+from ifu.syntax.c import api as c_api
+from ifu.syntax.c.optional import optional_arms, without_dead_arms
 from ifu.syntax.guards import (
     CUDA_VERSIONS,
     Guard,
@@ -19,9 +20,8 @@ from ifu.syntax.guards import (
     view,
 )
 from ifu.syntax.languages import Language
-from ifu.syntax.optional import optional_arms, without_dead_arms
-from ifu.syntax.python_api import DEFINING, PythonModule
-from ifu.syntax.reach import names_a_skip, unreached
+from ifu.syntax.python.api import DEFINING, PythonModule
+from ifu.syntax.python.reach import names_a_skip, unreached
 from ifu.syntax.source import Source, code_only, statements_naming
 from ifu.text.lines import BOM
 from ifu.text.search import holds

@@ -1,10 +1,9 @@
-"""A file's header: what must stay on top, and the comments before its first code."""
+"""A file's header: the lines that must stay on top, and the comments before its first code."""
 
 import re
 from typing import NamedTuple
 
-from ifu.syntax.comment_styles import SLASH_STAR, Style, style_of
-from ifu.syntax.directives import is_file_wide, pinned
+from ifu.model.value import Value
 from ifu.syntax.languages import Kind, kind_of
 from ifu.syntax.source import Source
 from ifu.text.lines import BOM, indent_of, split_lines
@@ -16,6 +15,68 @@ _FRAME = b" \t\r\n#/*=-"
 # In reStructuredText, directives and labels start like comments.
 _RST_MARKUP = re.compile(rb"\.\.(\S| [_|\[]| \S+::)")
 _CONTINUED = re.compile(rb"\\\r?\n.*")
+_FIRST_LINE = re.compile(rb"#!|#(compdef|autoload)|## *template:|@charset")
+_MODE_OR_CODING = re.compile(rb".*-\*-.*-\*-|[ \t]*#.*coding[:=][ \t]*[-\w.]+")
+_VIM_MODE = re.compile(rb"\s*(#|//|/?\*|<!--|\.\.).*(?<!\S)(vim?|ex): ?\w")
+_VIM_LINES = 5  # as far as Vim looks
+# Each counts only while nothing but its like stands above it.
+_LEADING = re.compile(
+    rb"(?i)\s*#\s*(syntax|escape|check)\s*=|%(YAML|TAG) |# *@package |#cloud-config"
+    rb"|\W+SPDX-License-Identifier:"
+)
+_DECLARATION_START = re.compile(rb"(?i)\s*<(\?xml|!doctype html)")
+_DECLARATIONS = re.compile(rb"(?i)(\s*<(\?xml[^>]*|!doctype[^>\[]*)>)+[ \t\r]*(?=\n|\Z)")
+_DECLARATION_LINES = 20
+# These count anywhere in the first comments, so a line may join a notice that is above them.
+_FILE_WIDE = re.compile(
+    rb"#(SBATCH|PBS|BSUB|\$) |// ?(go:build|\+build) |# *shellcheck "
+    rb"|\W+(RUN|REQUIRES|UNSUPPORTED|XFAIL|DEFINE|SPDX-License-Identifier):"
+    rb"|# *(cython|distutils|mypy|ruff|flake8|pyright|frozen_string_literal|yaml-language-server):"
+)
+
+
+class Style(Value, frozen=True):
+    line: tuple[bytes, ...] = ()  # what starts a line comment; new lines use the first
+    block: tuple[tuple[bytes, bytes], ...] = ()  # what opens and closes a block
+    indented: bool = False  # indented lines continue a comment, as in reStructuredText
+    spaced: bool = False  # a blank line must part a new comment from what follows
+    # Only the file's own copyright comment shows that a comment is safe, and only at that place.
+    borrowed: bool = False
+
+
+SLASH_STAR = (b"/*", b"*/")
+_HASH = Style((b"#",))
+_SLASHES = Style((b"//",), (SLASH_STAR,))
+_MARKUP = Style((), ((b"<!--", b"-->"),))
+
+_BY_KIND: dict[Kind | None, Style] = {
+    "c": _SLASHES,
+    "java": _SLASHES,
+    "go": Style((b"//",), (SLASH_STAR,), spaced=True),
+    "mlir": Style((b"//",)),
+    "cmake": Style((b"#",), ((b"#[[", b"]]"), (b"#[=[", b"]=]"), (b"#[==[", b"]==]"))),
+    "css": Style((), (SLASH_STAR,)),
+    "html": _MARKUP,
+    "xml": _MARKUP,
+    "markdown": _MARKUP,
+    "rst": Style((b"..",), indented=True, spaced=True),
+    # A licence holds no code, so each of its lines is as good as a comment.
+    "licence": Style((b"",)),
+    "python": _HASH,
+    "cython": _HASH,
+    "starlark": _HASH,
+    "shell": _HASH,
+    "perl": _HASH,
+    "ruby": _HASH,
+    "yaml": _HASH,
+    "toml": _HASH,
+    "settings": _HASH,
+    "make": _HASH,
+    "docker": _HASH,
+}
+_BORROWED_BLOCKS = (SLASH_STAR, (b"{{/*", b"*/"), (b"{{- /*", b"*/"), (b"{#", b"#}"))
+_SHOWN_SIGN = re.compile(rb"(?im)^(#|//|;|%|!|--)\1* +(?:\w+ )?(?:SPDX-File)?Copyright")
+_TOP_BYTES = 2000
 
 
 class Comment(NamedTuple):
@@ -143,3 +204,39 @@ def _in_block(index: int, line: bytes, lead: bytes | None, closer: bytes) -> Com
     if rest.strip():
         return None
     return Comment(index, text.strip(_FRAME), lead, closer, not closes)
+
+
+def pinned(kind: Kind | None, lines: list[bytes]) -> list[int] | None:
+    """The lines that lose their meaning if they move down. None if code shares such a line."""
+    if kind in ("html", "xml", "css", "markdown") and lines and lines[0].rstrip() == b"---":
+        end = next((at for at in range(1, len(lines)) if lines[at].rstrip() == b"---"), None)
+        return None if end is None else list(range(end + 1))
+    top = b"".join(lines[:_DECLARATION_LINES])
+    if _DECLARATION_START.match(top):
+        declared = _DECLARATIONS.match(top)
+        return list(range(declared[0].count(b"\n") + 1)) if declared else None
+    found = {0} if _FIRST_LINE.match(top) else set()
+    for at, line in enumerate(lines[:_VIM_LINES]):
+        # Below code, a mode or coding line is an ordinary comment.
+        if re.match(rb"\s*[\w\"'{]", line):
+            break
+        if _VIM_MODE.match(line) or (at < 2 and _MODE_OR_CODING.match(line)):
+            found.add(at)
+    at = 0
+    while at < len(lines) and (at in found or _LEADING.match(lines[at])):
+        found.add(at)
+        at += 1
+    return sorted(found)
+
+
+def is_file_wide(line: bytes) -> bool:
+    return bool(_FILE_WIDE.match(line))
+
+
+def style_of(kind: Kind | None, data: bytes) -> Style:
+    if kind in ("json", "data"):
+        return Style()
+    if kind in _BY_KIND:
+        return _BY_KIND[kind]
+    shown = _SHOWN_SIGN.search(data[:_TOP_BYTES].removeprefix(BOM))
+    return Style((shown[1],) if shown else (), _BORROWED_BLOCKS, borrowed=True)

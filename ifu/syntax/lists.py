@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ifu.syntax.cmake_lists import is_source, takes_sources
 from ifu.syntax.languages import language_of
+from ifu.syntax.python.statements import Statement
 from ifu.syntax.source import statements
-from ifu.syntax.statements import Statement
 from ifu.text.lines import indent_of, split_lines
 
 

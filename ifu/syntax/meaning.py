@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ifu.model.value import decode
 from ifu.syntax import parsers
 from ifu.syntax.languages import Language
-from ifu.syntax.pieces import python_pieces
+from ifu.syntax.python.statements import python_pieces
 from ifu.syntax.source import Source
 from ifu.text.lines import BOM
 

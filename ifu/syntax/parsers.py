@@ -12,7 +12,7 @@ import yaml
 
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
-from ifu.syntax.pieces import python_pieces
+from ifu.syntax.python.statements import python_pieces
 from ifu.text.lines import BOM
 
 

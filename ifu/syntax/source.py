@@ -19,8 +19,7 @@ from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import masked, not_code
 from ifu.syntax.parsers import ParseError
-from ifu.syntax.pieces import python_pieces
-from ifu.syntax.statements import Statement, find_statements
+from ifu.syntax.python.statements import Statement, find_statements, python_pieces
 from ifu.text.diff import Edit, edits
 from ifu.text.lines import BOM, split_lines
 from ifu.text.quoting import shortened, shown

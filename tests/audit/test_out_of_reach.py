@@ -3,7 +3,7 @@
 import pytest
 
 from ifu.syntax.check import syntax_error
-from ifu.syntax.newer import as_older
+from ifu.syntax.python.newer import as_older
 from tests.support.audit import GAP, PY_GAP, audited, guarded, places
 
 OTHER = {"other.txt": "other\n"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ifu.resolve.carry import HOLE, Destination, ForkEdits
+from ifu.resolve.methods.carry import HOLE, Destination, ForkEdits
 from ifu.syntax.source import Source
 
 C = "check_shape(rows);\nlaunch_tiles(rows, 32);\nstore_tiles(rows, out);\n"

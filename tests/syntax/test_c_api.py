@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from ifu.syntax.c_api import find_symbols
-from ifu.syntax.c_uses import call_arguments, locals_at
+from ifu.syntax.c.api import find_symbols
+from ifu.syntax.c.uses import call_arguments, locals_at
 from ifu.syntax.duplicates import find_duplicates
 from ifu.syntax.source import Source
 

@@ -1,8 +1,8 @@
 import random
 from pathlib import Path
 
-from ifu.syntax import python_api
-from ifu.syntax.python_api import PythonModule
+from ifu.syntax.python import api as python_api
+from ifu.syntax.python.api import PythonModule
 from ifu.syntax.source import Source
 
 

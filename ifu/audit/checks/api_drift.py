@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.drift.bindings import misfitting_calls
-from ifu.audit.drift.c import c_drift
-from ifu.audit.drift.members import member_drift
-from ifu.audit.drift.python import python_drift
+from ifu.audit.drift.c.bindings import misfitting_calls
+from ifu.audit.drift.c.breakage import c_drift
+from ifu.audit.drift.python.breakage import python_drift
+from ifu.audit.drift.python.members import member_drift
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit

@@ -5,19 +5,20 @@ import sys
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ifu.audit.cuda.guard_macros import usual_macro
+from ifu.audit.cuda.untranslated import advice, is_aliased, lacks_hipify
+from ifu.audit.cuda.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.audit.file import MergedFile
-from ifu.audit.guard_macros import usual_macro
-from ifu.audit.missing_version import missing_version
-from ifu.audit.scripts import is_optional_module
-from ifu.audit.untranslated import advice, is_aliased, lacks_hipify
+from ifu.audit.python.optional import is_optional_module
 from ifu.audit.view import AuditedMerge
-from ifu.audit.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks_like_cuda
 from ifu.model.findings import Hit, Severity
-from ifu.model.value import decode
+from ifu.model.value import decode, encode
 from ifu.port.guards import guard_lines
 from ifu.profile.cuda_names import hipified
 from ifu.profile.spellings import UNEVEN
-from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.c.api import INCLUDE
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.python.cuda_version import VERSION, failing_uses
 from ifu.text.quoting import listed
 from ifu.text.search import holds
 from ifu.text.words import words_of
@@ -232,3 +233,26 @@ def _may_be_unused(file: MergedFile, use: Use, line: int) -> bool:
         return file.text.lines[line][:1] in b" \t"
     text = file.text
     return text.is_in_macro(line) or text.is_optional(line) or text.is_condition(line)
+
+
+def missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    def failing(text: GuardedSource) -> dict[int, bool]:
+        module = holds(text.data, encode(VERSION)) and text.module
+        found = failing_uses(module, merged.profile.guards) if module else ()
+        return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
+
+    if not (file.is_carried or holds(file.arrived, encode(VERSION))):
+        return
+    if not (now := failing(file.text)) or not merged.builds.is_built(file.path):
+        return
+    old = {file.fork.lines[line].strip() for line in failing(file.fork)}
+    if lines := sorted(line for line in now if file.text.lines[line].strip() not in old):
+        yield Hit(
+            "error" if any(now[line] for line in lines) else "warning",
+            file.path,
+            lines[0] + 1,
+            VERSION,
+            f"`{VERSION}` is None on ROCm, and this use of it raises there.",
+            "Test the platform first. ROCm's version is `torch.version.hip`.",
+            file.text.quote(lines),
+        )

@@ -8,7 +8,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.reach import names_a_skip
+from ifu.syntax.python.reach import names_a_skip
 from ifu.text.quoting import shortened
 from ifu.text.words import squeeze
 

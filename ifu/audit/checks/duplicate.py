@@ -1,17 +1,31 @@
-"""Imports, definitions, declarations and decorators that the merge doubled."""
+"""Imports, definitions and declarations that the merge doubled, and numbers both sides took."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
-from ifu.audit.collisions import collisions
+from rapidfuzz.distance import Prefix
+
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
 from ifu.model.fixes import Remedy
-from ifu.model.value import encode
+from ifu.model.value import decode, encode
 from ifu.port.duplicates import without_repeat
 from ifu.port.imports import without_second_import
+from ifu.syntax.c.api import Symbol
 from ifu.syntax.duplicates import Duplicate, new_duplicates
 from ifu.syntax.guarded import GuardedSource
+
+_NUMBER = re.compile(rb"\(?\s*(0[xX][\da-fA-F]+|\d+)[uUlL]*\s*(?:<<\s*(\d+))?\s*\)?")
+_COUNT = re.compile(rb"NUM|Num|COUNT|Count|(?:^|_)(?:num|count)")
+_NUMBERING = re.compile(rb"(?:define\s+\w+\s+|\w\s*=\s*)\(?\d\w*(?:\s*<<\s*\d+)?\)?\s*(?:[,;}/]|$)")
+
+
+class _Numbered(NamedTuple):
+    symbol: Symbol
+    number: int
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -65,3 +79,84 @@ def _is_used_between(text: GuardedSource, duplicate: Duplicate) -> bool:
         and text.python.scope_at(at) == first.parent
         for at in text.find(encode(duplicate.name))
     )
+
+
+def collisions(file: MergedFile) -> Iterator[Hit]:
+    sides = (file.fork, file.upstream)
+    gained = (set(side.lines).difference(file.base.lines) for side in sides)
+    if not any(_NUMBERING.search(line) for lines in gained for line in lines):
+        return
+    base, fork, upstream, result = map(_numbers, (file.base, *sides, file.text))
+    ours = [
+        result[key] for key in result if key in fork and key not in upstream and key not in base
+    ]
+    theirs = [result[key] for key in result if key in upstream and key not in fork]
+    for own, other in product(ours, theirs):
+        if own.number == other.number and _share_a_series(file.text, own, other, result):
+            names = (decode(each.symbol.name) for each in (own, other))
+            message = (
+                f"The fork's `{next(names)}` and upstream's `{next(names)}` are both {own.number}."
+            )
+            yield _hit(file, own, other, message, "Give the fork's a number of its own.")
+    for key in sorted(base.keys() & fork.keys() & upstream.keys() & result.keys()):
+        was, count = base[key].number, result[key]
+        needed = fork[key].number + upstream[key].number - was
+        counted = [
+            next((e for e in added if was <= side[_key(e.symbol)].number < side[key].number), None)
+            for added, side in ((ours, fork), (theirs, upstream))
+        ]
+        if _COUNT.search(count.symbol.name) and count.number < needed and all(counted):
+            message = (
+                f"Both sides added to what `{decode(count.symbol.name)}` counts, so it should be "
+                f"{needed}, and it is {count.number}."
+            )
+            yield _hit(file, count, counted[1] or count, message, "Count both sides' additions.")
+
+
+def _key(symbol: Symbol) -> tuple[bytes, bytes]:
+    return symbol.owner, symbol.name
+
+
+def _numbers(text: GuardedSource) -> dict[tuple[bytes, bytes], _Numbered]:
+    """The constants on HIP whose value is plain to see."""
+    found: dict[tuple[bytes, bytes], _Numbered] = {}
+    number: int | None = None
+    for symbol in (each for each in text.symbols if text.side_at(each.offset) != "cuda"):
+        if written := _NUMBER.fullmatch(symbol.value):
+            number = int(written[1], 16 if written[1][1:2] in (b"x", b"X") else 10)
+            number <<= min(int(written[2] or 0), 64)
+        elif symbol.kind != "enumerator" or symbol.value:
+            number = None
+        elif text.code[max(symbol.offset - 500, 0) : symbol.offset].rstrip().endswith(b"{"):
+            number = 0
+        elif number is not None:
+            number += 1
+        if number is not None and symbol.kind != "function":
+            found[_key(symbol)] = _Numbered(symbol, number)
+    return found
+
+
+def _share_a_series(
+    text: GuardedSource,
+    one: _Numbered,
+    other: _Numbered,
+    every: dict[tuple[bytes, bytes], _Numbered],
+) -> bool:
+    """One enum, or constants with one prefix that count upwards and are otherwise all distinct."""
+    first, second = one.symbol, other.symbol
+    if (first.kind, first.owner) != (second.kind, second.owner):
+        return False
+    if first.kind == "enumerator":
+        return b"}" not in text.code[slice(*sorted((first.offset, second.offset)))]
+    shared = Prefix.similarity(first.name, second.name)
+    prefix = first.name[:shared].rpartition(b"_")[0]
+    rest = [
+        e.number for e in every.values() if e.symbol.name.startswith(prefix + b"_") and e != one
+    ]
+    return bool(prefix) and len(set(rest)) == len(rest) > 2 and one.number - 1 in rest
+
+
+def _hit(file: MergedFile, at: _Numbered, other: _Numbered, message: str, fix: str) -> Hit:
+    lines = [file.text.line_at(each.symbol.offset) for each in (at, other)]
+    subject = f"number {decode(at.symbol.name)}"
+    return Hit("error", file.path, lines[0] + 1, subject, message, fix, file.text.quote(lines))

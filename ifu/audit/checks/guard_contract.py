@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.definitions import Definition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.cuda.definitions import Definition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.cuda.guard_macros import wrong_macros
+from ifu.audit.cuda.guarded_locals import new_uses_of_locals
+from ifu.audit.cuda.vocabulary import Use
 from ifu.audit.file import MergedFile
-from ifu.audit.guard_macros import wrong_macros
-from ifu.audit.guarded_locals import new_uses_of_locals
 from ifu.audit.view import AuditedMerge
-from ifu.audit.vocabulary import Use
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode
 from ifu.profile.builds.listing import SOURCES

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from ifu.audit.file import MergedFile
-from ifu.audit.scripts import is_optional_module
+from ifu.audit.python.optional import is_optional_module
 from ifu.audit.view import AuditedMerge
 from ifu.config.audit import Hazard
 from ifu.config.paths import matches
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.value import encode
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c.api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeeze
 

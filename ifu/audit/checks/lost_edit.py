@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ifu.audit.dropped import SideLines, has_code
 from ifu.audit.file import MergedFile
-from ifu.audit.lost_guards import crossings, lost_guards
-from ifu.audit.stranded import has_moved, stranded
+from ifu.audit.losses.dropped import SideLines, has_code
+from ifu.audit.losses.lost_guards import crossings, lost_guards
+from ifu.audit.losses.stranded import has_moved, stranded
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.model.value import decode
 from ifu.port.follow_move import follow_move
-from ifu.resolve.carry import Carried
+from ifu.resolve.methods.carry import Carried
 from ifu.text.moves import telling
 from ifu.text.phrases import count
 from ifu.text.quoting import listed

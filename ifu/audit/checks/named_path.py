@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifu.audit.drift.whereabouts import module_name, new_home, new_path, renamed
+from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Found, MissingName, Modules, Place, Variable
+from ifu.audit.python.modules import Found, MissingName, Modules, Place, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit

@@ -3,17 +3,17 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from ifu.audit.counterparts import OR_WAIVE, is_included, untwinned, unwrapped
-from ifu.audit.definitions import functions_of
-from ifu.audit.file import MergedFile
-from ifu.audit.leftovers import (
+from ifu.audit.builds.counterparts import OR_WAIVE, is_included, untwinned, unwrapped
+from ifu.audit.builds.leftovers import (
     hidden_module,
     kept_after_deletion,
     still_listed,
     wrappers_left_behind,
 )
-from ifu.audit.listed_tests import unlisted_test
-from ifu.audit.reach import ASIDE
+from ifu.audit.builds.listed_tests import unlisted_test
+from ifu.audit.builds.reach import ASIDE
+from ifu.audit.cuda.definitions import functions_of
+from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
@@ -22,7 +22,7 @@ from ifu.port.lists import added_entry, list_remedy, neighbour_for, spelling_for
 from ifu.profile.builds.listing import CODE, SOURCES, ListEntry
 from ifu.profile.builds.lists import folders_above, mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c.api import HEADERS
 from ifu.text.quoting import listed
 
 

@@ -8,7 +8,7 @@ from typing import get_args
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit, Severity
-from ifu.resolve.new_errors import new_certain_errors, new_grammar_errors
+from ifu.resolve.verify import new_certain_errors, new_grammar_errors
 from ifu.syntax.check import grammar_errors
 from ifu.syntax.guards import Platform, unbalanced_on
 from ifu.syntax.parsers import ParseError

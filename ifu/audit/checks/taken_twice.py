@@ -10,9 +10,9 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
-from ifu.syntax.clauses import dotted
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.statements import Statement
+from ifu.syntax.python.clauses import dotted
+from ifu.syntax.python.statements import Statement
 from ifu.text.words import longest_word
 
 _ENUM = re.compile(rb"(?:Enum|Flag)$")

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import Modules, Place
-from ifu.audit.references import References
+from ifu.audit.python.modules import Modules, Place
+from ifu.audit.python.references import References
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.value import decode
-from ifu.syntax.clauses import Clause, dotted
-from ifu.syntax.outline import Scope
-from ifu.syntax.python_api import DEFINING
+from ifu.syntax.python.api import DEFINING
+from ifu.syntax.python.clauses import Clause, dotted
+from ifu.syntax.python.outline import Scope
 
 _MAY_UNPACK = re.compile(rb"[(\[]?\s*[\w.]+\s*,[\w.,\s]*[)\]]?\s*=")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pyflakes import messages
 from pyflakes.checker import Checker
 
-from ifu.audit.drift.whereabouts import renamed
+from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.modules import MissingName, Place, Variable
-from ifu.audit.python_locals import unset_locals
+from ifu.audit.python.locals import unset_locals
+from ifu.audit.python.modules import MissingName, Place, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy

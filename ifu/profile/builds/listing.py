@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ifu.profile.builds.switches import BOTH, HIP, NEITHER, Platforms
-from ifu.syntax.c_api import HEADERS
+from ifu.syntax.c.api import HEADERS
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
 CODE = (*SOURCES, *HEADERS, ".hiph")

@@ -15,7 +15,7 @@ from ifu.profile.builds.lists import Lists, folders_above
 from ifu.profile.builds.made import generation_sign, maker_of, template_sign
 from ifu.profile.builds.tree import BuildTree
 from ifu.profile.neutral import is_named_for_rocm, neutral_name, neutral_stem
-from ifu.syntax.c_api import HEADERS, INCLUDE
+from ifu.syntax.c.api import HEADERS, INCLUDE
 from ifu.syntax.guards import line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import code_only

@@ -3,9 +3,9 @@
 from ifu.model.conflicts import Declined
 from ifu.model.sides import FORK, SIDE_NAMES
 from ifu.model.value import decode
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.order import adds_at_one_place
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.order import adds_at_one_place
 from ifu.text.diff import distance, edits, squeezed
 from ifu.text.diff3 import clean_text, merge3
 
@@ -26,7 +26,8 @@ def on_hunk(site: HunkSite) -> Answer:
 def brings_new_name(site: HunkSite, text: bytes) -> str:
     """The fork's line may be the twin of one that upstream just replaced."""
     old, new = (
-        gates.coined(gates.code_names(site, t)) for t in (site.hunk.base, site.hunk.upstream)
+        combining.coined(combining.code_names(site, t))
+        for t in (site.hunk.base, site.hunk.upstream)
     )
     if site.added[FORK] and old - new:
         for name in sorted(new - site.file.names.fork):
@@ -56,7 +57,7 @@ def large_edit(site: HunkSite, text: bytes) -> str:
 STRATEGY = Strategy(
     "adjacent",
     on_hunk,
-    gates=(brings_new_name, adds_at_one_place, adds_blank_line, large_edit, *gates.COMBINING),
+    gates=(brings_new_name, adds_at_one_place, adds_blank_line, large_edit, *combining.COMBINING),
     points=5,
     is_local=True,
     rewrites=True,

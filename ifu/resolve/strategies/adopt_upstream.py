@@ -9,9 +9,9 @@ from itertools import accumulate
 from ifu.model.caching import cached_on_first
 from ifu.model.conflicts import Declined
 from ifu.model.value import decode
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
-from ifu.resolve.spacing import loses_spacing
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.spacing import loses_spacing
 from ifu.syntax.source import code_only
 from ifu.syntax.tokens import LINE_END, Token, keys
 from ifu.text.diff import edits, similarity
@@ -21,7 +21,12 @@ from ifu.text.search import find, holds
 _PATH = re.compile(rb"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _PIECE = re.compile(_PATH.pattern + rb"|\S")
 _MOST_CHANGED_LINES = 12
-_GATES = (gates.uses_removed_name, gates.parallel_work, gates.holds_guard, gates.adds_cuda_names)
+_GATES = (
+    combining.uses_removed_name,
+    combining.parallel_work,
+    combining.holds_guard,
+    combining.adds_cuda_names,
+)
 
 
 def on_hunk(site: HunkSite) -> Answer:
@@ -45,7 +50,7 @@ def _with_both_additions(site: HunkSite) -> Iterator[Offer]:
             reason = f"Upstream's version, with the fork's additions {order} upstream's."
             doubt = "Check that every use has this order."
             if fork_first:
-                doubt = gates.first_doubt(site, merged.text, _has_c_value, *_GATES)
+                doubt = combining.first_doubt(site, merged.text, _has_c_value, *_GATES)
             yield Offer(merged.text, reason, doubt, lossless=True)
 
 
@@ -94,7 +99,7 @@ def _renamed(site: HunkSite, text: bytes) -> Offer | None:
         text = text[: each.start()] + renames[each[0]] + text[each.end() :]
     old = found[0][0]
     reason = f"Both edits, with upstream's `{decode(renames[old])}` for `{decode(old)}`."
-    return Offer(text, reason, gates.first_doubt(site, text, *_GATES))
+    return Offer(text, reason, combining.first_doubt(site, text, *_GATES))
 
 
 def _new_name(file: ConflictedFile, old: bytes) -> bytes:

@@ -8,10 +8,10 @@ from ifu.model.caching import cached_on_first
 from ifu.model.conflicts import Declined
 from ifu.model.objects import Entry
 from ifu.model.sides import FORK, UPSTREAM, SideName, Sides
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, PathSite, Strategy
+from ifu.resolve.gates import combining
 from ifu.resolve.inquiry import settle_leftover
-from ifu.resolve.reverts import goes_towards, mostly_undoes, undoes, upstream_reverted
+from ifu.resolve.methods.reverts import goes_towards, mostly_undoes, undoes, upstream_reverted
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.tokens import keys
 from ifu.text.diff import Edit, distance, edits, place_in, squeezed
@@ -191,7 +191,7 @@ def _versions(file: ConflictedFile, side: SideName) -> list[tuple[str, list[byte
 
 def _same_work(site: HunkSite) -> Offer | None:
     """Upstream took the fork's work in another form: it has the names that the fork brought in."""
-    shared, share = gates.shared_names(site.file)
+    shared, share = combining.shared_names(site.file)
     if share < 0.5 or not squeezed(site.lines.fork + site.lines.base):
         return None
     reason = f"Upstream now has most of what the fork added, such as `{shared[0].decode()}`."

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.resolve.context import ConflictedFile, Draft, DraftDoubt, Drafts, Strategy
-from ifu.resolve.drafts import draft_of
+from ifu.resolve.methods.drafts import draft_of
 from ifu.syntax.languages import language_of
 from ifu.syntax.meaning import mean_the_same
 from ifu.text.lines import split_lines

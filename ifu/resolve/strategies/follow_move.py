@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from ifu.model.conflicts import Declined, Patch
 from ifu.model.sides import UPSTREAM, Sides
-from ifu.resolve.carry import CONTEXT, HOLE, Carried, Destination, ForkEdits
 from ifu.resolve.context import Answer, HunkSite, Offer, PathSite, RuleContext, Strategy
+from ifu.resolve.methods.carry import CONTEXT, HOLE, Carried, Destination, ForkEdits
 from ifu.syntax.source import Source
 from ifu.text.moves import telling
 from ifu.text.words import squeezed_lines

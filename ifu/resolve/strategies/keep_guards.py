@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.model.value import decode
-from ifu.resolve import gates
 from ifu.resolve.context import ConflictedFile, Draft, DraftDoubt, Drafts, HunkSite, Strategy
-from ifu.resolve.drafts import UNSETTLED, draft_of
-from ifu.resolve.heads import edits_reshaped_function
-from ifu.resolve.meaning import follows_jump
-from ifu.resolve.order import moves_in_removed_line, revives_moved_line, upstream_moved
-from ifu.resolve.reguard import Reguarding
-from ifu.resolve.unguard import own_guards, unguard, with_cuda_arm
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.heads import edits_reshaped_function
+from ifu.resolve.gates.meaning import follows_jump
+from ifu.resolve.gates.order import moves_in_removed_line, revives_moved_line, upstream_moved
+from ifu.resolve.methods.drafts import UNSETTLED, draft_of
+from ifu.resolve.methods.reguard import Reguarding
+from ifu.resolve.methods.unguard import own_guards, unguard, with_cuda_arm
 from ifu.syntax.guards import Arm, Guard, find_guards
 from ifu.syntax.tokens import keys, tokenize
 from ifu.text.diff import edits, similarity, squeezed
@@ -45,8 +45,8 @@ def on_file(file: ConflictedFile) -> Drafts:
         return Declined("With the guards back in place, the CUDA view is not what upstream wrote.")
     doubts = []
     clashes = [note.end - note.start for note in first.notes if note.doubt == UNSETTLED]
-    if gates.is_reworked(clashes, len(file.sites)):
-        doubts.append(DraftDoubt(0, len(first.lines), gates.OTHERS_COLLIDE))
+    if combining.is_reworked(clashes, len(file.sites)):
+        doubts.append(DraftDoubt(0, len(first.lines), combining.OTHERS_COLLIDE))
     if len(restored) == len(own):
         twins = list(_edited_twins(file, first, zip(own, restored, strict=True)))
         doubts += [
@@ -159,15 +159,15 @@ STRATEGY = Strategy(
     "keep-guards",
     on_file=on_file,
     gates=(
-        gates.uses_removed_name,
-        gates.uses_removed_local,
+        combining.uses_removed_name,
+        combining.uses_removed_local,
         upstream_moved,
         moves_in_removed_line,
         upstream_rewrote,
         revives_moved_line,
         follows_jump,
         edits_reshaped_function,
-        gates.fork_keeps_its_own,
+        combining.fork_keeps_its_own,
     ),
     points=3,
     rewrites=True,

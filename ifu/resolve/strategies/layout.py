@@ -2,9 +2,9 @@
 
 from ifu.model.conflicts import Declined
 from ifu.model.sides import FORK, UPSTREAM, SideName
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.spacing import keeps_meaning, spacing_doubt
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.spacing import keeps_meaning, spacing_doubt
 from ifu.text.diff import distance, similarity
 
 
@@ -17,11 +17,11 @@ def on_hunk(site: HunkSite) -> Answer:
             return Declined(doubt)
         fits = keeps_meaning(site, FORK, _respaced)
         text = _respaced(site, FORK) if fits else site.hunk.fork
-        doubt = gates.first_doubt(
+        doubt = combining.first_doubt(
             site,
             text,
-            gates.holds_guard,
-            gates.parallel_work,
+            combining.holds_guard,
+            combining.parallel_work,
             _fork_rewrote,
         )
         return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]

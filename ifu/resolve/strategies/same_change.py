@@ -9,9 +9,9 @@ from rapidfuzz.distance import Indel
 
 from ifu.model.conflicts import Declined
 from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.spacing import keeps_meaning, loses_spacing
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.spacing import keeps_meaning, loses_spacing
 from ifu.resolve.strategies.union import breaks_list
 from ifu.syntax.source import code_only
 from ifu.text.diff import distance, edits, squeezed
@@ -27,7 +27,7 @@ _MOST_COMPARED = 200_000  # pairs of lines
 
 def on_hunk(site: HunkSite) -> Answer:
     if site.keys.fork == site.keys.upstream:
-        doubt = gates.first_doubt(site, site.hunk.upstream, *gates.MOVES)
+        doubt = combining.first_doubt(site, site.hunk.upstream, *combining.MOVES)
         return [Offer(site.hunk.upstream, "Both sides made the same change.", doubt, lossless=True)]
     if site.keys.base in (site.keys.fork, site.keys.upstream):
         return ()
@@ -37,7 +37,7 @@ def on_hunk(site: HunkSite) -> Answer:
         if site.by_tokens and site.by_tokens.keys == site.keys[side]:
             # Upstream reviewed its version of a large change. The fork's may be an older draft.
             is_draft = side == FORK and distance(site.keys.base, site.keys.upstream) > 20
-            doubt = _LEFT_OUT if is_draft else gates.first_doubt(site, text, *_REVIVING)
+            doubt = _LEFT_OUT if is_draft else combining.first_doubt(site, text, *_REVIVING)
             return [Offer(text, reason, doubt, lossless=True)]
     for side in SIDE_NAMES:
         base, more, less = map(
@@ -49,19 +49,19 @@ def on_hunk(site: HunkSite) -> Answer:
             reason = f"{side.subject} has all of the other side's lines, and more."
             doubt = _LEFT_OUT
             if side == UPSTREAM:
-                doubt = gates.first_doubt(
+                doubt = combining.first_doubt(
                     site,
                     text,
-                    gates.adds_cuda_names,
+                    combining.adds_cuda_names,
                     _now_conditional,
                     _in_another_scope,
                     *_REVIVING,
-                    gates.other_hunks_collide,
+                    combining.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
     if _differ_in_comments_alone(site):
         reason = "Both sides made the same change to the code. The comments are upstream's."
-        doubt = gates.first_doubt(site, site.hunk.upstream, _drops_notice, *gates.MOVES)
+        doubt = combining.first_doubt(site, site.hunk.upstream, _drops_notice, *combining.MOVES)
         return [Offer(site.hunk.upstream, reason, doubt)]
     return Declined("The two sides made different changes.")
 
@@ -105,7 +105,13 @@ def _revives(site: HunkSite, text: bytes) -> str:
     return ""
 
 
-_REVIVING = (*gates.MOVES, _revives, gates.uses_removed_name, *gates.MEANING, breaks_list)
+_REVIVING = (
+    *combining.MOVES,
+    _revives,
+    combining.uses_removed_name,
+    *combining.MEANING,
+    breaks_list,
+)
 
 
 def _now_conditional(site: HunkSite, text: bytes) -> str:

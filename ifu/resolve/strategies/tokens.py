@@ -7,10 +7,10 @@ from itertools import pairwise
 from ifu.model.conflicts import Declined
 from ifu.model.sides import SIDE_NAMES
 from ifu.model.value import decode
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.order import swaps_names
-from ifu.resolve.spacing import loses_spacing
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.order import swaps_names
+from ifu.resolve.gates.spacing import loses_spacing
 from ifu.syntax.expressions import depth_change
 from ifu.text.diff import distance, edits, slack
 
@@ -97,7 +97,7 @@ STRATEGY = Strategy(
         one_expression,
         swaps_names,
         both_restructure,
-        *gates.COMBINING,
+        *combining.COMBINING,
         loses_spacing,
     ),
     is_local=True,

@@ -9,7 +9,7 @@ from ifu.model.value import decode
 from ifu.profile.cuda_names import API_USE, declared_names
 from ifu.profile.neutral import says_something
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
-from ifu.resolve.gates import first_doubt
+from ifu.resolve.gates.combining import first_doubt
 from ifu.resolve.inquiry import settle_leftover
 from ifu.syntax.source import code_only
 from ifu.text.diff import squeezed

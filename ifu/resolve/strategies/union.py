@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
-from ifu.resolve import gates
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.list_gates import list_doubt
-from ifu.resolve.list_merge import Clash, merge_lists
-from ifu.resolve.order import moves_in_removed_line
+from ifu.resolve.gates import combining
+from ifu.resolve.gates.lists import list_doubt
+from ifu.resolve.gates.order import moves_in_removed_line
+from ifu.resolve.methods.list_merge import Clash, merge_lists
 from ifu.syntax.lists import IMPORTS, INCLUDES, ListKind, list_at
 from ifu.syntax.source import code_only
 from ifu.text.lines import BOM
@@ -45,15 +45,15 @@ def on_hunk(site: HunkSite) -> Answer:
     text = b"".join([*(t if t.endswith(b"\n") else t + end for t in texts[:-1]), *texts[-1:]])
     if not (text.startswith(head) and text[len(head) :].endswith(tail)):
         return Declined("The merged list cannot keep the lines around the hunk.")
-    doubt = merged.doubt or gates.first_doubt(
+    doubt = merged.doubt or combining.first_doubt(
         site,
         text,
         partial(list_doubt, kind, lists),
         moves_in_removed_line,
-        gates.other_hunks_collide,
-        gates.adds_cuda_names,
-        gates.parallel_work,
-        gates.fork_keeps_its_own,
+        combining.other_hunks_collide,
+        combining.adds_cuda_names,
+        combining.parallel_work,
+        combining.fork_keeps_its_own,
     )
     text = text[len(head) : len(text) - len(tail)]
     return [Offer(text, "Both sides' entries, without those that either removed.", doubt, True)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ifu.config.guards import GuardSettings
 from ifu.profile.cuda_names import API_USE, declared_names, is_cuda_header
-from ifu.syntax.c_api import INCLUDE
+from ifu.syntax.c.api import INCLUDE
 from ifu.syntax.guards import view
 from ifu.syntax.source import code_only
 

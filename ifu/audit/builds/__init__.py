@@ -1,0 +1,1 @@
+"""Which files ROCm builds or runs, and the lists that say so."""

@@ -1,0 +1,1 @@
+"""What a name or an include means in C, C++ and CUDA."""

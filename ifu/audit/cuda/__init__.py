@@ -1,0 +1,1 @@
+"""What only CUDA has, and where ROCm reaches it."""

@@ -1,0 +1,1 @@
+"""API drift in C, C++ and CUDA. `breakage` is the way in."""

@@ -1,0 +1,1 @@
+"""API drift in Python. `breakage` is the way in."""

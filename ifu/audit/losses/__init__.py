@@ -1,0 +1,1 @@
+"""The work of one side that a merge's result lacks."""

@@ -1,0 +1,224 @@
+"""Follow a Python name through imports and base classes to its definition."""
+
+import posixpath
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ifu.audit.merged import MergedTree
+from ifu.audit.trees import TreeName
+from ifu.model.caching import cached_on_first
+from ifu.model.value import decode
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.languages import kind_of
+from ifu.syntax.python.api import Import
+from ifu.syntax.python.outline import Scope
+from ifu.syntax.python.signatures import Signature
+from ifu.text.quoting import shown
+from ifu.text.search import holds
+
+_SOURCE_FOLDERS = ("src", "python")
+_MOST_STEPS = 24
+
+
+class Place(NamedTuple):
+    """A module, or with `scope` one of its classes or functions."""
+
+    path: str
+    scope: Scope | None = None
+
+    @property
+    def owner(self) -> "Place":
+        return Place(self.path, self.scope and self.scope.parent)
+
+
+class MissingName(NamedTuple):
+    """The name is not where it was sought."""
+
+    name: bytes
+    place: Place
+
+
+class Variable(NamedTuple):
+    path: str
+    owner: Place
+    name: bytes
+
+
+# None is anything that cannot be followed, such as another package.
+Found = Place | MissingName | Variable | None
+
+
+class Modules:
+    def __init__(self, merged: MergedTree, version: TreeName) -> None:
+        self._merged, self._version = merged, version
+        self.locate = cache(self._locate)
+        self._members: dict[tuple[Place, bytes], Found] = {}
+        self._ancestors: dict[Place, list[Place]] = {}
+
+    def text(self, path: str) -> GuardedSource:
+        return self._merged.visible(self._version, path).as_python()
+
+    def _at(self, stem: str) -> str | None:
+        for path in (
+            posixpath.join(stem, "__init__.py"),
+            f"{stem}.py",
+            f"{stem}.pyx",
+            f"{stem}.pxd",
+        ):
+            if self._merged.entry(self._version, path):
+                return path
+        folder = self._merged.trees.folder(self._version, stem)
+        is_package = any(name.endswith(".py") for name in folder)
+        return posixpath.join(stem, "__init__.py") if is_package else None
+
+    def _locate(self, folder: str, module: bytes) -> str | None:
+        """The file of a module that is imported from a file in `folder`."""
+        name = decode(module)
+        rest = name.lstrip(".").replace(".", "/")
+        if dots := len(name) - len(name.lstrip(".")):
+            stem = posixpath.normpath(posixpath.join(folder, *[".."] * (dots - 1), rest))
+            return None if stem.startswith("..") else self._at("" if stem == "." else stem)
+        parts = folder.split("/") if folder else []
+        above = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
+        # A package's own folder is not on the path: its `logging.py` is not `import logging`.
+        roots = [r for r in above if not self._merged.entry(self._version, f"{r}/__init__.py")]
+        stems = (posixpath.join(root, rest) for root in (*roots, "", *_SOURCE_FOLDERS))
+        return next(filter(None, map(self._at, stems)), None)
+
+    def imported(self, path: str, statement: Import, whole: bool = False, steps: int = 0) -> Found:
+        """What it binds. With `whole`, `import a.b` is a.b and not a."""
+        module = statement.module
+        if not statement.name and not whole and module.startswith(statement.bound + b"."):
+            module = statement.bound
+        target = self.locate(posixpath.dirname(path), module)
+        if target is None or statement.name in (b"", b"*"):
+            return Place(target) if target else None
+        return self.member(Place(target), statement.name, steps + 1)
+
+    def follow(self, found: Found, names: Sequence[bytes], steps: int = 0) -> Found:
+        for name in names:
+            if not isinstance(found, Place):
+                return found if isinstance(found, MissingName) else None
+            found = self.member(found, name, steps + 1)
+        return found
+
+    def member(self, place: Place, name: bytes, steps: int = 0) -> Found:
+        key = (place, name)
+        if key not in self._members and steps < _MOST_STEPS:
+            # Meanwhile, for `from . import name` in a package, and for circles.
+            self._members[key] = self._submodule(place, name)
+            self._members[key] = self._member(place, name, steps)
+        return self._members.get(key)
+
+    def _submodule(self, place: Place, name: bytes) -> Place | None:
+        if place.scope or not place.path.endswith("__init__.py"):
+            return None
+        path = self.locate(posixpath.dirname(place.path), b"." + name)
+        return Place(path) if path else None
+
+    def _member(self, place: Place, name: bytes, steps: int) -> Found:
+        path, scope = place
+        text = self.text(path)
+        if scope and not scope.is_class:
+            return None
+        if kind_of(path) == "cython":
+            return self._cython_member(place, name)
+        bindings = text.python.names(scope).get(name, []) if holds(text.data, name) else []
+        scopes = [each for each in bindings if isinstance(each, Scope)]
+        if len(bindings) == len(scopes) == 1:
+            return Place(path, scopes[0])
+        if len(bindings) == 1 and isinstance(bindings[0], Import):
+            return self.imported(path, bindings[0], steps=steps)
+        if bindings:
+            return Variable(path, place, name)
+        if submodule := self._submodule(place, name):
+            return submodule
+        if scope:
+            sources = self.bases(place, steps)
+        else:
+            stars = text.python.names().get(b"*", []) if holds(text.data, b"import *") else []
+            sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
+        for source in sources:
+            found = self.follow(source, [name], steps)
+            if found and not isinstance(found, MissingName):
+                return found
+        # A name that the text still spells may be set in a way that is not read here.
+        spelt = b'"%s"' % name in text.data or b"'%s'" % name in text.data
+        unsure = spelt or b"global " + name in text.data or path in self._merged.unchecked
+        if unsure or (self._version == "result" and not self._merged.file(path).is_settled):
+            return None
+        return MissingName(name, place)
+
+    def _cython_member(self, place: Place, name: bytes) -> Found:
+        """Cython is not parsed, so a name is missing only if the module's code lacks the word."""
+        texts = [self.text(place.path[:-3] + suffix) for suffix in ("pyx", "pxd")]
+        if any(text.find(name) for text in texts):
+            return Variable(place.path, place, name)
+        is_open = any(text.find(b"include") or b"import *" in text.code for text in texts)
+        return None if is_open else MissingName(name, place)
+
+    def class_of(self, variable: Variable) -> Place | None:
+        kind = self.text(variable.path).python.class_of(variable.owner.scope, variable.name)
+        found = self.follow(Place(variable.path), kind.split(b".")) if kind else None
+        return found if isinstance(found, Place) and found.scope and found.scope.is_class else None
+
+    def ancestors(self, place: Place) -> list[Place]:
+        """The class and its known bases, each before its own bases, as Python searches them."""
+        if place not in self._ancestors:
+            self._ancestors[place] = [place]  # meanwhile, for circles
+            bases = (
+                b
+                for b in self.bases(place)
+                if isinstance(b, Place) and b.scope and b.scope.is_class
+            )
+            order = [each for base in bases for each in self.ancestors(base) if each != place]
+            self._ancestors[place] = [place, *reversed(dict.fromkeys(reversed(order)))]
+        return self._ancestors[place]
+
+    def has_changed_from(self, other: "Modules", place: Place) -> bool:
+        """Whether the files behind a function or a class differ in another version."""
+        places = self.ancestors(place) if place.scope and place.scope.is_class else [place]
+        entry = self._merged.entry
+        return any(entry(self._version, p) != entry(other._version, p) for p, _ in places)
+
+    def callable_of(self, place: Place) -> Place:
+        """What takes the arguments: a function, a class's `__init__`, or a class with fields."""
+        for each in self.ancestors(place) if place.scope and place.scope.is_class else ():
+            python = self.text(each.path).python
+            own = python.names(each.scope).get(b"__init__", [None])[-1]
+            if isinstance(own, Scope):
+                return Place(each.path, own)
+            if each.scope and python.fields(each.scope) is not None:
+                return each
+        return place
+
+    @cached_on_first
+    def signature(self, place: Place, is_bound: bool = True) -> Signature | None:
+        path, scope = callee = self.callable_of(place)
+        if scope is None:
+            return None
+        if not scope.is_class:
+            return self.text(path).python.signature(scope, is_bound or callee != place)
+        fields = [self.text(p).python.fields(s) for p, s in self.ancestors(callee) if s]
+        inherited_first = (each for own in reversed(fields) for each in own or ())
+        return None if fields[0] is None else Signature.of_record(inherited_first)
+
+    def parameters_shown(self, place: Place) -> str:
+        path, scope = self.callable_of(place)
+        if scope and not scope.is_class:
+            return shown(self.text(path).data[slice(*self.text(path).python.brackets(scope))])
+        signature = self.signature(place)
+        names = (*signature.positional, *sorted(signature.keywords)) if signature else ()
+        return shown(", ".join(dict.fromkeys(names)).encode())
+
+    def bases(self, place: Place, steps: int = 0) -> list[Found]:
+        assert place.scope
+        written = self.text(place.path).python.bases(place.scope)
+        return [self.follow(Place(place.path), base.split(b"."), steps) for base in written]
+
+    def inherited(self, place: Place, name: bytes) -> Found:
+        """What `super().name` is in this class."""
+        found = [self.follow(base, [name]) for base in self.bases(place)]
+        present = (each for each in found if isinstance(each, Place | Variable))
+        return next(present, next(filter(None, found), None))

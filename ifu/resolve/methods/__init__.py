@@ -1,0 +1,1 @@
+"""Ways to merge or to compare texts, on which the strategies build."""

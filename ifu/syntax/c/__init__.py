@@ -1,0 +1,1 @@
+"""Reading C, C++, CUDA and HIP."""

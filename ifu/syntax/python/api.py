@@ -1,0 +1,259 @@
+"""What a Python module defines and imports, and what its names are bound to."""
+
+import ast
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from ifu.model.caching import cached_on_first
+from ifu.syntax.python.clauses import Clause, Function, Import, Reference, class_named, dotted
+from ifu.syntax.python.outline import Scope, closing, outline
+from ifu.syntax.python.signatures import RecordField, Signature
+from ifu.syntax.python.statements import Statement
+from ifu.syntax.source import Source
+
+__all__ = ["Binding", "Import", "PythonModule"]
+
+Binding = Scope | Import | int  # an assignment is the offset of its line
+
+_SETS_ATTRIBUTE = re.compile(rb"\b(?:self|cls)\.\w+\s*(?:[:,)][^(]*)?=(?!=)|self\.\w+: ")
+_PLAIN_DECORATORS = re.compile(
+    rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode|override|final"
+)
+_RECORD_DECORATORS = (b"dataclass", b"define", b"frozen")
+_RECORD_BASES = (b"NamedTuple", b"Struct")
+DEFINING = (b"def ", b"async def ", b"class ")
+
+
+class PythonModule:
+    """It keeps plain values and no tree, since a tree is a hundred times the size of its text."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def clause(self, statement: Statement) -> Clause:
+        return Clause(self._source, statement)
+
+    def statements_on(self, lines: Iterable[int]) -> list[Statement]:
+        listed = self._source.statements
+        nearest = ((bisect_right(self._starts, line) - 1, line) for line in lines)
+        places = {at for at, line in nearest if at >= 0 and line < listed[at].end}
+        return [listed[at] for at in sorted(places)]
+
+    def statements_in(self, scope: Scope) -> list[Statement]:
+        """Its head comes first."""
+        first, last = map(self._source.line_at, (scope.start, scope.end))
+        span = slice(bisect_left(self._starts, first), bisect_left(self._starts, last + 1))
+        listed = self._source.statements[span]
+        return [each for each in listed if self._source.offsets[each.start] < scope.end]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [each.start for each in self._source.statements]
+
+    def heads_around(self, line: int) -> tuple[Statement, ...]:
+        """The heads of the blocks that hold a line, outermost first."""
+        at = bisect_right(self._starts, line) - 1
+        return self._heads[at] if at >= 0 else ()
+
+    @cached_property
+    def _heads(self) -> list[tuple[Statement, ...]]:
+        found: list[tuple[Statement, ...]] = []
+        heads: tuple[Statement, ...] = ()
+        for each in self._source.statements:
+            while heads and heads[-1].indent >= each.indent:
+                heads = heads[:-1]
+            found.append(heads)
+            if each.code.endswith(b":"):
+                heads += (each,)
+        return found
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        return outline(self._source.code)
+
+    def scope_at(self, offset: int) -> Scope | None:
+        index = bisect_right(self.scopes, offset, key=lambda scope: scope.start)
+        found = self.scopes[index - 1] if index else None
+        while found and found.end <= offset:
+            found = found.parent
+        return found
+
+    def counterpart(self, scope: Scope | None) -> Scope | None:
+        """The class or function of the same name as one in another version of the file."""
+        if scope is None or (scope.parent and not self.counterpart(scope.parent)):
+            return None
+        bindings = self.names(self.counterpart(scope.parent)).get(scope.name, [])
+        return next((each for each in bindings if isinstance(each, Scope)), None)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        listed = (each for each in self._source.statements if b"import" in each.code)
+        return [found for each in listed for found in self.clause(each).imports()]
+
+    def references_to(self, name: bytes) -> list[Reference]:
+        """Those that hold this name anywhere."""
+        spots = map(self._source.line_at, self._source.spots(name))
+        clauses = map(self.clause, self.statements_on(spots))
+        return [each for clause in clauses for each in clause.references() if name in each.names]
+
+    def names(self, owner: Scope | None = None) -> dict[bytes, list[Binding]]:
+        """Each way that the module or a class binds each name."""
+        return self._names(owner)
+
+    @cached_on_first
+    def _names(self, owner: Scope | None) -> dict[bytes, list[Binding]]:
+        names: dict[bytes, list[Binding]] = {}
+        for scope in self._inside.get(owner, ()):
+            names.setdefault(scope.name, []).append(scope)
+        for each in self.statements_in(owner)[1:] if owner else self._source.statements:
+            if each.indent and not owner and self._is_in_definition(each):
+                continue
+            offset = self._source.offsets[each.start]
+            if owner and self.scope_at(offset) != owner:
+                for name in (
+                    self.clause(each).assigned() if _SETS_ATTRIBUTE.search(each.code) else ()
+                ):
+                    if name.startswith((b"self.", b"cls.")) and name.count(b".") == 1:
+                        names.setdefault(name.partition(b".")[2], []).append(offset)
+            elif not each.code.startswith((*DEFINING, b"@", b'"')):
+                clause = self.clause(each)
+                for found in clause.imports():
+                    names.setdefault(found.bound, []).append(found)
+                for name in (name for name in clause.assigned() if b"." not in name):
+                    names.setdefault(name, []).append(offset)
+        return names
+
+    def _is_in_definition(self, statement: Statement) -> bool:
+        return self.scope_at(self._source.offsets[statement.start]) is not None
+
+    @cached_property
+    def _inside(self) -> dict[Scope | None, list[Scope]]:
+        inside: dict[Scope | None, list[Scope]] = {}
+        for scope in self.scopes:
+            inside.setdefault(scope.parent, []).append(scope)
+        return inside
+
+    @cached_on_first
+    def variables(self, function: Scope) -> dict[bytes, dict[Statement, bytes]]:
+        """Where it, or a function in it, binds each local name, and to which class if known."""
+        found: dict[bytes, dict[Statement, bytes]] = {}
+        outer: set[bytes] = set()
+        for number, each in enumerate(self.statements_in(function)):
+            clause = self.clause(each)
+            bound = clause.assigned() | clause.parameters()
+            bound |= {imported.bound: b"import" for imported in clause.imports()}
+            if isinstance(clause.node, Function | ast.ClassDef) and number:
+                bound[clause.node.name.encode()] = b""
+            elif isinstance(clause.node, ast.Global):
+                outer.update(name.encode() for name in clause.node.names)
+            for name, kind in bound.items():
+                found.setdefault(name, {})[each] = kind
+        return {
+            name: sets for name, sets in found.items() if name not in outer and b"." not in name
+        }
+
+    def shadows(self, name: bytes, offset: int) -> bool:
+        """Whether the function around the offset has a parameter or a variable of that name."""
+        scope = self.scope_at(offset)
+        if scope is None or scope.is_class:
+            return False
+        return any(kind != b"import" for kind in self.variables(scope).get(name, {}).values())
+
+    @cached_on_first
+    def class_of(self, scope: Scope | None, name: bytes) -> bytes:
+        """The class of a variable of a function, a class or the module, if all its lines agree."""
+        if scope and not scope.is_class:
+            kinds = set(self.variables(scope).get(name, {}).values())
+        else:
+            bindings = self.names(scope).get(name, [])
+            kinds = {self._class_set(at, name) if isinstance(at, int) else b"" for at in bindings}
+        kinds.discard(b"None")
+        return kinds.pop() if len(kinds) == 1 else b""
+
+    def _class_set(self, offset: int, name: bytes) -> bytes:
+        assigned = self.clause(*self.statements_on([self._source.line_at(offset)])).assigned()
+        kind, scope = assigned.get(b"self." + name, assigned.get(name, b"")), self.scope_at(offset)
+        is_parameter = kind.startswith(b"=") and scope and not scope.is_class
+        return self.class_of(scope, kind[1:]) if is_parameter else kind
+
+    def head(self, scope: Scope) -> ast.stmt | None:
+        found = self.statements_on([self._source.line_at(scope.start)])
+        return self.clause(found[0]).node if found else None
+
+    def brackets(self, scope: Scope) -> tuple[int, int]:
+        """The span of a function's parameters, without the brackets."""
+        opening = self._source.code.find(b"(", scope.name_end)
+        return opening + 1, closing(self._source.code, opening)
+
+    @cached_on_first
+    def bases(self, scope: Scope) -> list[bytes]:
+        """With its metaclass."""
+        if not isinstance(head := self.head(scope), ast.ClassDef):
+            return []
+        metaclass = (each.value for each in head.keywords if each.arg == "metaclass")
+        return list(filter(None, map(class_named, (*head.bases, *metaclass))))
+
+    def _decorations(self, scope: Scope) -> Iterator[ast.expr]:
+        at = bisect_left(self._starts, self._source.line_at(scope.start))
+        while (at := at - 1) >= 0 and self._source.statements[at].code.startswith(b"@"):
+            match self.clause(self._source.statements[at]).node:
+                case ast.Expr(value=value):
+                    yield value
+
+    @cached_on_first
+    def decorators(self, scope: Scope) -> list[bytes]:
+        """The last name of each."""
+        return [_last_name(each) for each in self._decorations(scope)]
+
+    @cached_on_first
+    def signature(self, function: Scope, bound: bool = True) -> Signature | None:
+        """None if a decorator may have changed it. `bound` leaves out a method's `self`."""
+        decorators, head = self.decorators(function), self.head(function)
+        if not isinstance(head, Function) or not all(map(_PLAIN_DECORATORS.search, decorators)):
+            return None
+        if any(b"property" in each for each in decorators):
+            return None
+        is_implicit = b"classmethod" in decorators or (bound and b"staticmethod" not in decorators)
+        return Signature.of_function(head.args, bool(function.parent and is_implicit))
+
+    @cached_on_first
+    def fields(self, record: Scope) -> list[RecordField] | None:
+        """A dataclass's or NamedTuple's own. None if it is no such class."""
+        makers = [d for d in self._decorations(record) if _last_name(d) in _RECORD_DECORATORS]
+        if not makers and not any(b.endswith(_RECORD_BASES) for b in self.bases(record)):
+            return None
+        options = _options(makers[0] if makers else self.head(record))
+        if options.get("init") is False:
+            return None
+        fields, is_keyword_only = [], bool(options.get("kw_only"))
+        for each in self.statements_in(record)[1:]:
+            if self.scope_at(self._source.offsets[each.start]) != record:
+                continue
+            match self.clause(each).node:
+                case ast.AnnAssign(target=ast.Name(id=name), annotation=kind, value=value):
+                    is_described = (
+                        isinstance(value, ast.Call) and _last_name(value).lower() == b"field"
+                    )
+                    own = _options(value) if is_described else {"default": 0} if value else {}
+                    if class_named(kind).endswith(b"KW_ONLY"):
+                        is_keyword_only = True
+                    elif "ClassVar" not in ast.unparse(kind) and own.get("init") is not False:
+                        has_default = bool(
+                            own.keys() & {"default", "default_factory", "factory", ""}
+                        )
+                        is_named = bool(own.get("kw_only", is_keyword_only))
+                        fields.append(RecordField(name, not has_default, is_named))
+        return fields
+
+
+def _last_name(node: ast.expr) -> bytes:
+    return dotted(node.func if isinstance(node, ast.Call) else node).rpartition(b".")[2]
+
+
+def _options(node: ast.AST | None) -> dict[str, object]:
+    """The keywords of a call or a class, with their values if constant. No name is a positional."""
+    keywords = node.keywords if isinstance(node, ast.Call | ast.ClassDef) else []
+    found = {each.arg or "": getattr(each.value, "value", None) for each in keywords}
+    return found | ({"": None} if isinstance(node, ast.Call) and node.args else {})
