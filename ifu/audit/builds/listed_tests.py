@@ -77,9 +77,9 @@ def unlisted_test(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not lists or any(name in each.text.data for each in lists):
         return
     folder = posixpath.dirname(file.path)
-    others = [
-        posixpath.join(folder, n) for n in merged.trees.folder("fork", folder) if TEST.search(n)
-    ]
+    # Tests that have left the folder leave the list too, which says nothing about this one.
+    before, now = merged.trees.folder("fork", folder), merged.trees.folder("result", folder)
+    others = [posixpath.join(folder, n) for n in before if n in now and TEST.search(n)]
     for listing in filter(_tests_in, lists):
         entries = [entry for other in others for entry in _entries(listing, other)[-1:]]
         if (after := neighbour_for(file.path, entries)) and 2 * len(entries) >= len(others):
