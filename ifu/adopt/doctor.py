@@ -31,17 +31,17 @@ _WORKFLOW_OFF = {
     "disabled_inactivity": "GitHub turned it off after 60 days without activity",
 }
 
-State = Literal["ok", "unknown", "failed"]
+Health = Literal["ok", "unknown", "failed"]
 
 
-class Examined(Value, frozen=True):
+class CheckedNeed(Value, frozen=True):
     name: str
-    state: State
+    state: Health
     text: str
     fix: str = ""
 
 
-class _Unknown(IfuError):
+class _CannotTell(IfuError):
     """Nothing is known to be wrong, but ifu cannot find out."""
 
 
@@ -51,19 +51,19 @@ class _Need(Value, frozen=True):
     fix: str  # for an error that names none
 
 
-def examine(session: Session) -> list[Examined]:
+def examine(session: Session) -> list[CheckedNeed]:
     """All at once, so that one machine that hangs costs the others nothing."""
-    needs, found = list(_needs(session)), dict[str, Examined]()
+    needs, found = list(_needs(session)), dict[str, CheckedNeed]()
 
     def run(need: _Need) -> None:
         try:
-            found[need.name] = Examined(need.name, "ok", redact(need.check()))
+            found[need.name] = CheckedNeed(need.name, "ok", redact(need.check()))
         except IfuError as error:
-            state: State = "unknown" if isinstance(error, _Unknown) else "failed"
+            state: Health = "unknown" if isinstance(error, _CannotTell) else "failed"
             fix = error.next_step or need.fix
-            found[need.name] = Examined(need.name, state, redact(error.cause), fix)
+            found[need.name] = CheckedNeed(need.name, state, redact(error.cause), fix)
         except Exception as error:
-            found[need.name] = Examined(need.name, "failed", redact(repr(error)), need.fix)
+            found[need.name] = CheckedNeed(need.name, "failed", redact(repr(error)), need.fix)
 
     threads = [Thread(target=run, args=[need], daemon=True) for need in needs]
     deadline = time.monotonic() + PATIENCE
@@ -72,7 +72,7 @@ def examine(session: Session) -> list[Examined]:
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
     silence = f"No answer came within {PATIENCE:.0f} s."
-    return [found.get(n.name, Examined(n.name, "failed", silence, n.fix)) for n in needs]
+    return [found.get(n.name, CheckedNeed(n.name, "failed", silence, n.fix)) for n in needs]
 
 
 def _needs(session: Session) -> Iterator[_Need]:
@@ -128,7 +128,9 @@ def _merge_commits(session: Session) -> str:
     with open_forge(session) as forge:
         allowed = forge.policy.merge_commits
     if allowed is None:
-        raise _Unknown("The token may not see that setting.", "Look at the repository's settings.")
+        raise _CannotTell(
+            "The token may not see that setting.", "Look at the repository's settings."
+        )
     if not allowed:
         raise IfuError(
             "They are forbidden, and a squash or a rebase drops upstream's history.",
@@ -141,7 +143,7 @@ def _may_push_workflows(session: Session) -> str:
     with open_forge(session) as forge:
         allowed = forge.policy.may_push_workflows
     if allowed is None:
-        raise _Unknown(
+        raise _CannotTell(
             "GitHub does not say whether this token may push upstream's.",
             "See that it has `workflows: write`.",
         )
@@ -153,11 +155,13 @@ def _may_push_workflows(session: Session) -> str:
 def _schedule(session: Session) -> str:
     top = session.repo.work_tree
     if not _state(session, "ifu.yml") and not (top and (top / FOLDER / "ifu.yml").exists()):
-        raise _Unknown("There is no ifu.yml.", "Run `ifu init --workflow`, unless cron starts ifu.")
+        raise _CannotTell(
+            "There is no ifu.yml.", "Run `ifu init --workflow`, unless cron starts ifu."
+        )
     for name in ("ifu.yml", "ifu-audit.yml"):
         _require_active(session, name)
     if (minutes := local_seconds(session.config.smoke) // 60) > LONGEST_HOSTED_MINUTES:
-        raise _Unknown(
+        raise _CannotTell(
             f"It is on. The local steps may take {minutes // 60} hours; GitHub's machines allow 6.",
             "See that IFU_SMOKE_LABELS names a machine of yours, or give the steps a runner.",
         )
@@ -171,7 +175,7 @@ def _state(session: Session, name: str) -> str:
         except ForgeError as error:
             if error.status != 403:
                 raise
-    raise _Unknown(f"The token may not see whether {name} is on.", "Give it `actions: read`.")
+    raise _CannotTell(f"The token may not see whether {name} is on.", "Give it `actions: read`.")
 
 
 def _require_active(session: Session, name: str) -> None:
@@ -204,7 +208,7 @@ def _labelled_runner(session: Session, labels: tuple[str, ...]) -> str:
             if runner["status"] == "online" and wanted <= has:
                 return f"{runner['name']} is online. Its GPU and image were not tried."
     # An organisation's runners, and those that start on demand, are in no list that ifu can read.
-    raise _Unknown(
+    raise _CannotTell(
         f"Its workflow is on, but ifu sees no runner with the labels {', '.join(labels)}.",
         "Compare the labels with those under Settings, Actions, Runners.",
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol
 
-from ifu.headers.plan import Missing
+from ifu.headers.plan import MissingHeaders
 from ifu.model.objects import Change, Entry
 
 TreeName = Literal["base", "fork", "upstream", "result"]
@@ -37,5 +37,5 @@ class TreeReader(Protocol):
     def is_discarded(self, path: str) -> bool:
         """Whether its rule may throw a side's edits away. The audit's config holds no rules."""
 
-    def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
+    def missing_headers(self, touched: set[str], extend_years: bool) -> MissingHeaders:
         """What `ifu headers` would make of these paths."""

@@ -57,7 +57,7 @@ def lacking(calls: list[str]) -> str:
     return f" New there: {listed(list(dict.fromkeys(calls)))}." if calls else ""
 
 
-class _TwinPair:
+class _TwinComparison:
     """A twin file and one of its originals."""
 
     def __init__(self, twin: Twin, original: MergedFile, file: MergedFile) -> None:
@@ -111,7 +111,11 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
     for twin in twins:
         original = merged.file(merged.moved_to(twin.original) or twin.original)
         is_an_arm = any(names_header(name, file.path) for _, name in original.text.includes)
-        if original.upstream and not is_an_arm and (pair := _TwinPair(twin, original, file)).lags:
+        if (
+            original.upstream
+            and not is_an_arm
+            and (pair := _TwinComparison(twin, original, file)).lags
+        ):
             pairs.append(pair)
     if not pairs:
         return

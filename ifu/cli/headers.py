@@ -31,10 +31,10 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
       ifu headers src/kernel.cu
     """
     from ifu.cli.terminal import show_as
-    from ifu.headers.selection import Selection, stamp_selection
+    from ifu.headers.selection import HeaderSelection, stamp_selection
     from ifu.text.phrases import count
 
-    selection = Selection(**given)
+    selection = HeaderSelection(**given)
     session = open_session(repo, config, selection.fork, selection.branch)
     outcome = stamp_selection(session, selection, write=not check)
     paths, files = outcome.paths, count(len(outcome.paths), "file")

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from ifu.cli.keyboard import Keyboard
 from ifu.merge.candidates import reviewed
-from ifu.merge.handoff.settle import Answer, ResolveSession
+from ifu.merge.handoff.settle import ChosenAnswer, ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
 from ifu.model.report import Context
@@ -63,7 +63,7 @@ class ResolveScreen:
         self.scroll = self.most_scroll = 0
         self.message = Text()
         # By key: the last answer, for the rest of its group and for the rest of its file.
-        self.repeats: dict[str, list[Answer]] = {}
+        self.repeats: dict[str, list[ChosenAnswer]] = {}
 
     @property
     def queue(self) -> list[Conflict]:
@@ -131,7 +131,7 @@ class ResolveScreen:
             return f"{conflict.id} {conflict.path}: {how}"
         return ""
 
-    def _offer_again(self, answer: Answer | None, group: ConflictGroup | None) -> None:
+    def _offer_again(self, answer: ChosenAnswer | None, group: ConflictGroup | None) -> None:
         self.repeats, self.shown = {}, 0
         if answer:
             self.repeats["g"] = self.resolving.alike(answer, group) if group else []
@@ -210,7 +210,7 @@ class ResolveScreen:
 _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(\s|$)")
 
 
-def edit_file(resolving: ResolveSession, path: str, line: int) -> Answer | None:
+def edit_file(resolving: ResolveSession, path: str, line: int) -> ChosenAnswer | None:
     """A draft that was rejected or interrupted is opened again."""
     repo, store = resolving.session.repo, resolving.session.store
     entry, original = (

@@ -29,13 +29,13 @@ def overlay(inherited: Settings, name: str, node: yaml.Node, trusted: bool = Fal
 
     A `trusted` file's patterns are not compiled just to see whether they are valid.
     """
-    settings: Settings = _Reader(name, trusted).value(
+    settings: Settings = _NodeReader(name, trusted).value(
         node, _type_info(type(inherited)), "", inherited
     )
     return settings
 
 
-class _Reader:
+class _NodeReader:
     def __init__(self, name: str, trusted: bool) -> None:
         self.name, self.trusted = name, trusted
 

@@ -30,7 +30,7 @@ def job_limits(seconds: int) -> dict[str, int]:
     }
 
 
-class Run(Value, frozen=True):
+class WorkflowRun(Value, frozen=True):
     id: int
     status: str
     conclusion: str
@@ -81,7 +81,7 @@ class Workflow:
             ) from None
         return int(answer["workflow_run_id"]) if answer else None
 
-    def find(self, name: str, since: float) -> Run | None:
+    def find(self, name: str, since: float) -> WorkflowRun | None:
         created = f">={datetime.fromtimestamp(since - _CLOCK_SKEW, UTC):%Y-%m-%dT%H:%M:%SZ}"
         runs = self._api.pages(
             f"{self._path}/runs", "workflow_runs", event="workflow_dispatch", created=created
@@ -89,10 +89,10 @@ class Workflow:
         named = (run for run in islice(runs, _MOST_RUNS) if name in run["display_title"].split())
         return next(map(_run, named), None)
 
-    def run(self, run_id: int) -> Run:
+    def run(self, run_id: int) -> WorkflowRun:
         return _run(self._api.get(f"actions/runs/{run_id}"))
 
-    def cancel(self, run: Run) -> None:
+    def cancel(self, run: WorkflowRun) -> None:
         try:
             self._api.send("POST", f"actions/runs/{run.id}/cancel")
         except ForgeError as error:
@@ -100,7 +100,7 @@ class Workflow:
             if error.status != 409:
                 raise
 
-    def artifact_file(self, run: Run, name: str, path: str) -> bytes:
+    def artifact_file(self, run: WorkflowRun, name: str, path: str) -> bytes:
         """Empty if the run uploaded no such file, or if it has expired."""
         listed = self._api.get(f"actions/runs/{run.id}/artifacts", name=name)["artifacts"]
         if not listed or listed[0]["expired"]:
@@ -113,5 +113,5 @@ class Workflow:
             return b""
 
 
-def _run(run: Json) -> Run:
-    return Run(run["id"], run["status"], run["conclusion"] or "", run["html_url"])
+def _run(run: Json) -> WorkflowRun:
+    return WorkflowRun(run["id"], run["status"], run["conclusion"] or "", run["html_url"])

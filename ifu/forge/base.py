@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from ifu.forge.http import Api, ForgeError, Json
-from ifu.forge.model import Policy, Post, Pull, Status
+from ifu.forge.model import CommitStatus, Policy, Post, Pull
 from ifu.report.words import clip
 
 # GitHub's limits, which serve for Gitea too.
@@ -95,10 +95,10 @@ class Forge(ABC):
         body = {"team_reviewers" if is_team else "reviewers": [name]}
         self.api.send("POST", f"pulls/{pull.number}/requested_reviewers", body)
 
-    def statuses(self, commit: str) -> dict[str, Status]:
+    def statuses(self, commit: str) -> dict[str, CommitStatus]:
         """The latest of each context."""
         return {
-            found["context"]: Status(
+            found["context"]: CommitStatus(
                 found["context"],
                 found.get("state") or found["status"],
                 found["description"] or "",
@@ -107,7 +107,7 @@ class Forge(ABC):
             for found in self.api.pages(f"commits/{commit}/status", "statuses")
         }
 
-    def set_status(self, commit: str, status: Status) -> None:
+    def set_status(self, commit: str, status: CommitStatus) -> None:
         body = {"context": status.context, "state": status.state, "description": status.description}
         link = {"target_url": status.url} if status.url else {}
         self.api.send("POST", f"statuses/{commit}", body | link)

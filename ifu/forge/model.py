@@ -4,7 +4,7 @@ from typing import Literal
 
 from ifu.model.value import Value
 
-State = Literal["success", "pending", "failure", "error"]
+StatusState = Literal["success", "pending", "failure", "error"]
 
 
 class Pull(Value, frozen=True):
@@ -30,9 +30,9 @@ class Post(Value, frozen=True):
     is_open: bool = True
 
 
-class Status(Value, frozen=True):
+class CommitStatus(Value, frozen=True):
     context: str
-    state: State
+    state: StatusState
     description: str
     url: str = ""
 

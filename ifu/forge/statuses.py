@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from ifu.forge.base import LONGEST_DESCRIPTION
-from ifu.forge.model import State, Status
+from ifu.forge.model import CommitStatus, StatusState
 from ifu.model.report import Report
 from ifu.model.smoke import Status as StepStatus
 from ifu.model.smoke import StepResult
@@ -18,7 +18,7 @@ from ifu.text.phrases import count, duration
 OVERALL = "ifu"
 _STEP = "ifu/smoke: {}"
 
-_VERDICTS: dict[State, StepStatus] = {"pending": "not run", "success": "passed"}
+_VERDICTS: dict[StatusState, StepStatus] = {"pending": "not run", "success": "passed"}
 _RUNNING = "Its job has not ended. A later run collects it."
 _COMPARING = "being compared with the base"
 _TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
@@ -30,7 +30,7 @@ def is_clear(report: Report) -> bool:
     return not report.needs_person and (report.smoke is None or report.smoke.passed)
 
 
-def overall_status(report: Report) -> Status:
+def overall_status(report: Report) -> CommitStatus:
     steps = report.smoke.steps if report.smoke else ()
     totals = {
         "open conflict": len(report.open_conflicts),
@@ -39,15 +39,17 @@ def overall_status(report: Report) -> Status:
         "failed smoke step": sum(step.status == "failed" for step in steps),
     }
     if left := [count(total, noun) for noun, total in totals.items() if total]:
-        return Status(OVERALL, "failure", ", ".join(left))
+        return CommitStatus(OVERALL, "failure", ", ".join(left))
     if waiting := sum(step.status != "passed" for step in steps):
-        return Status(OVERALL, "pending", f"{count(waiting, 'smoke step')} not run on this commit")
+        return CommitStatus(
+            OVERALL, "pending", f"{count(waiting, 'smoke step')} not run on this commit"
+        )
     smoke = "every smoke step passed" if steps else "no smoke step is configured"
-    return Status(OVERALL, "success", f"No open conflict, no audit error; {smoke}")
+    return CommitStatus(OVERALL, "success", f"No open conflict, no audit error; {smoke}")
 
 
-def step_status(step: StepResult, site: str) -> Status:
-    state: State
+def step_status(step: StepResult, site: str) -> CommitStatus:
+    state: StatusState
     cause = step.diagnosis.message if step.diagnosis else step.reason
     verdict = _COMPARING if step.pending else step.diagnosis and step.diagnosis.classification
     if step.status == "passed":
@@ -65,10 +67,10 @@ def step_status(step: StepResult, site: str) -> Status:
     text = re.sub("[\U00010000-\U0010ffff]", "?", one_line(text)).strip()
     description = clip(text, LONGEST_DESCRIPTION - len(tail)) + tail
     is_page = re.fullmatch(rf"{re.escape(site)}/[\w./#?=&%-]+", step.log, re.ASCII)
-    return Status(_context(step.label), state, description, step.log if is_page else "")
+    return CommitStatus(_context(step.label), state, description, step.log if is_page else "")
 
 
-def outranks(step: StepResult, posted: Mapping[str, Status]) -> bool:
+def outranks(step: StepResult, posted: Mapping[str, CommitStatus]) -> bool:
     """Whether this result is the latest word. A verdict always beats `not run`."""
     status = posted.get(_context(step.label))
     if status is None or status.state == "pending" or is_outdated(step, posted):
@@ -77,7 +79,7 @@ def outranks(step: StepResult, posted: Mapping[str, Status]) -> bool:
     return step.status != "not run" and (not time or _time(step) >= time[1])
 
 
-def is_outdated(step: StepResult, posted: Mapping[str, Status]) -> bool:
+def is_outdated(step: StepResult, posted: Mapping[str, CommitStatus]) -> bool:
     """Whether the posted verdict is of another definition of the step.
 
     Statuses of ifu's first release name none. Such a pass is no proof, but a failure stands.
@@ -89,7 +91,7 @@ def is_outdated(step: StepResult, posted: Mapping[str, Status]) -> bool:
     return named[1] != step.definition if named else status.state == "success"
 
 
-def remembered(label: str, definition: str, posted: Mapping[str, Status]) -> StepResult:
+def remembered(label: str, definition: str, posted: Mapping[str, CommitStatus]) -> StepResult:
     step = StepResult(label, "not run", label=label, definition=definition)
     status = posted.get(_context(label))
     if status is None:

@@ -8,7 +8,7 @@ from ifu.model.objects import MAX_FILE_BYTES, is_binary, is_lfs_pointer
 from ifu.model.value import Value, encode
 from ifu.profile import notices
 from ifu.profile.header_habit import YEAR, HeaderHabit, can_have_header
-from ifu.syntax.header_block import Comment, Header
+from ifu.syntax.header_block import CommentLine, Header
 from ifu.text.markers import line_end
 
 # Nobody expects a header in these, unless they have one.
@@ -31,7 +31,7 @@ class Stamped(NamedTuple):
     refusal: str = ""  # why a file that should have a header was left as it is
 
 
-class Missing(NamedTuple):
+class MissingHeaders(NamedTuple):
     """The files of a tree whose headers are not as they should be, by path."""
 
     contents: dict[str, bytes]  # once stamped
@@ -46,9 +46,9 @@ def stamped(path: str, data: bytes, upstream: bytes | None, stamp: Stamp) -> Sta
     if is_lfs_pointer(data) or not can_have_header(path, stamp.settings):
         return unchanged
     header = Header.of(path, data)
-    file, shared = _File(header, stamp), upstream is not None
+    file, shared = _StampedFile(header, stamp), upstream is not None
     if upstream is not None:
-        if file.body() == _File(Header(header.kind, header.style, upstream), stamp).body():
+        if file.body() == _StampedFile(Header(header.kind, header.style, upstream), stamp).body():
             return unchanged
     elif file.is_third_party():
         return unchanged
@@ -70,7 +70,7 @@ def _refusal(path: str, header: Header) -> str:
     return "a comment at its top would change more than comments"
 
 
-class _File:
+class _StampedFile:
     def __init__(self, header: Header, stamp: Stamp) -> None:
         self.header, self.stamp, self.habit = header, stamp, stamp.habit
         comments = header.comments.values()
@@ -133,7 +133,7 @@ class _File:
             new = [end, *new[:-1], new[-1].removesuffix(end)]
         return [*lines[:at], *new, *lines[at:]]
 
-    def _place(self) -> tuple[int, Comment | None]:
+    def _place(self) -> tuple[int, CommentLine | None]:
         """Where the missing lines go, and the line that they stand beside."""
         if self.own:
             beside, below = self.own[0], not self.habit.marker_first
@@ -146,7 +146,7 @@ class _File:
         at = self._end_of_notices(beside) if below else beside.at
         return (at, beside) if at >= self.header.top else (self.header.first_free, None)
 
-    def _end_of_notices(self, first: Comment) -> int:
+    def _end_of_notices(self, first: CommentLine) -> int:
         at, comments = first.at + 1, self.header.comments
         while at in comments and (
             (first in self.others and comments[at] in self.others)

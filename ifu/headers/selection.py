@@ -16,7 +16,7 @@ from ifu.session import Session
 from ifu.system.files import replace_file
 
 
-class Selection(Value, frozen=True):
+class HeaderSelection(Value, frozen=True):
     files: tuple[Path, ...]
     everywhere: bool
     fork: str | None
@@ -24,15 +24,15 @@ class Selection(Value, frozen=True):
     branch: str | None
 
 
-class Outcome(Value, frozen=True):
+class HeaderOutcome(Value, frozen=True):
     paths: tuple[str, ...]
     refusals: dict[str, str]  # why each file that should have a header was left as it is
     commit: str = ""
 
 
-def stamp_selection(session: Session, selection: Selection, write: bool) -> Outcome:
+def stamp_selection(session: Session, selection: HeaderSelection, write: bool) -> HeaderOutcome:
     if not session.config.headers.enabled:
-        return Outcome((), {})
+        return HeaderOutcome((), {})
     repo, store = session.repo, session.store
     named = selection.branch or (selection.fork if repo.work_tree is None else None)
     in_work_tree = repo.work_tree is not None and named in (None, repo.current_branch())
@@ -57,11 +57,11 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
     contents, refusals = missing_headers(session, profile, upstream, tree, touched, everywhere)
     paths = tuple(contents)
     if not write or not contents:
-        return Outcome(paths, refusals)
+        return HeaderOutcome(paths, refusals)
     if branch and _is_open(session, branch) and not selection.files and tree == store.tree_of(tip):
         commit = commit_headers(session, branch.plan, tip, store.write_files(tree, contents))
         advance(repo, branch.name, tip, commit)
-        return Outcome(paths, refusals, commit)
+        return HeaderOutcome(paths, refusals, commit)
     if repo.work_tree is None or not in_work_tree:
         raise UsageError(
             f"{named or 'HEAD'} is not an open IFU branch, so ifu will not commit to it.",
@@ -72,7 +72,7 @@ def stamp_selection(session: Session, selection: Selection, write: bool) -> Outc
         file = repo.work_tree / os.fsdecode(encode(path))
         stamp = Stamp(session.config.headers, profile.headers, session.today.year, path in touched)
         replace_file(file, stamped(path, file.read_bytes(), store.file(upstream, path), stamp).data)
-    return Outcome(paths, refusals)
+    return HeaderOutcome(paths, refusals)
 
 
 def _is_open(session: Session, branch: Branch) -> bool:
@@ -83,7 +83,7 @@ def _is_open(session: Session, branch: Branch) -> bool:
     return bool(branch.name and branch.records) and not landed
 
 
-def _branch(session: Session, selection: Selection, named: str | None) -> Branch | None:
+def _branch(session: Session, selection: HeaderSelection, named: str | None) -> Branch | None:
     try:
         if named and not selection.branch:
             return read_branch(session, session.repo.commit(named))
@@ -93,7 +93,7 @@ def _branch(session: Session, selection: Selection, named: str | None) -> Branch
 
 
 def _merged_upstream(
-    session: Session, selection: Selection, branch: Branch | None, tip: str
+    session: Session, selection: HeaderSelection, branch: Branch | None, tip: str
 ) -> str:
     """The newest upstream commit that the fork holds: the one that its files are compared with."""
     if branch and not selection.upstream:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ifu.config.withheld import withheld_test
 from ifu.git.worktree import advance
-from ifu.headers.plan import Missing, Stamp, stamped
+from ifu.headers.plan import MissingHeaders, Stamp, stamped
 from ifu.history.branch import Branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.profiles import profile_of
@@ -23,7 +23,7 @@ def missing_headers(
     tree: str,
     touched: Collection[str],
     everywhere: bool = False,
-) -> Missing:
+) -> MissingHeaders:
     """Among the touched files, or with `everywhere` among all."""
     store, settings = session.store, session.config.headers
     changes = [
@@ -33,7 +33,7 @@ def missing_headers(
         if can_have_header(change.path, settings)
     ]
     store.prefetch(entry for change in changes for entry in (change.old, change.new))
-    missing = Missing({}, {})
+    missing = MissingHeaders({}, {})
     for path, old, new, _ in changes:
         data = (new and store.read(new.oid)) or b""
         upstreams = (store.read(old.oid) or b"") if old and old.is_file else None

@@ -18,13 +18,13 @@ Spans = Sequence[range | None]  # None once the lines did not exist yet
 _KEPT_VERSIONS = 256
 
 
-class _Step(NamedTuple):
+class _CommitChange(NamedTuple):
     commit: Commit
     old: Entry | None
     new: Entry | None
 
 
-class History:
+class PathHistory:
     """The commits in `base..tip` that touch some paths. One walk serves every question.
 
     `former` gives the name that a renamed path has in `base`. Lines count from 0.
@@ -58,12 +58,12 @@ class History:
         """Walk now, so that forked workers share the walk."""
         self._steps()
 
-    def _find_steps(self) -> dict[str, list[_Step]]:
+    def _find_steps(self) -> dict[str, list[_CommitChange]]:
         paths_of: dict[str, list[str]] = {}
         for path, names in self._names.items():
             for name in names:
                 paths_of.setdefault(name, []).append(path)
-        steps: dict[str, list[_Step]] = {path: [] for path in self._names}
+        steps: dict[str, list[_CommitChange]] = {path: [] for path in self._names}
         for commit in self._commits():
             for change in commit.changes:
                 for path in paths_of.get(change.path, ()):
@@ -72,11 +72,11 @@ class History:
                     if steps[path] and steps[path][-1].commit.sha == commit.sha:
                         other = steps[path].pop()
                         old, new = old or other.old, new or other.new
-                    steps[path].append(_Step(commit._replace(changes=()), old, new))
+                    steps[path].append(_CommitChange(commit._replace(changes=()), old, new))
         return steps
 
     @cached_property
-    def _fetched_steps(self) -> dict[str, list[_Step]]:
+    def _fetched_steps(self) -> dict[str, list[_CommitChange]]:
         every = (step for steps in self._steps().values() for step in steps)
         self._store.prefetch(entry for step in every for entry in (step.old, step.new))
         return self._steps()
@@ -171,7 +171,7 @@ class History:
         return found
 
 
-class UpstreamHistory(History):
+class UpstreamHistory(PathHistory):
     """It shares the merge's own walk, if it is a straight line."""
 
     def _walk(self) -> list[Commit]:

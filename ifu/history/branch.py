@@ -4,7 +4,13 @@ from msgspec.structs import replace
 
 from ifu.git.log import walk
 from ifu.history.authorship import is_amended, is_automatic, own_record, reverted_by
-from ifu.history.past_merges import Step, recorded_start, recorded_step, step_of, unrecorded_start
+from ifu.history.past_merges import (
+    MergeStep,
+    recorded_start,
+    recorded_step,
+    step_of,
+    unrecorded_start,
+)
 from ifu.history.planning.ancestry import complete_history
 from ifu.history.records import Record, read_records
 from ifu.model.errors import UsageError
@@ -22,7 +28,7 @@ class Branch(Value, frozen=True):
     name: str  # empty for a commit that was named directly
     tip: str
     plan: Plan  # the newest commits of the fork and of upstream that it holds
-    merges: tuple[Step, ...]  # the first merge, then ifu's updates
+    merges: tuple[MergeStep, ...]  # the first merge, then ifu's updates
     records: tuple[Record, ...]  # oldest first
     touched: bool  # a person has committed to it
     stamps: tuple[str, ...] = ()  # ifu's commits of headers
@@ -72,7 +78,7 @@ def recorded_branch(session: Session, tip: str, name: str) -> Branch | None:
     return _follow(session, first, tip, name) if first else None
 
 
-def _follow(session: Session, first: Step, tip: str, name: str) -> Branch:
+def _follow(session: Session, first: MergeStep, tip: str, name: str) -> Branch:
     store = session.store
     later = walk(store, "--ancestry-path", "--topo-order", "--reverse", f"{first.commit}..{tip}")
     inside = {first.commit, *(commit.sha for commit in later)}

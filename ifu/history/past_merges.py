@@ -11,7 +11,7 @@ from ifu.model.value import Value
 from ifu.session import Session
 
 
-class Step(Value, frozen=True):
+class MergeStep(Value, frozen=True):
     """A merge commit. In a catch-up, the target is the fork and the IFU branch is upstream."""
 
     commit: str
@@ -19,7 +19,7 @@ class Step(Value, frozen=True):
     record: Record | None
 
 
-def upstream_merges(session: Session, tip: str, upstream: str | None = None) -> list[Step]:
+def upstream_merges(session: Session, tip: str, upstream: str | None = None) -> list[MergeStep]:
     """The fork's merges of upstream, newest first. `upstream` is a commit of upstream's."""
     store = session.store
     if upstream is None and upstream_remote(session):
@@ -48,22 +48,22 @@ def _merges_of(session: Session, tip: str, upstream: str) -> list[tuple[str, str
     return merges
 
 
-def step_of(session: Session, commit: str, fork: str, upstream: str) -> Step | None:
+def step_of(session: Session, commit: str, fork: str, upstream: str) -> MergeStep | None:
     bases = session.store.merge_bases(fork, upstream)
     target = session.config.fork.branch
-    return Step(commit, Plan(fork, upstream, bases[0], target), None) if bases else None
+    return MergeStep(commit, Plan(fork, upstream, bases[0], target), None) if bases else None
 
 
-def recorded_step(session: Session, commit: Commit) -> Step | None:
+def recorded_step(session: Session, commit: Commit) -> MergeStep | None:
     if (record := own_record(session.store, commit)) is None:
         return None
     fork, upstream = commit.parents[::-1] if record.kind == "catch-up" else commit.parents
     chosen = "chosen-base" in record.options
     plan = Plan(fork, upstream, record.base, record.target, record.source, chosen)
-    return Step(commit.sha, plan, record)
+    return MergeStep(commit.sha, plan, record)
 
 
-def recorded_start(session: Session, tip: str) -> Step | None:
+def recorded_start(session: Session, tip: str) -> MergeStep | None:
     skipped = 0
     # One at a time: git stops at the first match, and the whole history can be long.
     while found := search(
@@ -76,7 +76,7 @@ def recorded_start(session: Session, tip: str) -> Step | None:
     return None
 
 
-def unrecorded_start(session: Session, tip: str) -> Step | None:
+def unrecorded_start(session: Session, tip: str) -> MergeStep | None:
     store, hint = session.store, session.upstream_hint
     if hint or upstream_remote(session):
         upstream = upstream_commit(session, session.config.fork.branch, hint, offline=True)[0]

@@ -31,7 +31,7 @@ _SHAPE_ONLY = (
 )
 
 
-class _Run(Value, frozen=True):
+class _SavedAudit(Value, frozen=True):
     seen: dict[str, str]  # by path: the state that it was in
     checked: list[Checked]
 
@@ -93,7 +93,9 @@ def checked_in_parts(
         return run_task(view, view.file(task.path) if isinstance(task, MergedFile) else task), seen
 
     results, key = session.results, ("audit part", keys[0], _shape(merged, blended))
-    earlier: dict[str, list[_Run]] = {p: results.load((key, p), list[_Run]) or [] for p in parts}
+    earlier: dict[str, list[_SavedAudit]] = {
+        p: results.load((key, p), list[_SavedAudit]) or [] for p in parts
+    }
     runs = {
         part: run
         for part in parts
@@ -105,8 +107,8 @@ def checked_in_parts(
     for part in parts - runs.keys():
         found = [result for task, result in done if _part_of(task) == part]
         paths = set[str]().union(*{id(seen): seen for _, seen in found}.values())
-        runs[part] = _Run({path: state(path) for path in paths}, [each for each, _ in found])
-        results.save((key, part), list[_Run], [runs[part], *earlier[part]][:_KEPT_RUNS])
+        runs[part] = _SavedAudit({path: state(path) for path in paths}, [each for each, _ in found])
+        results.save((key, part), list[_SavedAudit], [runs[part], *earlier[part]][:_KEPT_RUNS])
     in_order = {part: iter(run.checked) for part, run in runs.items()}
     return [next(in_order[_part_of(task)]) for task in tasks]
 

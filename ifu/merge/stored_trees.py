@@ -8,7 +8,7 @@ from ifu.config.rules import rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.checkout import pin_contains
 from ifu.git.log import walk
-from ifu.headers.plan import Missing
+from ifu.headers.plan import MissingHeaders
 from ifu.headers.stamp import missing_headers, touched_paths
 from ifu.history.attribution import UpstreamHistory
 from ifu.history.profiles import profile_of
@@ -71,7 +71,7 @@ class StoredTrees:
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
-    def missing_headers(self, touched: set[str], extend_years: bool) -> Missing:
+    def missing_headers(self, touched: set[str], extend_years: bool) -> MissingHeaders:
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
         touched = touched & touched_paths(session, plan.fork, tree)

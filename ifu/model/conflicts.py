@@ -9,7 +9,7 @@ from ifu.model.sides import FORK, SideName, Sides
 from ifu.model.value import Value
 
 State = Literal["applied", "proposed", "open"]
-Kind = Literal[
+ConflictKind = Literal[
     "text",
     "add/add",
     "modify/delete",  # either way round; the entries say which
@@ -33,7 +33,7 @@ class TextConflict(Value, frozen=True):
     """A file in which git's merge has hunks."""
 
     path: str
-    kind: Kind
+    kind: ConflictKind
     sides: Sides[bytes]  # the whole file; an add/add has an empty base
     segments: Segments
 
@@ -42,7 +42,7 @@ class PathConflict(Value, frozen=True):
     """A conflict that markers cannot show."""
 
     path: str
-    kind: Kind
+    kind: ConflictKind
     cause: str
     entries: Sides[Entry | None]
     # What taking each side changes in git's merged tree. None removes a path.
@@ -144,7 +144,7 @@ class Conflict(Value, frozen=True):
     id: str
     path: str
     line: int  # in the tree that the report describes; 0 where there are no markers
-    kind: Kind
+    kind: ConflictKind
     decision: Decision
     hunk: Hunk | None = None
     whole: PathConflict | None = None

@@ -32,7 +32,7 @@ class Settled(Value, frozen=True):
     tree: str = ""  # that merge's
 
 
-class Platforms(Value, frozen=True):
+class LinePlatforms(Value, frozen=True):
     """A letter for each line: h if only ROCm builds it, c if only CUDA does, else a dot."""
 
     base: str = ""
@@ -53,7 +53,7 @@ class Context(Value, frozen=True):
     before: bytes = b""  # the lines around the markers
     after: bytes = b""
     patches: tuple[bytes, bytes] = (b"", b"")  # the fork's and upstream's, where no markers are
-    platforms: Platforms = Platforms()
+    platforms: LinePlatforms = LinePlatforms()
     result: bytes | None = None  # what the branch has in its place, if no candidate says so
 
 

@@ -5,7 +5,7 @@ import re
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.edits import line_edits
-from ifu.port.renames import Span, spliced
+from ifu.port.renames import Offsets, spliced
 from ifu.syntax.duplicates import Duplicate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import
@@ -28,7 +28,7 @@ def _is_alone_on_its_line(statement: Statement) -> bool:
     )
 
 
-def _removal(text: GuardedSource, imported: Import) -> Span:
+def _removal(text: GuardedSource, imported: Import) -> Offsets:
     """One of a statement's several names, with its comma, and its line if it is alone there."""
     line = text.line_at(imported.offset)
     if text.code_lines[line].strip(b" \t,") == text.code[imported.offset : imported.end]:
@@ -38,7 +38,7 @@ def _removal(text: GuardedSource, imported: Import) -> Span:
     return len(text.code[: imported.offset].rstrip(b" ").removesuffix(b",")), imported.end
 
 
-def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Span, bytes]:
+def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Offsets, bytes]:
     """Takes these names of one `from` statement from other modules."""
     statement = statement_of(text, next(iter(moves)))
     if not _is_alone_on_its_line(statement):
@@ -72,7 +72,7 @@ def _uses(text: GuardedSource, names: tuple[bytes, ...]) -> list[int]:
     ]
 
 
-def with_name_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Span, bytes]:
+def with_name_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Offsets, bytes]:
     """It keeps the old name with `as` if the new one is taken, or a string may export the old."""
     old, at = imported.name, imported.offset
     if imported.bound != old:
@@ -84,7 +84,7 @@ def with_name_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict
     return {(each, each + len(old)): new for each in (at, *_uses(text, (old,)))}
 
 
-def with_module_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Span, bytes]:
+def with_module_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Offsets, bytes]:
     """For `import a.b`, whose uses spell the module out unless it has an `as`."""
     old = imported.module
     has_alias = imported.end - imported.offset > len(old)

@@ -11,7 +11,7 @@ from ifu.port.edits import line_edits
 from ifu.text.diff import edits
 from ifu.text.words import are_related
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 
 class Rewrite(NamedTuple):
@@ -39,7 +39,7 @@ class Rename(NamedTuple):
         return Remedy("rename", reason, written, self.doubt or doubt)
 
 
-def spliced(data: bytes, changes: dict[Span, bytes]) -> bytes:
+def spliced(data: bytes, changes: dict[Offsets, bytes]) -> bytes:
     """The spans must not overlap."""
     for (start, end), text in sorted(changes.items(), reverse=True):
         data = data[:start] + text + data[end:]

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from ifu.model.caching import cached_on_first
 from ifu.model.value import Value, decode
 from ifu.profile.difference import Difference, ForkFile
-from ifu.syntax.branches import Branch, find_chains
+from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.conditions import ONLY_AS_A_CALL, Truth, evaluate
 
 GuardLanguage = Literal["c", "python", "cmake"]
@@ -114,7 +114,7 @@ def _python_conditions(file: ForkFile) -> Iterator[Condition]:
 
 
 def _first(
-    language: GuardLanguage, path: str, line: int, branches: tuple[Branch, ...]
+    language: GuardLanguage, path: str, line: int, branches: tuple[IfBranch, ...]
 ) -> Iterator[Condition]:
     if (text := branches[0].condition) and _PLATFORM.search(text):
         later = tuple(branch.condition for branch in branches[1:] if branch.condition)

@@ -9,7 +9,7 @@ from ifu.syntax.languages import Language, language_of
 from ifu.text.diff import Edit, edits
 from ifu.text.lines import BOM
 
-Version = Literal["base", "fork"]
+DifferenceTree = Literal["base", "fork"]
 
 
 class Objects(Protocol):
@@ -69,7 +69,7 @@ class Difference:
 
     def __init__(self, objects: Objects, base: str, fork: str) -> None:
         self._objects = objects
-        self._trees: dict[Version, str] = {"base": base, "fork": fork}
+        self._trees: dict[DifferenceTree, str] = {"base": base, "fork": fork}
         self.text = cache(self._read_text)
 
     @cached_property
@@ -85,18 +85,18 @@ class Difference:
     def written_in(self, *languages: Language) -> Iterator[ForkFile]:
         return (file for file in self.files.values() if file.language in languages)
 
-    def entry(self, version: Version, path: str) -> Entry | None:
+    def entry(self, version: DifferenceTree, path: str) -> Entry | None:
         return self._objects.entry(self._trees[version], path)
 
-    def folder(self, version: Version, path: str) -> dict[str, Entry]:
+    def folder(self, version: DifferenceTree, path: str) -> dict[str, Entry]:
         """What it holds, by name. Empty if it is no folder."""
         return self._objects.folder(self._trees[version], path)
 
-    def listing(self, version: Version) -> dict[str, Entry]:
+    def listing(self, version: DifferenceTree) -> dict[str, Entry]:
         """Every path. Its cost follows the repository, though it reads no file."""
         return self._objects.files(self._trees[version])
 
-    def _read_text(self, version: Version, path: str) -> bytes:
+    def _read_text(self, version: DifferenceTree, path: str) -> bytes:
         """With plain line feeds. Empty for what is absent, binary or too large."""
         entry = self.entry(version, path)
         data = (entry and entry.is_file and self._objects.read(entry.oid)) or b""

@@ -15,7 +15,7 @@ from ifu.publish.tips import BranchTips
 from ifu.session import Session
 
 
-class Offer(Value, frozen=True):
+class OpenPull(Value, frozen=True):
     """An open pull request, and its branch."""
 
     pull: Pull
@@ -42,14 +42,14 @@ def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
     return [pull for pull in pulls if is_ifus(pull.body) or target_of(pull.branch) == target]
 
 
-def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> Offer | None:
+def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> OpenPull | None:
     """`tidy` closes those that two runs at once left over, or that landed unseen by the forge."""
     live = []
     for pull in ifu_pulls(forge, plan.target, "open"):
         tips = BranchTips(session, pull.branch, plan.fork)
         tip = tips.remote
         if not (tip and is_ifus(pull.body) and session.store.is_ancestor(tip, plan.fork)):
-            live.append(Offer(pull, tips))
+            live.append(OpenPull(pull, tips))
         elif tidy:
             session.progress(f"Closing {pull.url}: {plan.target} already holds its commits")
             forge.edit_pull(pull, state="closed")
@@ -72,7 +72,7 @@ def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> No
             raise Overtaken(f"Another run opened {kept.pull.url} first.", "Run the command again.")
 
 
-def _supersede(session: Session, forge: Forge, offer: Offer, kept: Pull) -> None:
+def _supersede(session: Session, forge: Forge, offer: OpenPull, kept: Pull) -> None:
     pull, tip = offer.pull, offer.tips.remote
     session.progress(f"Closing {pull.url}, which repeats {kept.url}")
     # Without its upstream commit in the body, it does not pass for one that people rejected.

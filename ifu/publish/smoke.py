@@ -9,7 +9,7 @@ from ifu.forge import failures
 from ifu.forge.base import LONGEST_BODY, Forge
 from ifu.forge.body import rewritten
 from ifu.forge.failures import Failure, Moment
-from ifu.forge.model import Pull, Status
+from ifu.forge.model import CommitStatus, Pull
 from ifu.forge.posts import Comments, Issues
 from ifu.forge.statuses import is_outdated, outranks, remembered
 from ifu.model.errors import UsageError
@@ -24,7 +24,7 @@ LARGEST_RESULTS = 16 << 20
 _MAKE_RESULTS = "Pass the output of `ifu smoke --format json`."
 
 
-class _Output(Value, frozen=True):
+class _SmokeOutput(Value, frozen=True):
     smoke: SmokeResult
 
 
@@ -35,7 +35,7 @@ def read_results(path: Path) -> SmokeResult:
     if len(data) > LARGEST_RESULTS:
         raise UsageError(f"{path} is larger than {LARGEST_RESULTS >> 20} MiB.", _MAKE_RESULTS)
     try:
-        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_Output).smoke
+        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_SmokeOutput).smoke
     except (msgspec.DecodeError, RecursionError) as error:
         raise UsageError(f"{path} holds no smoke results: {error}.", _MAKE_RESULTS) from None
 
@@ -61,7 +61,7 @@ def check_results(session: Session, result: SmokeResult, branch: str, tip: str) 
 
 
 def gather(
-    session: Session, commit: str, fresh: SmokeResult | None, posted: Mapping[str, Status]
+    session: Session, commit: str, fresh: SmokeResult | None, posted: Mapping[str, CommitStatus]
 ) -> tuple[SmokeResult, list[StepResult]]:
     """The latest word on every configured step, and the part of it that the forge must learn."""
     defined = definitions(session.config)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifu.model.objects import Commit
 from ifu.model.report import Report
-from ifu.report.summary import Culprit, nothing_merged, smoke_is_stale, with_severity
+from ifu.report.summary import ConflictCause, nothing_merged, smoke_is_stale, with_severity
 from ifu.text.phrases import count
 
 
@@ -58,7 +58,7 @@ def hand_off(report: Report) -> str:
     return f"git fetch && git switch {shlex.quote(report.branch)}\nifu resolve\nifu pr"
 
 
-def worth_merging_alone(report: Report, culprits: list[Culprit]) -> Commit | None:
+def worth_merging_alone(report: Report, culprits: list[ConflictCause]) -> Commit | None:
     """A commit such as a mass reformat: behind many conflicts, and a third of all."""
     enough = max(10, len(report.open_conflicts) / 3)
     worth = culprits and report.upstream_commits > 1 and len(culprits[0].conflicts) >= enough

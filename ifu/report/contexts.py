@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ifu.config.settings import bare_config
 from ifu.git.store import Store
-from ifu.history.attribution import History, UpstreamHistory
+from ifu.history.attribution import PathHistory, UpstreamHistory
 from ifu.history.profiles import profile_of
 from ifu.model.conflicts import Conflict
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry, is_binary
@@ -17,7 +17,7 @@ from ifu.model.value import encode
 from ifu.report.owners import GITEA_LOCATION, LOCATIONS, owners_by_path
 from ifu.report.patches import patch
 from ifu.report.summary import by_path
-from ifu.report.surroundings import View, surroundings, views
+from ifu.report.surroundings import OneSidedFile, surroundings, views
 from ifu.session import Session
 from ifu.system.disk_cache import fingerprint
 from ifu.text.lines import split_lines
@@ -53,7 +53,7 @@ def _read_contexts(
     store, plan, every = session.store, report.plan, by_path(report.conflicts)
     former = _former_names(store, plan, files)
     paths = {path for left in files.values() for conflict in left for path in _paths(conflict)}
-    fork = History(store, plan.base, plan.fork, paths, former)
+    fork = PathHistory(store, plan.base, plan.fork, paths, former)
     upstream = UpstreamHistory(store, plan.base, plan.upstream, paths, former)
     owners = _owners(session, plan.fork)
 
@@ -98,13 +98,13 @@ def with_applied_contexts(session: Session, report: Report, only: str = "") -> R
 
 def _in_file(
     session: Session, report: Report, path: str, conflicts: list[Conflict]
-) -> tuple[dict[str, Context], Sides[View]]:
+) -> tuple[dict[str, Context], Sides[OneSidedFile]]:
     sides = views(session.store.file(report.tree, path) or b"", [c for c in conflicts if c.hunk])
     return surroundings(path, sides, profile_of(session, report.plan).guards), sides
 
 
 def _behind(
-    history: History, sides: Sides[View], side: View, left: list[Conflict]
+    history: PathHistory, sides: Sides[OneSidedFile], side: OneSidedFile, left: list[Conflict]
 ) -> list[Commits]:
     path = left[0].path
     # Neither side changed the lines beside a hunk. With them, a deletion has a place too.
@@ -118,7 +118,7 @@ def _behind(
     return list(map(tuple, found))
 
 
-def _touching(history: History, conflict: Conflict) -> Commits:
+def _touching(history: PathHistory, conflict: Conflict) -> Commits:
     commits = dict.fromkeys(
         commit for path in _paths(conflict) for commit in history.touching(path)
     )

@@ -26,7 +26,7 @@ class ForkCommit(Value, frozen=True):
     issue: str = ""
 
 
-class Difference(Value, frozen=True):
+class DifferenceSize(Value, frozen=True):
     """Of the fork, from the upstream commit that it holds."""
 
     files: int
@@ -46,8 +46,8 @@ class Finished(Value, frozen=True):
     since: str  # the last IFU's `_post` tag
     commits: tuple[ForkCommit, ...]
     upstreamed: tuple[ForkCommit, ...]  # upstream has the same patch under another hash
-    before: Difference
-    after: Difference
+    before: DifferenceSize
+    after: DifferenceSize
     newly_different: tuple[str, ...]
     no_longer_different: tuple[str, ...]
 

@@ -11,7 +11,7 @@ from ifu.text.diff import edits
 
 # A line in pieces. Those at odd places changed.
 Pieces = list[str]
-Origin = Literal["", "fork", "upstream", "new"]
+WordOrigin = Literal["", "fork", "upstream", "new"]
 
 _WORD = re.compile(r"\w+|[^\S\n]+|.|\n")
 _MOST_WORDS = 4000
@@ -77,11 +77,11 @@ def marked_patch(patch: Sequence[str]) -> Iterator[tuple[str, Pieces]]:
             yield from ((sign, pieces) for pieces in side)
 
 
-def origins(lines: Sequence[str], hunk: Hunk) -> list[Origin]:
+def origins(lines: Sequence[str], hunk: Hunk) -> list[WordOrigin]:
     """Empty for a line that both sides have. Indentation does not count."""
     fork, upstream = ({x.strip() for x in lines_of(side)} for side in (hunk.fork, hunk.upstream))
 
-    def origin(line: str) -> Origin:
+    def origin(line: str) -> WordOrigin:
         if not line or (line in fork and line in upstream):
             return ""
         return "fork" if line in fork else "upstream" if line in upstream else "new"

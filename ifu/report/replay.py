@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 
 from ifu.merge.replay.learn import Suggestion
-from ifu.merge.replay.score import COLUMNS, Outcome, counted, tables
+from ifu.merge.replay.score import COLUMNS, ReplayedConflict, counted, tables
 from ifu.model.value import encode
 from ifu.report.escape import for_markdown, one_line, visible
 from ifu.report.patches import patch
@@ -14,7 +14,7 @@ from ifu.text.phrases import place
 _MOST_ROWS = 25
 
 
-def headline(outcomes: Sequence[Outcome], merges: int) -> str:
+def headline(outcomes: Sequence[ReplayedConflict], merges: int) -> str:
     counts = counted(outcomes)
     applied = counts["matched"] + counts["differed"]
     agreement = (
@@ -27,7 +27,7 @@ def headline(outcomes: Sequence[Outcome], merges: int) -> str:
     )
 
 
-def render(outcomes: Sequence[Outcome], notes: Sequence[str], output_format: str) -> str:
+def render(outcomes: Sequence[ReplayedConflict], notes: Sequence[str], output_format: str) -> str:
     """`notes` come last, the headline among them."""
     escape = {"markdown": for_markdown, "html": _for_html}.get(output_format, one_line)
     differed = (each for each in outcomes if each.verdict == "differed")
@@ -46,7 +46,7 @@ def render(outcomes: Sequence[Outcome], notes: Sequence[str], output_format: str
     return text
 
 
-def _difference(outcome: Outcome, output_format: str) -> str:
+def _difference(outcome: ReplayedConflict, output_format: str) -> str:
     """A patch from what the rules applied to what people committed."""
     title = f"{outcome.merge[:9]} {place(outcome.path, outcome.line)}: {outcome.strategy} differed"
     lines = ["@@ people kept another version of this path"]

@@ -23,7 +23,7 @@ class Total(NamedTuple):
     tone: Tone
 
 
-class Culprit(NamedTuple):
+class ConflictCause(NamedTuple):
     """An upstream commit, the conflicts that it is behind, and how many have no other cause."""
 
     commit: Commit
@@ -91,14 +91,16 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line))
 
 
-def culprits(report: Report) -> list[Culprit]:
+def culprits(report: Report) -> list[ConflictCause]:
     """Upstream's commits that are behind more than one open conflict, worst first."""
     behind: dict[Commit, list[Conflict]] = {}
     for conflict in report.open_conflicts:
         for commit in report.context(conflict).upstream_commits:
             behind.setdefault(commit, []).append(conflict)
     found = [
-        Culprit(commit, caused, sum(len(report.context(c).upstream_commits) == 1 for c in caused))
+        ConflictCause(
+            commit, caused, sum(len(report.context(c).upstream_commits) == 1 for c in caused)
+        )
         for commit, caused in behind.items()
         if len(caused) > 1
     ]

@@ -6,7 +6,7 @@ from itertools import accumulate
 from ifu.config.guards import GuardSettings
 from ifu.model.conflicts import Conflict, Hunk
 from ifu.model.objects import MAX_FILE_BYTES
-from ifu.model.report import Context, Platforms
+from ifu.model.report import Context, LinePlatforms
 from ifu.model.sides import Sides
 from ifu.model.value import Value, decode
 from ifu.report.enclosing import enclosing
@@ -23,7 +23,7 @@ _BUILT_ON = {"hip": " (ROCm only)", "cuda": " (CUDA only)", "both": ""}
 _LETTERS = {"hip": "h", "cuda": "c", "both": "."}
 
 
-class View(Value, frozen=True):
+class OneSidedFile(Value, frozen=True):
     """A merged file with one side's text in place of each conflict. No parser can read markers."""
 
     text: bytes
@@ -31,7 +31,7 @@ class View(Value, frozen=True):
     arms: dict[str, bytes]  # what that side's commit has there
 
 
-def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[View]:
+def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[OneSidedFile]:
     offsets = [0, *accumulate(map(len, split_lines(merged)))]
     ends = {block.line: block.end for block in find_blocks(merged)}
     parts: list[bytes | Hunk] = []
@@ -50,10 +50,12 @@ def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[View]:
         at, line = max(at, end), Sides(*(found[conflict.id].stop for found in spans))
     shown = zip(_NO_LINES, *(each.sides or _NO_LINES for each in conflicts), strict=True)
     arms = ({c.id: arm for c, arm in zip(conflicts, each[1:], strict=True)} for each in shown)
-    return Sides(*map(View, as_hunk([*parts, merged[at:]]), spans, arms))
+    return Sides(*map(OneSidedFile, as_hunk([*parts, merged[at:]]), spans, arms))
 
 
-def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict[str, Context]:
+def surroundings(
+    path: str, sides: Sides[OneSidedFile], settings: GuardSettings
+) -> dict[str, Context]:
     fork = sides.fork
     language = language_of(path) if len(fork.text) <= MAX_FILE_BYTES else None
     lines = split_lines(fork.text)
@@ -63,7 +65,7 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
     functions = dict(zip(fork.spans, enclosing(fork.text, language, starts), strict=True))
     platforms = line_sides(fork.text, language, settings)
 
-    def own_letters(view: View, identity: str, held_by: Side) -> str:
+    def own_letters(view: OneSidedFile, identity: str, held_by: Side) -> str:
         # In base's and upstream's views the fork's guards may be half there, and pair up wrongly.
         found = line_sides(view.arms[identity], language, settings)
         return _letters(found if held_by == "both" else [held_by] * len(found))
@@ -77,7 +79,7 @@ def surroundings(path: str, sides: Sides[View], settings: GuardSettings) -> dict
             guard=guard,
             before=b"".join(lines[above]),
             after=b"".join(lines[below]),
-            platforms=Platforms(
+            platforms=LinePlatforms(
                 own_letters(sides.base, identity, held_by),
                 _letters(platforms[span.start : span.stop])
                 if b"".join(lines[span.start : span.stop]) == fork.arms[identity]

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ifu.model.conflicts import Patch
-from ifu.text.align import Item, as_hunk, is_clean, items_of, stretches
+from ifu.text.align import LineOrHunk, as_hunk, is_clean, items_of, stretches
 from ifu.text.markers import holds_markers, segments_of
 
 _CONTEXT = 3
@@ -16,22 +16,22 @@ class Stray(NamedTuple):
 
     start: int
     end: int
-    new: Sequence[Item]
+    new: Sequence[LineOrHunk]
 
 
-class Reading(NamedTuple):
+class AnswerReading(NamedTuple):
     answers: dict[int, bytes]  # by the hunk's place among the items
     strays: list[Stray]
 
 
-def marked_items(data: bytes) -> list[Item]:
+def marked_items(data: bytes) -> list[LineOrHunk]:
     """A file's lines, with each whole block of ifu's markers as one hunk."""
     return items_of(segments_of(data))
 
 
-def read_answers(items: Sequence[Item], later: list[Item]) -> Reading:
+def read_answers(items: Sequence[LineOrHunk], later: list[LineOrHunk]) -> AnswerReading:
     """A hunk has an answer only if the lines around it leave no other way to read `later`."""
-    reading = Reading({}, [])
+    reading = AnswerReading({}, [])
     for start, end, (span,) in stretches(items, [later]):
         old, new = list(items[start:end]), later[span]
         if (texts := _in_place_of_hunks(old, new)) is None:
@@ -48,7 +48,9 @@ def read_answers(items: Sequence[Item], later: list[Item]) -> Reading:
     return reading
 
 
-def _in_place_of_hunks(old: list[Item], new: list[Item]) -> dict[int, list[Item]] | None:
+def _in_place_of_hunks(
+    old: list[LineOrHunk], new: list[LineOrHunk]
+) -> dict[int, list[LineOrHunk]] | None:
     """None unless `new` has all the clean lines of `old`, and in one way only."""
     places = [at for at, item in enumerate(old) if not isinstance(item, bytes)]
     if not places or places[0] or places[-1] != len(old) - 1:
@@ -64,7 +66,7 @@ def _in_place_of_hunks(old: list[Item], new: list[Item]) -> dict[int, list[Item]
     return {at: new[start:end] for at, start, end in zip(places, starts, ends, strict=True)}
 
 
-def _starts(runs: list[list[Item]], items: list[Item]) -> Iterator[int]:
+def _starts(runs: list[list[LineOrHunk]], items: list[LineOrHunk]) -> Iterator[int]:
     """Where each run first stands after the one before it."""
     at = 0
     for run in runs:
@@ -75,7 +77,7 @@ def _starts(runs: list[list[Item]], items: list[Item]) -> Iterator[int]:
         at += len(run)
 
 
-def as_patch(path: str, items: list[Item], stray: Stray) -> Patch | None:
+def as_patch(path: str, items: list[LineOrHunk], stray: Stray) -> Patch | None:
     """With the clean lines around it. None if it reaches into a hunk."""
     start, end, new = stray
     if not is_clean([*items[start:end], *new]):
@@ -85,5 +87,5 @@ def as_patch(path: str, items: list[Item], stray: Stray) -> Patch | None:
     return Patch(path, *(as_hunk([*before, *mid, *after]).base for mid in (items[start:end], new)))
 
 
-def _is_line(item: Item) -> bool:
+def _is_line(item: LineOrHunk) -> bool:
     return isinstance(item, bytes)

@@ -1,9 +1,8 @@
 """Turn git's stages and messages into conflicts, by kind."""
 
 from collections.abc import Iterator
-from typing import Protocol
 
-from ifu.model.conflicts import GitMerge, Kind, Message, PathConflict, TextConflict
+from ifu.model.conflicts import ConflictKind, GitMerge, Message, PathConflict, TextConflict
 from ifu.model.objects import (
     FOLDER,
     MAX_FILE_BYTES,
@@ -15,22 +14,18 @@ from ifu.model.objects import (
 )
 from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
+from ifu.profile.difference import Objects
 from ifu.text import markers
 
 _NO_ENTRIES: Sides[Entry | None] = Sides(None, None, None)
 
 # Git's conflicts about where files are, as opposed to what they hold.
-_PLACEMENT: dict[str, Kind] = {
+_PLACEMENT: dict[str, ConflictKind] = {
     "file/directory": "file/folder",
     "distinct modes": "type",
     "rename/rename": "rename/rename",
     "rename/delete": "rename/delete",
 }
-
-
-class Objects(Protocol):
-    def entry(self, treeish: str, path: str) -> Entry | None: ...
-    def read(self, oid: str) -> bytes | None: ...
 
 
 class Classified(Value, frozen=True):
@@ -82,7 +77,7 @@ class _Classifier:
                 yield self._either(path, "binary", "Both sides changed this Git LFS file.")
                 return
             segments = markers.split_git_merge(data, sides)
-            kind: Kind = "add/add" if fork and upstream and not base else "text"
+            kind: ConflictKind = "add/add" if fork and upstream and not base else "text"
             if reason := self._refusal(path, stages, sides):
                 self.found.refusals[path] = reason
             sides = sides.map(markers.shorten_git_markers)
@@ -121,7 +116,7 @@ class _Classifier:
             return self.objects.entry(self.trees[side], path.removesuffix(f"~{side}"))
         return staged
 
-    def _either(self, path: str, kind: Kind, cause: str) -> PathConflict:
+    def _either(self, path: str, kind: ConflictKind, cause: str) -> PathConflict:
         fork, upstream = self._side_entry(FORK, path), self._side_entry(UPSTREAM, path)
         entries = Sides(self.merge.stages[path].base, fork, upstream)
         return PathConflict(path, kind, cause, entries, {path: fork}, {path: upstream})

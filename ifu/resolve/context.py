@@ -12,7 +12,7 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.profile.profile import Profile
 from ifu.resolve.history import Commands, History
-from ifu.resolve.methods.token_merge import Merged, Tiebreak, merge_tokens
+from ifu.resolve.methods.token_merge import MergedTokens, Tiebreak, merge_tokens
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
@@ -238,10 +238,10 @@ class HunkSite:
         }
 
     @cached_property
-    def by_tokens(self) -> Merged | None:
+    def by_tokens(self) -> MergedTokens | None:
         return self.merge_tokens()
 
-    def merge_tokens(self, tiebreak: Tiebreak = lambda region: None) -> Merged | None:
+    def merge_tokens(self, tiebreak: Tiebreak = lambda region: None) -> MergedTokens | None:
         """Reading the result again proves that its layout joins or splits no tokens."""
         merged = merge_tokens(self.tokens, tiebreak)
         return merged if merged and keys(self.tokenize(merged.text)) == merged.keys else None

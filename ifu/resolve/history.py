@@ -7,15 +7,15 @@ from typing import NamedTuple, Protocol
 from ifu.model.conflicts import Declined, Hunk, Patch
 from ifu.model.objects import Entry
 from ifu.model.sides import SideName, Sides, side_of
-from ifu.text.align import Item
+from ifu.text.align import LineOrHunk
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     commit: str
     data: bytes
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """A commit that changed what one path holds, or that joined two histories of it."""
 
     commit: str
@@ -30,7 +30,7 @@ class Resolution(NamedTuple):
     commit: str
     hunk: Hunk
     text: bytes
-    items: Sequence[Item] = ()  # the file before the answer
+    items: Sequence[LineOrHunk] = ()  # the file before the answer
     place: int = 0  # of the hunk, among those
     patches: tuple[Patch, ...] = ()  # the answer's edits away from the hunk
     doubt: str = ""
@@ -56,10 +56,10 @@ class Habits(NamedTuple):
 class History(Protocol):
     """What git knows beyond the file. Each answer is worked out when it is first asked for."""
 
-    def versions(self, path: str, side: SideName) -> list[Version]:
+    def versions(self, path: str, side: SideName) -> list[FileVersion]:
         """The file as that side's own commits left it, newest first."""
 
-    def steps(self, path: str, side: SideName) -> list[Step]:
+    def steps(self, path: str, side: SideName) -> list[PathStep]:
         """How that side's own commits brought the path to what it is. Parents come first."""
 
     def older_pins(self, path: str) -> dict[Entry, str]:

@@ -111,14 +111,14 @@ def new_grammar_errors(
 
 def _new(find: _FindErrors, result: bytes, parents: Sequence[bytes]) -> Iterator[ParseError]:
     """The parents are parsed only if the result has an error."""
-    known = [_Parent(find, parent, result) for parent in dict.fromkeys(parents)]
+    known = [_ParentErrors(find, parent, result) for parent in dict.fromkeys(parents)]
     for error in find(result):
         # Every parent is asked, so that an error which both have excuses only one.
         if not sum(parent.accounts_for(error) for parent in known):
             yield error
 
 
-class _Parent:
+class _ParentErrors:
     def __init__(self, find: _FindErrors, data: bytes, result: bytes) -> None:
         self._find, self._data, self._result = find, data, result
 

@@ -5,9 +5,9 @@ from ifu.git.log import walk
 from ifu.history.attribution import UpstreamHistory
 from ifu.model.objects import Commit
 from ifu.model.value import Value
-from ifu.smoke.bisection import Answer, narrow
-from ifu.smoke.merges import Merges
-from ifu.smoke.outcome import Outcome
+from ifu.smoke.bisection import BisectAnswer, narrow
+from ifu.smoke.merges import TrialMerges
+from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.trial import Trial
 from ifu.text.phrases import count
 
@@ -25,12 +25,14 @@ class _RunnerFailed(Exception):
 
 
 class Bisection:
-    def __init__(self, trial: Trial, step: Step, arch: str, tip: Outcome, base: Outcome) -> None:
+    def __init__(
+        self, trial: Trial, step: Step, arch: str, tip: StepOutcome, base: StepOutcome
+    ) -> None:
         self._trial, self._step, self._arch, self._tip = trial, step, arch, tip
         self._session, self._plan = trial.session, trial.report.plan
         self._old = set(base.signatures())
-        self._merges = Merges(trial)
-        self._tested: dict[str, Outcome] = {}
+        self._merges = TrialMerges(trial)
+        self._tested: dict[str, StepOutcome] = {}
 
     def run(self) -> Culprit:
         plan = self._plan
@@ -83,7 +85,7 @@ class Bisection:
         named = [f"{c.sha[:10]} ({c.subject})" for c in behind if c.sha in suspected]
         return f" The failing line comes from {', '.join(named[:_MOST_NAMED])}." if named else ""
 
-    def _test(self, upstream: str) -> Answer:
+    def _test(self, upstream: str) -> BisectAnswer:
         merge = self._merges.of(upstream)
         if not merge.commit:
             return "skip"
@@ -102,5 +104,5 @@ class Bisection:
         # A person's version of a file may rely on upstream's later commits.
         return "skip" if merge.borrowed and not self._is_tips_error(outcome) else "bad"
 
-    def _is_tips_error(self, outcome: Outcome) -> bool:
+    def _is_tips_error(self, outcome: StepOutcome) -> bool:
         return bool((set(outcome.signatures()) & set(self._tip.signatures())) - self._old)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
-Answer = Literal["good", "bad", "skip", "pending"]
+BisectAnswer = Literal["good", "bad", "skip", "pending"]
 
 
-def narrow(count: int, test: Callable[[int], Answer]) -> tuple[int, int] | None:
+def narrow(count: int, test: Callable[[int], BisectAnswer]) -> tuple[int, int] | None:
     """The last good position and the first bad one, or None while a test is pending.
 
     Position -1 counts as good and `count` as bad. All between the two answers were skipped.

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from ifu.config.smoke import Step
 from ifu.model.smoke import Diagnosis
 from ifu.smoke.bisect import Bisection
-from ifu.smoke.outcome import Outcome
+from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.trial import Trial
 from ifu.smoke.verdict import Verdict, against_base, diagnosis_of, without_base
 
 
-def diagnose(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> Diagnosis:
+def diagnose(trial: Trial, step: Step, arch: str, outcome: StepOutcome, bisect: bool) -> Diagnosis:
     report = trial.report
     verdict = without_base(outcome, report)
     if verdict is None and not (trial.session.config.smoke.compare or bisect):

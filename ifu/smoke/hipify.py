@@ -11,7 +11,7 @@ from ifu.history.profiles import profile_of
 from ifu.model.plan import Plan
 from ifu.model.value import encode
 from ifu.session import Session
-from ifu.smoke.outcome import Outcome
+from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.triage.leftovers import cuda_names, left_in, own_names
 from ifu.smoke.triage.problem import Frame, Problem
 from ifu.smoke.triage.sources import Sources
@@ -19,11 +19,11 @@ from ifu.text.phrases import count
 from ifu.worker.spec import C_SUFFIXES
 
 
-def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> Outcome:
+def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> StepOutcome:
     assert step.hipify is not None
     if not sources.written:
         nothing = Problem("hipify", "hipify wrote no C, C++ or HIP file")
-        return Outcome("failed", "It exited with 0, but did nothing.", (nothing,), step.name)
+        return StepOutcome("failed", "It exited with 0, but did nothing.", (nothing,), step.name)
     problems, accepted, guards = [], 0, profile_of(session, plan).guards
     for source, path, left in _leftovers(session, step.hipify, sources, guards):
         before = session.store.file(plan.fork, source) if step.hipify.only_new else None
@@ -37,9 +37,9 @@ def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> Outcome:
                 problems.append(Problem("hipify", message, (place,), place=place))
     if problems:
         reason = f"It left {count(len(problems), 'CUDA name')} in code that HIP compiles."
-        return Outcome("failed", reason, tuple(problems), step.name)
+        return StepOutcome("failed", reason, tuple(problems), step.name)
     note = f" It left {count(accepted, 'CUDA name')} that the fork already had." * bool(accepted)
-    return Outcome("passed", f"It wrote {count(len(sources.written), 'file')}.{note}")
+    return StepOutcome("passed", f"It wrote {count(len(sources.written), 'file')}.{note}")
 
 
 def _leftovers(

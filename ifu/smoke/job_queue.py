@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ifu.config.smoke import RunnerSettings
 from ifu.smoke import cache
-from ifu.smoke.job_run import STATE, JobRun, State
+from ifu.smoke.job_run import STATE, JobRun, JobState
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import Runner
 
@@ -52,7 +52,7 @@ class JobQueue:
             ):
                 return None
             self._progress(purpose)
-            run = self._open(folder, State(job))
+            run = self._open(folder, JobState(job))
             run.start()
         return run
 
@@ -91,15 +91,15 @@ class JobQueue:
     def forget_faults(self) -> None:
         """Have the jobs that a runner cut short run again. Their logs stay until then."""
         for path in self._folder.glob(f"*/{STATE}"):
-            state = cache.load(path, State)
+            state = cache.load(path, JobState)
             if state and state.fault:
                 path.unlink()
 
     def _load(self, folder: Path) -> JobRun | None:
-        state = cache.load(folder / STATE, State)
+        state = cache.load(folder / STATE, JobState)
         return self._open(folder, state) if state else None
 
-    def _open(self, folder: Path, state: State) -> JobRun:
+    def _open(self, folder: Path, state: JobState) -> JobRun:
         runner = self._make_runner(state.job.runner)
         self._runs[folder] = JobRun(folder, state, runner, self._progress)
         return self._runs[folder]

@@ -26,7 +26,7 @@ from ifu.worker.spec import EVENTS
 STATE = "state.json"
 
 
-class State(Value, frozen=True):
+class JobState(Value, frozen=True):
     job: Job
     ticket: Ticket | None = None
     restarted: bool = False
@@ -39,7 +39,7 @@ class State(Value, frozen=True):
 
 class JobRun:
     def __init__(
-        self, folder: Path, state: State, runner: Runner, progress: Callable[[str], None]
+        self, folder: Path, state: JobState, runner: Runner, progress: Callable[[str], None]
     ) -> None:
         self.state, self.job = state, state.job
         self.journal, self.logs = Journal(), Logs(folder, state.job)

@@ -31,7 +31,7 @@ class Event(Value, frozen=True):
 
 
 @dataclass
-class Try:
+class StepTry:
     """One run of one step."""
 
     step: str
@@ -47,13 +47,13 @@ class Try:
 
 @dataclass
 class Journal:
-    tries: list[Try] = field(default_factory=list)
+    tries: list[StepTry] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # the reason, by step
     fault: str = ""
     done: bool = False
     size: int = 0  # the bytes read
 
-    def tries_of(self, step: str) -> list[Try]:
+    def tries_of(self, step: str) -> list[StepTry]:
         return [each for each in self.tries if each.step == step]
 
     def read(self, data: bytes) -> Iterator[Event]:
@@ -70,7 +70,7 @@ class Journal:
     def _apply(self, event: Event) -> None:
         match event.event:
             case "begin":
-                self.tries.append(Try(event.step, event.text))
+                self.tries.append(StepTry(event.step, event.text))
             case "output":
                 self.tries[-1].output.append(event.text)
             case "file":

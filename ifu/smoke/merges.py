@@ -14,18 +14,18 @@ _MERGES = "merges.json"
 _ONE_PATH = ("text", "add/add", "modify/delete", "binary", "submodule")
 
 
-class Merge(Value, frozen=True):
+class TrialMerge(Value, frozen=True):
     commit: str = ""  # empty if it needs a person
     borrowed: tuple[str, ...] = ()  # conflicted files that were taken from the branch's tip
     blockers: tuple[tuple[str, str], ...] = ()  # each path that needs a person, and upstream's blob
 
 
-class Merges:
+class TrialMerges:
     def __init__(self, trial: Trial) -> None:
         self._trial, self._session, self._plan = trial, trial.session, trial.report.plan
-        self._merges = cache.load(trial.folder / _MERGES, dict[str, Merge]) or {}
+        self._merges = cache.load(trial.folder / _MERGES, dict[str, TrialMerge]) or {}
 
-    def of(self, upstream: str) -> Merge:
+    def of(self, upstream: str) -> TrialMerge:
         """It is remembered, because the same merge made later would be another commit."""
         known = self._merges.get(upstream)
         if known is None or (known.commit and not self._session.store.has(known.commit)):
@@ -35,17 +35,17 @@ class Merges:
                 self._session.progress(f"Skipping {upstream[:10]}: its merge needs a person")
         return known
 
-    def _write_merge(self, upstream: str) -> Merge:
+    def _write_merge(self, upstream: str) -> TrialMerge:
         """No ref holds it."""
         session, plan, store = self._session, self._plan, self._session.store
         blockers = {blocker for merge in self._merges.values() for blocker in merge.blockers}
         # The same versions of a file conflict again, which saves merging most of a long run.
         if any(self._version(upstream, path) == blob for path, blob in blockers):
-            return Merge()
+            return TrialMerge()
         merged = combine(session.quiet(), up_to(session, plan, upstream))
         if left := {c.path for c in merged.open_conflicts if not self._is_settled(c, upstream)}:
             versions = ((path, self._version(upstream, path)) for path in sorted(left))
-            return Merge(blockers=tuple(version for version in versions if version[1]))
+            return TrialMerge(blockers=tuple(version for version in versions if version[1]))
         paths = tuple(sorted({conflict.path for conflict in merged.open_conflicts}))
         tip = self._trial.report.commit
         tree = store.edit_tree(merged.tree, {path: store.entry(tip, path) for path in paths})
@@ -54,7 +54,9 @@ class Merges:
             trial, bare = Report(merged.plan, tree), session.quiet().without_headers()
             tree = port(bare, trial, FixChoice(by_rules=True)).tree
         message = f"Merge {upstream} for bisection\n"
-        return Merge(session.repo.write_commit(tree, (plan.fork, upstream), message, False), paths)
+        return TrialMerge(
+            session.repo.write_commit(tree, (plan.fork, upstream), message, False), paths
+        )
 
     def _is_settled(self, conflict: Conflict, upstream: str) -> bool:
         """Whether the branch has the answer, because upstream never changed the file again."""

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from ifu.model.smoke import Status
 from ifu.model.value import Value
-from ifu.smoke.journal import Journal, Try
+from ifu.smoke.journal import Journal, StepTry
 from ifu.smoke.logs import plain_lines
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.read import last_words, machine_trouble, read_problems
 from ifu.system.environment import redact
 
 # Moves a problem's frames to the commit's own files.
-Locate = Callable[[Problem, Try], Problem]
+Locate = Callable[[Problem, StepTry], Problem]
 
 
-class Outcome(Value, frozen=True):
+class StepOutcome(Value, frozen=True):
     status: Status
     reason: str = ""
     problems: tuple[Problem, ...] = ()  # the first real error leads
@@ -39,31 +39,31 @@ class Outcome(Value, frozen=True):
         return [problem.signature(self.failed_in) for problem in self.problems]
 
 
-def outcome_of(step: str, journal: Journal, fault: str, locate: Locate) -> Outcome:
+def outcome_of(step: str, journal: Journal, fault: str, locate: Locate) -> StepOutcome:
     """`step` was the next one due in a job that has ended. `fault` is what cut the job short."""
     if step in journal.skipped:
-        return Outcome("not run", redact(journal.skipped[step]))
+        return StepOutcome("not run", redact(journal.skipped[step]))
     tries = journal.tries_of(step)
     ended = [each for each in tries if each.end.status != "unfinished"]
     if not ended:
         fault = fault or "The runner sent no result."
-        outcome = Outcome("failed" if tries else "not run", fault, failed_in=step, fault=fault)
+        outcome = StepOutcome("failed" if tries else "not run", fault, failed_in=step, fault=fault)
         return replace(outcome, problems=(Problem("other", fault),), infrastructure=fault)
     first, last = ended[0], ended[-1]
     if first.end.status == "passed":
-        return Outcome("passed", seconds=first.end.seconds)
+        return StepOutcome("passed", seconds=first.end.seconds)
     outcome = _failure(first, locate)
     if last.end.status != "passed":
         # A real error on the second try is not excused by a network fault on the first.
         return _failure(last, locate) if outcome.infrastructure else outcome
     if outcome.infrastructure:
         reason = f"It passed on try {len(ended)}. {outcome.infrastructure}"
-        return Outcome("passed", reason, seconds=last.end.seconds)
+        return StepOutcome("passed", reason, seconds=last.end.seconds)
     # Still a failure: a retry finds the first try's files, and a race on a GPU is a real bug.
     return replace(outcome, flaky=True, reason=f"It failed, and passed on try {len(ended)}.")
 
 
-def _failure(attempt: Try, locate: Locate) -> Outcome:
+def _failure(attempt: StepTry, locate: Locate) -> StepOutcome:
     lines, end = plain_lines(redact(attempt.log)), attempt.end
     problems = read_problems(lines, end.tests)
     trouble = machine_trouble(lines, problems[0] if problems else None)
@@ -78,7 +78,7 @@ def _failure(attempt: Try, locate: Locate) -> Outcome:
         reason = _ending(end.code)
     problems = problems or [Problem("other", last_words(lines) or reason)]
     located = (locate(replace(p, message=redact(p.message)), attempt) for p in problems)
-    return Outcome("failed", reason, tuple(located), attempt.step, trouble, seconds=end.seconds)
+    return StepOutcome("failed", reason, tuple(located), attempt.step, trouble, seconds=end.seconds)
 
 
 def _ending(code: int) -> str:

@@ -19,13 +19,13 @@ from ifu.smoke.definition import definitions
 from ifu.smoke.diagnose import diagnose
 from ifu.smoke.job_queue import JobQueue
 from ifu.smoke.jobs import Job
-from ifu.smoke.outcome import Outcome
+from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
 from ifu.system.lock import holding
 
 # The names of the steps to run, or None for all.
-Selection = tuple[str, ...] | None
+StepSelection = tuple[str, ...] | None
 
 # In the run's folder while a bisection is under way, so that any later call goes on with it.
 _BISECTING = "bisecting"
@@ -38,7 +38,7 @@ class SmokeOptions(Value, frozen=True):
     wait_for: tuple[str, ...] = RUNNER_TYPES  # jobs on other types are left running
     again: bool = True  # start afresh if the last test of this commit is over
     bisect: bool = False
-    only: Selection = None  # such a partial result is not the commit's stored one
+    only: StepSelection = None  # such a partial result is not the commit's stored one
     on_step: Callable[[SmokeResult], None] = lambda result: None  # while more is to come
 
 
@@ -78,7 +78,7 @@ def stored_result(session: Session, commit: str) -> SmokeResult | None:
     return cache.load(_folder(session, commit, None) / cache.RESULT, SmokeResult)
 
 
-def cancel(session: Session, report: Report, only: Selection) -> int:
+def cancel(session: Session, report: Report, only: StepSelection) -> int:
     """End what an earlier call left running. Returns the number of jobs."""
     folder = _folder(session, report.commit, only)
     with _queue(session, report, folder) as queue:
@@ -108,7 +108,9 @@ def _end_superseded(session: Session, report: Report, runs: Path) -> None:
                 _abandon(queue, folder)
 
 
-def select(settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ...]) -> Selection:
+def select(
+    settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ...]
+) -> StepSelection:
     """The steps with one of these names, on one of these types of runner. None given means any."""
     known = [step.name for step in settings.steps]
     for name in names:
@@ -123,7 +125,7 @@ def select(settings: SmokeSettings, names: tuple[str, ...], types: tuple[str, ..
     return None if len(chosen) == len(known) else chosen
 
 
-def _folder(session: Session, commit: str, only: Selection) -> Path:
+def _folder(session: Session, commit: str, only: StepSelection) -> Path:
     settings = session.config.smoke
     key = settings if only is None else [settings, only]
     return cache.run_folder(session.repo.git_dir, commit, key)
@@ -165,7 +167,9 @@ def _leads_in(trial: Trial, job: Job) -> bool:
     return is_quick and has_successor and job.commit == trial.report.commit
 
 
-def _step_result(trial: Trial, step: Step, arch: str, outcome: Outcome, bisect: bool) -> StepResult:
+def _step_result(
+    trial: Trial, step: Step, arch: str, outcome: StepOutcome, bisect: bool
+) -> StepResult:
     settings = trial.session.config.smoke
     diagnosis = diagnose(trial, step, arch, outcome, bisect) if outcome.problems else None
     is_compared = bool(diagnosis and not diagnosis.classification and trial.queue.running)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ifu.model.report import Report
 from ifu.model.smoke import Classification, Diagnosis
 from ifu.model.value import Value
-from ifu.smoke.outcome import Outcome
+from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.triage.problem import Problem
 from ifu.text.phrases import count, place
 
@@ -27,7 +27,7 @@ def marked_paths(report: Report) -> set[str]:
     return marked | {conflict.path for conflict in report.open_conflicts}
 
 
-def without_base(outcome: Outcome, report: Report) -> Verdict | None:
+def without_base(outcome: StepOutcome, report: Report) -> Verdict | None:
     """The verdict, if a run on the base, which can take hours, would add nothing."""
     if outcome.infrastructure:
         return Verdict(outcome.problems[0], "infrastructure", outcome.infrastructure)
@@ -41,7 +41,7 @@ def without_base(outcome: Outcome, report: Report) -> Verdict | None:
     return None
 
 
-def against_base(outcome: Outcome, base: Outcome, base_commit: str) -> Verdict:
+def against_base(outcome: StepOutcome, base: StepOutcome, base_commit: str) -> Verdict:
     first, there = outcome.problems[0], f"the fork's base {base_commit[:10]}"
     if base.pending:
         return Verdict(first, None, f"It is still running on {there}.")

@@ -20,7 +20,7 @@ _PYTHON_HEAD = re.compile(rb"(if|elif|else)\b")
 _PYTHON_COLON = re.compile(rb"[(\[{]|[)\]}]|:(?!=)")
 
 
-class Branch(NamedTuple):
+class IfBranch(NamedTuple):
     """`head` is where its `if`, `elif` or `else` starts. An `else` has no condition."""
 
     condition: str | None
@@ -30,7 +30,7 @@ class Branch(NamedTuple):
 
 
 class Chain(NamedTuple):
-    branches: tuple[Branch, ...]
+    branches: tuple[IfBranch, ...]
     end: int  # past its `#endif` or `endif()`
 
 
@@ -118,14 +118,14 @@ def _pair(directives: Iterator[_Directive], data: bytes, spelling: str) -> Chain
 def _chain(heads: list[_Directive], closing: int, end: int) -> Chain:
     ends = [head.start for head in heads[1:]] + [closing]
     branches = (
-        Branch(head.condition, head.start, min(head.end, stop), stop)
+        IfBranch(head.condition, head.start, min(head.end, stop), stop)
         for head, stop in zip(heads, ends, strict=True)
     )
     return Chain(tuple(branches), end)
 
 
 def _python_chains(data: bytes) -> Iterator[Chain]:
-    unclosed: list[tuple[int, list[Branch]]] = []
+    unclosed: list[tuple[int, list[IfBranch]]] = []
     last = 0
     for statement in [*statements(data), Statement(0, 0, -1, b"")]:
         start, end, indent, code = statement.start, statement.end, statement.indent, statement.code
@@ -146,7 +146,7 @@ def _python_chains(data: bytes) -> Iterator[Chain]:
             condition = None if head[1] == b"else" else _one_line(code[head.end() : colon])
             # The body of `if x: y` is on the head's own line.
             body = start if code[colon + 1 :] else end
-            unclosed[-1][1].append(Branch(condition, start, body, end))
+            unclosed[-1][1].append(IfBranch(condition, start, body, end))
 
 
 def _colon(code: bytes) -> int:

@@ -19,20 +19,20 @@ from ifu.syntax.languages import language_of
 from ifu.syntax.parsers import parse_yaml
 from ifu.syntax.source import Source, python_modules
 
-Kind = Literal[CKind, "decorator", "argument", "key"]
+DuplicateKind = Literal[CKind, "decorator", "argument", "key"]
 
 
 class Duplicate(NamedTuple):
-    kind: Kind
+    kind: DuplicateKind
     name: str
     line: int  # of the repeat, counted from 1
     first: int
     size: int = 0  # in C, the whole lines of a repeat that no build needs
 
 
-class _Item(NamedTuple):
+class _Occurrence(NamedTuple):
     scope: Hashable
-    kind: Kind
+    kind: DuplicateKind
     name: str
     line: int
     arms: tuple[int, ...] = ()  # of the `#if`s around it
@@ -48,7 +48,7 @@ def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
 def _duplicates(source: Source) -> list[Duplicate]:
     readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
     reader = readers.get(source.language or "")
-    seen: dict[Hashable, list[_Item]] = {}
+    seen: dict[Hashable, list[_Occurrence]] = {}
     found = []
     for item in reader(source.data) if reader else ():
         earlier = seen.setdefault(item[:3], [])
@@ -78,12 +78,12 @@ _SCOPES = count()
 _LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, int, type(None)}
 
 
-def _python_items(data: bytes) -> Iterator[_Item]:
+def _python_items(data: bytes) -> Iterator[_Occurrence]:
     for module in python_modules(data):
         yield from _module_items(module) if module else ()
 
 
-def _module_items(module: ast.Module) -> Iterator[_Item]:
+def _module_items(module: ast.Module) -> Iterator[_Occurrence]:
     """With a walk of its own, since `ast.walk` takes longer than parsing does."""
     pending: list[object] = [module]
     # A scope is a number. A node would keep its piece of the tree in memory.
@@ -91,17 +91,17 @@ def _module_items(module: ast.Module) -> Iterator[_Item]:
         if isinstance(node, ast.Call):
             if len(node.keywords) > 1:
                 yield from (
-                    _Item(scope, "argument", k.arg, k.lineno) for k in node.keywords if k.arg
+                    _Occurrence(scope, "argument", k.arg, k.lineno) for k in node.keywords if k.arg
                 )
         elif isinstance(node, ast.arguments):
             for arg in (*node.posonlyargs, *node.args, *node.kwonlyargs):
-                yield _Item(scope, "argument", arg.arg, arg.lineno)
+                yield _Occurrence(scope, "argument", arg.arg, arg.lineno)
         elif isinstance(node, ast.Dict):
             for key in node.keys:
                 if isinstance(key, ast.Constant):
-                    yield _Item(scope, "key", repr(key.value), key.lineno)
+                    yield _Occurrence(scope, "key", repr(key.value), key.lineno)
                 elif isinstance(key, ast.Name | ast.Attribute | ast.Tuple):
-                    yield _Item(scope, "key", ast.unparse(key), key.lineno)
+                    yield _Occurrence(scope, "key", ast.unparse(key), key.lineno)
         elif isinstance(node, list):
             pending += (each for each in node if type(each) not in _LEAVES)
             if node and isinstance(node[0], ast.stmt):
@@ -117,21 +117,23 @@ def _defines(node: object) -> bool:
     return hasattr(node, "names") or hasattr(node, "decorator_list")
 
 
-def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Item]:
+def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Occurrence]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         for alias in node.names:
             name = alias.asname or alias.name
             if name == "*" and isinstance(node, ast.ImportFrom):
                 name = f"{'.' * node.level}{node.module or ''}.*"
-            yield _Item(scope, "import", name, alias.lineno)
+            yield _Occurrence(scope, "import", name, alias.lineno)
     elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         decorators = [(_callee(each), each) for each in node.decorator_list]
         # Writing a decorator out is slow, and needless unless another calls the same thing.
         if len({name for name, _ in decorators}) < len(decorators):
             own = next(_SCOPES)
-            yield from (_Item(own, "decorator", ast.unparse(d), d.lineno) for _, d in decorators)
+            yield from (
+                _Occurrence(own, "decorator", ast.unparse(d), d.lineno) for _, d in decorators
+            )
         if node.name != "_" and not any(_REDEFINING.search(name) for name, _ in decorators):
-            yield _Item(scope, "definition", node.name, node.lineno)
+            yield _Occurrence(scope, "definition", node.name, node.lineno)
 
 
 def _callee(node: ast.expr) -> str:
@@ -140,7 +142,7 @@ def _callee(node: ast.expr) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
-def _c_items(data: bytes) -> Iterator[_Item]:
+def _c_items(data: bytes) -> Iterator[_Occurrence]:
     source = Source.in_language("c", data)
     arms = [arm for chain in find_chains(data, "c").chains for arm in chain.branches]
     live = without_dead_arms(data, source.code)
@@ -154,10 +156,10 @@ def _c_items(data: bytes) -> Iterator[_Item]:
         # An arm may well include or define again what the code around it has.
         scope = (scope, around if source.code[start:end].lstrip().startswith(b"#") else ())
         if live[start:end].strip():
-            yield _Item(scope, kind, decode(name), line + 1, around, size)
+            yield _Occurrence(scope, kind, decode(name), line + 1, around, size)
 
 
-def _yaml_keys(data: bytes) -> Iterator[_Item]:
+def _yaml_keys(data: bytes) -> Iterator[_Occurrence]:
     # For each open collection: whether it is a mapping, where it starts, and its nodes so far.
     open_: list[list[int]] = [[False, 0, 0]]
     parsed = parse_yaml(data)
@@ -171,4 +173,4 @@ def _yaml_keys(data: bytes) -> Iterator[_Item]:
                 is_mapping = isinstance(event, yaml.MappingStartEvent)
                 open_.append([is_mapping, event.start_mark.index, 0])
             elif isinstance(event, yaml.ScalarEvent) and is_mapping and nodes % 2 == 0:
-                yield _Item(start, "key", event.value, event.start_mark.line + 1)
+                yield _Occurrence(start, "key", event.value, event.start_mark.line + 1)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ifu.model.value import Value
-from ifu.syntax.languages import Kind, kind_of
+from ifu.syntax.languages import FileKind, kind_of
 from ifu.syntax.source import Source
 from ifu.text.lines import BOM, indent_of, split_lines
 from ifu.text.markers import line_end, opens_conflict
@@ -35,7 +35,7 @@ _FILE_WIDE = re.compile(
 )
 
 
-class Style(Value, frozen=True):
+class CommentStyle(Value, frozen=True):
     line: tuple[bytes, ...] = ()  # what starts a line comment; new lines use the first
     block: tuple[tuple[bytes, bytes], ...] = ()  # what opens and closes a block
     indented: bool = False  # indented lines continue a comment, as in reStructuredText
@@ -45,23 +45,23 @@ class Style(Value, frozen=True):
 
 
 SLASH_STAR = (b"/*", b"*/")
-_HASH = Style((b"#",))
-_SLASHES = Style((b"//",), (SLASH_STAR,))
-_MARKUP = Style((), ((b"<!--", b"-->"),))
+_HASH = CommentStyle((b"#",))
+_SLASHES = CommentStyle((b"//",), (SLASH_STAR,))
+_MARKUP = CommentStyle((), ((b"<!--", b"-->"),))
 
-_BY_KIND: dict[Kind | None, Style] = {
+_BY_KIND: dict[FileKind | None, CommentStyle] = {
     "c": _SLASHES,
     "java": _SLASHES,
-    "go": Style((b"//",), (SLASH_STAR,), spaced=True),
-    "mlir": Style((b"//",)),
-    "cmake": Style((b"#",), ((b"#[[", b"]]"), (b"#[=[", b"]=]"), (b"#[==[", b"]==]"))),
-    "css": Style((), (SLASH_STAR,)),
+    "go": CommentStyle((b"//",), (SLASH_STAR,), spaced=True),
+    "mlir": CommentStyle((b"//",)),
+    "cmake": CommentStyle((b"#",), ((b"#[[", b"]]"), (b"#[=[", b"]=]"), (b"#[==[", b"]==]"))),
+    "css": CommentStyle((), (SLASH_STAR,)),
     "html": _MARKUP,
     "xml": _MARKUP,
     "markdown": _MARKUP,
-    "rst": Style((b"..",), indented=True, spaced=True),
+    "rst": CommentStyle((b"..",), indented=True, spaced=True),
     # A licence holds no code, so each of its lines is as good as a comment.
-    "licence": Style((b"",)),
+    "licence": CommentStyle((b"",)),
     "python": _HASH,
     "cython": _HASH,
     "starlark": _HASH,
@@ -79,7 +79,7 @@ _SHOWN_SIGN = re.compile(rb"(?im)^(#|//|;|%|!|--)\1* +(?:\w+ )?(?:SPDX-File)?Cop
 _TOP_BYTES = 2000
 
 
-class Comment(NamedTuple):
+class CommentLine(NamedTuple):
     """One line of a comment."""
 
     at: int  # its line, counted from 0
@@ -91,12 +91,12 @@ class Comment(NamedTuple):
 
 
 class Header:
-    def __init__(self, kind: Kind | None, style: Style, data: bytes) -> None:
+    def __init__(self, kind: FileKind | None, style: CommentStyle, data: bytes) -> None:
         self.kind, self.style, self.data = kind, style, data
         self.lines = split_lines(data.removeprefix(BOM))
         self._pinned = pinned(kind, self.lines)
         self.top = self._pinned[-1] + 1 if self._pinned else 0  # nothing may go above this line
-        self.comments: dict[int, Comment] = {}
+        self.comments: dict[int, CommentLine] = {}
         self.end = self._scan()  # the first line of code
 
     @staticmethod
@@ -108,7 +108,7 @@ class Header:
         return Header(self.kind, self.style, BOM * self.data.startswith(BOM) + b"".join(lines))
 
     def _scan(self) -> int:
-        last: Comment | None = None
+        last: CommentLine | None = None
         for index, line in enumerate(self.lines):
             if opens_conflict(line):
                 return index
@@ -120,7 +120,7 @@ class Header:
                 return index
         return len(self.lines)
 
-    def _comment(self, index: int, last: Comment | None) -> Comment | None:
+    def _comment(self, index: int, last: CommentLine | None) -> CommentLine | None:
         line, style = self.lines[index], self.style
         text = line.strip()
         if last and last.is_open:
@@ -132,11 +132,11 @@ class Header:
         if style.indented and last and text and line[:1].isspace():
             # After an empty comment and a blank line, indented text is a quotation.
             is_quoted = self.lines[last.at].strip() == b".." and last.at < index - 1
-            return None if is_quoted else Comment(index, text, indent_of(line))
+            return None if is_quoted else CommentLine(index, text, indent_of(line))
         if text and text.startswith(style.line):
             lead = _lead(_LINE_LEAD, line)
             is_markup = style.indented and _RST_MARKUP.match(text)
-            return None if is_markup else Comment(index, line[len(lead) :].strip(_FRAME), lead)
+            return None if is_markup else CommentLine(index, line[len(lead) :].strip(_FRAME), lead)
         return None
 
     @property
@@ -149,7 +149,7 @@ class Header:
         directives = [at + 1 for at in self.comments if is_file_wide(self.lines[at])]
         return max([self.top, *directives])
 
-    def written(self, texts: list[bytes], at: int, like: Comment | None) -> list[bytes] | None:
+    def written(self, texts: list[bytes], at: int, like: CommentLine | None) -> list[bytes] | None:
         """The texts as comment lines for position `at`, or None if no comment is safe there."""
         style, end = self.style, line_end(b"".join(self.lines[:50]))
         above, below = self.comments.get(at - 1), self.comments.get(at)
@@ -198,15 +198,15 @@ def _lead(pattern: re.Pattern[bytes], line: bytes) -> bytes:
     return found[0] if found else b""
 
 
-def _in_block(index: int, line: bytes, lead: bytes | None, closer: bytes) -> Comment | None:
+def _in_block(index: int, line: bytes, lead: bytes | None, closer: bytes) -> CommentLine | None:
     """None if code follows the block's end on the same line."""
     text, closes, rest = line.partition(closer)
     if rest.strip():
         return None
-    return Comment(index, text.strip(_FRAME), lead, closer, not closes)
+    return CommentLine(index, text.strip(_FRAME), lead, closer, not closes)
 
 
-def pinned(kind: Kind | None, lines: list[bytes]) -> list[int] | None:
+def pinned(kind: FileKind | None, lines: list[bytes]) -> list[int] | None:
     """The lines that lose their meaning if they move down. None if code shares such a line."""
     if kind in ("html", "xml", "css", "markdown") and lines and lines[0].rstrip() == b"---":
         end = next((at for at in range(1, len(lines)) if lines[at].rstrip() == b"---"), None)
@@ -233,10 +233,10 @@ def is_file_wide(line: bytes) -> bool:
     return bool(_FILE_WIDE.match(line))
 
 
-def style_of(kind: Kind | None, data: bytes) -> Style:
+def style_of(kind: FileKind | None, data: bytes) -> CommentStyle:
     if kind in ("json", "data"):
-        return Style()
+        return CommentStyle()
     if kind in _BY_KIND:
         return _BY_KIND[kind]
     shown = _SHOWN_SIGN.search(data[:_TOP_BYTES].removeprefix(BOM))
-    return Style((shown[1],) if shown else (), _BORROWED_BLOCKS, borrowed=True)
+    return CommentStyle((shown[1],) if shown else (), _BORROWED_BLOCKS, borrowed=True)

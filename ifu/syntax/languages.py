@@ -6,13 +6,13 @@ from typing import Literal, get_args
 # The languages that ifu parses. `c` stands for the whole family: C, C++, CUDA and HIP.
 Language = Literal["c", "python", "cmake", "yaml", "json", "toml", "shell"]
 # The others that it can tell. `java` stands for all that share C's comments and little else.
-Kind = (
+FileKind = (
     Language
     | Literal["make", "docker", "cython", "starlark", "perl", "ruby", "settings", "java", "go"]
     | Literal["mlir", "css", "html", "xml", "rst", "markdown", "licence", "data", "template"]
 )
 
-_SUFFIXES: dict[Kind, str] = {
+_SUFFIXES: dict[FileKind, str] = {
     "c": "c cc cpp cxx h hh hpp hxx cu cuh hip hiph inc inl ipp tpp m mm",
     "python": "py pyi",
     "cmake": "cmake",
@@ -39,7 +39,7 @@ _SUFFIXES: dict[Kind, str] = {
     "template": "j2 jinja jinja2 tpl tmpl template gotmpl mako erb mustache",
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_BY_NAME: dict[Kind, re.Pattern[str]] = {
+_BY_NAME: dict[FileKind, re.Pattern[str]] = {
     "cmake": re.compile(r"CMakeLists\.txt"),
     "starlark": re.compile(r"(.*\.)?BUILD|WORKSPACE"),
     "settings": re.compile(
@@ -47,7 +47,7 @@ _BY_NAME: dict[Kind, re.Pattern[str]] = {
     ),
     "licence": re.compile(r"(LICEN[CS]E|COPYING|COPYRIGHT|NOTICES?)(-\w+)?(\.txt)?"),
 }
-_LANGUAGES: dict[Kind | None, Language] = {name: name for name in get_args(Language)}
+_LANGUAGES: dict[FileKind | None, Language] = {name: name for name in get_args(Language)}
 
 # Build files take any prefix and suffix: Makefile.hip, rocm.Dockerfile, Dockerfile.rocm.py.
 _BUILD_FILE = re.compile(
@@ -57,7 +57,7 @@ _SURELY_BUILD_FILE = re.compile(
     r"(GNUm|M)akefile|makefile\.(?!py$)|(Docker|Container)file|(.*[._-])?[Mm]ake\.inc"
 )
 _INTERPRETER = re.compile(rb"#!.*?\b(python|(?:ba|da|k)?sh|zsh|perl|ruby|node|make)[\d.]*(?!\S)")
-_BY_INTERPRETER: dict[bytes, Kind] = {
+_BY_INTERPRETER: dict[bytes, FileKind] = {
     b"python": "python",
     b"zsh": "settings",
     b"perl": "perl",
@@ -67,7 +67,7 @@ _BY_INTERPRETER: dict[bytes, Kind] = {
 }
 
 # What the text of each kind shows, where a name can mean several.
-_SIGNS: dict[Kind, bytes] = {
+_SIGNS: dict[FileKind, bytes] = {
     "c": rb'^[ \t]*(#[ \t]*(include|import)[ \t]*[<"]|#(define|if|pragma)|/[/*])|[\w)\]}];\r?$',
     "make": rb"^(ifn?(eq|def)\b|-?include [^'\"]|[\w.]+[ \t]*[:+?]?=.*(?<![;,\r])\r?$|\S+:.*\n\t)",
     "docker": rb"^(FROM|ARG|RUN|COPY|ENV) [^=]",
@@ -78,7 +78,7 @@ _SIGNS: dict[Kind, bytes] = {
 }
 # The signs of what else goes by these suffixes: MATLAB, assembly, Fortran, PHP, Lisp, Prolog.
 _FOREIGN = re.compile(rb"(?m)^(%[ %]|;|![ !]|<\?php|function\b|\(defun|:- |[ \t]*\.macro\b)")
-_AMBIGUOUS: dict[str, tuple[Kind, ...]] = {
+_AMBIGUOUS: dict[str, tuple[FileKind, ...]] = {
     "inc": ("c", "make"),
     "m": ("c",),
     "cl": ("java",),
@@ -98,7 +98,7 @@ def language_of(path: str, data: bytes | None = None) -> Language | None:
     return None if path.endswith(".in") else _LANGUAGES.get(kind_of(path, data))
 
 
-def kind_of(path: str, data: bytes | None = None) -> Kind | None:
+def kind_of(path: str, data: bytes | None = None) -> FileKind | None:
     """None if it is unsure. `data` is the whole file; without it, the name's usual meaning holds.
 
     A file such as `config.h.in` has the kind of the file that is made from it.
@@ -114,7 +114,7 @@ def kind_of(path: str, data: bytes | None = None) -> Kind | None:
     return "template" if hides_top or has_tags(sample) else kind
 
 
-def _untemplated_kind(name: str, sample: bytes | None) -> Kind | None:
+def _untemplated_kind(name: str, sample: bytes | None) -> FileKind | None:
     suffix = name.rpartition(".")[2].lower() if "." in name else ""
     kind = _BY_SUFFIX.get(suffix)
     if kind in ("data", "json", "markdown", "rst", "template"):
@@ -124,7 +124,7 @@ def _untemplated_kind(name: str, sample: bytes | None) -> Kind | None:
     if sample and kind in (None, "shell") and (found := _INTERPRETER.match(sample)):
         return _BY_INTERPRETER.get(found[1], "shell")
     if build_file := _BUILD_FILE.search(name):
-        build: Kind = "make" if build_file["make"] else "docker"
+        build: FileKind = "make" if build_file["make"] else "docker"
         if kind is None or _is_build_file(name, sample, build, kind):
             return build
     if not sample or suffix not in _AMBIGUOUS:
@@ -133,7 +133,7 @@ def _untemplated_kind(name: str, sample: bytes | None) -> Kind | None:
     return shown[0] if len(shown) == 1 and not _FOREIGN.search(sample) else None
 
 
-def _is_build_file(name: str, sample: bytes | None, build: Kind, by_suffix: Kind) -> bool:
+def _is_build_file(name: str, sample: bytes | None, build: FileKind, by_suffix: FileKind) -> bool:
     """Makefile.hip is one, and so may rocm_makefile.hip be; gen_dockerfile.py is a program."""
     is_surely_named = bool(_SURELY_BUILD_FILE.match(name))
     if not sample or by_suffix not in ("c", "python"):
@@ -145,5 +145,5 @@ def _is_build_file(name: str, sample: bytes | None, build: Kind, by_suffix: Kind
     return not is_program and (is_surely_named or (by_suffix, build) != ("python", "make"))
 
 
-def _shows(kind: Kind, sample: bytes) -> bool:
+def _shows(kind: FileKind, sample: bytes) -> bool:
     return bool(re.search(_SIGNS[kind], sample, re.MULTILINE))

@@ -12,7 +12,7 @@ from ifu.syntax.source import statements
 from ifu.text.lines import indent_of, split_lines
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     key: bytes  # what it is an entry for. Empty for a blank line
     text: bytes
     names: tuple[bytes, ...] = ()  # of `from module import names`
@@ -28,7 +28,7 @@ Claim = tuple[bytes, bytes]
 
 
 class ListKind(NamedTuple):
-    read: Callable[[bytes], list[Item] | None]  # None if the text is not all entries
+    read: Callable[[bytes], list[ListItem] | None]  # None if the text is not all entries
     claims: Callable[[bytes], Iterator[Claim]] = lambda text: iter(())  # of any text
 
 
@@ -67,19 +67,19 @@ def list_at(path: str, data: bytes, line: int, lead: bytes) -> ListKind | None:
     return _REQUIREMENTS if _REQUIREMENTS_FILE.search(path) else None
 
 
-def _by_line(entry: re.Pattern[bytes], comment: bytes, text: bytes) -> list[Item] | None:
+def _by_line(entry: re.Pattern[bytes], comment: bytes, text: bytes) -> list[ListItem] | None:
     items = []
     for line in split_lines(text):
         if not line.strip() or line.lstrip().startswith(comment):
-            items.append(Item(line.strip(), line))
+            items.append(ListItem(line.strip(), line))
         elif found := entry.fullmatch(line):
-            items.append(Item(found[1], line))
+            items.append(ListItem(found[1], line))
         else:
             return None
     return items
 
 
-def _sources(text: bytes) -> list[Item] | None:
+def _sources(text: bytes) -> list[ListItem] | None:
     items = _by_line(_SOURCE, b"#", text)
     # A bracket comment takes in the lines after it.
     is_list = b"#[" not in text and all(is_source(i.key) for i in items or () if i.is_entry)
@@ -94,14 +94,14 @@ def _source_claims(text: bytes) -> Iterator[Claim]:
             yield path.rpartition(b"/")[2].rpartition(b".")[0], path
 
 
-def _requirements(text: bytes) -> list[Item] | None:
+def _requirements(text: bytes) -> list[ListItem] | None:
     if b"\\" in text:
         return None
     items = []
     for line in split_lines(text):
-        item = Item(line.strip(), line)
+        item = ListItem(line.strip(), line)
         if found := _REQUIREMENT.fullmatch(line):
-            item = Item(_project(found[1]) + b"".join((found[2] or b"").split()), line)
+            item = ListItem(_project(found[1]) + b"".join((found[2] or b"").split()), line)
         elif item.is_entry and not _OPTION_OR_LOCATION.match(line):
             return None
         items.append(item)
@@ -130,18 +130,22 @@ def _submodule_claims(text: bytes) -> Iterator[Claim]:
             yield path[1], b"".join(section.split())
 
 
-def _sections(text: bytes) -> list[Item] | None:
+def _sections(text: bytes) -> list[ListItem] | None:
     lead, *sections = re.split(rb"(?m)^(?=\[submodule )", text)
-    return None if lead.strip() else [Item(each.split(b"\n")[0].strip(), each) for each in sections]
+    return (
+        None
+        if lead.strip()
+        else [ListItem(each.split(b"\n")[0].strip(), each) for each in sections]
+    )
 
 
-def imports(text: bytes) -> list[Item] | None:
+def imports(text: bytes) -> list[ListItem] | None:
     lines, items, at = split_lines(text), [], 0
     for statement in [*statements(text), Statement(len(lines), len(lines), 0, b"")]:
         start, end, code = statement.start, statement.end, statement.code
         if any(line.strip()[:1] not in b"#" for line in lines[at:start]):
             return None
-        items += [Item(line.strip(), line) for line in lines[at:start]]
+        items += [ListItem(line.strip(), line) for line in lines[at:start]]
         whole, at = b"".join(lines[start:end]), end
         if item := _import(code, whole):
             items.append(item)
@@ -150,12 +154,12 @@ def imports(text: bytes) -> list[Item] | None:
     return items
 
 
-def _import(code: bytes, text: bytes) -> Item | None:
+def _import(code: bytes, text: bytes) -> ListItem | None:
     if found := _FROM.fullmatch(code):
         names = (b" ".join(name.replace(b"\\", b" ").split()) for name in found[2].split(b","))
-        return Item(indent_of(text) + b"from " + found[1], text, tuple(names))
+        return ListItem(indent_of(text) + b"from " + found[1], text, tuple(names))
     if _IMPORT.fullmatch(code):
-        return Item(indent_of(text) + b" ".join(code.split()), text)
+        return ListItem(indent_of(text) + b" ".join(code.split()), text)
     return None
 
 
@@ -175,7 +179,7 @@ def bindings(text: bytes, nested: bool = True) -> Iterator[Claim]:
             yield found[1] or found[2], b""
 
 
-def with_names(item: Item, names: list[bytes], width: int) -> bytes:
+def with_names(item: ListItem, names: list[bytes], width: int) -> bytes:
     """A `from` import of other names, laid out in the same style."""
     end = b"\r\n" if item.text.endswith(b"\r\n") else b"\n"
     indent, head = indent_of(item.text), item.key + b" import "

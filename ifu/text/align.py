@@ -11,7 +11,7 @@ from ifu.model.sides import Sides
 from ifu.text.diff import Edit, edits, longest_rising
 from ifu.text.lines import split_lines
 
-Item = bytes | Hunk  # a clean line, or a hunk
+LineOrHunk = bytes | Hunk  # a clean line, or a hunk
 
 _NEAR = 3
 
@@ -24,17 +24,19 @@ class Stretch(NamedTuple):
     spans: list[slice]
 
 
-def items_of(segments: Segments) -> list[Item]:
+def items_of(segments: Segments) -> list[LineOrHunk]:
     return [item for p in segments for item in (split_lines(p) if isinstance(p, bytes) else [p])]
 
 
-def as_hunk(items: Sequence[Item]) -> Hunk:
+def as_hunk(items: Sequence[LineOrHunk]) -> Hunk:
     """Several hunks and the text between them, as one."""
     arms = (Sides(i, i, i) if isinstance(i, bytes) else i for i in (b"", *items))
     return Sides(*(b"".join(parts) for parts in zip(*arms, strict=True)))
 
 
-def stretches(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> Iterator[Stretch]:
+def stretches(
+    items: Sequence[LineOrHunk], versions: Sequence[Sequence[LineOrHunk]]
+) -> Iterator[Stretch]:
     """Each place where a version differs from the clean text, between lines that occur once.
 
     A blank line or a lone brace could be matched with the wrong one, so it never separates two.
@@ -48,7 +50,9 @@ def stretches(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> Iter
         before = after
 
 
-def anchors(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> list[tuple[int, ...]]:
+def anchors(
+    items: Sequence[LineOrHunk], versions: Sequence[Sequence[LineOrHunk]]
+) -> list[tuple[int, ...]]:
     """The places of each clean line that occurs once in `items` and once in every version."""
     in_hunks = (
         line for i in items if not isinstance(i, bytes) for line in split_lines(b"".join(i))
@@ -61,16 +65,21 @@ def anchors(items: Sequence[Item], versions: Sequence[Sequence[Item]]) -> list[t
     ]
     for lines in versions:
         counts = Counter(lines)
-        place: dict[Item, int] = {line: at for at, line in enumerate(lines) if counts[line] == 1}
+        place: dict[LineOrHunk, int] = {
+            line: at for at, line in enumerate(lines) if counts[line] == 1
+        }
         rows = [(*row, place[items[row[0]]]) for row in rows if items[row[0]] in place]
         rows = [rows[at] for at in longest_rising([row[-1] for row in rows])]
     return rows
 
 
 def _trimmed(
-    items: Sequence[Item], versions: Sequence[Sequence[Item]], starts: list[int], ends: list[int]
+    items: Sequence[LineOrHunk],
+    versions: Sequence[Sequence[LineOrHunk]],
+    starts: list[int],
+    ends: list[int],
 ) -> Iterator[Stretch]:
-    texts: list[Sequence[Item]] = [items, *versions]
+    texts: list[Sequence[LineOrHunk]] = [items, *versions]
     own, *others = (text[start:end] for text, start, end in zip(texts, starts, ends, strict=True))
     if all(other == own for other in others):
         return
@@ -80,11 +89,11 @@ def _trimmed(
     yield Stretch(first.start, first.stop, spans)
 
 
-def _equal_run(one: Sequence[Item], other: Sequence[Item]) -> int:
+def _equal_run(one: Sequence[LineOrHunk], other: Sequence[LineOrHunk]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
-def answers_in(items: list[Item], finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
+def answers_in(items: list[LineOrHunk], finished: bytes) -> Iterator[tuple[Hunk, bytes]]:
     """Each hunk, and what `finished` seems to have there. Edits to the lines around it widen it."""
     lines = split_lines(finished)
     changes = edits(items, lines)
@@ -103,12 +112,12 @@ def answers_in(items: list[Item], finished: bytes) -> Iterator[tuple[Hunk, bytes
         yield as_hunk(items[start.start : end.end]), b"".join(lines[start.new_start : end.new_end])
 
 
-def _belongs(items: list[Item], neighbour: Edit, earlier: Edit, later: Edit) -> bool:
+def _belongs(items: list[LineOrHunk], neighbour: Edit, earlier: Edit, later: Edit) -> bool:
     is_near = later.start - earlier.end <= _NEAR
     return is_near and is_clean(items[neighbour.start : neighbour.end])
 
 
-def is_clean(items: Sequence[Item]) -> bool:
+def is_clean(items: Sequence[LineOrHunk]) -> bool:
     return all(isinstance(item, bytes) for item in items)
 
 

@@ -6,7 +6,7 @@ from ifu.forge.address import Address
 from ifu.forge.body import field
 from ifu.forge.gitea import Gitea
 from ifu.forge.http import Api
-from ifu.forge.model import Status
+from ifu.forge.model import CommitStatus
 from tests.support.world import CLEAN, World
 
 pytestmark = [pytest.mark.service, pytest.mark.xdist_group("gitea")]
@@ -55,7 +55,7 @@ def test_lists_without_links_are_read_to_their_end(world, gitea):
     forge = Gitea(Api(Address("gitea", gitea.server.api, gitea.name)))
     commit = world.person.git("rev-parse", "HEAD")
     for number in range(5):
-        forge.set_status(commit, Status(f"step {number}", "success", ""))
+        forge.set_status(commit, CommitStatus(f"step {number}", "success", ""))
     assert len(forge.statuses(commit)) == 5
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ifu.git.repo import Repo
-from ifu.history.attribution import History
+from ifu.history.attribution import PathHistory
 from tests.support.fork import Submodule
 from tests.support.texts import lines
 
@@ -36,7 +36,7 @@ def test_it_agrees_with_git_log_on_random_edits(fork, store):
         for s in spans
     ]
     assert sum(map(len, expected)) > 15
-    assert subjects(History(store, base, tip, ["a.txt"]).behind("a.txt", spans)) == expected
+    assert subjects(PathHistory(store, base, tip, ["a.txt"]).behind("a.txt", spans)) == expected
 
 
 def test_a_deletion_is_found_between_its_neighbours_in_another_version(fork, store):
@@ -44,7 +44,7 @@ def test_a_deletion_is_found_between_its_neighbours_in_another_version(fork, sto
     fork.commit({"a.txt": lines().replace("line 5\n", "")}, "Delete")
     tip = fork.commit({"a.txt": lines((0, "top")).replace("line 5\n", "")}, "Elsewhere")
     merged = b"new\nlines\n" + fork.show("a.txt", tip)
-    found = History(store, base, tip, ["a.txt"]).behind(
+    found = PathHistory(store, base, tip, ["a.txt"]).behind(
         "a.txt", [range(6, 8), range(9, 11)], merged
     )
     assert subjects(found) == [["Delete"], []]
@@ -54,7 +54,7 @@ def test_lines_are_followed_through_a_rename(fork, store):
     base = fork.commit({"old.txt": lines()})
     fork.commit({"old.txt": lines((3, "changed"))}, "Change")
     tip = fork.commit({"old.txt": None, "new.txt": lines((3, "changed"))}, "Rename")
-    history = History(store, base, tip, ["new.txt"], {"new.txt": "old.txt"})
+    history = PathHistory(store, base, tip, ["new.txt"], {"new.txt": "old.txt"})
     assert subjects(history.behind("new.txt", [range(3, 4)])) == [["Change"]]
     assert subjects([history.touching("new.txt")]) == [["Rename", "Change"]]
     assert subjects([history.changing("new.txt", b"line 3")]) == [["Change"]]
@@ -67,7 +67,7 @@ def test_many_paths_and_odd_ones_are_told_apart(fork, store, folder):
     fork.commit({paths[0]: "one\n", f"{folder}other": "x\n"}, "First")
     tip = fork.commit(dict.fromkeys(paths[70:], "odd\n"), "Odd")
     for asked in (paths, paths[69:]):
-        history = History(store, base, tip, asked)
+        history = PathHistory(store, base, tip, asked)
         assert subjects(map(history.touching, paths[69:])) == [[], *[["Odd"]] * 4]
 
 
@@ -79,7 +79,7 @@ def test_side_branches_and_a_merges_own_lines(fork, store):
     fork.git("merge", "--no-commit", "upstream", check=False)
     tip = fork.commit({"a.txt": "top\n" + lines((1, "f"), (6, "mine"), (10, "u"))}, "Merge")
     spans = [range(2, 3), range(7, 8), range(11, 12), range(4, 5)]
-    found = subjects(History(store, base, tip, ["a.txt"]).behind("a.txt", spans))
+    found = subjects(PathHistory(store, base, tip, ["a.txt"]).behind("a.txt", spans))
     assert found == [["The fork's change"], ["Merge"], ["Upstream's change"], []]
 
 
@@ -88,4 +88,4 @@ def test_a_pin_that_only_a_merge_moved(fork, store):
     base = fork.git("merge-base", "dev", "upstream")
     fork.git("merge", "--no-commit", "upstream")
     tip = fork.commit({"pin": Submodule("2" * 40)}, "Merge")
-    assert subjects([History(store, base, tip, ["pin"]).touching("pin")]) == [["Merge"]]
+    assert subjects([PathHistory(store, base, tip, ["pin"]).touching("pin")]) == [["Merge"]]

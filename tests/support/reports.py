@@ -14,7 +14,7 @@ from ifu.model.conflicts import (
 from ifu.model.findings import AuditResult, Finding
 from ifu.model.objects import FILE, Commit, Entry
 from ifu.model.plan import Plan
-from ifu.model.report import Area, Context, HandEdit, Platforms, Report, Settled, Withheld
+from ifu.model.report import Area, Context, HandEdit, LinePlatforms, Report, Settled, Withheld
 from ifu.model.sides import Sides
 from ifu.model.smoke import Diagnosis, SmokeResult, StepResult
 from ifu.model.value import encode
@@ -59,7 +59,7 @@ def context(text="launch_kernel", cause=None):
         (cause or commit(),),
         b"// before\n",
         b"// after\n",
-        platforms=Platforms(".", ".h.c.", "."),
+        platforms=LinePlatforms(".", ".h.c.", "."),
     )
 
 

@@ -12,11 +12,11 @@ from ifu.model.value import decode, encode
 from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c.api import HEADERS
 
-Version = Literal["fork", "result"]
+IncludingTree = Literal["fork", "result"]
 
 
 @cached_on_first
-def _paths_by_name(merged: MergedTree, version: Version) -> dict[str, list[str]]:
+def _paths_by_name(merged: MergedTree, version: IncludingTree) -> dict[str, list[str]]:
     found = defaultdict(list)
     for path in merged.trees.files(version):
         name = posixpath.basename(path)
@@ -26,7 +26,9 @@ def _paths_by_name(merged: MergedTree, version: Version) -> dict[str, list[str]]
     return found
 
 
-def headers_named(merged: MergedTree, version: Version, user: str, written: bytes) -> list[str]:
+def headers_named(
+    merged: MergedTree, version: IncludingTree, user: str, written: bytes
+) -> list[str]:
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), decode(written)))
     name = posixpath.basename(beside)
     namesakes = _paths_by_name(merged, version).get(name, [])
@@ -36,13 +38,13 @@ def headers_named(merged: MergedTree, version: Version, user: str, written: byte
 
 
 @cached_on_first
-def _includes(merged: MergedTree, version: Version, path: str) -> list[str]:
+def _includes(merged: MergedTree, version: IncludingTree, path: str) -> list[str]:
     written = (each for _, each in merged.visible(version, path).includes)
     return [header for each in written for header in headers_named(merged, version, path, each)]
 
 
 @cached_on_first
-def included(merged: MergedTree, version: Version, path: str) -> list[str]:
+def included(merged: MergedTree, version: IncludingTree, path: str) -> list[str]:
     """The file itself, and all that it includes at any depth."""
     found, seen = [path], {path}
     for each in found:
@@ -54,7 +56,7 @@ def included(merged: MergedTree, version: Version, path: str) -> list[str]:
 @cached_on_first
 def sees(merged: MergedTree, user: MergedFile, home: MergedFile) -> bool:
     """Whether the two are compiled together, now or before the merge."""
-    versions: list[tuple[Version, str, str]] = [("result", user.path, home.path)]
+    versions: list[tuple[IncludingTree, str, str]] = [("result", user.path, home.path)]
     versions += [("fork", user.paths.fork, home.paths.fork)] if user.fork else []
     is_lone = not user.text.includes
     for version, path, header in versions:
@@ -65,7 +67,7 @@ def sees(merged: MergedTree, user: MergedFile, home: MergedFile) -> bool:
     return is_lone  # a build option or a generator must supply all that it needs
 
 
-def _with_includers(merged: MergedTree, version: Version, path: str) -> Iterator[str]:
+def _with_includers(merged: MergedTree, version: IncludingTree, path: str) -> Iterator[str]:
     users = [path]
     for each in users:
         yield each

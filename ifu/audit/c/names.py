@@ -40,11 +40,11 @@ def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
 
 
 @cached_on_first
-def unit_of(merged: MergedTree, path: str, home: str) -> "Unit":
-    return Unit(merged, path, home)
+def unit_of(merged: MergedTree, path: str, home: str) -> "TranslationUnit":
+    return TranslationUnit(merged, path, home)
 
 
-class Unit:
+class TranslationUnit:
     """A file of the result with all that it includes, and with `home` whether it does or not."""
 
     def __init__(self, merged: MergedTree, path: str, home: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.cuda.definitions import Definition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.cuda.definitions import CudaDefinition, cuda_only, functions_of, uses_on_hip
 from ifu.audit.cuda.guard_macros import wrong_macros
 from ifu.audit.cuda.guarded_locals import new_uses_of_locals
 from ifu.audit.cuda.vocabulary import Use
@@ -29,7 +29,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    groups: dict[tuple[MergedFile, Severity], dict[Definition, list[int]]] = {}
+    groups: dict[tuple[MergedFile, Severity], dict[CudaDefinition, list[int]]] = {}
     for definition, is_new in _definitions(merged, home):
         language = "python" if definition.kind == "binding" else home.language
         users = merged.by_word(language)[definition.name]
@@ -42,7 +42,7 @@ def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit
         yield _hit(user, severity, uses)
 
 
-def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[Definition, bool]]:
+def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[CudaDefinition, bool]]:
     """Those that only CUDA has, and whether that is new."""
     if home.language not in ("c", "python"):
         return
@@ -57,7 +57,7 @@ def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[Defin
         yield from ((each, (each.name, each.key) not in known) for each in now)
 
 
-def _new_functions(home: MergedFile) -> list[Definition]:
+def _new_functions(home: MergedFile) -> list[CudaDefinition]:
     before = {each.name for each in functions_of(home.path, home.fork)}
     return [each for each in functions_of(home.path, home.text) if each.name not in before]
 
@@ -70,7 +70,7 @@ def _is_built_on_cuda_alone(merged: AuditedMerge, home: MergedFile) -> bool:
 
 
 def _new_uses(
-    merged: AuditedMerge, definition: Definition, user: MergedFile, is_new: bool
+    merged: AuditedMerge, definition: CudaDefinition, user: MergedFile, is_new: bool
 ) -> tuple[Severity, list[int]] | None:
     # Only a new line or a lost guard can bring an old definition a new use.
     if not (
@@ -109,7 +109,7 @@ def _is_avoidable(merged: AuditedMerge, user: MergedFile, lines: list[int]) -> b
     return all(map(user.text.is_optional, lines)) or merged.builds.is_optional(user.path)
 
 
-def _exists_on_hip(merged: AuditedMerge, definition: Definition, user: MergedFile) -> bool:
+def _exists_on_hip(merged: AuditedMerge, definition: CudaDefinition, user: MergedFile) -> bool:
     if definition.kind == "python":
         return False
     if definition.kind == "binding":
@@ -136,7 +136,7 @@ def _exists_on_hip(merged: AuditedMerge, definition: Definition, user: MergedFil
     return not was_shared and merged.vocabulary.precedent(user, Use("name", name)) == "proven"
 
 
-def _was_called(merged: AuditedMerge, definition: Definition) -> bool:
+def _was_called(merged: AuditedMerge, definition: CudaDefinition) -> bool:
     """On HIP, before the merge. A prototype alone does not show that anything defines it."""
     return any(
         uses_on_hip(merged.modules_before, definition, path, merged.text("fork", path))
@@ -145,7 +145,7 @@ def _was_called(merged: AuditedMerge, definition: Definition) -> bool:
     )
 
 
-def _is_bound_for(merged: AuditedMerge, definition: Definition, user: MergedFile) -> bool:
+def _is_bound_for(merged: AuditedMerge, definition: CudaDefinition, user: MergedFile) -> bool:
     """Of several extensions, a script uses the one with the likest path."""
 
     def likeness(path: str) -> int:
@@ -163,7 +163,7 @@ def _is_bound_for(merged: AuditedMerge, definition: Definition, user: MergedFile
     return not binders or max(binders)[1:] != (False, definition.path)
 
 
-def _hit(user: MergedFile, severity: Severity, uses: dict[Definition, list[int]]) -> Hit:
+def _hit(user: MergedFile, severity: Severity, uses: dict[CudaDefinition, list[int]]) -> Hit:
     first, *_ = ordered = sorted(uses, key=uses.__getitem__)
     lines = sorted(line for each in uses.values() for line in each)
     verb = "binds" if first.kind == "binding" else "defines"

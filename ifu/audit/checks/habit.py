@@ -15,7 +15,7 @@ from ifu.profile.conditions import switches_in
 from ifu.profile.cuda_names import UNTRANSLATED_LIBRARY
 from ifu.profile.substitutions import Substitution, substitutions_across, substitutions_in
 from ifu.profile.widenings import Widening
-from ifu.syntax.branches import Branch, find_chains
+from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language
@@ -71,7 +71,7 @@ def _left_narrow(merged: AuditedMerge, file: MergedFile, widening: Widening) -> 
     )
 
 
-def _narrow_branches(text: GuardedSource, widening: Widening) -> list[Branch]:
+def _narrow_branches(text: GuardedSource, widening: Widening) -> list[IfBranch]:
     """Those that widening would change for ROCm, in chains that have no thought for ROCm."""
     if not holds(text.data, encode(widening.narrow)):
         return []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.python.modules import Found, MissingName, Modules, Place, Variable
+from ifu.audit.python.modules import Found, MissingName, Modules, Namespace, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
@@ -28,7 +28,7 @@ _NEEDS_IT = re.compile(
 _SPARES_IT = re.compile(rb"\b(?:rm|echo|if|mkdir|touch)\b|--(?:ignore|deselect|exclude)|\|\||>")
 
 
-class Stale(NamedTuple):
+class StaleName(NamedTuple):
     gone: str  # the path or the dotted name
     cause: Cause
     written: bytes
@@ -40,7 +40,7 @@ class Stale(NamedTuple):
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (file.is_carried and file.entry and merged.by_upstream):
         return
-    found: dict[str, dict[int, Stale]] = {}
+    found: dict[str, dict[int, StaleName]] = {}
     for word in _words(file):
         path = word[0].partition(b":")[0].rstrip(b".")
         line = file.text.line_at(word.start())
@@ -88,7 +88,7 @@ def _gone(merged: AuditedMerge) -> dict[str, list[str]]:
     return found
 
 
-def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> Stale | None:
+def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> StaleName | None:
     """A script may name it from its own folder, from the top, or from some other folder."""
     written, folder = decode(word).rstrip("/"), posixpath.dirname(file.path)
     gone = _gone(merged).get(posixpath.basename(written), [])
@@ -102,7 +102,7 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
             moved = new_path(merged, path)
             now = moved and posixpath.relpath(f"/{moved}", f"/{root}")
             plain = written.removeprefix("./")
-            return Stale(path, Cause(path), encode(plain), encode(now or ""), is_needed)
+            return StaleName(path, Cause(path), encode(plain), encode(now or ""), is_needed)
         if not path.startswith(("/", "..")) and merged.trees.entry("result", path):
             return None
     tail = re.sub(r"^(?:\.*/)+", "", written)
@@ -117,7 +117,7 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
             continue
         now = moved.removeprefix(root) if moved.startswith(root) else ""
         doubt = "The folder that this path starts from is not known."
-        return Stale(
+        return StaleName(
             path,
             Cause(path),
             encode(shared),
@@ -131,7 +131,7 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
 def _lookup(modules: Modules, folder: str, names: list[bytes]) -> list[Found]:
     """What each longer start of a dotted name stands for."""
     top = modules.locate(folder, names[0])
-    steps: list[Found] = [Place(top) if top else None]
+    steps: list[Found] = [Namespace(top) if top else None]
     for name in names[1:]:
         steps.append(modules.follow(steps[-1], [name]))
     return steps
@@ -139,7 +139,7 @@ def _lookup(modules: Modules, folder: str, names: list[bytes]) -> list[Found]:
 
 def _name(
     merged: AuditedMerge, file: MergedFile, word: re.Match[bytes], lead: bytes
-) -> Stale | None:
+) -> StaleName | None:
     if not _DOTTED.fullmatch(word[0]):
         return None
     names, folder = re.split(rb"[.:]", word[0]), posixpath.dirname(file.path)
@@ -147,16 +147,18 @@ def _name(
     if now[0] and not isinstance(now[-1], MissingName):
         return None
     old = _lookup(merged.modules_before, folder, names)
-    if not isinstance(old[-1], Place | Variable):
+    if not isinstance(old[-1], Namespace | Variable):
         return None
     lost = next(at for at, each in enumerate(now) if not each or isinstance(each, MissingName))
     # How many of the names are the module's.
-    size = max(at + 1 for at, each in enumerate(old) if isinstance(each, Place) and not each.scope)
+    size = max(
+        at + 1 for at, each in enumerate(old) if isinstance(each, Namespace) and not each.scope
+    )
     module, member = old[size - 1], old[min(max(size, lost), len(old) - 1)]
-    assert isinstance(module, Place)
+    assert isinstance(module, Namespace)
     written = b".".join(names[:size])
     is_whole = lead.endswith((b'"', b"'", b"-m ", b"= ", b": "))
-    stale = Stale(decode(word[0]), Cause(module.path), written, b"", is_whole)
+    stale = StaleName(decode(word[0]), Cause(module.path), written, b"", is_whole)
     if lost <= size and word[0].startswith(written):
         has_member = size < len(names)
         home = (
@@ -166,14 +168,14 @@ def _name(
         )
         if home:
             return stale._replace(now=module_name(merged, file.path, written, module.path, home))
-    if lost >= size and isinstance(member, Place | Variable):
+    if lost >= size and isinstance(member, Namespace | Variable):
         rename = renamed(merged, member.owner, names[lost])
         stale = stale._replace(cause=Cause(member.path, names[lost]), written=names[lost])
         return stale._replace(now=rename.new, doubt=rename.doubt) if rename else stale
     return stale._replace(written=names[0])
 
 
-def _hit(file: MergedFile, places: dict[int, Stale]) -> Hit:
+def _hit(file: MergedFile, places: dict[int, StaleName]) -> Hit:
     text, first, remedy = file.text, places[min(places)], None
     if file.is_settled and all(each.now for each in places.values()):
         changes = {(at, at + len(each.written)): each.now for at, each in places.items()}

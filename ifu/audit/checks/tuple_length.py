@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
-from ifu.audit.python.modules import Modules, Place
+from ifu.audit.python.modules import Modules, Namespace
 from ifu.audit.python.references import References
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -77,7 +77,9 @@ def _mismatches(modules: Modules, path: str, own: list[int] | None) -> Iterator[
         else:
             home = scope.parent if scope and b"." in source else scope
             packings = (
-                _stored(modules, Place(path, home), source) if is_near or home in classes else set()
+                _stored(modules, Namespace(path, home), source)
+                if is_near or home in classes
+                else set()
             )
         wrong = sorted(each for each in packings if each.length and each.length != count)
         on_rocm = [each for each in wrong if each.quoted and text.sides[statement.start] != "cuda"]
@@ -102,7 +104,7 @@ def _returned(modules: Modules, path: str, clause: Clause, call: ast.Call) -> Pa
     for each in clause.references():
         if each.call and each.call.end == clause.end(call):
             found = _references(modules, path).resolve(each).at(len(each.names) - 1)
-            if isinstance(found, Place) and found.scope and not found.scope.is_class:
+            if isinstance(found, Namespace) and found.scope and not found.scope.is_class:
                 return _returns(modules, found.path, found.scope)
     return set()
 
@@ -125,7 +127,7 @@ def _returns(modules: Modules, path: str, function: Scope) -> Packings:
 
 
 @cached_on_first
-def _stored(modules: Modules, home: Place, source: bytes) -> Packings:
+def _stored(modules: Modules, home: Namespace, source: bytes) -> Packings:
     """The lengths that a function, or for an attribute its class, gives to this name."""
     text, packings = modules.text(home.path), Packings()
     is_saved = source.endswith(b".saved_tensors")

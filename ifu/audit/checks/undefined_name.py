@@ -8,7 +8,7 @@ from pyflakes.checker import Checker
 from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.file import MergedFile
 from ifu.audit.python.locals import unset_locals
-from ifu.audit.python.modules import MissingName, Place, Variable
+from ifu.audit.python.modules import MissingName, Namespace, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
@@ -45,7 +45,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int]) -> Remedy | None:
     """The import that a parent had, if it still works, or else the name's proven successor."""
-    text, modules, home = file.text, merged.modules, Place(file.path)
+    text, modules, home = file.text, merged.modules, Namespace(file.path)
     if text.python.shadows(name, text.offsets[lines[0]]):
         return None
     for parent in (file.fork, file.upstream):
@@ -55,7 +55,7 @@ def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int
             is_gone = isinstance(now, MissingName) or (before and not now)
             if not is_gone and (remedy := restored(file.path, text, parent, each, lines[0])):
                 return remedy
-            home = before.owner if isinstance(before, Place | Variable) else home
+            home = before.owner if isinstance(before, Namespace | Variable) else home
     rename = renamed(merged, home, name)
     if not rename or rename.new not in text.python.names():
         return None

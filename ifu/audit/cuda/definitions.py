@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ifu.audit.c.names import can_mean
-from ifu.audit.python.modules import Modules, Place, Variable
+from ifu.audit.python.modules import Modules, Namespace, Variable
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode, encode
 from ifu.syntax.c.api import HEADERS, Symbol
@@ -24,7 +24,7 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "pytest", "torch", "jax", "flax", "tri
 _DOTTED = encode(f"{string.ascii_letters}{string.digits}_.")
 
 
-class Definition(NamedTuple):
+class CudaDefinition(NamedTuple):
     name: bytes
     key: bytes  # of a Python dictionary that both platforms fill
     # A `function` has a body, so any file can link to it. Other C must be included to be seen.
@@ -40,19 +40,19 @@ class Definition(NamedTuple):
         return decode(self.name + form % self.key if self.key else self.name)
 
 
-def functions_of(path: str, text: GuardedSource) -> list[Definition]:
+def functions_of(path: str, text: GuardedSource) -> list[CudaDefinition]:
     bodies = (
         each
         for each in text.symbols
         if each.has_body and each.kind == "function" and not each.owner
     )
     return [
-        Definition(each.name, b"", "function", path, text.line_at(each.offset), each)
+        CudaDefinition(each.name, b"", "function", path, text.line_at(each.offset), each)
         for each in bodies
     ]
 
 
-def cuda_only(path: str, text: GuardedSource) -> list[Definition]:
+def cuda_only(path: str, text: GuardedSource) -> list[CudaDefinition]:
     if not text.has_guard or (text.language == "python" and not _guards_definitions(text)):
         return []
     found = list(_python(path, text) if text.language == "python" else _c(path, text))
@@ -73,17 +73,17 @@ def _guards_definitions(text: GuardedSource) -> bool:
     return text.has_skip or any(text.python.scope_at(at) is None for at in spots)
 
 
-def _c(path: str, text: GuardedSource) -> Iterator[Definition]:
+def _c(path: str, text: GuardedSource) -> Iterator[CudaDefinition]:
     for each in text.symbols:
         # A member's name, such as `size`, may belong to any other class as well.
         is_telling = b"_" in each.name.strip(b"_")
         if each.kind not in ("namespace", "block") and (is_telling or not each.is_member):
             kind: Literal["function", "c"] = "function" if each.has_body else "c"
-            yield Definition(each.name, b"", kind, path, text.line_at(each.offset), each)
-    yield from (Definition(name, b"", "binding", path, line) for line, name in text.bindings)
+            yield CudaDefinition(each.name, b"", kind, path, text.line_at(each.offset), each)
+    yield from (CudaDefinition(name, b"", "binding", path, line) for line, name in text.bindings)
 
 
-def _python(path: str, text: GuardedSource) -> Iterator[Definition]:
+def _python(path: str, text: GuardedSource) -> Iterator[CudaDefinition]:
     def is_plain(each: Scope | Import | int) -> bool:
         """A class that inherits no members."""
         if not (isinstance(each, Scope) and each.is_class):
@@ -94,15 +94,15 @@ def _python(path: str, text: GuardedSource) -> Iterator[Definition]:
         tables = [_TABLE.match(text.code, at) if isinstance(at, int) else None for at in bindings]
         for binding, table in zip(bindings, tables, strict=True):
             line = text.line_at(_offset(binding))
-            yield Definition(name, b"", "python", path, line)
+            yield CudaDefinition(name, b"", "python", path, line)
             if table and all(tables):
                 for key in _KEY.findall(
                     text.data, table.end(), closing(text.code, table.end() - 1)
                 ):
-                    yield Definition(name, key, "python", path, line)
+                    yield CudaDefinition(name, key, "python", path, line)
             if isinstance(binding, Scope) and len(bindings) > 1 and all(map(is_plain, bindings)):
                 for key in text.python.names(binding):
-                    yield Definition(name, key, "python", path, line, None, True)
+                    yield CudaDefinition(name, key, "python", path, line, None, True)
 
 
 def _offset(binding: Scope | Import | int) -> int:
@@ -112,7 +112,7 @@ def _offset(binding: Scope | Import | int) -> int:
 
 
 def uses_on_hip(
-    modules: Modules, definition: Definition, path: str, text: GuardedSource
+    modules: Modules, definition: CudaDefinition, path: str, text: GuardedSource
 ) -> list[int]:
     offsets = [at for at in text.find(definition.name) if text.on_hip(text.line_at(at))]
     if text.language == "c":
@@ -123,7 +123,7 @@ def uses_on_hip(
 
 
 def _c_uses(
-    definition: Definition, path: str, text: GuardedSource, offsets: list[int]
+    definition: CudaDefinition, path: str, text: GuardedSource, offsets: list[int]
 ) -> list[int]:
     is_local = definition.kind == "c" and not definition.path.endswith(HEADERS)
     if is_local and path != definition.path:
@@ -139,7 +139,7 @@ def _c_uses(
 
 
 def _is_python_use(
-    modules: Modules, definition: Definition, user: tuple[str, GuardedSource], at: int
+    modules: Modules, definition: CudaDefinition, user: tuple[str, GuardedSource], at: int
 ) -> bool:
     path, text = user
     name, code = definition.name, text.code
@@ -167,7 +167,7 @@ def _is_python_use(
                 modules.imported(path, each), [*owners[1:], name] if owners else []
             )
             if definition.kind == "binding":
-                is_python = isinstance(found, Place | Variable)
+                is_python = isinstance(found, Namespace | Variable)
                 dotted = [*each.module.split(b"."), each.name, *owners[1:]]
                 return not is_python and _may_be_extension(modules, definition, path, dotted)
             source = modules.locate(posixpath.dirname(path), each.module)
@@ -176,7 +176,7 @@ def _is_python_use(
 
 
 def _may_be_extension(
-    modules: Modules, binding: Definition, path: str, dotted: list[bytes]
+    modules: Modules, binding: CudaDefinition, path: str, dotted: list[bytes]
 ) -> bool:
     """Whether a name under this dotted path can come from the file that binds it."""
     package = dotted[0]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ifu.audit.cuda.definitions import Definition
+from ifu.audit.cuda.definitions import CudaDefinition
 from ifu.audit.file import MergedFile
 from ifu.syntax.c.uses import access_at, declared_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
@@ -12,7 +12,7 @@ _MAYBE_DECLARED = re.compile(rb"\b(\w++)(?=\s*[=;,(\[\]{])")
 _SCALAR = re.compile(rb"(?:unsigned )?(?:u?int\w*|size_t|long|float|double|bool)")
 
 
-def new_uses_of_locals(file: MergedFile) -> dict[Definition, list[int]]:
+def new_uses_of_locals(file: MergedFile) -> dict[CudaDefinition, list[int]]:
     found = list(_escaping(file.path, file.text))
     parents = (file.fork, file.upstream) if found else ()
     # If a parent built that way, a member or a global has the same name.
@@ -20,7 +20,7 @@ def new_uses_of_locals(file: MergedFile) -> dict[Definition, list[int]]:
     return {each: lines for each, lines in found if each.name not in known}
 
 
-def _escaping(path: str, text: GuardedSource) -> Iterator[tuple[Definition, list[int]]]:
+def _escaping(path: str, text: GuardedSource) -> Iterator[tuple[CudaDefinition, list[int]]]:
     for arm in (arm for guard in text.guards for arm in guard.arms if arm.side == "cuda"):
         start, end = text.offsets[arm.start], text.offsets[arm.end]
         function = function_at(text, start)
@@ -29,7 +29,7 @@ def _escaping(path: str, text: GuardedSource) -> Iterator[tuple[Definition, list
             at = found.start(1)
             uses = _undeclared(text, name, at, end) or _unset(text, name, at, end)
             if uses and not text.declarations(name):
-                definition = Definition(name, b"", "c", path, text.line_at(at))
+                definition = CudaDefinition(name, b"", "c", path, text.line_at(at))
                 yield definition, sorted(set(map(text.line_at, uses)))
 
 

@@ -27,14 +27,14 @@ from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
 from ifu.text.words import words_of
 
-Kind = Literal["name", "include", "import"]
+UseKind = Literal["name", "include", "import"]
 
 IMPORTED = re.compile(rb"\n([ \t]*+)(?:import|from) +(\w+)")
 _CALLED = re.compile(rb"(?<![\w.>:])(\w{5,})\s*\(")
 
 
 class Use(NamedTuple):
-    kind: Kind
+    kind: UseKind
     name: bytes
 
 
@@ -69,7 +69,7 @@ class Vocabulary:
         self._merged, self._forks_builds, self._modules = merged, forks_builds, modules
         self._portable = _any_glob(merged.settings.portable)
         families = merged.settings.families
-        self._families: dict[Kind, list[tuple[str, re.Pattern[bytes]]]] = {
+        self._families: dict[UseKind, list[tuple[str, re.Pattern[bytes]]]] = {
             "name": [(each.name, _any_glob(each.names)) for each in families],
             "include": [(each.name, _any_glob(each.includes)) for each in families],
             "import": [(each.name, _any_glob(each.imports)) for each in families],

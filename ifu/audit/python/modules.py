@@ -21,40 +21,40 @@ _SOURCE_FOLDERS = ("src", "python")
 _MOST_STEPS = 24
 
 
-class Place(NamedTuple):
+class Namespace(NamedTuple):
     """A module, or with `scope` one of its classes or functions."""
 
     path: str
     scope: Scope | None = None
 
     @property
-    def owner(self) -> "Place":
-        return Place(self.path, self.scope and self.scope.parent)
+    def owner(self) -> "Namespace":
+        return Namespace(self.path, self.scope and self.scope.parent)
 
 
 class MissingName(NamedTuple):
     """The name is not where it was sought."""
 
     name: bytes
-    place: Place
+    place: Namespace
 
 
 class Variable(NamedTuple):
     path: str
-    owner: Place
+    owner: Namespace
     name: bytes
 
 
 # None is anything that cannot be followed, such as another package.
-Found = Place | MissingName | Variable | None
+Found = Namespace | MissingName | Variable | None
 
 
 class Modules:
     def __init__(self, merged: MergedTree, version: TreeName) -> None:
         self._merged, self._version = merged, version
         self.locate = cache(self._locate)
-        self._members: dict[tuple[Place, bytes], Found] = {}
-        self._ancestors: dict[Place, list[Place]] = {}
+        self._members: dict[tuple[Namespace, bytes], Found] = {}
+        self._ancestors: dict[Namespace, list[Namespace]] = {}
 
     def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path).as_python()
@@ -93,17 +93,17 @@ class Modules:
             module = statement.bound
         target = self.locate(posixpath.dirname(path), module)
         if target is None or statement.name in (b"", b"*"):
-            return Place(target) if target else None
-        return self.member(Place(target), statement.name, steps + 1)
+            return Namespace(target) if target else None
+        return self.member(Namespace(target), statement.name, steps + 1)
 
     def follow(self, found: Found, names: Sequence[bytes], steps: int = 0) -> Found:
         for name in names:
-            if not isinstance(found, Place):
+            if not isinstance(found, Namespace):
                 return found if isinstance(found, MissingName) else None
             found = self.member(found, name, steps + 1)
         return found
 
-    def member(self, place: Place, name: bytes, steps: int = 0) -> Found:
+    def member(self, place: Namespace, name: bytes, steps: int = 0) -> Found:
         key = (place, name)
         if key not in self._members and steps < _MOST_STEPS:
             # Meanwhile, for `from . import name` in a package, and for circles.
@@ -111,13 +111,13 @@ class Modules:
             self._members[key] = self._member(place, name, steps)
         return self._members.get(key)
 
-    def _submodule(self, place: Place, name: bytes) -> Place | None:
+    def _submodule(self, place: Namespace, name: bytes) -> Namespace | None:
         if place.scope or not place.path.endswith("__init__.py"):
             return None
         path = self.locate(posixpath.dirname(place.path), b"." + name)
-        return Place(path) if path else None
+        return Namespace(path) if path else None
 
-    def _member(self, place: Place, name: bytes, steps: int) -> Found:
+    def _member(self, place: Namespace, name: bytes, steps: int) -> Found:
         path, scope = place
         text = self.text(path)
         if scope and not scope.is_class:
@@ -127,7 +127,7 @@ class Modules:
         bindings = text.python.names(scope).get(name, []) if holds(text.data, name) else []
         scopes = [each for each in bindings if isinstance(each, Scope)]
         if len(bindings) == len(scopes) == 1:
-            return Place(path, scopes[0])
+            return Namespace(path, scopes[0])
         if len(bindings) == 1 and isinstance(bindings[0], Import):
             return self.imported(path, bindings[0], steps=steps)
         if bindings:
@@ -150,7 +150,7 @@ class Modules:
             return None
         return MissingName(name, place)
 
-    def _cython_member(self, place: Place, name: bytes) -> Found:
+    def _cython_member(self, place: Namespace, name: bytes) -> Found:
         """Cython is not parsed, so a name is missing only if the module's code lacks the word."""
         texts = [self.text(place.path[:-3] + suffix) for suffix in ("pyx", "pxd")]
         if any(text.find(name) for text in texts):
@@ -158,43 +158,45 @@ class Modules:
         is_open = any(text.find(b"include") or b"import *" in text.code for text in texts)
         return None if is_open else MissingName(name, place)
 
-    def class_of(self, variable: Variable) -> Place | None:
+    def class_of(self, variable: Variable) -> Namespace | None:
         kind = self.text(variable.path).python.class_of(variable.owner.scope, variable.name)
-        found = self.follow(Place(variable.path), kind.split(b".")) if kind else None
-        return found if isinstance(found, Place) and found.scope and found.scope.is_class else None
+        found = self.follow(Namespace(variable.path), kind.split(b".")) if kind else None
+        return (
+            found if isinstance(found, Namespace) and found.scope and found.scope.is_class else None
+        )
 
-    def ancestors(self, place: Place) -> list[Place]:
+    def ancestors(self, place: Namespace) -> list[Namespace]:
         """The class and its known bases, each before its own bases, as Python searches them."""
         if place not in self._ancestors:
             self._ancestors[place] = [place]  # meanwhile, for circles
             bases = (
                 b
                 for b in self.bases(place)
-                if isinstance(b, Place) and b.scope and b.scope.is_class
+                if isinstance(b, Namespace) and b.scope and b.scope.is_class
             )
             order = [each for base in bases for each in self.ancestors(base) if each != place]
             self._ancestors[place] = [place, *reversed(dict.fromkeys(reversed(order)))]
         return self._ancestors[place]
 
-    def has_changed_from(self, other: "Modules", place: Place) -> bool:
+    def has_changed_from(self, other: "Modules", place: Namespace) -> bool:
         """Whether the files behind a function or a class differ in another version."""
         places = self.ancestors(place) if place.scope and place.scope.is_class else [place]
         entry = self._merged.entry
         return any(entry(self._version, p) != entry(other._version, p) for p, _ in places)
 
-    def callable_of(self, place: Place) -> Place:
+    def callable_of(self, place: Namespace) -> Namespace:
         """What takes the arguments: a function, a class's `__init__`, or a class with fields."""
         for each in self.ancestors(place) if place.scope and place.scope.is_class else ():
             python = self.text(each.path).python
             own = python.names(each.scope).get(b"__init__", [None])[-1]
             if isinstance(own, Scope):
-                return Place(each.path, own)
+                return Namespace(each.path, own)
             if each.scope and python.fields(each.scope) is not None:
                 return each
         return place
 
     @cached_on_first
-    def signature(self, place: Place, is_bound: bool = True) -> Signature | None:
+    def signature(self, place: Namespace, is_bound: bool = True) -> Signature | None:
         path, scope = callee = self.callable_of(place)
         if scope is None:
             return None
@@ -204,7 +206,7 @@ class Modules:
         inherited_first = (each for own in reversed(fields) for each in own or ())
         return None if fields[0] is None else Signature.of_record(inherited_first)
 
-    def parameters_shown(self, place: Place) -> str:
+    def parameters_shown(self, place: Namespace) -> str:
         path, scope = self.callable_of(place)
         if scope and not scope.is_class:
             return shown(self.text(path).data[slice(*self.text(path).python.brackets(scope))])
@@ -212,13 +214,13 @@ class Modules:
         names = (*signature.positional, *sorted(signature.keywords)) if signature else ()
         return shown(", ".join(dict.fromkeys(names)).encode())
 
-    def bases(self, place: Place, steps: int = 0) -> list[Found]:
+    def bases(self, place: Namespace, steps: int = 0) -> list[Found]:
         assert place.scope
         written = self.text(place.path).python.bases(place.scope)
-        return [self.follow(Place(place.path), base.split(b"."), steps) for base in written]
+        return [self.follow(Namespace(place.path), base.split(b"."), steps) for base in written]
 
-    def inherited(self, place: Place, name: bytes) -> Found:
+    def inherited(self, place: Namespace, name: bytes) -> Found:
         """What `super().name` is in this class."""
         found = [self.follow(base, [name]) for base in self.bases(place)]
-        present = (each for each in found if isinstance(each, Place | Variable))
+        present = (each for each in found if isinstance(each, Namespace | Variable))
         return next(present, next(filter(None, found), None))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ifu.audit.python.modules import Found, MissingName, Modules, Place, Variable
+from ifu.audit.python.modules import Found, MissingName, Modules, Namespace, Variable
 from ifu.model.caching import cached_on_first
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import, Reference
@@ -30,14 +30,14 @@ class References:
         found, is_bound = self._first(reference)
         steps = [found]
         for name in names[1:]:
-            if len(steps) == 1 and reference.maker == (b"super",) and isinstance(found, Place):
+            if len(steps) == 1 and reference.maker == (b"super",) and isinstance(found, Namespace):
                 found = modules.inherited(found, name)
             else:
                 if isinstance(found, Variable):
                     found, is_bound = modules.class_of(found), True
                 elif len(steps) > 1:
                     is_bound = False
-                if not isinstance(found, Place):
+                if not isinstance(found, Namespace):
                     break
                 found = modules.member(found, name)
             steps.append(found)
@@ -56,16 +56,18 @@ class References:
         kind = self._python.class_of(self._python.scope_at(offset), name)
         return self._class(kind, offset) if reference.names[1:] else None, True
 
-    def _class(self, written: bytes, offset: int) -> Place | None:
+    def _class(self, written: bytes, offset: int) -> Namespace | None:
         first, *rest = written.split(b".")
         found = self._modules.follow(self._named(first, offset), rest)
-        return found if isinstance(found, Place) and found.scope and found.scope.is_class else None
+        return (
+            found if isinstance(found, Namespace) and found.scope and found.scope.is_class else None
+        )
 
-    def enclosing_class(self, offset: int) -> Place | None:
+    def enclosing_class(self, offset: int) -> Namespace | None:
         scope = self._python.scope_at(offset)
         owner = scope.parent if scope and not scope.is_class else None
         there = self._modules.text(self._path).python.counterpart(owner)
-        return there and Place(self._path, there)
+        return there and Namespace(self._path, there)
 
     def _named(self, name: bytes, offset: int) -> Found:
         """A name that is nowhere is for `undefined-name`, unless a star may have brought it."""
@@ -78,7 +80,7 @@ class References:
             return found.pop() if len(found) == 1 else None
         if name not in names and b"*" not in self.imports:
             return None
-        own = self._modules.member(Place(self._path), name) if name else None
+        own = self._modules.member(Namespace(self._path), name) if name else None
         return None if isinstance(own, MissingName) and name in names else own
 
     @cached_on_first

@@ -8,10 +8,10 @@ from ifu.git.log import walk
 from ifu.git.repo import Repo
 from ifu.history.authorship import own_record
 from ifu.history.names import PUBLISHED
-from ifu.merge.evidence.work import Work
+from ifu.merge.evidence.work import PeoplesWork
 from ifu.model.plan import Plan
 from ifu.model.value import decode
-from ifu.resolve.answered import Reading
+from ifu.resolve.answered import AnswerReading
 from ifu.resolve.history import Resolution
 
 MOST_ATTEMPTS = 8
@@ -29,7 +29,7 @@ class Attempts:
         return self._repo.refs(_LOCAL, _REMOTE, PUBLISHED) if self._plan.target else {}
 
     @cached_property
-    def branches(self) -> list[Work]:
+    def branches(self) -> list[PeoplesWork]:
         """Newest first."""
         plan, store, refs = self._plan, self._repo.store, self._refs.items()
         known = {plan.fork, plan.upstream}
@@ -49,7 +49,7 @@ class Attempts:
             newest_tip.setdefault(commit.parents[0] if commit.parents else "", tip)
             record = len(commit.parents) == 2 and tip != commit.sha and own_record(store, commit)
             if record and record.target == plan.target and "update" not in record.options:
-                found.append(Work(store, commit.sha, tip))
+                found.append(PeoplesWork(store, commit.sha, tip))
         return found[:MOST_ATTEMPTS]
 
     @cached_property
@@ -79,7 +79,9 @@ class Attempts:
         branches = [work for work in self.branches if work.touches(path)]
         return [answer for work in branches for answer in self._judged(work, branches, path)]
 
-    def _judged(self, work: Work, branches: list[Work], path: str) -> Iterator[Resolution]:
+    def _judged(
+        self, work: PeoplesWork, branches: list[PeoplesWork], path: str
+    ) -> Iterator[Resolution]:
         is_published = work.merge in self._published
         for answers in work.answers(path):
             items = answers[0].items
@@ -92,7 +94,7 @@ class Attempts:
                 yield answer._replace(doubt=doubt, may_be_rejected=is_published)
 
 
-def _differs(reading: Reading, answer: Resolution) -> bool:
+def _differs(reading: AnswerReading, answer: Resolution) -> bool:
     """People may have corrected the answer on a branch that ifu had carried it to."""
     is_rewritten = any(stray.start <= answer.place < stray.end for stray in reading.strays)
     return is_rewritten or reading.answers.get(answer.place, answer.text) != answer.text

@@ -14,7 +14,7 @@ from ifu.model.conflicts import PathConflict, TextConflict
 from ifu.model.objects import Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import SideName
-from ifu.resolve.history import Habits, Resolution, Step, Version
+from ifu.resolve.history import FileVersion, Habits, PathStep, Resolution
 from ifu.session import Session
 
 _FEWEST_SHARED = 8
@@ -54,10 +54,10 @@ class GitHistory:
         found = self._session.spread(self._past.of, paths, fewest=_FEWEST_SHARED)
         return dict(zip(paths, found, strict=True))
 
-    def versions(self, path: str, side: SideName) -> list[Version]:
+    def versions(self, path: str, side: SideName) -> list[FileVersion]:
         return self._versions.of(path, side)
 
-    def steps(self, path: str, side: SideName) -> list[Step]:
+    def steps(self, path: str, side: SideName) -> list[PathStep]:
         return self._steps(path, side)
 
     def older_pins(self, path: str) -> dict[Entry, str]:

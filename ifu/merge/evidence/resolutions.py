@@ -8,13 +8,13 @@ from typing import NamedTuple
 from ifu.git.store import Store
 from ifu.history.records import read_records
 from ifu.merge.evidence.versions import Versions
-from ifu.merge.evidence.work import Work, is_revert
+from ifu.merge.evidence.work import PeoplesWork, is_revert
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import Sides
 from ifu.resolve.answered import marked_items, read_answers
 from ifu.resolve.history import Resolution
-from ifu.text.align import Item, answers_in, as_hunk, is_clean, items_of
+from ifu.text.align import LineOrHunk, answers_in, as_hunk, is_clean, items_of
 from ifu.text.diff3 import merge3
 from ifu.text.markers import holds_markers
 
@@ -81,7 +81,7 @@ class PastResolutions:
                 )
         return found
 
-    def _hunks(self, merge: str, entries: Sequence[Entry | None]) -> list[Item]:
+    def _hunks(self, merge: str, entries: Sequence[Entry | None]) -> list[LineOrHunk]:
         """The file as it was put before people. They never saw what ifu settled."""
         *sides, result = (self._store.read(e.oid) if e and e.is_file else b"" for e in entries)
         if self._is_ifus(merge):
@@ -114,7 +114,7 @@ class PastResolutions:
         """Of that merge's answers, those that are certain, are a person's, and still stand."""
         finished, result = self._finished(path, merge)
         if self._is_ifus(merge):
-            by_commit = list(Work(self._store, merge, finished).answers(path))
+            by_commit = list(PeoplesWork(self._store, merge, finished).answers(path))
         else:
             by_commit = [self._by_hand(path, merge, finished, result)]
         upstream = dict(self._merges)[merge].upstream

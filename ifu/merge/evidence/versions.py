@@ -8,7 +8,7 @@ from ifu.git.store import Store
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.resolve.history import Step, Version
+from ifu.resolve.history import FileVersion, PathStep
 
 # Older commits of the fork's say little about today's conflicts.
 FORK_COMMITS = 200
@@ -54,13 +54,15 @@ class Versions:
                     found[change.path][change.new] = commit.sha
         return found
 
-    def of(self, path: str, side: SideName) -> list[Version]:
+    def of(self, path: str, side: SideName) -> list[FileVersion]:
         known = self._entries.get((path, side), {})
         files = (entry for entry in known if entry.is_file)
         read = ((known[entry], self._store.read(entry.oid, keep=False)) for entry in files)
-        return [Version(sha, data) for sha, data in read if data and len(data) <= MAX_FILE_BYTES]
+        return [
+            FileVersion(sha, data) for sha, data in read if data and len(data) <= MAX_FILE_BYTES
+        ]
 
-    def steps(self, path: str, side: SideName) -> list[Step]:
+    def steps(self, path: str, side: SideName) -> list[PathStep]:
         """A walk of its own, so ask only about a result that is about to be applied."""
         store, plan = self._store, self._plan
         tip = getattr(plan, side)
@@ -74,7 +76,7 @@ class Versions:
                 entry = store.entry(commit.sha, path)
                 # A merge that took one parent's version discarded what the others did.
                 kept = tuple(sha for sha in commit.parents if store.entry(sha, path) == entry)
-                found.append(Step(commit.sha, entry, kept or commit.parents, commit.time))
+                found.append(PathStep(commit.sha, entry, kept or commit.parents, commit.time))
                 reached.update(found[-1].parents)
         store.prefetch(step.entry for step in found)
         return found[::-1]

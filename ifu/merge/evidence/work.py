@@ -12,10 +12,10 @@ from ifu.model.conflicts import Patch
 from ifu.model.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
 from ifu.model.sides import Sides
 from ifu.model.value import encode
-from ifu.resolve.answered import Reading, as_patch, marked_items, read_answers
+from ifu.resolve.answered import AnswerReading, as_patch, marked_items, read_answers
 from ifu.resolve.assemble import Ids
 from ifu.resolve.history import Resolution
-from ifu.text.align import Item, as_hunk
+from ifu.text.align import LineOrHunk, as_hunk
 from ifu.text.diff3 import clean_text, merge3
 from ifu.text.markers import holds_markers
 from ifu.text.words import names_in
@@ -24,25 +24,25 @@ from ifu.text.words import names_in
 _WITH_PATCHES = ("took follow-move", "took remembered")
 
 
-class _Edited(NamedTuple):
+class _PathEdit(NamedTuple):
     """What one commit did to one path. `reading` is None unless it only edited a text."""
 
     change: Change
-    items: list[Item]
-    reading: Reading | None
+    items: list[LineOrHunk]
+    reading: AnswerReading | None
 
     @property
     def is_stray(self) -> bool:
         return self.reading is None or bool(self.reading.strays)
 
 
-class Work:
+class PeoplesWork:
     """Only a person's commit that removes a conflict's markers answers it."""
 
     def __init__(self, store: Store, merge: str, tip: str) -> None:
         self._store, self.merge, self.tip = store, merge, tip
         self._edited, self._taken = cache(self._read), cache(self._read_taken)
-        self._items: Callable[[Entry | None], list[Item]] = cache(self._read_items)
+        self._items: Callable[[Entry | None], list[LineOrHunk]] = cache(self._read_items)
 
     @cached_property
     def _later(self) -> list[Commit]:
@@ -61,26 +61,26 @@ class Work:
     def _stamps(self) -> set[str]:
         return {commit.sha for commit in self._later} - {commit.sha for commit in self._commits}
 
-    def _read_items(self, entry: Entry | None) -> list[Item]:
+    def _read_items(self, entry: Entry | None) -> list[LineOrHunk]:
         data = (self._store.read(entry.oid) if entry and entry.is_file else None) or b""
         return [] if is_binary(data) or len(data) > MAX_FILE_BYTES else marked_items(data)
 
-    def _read(self, change: Change) -> _Edited:
+    def _read(self, change: Change) -> _PathEdit:
         old, new = self._items(change.old), self._items(change.new)
         before, after = change.old, change.new
         if not (before and after and before.mode == after.mode and old):
-            return _Edited(change, old, None)
+            return _PathEdit(change, old, None)
         is_text = new or self._store.read(after.oid) == b""
-        return _Edited(change, old, read_answers(old, new) if is_text else None)
+        return _PathEdit(change, old, read_answers(old, new) if is_text else None)
 
     def touches(self, path: str) -> bool:
         return any(change.path == path for commit in self._commits for change in commit.changes)
 
-    def at_tip(self, path: str, items: Sequence[Item], since: str = "") -> Reading:
+    def at_tip(self, path: str, items: Sequence[LineOrHunk], since: str = "") -> AnswerReading:
         """What became of this version of a file, but for the headers stamped after `since`."""
         store = self._store
         if (data := store.file(self.tip, path)) is None:
-            return Reading({}, [])
+            return AnswerReading({}, [])
         for commit in takewhile(lambda commit: commit.sha != since, self._later):
             if commit.sha in self._stamps:
                 stamped, plain = (store.file(c, path) or b"" for c in (commit.sha, *commit.parents))
@@ -117,7 +117,7 @@ class Work:
                 return answer.in_part(other, edited_path)
         return answer
 
-    def _patches(self, commit: Commit, edited: list[_Edited]) -> tuple[Patch, ...]:
+    def _patches(self, commit: Commit, edited: list[_PathEdit]) -> tuple[Patch, ...]:
         """The commit's other edits, if they all belong to one answer and all still stand."""
         record = own_record(self._store, commit)
         answers = sum(len(each.reading.answers) for each in edited if each.reading)

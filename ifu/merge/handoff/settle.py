@@ -25,7 +25,7 @@ from ifu.resolve.groups import ConflictGroup, carried, groups_of
 from ifu.session import Session
 from ifu.text.markers import find_blocks, holds_markers
 
-Answer = tuple[Conflict, Candidate]
+ChosenAnswer = tuple[Conflict, Candidate]
 
 
 def check_writable(branch: Branch) -> None:
@@ -94,11 +94,11 @@ class ResolveSession:
         self.answer(answers)
         return unfit
 
-    def answer(self, answers: Sequence[Answer]) -> None:
+    def answer(self, answers: Sequence[ChosenAnswer]) -> None:
         """Verify these together, and make one commit of them."""
         self._land(self.tried(answers), _settled(answers))
 
-    def tried(self, answers: Sequence[Answer]) -> str:
+    def tried(self, answers: Sequence[ChosenAnswer]) -> str:
         """The tree with these answers. Nothing is committed. Raises Rejected with the reason."""
         store, tree = self.session.store, self.branch.tip
         contents: dict[str, bytes] = {}
@@ -127,7 +127,7 @@ class ResolveSession:
         check(self.session, self.branch, tree, [*contents, *patched])
         return tree
 
-    def _with_groups(self, answers: list[Answer]) -> tuple[list[Answer], list[str]]:
+    def _with_groups(self, answers: list[ChosenAnswer]) -> tuple[list[ChosenAnswer], list[str]]:
         found, wanted = {answer[0].id: answer for answer in answers}, list[Conflict]()
         for answer in answers:
             if group := self.groups.get(answer[0].id):
@@ -135,7 +135,7 @@ class ResolveSession:
                 found = {c.id: (c, a) for c, a in self.alike(answer, group)} | found
         return list(found.values()), sorted({c.id for c in wanted} - found.keys())
 
-    def alike(self, answer: Answer, group: ConflictGroup | None = None) -> list[Answer]:
+    def alike(self, answer: ChosenAnswer, group: ConflictGroup | None = None) -> list[ChosenAnswer]:
         """The same answer for what is open of a group or, without one, of the answer's file."""
         ids = {each.id for each in group.conflicts} if group else set()
         left = self.report.open_conflicts
@@ -145,7 +145,7 @@ class ResolveSession:
         pairs = ((each, carried(*answer, each, group.side if group else None)) for each in others)
         return [(each, candidate) for each, candidate in pairs if candidate]
 
-    def edit(self, path: str, data: bytes) -> Answer | None:
+    def edit(self, path: str, data: bytes) -> ChosenAnswer | None:
         """A person's own version of a file. Whichever markers are gone count as settled.
 
         If only one block was replaced, that is returned as an answer.
@@ -243,7 +243,7 @@ class ResolveSession:
         return report
 
 
-def _settled(answers: Iterable[Answer]) -> list[Settled]:
+def _settled(answers: Iterable[ChosenAnswer]) -> list[Settled]:
     def how(strategy: str) -> str:
         return strategy if strategy == TYPED else f"took {strategy.removeprefix('take-')}"
 

@@ -12,12 +12,12 @@ from ifu.model.plan import Plan
 from ifu.resolve.assemble import Ids
 
 
-class _Merge(NamedTuple):
+class _WithholdingMerge(NamedTuple):
     base: str
     upstream: str
 
 
-class _Answers(NamedTuple):
+class _WithheldAnswers(NamedTuple):
     commit: Commit
     upstream: str
     ids: frozenset[str]
@@ -36,9 +36,9 @@ def waiting_changes(store: Store, plan: Plan, covers: Callable[[str], bool]) -> 
     return {change.path: change for change in changes if change}
 
 
-def _events(store: Store, plan: Plan) -> list[_Merge | _Answers]:
+def _events(store: Store, plan: Plan) -> list[_WithholdingMerge | _WithheldAnswers]:
     """The merges that ifu has seen, this one included, and people's answers. Oldest first."""
-    events: list[_Merge | _Answers] = []
+    events: list[_WithholdingMerge | _WithheldAnswers] = []
     seen: set[str] = set()
 
     def add_merge(fork: str, base: str, upstream: str, chosen_base: bool) -> None:
@@ -47,7 +47,7 @@ def _events(store: Store, plan: Plan) -> list[_Merge | _Answers]:
             base = next(iter(store.merge_bases(fork, base)), base)
         if upstream not in seen:
             seen.add(upstream)
-            events.append(_Merge(base, upstream))
+            events.append(_WithholdingMerge(base, upstream))
 
     for commit in reversed(only_in(store, plan.fork, plan.upstream)):
         records = read_records(store.message(commit.sha)) if commit.parents else []
@@ -58,12 +58,16 @@ def _events(store: Store, plan: Plan) -> list[_Merge | _Answers]:
                 commit.parents[0], record.base, record.upstream, "chosen-base" in record.options
             )
             if record.settled:
-                events.append(_Answers(commit, record.upstream, frozenset(dict(record.settled))))
+                events.append(
+                    _WithheldAnswers(commit, record.upstream, frozenset(dict(record.settled)))
+                )
     add_merge(plan.fork, plan.base, plan.upstream, plan.chosen_base)
     return events
 
 
-def _waiting(store: Store, plan: Plan, events: list[_Merge | _Answers], path: str) -> Change | None:
+def _waiting(
+    store: Store, plan: Plan, events: list[_WithholdingMerge | _WithheldAnswers], path: str
+) -> Change | None:
     def at(commit: str) -> Entry | None:
         entry = store.entry(commit, path)
         return entry if entry and entry.mode != FOLDER else None
@@ -71,7 +75,7 @@ def _waiting(store: Store, plan: Plan, events: list[_Merge | _Answers], path: st
     own, known, newest = at(plan.fork), None, None
     passed: set[str] = set()
     for event in events:
-        if isinstance(event, _Merge):
+        if isinstance(event, _WithholdingMerge):
             # Merges made by hand leave a gap, in which people saw upstream's changes themselves.
             if known == newest and event.base not in passed:
                 known = at(event.base)

@@ -61,7 +61,7 @@ def audited(session: Session, report: Report, mode: AuditMode = _PLAIN) -> Repor
     return port(session, report, FixChoice(), mode=mode).report
 
 
-class _Audited(NamedTuple):
+class _AuditedTree(NamedTuple):
     plain: str  # the tree before headers
     tree: str
     stamped: tuple[str, ...]
@@ -107,7 +107,7 @@ class _Port:
         )
         return Ported(last.plain, tuple(applied), report)
 
-    def _audit(self, plain: str) -> _Audited:
+    def _audit(self, plain: str) -> _AuditedTree:
         session, report = self._session, self._report
         is_ported = plain != report.tree
         stamps = is_ported or self._stamp_first
@@ -115,9 +115,9 @@ class _Port:
         new_conflicts = clashes(self._store, report.tree, plain)
         marked = frozenset(each.path for each in (*report.open_conflicts, *new_conflicts))
         result = audit(session, report.plan, tree, marked, *self._mode)
-        return _Audited(plain, tree, stamped, result)
+        return _AuditedTree(plain, tree, stamped, result)
 
-    def _attempt(self, choice: FixChoice) -> tuple[_Audited, list[Fix]] | None:
+    def _attempt(self, choice: FixChoice) -> tuple[_AuditedTree, list[Fix]] | None:
         """None if it found a fix at fault, which the next attempt then leaves out."""
         first = now = self._audited(self._report.tree)
         done: list[FixDraft] = []
@@ -148,7 +148,7 @@ class _Port:
             return None
         return now, applied
 
-    def _offers(self, now: _Audited, applied: Sequence[Fix]) -> list[Fix]:
+    def _offers(self, now: _AuditedTree, applied: Sequence[Fix]) -> list[Fix]:
         """The fixes that are left. One audit tries all the proposals that fit together."""
 
         def proposals() -> list[FixDraft]:
@@ -167,7 +167,7 @@ class _Port:
         self._faults |= faults
         return bool(faults)
 
-    def _breaking(self, now: _Audited, batch: list[FixDraft]) -> dict[str, str]:
+    def _breaking(self, now: _AuditedTree, batch: list[FixDraft]) -> dict[str, str]:
         if not batch:
             return {}
         guards = profile_of(self._session, self._report.plan).guards
@@ -190,7 +190,7 @@ class _Port:
         )
         return {identity: why for in_file in found for identity, why in in_file.items()}
 
-    def _drafts(self, now: _Audited, applied: Sequence[Fix] = ()) -> list[FixDraft]:
+    def _drafts(self, now: _AuditedTree, applied: Sequence[Fix] = ()) -> list[FixDraft]:
         taken = tuple(fix.id for fix in (*self._recorded.standing, *applied))
         drafts = self._drafted(now.plain, taken)
         return [d.blocked(why) if (why := self._faults.get(d.fix.id)) else d for d in drafts]
@@ -211,7 +211,7 @@ class _Port:
             return f"It waits until the conflict over {path} is settled."
         return ""
 
-    def _with_drafts(self, now: _Audited, batch: list[FixDraft]) -> str:
+    def _with_drafts(self, now: _AuditedTree, batch: list[FixDraft]) -> str:
         store = self._store
         entries: dict[str, Entry | None] = {}
         for path in {path for draft in batch for path in draft.paths}:
@@ -222,7 +222,7 @@ class _Port:
             entries[path] = None if new is None else Entry(mode, store.write_blob(new))
         return store.edit_tree(now.plain, entries)
 
-    def _shown(self, now: _Audited, draft: FixDraft) -> Fix:
+    def _shown(self, now: _AuditedTree, draft: FixDraft) -> Fix:
         files = ((path, self._store.file(now.tree, path)) for path in draft.paths)
         patches = (patch_of(p, old, fixed_file(p, old or b"", [draft])) for p, old in files)
         return replace(draft.fix, patch=b"".join(patches))

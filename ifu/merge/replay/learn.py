@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ifu.config.rules import Rule, rule_for
-from ifu.merge.replay.score import Outcome
+from ifu.merge.replay.score import ReplayedConflict
 from ifu.model.value import Value
 
 FEWEST_CONFLICTS = 3
@@ -24,7 +24,7 @@ class Suggestion(Value, frozen=True):
 
 
 def suggest(
-    outcomes: Sequence[Outcome], rules: Sequence[Rule], agreement: float
+    outcomes: Sequence[ReplayedConflict], rules: Sequence[Rule], agreement: float
 ) -> list[Suggestion]:
     """In the order to paste them. Each is judged only on conflicts that none before it takes."""
     left = [o for o in outcomes if o.verdict == "left" and not rule_for(rules, o.path).run]
@@ -48,9 +48,9 @@ def _patterns(path: str) -> list[str]:
 
 
 def _supported(
-    left: list[Outcome], rules: Sequence[Rule], agreement: float
+    left: list[ReplayedConflict], rules: Sequence[Rule], agreement: float
 ) -> Iterator[Suggestion]:
-    under: dict[str, list[Outcome]] = defaultdict(list)
+    under: dict[str, list[ReplayedConflict]] = defaultdict(list)
     for outcome in left:
         # A line break cannot stand in a pattern.
         for pattern in _patterns(outcome.path) if outcome.path.isprintable() else ():

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from ifu.config.withheld import withheld_test
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.history.past_merges import Step, upstream_merges
+from ifu.history.past_merges import MergeStep, upstream_merges
 from ifu.history.planning.upstream import upstream_commit
 from ifu.history.records import read_records
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.conflicts import find_conflicts
 from ifu.merge.decide import decide
-from ifu.merge.replay.score import Outcome, score_file, score_path
+from ifu.merge.replay.score import ReplayedConflict, score_file, score_path
 from ifu.merge.withhold import Withholding
 from ifu.model.errors import IfuError, UsageError
 from ifu.model.objects import MAX_FILE_BYTES
@@ -24,7 +24,7 @@ from ifu.text.markers import holds_markers
 
 class Replay(Value, frozen=True):
     merges: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[ReplayedConflict, ...]
     notes: tuple[str, ...]
 
 
@@ -42,7 +42,7 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
             "The fork has no past merge of upstream to replay.",
             "Check --fork and --upstream. A squashed or rebased merge cannot be replayed.",
         )
-    outcomes: list[Outcome] = []
+    outcomes: list[ReplayedConflict] = []
     notes: list[str] = []
     for number, step in enumerate(steps, 1):
         records = read_records(session.store.message(step.commit))
@@ -57,7 +57,9 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
     return Replay(len(steps), tuple(outcomes), tuple(dict.fromkeys(notes)))
 
 
-def _redo(session: Session, step: Step, tip: str, notes: list[str]) -> Iterator[Outcome]:
+def _redo(
+    session: Session, step: MergeStep, tip: str, notes: list[str]
+) -> Iterator[ReplayedConflict]:
     # With no target there is no earlier attempt to remember, which could hold the answers.
     store, plan = session.store, replace(step.plan, target="")
     covers = withheld_test(session.config)
@@ -77,7 +79,7 @@ def _redo(session: Session, step: Step, tip: str, notes: list[str]) -> Iterator[
 
 
 def _committed(
-    store: Store, step: Step, tip: str, paths: list[str]
+    store: Store, step: MergeStep, tip: str, paths: list[str]
 ) -> tuple[dict[str, bytes | None], str]:
     """Each file as people left it, and the commit that holds their other answers.
 

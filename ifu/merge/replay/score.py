@@ -13,25 +13,25 @@ from ifu.model.value import Value, decode
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import keys, tokenize
-from ifu.text.align import Item, is_clean, items_of, stretches
+from ifu.text.align import LineOrHunk, is_clean, items_of, stretches
 from ifu.text.lines import split_lines
 from ifu.text.markers import holds_markers
 
-Verdict = Literal["matched", "differed", "left"]
+Agreement = Literal["matched", "differed", "left"]
 
 _COPYRIGHT = re.compile(rb"(?im)^.*(?:copyright|\(c\)|\xc2\xa9).*")
 _YEARS = re.compile(rb"\b(?:19|20)\d\d(?:\s*[-,]\s*(?:\d{4}|\d\d|present)\b)*")
 _TWINS = {"take-fork": "fork", "take-upstream": "upstream"}
 
 
-class Outcome(Value, frozen=True):
+class ReplayedConflict(Value, frozen=True):
     """One conflict of a past merge."""
 
     merge: str
     path: str
     rule: str
     strategy: str
-    verdict: Verdict
+    verdict: Agreement
     matching: tuple[str, ...]  # the strategies whose candidate equals what people committed
     best_matches: bool
     # Only where it differed: the place in the committed file, and the two texts.
@@ -44,7 +44,7 @@ COLUMNS = ("matched", "differed", "left", "best_matched")
 
 Table = dict[str, Counter[str]]
 
-_GROUPINGS: dict[str, Callable[[Outcome], str]] = {
+_GROUPINGS: dict[str, Callable[[ReplayedConflict], str]] = {
     "merge": lambda outcome: outcome.merge[:9],
     "rule": lambda outcome: outcome.rule,
     "strategy": lambda outcome: outcome.strategy,
@@ -54,17 +54,19 @@ _GROUPINGS: dict[str, Callable[[Outcome], str]] = {
 
 def _outcome(
     merge: str, path: str, decision: Decision, fits: list[bool], more: list[str]
-) -> Outcome:
+) -> ReplayedConflict:
     best = any(fits[:1])
-    verdict: Verdict = "left" if decision.state != "applied" else "matched" if best else "differed"
+    verdict: Agreement = (
+        "left" if decision.state != "applied" else "matched" if best else "differed"
+    )
     names = [each.strategy for each, fit in zip(decision.candidates, fits, strict=True) if fit]
     matching = tuple(dict.fromkeys(names + more))
-    return Outcome(merge, path, decision.rule, decision.strategy, verdict, matching, best)
+    return ReplayedConflict(merge, path, decision.rule, decision.strategy, verdict, matching, best)
 
 
 def score_path(
     merge: str, whole: PathConflict, decision: Decision, committed: Callable[[str], Entry | None]
-) -> Outcome:
+) -> ReplayedConflict:
     def fits(entries: dict[str, Entry | None] | None) -> bool:
         found = ((entry, committed(path)) for path, entry in (entries or {}).items())
         # People edit a file that they keep, so only its being there counts.
@@ -79,12 +81,14 @@ def score_path(
     )
 
 
-def score_file(merge: str, path: str, decided: DecidedFile, committed: bytes) -> Iterator[Outcome]:
+def score_file(
+    merge: str, path: str, decided: DecidedFile, committed: bytes
+) -> Iterator[ReplayedConflict]:
     """Hunks with no unique line between them are compared together."""
     hunks = iter(part for part in decided if isinstance(part, DecidedHunk))
     items = items_of(tuple(p if isinstance(p, bytes) else p.sides for p in decided))
     lines = split_lines(committed)
-    bare: list[Item] = [_bare(item) if isinstance(item, bytes) else item for item in items]
+    bare: list[LineOrHunk] = [_bare(item) if isinstance(item, bytes) else item for item in items]
     for start, end, (span,) in stretches(bare, [list(map(_bare, lines))]):
         if is_clean(items[start:end]):
             continue
@@ -106,7 +110,7 @@ def _bare(line: bytes) -> bytes:
 
 def _score_stretch(
     merge: str, path: str, parts: list[bytes | DecidedHunk], wanted: bytes, lead: bytes, line: int
-) -> Iterator[Outcome]:
+) -> Iterator[ReplayedConflict]:
     language = language_of(path)
     target = keys(tokenize(_without_years(wanted), language, lead))
 
@@ -139,18 +143,18 @@ def _score_stretch(
         yield outcome
 
 
-def counted(outcomes: Sequence[Outcome]) -> Counter[str]:
+def counted(outcomes: Sequence[ReplayedConflict]) -> Counter[str]:
     counts: Counter[str] = Counter(dict.fromkeys(COLUMNS, 0))
     counts.update(outcome.verdict for outcome in outcomes)
     counts[COLUMNS[-1]] = sum(o.best_matches for o in outcomes if o.verdict == "left")
     return counts
 
 
-def tables(outcomes: Sequence[Outcome]) -> dict[str, Table]:
+def tables(outcomes: Sequence[ReplayedConflict]) -> dict[str, Table]:
     """Merges stay in order. Other rows come worst first."""
     found = {}
     for title, key in _GROUPINGS.items():
-        groups: dict[str, list[Outcome]] = {}
+        groups: dict[str, list[ReplayedConflict]] = {}
         for outcome in outcomes:
             groups.setdefault(key(outcome), []).append(outcome)
         rows = [(name, counted(group)) for name, group in groups.items()]

@@ -16,17 +16,17 @@ from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
 from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.languages import kind_of
 
-Reader = Callable[[BuildTree, str, GuardSettings], BuildListing]
+BuildReader = Callable[[BuildTree, str, GuardSettings], BuildListing]
 
 _USUAL_NAMES = ("CMakeLists.txt", "setup.py", "Makefile", "BUILD", "BUILD.bazel")
 _SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
 _ROCM = re.compile(rb"rocm|hip(?<![a-z]hip)")
 
 
-def reader_of(path: str) -> Reader | None:
+def reader_of(path: str) -> BuildReader | None:
     if path.endswith((".in", ".bzl")):
         return None
-    readers: dict[str | None, Reader] = {
+    readers: dict[str | None, BuildReader] = {
         "cmake": read_cmake,
         "make": read_make,
         "starlark": read_bazel,
@@ -49,7 +49,7 @@ def _is_bare(item: ListEntry) -> bool:
     return not item.is_exact and not posixpath.dirname(item.text).strip(f"{UNKNOWN}*/")
 
 
-class Lists:
+class BuildLists:
     """Only the build files above a path, and those that the fork wrote in, are ever read."""
 
     def __init__(self, tree: BuildTree, guards: GuardSettings) -> None:

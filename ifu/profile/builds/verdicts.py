@@ -11,7 +11,7 @@ from ifu.config.paths import matches
 from ifu.config.profile import BuildSettings
 from ifu.model.value import Value, decode, encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
-from ifu.profile.builds.lists import Lists, folders_above
+from ifu.profile.builds.lists import BuildLists, folders_above
 from ifu.profile.builds.made import generation_sign, maker_of, template_sign
 from ifu.profile.builds.tree import BuildTree
 from ifu.profile.neutral import is_named_for_rocm, neutral_name, neutral_stem
@@ -44,7 +44,7 @@ class Builds:
 
     def __init__(self, tree: BuildTree, guards: GuardSettings, settings: BuildSettings) -> None:
         self.tree, self._guards, self._settings = tree, guards, settings
-        self.lists = Lists(tree, guards)
+        self.lists = BuildLists(tree, guards)
         self.verdict = cache(self._judge)
         self._on_its_own = cache(self._find_own_verdict)
         self._inclusions = cache(lambda user, path: list(self._find_inclusions(user, path)))

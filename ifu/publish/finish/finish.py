@@ -15,7 +15,7 @@ from ifu.model.objects import Commit
 from ifu.publish.finish.commits import fork_only
 from ifu.publish.finish.landing import Landing
 from ifu.publish.publish import despite_races
-from ifu.report.finished import Difference, Finished, ForkCommit, issue_for
+from ifu.report.finished import DifferenceSize, Finished, ForkCommit, issue_for
 from ifu.session import Session
 
 _WORKFLOWS = ".github/workflows"
@@ -59,9 +59,9 @@ def survey(session: Session, target: str, landing: Landing) -> Finished:
     )
 
 
-def _total(lines: dict[str, tuple[int, int]]) -> Difference:
+def _total(lines: dict[str, tuple[int, int]]) -> DifferenceSize:
     counts = lines.values()
-    return Difference(len(lines), sum(a for a, _ in counts), sum(r for _, r in counts))
+    return DifferenceSize(len(lines), sum(a for a, _ in counts), sum(r for _, r in counts))
 
 
 def _tags(session: Session, *patterns: str) -> dict[str, str]:

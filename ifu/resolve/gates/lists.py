@@ -9,13 +9,13 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import decode
 from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.resolve.gates import combining
-from ifu.syntax.lists import EXPORTS, IMPORTS, INCLUDES, Item, ListKind, bindings
+from ifu.syntax.lists import EXPORTS, IMPORTS, INCLUDES, ListItem, ListKind, bindings
 from ifu.syntax.source import code_only
 from ifu.text.diff import squeezed
 from ifu.text.search import holds
 from ifu.text.words import names_in
 
-_Lists = Sides[list[Item]]
+_Entries = Sides[list[ListItem]]
 
 _ABOUT_ORDER = re.compile(
     rb"(?i)(?:#|//).*\b(?:first|last|before|after|order\w*|side.effects?|isort|clang-format off)\b"
@@ -28,7 +28,7 @@ _INCLUDE_GUARD = re.compile(rb"\s*#\s*ifndef\s+(\w+)\s*#\s*define\s+\1\s*")
 _ANY_INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b")
 
 
-def list_doubt(kind: ListKind, lists: _Lists, site: HunkSite, text: bytes) -> str:
+def list_doubt(kind: ListKind, lists: _Entries, site: HunkSite, text: bytes) -> str:
     doubt = _replaced_twice(lists) or _claimed_twice(kind, site) or _upstream_cleared(site, text)
     if kind is IMPORTS:
         doubt = doubt or _needed_import(site, text) or _moved_module(lists)
@@ -43,13 +43,13 @@ def list_doubt(kind: ListKind, lists: _Lists, site: HunkSite, text: bytes) -> st
     return doubt
 
 
-def _new(lists: _Lists, side: SideName) -> list[Item]:
+def _new(lists: _Entries, side: SideName) -> list[ListItem]:
     """The entries that only this side has."""
     others = {item.key for item in (*lists.base, *lists[side.other])}
     return [item for item in lists[side] if item.is_entry and item.key not in others]
 
 
-def _replaced_twice(lists: _Lists) -> str:
+def _replaced_twice(lists: _Entries) -> str:
     base, fork, upstream = ({item.key for item in side} - {b""} for side in lists)
     if (gone := base - fork - upstream) and (fork ^ upstream) - base:
         return f"Both sides replaced or removed `{decode(min(gone).strip())}`, in different ways."
@@ -84,7 +84,7 @@ def _upstream_cleared(site: HunkSite, text: bytes) -> str:
     return ""
 
 
-def _moved_module(lists: _Lists) -> str:
+def _moved_module(lists: _Entries) -> str:
     """One side imports more from a module that the other no longer imports from here."""
     base = {item.key: item for item in lists.base}
     for side in SIDE_NAMES:
@@ -133,7 +133,7 @@ def _hunks_naming(file: ConflictedFile) -> Counter[bytes]:
     return Counter(name for site in file.sites for name in names_in(b" ".join(site.hunk)))
 
 
-def _exports_removed_name(site: HunkSite, lists: _Lists) -> str:
+def _exports_removed_name(site: HunkSite, lists: _Entries) -> str:
     names = site.file.names
     for side in SIDE_NAMES:
         for item in _new(lists, side):
@@ -143,7 +143,7 @@ def _exports_removed_name(site: HunkSite, lists: _Lists) -> str:
     return ""
 
 
-def _neighbour_moved(site: HunkSite, lists: _Lists) -> str:
+def _neighbour_moved(site: HunkSite, lists: _Entries) -> str:
     """One side took an entry elsewhere in the file, and the other added one that may need it."""
     base = {item.key for item in lists.base if item.is_entry}
     for side in SIDE_NAMES:
@@ -158,7 +158,7 @@ def _neighbour_moved(site: HunkSite, lists: _Lists) -> str:
     return ""
 
 
-def _remark_on_order(site: HunkSite, lists: _Lists) -> str:
+def _remark_on_order(site: HunkSite, lists: _Entries) -> str:
     """Both sides added entries, and the text says that their order matters."""
     above = site.before[site.before.rfind(b"\n", 0, -1) + 1 :]
     below = site.after.partition(b"\n")[0]
@@ -170,7 +170,7 @@ def _remark_on_order(site: HunkSite, lists: _Lists) -> str:
     return ""
 
 
-def _ordered_includes(site: HunkSite, lists: _Lists) -> str:
+def _ordered_includes(site: HunkSite, lists: _Entries) -> str:
     """Both sides added includes, at a place where the order decides what they mean."""
     for item in (*_new(lists, FORK), *_new(lists, UPSTREAM)):
         if not _HEADER.fullmatch(item.key):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
 from ifu.resolve.context import MOST_TOKENIZED_BYTES, HunkSite
-from ifu.resolve.gates.overlay import Change, Overlay, overlay_of
+from ifu.resolve.gates.overlay import Overlay, TokenChange, overlay_of
 from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression, depth_change
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only
@@ -39,7 +39,7 @@ def enters_ternary(site: HunkSite, text: bytes) -> str:
     return ""
 
 
-def _is_part_of(change: Change, expression: Expression) -> bool:
+def _is_part_of(change: TokenChange, expression: Expression) -> bool:
     """Unlike the deletion of a whole entry or statement next to it."""
     is_beside = change.start == change.end and change.start in (expression.start, expression.end)
     return change.lies_in(expression.start, expression.end) and not (
@@ -77,7 +77,7 @@ def _is_whole(keys: list[bytes]) -> bool:
     return is_separated and not depth_change(keys)
 
 
-def _places(changes: list[Change]) -> set[int]:
+def _places(changes: list[TokenChange]) -> set[int]:
     return {at for change in changes for at in range(change.start, change.end)}
 
 
@@ -96,7 +96,7 @@ def edits_replaced_call(site: HunkSite, text: bytes) -> str:
     return ""
 
 
-def _new_blocks(merged: Overlay, changes: list[Change]) -> Iterator[tuple[int, int]]:
+def _new_blocks(merged: Overlay, changes: list[TokenChange]) -> Iterator[tuple[int, int]]:
     """From each `if` that these changes brought, up to the end that they brought for it."""
     new = sorted(_places(changes))
     ends = [at for at in new if merged.code[at].lower() in (b"}", b"endif")]

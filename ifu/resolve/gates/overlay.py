@@ -21,7 +21,7 @@ _LAST_LINE: dict[Language | None, re.Pattern[bytes]] = {
 _LONGEST_STATEMENT = 100  # lines; a table of data is one statement, and may fill a file
 
 
-class Change(NamedTuple):
+class TokenChange(NamedTuple):
     """The result's tokens from `start` to `end` stand where `old` stood."""
 
     start: int
@@ -50,25 +50,27 @@ class Overlay:
         return expressions(self.code, self.language)
 
     @cached_property
-    def brought(self) -> dict[SideName, list[Change]]:
+    def brought(self) -> dict[SideName, list[TokenChange]]:
         """What the result has from that side alone."""
-        found: dict[SideName, list[Change]] = {}
+        found: dict[SideName, list[TokenChange]] = {}
         for side in SIDE_NAMES:
             old = keys(self._tokens[side.other])
             found[side] = [
-                Change(each.new_start, each.new_end, old[each.start : each.end])
+                TokenChange(each.new_start, each.new_end, old[each.start : each.end])
                 for each in edits(old, self.keys)
             ]
         return found
 
-    def made_by(self, side: SideName) -> list[Change]:
+    def made_by(self, side: SideName) -> list[TokenChange]:
         """That side's edits of the base, also those that the other side made too."""
         if self.brought[side]:
             return self.brought[side]
         base, own = keys(self._tokens.base), keys(self._tokens[side])
         onward = edits(own, self.keys)
         return [
-            Change(*place_in(onward, each.new_start, each.new_end), base[each.start : each.end])
+            TokenChange(
+                *place_in(onward, each.new_start, each.new_end), base[each.start : each.end]
+            )
             for each in edits(base, own)
         ]
 

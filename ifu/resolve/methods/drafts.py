@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ifu.model.conflicts import Declined
 from ifu.resolve.context import Answer, ConflictedFile, Draft, DraftDoubt, Offer
 from ifu.resolve.inquiry import settle_leftover
-from ifu.text.align import Item, Stretch, as_hunk, is_clean, items_of, stretches
+from ifu.text.align import LineOrHunk, Stretch, as_hunk, is_clean, items_of, stretches
 from ifu.text.diff import squeezed
 from ifu.text.diff3 import joined
 from ifu.text.lines import split_lines
@@ -15,7 +15,7 @@ from ifu.text.lines import split_lines
 UNSETTLED = "The two sides' edits collide even so."
 
 
-class _Claim(NamedTuple):
+class _DraftedSpan(NamedTuple):
     """What a strategy has to say about `items[start:end]`."""
 
     start: int
@@ -42,13 +42,13 @@ def draft_of(file: ConflictedFile, reason: str = "") -> Draft:
 
 def with_drafts(file: ConflictedFile) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
     """Run the strategies that work on whole files. They may join hunks."""
-    made: dict[str, list[_Claim]] = {}
+    made: dict[str, list[_DraftedSpan]] = {}
     for strategy in file.context.named:
         if not (strategy.on_file and (drafts := strategy.on_file(file))):
             continue
         items = items_of(file.segments)
         found = (
-            [_Claim(0, len(items), drafts)]
+            [_DraftedSpan(0, len(items), drafts)]
             if isinstance(drafts, Declined)
             else _claims(items, drafts)
         )
@@ -63,11 +63,11 @@ def with_drafts(file: ConflictedFile) -> tuple[ConflictedFile, list[dict[str, An
     return _recut(file, made) if made else (file, [{} for _ in file.sites])
 
 
-def _needs_nobody(claim: _Claim, is_applied: bool) -> bool:
+def _needs_nobody(claim: _DraftedSpan, is_applied: bool) -> bool:
     return isinstance(claim.answer, Declined) or (is_applied and not claim.answer[0].doubt)
 
 
-def _claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[_Claim]:
+def _claims(items: list[LineOrHunk], drafts: Sequence[Draft]) -> Iterator[_DraftedSpan]:
     found = list(stretches(items, [draft.lines for draft in drafts]))
     for start, end, spans in _joined(found, _ties(found, items, drafts[0])):
         if is_clean(items[start:end]):
@@ -78,10 +78,10 @@ def _claims(items: list[Item], drafts: Sequence[Draft]) -> Iterator[_Claim]:
             if UNSETTLED not in doubts:
                 text, doubt = b"".join(draft.lines[span]), next(iter(doubts), "")
                 offers.setdefault(text, Offer(text, draft.reason, doubt, draft.lossless))
-        yield _Claim(start, end, list(offers.values()) or Declined(UNSETTLED))
+        yield _DraftedSpan(start, end, list(offers.values()) or Declined(UNSETTLED))
 
 
-def _ties(found: list[Stretch], items: list[Item], draft: Draft) -> list[tuple[int, int]]:
+def _ties(found: list[Stretch], items: list[LineOrHunk], draft: Draft) -> list[tuple[int, int]]:
     """Runs of stretches that stand or fall together. The draft does not speak for the others."""
     runs = [(number, number) for number in range(len(found))] if draft.units is None else []
     starts, stops = [s.spans[0].start for s in found], [s.spans[0].stop for s in found]
@@ -120,7 +120,7 @@ def _joined(found: list[Stretch], runs: list[tuple[int, int]]) -> Iterator[Stret
 
 
 def _recut(
-    file: ConflictedFile, made: dict[str, list[_Claim]]
+    file: ConflictedFile, made: dict[str, list[_DraftedSpan]]
 ) -> tuple[ConflictedFile, list[dict[str, Answer]]]:
     """The file with each claim as one hunk, and for each hunk the strategies' answers.
 
@@ -138,7 +138,7 @@ def _recut(
             }:
                 owner |= dict.fromkeys(places, (start, end))
                 answers.setdefault((start, end), {})[name] = answer
-    parts: list[Item] = []
+    parts: list[LineOrHunk] = []
     spans = []
     for at, item in enumerate(items):
         start, end = owner.get(at, (at, at + 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from ifu.model.sides import FORK, UPSTREAM, SideName, Sides
 from ifu.model.value import decode
-from ifu.syntax.lists import Item, with_names
+from ifu.syntax.lists import ListItem, with_names
 
 T = TypeVar("T", bound=Hashable)
 
@@ -21,7 +21,7 @@ class Clash(Exception):
 
 
 class MergedList(NamedTuple):
-    items: list[Item]
+    items: list[ListItem]
     doubt: str
 
 
@@ -33,7 +33,7 @@ class _Key(NamedTuple):
     number: int
 
 
-def merge_lists(lists: Sides[list[Item]], starts_file: bool, is_code: bool) -> MergedList:
+def merge_lists(lists: Sides[list[ListItem]], starts_file: bool, is_code: bool) -> MergedList:
     """Code is sorted by its keys. Other lists are taken to be grouped by topic."""
     tops = lists.map(lambda items: items[: _preamble_size(items, starts_file)])
     rest = Sides(*(items[len(top) :] for items, top in zip(lists, tops, strict=True)))
@@ -47,7 +47,7 @@ def merge_lists(lists: Sides[list[Item]], starts_file: bool, is_code: bool) -> M
     return MergedList(top.items + body.items, body.doubt or top.doubt or doubt)
 
 
-def _preamble_size(items: list[Item], starts_file: bool) -> int:
+def _preamble_size(items: list[ListItem], starts_file: bool) -> int:
     """How many items nothing may go above: a shebang, a coding line, a licence, `__future__`."""
     size, is_leading = 0, True
     for number, item in enumerate(items, 1):
@@ -58,7 +58,7 @@ def _preamble_size(items: list[Item], starts_file: bool) -> int:
     return size
 
 
-def _merge_items(lists: Sides[list[Item]], first: SideName | None, is_code: bool) -> MergedList:
+def _merge_items(lists: Sides[list[ListItem]], first: SideName | None, is_code: bool) -> MergedList:
     shared = set.intersection(*({i.key for i in items if i.is_entry} for items in lists))
     base, fork, upstream = keyed = lists.map(lambda items: _keyed(items, shared))
     # By module, since a side may have spread its names over other statements.
@@ -75,7 +75,7 @@ def _merge_items(lists: Sides[list[Item]], first: SideName | None, is_code: bool
     return MergedList([merged[key] for key in order], _order_doubt(entries, order))
 
 
-def _keyed(items: list[Item], shared: set[bytes]) -> dict[_Key, Item]:
+def _keyed(items: list[ListItem], shared: set[bytes]) -> dict[_Key, ListItem]:
     found, counts, follows = {}, Counter[tuple[bytes, bytes]](), b""
     for item in items:
         follows = item.key if item.key in shared else follows
@@ -85,7 +85,9 @@ def _keyed(items: list[Item], shared: set[bytes]) -> dict[_Key, Item]:
     return found
 
 
-def _merge_item(versions: Sides[Item | None], gone: set[tuple[bytes, bytes]]) -> Item | None:
+def _merge_item(
+    versions: Sides[ListItem | None], gone: set[tuple[bytes, bytes]]
+) -> ListItem | None:
     base, fork, upstream = versions.map(lambda item: item.text.split() if item else None)
     if not any(item and item.names for item in versions):
         if base not in (fork, upstream) and fork != upstream:

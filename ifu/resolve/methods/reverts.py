@@ -4,19 +4,17 @@ from collections import Counter
 from collections.abc import Callable
 
 from ifu.model.objects import Entry
-from ifu.resolve.history import Step
+from ifu.resolve.history import PathStep
 from ifu.text.diff import distance, edits
 
 # Edits times tokens. Past this they are not judged one by one, and any of them may be a revert.
 _MOST_COMPARED = 500_000
 
-_Version = Entry | None
-
 
 def upstream_reverted(
-    steps: list[Step],
-    is_forks: Callable[[_Version], bool],
-    is_revert: Callable[[_Version, _Version], bool],
+    steps: list[PathStep],
+    is_forks: Callable[[Entry | None], bool],
+    is_revert: Callable[[Entry | None, Entry | None], bool],
 ) -> str:
     """A revert stands, whatever comes after it, until the fork's version lands again.
 

@@ -11,13 +11,13 @@ from ifu.text.diff3 import Region, regions
 Tiebreak = Callable[[Region], list[Token] | None]
 
 
-class Merged(NamedTuple):
+class MergedTokens(NamedTuple):
     text: bytes
     keys: list[bytes]
     regions: list[Region]
 
 
-def merge_tokens(tokens: Sides[list[Token]], tiebreak: Tiebreak) -> Merged | None:
+def merge_tokens(tokens: Sides[list[Token]], tiebreak: Tiebreak) -> MergedTokens | None:
     """None if both sides changed the same tokens. Read the text again before trusting it."""
     base, fork, upstream = tokens
     found = list(regions(Sides(*tokens.map(keys)), touching=False))
@@ -40,7 +40,7 @@ def merge_tokens(tokens: Sides[list[Token]], tiebreak: Tiebreak) -> Merged | Non
         else:
             return None
         at, last = region.spans.map(lambda span: span.stop), region
-    return Merged(b"".join(token.gap + token.text for token in merged), keys(merged), found)
+    return MergedTokens(b"".join(token.gap + token.text for token in merged), keys(merged), found)
 
 
 def _unchanged(run: Sides[list[Token]], after: Region | None) -> list[Token]:

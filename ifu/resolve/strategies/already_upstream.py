@@ -24,7 +24,7 @@ _NEARLY, _FEW_WORDS = 0.75, 4
 _TAKEN_BACK = "The fork had some of upstream's later change in {}, and took it back."
 
 
-class _Earlier(NamedTuple):
+class _EarlierText(NamedTuple):
     """What one side had at the hunk's place in one of its commits."""
 
     commit: str
@@ -159,7 +159,7 @@ def _compared(
     return lines, edits(file.lines[side], lines)
 
 
-def _earlier(site: HunkSite, side: SideName) -> Iterator[_Earlier]:
+def _earlier(site: HunkSite, side: SideName) -> Iterator[_EarlierText]:
     seen = {site.hunk.base, site.hunk[side]}
     theirs = word_list(site.hunk[side.other])
     # Words are far cheaper than tokens, and rule out a text that is no closer than the base.
@@ -172,7 +172,7 @@ def _earlier(site: HunkSite, side: SideName) -> Iterator[_Earlier]:
         if distance(word_list(text), theirs) > furthest:
             continue
         if (found := keys(site.tokenize(text))) != site.keys[side]:
-            yield _Earlier(commit, text, found)
+            yield _EarlierText(commit, text, found)
 
 
 @cached_on_first

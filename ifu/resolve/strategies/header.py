@@ -17,7 +17,7 @@ _MENTION = re.compile(rb"(?i)copyright|\(c\)|\xa9|AMD|ROCm|modified")
 _REASON = "The fork's copyright lines, with upstream's."
 
 
-class _Arm:
+class _HeaderLines:
     """Some lines of a file, read as a part of its header."""
 
     def __init__(self, header: Header, start: int, count: int, habit: HeaderHabit) -> None:
@@ -30,7 +30,7 @@ class _Arm:
         text, habit = self.texts.get(at, b""), self.habit
         return notices.is_notice_of(habit.holder, text) or notices.is_marker(text, habit.marker)
 
-    def added_to(self, base: "_Arm") -> list[int]:
+    def added_to(self, base: "_HeaderLines") -> list[int]:
         """The fork's own lines that the base lacks, in any year."""
         known = set(map(notices.without_years, base.texts.values()))
         own = filter(self.is_own, self.texts)
@@ -53,11 +53,11 @@ class _Arm:
     def comment_styles(self) -> set[bytes]:
         return {re.split(rb"\w", self.lines[at])[0].strip() for at in self.notices}
 
-    def replaced(self, lines: list[bytes]) -> "_Arm":
+    def replaced(self, lines: list[bytes]) -> "_HeaderLines":
         """The same place in the same file, with other lines."""
         old = self.header.lines
         header = self.header.with_lines(old[: self.start] + lines + old[self.start + len(self) :])
-        return _Arm(header, self.start, len(lines), self.habit)
+        return _HeaderLines(header, self.start, len(lines), self.habit)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -73,7 +73,7 @@ def on_hunk(site: HunkSite) -> Answer:
         return ()
     file, habit = site.file, site.file.context.profile.headers
     base, fork, upstream = (
-        _Arm(Header.of(file.path, data), start, len(lines), habit)
+        _HeaderLines(Header.of(file.path, data), start, len(lines), habit)
         for data, start, lines in zip(file.completed, site.line, site.lines, strict=True)
     )
     own = fork.added_to(base)
@@ -109,19 +109,19 @@ def on_path(whole: PathSite) -> Answer:
     habit = whole.context.profile.headers
     contents = whole.contents
     headers = [Header.of(whole.conflict.path, data) for data in (contents.base, contents.fork)]
-    base, fork = (_Arm(header, 0, len(header.lines), habit) for header in headers)
+    base, fork = (_HeaderLines(header, 0, len(header.lines), habit) for header in headers)
     own = fork.added_to(base)
     if not own or not _only_header_changed(base, fork, own):
         return ()
     return [whole.take(UPSTREAM, "Upstream deleted it, and the fork had only added its header.")]
 
 
-def _only_header_changed(base: _Arm, fork: _Arm, own: list[int]) -> bool:
+def _only_header_changed(base: _HeaderLines, fork: _HeaderLines, own: list[int]) -> bool:
     """The fork may also have changed a notice's years, or put its own in that notice's place."""
     return fork.body(own) == base.body([]) and fork.undated(own).keys() <= base.undated([]).keys()
 
 
-def _without_own_lines(arms: Sides[_Arm], own: list[int]) -> _Arm | None:
+def _without_own_lines(arms: Sides[_HeaderLines], own: list[int]) -> _HeaderLines | None:
     """The merge of all else, in upstream's file."""
     base, fork, upstream = arms
     if _only_header_changed(base, fork, own):
@@ -135,13 +135,13 @@ def _without_own_lines(arms: Sides[_Arm], own: list[int]) -> _Arm | None:
     return _merged(upstream, Sides(base, fork.replaced(rest), upstream), touching=True)
 
 
-def _merged(place: _Arm, arms: Sides[_Arm], touching: bool) -> _Arm | None:
+def _merged(place: _HeaderLines, arms: Sides[_HeaderLines], touching: bool) -> _HeaderLines | None:
     texts = arms.map(lambda arm: b"".join(arm.lines.values()))
     text = clean_text(merge3(texts, touching=touching))
     return place.replaced(split_lines(text)) if text else None
 
 
-def _in_place(arms: Sides[_Arm], merged: _Arm) -> _Arm | None:
+def _in_place(arms: Sides[_HeaderLines], merged: _HeaderLines) -> _HeaderLines | None:
     """Where upstream left its notices on their lines, the fork's lines keep their spacing."""
     base, _, upstream = arms
     places = [[at - arm.start for at in arm.notices] for arm in (base, upstream)]
@@ -151,7 +151,7 @@ def _in_place(arms: Sides[_Arm], merged: _Arm) -> _Arm | None:
     return result if merged.header.differs_only_in_comments(result.header) else None
 
 
-def _reinserted(fork: _Arm, own: list[int], merged: _Arm) -> _Arm | None:
+def _reinserted(fork: _HeaderLines, own: list[int], merged: _HeaderLines) -> _HeaderLines | None:
     """Each run of the fork's lines, on its side of the other notices and inside of a comment."""
     others = [at for at in fork.notices if at not in own]
     earliest = merged.start
@@ -170,7 +170,9 @@ def _reinserted(fork: _Arm, own: list[int], merged: _Arm) -> _Arm | None:
     return merged
 
 
-def _places(fork: _Arm, first: int, own: list[int], merged: _Arm, earliest: int) -> list[int]:
+def _places(
+    fork: _HeaderLines, first: int, own: list[int], merged: _HeaderLines, earliest: int
+) -> list[int]:
     """Where in `merged` the run that starts at the fork's line `first` may go, best first."""
     theirs, ours = (
         {at: each.text for at, each in arm.header.comments.items() if notices.is_notice(each.text)}

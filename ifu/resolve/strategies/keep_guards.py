@@ -78,7 +78,7 @@ def _view_of(file: ConflictedFile, draft: Draft, restored: list[Guard]) -> list[
     return squeezed(unguard(b"", b"".join(draft.lines), file.language, restored).view)
 
 
-class _Twin(NamedTuple):
+class _EditedGuard(NamedTuple):
     """A guard with one arm for each platform, of which upstream edited the CUDA one."""
 
     guard: Guard  # in the draft
@@ -88,7 +88,7 @@ class _Twin(NamedTuple):
 
 def _edited_twins(
     file: ConflictedFile, draft: Draft, pairs: Iterable[tuple[Guard, Guard]]
-) -> Iterator[_Twin]:
+) -> Iterator[_EditedGuard]:
     for old, new in pairs:
         if not (old_arms := _twins(old)) or not (new_arms := _twins(new)):
             continue
@@ -103,7 +103,7 @@ def _edited_twins(
         if _likeness(found.base, found.fork) >= 0.5:
             copy = draft_of(file.remerged(arms))
         changes_it = copy and squeezed(copy.lines) != squeezed(hip.splitlines())
-        yield _Twin(new, found, copy if changes_it else None)
+        yield _EditedGuard(new, found, copy if changes_it else None)
 
 
 def _likeness(cuda: list[bytes], hip: list[bytes]) -> float:
@@ -112,7 +112,7 @@ def _likeness(cuda: list[bytes], hip: list[bytes]) -> float:
     return similarity(one, other) if len(set(one) & set(other)) > 1 else 0
 
 
-def _twin_doubt(twin: _Twin) -> str:
+def _twin_doubt(twin: _EditedGuard) -> str:
     cuda, hip, edited = twin.keys
     if twin.mirrored or _likeness(cuda, hip) >= 0.6:
         return _HAS_A_COPY
@@ -123,7 +123,7 @@ def _twin_doubt(twin: _Twin) -> str:
     return ""
 
 
-def _mirrored(draft: Draft, twins: list[_Twin]) -> Draft:
+def _mirrored(draft: Draft, twins: list[_EditedGuard]) -> Draft:
     lines, notes = list(draft.lines), list(draft.notes)
     done = len(lines)
     for guard, _, copy in reversed(twins):

@@ -10,7 +10,7 @@ from ifu.model.conflicts import Declined
 from ifu.model.sides import Sides
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
 from ifu.resolve.history import Resolution
-from ifu.text.align import Item, anchors, items_of
+from ifu.text.align import LineOrHunk, anchors, items_of
 from ifu.text.diff3 import clean_text, merge3
 
 _PEOPLES_OWN = 20  # points: an answer that people gave outranks any guess
@@ -82,10 +82,10 @@ class _Lookalikes:
         places = (at for at, item in enumerate(self._items) if not isinstance(item, bytes))
         self._places = dict(zip(hunks, places, strict=True))
         # By the identity of an earlier version, which the entry keeps alive.
-        self._anchors: dict[int, tuple[Sequence[Item], list[tuple[int, ...]]]] = {}
+        self._anchors: dict[int, tuple[Sequence[LineOrHunk], list[tuple[int, ...]]]] = {}
 
     def is_same(
-        self, index: int, then: Sequence[Item], place: int
+        self, index: int, then: Sequence[LineOrHunk], place: int
     ) -> Literal["yes", "no", "maybe"]:
         """Whether the hunk `segments[index]` is the one at `place` of an earlier version.
 
@@ -106,7 +106,7 @@ class _Lookalikes:
         is_alone = all(gap.count(now[at]) == 1 for gap in gaps)
         return "yes" if has_same_neighbours and is_alone else "maybe"
 
-    def _anchors_in(self, then: Sequence[Item]) -> list[tuple[int, ...]]:
+    def _anchors_in(self, then: Sequence[LineOrHunk]) -> list[tuple[int, ...]]:
         if id(then) not in self._anchors:
             ends = (len(self._items), len(then))
             self._anchors[id(then)] = then, [(-1, -1), *anchors(self._items, [then]), ends]

@@ -5,7 +5,7 @@ from base64 import b64encode
 from math import ceil
 from time import sleep, time
 
-from ifu.forge.actions import LONGEST_JOB_MINUTES, Run, Workflow
+from ifu.forge.actions import LONGEST_JOB_MINUTES, Workflow, WorkflowRun
 from ifu.git.remote import Remote
 from ifu.model.errors import IfuError
 from ifu.smoke.bundle import bundle
@@ -79,7 +79,7 @@ class ActionsRunner:
             if (ref := _ref(ticket.name)) in self._remote.refs(ref):
                 self._remote.push({ref: (job.commit, None)})
 
-    def _run(self, ticket: Ticket) -> Run | None:
+    def _run(self, ticket: Ticket) -> WorkflowRun | None:
         known = int(ticket.handle) if ticket.handle.isdigit() else self._found.get(ticket.name)
         if known:
             return self._workflow.run(known)

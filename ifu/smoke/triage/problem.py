@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ifu.model.value import Value, encode
 
-Kind = Literal["compiler", "linker", "cmake", "python", "test", "hipify", "other"]
+ProblemKind = Literal["compiler", "linker", "cmake", "python", "test", "hipify", "other"]
 
 # What differs between two sightings of one failure, in the order in which it is removed.
 _INCIDENTAL = re.compile(
@@ -35,7 +35,7 @@ class Frame(NamedTuple):
 
 
 class Problem(Value, frozen=True):
-    kind: Kind
+    kind: ProblemKind
     message: str
     frames: tuple[Frame, ...] = ()  # the error's own place, then what led there
     test: str = ""

@@ -32,7 +32,7 @@ _NO_TYPE = re.compile(
     rb"\w*::|\b(?:struct|enum|class|static|inline|virtual|extern|constexpr|explicit|__restrict\w*)\b"
 )
 
-Kind = Literal["function", "macro", "type", "enumerator", "variable", "namespace", "block"]
+SymbolKind = Literal["function", "macro", "type", "enumerator", "variable", "namespace", "block"]
 
 
 class Parameter(NamedTuple):
@@ -71,7 +71,7 @@ class Symbol(NamedTuple):
     """A `block` is a body under a macro, such as `TEST(Suite, Name) {}`."""
 
     name: bytes
-    kind: Kind
+    kind: SymbolKind
     owner: bytes  # its class or enum. A nameless struct goes by the name of its variable
     offset: int  # of its name
     span: Span
@@ -111,7 +111,7 @@ def find_symbols(source: Source) -> list[Symbol]:
     """All that is declared outside function bodies, on either platform, in order."""
     found = {each.offset: each for each in _macros(source.code)}
     for root in roots(source):
-        for each in _within(root, _Scope()):
+        for each in _within(root, _Enclosure()):
             found.setdefault(each.offset, each)
     return [found[offset] for offset in sorted(found)]
 
@@ -128,12 +128,12 @@ def _macros(code: bytes) -> Iterator[Symbol]:
             yield symbol._replace(value=macro[3].strip(), parameters=parameters)
 
 
-class _Scope(NamedTuple):
+class _Enclosure(NamedTuple):
     namespaces: tuple[bytes, ...] = ()
     owner: bytes = b""
     template: Node | None = None
 
-    def symbol(self, name: Node, kind: Kind, whole: Node) -> Symbol:
+    def symbol(self, name: Node, kind: SymbolKind, whole: Node) -> Symbol:
         scopes, name = name_parts(name)
         owner = scopes[-1] if scopes else self.owner
         span = Span((self.template or whole).start_byte, whole.end_byte)
@@ -143,7 +143,7 @@ class _Scope(NamedTuple):
         )
 
 
-def _within(parent: Node, scope: _Scope) -> Iterator[Symbol]:
+def _within(parent: Node, scope: _Enclosure) -> Iterator[Symbol]:
     for node in parent.named_children:
         if node.type in _DECLARATIONS:
             yield from _declared(node, scope)
@@ -159,16 +159,16 @@ def _within(parent: Node, scope: _Scope) -> Iterator[Symbol]:
             yield from _within(node, scope)
 
 
-def _namespace(node: Node, scope: _Scope) -> Iterator[Symbol]:
+def _namespace(node: Node, scope: _Enclosure) -> Iterator[Symbol]:
     written, spaces = child(node, "name"), scope.namespaces
     for name in re.finditer(rb"\w+", text_of(written)):
         offset = (written or node).start_byte + name.start()
         yield Symbol(name[0], "namespace", b"", offset, Span(*node.byte_range), spaces)
         spaces += (name[0],)
-    yield from _within(child(node, "body") or node, _Scope(spaces))
+    yield from _within(child(node, "body") or node, _Enclosure(spaces))
 
 
-def _type(node: Node, scope: _Scope, stand_in: bytes) -> Iterator[Symbol]:
+def _type(node: Node, scope: _Enclosure, stand_in: bytes) -> Iterator[Symbol]:
     name, body = child(node, "name"), child(node, "body")
     if not body:
         return
@@ -179,7 +179,7 @@ def _type(node: Node, scope: _Scope, stand_in: bytes) -> Iterator[Symbol]:
         # A specialization's parameters are not those that its users pass.
         yield symbol._replace(template=None) if name.type == "template_type" else symbol
         owner = symbol.name
-    inner = _Scope(scope.namespaces, owner)
+    inner = _Enclosure(scope.namespaces, owner)
     for each in body.named_children if body.type == "enumerator_list" else ():
         if member := child(each, "name"):
             value = text_of(child(each, "value"))
@@ -187,7 +187,7 @@ def _type(node: Node, scope: _Scope, stand_in: bytes) -> Iterator[Symbol]:
     yield from _within(body, inner)
 
 
-def _declared(node: Node, scope: _Scope) -> Iterator[Symbol]:
+def _declared(node: Node, scope: _Enclosure) -> Iterator[Symbol]:
     written = child(node, "type")
     chains = map(declarator_chain, node.children_by_field_name("declarator"))
     named = [chain for chain in chains if not chain[-1].type.endswith("declarator")]

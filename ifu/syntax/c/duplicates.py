@@ -20,21 +20,21 @@ _REGISTRATION = re.compile(rb'(\w+\.(?:impl|def))\(\s*"([\w.:]+)([("])')
 _LABELLED = ("case_statement", "labeled_statement")
 
 
-class Saying(NamedTuple):
+class ScopedName(NamedTuple):
     scope: Hashable
     kind: CKind
     name: bytes
     span: Span
 
 
-def sayings(source: Source) -> list[Saying]:
+def sayings(source: Source) -> list[ScopedName]:
     found = {(each.span.start, each.name): each for each in _directives(source)}
     for root in roots(source):
         pending = [(node, root) for node in root.named_children]
         for node, scope in pending:
             if not node.has_error:
                 for kind, name in _said(source, node):
-                    saying = Saying(
+                    saying = ScopedName(
                         None if scope is root else scope.start_byte,
                         kind,
                         name,
@@ -52,7 +52,7 @@ def _may_hold_scopes(source: Source, node: Node) -> bool:
     return source.code.find(b"{", *node.byte_range) >= 0
 
 
-def _directives(source: Source) -> Iterator[Saying]:
+def _directives(source: Source) -> Iterator[ScopedName]:
     undefined = Counter[bytes]()
     for line in DIRECTIVE.finditer(source.code):
         found = _NAMING.match(source.data, *line.span())
@@ -60,9 +60,9 @@ def _directives(source: Source) -> Iterator[Saying]:
         undefined[name] += word == b"undef"
         if word == b"include" and not name.endswith(_TABLES):
             block = source.code.count(b"{", 0, line.start())
-            yield Saying(("#", block), "import", name, Span(*line.span()))
+            yield ScopedName(("#", block), "import", name, Span(*line.span()))
         elif word == b"define":
-            yield Saying(("#", undefined[name]), "definition", name, Span(*line.span()))
+            yield ScopedName(("#", undefined[name]), "definition", name, Span(*line.span()))
 
 
 def _said(source: Source, node: Node) -> Iterator[tuple[CKind, bytes]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ifu.syntax.branches import Branch, find_chains
+from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.conditions import Facts, Truth, evaluate
 
 _CONSTANT = re.compile(rb"if[ \t(]+(?:[01]|false|true)\b")
@@ -30,7 +30,7 @@ def _holds(condition: str, facts: Facts) -> Truth:
     return evaluate(condition, "c", {**facts, "0": False, "1": True, "true": True})
 
 
-def optional_arms(data: bytes, defined: Iterable[str]) -> Iterator[Branch]:
+def optional_arms(data: bytes, defined: Iterable[str]) -> Iterator[IfBranch]:
     """Those that a build may skip if it defines these macros and no others."""
     given = dict.fromkeys((*_PREDEFINED, *defined), True)
     for chain in find_chains(data, "c").chains:

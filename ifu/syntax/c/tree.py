@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
-from ifu.syntax.branches import Branch, find_chains
+from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.masking import bracket_steps
 from ifu.syntax.source import Source
 
@@ -51,7 +51,7 @@ def _readable(source: Source) -> list[bytes]:
     return texts
 
 
-def _is_whole(lines: list[bytes], arm: Branch) -> bool:
+def _is_whole(lines: list[bytes], arm: IfBranch) -> bool:
     code = b"\n".join(lines[arm.start : arm.end]).rstrip()
     return code[-1:] in b";}" and not sum(bracket_steps(code))
 

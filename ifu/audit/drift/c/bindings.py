@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ifu.audit.cuda.definitions import Definition, uses_on_hip
+from ifu.audit.cuda.definitions import CudaDefinition, uses_on_hip
 from ifu.audit.drift.c.changes import advice, is_cut, renamed
 from ifu.audit.file import MergedFile
 from ifu.audit.trees import TreeName
@@ -99,7 +99,7 @@ def _misfit(
         wrong = {line: count for line, count in wrong.items() if count not in misread}
     if not wrong:
         return None
-    binding = Definition(name, b"", "binding", built[0].path, 0)
+    binding = CudaDefinition(name, b"", "binding", built[0].path, 0)
     if not (
         lines := [
             n for n in uses_on_hip(merged.modules, binding, user.path, user.text) if n in wrong

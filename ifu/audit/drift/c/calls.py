@@ -6,7 +6,7 @@ from functools import partial
 
 from ifu.audit.c.names import can_mean, unit_of
 from ifu.audit.drift.c.changes import Author, is_cut, uses_by
-from ifu.audit.drift.c.overloads import Part, SignatureChange, Stale
+from ifu.audit.drift.c.overloads import Part, SignatureChange, StaleUse
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.port.signatures import Resigning
@@ -44,7 +44,7 @@ def _accepts(symbol: Symbol, part: Part, count: int) -> bool:
 
 def stale_call(
     merged: AuditedMerge, change: SignatureChange, user: MergedFile, at: int, defined: set[int]
-) -> Iterator[Stale]:
+) -> Iterator[StaleUse]:
     text, symbol = user.text, change.symbol
     unit = unit_of(merged, user.path, change.home.path)
     parts: tuple[Part, ...] = ("parameters", "template")
@@ -61,7 +61,7 @@ def stale_call(
             len(change.current) == 1 and _is_shifted(change, user, call, resigning)
         ):
             if part == "parameters" and _takes_old_result(text, at, old, new):
-                yield Stale(at, "return type", None, new.type == b"void", [])
+                yield StaleUse(at, "return type", None, new.type == b"void", [])
             continue
         if any(_accepts(each, part, count) for each in _rivals(merged, change, user, defined)):
             continue
@@ -75,7 +75,7 @@ def stale_call(
         elif reworded and not is_certain and not reworded.doubt:
             reworded = reworded._replace(doubt="The call may have been right as it was.")
         what = "parameters" if part == "parameters" else "template parameters"
-        yield Stale(at, what, resigning, is_certain, [reworded] if reworded else [])
+        yield StaleUse(at, what, resigning, is_certain, [reworded] if reworded else [])
 
 
 def _is_shifted(

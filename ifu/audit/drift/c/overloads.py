@@ -103,7 +103,7 @@ def is_resigned(one: GuardedSource, other: GuardedSource, like: Symbol) -> bool:
     return [*map(_shape, overloads(one, like))] != [*map(_shape, overloads(other, like))]
 
 
-class Stale(NamedTuple):
+class StaleUse(NamedTuple):
     """A definition or a call that has not followed."""
 
     offset: int

@@ -10,7 +10,7 @@ from ifu.audit.drift.c.calls import stale_call
 from ifu.audit.drift.c.changes import severity_at, touched_signatures, users_of
 from ifu.audit.drift.c.overloads import (
     SignatureChange,
-    Stale,
+    StaleUse,
     is_resigned,
     overloads,
     signature_change,
@@ -128,7 +128,7 @@ def _types(symbols: Iterable[Symbol]) -> list[tuple[bytes, ...]]:
 
 def stale_definition(
     merged: AuditedMerge, change: SignatureChange, user: MergedFile, own: Symbol
-) -> Stale | None:
+) -> StaleUse | None:
     if own.kind != "function" or not own.parameters or change.symbol.kind != "function":
         return None
     types, current = own.parameters.types, _types(change.current)
@@ -151,7 +151,7 @@ def stale_definition(
         return None
     reworded = found[0].definition(user.text.data, own.parameters)
     rewordings = [reworded, *_new_result(change, user, own, found[1])] if reworded else []
-    return Stale(own.offset, "parameters", found[0], True, rewordings)
+    return StaleUse(own.offset, "parameters", found[0], True, rewordings)
 
 
 def _is_overload(
@@ -173,14 +173,14 @@ def _is_overload(
 
 def _stale_result(
     change: SignatureChange, user: MergedFile, own: Symbol, new: Symbol
-) -> Stale | None:
+) -> StaleUse | None:
     def result(symbol: Symbol) -> tuple[bytes, bool]:
         return plain_type(symbol.type), b"const" in symbol.suffix
 
     if result(own) == result(new) or result(own) not in map(result, change.retired):
         return None
     what = "return type" if result(own)[0] != result(new)[0] else "constness"
-    return Stale(own.offset, what, None, True, _new_result(change, user, own, new))
+    return StaleUse(own.offset, what, None, True, _new_result(change, user, own, new))
 
 
 def _new_result(

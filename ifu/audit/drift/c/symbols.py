@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ifu.audit.c.includes import included, sees
-from ifu.audit.c.names import Unit, can_mean, unit_of
+from ifu.audit.c.names import TranslationUnit, can_mean, unit_of
 from ifu.audit.drift.c.changes import advice, renamed, severity_at, users_of
 from ifu.audit.drift.c.headers import missing_include
 from ifu.audit.drift.c.namespaces import in_old_namespace
@@ -119,7 +119,7 @@ class BaseSymbol:
             return found._replace(doubt=found.doubt or "Its parameters changed too.")
         return found
 
-    def _removed(self, user: MergedFile, unit: Unit, uses: list[int]) -> Iterator[Hit]:
+    def _removed(self, user: MergedFile, unit: TranslationUnit, uses: list[int]) -> Iterator[Hit]:
         old, text = self.old, user.text
         owner = next((e for e in self.home.base.declarations(old.owner) if e.kind == "type"), None)
         if owner and not self._scope.declarations(old.owner):
@@ -160,7 +160,7 @@ class BaseSymbol:
         )
 
     def _lost_member(
-        self, unit: Unit, meanings: dict[int, bool | None], own: list[Symbol]
+        self, unit: TranslationUnit, meanings: dict[int, bool | None], own: list[Symbol]
     ) -> list[int]:
         old = self.old
         others = [
@@ -197,7 +197,7 @@ class BaseSymbol:
         return is_same and not (file.is_settled or is_own)
 
     def _lost_name(
-        self, user: MergedFile, unit: Unit, uses: list[int], own: list[Symbol]
+        self, user: MergedFile, unit: TranslationUnit, uses: list[int], own: list[Symbol]
     ) -> tuple[list[int], list[int]]:
         """The uses to report, and those of them that certainly fail."""
         old, text, merged = self.old, user.text, self.merged

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ifu.audit.drift.python.inheritance import inheritance_drift
 from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.python.modules import Found, MissingName, Place, Variable
+from ifu.audit.python.modules import Found, MissingName, Namespace, Variable
 from ifu.audit.python.references import References, Resolved
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -19,7 +19,7 @@ from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.edits import line_edits
 from ifu.port.imports import redirected, statement_of, with_module_renamed, with_name_renamed
-from ifu.port.renames import Rename, Span, spliced
+from ifu.port.renames import Offsets, Rename, spliced
 from ifu.syntax.languages import kind_of
 from ifu.syntax.python.clauses import Import, Reference
 from ifu.syntax.python.statements import Statement
@@ -27,7 +27,7 @@ from ifu.text.search import holds
 from ifu.text.words import words_of
 
 Parent = Literal["fork", "upstream"]
-Changes = dict[Span, bytes]
+Changes = dict[Offsets, bytes]
 NO_SUCCESSOR = "Use what replaced it, or keep a copy in the fork."
 
 
@@ -186,7 +186,7 @@ class _DriftFinder:
             old = self.before.imported(self.old_path, each)
             if (now and not isinstance(now, MissingName)) or isinstance(old, MissingName):
                 continue
-            if isinstance(old, Place) and not old.scope and each.name != b"*":
+            if isinstance(old, Namespace) and not old.scope and each.name != b"*":
                 if moved := new_path(merged, old.path):
                     whole = each.module + b"." * (not each.module.endswith(b".")) + each.name
                     name = module_name(merged, user, whole, old.path, moved)
@@ -214,11 +214,11 @@ class _DriftFinder:
             old = self.references_before.resolve(reference).at(index)
             return self._gone_at(reference.offsets[index], old, last)
         is_whole = len(now.steps) == len(reference.names)
-        if is_whole and reference.call and isinstance(last, Place) and last.scope:
+        if is_whole and reference.call and isinstance(last, Namespace) and last.scope:
             return self._call(reference, now, last)
         return None
 
-    def _call(self, reference: Reference, now: Resolved, callee: Place) -> Breakage | None:
+    def _call(self, reference: Reference, now: Resolved, callee: Namespace) -> Breakage | None:
         call, index = reference.call, len(now.steps) - 1
         assert call and callee.scope
         # Where the merge changed the call too, its arguments may have moved with the parameters.
@@ -231,8 +231,8 @@ class _DriftFinder:
         old = self.references_before.resolve(reference).at(index)
         if not signature:
             return self._unknown_field(reference, old, callee)
-        was = isinstance(old, Place) and self.before.signature(old, now.is_bound)
-        if not isinstance(old, Place) or not was or (is_as_before and was.refusal_of(call)):
+        was = isinstance(old, Namespace) and self.before.signature(old, now.is_bound)
+        if not isinstance(old, Namespace) or not was or (is_as_before and was.refusal_of(call)):
             return None
         refusal = signature.refusal_of(call)
         why = refusal or (is_as_before and signature.shift_from(was, call.positional))
@@ -266,9 +266,11 @@ class _DriftFinder:
         reason, doubt = _reason(proven[0]), next((r.doubt for r in proven if r.doubt), "")
         return Breakage(reference.offsets[-1], drift._replace(reason=reason, doubt=doubt), changes)
 
-    def _unknown_field(self, reference: Reference, old: Found, record: Place) -> Breakage | None:
+    def _unknown_field(
+        self, reference: Reference, old: Found, record: Namespace
+    ) -> Breakage | None:
         """A class that a library gives its `__init__` takes its attributes as keywords."""
-        if not reference.call or isinstance(self.now.member(record, b"__init__"), Place):
+        if not reference.call or isinstance(self.now.member(record, b"__init__"), Namespace):
             return None
         for name, offset in reference.call.keywords.items():
             now = self.now.member(record, encode(name))
@@ -282,7 +284,7 @@ class _DriftFinder:
         return drift and Breakage(offset, drift, changes)
 
     def _rename(self, old: Found, name: bytes) -> Rename | None:
-        if self.is_forks and isinstance(old, Place | Variable) and old != Place(old.path):
+        if self.is_forks and isinstance(old, Namespace | Variable) and old != Namespace(old.path):
             return renamed(self.merged, old.owner, name)
         return None
 
@@ -304,11 +306,11 @@ class _DriftFinder:
 
     def _gone(self, old: Found, now: MissingName) -> Drift | None:
         merged, name, home = self.merged, now.name, now.place.path
-        if not isinstance(old, Place | Variable):
+        if not isinstance(old, Namespace | Variable):
             return None
-        if old == Place(old.path) and not merged.entry("result", old.path):
+        if old == Namespace(old.path) and not merged.entry("result", old.path):
             return self._gone_module(old.path)
-        is_dynamic = isinstance(self.now.member(now.place, b"__getattr__"), Place)
+        is_dynamic = isinstance(self.now.member(now.place, b"__getattr__"), Namespace)
         severity: Severity = "warning" if is_dynamic else "error"
         if not self.is_forks:
             message = (

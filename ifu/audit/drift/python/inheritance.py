@@ -5,7 +5,7 @@ from typing import Literal
 
 from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.python.modules import MissingName, Modules, Place
+from ifu.audit.python.modules import MissingName, Modules, Namespace
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
@@ -24,32 +24,34 @@ def inheritance_drift(
         owner = scope if scope.is_class else scope.parent
         if not owner or text.line_at(scope.start) not in heads:
             continue
-        here, was = Place(file.path, owner), before.text(path).python.counterpart(owner)
+        here, was = Namespace(file.path, owner), before.text(path).python.counterpart(owner)
         if not was or not any(now.has_changed_from(before, b) for b in now.ancestors(here)[1:]):
             continue
         if scope.is_class:
-            yield from _new_abstract_members(now, here, before, Place(path, was))
+            yield from _new_abstract_members(now, here, before, Namespace(path, was))
             if parent == "fork":
-                yield from _new_stubs(merged, here, Place(path, was))
+                yield from _new_stubs(merged, here, Namespace(path, was))
         elif not scope.name.startswith(b"__"):
-            yield from _override(merged, file, scope, before, Place(path, was))
+            yield from _override(merged, file, scope, before, Namespace(path, was))
 
 
-def _unimplemented(modules: Modules, owner: Place) -> dict[bytes, Place]:
-    found: dict[bytes, Place] = {}
+def _unimplemented(modules: Modules, owner: Namespace) -> dict[bytes, Namespace]:
+    found: dict[bytes, Namespace] = {}
     for path, scope in reversed(modules.ancestors(owner)):
         python = modules.text(path).python
         for name, (first, *_) in python.names(scope).items():
             if isinstance(first, Scope):
                 is_abstract = any(d.startswith(b"abstract") for d in python.decorators(first))
                 found.pop(name, None)
-                found |= {name: Place(path, first)} if is_abstract else {}
+                found |= {name: Namespace(path, first)} if is_abstract else {}
             elif python.scope_at(first if isinstance(first, int) else first.offset) == scope:
                 found.pop(name, None)
     return found
 
 
-def _new_abstract_members(now: Modules, here: Place, before: Modules, was: Place) -> Iterator[Hit]:
+def _new_abstract_members(
+    now: Modules, here: Namespace, before: Modules, was: Namespace
+) -> Iterator[Hit]:
     """A class that had some before is not meant to be instantiated."""
     assert here.scope
     if not (lacking := _unimplemented(now, here)) or _unimplemented(before, was):
@@ -73,7 +75,7 @@ def _new_abstract_members(now: Modules, here: Place, before: Modules, was: Place
     )
 
 
-def _new_stubs(merged: AuditedMerge, here: Place, was: Place) -> Iterator[Hit]:
+def _new_stubs(merged: AuditedMerge, here: Namespace, was: Namespace) -> Iterator[Hit]:
     """New methods of a base that only raise, where upstream gave its own subclasses real ones."""
     now, before = merged.modules, merged.modules_before
     assert here.scope
@@ -88,7 +90,7 @@ def _new_stubs(merged: AuditedMerge, here: Place, was: Place) -> Iterator[Hit]:
             is_new = isinstance(before.member(was, name), MissingName)
             if (
                 not is_new
-                or now.member(here, name) != Place(path, method)
+                or now.member(here, name) != Namespace(path, method)
                 or name in _unimplemented(now, here)
             ):
                 continue
@@ -110,14 +112,14 @@ def _new_stubs(merged: AuditedMerge, here: Place, was: Place) -> Iterator[Hit]:
 
 
 def _override(
-    merged: AuditedMerge, file: MergedFile, method: Scope, before: Modules, owner: Place
+    merged: AuditedMerge, file: MergedFile, method: Scope, before: Modules, owner: Namespace
 ) -> Iterator[Hit]:
     """A method whose counterpart in a base class is gone or takes more."""
     modules, name = merged.modules, decode(method.name)
     text, is_forks = modules.text(file.path), before is merged.modules_before
-    now = modules.inherited(Place(file.path, method.parent), method.name)
+    now = modules.inherited(Namespace(file.path, method.parent), method.name)
     old = before.inherited(owner, method.name)
-    if not isinstance(old, Place) or not old.scope:
+    if not isinstance(old, Namespace) or not old.scope:
         return
     line = text.line_at(method.start)
     place, quoted = (file.path, line + 1, name), text.quote([line])
@@ -146,7 +148,7 @@ def _override(
             if rename and file.is_settled
             else None,
         )
-    if not isinstance(now, Place) or not now.scope:
+    if not isinstance(now, Namespace) or not now.scope:
         return
     own, was, new = text.python.signature(method), before.signature(old), modules.signature(now)
     if not own or not was or not new or not own.takes_all_of(was):

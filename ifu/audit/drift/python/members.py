@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ifu.audit.drift.python.breakage import NO_SUCCESSOR, is_at_risk
 from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.file import MergedFile
-from ifu.audit.python.modules import Place, Variable
+from ifu.audit.python.modules import Namespace, Variable
 from ifu.audit.python.references import References
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -68,7 +68,7 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
                 if name not in each.names[1:] or each.names[0] in references.imports:
                     continue
                 index = each.names.index(name, 1)
-                if not isinstance(references.resolve(each).at(index), Place | Variable):
+                if not isinstance(references.resolve(each).at(index), Namespace | Variable):
                     call = each.call if index + 1 == len(each.names) else None
                     uses.setdefault(file, {})[each.offsets[index]] = call
     return uses
@@ -91,7 +91,7 @@ def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hi
     if is_own or any(who == "Upstream" or _owners(merged.file(p).text, name) for p in holders):
         return
     message = f"{who} removed `{decode(name)}` from {home.path}, and the fork may still use it."
-    rename = renamed(merged, Place(home.path, owners[0]), name)
+    rename = renamed(merged, Namespace(home.path, owners[0]), name)
     for file, offsets in uses.items():
         text, lines = file.text, sorted(map(file.text.line_at, offsets))
         remedy = rename and rename.remedy(file.path, text.data, offsets, _BY_NAME_ALONE)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from ifu.audit.python.modules import MissingName, Place
+from ifu.audit.python.modules import MissingName, Namespace
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
@@ -54,7 +54,7 @@ def new_home(merged: AuditedMerge, old: str, name: bytes) -> str | None:
     """The module that now offers a top-level name which `old` defined."""
     for path in (old, new_path(merged, old)):
         if path and merged.entry("result", path):
-            found = merged.modules.member(Place(path), name)
+            found = merged.modules.member(Namespace(path), name)
             if found and not isinstance(found, MissingName):
                 return path
     holders = [p for p in merged.search_near("upstream", "python", name) if p in merged.by_upstream]
@@ -92,7 +92,7 @@ def _definition(text: GuardedSource, name: bytes) -> bytes:
 
 
 @cached_on_first
-def renamed(merged: AuditedMerge, owner: Place, name: bytes) -> Rename | None:
+def renamed(merged: AuditedMerge, owner: Namespace, name: bytes) -> Rename | None:
     """What upstream made of a name of a module or a class, or of a function's parameter."""
     now = new_path(merged, owner.path) or owner.path
     texts = merged.text("base", owner.path), merged.text("upstream", now)
