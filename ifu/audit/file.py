@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
 from itertools import compress, count
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+from ifu.audit.trees import ParentName
 from ifu.model.sides import SideName, Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
@@ -45,7 +46,7 @@ class MergedFile:
         old = merged.renames("upstream").get(path, path)
         return Sides(old, old, path)
 
-    def path_in(self, parent: Literal["fork", "upstream"]) -> str:
+    def path_in(self, parent: ParentName) -> str:
         return self.path if self._merged.entry(parent, self.path) else self.paths[SideName(parent)]
 
     @cached_property

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
-from ifu.audit.trees import TreeName, TreeReader
+from ifu.audit.trees import ParentName, TreeName, TreeReader
 from ifu.config.settings import Config
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
@@ -113,7 +113,7 @@ class MergedTree:
         self._text_of(entry, path)
         return self._unread.get(entry.oid) if entry else None
 
-    def renames(self, side: Literal["fork", "upstream"]) -> dict[str, str]:
+    def renames(self, side: ParentName) -> dict[str, str]:
         """The old path of each file that this side renamed."""
         if side not in self._renames:
             changes = self.by_fork if side == "fork" else self.by_upstream
@@ -128,10 +128,10 @@ class MergedTree:
         added = (change for change in self.by_fork.values() if change.new and not change.old)
         return {each.new: each.path for each in added if not self.entry("result", each.path)}
 
-    def moved_to(self, path: str, side: Literal["fork", "upstream"] = "upstream") -> str | None:
+    def moved_to(self, path: str, side: ParentName = "upstream") -> str | None:
         return self._destinations(side).get(path)
 
-    def _invert_renames(self, side: Literal["fork", "upstream"]) -> dict[str, str]:
+    def _invert_renames(self, side: ParentName) -> dict[str, str]:
         return {old: new for new, old in self.renames(side).items()}
 
     @cached_property

@@ -6,7 +6,8 @@ from typing import Literal, Protocol
 from ifu.headers.plan import MissingHeaders
 from ifu.model.objects import Change, Entry
 
-TreeName = Literal["base", "fork", "upstream", "result"]
+ParentName = Literal["fork", "upstream"]
+TreeName = Literal["base", ParentName, "result"]
 
 
 class TreeReader(Protocol):

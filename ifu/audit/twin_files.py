@@ -12,11 +12,11 @@ from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.port.lags import BeforeAfter, Lag, lags
 from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
-from ifu.profile.builds.verdicts import names_header
 from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import NeutralCode, code_language, telling_keys
 from ifu.profile.twins import Twin
 from ifu.syntax.guarded import GuardedSource
+from ifu.text.paths import names_header
 from ifu.text.quoting import listed, shortened
 from ifu.text.words import names_in
 

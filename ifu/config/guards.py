@@ -18,3 +18,7 @@ class GuardSettings(Value, frozen=True):
     skips: Annotated[
         tuple[Name, ...], ADDITIVE, doc("Python decorators that keep a test from running on ROCm.")
     ] = ()
+
+    def of(self, language: str | None) -> GuardNames:
+        known = {"c": self.c, "python": self.python, "cmake": self.cmake}
+        return known.get(language or "", GuardNames())

@@ -9,7 +9,7 @@ from ifu.model.value import Value, encode
 from ifu.profile import notices
 from ifu.profile.header_habit import YEAR, HeaderHabit, can_have_header
 from ifu.syntax.header_block import CommentLine, Header
-from ifu.text.markers import line_end
+from ifu.text.lines import line_end
 
 # Nobody expects a header in these, unless they have one.
 _PLAIN = re.compile(r"(^|/)\.[^/]*$|\.txt$")

@@ -10,7 +10,7 @@ from ifu.model.sides import Sides
 from ifu.port.lags import name_parts
 from ifu.port.twins import WORD, Translate, carried_words
 from ifu.profile.cuda_names import without_vendor
-from ifu.profile.neutral import CodeLine, NeutralCode
+from ifu.profile.neutral import CodeLine, NeutralCode, keys_of
 from ifu.text.diff import edits, similarity
 from ifu.text.lines import indent_of
 from ifu.text.words import names_in, squeeze, word_list
@@ -38,7 +38,7 @@ def stale_copies(
     """`old` and `new` are upstream's file, and `own` are the fork's lines in the merged one."""
     copies = _Copies(old, new, merged, own, translate)
     found: dict[int, StaleCopy] = {}
-    for edit in edits([line.key for line in old.lines], [line.key for line in new.lines]):
+    for edit in edits(keys_of(old.lines), keys_of(new.lines)):
         was, now = old.lines[edit.start : edit.end], new.lines[edit.new_start : edit.new_end]
         if len(was) <= 1 and len(now) > len(was) and edit.end >= 2:
             members = old.lines[edit.end - 2 : edit.end]

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 from ifu.model.fixes import LineEdit
 from ifu.text.diff import edits
-from ifu.text.lines import BOM, split_lines
-from ifu.text.markers import line_end
+from ifu.text.lines import BOM, line_end, plain_text, split_lines
 
 
 def plain_lines(text: bytes) -> list[bytes]:
     """The lines that a LineEdit counts: no BOM, and a bare line feed after each."""
-    return split_lines(_ended(text.removeprefix(BOM).replace(b"\r\n", b"\n"), b"\n"))
+    return split_lines(_ended(plain_text(text), b"\n"))
 
 
 def _ended(text: bytes, end: bytes) -> bytes:
@@ -46,3 +45,18 @@ def edited(data: bytes, changes: Iterable[LineEdit]) -> bytes | None:
     if body and not body.endswith(b"\n"):
         result = result.removesuffix(b"\n").removesuffix(b"\r")
     return BOM * data.startswith(BOM) + result
+
+
+Offsets = tuple[int, int]
+
+
+def spliced(data: bytes, changes: dict[Offsets, bytes]) -> bytes:
+    """`data` with each span of bytes replaced. The spans must not overlap."""
+    for (start, end), text in sorted(changes.items(), reverse=True):
+        data = data[:start] + text + data[end:]
+    return data
+
+
+def span_edits(path: str, data: bytes, changes: dict[Offsets, bytes]) -> tuple[LineEdit, ...]:
+    """The edits of lines that replace these spans of bytes."""
+    return line_edits(path, data, spliced(data, changes))

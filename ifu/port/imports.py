@@ -4,8 +4,7 @@ import re
 
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
-from ifu.port.edits import line_edits
-from ifu.port.renames import Offsets, spliced
+from ifu.port.edits import Offsets, span_edits, spliced
 from ifu.syntax.duplicates import Duplicate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import
@@ -108,9 +107,9 @@ def without_second_import(path: str, text: GuardedSource, duplicate: Duplicate) 
         return None
     is_only = len(list(text.python.clause(statement).imports())) == 1
     whole = text.offsets[statement.start], text.offsets[statement.end]
-    new = spliced(text.data, {whole if is_only else _removal(text, same[1]): b""})
+    edits = span_edits(path, text.data, {whole if is_only else _removal(text, same[1]): b""})
     reason = f"The merge imports `{decode(name)}` twice."
-    return Remedy("duplicate", reason, line_edits(path, text.data, new))
+    return Remedy("duplicate", reason, edits)
 
 
 def restored(
@@ -130,6 +129,6 @@ def restored(
         return None  # it was under a condition, which may have kept it from failing
     doubt = "The import used to be inside a function." if old.indent else ""
     at = text.offsets[line]
-    new = spliced(text.data, {(at, at): _written(parent, [imported], imported.module)})
+    edits = span_edits(path, text.data, {(at, at): _written(parent, [imported], imported.module)})
     reason = f"The merge dropped the import of `{decode(imported.bound)}`, which is still used."
-    return Remedy("import", reason, line_edits(path, text.data, new), doubt)
+    return Remedy("import", reason, edits, doubt)

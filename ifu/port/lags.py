@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ifu.profile.neutral import CodeLine, says_something
+from ifu.profile.neutral import CodeLine, keys_of, says_something
 from ifu.text.diff import Edit, edits, matching_blocks, place_in
 from ifu.text.words import names_in
 
@@ -46,10 +46,6 @@ def lags(original: BeforeAfter, twin: BeforeAfter, does_the_same_job: bool) -> l
     return [lag for edit in comparison.upstreams if (lag := comparison.lag(edit))]
 
 
-def _keys(lines: Iterable[CodeLine]) -> list[bytes]:
-    return [line.key for line in lines]
-
-
 def _code(lines: Iterable[CodeLine]) -> bytes:
     return b"\n".join(line.code for line in lines)
 
@@ -65,7 +61,7 @@ def name_parts(names: Iterable[bytes]) -> set[bytes]:
 class _Comparison:
     def __init__(self, original: BeforeAfter, twin: BeforeAfter, does_the_same_job: bool) -> None:
         self._original, self._twin, self._does_the_same_job = original, twin, does_the_same_job
-        old, new = map(_keys, original)
+        old, new = map(keys_of, original)
         self.upstreams = edits(old, new)
         # Lines that upstream only moved are neither.
         self._gone, self._fresh = Counter(old) - Counter(new), Counter(new) - Counter(old)
@@ -73,12 +69,12 @@ class _Comparison:
     @cached_property
     def _copied(self) -> dict[int, int]:
         """For a line of the old original, its copy in the old twin."""
-        blocks = matching_blocks(_keys(self._original.old), _keys(self._twin.old))
+        blocks = matching_blocks(keys_of(self._original.old), keys_of(self._twin.old))
         return {at + n: own_at + n for at, own_at, size in blocks for n in range(size)}
 
     @cached_property
     def _own_edits(self) -> list[Edit]:
-        return edits(*map(_keys, self._twin))
+        return edits(*map(keys_of, self._twin))
 
     @cached_property
     def _gained(self) -> list[CodeLine]:
@@ -92,7 +88,7 @@ class _Comparison:
     def lag(self, edit: Edit) -> Lag | None:
         old, new = self._original
         was, now = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
-        if b"".join(_keys(was)) == b"".join(_keys(now)):
+        if b"".join(keys_of(was)) == b"".join(keys_of(now)):
             return None
         removed = [
             n
@@ -157,7 +153,7 @@ class _Comparison:
     ) -> bool:
         """In upstream's words, or in others."""
         near = [*stretch, *self._gained]
-        if set(_keys(added)) <= set(_keys(near)) or (names and names <= names_in(_code(near))):
+        if set(keys_of(added)) <= set(keys_of(near)) or (names and names <= names_in(_code(near))):
             return True
         own = [line for line in self._gained if line.key not in self._fresh]
         if is_placed and not set(own).isdisjoint(stretch):

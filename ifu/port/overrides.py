@@ -5,8 +5,7 @@ import re
 
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
-from ifu.port.edits import line_edits
-from ifu.port.renames import spliced
+from ifu.port.edits import span_edits
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.outline import Scope
 from ifu.text.quoting import listed
@@ -73,5 +72,5 @@ def with_new_parameters(path: str, own: Method, old: Method, new: Method) -> Rem
     if stale := [decode(name) for name in kept if name in was]:
         doubts.append(f"It still reads {listed(stale)}, which upstream no longer passes.")
     reason = f"Upstream changed the parameters of `{decode(scope.name)}`, which this overrides."
-    edits = line_edits(path, text.data, spliced(text.data, {(start, end): joined}))
+    edits = span_edits(path, text.data, {(start, end): joined})
     return Remedy("signature", reason, edits, " ".join(doubts) or "Check that its body still fits.")

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
-from ifu.port.edits import line_edits
+from ifu.port.edits import span_edits
 from ifu.text.diff import edits
 from ifu.text.words import are_related
-
-Offsets = tuple[int, int]
 
 
 class Rewrite(NamedTuple):
@@ -28,22 +26,18 @@ class Rename(NamedTuple):
     doubt: str = ""
 
     @property
+    def reason(self) -> str:
+        return f"Upstream renamed `{decode(self.old)}` to `{decode(self.new)}`."
+
+    @property
     def advice(self) -> str:
-        return f"It is {'probably ' * bool(self.doubt)}`{decode(self.new)}` now."
+        return f"It is {'probably ' if self.doubt else ''}`{decode(self.new)}` now."
 
     def remedy(self, path: str, data: bytes, offsets: Iterable[int], doubt: str = "") -> Remedy:
         """Rewrites the name at these offsets alone, so the caller leaves namesakes out."""
         changes = {(at, at + len(self.old)): self.new for at in offsets}
-        reason = f"Upstream renamed `{decode(self.old)}` to `{decode(self.new)}`."
-        written = line_edits(path, data, spliced(data, changes))
-        return Remedy("rename", reason, written, self.doubt or doubt)
-
-
-def spliced(data: bytes, changes: dict[Offsets, bytes]) -> bytes:
-    """The spans must not overlap."""
-    for (start, end), text in sorted(changes.items(), reverse=True):
-        data = data[:start] + text + data[end:]
-    return data
+        written = span_edits(path, data, changes)
+        return Remedy("rename", self.reason, written, self.doubt or doubt)
 
 
 def prove_rename(

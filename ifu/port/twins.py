@@ -17,7 +17,7 @@ from ifu.profile.replacements import NAME, swapped_names
 from ifu.profile.translation import Translation
 from ifu.text.diff import edits
 from ifu.text.diff3 import Region, regions
-from ifu.text.lines import indent_of, split_lines
+from ifu.text.lines import indent_of, join_lines, split_lines
 from ifu.text.markers import format_hunk, marker_size
 from ifu.text.phrases import count
 from ifu.text.words import words_of
@@ -97,7 +97,7 @@ def carried(
         clash = Sides(base[was], lines.fork[own], upstream[now])
         if clashes and not (_overlaps(added, now) or _overlaps(removed, was)):
             continue
-        text = _line_by_line(clash) if clashes else _joined(clash.upstream)
+        text = _line_by_line(clash) if clashes else join_lines(clash.upstream)
         is_close = any(each.start <= was.start <= each.stop for each in touching)
         yield TwinEdit(twin.span.start + own.start, twin.span.start + own.stop, text, is_close)
 
@@ -107,8 +107,8 @@ def _line_by_line(clash: Sides[list[bytes]]) -> bytes | Hunk:
     if len(clash.base) == len(clash.fork) == len(clash.upstream):
         lines = [carried_words(Sides(*each)) for each in zip(*clash, strict=True)]
         if None not in lines:
-            return _joined([line or b"" for line in lines])
-    return clash.map(_joined)
+            return join_lines([line or b"" for line in lines])
+    return clash.map(join_lines)
 
 
 def carried_words(texts: Hunk) -> bytes | None:
@@ -158,10 +158,6 @@ def _key(text: bytes, keeps_indent: bool = False) -> bytes:
 
 def _indented(lines: list[bytes], old: bytes, new: bytes) -> list[bytes]:
     return [new + line[len(old) :] if line and line.startswith(old) else line for line in lines]
-
-
-def _joined(lines: list[bytes]) -> bytes:
-    return b"".join(line + b"\n" for line in lines)
 
 
 def _overlaps(lines: set[int], span: slice) -> bool:

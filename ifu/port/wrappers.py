@@ -7,6 +7,7 @@ from ifu.model.value import encode
 from ifu.port.lists import spelling_for
 from ifu.profile.builds.listing import ListEntry
 from ifu.profile.wrappers import Wrapper
+from ifu.text.paths import relative_to
 
 
 def example_for(
@@ -28,7 +29,7 @@ def example_for(
 def counterpart_path(example: Wrapper, source: str) -> str:
     """It lies to this source as the example does to its own."""
     folder, name = posixpath.split(example.path)
-    deeper = posixpath.relpath(source, posixpath.dirname(example.source) or ".")
+    deeper = relative_to(example.source, source)
     name = name.replace(_stem(example.source), _stem(source), 1)
     return posixpath.normpath(posixpath.join(folder, posixpath.dirname(deeper), name))
 
@@ -36,7 +37,7 @@ def counterpart_path(example: Wrapper, source: str) -> str:
 def wrapper_at(path: str, example: Wrapper, source: str) -> Wrapper:
     beside = posixpath.join(posixpath.dirname(example.path), example.written)
     if posixpath.normpath(beside) == example.source:
-        return Wrapper(path, source, posixpath.relpath(source, posixpath.dirname(path) or "."))
+        return Wrapper(path, source, relative_to(path, source))
     return Wrapper(
         path, source, spelling_for(source, ListEntry(example.source, "", 0, example.written))
     )

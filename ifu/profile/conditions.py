@@ -9,6 +9,7 @@ from ifu.model.value import Value, decode
 from ifu.profile.difference import Difference, ForkFile
 from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.conditions import ONLY_AS_A_CALL, Truth, evaluate
+from ifu.text.lines import numbered
 
 GuardLanguage = Literal["c", "python", "cmake"]
 
@@ -95,9 +96,7 @@ def python_blocks(text: bytes, head: re.Pattern[bytes]) -> Iterator[tuple[int, b
 
     `head` starts with a line feed.
     """
-    line = counted = 0
-    for found in head.finditer(b"\n" + text):
-        line, counted = line + text.count(b"\n", counted, found.start()), found.start()
+    for line, found in numbered(head, b"\n" + text):
         if block := _PYTHON_BLOCK.match(text, found.start()):
             yield line, block[0]
 

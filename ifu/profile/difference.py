@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from ifu.model.objects import MAX_FILE_BYTES, Change, Entry, is_binary
 from ifu.syntax.languages import Language, language_of
 from ifu.text.diff import Edit, edits
-from ifu.text.lines import BOM
+from ifu.text.lines import plain_text
 
 DifferenceTree = Literal["base", "fork"]
 
@@ -102,4 +102,4 @@ class Difference:
         data = (entry and entry.is_file and self._objects.read(entry.oid)) or b""
         if is_binary(data) or len(data) > MAX_FILE_BYTES:
             return b""
-        return data.removeprefix(BOM).replace(b"\r\n", b"\n")
+        return plain_text(data)

@@ -5,7 +5,6 @@ from typing import Any, Literal, get_args
 
 from msgspec import field
 
-from ifu.config.guards import GuardNames
 from ifu.model.value import Value, decode
 from ifu.profile.conditions import GuardLanguage, conditions_in
 from ifu.profile.guards import meaning_of
@@ -47,7 +46,7 @@ def facts_of(profile: Profile) -> list[Fact]:
 
 def _guards(profile: Profile) -> Iterator[Fact]:
     for language in get_args(GuardLanguage):
-        known: GuardNames = getattr(profile.overrides.guards, language)
+        known = profile.overrides.guards.of(language)
         places: dict[str, list[str]] = {}
         for condition in conditions_in(profile.difference):
             for name in condition.switches if condition.language == language else ():

@@ -56,7 +56,7 @@ def learn_guards(
     for step in (_by_spelling, _by_includes, _by_definition, _by_contrast, _by_definition):
         settings = with_learned(known, list(learned.values()))
         for guard in step(difference, tested, settings):
-            names: GuardNames = getattr(settings, guard.language)
+            names = settings.of(guard.language)
             is_new = meaning_of(guard.name, names) is None and guard.name not in settings.skips
             if is_new and guard.name not in denied:
                 key = guard.language, guard.name
@@ -71,7 +71,7 @@ def with_learned(known: GuardSettings, learned: list[LearnedGuard]) -> GuardSett
         return tuple(g.name for g in learned if (g.language, g.meaning, g.is_sure) == wanted)
 
     def joined(language: GuardLanguage) -> GuardNames:
-        names: GuardNames = getattr(known, language)
+        names = known.of(language)
         return GuardNames(names.hip + sure(language, "hip"), names.cuda + sure(language, "cuda"))
 
     by_language = {language: joined(language) for language in get_args(GuardLanguage)}
@@ -197,7 +197,7 @@ def _by_contrast(
         (each.language, name): each
         for each in tested
         for name in each.switches
-        if meaning_of(name, getattr(known, each.language)) == "hip"
+        if meaning_of(name, known.of(each.language)) == "hip"
     }
     for condition in tested:
         language = condition.language

@@ -128,3 +128,7 @@ def _c_functions(source: Source) -> Iterator[tuple[str, range]]:
                 decode(name),
                 range(source.line_at(each.offset), source.line_at(each.span.end - 1) + 1),
             )
+
+
+def keys_of(lines: Iterable[CodeLine]) -> list[bytes]:
+    return [line.key for line in lines]

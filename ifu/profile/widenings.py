@@ -38,7 +38,7 @@ def learn_widenings(difference: Difference, guards: GuardSettings) -> list[Widen
     left: Counter[tuple[GuardLanguage, str]] = Counter()
     examples: dict[tuple[GuardLanguage, str, str], tuple[str, str]] = {}
     for condition in conditions_in(difference):
-        language, names = condition.language, getattr(guards, condition.language)
+        language, names = condition.language, guards.of(condition.language)
         for name in condition.switches:
             if not re.search("(?i)(?<!no_)cuda", name) or is_hipified_switch(
                 difference, language, name

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ifu.model.value import Value, decode
 from ifu.profile.builds.listing import SOURCES
-from ifu.profile.builds.lists import folders_above
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.neutral import NeutralCode
 from ifu.syntax.c.api import INCLUDE
+from ifu.text.paths import folders_above
 
 
 class Wrapper(Value, frozen=True):

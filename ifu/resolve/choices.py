@@ -6,8 +6,7 @@ from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.errors import UsageError
 from ifu.model.objects import is_binary
 from ifu.model.sides import SIDE_NAMES, SideName
-from ifu.text.lines import BOM
-from ifu.text.markers import line_end
+from ifu.text.lines import BOM, line_end
 
 # Their content cannot be edited into a mix of the two sides, so any version is a choice.
 OPAQUE_KINDS = ("binary", "symlink", "submodule")

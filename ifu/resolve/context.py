@@ -20,8 +20,7 @@ from ifu.syntax.tokens import Token, keys, tokenize
 from ifu.text.align import as_hunk
 from ifu.text.diff import Edit, edits, place_in, squeezed
 from ifu.text.diff3 import merge3
-from ifu.text.lines import split_lines
-from ifu.text.markers import line_end
+from ifu.text.lines import line_end, split_lines
 from ifu.text.words import names_in, word_list
 
 MOST_TOKENIZED_BYTES = 40_000

@@ -10,7 +10,7 @@ from ifu.model.value import Value
 from ifu.resolve.assemble import Ids
 from ifu.resolve.choices import chosen, typed
 from ifu.text.diff import edits
-from ifu.text.lines import indent_of, split_lines
+from ifu.text.lines import indent_of, split_lines, stripped_lines
 from ifu.text.words import word_list
 
 _TOKEN = re.compile(rb"\w+|\S")
@@ -39,9 +39,7 @@ def groups_of(conflicts: Iterable[Conflict]) -> dict[str, ConflictGroup]:
 
 def _edit_of(hunk: Hunk, side: SideName) -> Hashable:
     """The tokens that went and came, and whether the other side kept the lines they were in."""
-    base, new, other = (
-        _bare(text) for text in (hunk.base, getattr(hunk, side), _other(hunk, side))
-    )
+    base, new, other = map(stripped_lines, (hunk.base, hunk[side], hunk[side.other]))
     changes, is_kept = [], True
     for start, end, new_start, new_end in edits(base, new):
         old, now = (_TOKEN.findall(b" ".join(x)) for x in (base[start:end], new[new_start:new_end]))
@@ -50,14 +48,6 @@ def _edit_of(hunk: Hunk, side: SideName) -> Hashable:
     # Two edits of punctuation alone have nothing to do with each other.
     has_words = any(word_list(text) for change in changes for text in change)
     return (tuple(changes), is_kept) if has_words else None
-
-
-def _other(hunk: Hunk, side: SideName) -> bytes:
-    return hunk.upstream if side == "fork" else hunk.fork
-
-
-def _bare(text: bytes) -> list[bytes]:
-    return [line.strip() for line in split_lines(text)]
 
 
 def carried(
@@ -84,14 +74,14 @@ def carried(
     if shared is None:
         return None
     # On top of the side whose edits differ, so that none of them is lost.
-    text = _edited_alike(_other(answered.hunk, shared), answer.text, _other(to.hunk, shared))
+    text = _edited_alike(answered.hunk[shared.other], answer.text, to.hunk[shared.other])
     return None if text is None else typed(to, text)
 
 
 def _edited_alike(before: bytes, after: bytes, target: bytes) -> bytes | None:
     """`target` with the edits from `before` to `after`, if each has exactly one place in it."""
     old, new, lines = (split_lines(text) for text in (before, after, target))
-    bare_old, bare = _bare(before), _bare(target)
+    bare_old, bare = stripped_lines(before), stripped_lines(target)
     placed = []
     for start, end, new_start, new_end in edits(old, new):
         # An insertion hangs on the line above it or, at the very top, on the one below.

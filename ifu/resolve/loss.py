@@ -10,7 +10,7 @@ from ifu.model.sides import FORK, SIDE_NAMES, Sides
 from ifu.model.value import decode
 from ifu.resolve.context import Offer
 from ifu.text.diff import squeezed
-from ifu.text.lines import split_lines
+from ifu.text.lines import split_lines, stripped_lines
 from ifu.text.loss import dropped
 from ifu.text.words import word_list
 
@@ -33,11 +33,11 @@ def dropped_lines(sides: Sides[bytes], result: bytes) -> tuple[Dropped, ...]:
     """The lines that a side added and the result lacks. A second copy of a line counts too."""
     if any(map(is_binary, sides)):
         return ()
-    keys = sides.map(_stripped)
+    keys = sides.map(stripped_lines)
     found = []
     for side in SIDE_NAMES:
         lines = split_lines(sides[side])
-        if lost := dropped(keys.base, keys[side], keys[side.other], _stripped(result)):
+        if lost := dropped(keys.base, keys[side], keys[side.other], stripped_lines(result)):
             found.append(Dropped(side, tuple(lines[at] for at in lost)))
     return tuple(found)
 
@@ -46,7 +46,3 @@ def loses_edit_to_deletion(sides: Sides[bytes], lost: tuple[Dropped, ...]) -> bo
     """Whether lines of the fork's go where upstream only deleted, so nothing takes their place."""
     base, upstream = (Counter(squeezed(split_lines(text))) for text in (sides.base, sides.upstream))
     return upstream < base and any(each.side == FORK for each in lost)
-
-
-def _stripped(text: bytes) -> list[bytes]:
-    return [line.strip() for line in split_lines(text)]

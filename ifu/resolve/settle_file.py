@@ -14,8 +14,8 @@ from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate, told
 from ifu.resolve.methods.drafts import with_drafts
 from ifu.resolve.rank import Ranked, rank
 from ifu.resolve.verify import fault, verify
-from ifu.text.lines import BOM
-from ifu.text.markers import format_hunk, line_end, marker_size
+from ifu.text.lines import BOM, line_end
+from ifu.text.markers import format_hunk, marker_size
 
 _Answers = tuple[bytes, ...]  # one text for each hunk
 

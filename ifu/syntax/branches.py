@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
 from ifu.syntax.python.statements import Statement
-from ifu.syntax.source import code_only, statements
-from ifu.text.lines import split_lines
+from ifu.syntax.source import Source, statements
+from ifu.text.lines import numbered, split_lines
 
 _C_DIRECTIVE = re.compile(
     rb"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b((?:\\\r?\n|[^\n])*)"
@@ -46,13 +46,18 @@ class _Directive(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=32)
 def find_chains(data: bytes, language: Language | None) -> Chains:
+    if language not in ("c", "python", "cmake"):
+        return Chains([], None)
+    return _chains(Source.in_language(language, data))
+
+
+@cached_on_first
+def _chains(source: Source) -> Chains:
+    data, language = source.data, source.language
     if language == "python":
         return Chains(sorted(_python_chains(data), key=_start), None)
-    if language not in ("c", "cmake"):
-        return Chains([], None)
-    code = b"\n" + code_only(data, language)
+    code = b"\n" + source.code
     directives = _c_directives(code) if language == "c" else _cmake_directives(code)
     return _pair(directives, data, "#{}" if language == "c" else "{}()")
 
@@ -62,9 +67,7 @@ def _start(chain: Chain) -> int:
 
 
 def _c_directives(code: bytes) -> Iterator[_Directive]:
-    line = counted = 0
-    for found in _C_DIRECTIVE.finditer(code):
-        line, counted = line + code.count(b"\n", counted, found.start()), found.start()
+    for line, found in numbered(_C_DIRECTIVE, code):
         word, condition = found[1].decode(), _one_line(found[2])
         if word.endswith("def"):
             condition = f"{'!' * word.endswith('ndef')}defined({condition})"

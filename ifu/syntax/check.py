@@ -13,7 +13,7 @@ from ifu.syntax.masking import bracket_steps, not_code
 from ifu.syntax.parsers import ParseError
 from ifu.syntax.python.newer import as_older
 from ifu.syntax.source import Source, code_only, statements
-from ifu.text.lines import BOM, split_lines
+from ifu.text.lines import plain_text, split_lines
 
 # Each one costs a compilation of the whole file.
 _MOST_PYTHON_ERRORS = 10
@@ -72,7 +72,7 @@ def grammar_errors(
     if language == "c":
         texts = _code_and_macros(Source.in_language("c", data), guards, platform)
         return tuple(error for text in texts for error in Source.in_language("c", text).errors)
-    return Source.in_language(language, _with_plain_line_ends(data)).errors
+    return Source.in_language(language, plain_text(data) + b"\n").errors
 
 
 def is_due_to_conditionals(
@@ -96,16 +96,12 @@ def is_due_to_conditionals(
     )
 
 
-def _with_plain_line_ends(data: bytes) -> bytes:
-    return data.removeprefix(BOM).replace(b"\r\n", b"\n") + b"\n"
-
-
 @cached_on_first
 def _code_and_macros(
     source: Source, guards: GuardSettings, platform: Platform
 ) -> tuple[bytes, bytes]:
     """C as one platform sees it, and apart from that its long macros. Line numbers stay."""
-    seen = view(_with_plain_line_ends(source.data), "c", guards, platform)
+    seen = view(plain_text(source.data) + b"\n", "c", guards, platform)
     text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
     code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
     # The grammar refuses a line continuation after the last token, as a comment may leave.

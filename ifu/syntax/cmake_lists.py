@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
 
 from tree_sitter import Node
 
+from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
+from ifu.syntax.grammars import text_of
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import Source
 
@@ -34,23 +35,23 @@ def is_source(argument: bytes) -> bool:
 
 def takes_sources(data: bytes, line: int) -> bool:
     """Whether source files that start at this line, from 0, may stand in any order."""
-    lines, answers = _after_each_argument(data)
+    lines, answers = _after_each_argument(Source.in_language("cmake", data))
     at = bisect_right(lines, line - 1)
     return bool(at) and answers[at - 1]
 
 
-@lru_cache(maxsize=4)
-def _after_each_argument(data: bytes) -> tuple[list[int], list[bool]]:
+@cached_on_first
+def _after_each_argument(source: Source) -> tuple[list[int], list[bool]]:
     """The line of each argument and closing bracket, and whether a set of sources follows it."""
     lines, answers = [], []
-    tree = Source.in_language("cmake", data).tree
+    tree = source.tree
     for command in _commands(tree.root_node) if tree else ():
         nodes = [
             node for part in command.children for node in part.children if node.type == "argument"
         ]
-        name = (command.children[0].text or b"").lower()
+        name = text_of(command.children[0]).lower()
         lines += [*(node.end_point.row for node in nodes), command.end_point.row]
-        answers += [*_source_places(name, [node.text or b"" for node in nodes]), False]
+        answers += [*_source_places(name, [text_of(node) for node in nodes]), False]
     return lines, answers
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ifu.syntax.languages import Language
-from ifu.syntax.source import Source, statements
+from ifu.model.caching import cached_on_first
+from ifu.syntax.grammars import text_of
+from ifu.syntax.source import Source
 
 _PYTHON_HEAD = re.compile(rb"(?:async\s+)?(?:def|class)\s+(\w+)")
 _DECLARING = ("function_definition", "declaration", "field_declaration", "template_declaration")
@@ -29,21 +29,21 @@ class Definition(NamedTuple):
         return self.owner, self.name
 
 
-@lru_cache(maxsize=8)
-def definitions(data: bytes, language: Language | None) -> list[Definition]:
+@cached_on_first
+def definitions(source: Source) -> list[Definition]:
     """A C declaration counts as a definition with no body."""
-    if language == "python":
-        return _in_python(data)
-    tree = Source.in_language(language, data).tree
+    if source.language == "python":
+        return _in_python(source)
+    tree = source.tree
     return list(_in_tree(tree.root_node)) if tree else []
 
 
-def _in_python(data: bytes) -> list[Definition]:
+def _in_python(source: Source) -> list[Definition]:
     """By statements, since `ast` refuses syntax that is newer than the running Python."""
     found: list[Definition] = []
     unclosed: list[tuple[int, Definition]] = []
     decorated, end = None, 0
-    for each in statements(data):
+    for each in source.statements:
         while unclosed and unclosed[-1][0] >= each.indent:
             found.append(unclosed.pop()[1]._replace(end=end))
         start, end = each.start if decorated is None else decorated, each.end
@@ -61,7 +61,7 @@ def _in_tree(root: Node) -> Iterator[Definition]:
         body = node.child_by_field_name("body")
         if node.type == "function_declarator":
             # In `TEST(Suite, Case) {`, the macro's arguments are the name.
-            is_macro = (node.children[0].text or b"").isupper()
+            is_macro = text_of(node.children[0]).isupper()
             yield _defined(node if is_macro else node.children[0], owner, node, node)
         elif node.type in ("function_def", "macro_def"):
             command = node.children[0]
@@ -72,7 +72,7 @@ def _in_tree(root: Node) -> Iterator[Definition]:
                 is_class = node.type in _CLASSES
                 if is_class or node.type == "function_definition":
                     yield _defined(name, owner, body.prev_sibling or name, node)
-                owner = (name.text or b"") if is_class else owner
+                owner = text_of(name) if is_class else owner
             pending += ((child, owner) for child in node.named_children)
 
 
@@ -82,4 +82,4 @@ def _defined(name: Node, owner: bytes, head: Node, whole: Node) -> Definition:
     body = whole.child_by_field_name("body")
     last = body.start_point if body and body.start_byte > head.end_byte else head.end_point
     lines = whole.start_point.row, last.row + 1, whole.end_point.row + 1
-    return Definition(name.text or b"", owner, *lines)
+    return Definition(text_of(name), owner, *lines)

@@ -17,6 +17,7 @@ from ifu.syntax.c.duplicates import CKind, sayings
 from ifu.syntax.c.optional import without_dead_arms
 from ifu.syntax.languages import language_of
 from ifu.syntax.parsers import parse_yaml
+from ifu.syntax.python.clauses import last_name
 from ifu.syntax.source import Source, python_modules
 
 DuplicateKind = Literal[CKind, "decorator", "argument", "key"]
@@ -137,9 +138,7 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Occurrence]:
 
 
 def _callee(node: ast.expr) -> str:
-    if isinstance(node, ast.Call):
-        return _callee(node.func)
-    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+    return _callee(node.func) if isinstance(node, ast.Call) else last_name(node)
 
 
 def _c_items(data: bytes) -> Iterator[_Occurrence]:

@@ -4,10 +4,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.syntax.languages import Language
+from ifu.syntax.lexers import LINE_END
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import INDENT, LINE_END, Token
+from ifu.syntax.tokens import CLOSERS, INDENT, OPENERS, Token
 
-OPENERS, CLOSERS = frozenset((b"(", b"[", b"{")), frozenset((b")", b"]", b"}"))
 OPERATORS = frozenset(
     b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"
     b" and or not in is if else for lambda await AND OR NOT tuple, lambda:".split()

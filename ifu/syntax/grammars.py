@@ -48,5 +48,9 @@ def errors(tree: Tree) -> Iterator[ParseError]:
 def _message(node: Node) -> str:
     if node.is_missing:
         return f"missing {node.type}" if node.is_named else f"missing `{node.type}`"
-    start = b"".join((node.text or b"").split(maxsplit=1)[:1])[:40]
+    start = b"".join(text_of(node).split(maxsplit=1)[:1])[:40]
     return f"unexpected `{start.decode(errors='replace')}`" if node.is_error else "invalid syntax"
+
+
+def text_of(node: Node | None) -> bytes:
+    return (node and node.text) or b""

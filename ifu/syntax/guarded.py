@@ -23,7 +23,7 @@ from ifu.syntax.languages import Language
 from ifu.syntax.python.api import DEFINING, PythonModule
 from ifu.syntax.python.reach import names_a_skip, unreached
 from ifu.syntax.source import Source, code_only, statements_naming
-from ifu.text.lines import BOM
+from ifu.text.lines import plain_text
 from ifu.text.search import holds
 
 _TYPE = re.compile(
@@ -38,7 +38,7 @@ class GuardedSource(Source):
     """It has plain line feeds and no BOM, whatever the file has."""
 
     def __init__(self, data: bytes, language: Language | None, guards: GuardSettings) -> None:
-        super().__init__(language, data.removeprefix(BOM).replace(b"\r\n", b"\n"))
+        super().__init__(language, plain_text(data))
         self._guards = guards
 
     def with_data(self, data: bytes) -> "GuardedSource":

@@ -57,16 +57,12 @@ class Guard(Value, frozen=True):
         return all(arm.taken_on(platform) is not None for arm in self.arms)
 
 
-def _guard_names(guards: GuardSettings, language: Language | None) -> GuardNames:
-    return getattr(guards, language or "", None) or GuardNames()
-
-
 def _as_written(name: str) -> str:
     return f"{name}(" if name == ONLY_AS_A_CALL else name
 
 
 def guard_names_in(data: bytes, language: Language | None, guards: GuardSettings) -> list[bytes]:
-    names = _guard_names(guards, language)
+    names = guards.of(language)
     written = (encode(_as_written(name)) for name in names.hip + names.cuda)
     return [name for name in written if holds(data, name)]
 
@@ -86,7 +82,7 @@ def find_guards(
 
     With `cuda_versions`, tests such as that of `__CUDA_ARCH__` count as guards too.
     """
-    names = _guard_names(guards, language)
+    names = guards.of(language)
     cuda = facts_on("cuda", names)
     hip = facts_on("hip", names, CUDA_VERSIONS.get(language, ()) if cuda_versions else ())
     if language is None or not any(holds(data, encode(name)) for name in hip):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ifu.model.value import Value
 from ifu.syntax.languages import FileKind, kind_of
 from ifu.syntax.source import Source
-from ifu.text.lines import BOM, indent_of, split_lines
-from ifu.text.markers import line_end, opens_conflict
+from ifu.text.lines import BOM, indent_of, line_end, split_lines
+from ifu.text.markers import opens_conflict
 
 _INNER_LEAD = re.compile(rb"[ \t]*(?:(?:[*#]+(?![/}])|-(?= ))[ \t]*)?")
 _LINE_LEAD = re.compile(rb"\s*[#/.!;%-]*[ \t]*")

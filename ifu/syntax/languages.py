@@ -3,6 +3,8 @@
 import re
 from typing import Literal, get_args
 
+from ifu.text.lines import BOM
+
 # The languages that ifu parses. `c` stands for the whole family: C, C++, CUDA and HIP.
 Language = Literal["c", "python", "cmake", "yaml", "json", "toml", "shell"]
 # The others that it can tell. `java` stands for all that share C's comments and little else.
@@ -104,7 +106,7 @@ def kind_of(path: str, data: bytes | None = None) -> FileKind | None:
     A file such as `config.h.in` has the kind of the file that is made from it.
     """
     name = path.rpartition("/")[2]
-    sample = data and data[:_SAMPLE_BYTES].removeprefix(b"\xef\xbb\xbf")
+    sample = data and data[:_SAMPLE_BYTES].removeprefix(BOM)
     kind = _untemplated_kind(name.removesuffix(".in"), sample)
     if not sample or kind in ("data", "json", "markdown", "licence"):
         return kind

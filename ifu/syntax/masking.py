@@ -29,7 +29,7 @@ _NOT_CODE: dict[Language | None, bytes] = {
     ),
 }
 _ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
-_TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
+TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
 _TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
 _ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
@@ -49,7 +49,7 @@ def masked(data: bytes, language: Language | None) -> bytes:
 
 def _mask(found: re.Match[bytes]) -> bytes:
     text = found[0]
-    return text.translate(_TO_SPACES if text[0] in b"#/" else _TO_QUOTES)
+    return text.translate(TO_SPACES if text[0] in b"#/" else _TO_QUOTES)
 
 
 def bracket_steps(code: bytes) -> list[int]:

@@ -21,7 +21,7 @@ from ifu.syntax.masking import masked, not_code
 from ifu.syntax.parsers import ParseError
 from ifu.syntax.python.statements import Statement, find_statements, python_pieces
 from ifu.text.diff import Edit, edits
-from ifu.text.lines import BOM, split_lines
+from ifu.text.lines import BOM, numbered, split_lines
 from ifu.text.quoting import shortened, shown
 from ifu.text.search import find, holds
 from ifu.text.words import WORD_BYTES, words_of
@@ -240,11 +240,10 @@ def _continued(source: Source) -> tuple[list[tuple[int, int]], list[bytes]]:
     if language == "python":
         return [(each.start, each.end) for each in statements(data)], split_lines(data)
     spans: list[tuple[int, int]] = []
-    line = counted = 0
-    pattern = not_code(language).pattern + rb"|#(?:\\\r?\n|[^\n])*" * (language == "c")
-    for found in re.finditer(pattern, data, re.DOTALL):
+    directive = rb"|#(?:\\\r?\n|[^\n])*" if language == "c" else b""
+    pattern = re.compile(not_code(language).pattern + directive, re.DOTALL)
+    for line, found in numbered(pattern, data):
         if inside := found[0].count(b"\n"):
-            line, counted = line + data.count(b"\n", counted, found.start()), found.start()
             spans.append((line, line + inside + 1))
     return spans, split_lines(data)
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from ifu.model.value import Value
 from ifu.syntax.languages import Language
+from ifu.syntax.lexers import LINE_END
 from ifu.syntax.masking import not_code
 from ifu.text.lines import BOM
 
-LINE_END = b"\n"
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
 
 _WORD = rb"[\w\x80-\xff]+"
@@ -25,7 +25,7 @@ _OPERATOR = rb"\*\*=?|//=?|<<=?|>>=|->|::|\+\+|--|&&|\|\||[-+*/%&|^<>=!:]=|\\\r?
 _IN_STRING = re.compile(rb"%s|\r\n|." % _TEXT_WORD, re.DOTALL)
 _IN_COMMENT = re.compile(rb"(\s*)(%s|\S)" % _TEXT_WORD)
 _BARE_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
-_OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
+OPENERS, CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 # A token that starts with none of these is plain code.
 _SPECIAL = frozenset(b"\\/#\"'()[]{}")
 _LINE_FEED = ord("\n")
@@ -164,12 +164,12 @@ class _Lexer:
             self.tokens.append(Token(INDENT + indent.removeprefix(BOM), blank + newline, indent))
             gap = b""
         last = self.tokens[-1]
-        if text in _OPENERS:
+        if text in OPENERS:
             follows_value = last.key[-1:].isalnum() or last.key[-1:] in b"_)]"
             is_call = follows_value and last.key not in _BEFORE_TUPLE
             # `(a,)` and `x[a,]` are tuples.
             self.brackets.append(text == b"{" or is_call == (text == b"("))
-        elif text in _CLOSERS and self.brackets:
+        elif text in CLOSERS and self.brackets:
             if self.brackets.pop() and last.key == b",":
                 self.tokens.pop()
                 return last.gap + last.text + gap

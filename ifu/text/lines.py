@@ -1,4 +1,9 @@
+"""Lines of bytes: their ends, their indentation and their numbers."""
+
 import re
+from collections.abc import Iterable, Iterator
+
+from ifu.text.search import occurrences
 
 BOM = b"\xef\xbb\xbf"
 
@@ -12,3 +17,29 @@ def split_lines(data: bytes) -> list[bytes]:
 
 def indent_of(line: bytes) -> bytes:
     return line[: len(line) - len(line.lstrip(b" \t"))]
+
+
+def line_end(text: bytes) -> bytes:
+    return b"\r\n" if 2 * occurrences(text, b"\r\n") > occurrences(text, b"\n") else b"\n"
+
+
+def plain_text(data: bytes) -> bytes:
+    """The text without a BOM, and with bare line feeds."""
+    return data.removeprefix(BOM).replace(b"\r\n", b"\n")
+
+
+def join_lines(lines: Iterable[bytes]) -> bytes:
+    """A text of these lines, with a line feed after each."""
+    return b"".join(line + b"\n" for line in lines)
+
+
+def stripped_lines(data: bytes) -> list[bytes]:
+    return [line.strip() for line in split_lines(data)]
+
+
+def numbered(pattern: re.Pattern[bytes], data: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Each match, after the number of line feeds that come before it."""
+    line = counted = 0
+    for found in pattern.finditer(data):
+        line, counted = line + data.count(b"\n", counted, found.start()), found.start()
+        yield line, found

@@ -10,7 +10,8 @@ from ifu.model.conflicts import Hunk, Segments
 from ifu.model.sides import Sides
 from ifu.model.value import Value
 from ifu.text.align import as_hunk
-from ifu.text.search import holds, occurrences
+from ifu.text.lines import line_end
+from ifu.text.search import holds
 
 # Git does not lengthen its markers past lookalikes, so it is asked for ones that no file has.
 GIT_MARKER_SIZE = 997
@@ -127,10 +128,6 @@ def marker_size(texts: Iterable[bytes]) -> int:
     while (b"=", size) in runs or (b"|", size) in runs:
         size += 1
     return size
-
-
-def line_end(text: bytes) -> bytes:
-    return b"\r\n" if 2 * occurrences(text, b"\r\n") > occurrences(text, b"\n") else b"\n"
 
 
 def format_hunk(hunk: Hunk, size: int = USUAL_SIZE) -> bytes:

@@ -11,9 +11,9 @@ from ifu.model.value import encode
 from ifu.port.lists import added_entry
 from ifu.port.twins import translator
 from ifu.port.wrappers import counterpart_path, example_for, wrapper_at, wrapper_text
-from ifu.profile.builds.lists import folders_above
 from ifu.profile.neutral import neutral_stem
 from ifu.profile.wrappers import Wrapper
+from ifu.text.paths import folders_above
 
 OR_WAIVE = "or waive this if ROCm does without it."
 

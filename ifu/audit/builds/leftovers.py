@@ -14,7 +14,7 @@ from ifu.port.lists import list_remedy, moved_entry, removed_entry, spelling_for
 from ifu.port.wrappers import wrapper_at, wrapper_text
 from ifu.profile.builds.lists import mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
-from ifu.profile.builds.verdicts import names_header
+from ifu.text.paths import names_header
 
 
 def hidden_module(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:

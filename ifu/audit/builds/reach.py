@@ -14,11 +14,12 @@ from ifu.model.value import encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
 from ifu.profile.builds.lists import reader_of
 from ifu.profile.builds.pytest_paths import PYTEST_SETTINGS, TEST, test_paths
-from ifu.profile.builds.verdicts import Builds, names_header
+from ifu.profile.builds.verdicts import Builds
 from ifu.syntax.c.api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
-from ifu.syntax.python.api import Import
+from ifu.syntax.python.clauses import Import
+from ifu.text.paths import names_header
 from ifu.text.search import holds
 
 ASIDE = re.compile(r"(?:^|/)(?:test|example|benchmark|tool|doc)s?(?:/|$)")

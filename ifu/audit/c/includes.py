@@ -8,9 +8,9 @@ from typing import Literal
 from ifu.audit.file import MergedFile
 from ifu.audit.merged import MergedTree
 from ifu.model.caching import cached_on_first
-from ifu.model.value import decode, encode
-from ifu.profile.builds.verdicts import names_header
+from ifu.model.value import encode
 from ifu.syntax.c.api import HEADERS
+from ifu.text.paths import names_header, path_beside
 
 IncludingTree = Literal["fork", "result"]
 
@@ -29,7 +29,7 @@ def _paths_by_name(merged: MergedTree, version: IncludingTree) -> dict[str, list
 def headers_named(
     merged: MergedTree, version: IncludingTree, user: str, written: bytes
 ) -> list[str]:
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), decode(written)))
+    beside = path_beside(user, written)
     name = posixpath.basename(beside)
     namesakes = _paths_by_name(merged, version).get(name, [])
     if beside in namesakes:

@@ -56,7 +56,7 @@ def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         yield replace(hit, remedy=follow_move(file.path, own))
     elif is_merged:
         yield from _revived(merged, file, FORK)
-    yield from (_stranded(merged, file, there) for there in by_path.values() if there)
+    yield from (_stranded(file, there) for there in by_path.values() if there)
 
 
 def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -80,7 +80,7 @@ def _written(carried: Carried) -> range:
     return range(carried.edit.new_start, carried.edit.new_end)
 
 
-def _stranded(merged: AuditedMerge, home: MergedFile, carried: list[Carried]) -> Hit:
+def _stranded(home: MergedFile, carried: list[Carried]) -> Hit:
     """One hit for the edits that belong in one file."""
     path, fork = carried[0].to.path, home.fork
     edits, own = count(len(carried), "edit"), set(home.base.bare_lines())

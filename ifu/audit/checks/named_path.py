@@ -13,8 +13,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
-from ifu.port.edits import line_edits
-from ifu.port.renames import spliced
+from ifu.port.edits import span_edits
 from ifu.syntax.languages import kind_of
 
 _SCRIPTS = ("shell", "docker", "yaml", "toml", "make", "settings", "starlark", "json", "java")
@@ -179,7 +178,7 @@ def _hit(file: MergedFile, places: dict[int, StaleName]) -> Hit:
     text, first, remedy = file.text, places[min(places)], None
     if file.is_settled and all(each.now for each in places.values()):
         changes = {(at, at + len(each.written)): each.now for at, each in places.items()}
-        edits = line_edits(file.path, text.data, spliced(text.data, changes))
+        edits = span_edits(file.path, text.data, changes)
         doubt = max(each.doubt for each in places.values())
         remedy = Remedy("rename", f"Upstream moved or renamed {first.gone}.", edits, doubt)
     lines = sorted(map(text.line_at, places))

@@ -1,6 +1,5 @@
 """The fork's requirements files, against upstream's that they copy or include."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +14,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
 from ifu.syntax.source import Source
+from ifu.text.paths import path_beside
 from ifu.text.quoting import listed
 
 _LIST = re.compile(r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$")
@@ -43,7 +43,7 @@ def _included(merged: AuditedMerge, file: MergedFile) -> list[MergedFile]:
     found = [file]
     for each in found:
         for name in _INCLUDE.findall(each.text.data):
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(each.path), decode(name)))
+            path = path_beside(each.path, name)
             if not path.startswith(("/", "..")) and merged.file(path) not in found:
                 found.append(merged.file(path))
     return found[1:]

@@ -20,9 +20,10 @@ from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.lists import added_entry, list_remedy, neighbour_for, spelling_for
 from ifu.profile.builds.listing import CODE, SOURCES, ListEntry
-from ifu.profile.builds.lists import folders_above, mentions_rocm, reader_of
+from ifu.profile.builds.lists import mentions_rocm, reader_of
 from ifu.profile.builds.pytest_paths import TEST
 from ifu.syntax.c.api import HEADERS
+from ifu.text.paths import folders_above
 from ifu.text.quoting import listed
 
 

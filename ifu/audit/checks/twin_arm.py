@@ -1,7 +1,7 @@
 """Upstream changed code that the fork has a twin of, and the twin did not follow."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
@@ -17,16 +17,17 @@ from ifu.audit.twin_files import (
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
-from ifu.model.value import decode, encode
+from ifu.model.value import encode
 from ifu.port.copies import stale_copies
 from ifu.port.lags import BeforeAfter, Lag, lags
 from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
 from ifu.profile.builds.listing import SOURCES
 from ifu.profile.builds.lists import reader_of
-from ifu.profile.neutral import CodeLine, code_language, is_preamble
+from ifu.profile.neutral import CodeLine, code_language, is_preamble, keys_of
 from ifu.profile.twins import twin_within
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.diff import similarity
+from ifu.text.paths import path_beside
 from ifu.text.quoting import shortened
 from ifu.text.words import squeeze
 
@@ -66,10 +67,6 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             yield from _copied_lines(merged, file, reported)
 
 
-def _keys(lines: Sequence[CodeLine]) -> list[bytes]:
-    return [line.key for line in lines]
-
-
 def _arms_of(text: GuardedSource, path: str) -> Iterator[GuardArms]:
     """Of each guard, and of two in a row that have one arm each, as `#if CUDA` and `#if HIP`."""
     code = neutral_code(text, path)
@@ -91,9 +88,9 @@ def _arms_of(text: GuardedSource, path: str) -> Iterator[GuardArms]:
 def _arms(merged: AuditedMerge, file: MergedFile, reported: set[int]) -> Iterator[Hit]:
     text, fork = file.text, file.fork
     before = list(_arms_of(fork, file.path))
-    unchanged = {tuple(_keys(each.cuda)) for each in before}
+    unchanged = {tuple(keys_of(each.cuda)) for each in before}
     for now in _arms_of(text, file.path) if before else ():
-        if tuple(_keys(now.cuda)) in unchanged or not (old := _earlier_arms(now, before)):
+        if tuple(keys_of(now.cuda)) in unchanged or not (old := _earlier_arms(now, before)):
             continue
         bodies = _included(merged, file, now.hip)
         twin = BeforeAfter(
@@ -102,7 +99,7 @@ def _arms(merged: AuditedMerge, file: MergedFile, reported: set[int]) -> Iterato
             now.hip
             + [line for each in bodies for line in neutral_code(each.text, each.path).lines],
         )
-        own, known = file.own_line_set | _source_entries(merged, file, now), set(_keys(old.cuda))
+        own, known = file.own_line_set | _source_entries(merged, file, now), set(keys_of(old.cuda))
         found = [
             lag
             for lag in lags(BeforeAfter(old.cuda, now.cuda), twin, True)
@@ -115,7 +112,7 @@ def _arms(merged: AuditedMerge, file: MergedFile, reported: set[int]) -> Iterato
                 shortened(evidence_of(found, fork, text)),
                 cause_of(file.path, found, fork, text),
             )
-        elif changed and _keys(twin.old) == _keys(twin.new):
+        elif changed and keys_of(twin.old) == keys_of(twin.new):
             evidence, cause = text.quote(changed), Cause(file.path, text.lines[changed[0]].strip())
         else:
             continue
@@ -138,7 +135,9 @@ def _earlier_arms(now: GuardArms, before: list[GuardArms]) -> GuardArms | None:
     """Less than one arm's worth in common makes it a new guard."""
 
     def likeness(old: GuardArms) -> float:
-        return sum(similarity(_keys(a), _keys(b)) for a, b in zip(old[:2], now[:2], strict=True))
+        return sum(
+            similarity(keys_of(a), keys_of(b)) for a, b in zip(old[:2], now[:2], strict=True)
+        )
 
     best = max(before, key=likeness)
     return best if likeness(best) >= 1 else None
@@ -146,9 +145,9 @@ def _earlier_arms(now: GuardArms, before: list[GuardArms]) -> GuardArms | None:
 
 def _included(merged: AuditedMerge, file: MergedFile, arm: list[CodeLine]) -> list[MergedFile]:
     """The fork's own files that hold the body of a HIP arm."""
-    numbers, folder = {line.number for line in arm}, posixpath.dirname(file.path)
-    named = (decode(name) for line, name in file.text.includes if line in numbers)
-    files = (merged.file(posixpath.normpath(posixpath.join(folder, name))) for name in named)
+    numbers = {line.number for line in arm}
+    named = (name for line, name in file.text.includes if line in numbers)
+    files = (merged.file(path_beside(file.path, name)) for name in named)
     return [each for each in files if each.entry and not each.upstream]
 
 

@@ -14,7 +14,7 @@ from ifu.model.value import decode, encode
 from ifu.syntax.c.api import HEADERS, Symbol
 from ifu.syntax.c.uses import access_at
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.python.api import Import
+from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope, closing
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")

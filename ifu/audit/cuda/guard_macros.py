@@ -1,6 +1,5 @@
 """New guards that test a macro which the fork has retired, or does not use in that folder."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,6 +13,7 @@ from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
+from ifu.text.paths import folders_above
 
 # With fewer guards than this in a folder, their agreement may be chance.
 _FEWEST_GUARDS = 3
@@ -72,7 +72,7 @@ def _habits(merged: AuditedMerge) -> dict[str, Counter[str]]:
         if merged.file(path).language == "c":
             tests = _tests(merged, merged.text("fork", path))
             used = Counter({macro: len(lines) for macro, lines in tests.items()})
-            for folder in _folders(path):
+            for folder in folders_above(path):
                 counts[folder] = counts.get(folder, Counter()) + used
     return counts
 
@@ -95,13 +95,6 @@ def _letters(name: bytes) -> bytes:
     return name.replace(b"_", b"").upper()
 
 
-def _folders(path: str) -> Iterator[str]:
-    """The nearest first."""
-    while path:
-        path = posixpath.dirname(path)
-        yield path
-
-
 def _judge(merged: AuditedMerge, file: MergedFile, macro: str) -> tuple[Severity, str, str] | None:
     settings, habits = merged.settings, _habits(merged)
     if macro in settings.retired_guards:
@@ -113,7 +106,7 @@ def _judge(merged: AuditedMerge, file: MergedFile, macro: str) -> tuple[Severity
             if macro in rule.macros or not rule.macros:
                 return None
             return "error", "which this folder's build does not define", rule.macros[0]
-    for folder in _folders(file.path):
+    for folder in folders_above(file.path):
         used = habits.get(folder, Counter())
         if used[macro]:
             return None

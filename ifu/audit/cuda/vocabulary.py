@@ -13,7 +13,6 @@ from ifu.audit.merged import MergedTree
 from ifu.audit.python.modules import Modules
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode, encode
-from ifu.profile.builds.verdicts import names_header
 from ifu.profile.cuda_names import (
     declared_names,
     hipified,
@@ -24,6 +23,7 @@ from ifu.profile.cuda_names import (
 from ifu.profile.hipify_step import custom_map
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
+from ifu.text.paths import names_header
 from ifu.text.search import holds
 from ifu.text.words import words_of
 

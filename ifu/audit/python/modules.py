@@ -11,7 +11,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import kind_of
-from ifu.syntax.python.api import Import
+from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope
 from ifu.syntax.python.signatures import Signature
 from ifu.text.quoting import shown

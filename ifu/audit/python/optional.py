@@ -1,12 +1,10 @@
 """New Python modules that only run if someone chooses to, such as examples and benchmarks."""
 
-import posixpath
-
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
-from ifu.model.value import encode
 from ifu.profile.builds.pytest_paths import TEST
+from ifu.text.paths import module_stem
 from ifu.text.words import word_list
 
 
@@ -20,9 +18,7 @@ def is_optional_module(merged: AuditedMerge, file: MergedFile) -> bool:
         module = pending.pop()
         if merged.entry("fork", module.paths.fork) or TEST.search(module.path):
             return False
-        name = encode(
-            posixpath.basename(module.path.removesuffix("/__init__.py")).removesuffix(".py")
-        )
+        name = module_stem(module.path)
         for user in map(merged.file, merged.search_near("result", "python", name)):
             if user not in seen and _imports(merged, user, module, name):
                 seen.add(user)

@@ -65,7 +65,7 @@ class Versions:
     def steps(self, path: str, side: SideName) -> list[PathStep]:
         """A walk of its own, so ask only about a result that is about to be applied."""
         store, plan = self._store, self._plan
-        tip = getattr(plan, side)
+        tip = plan.commits[side]
         path = self._name_at(tip, path)
         shared = plan.upstream if side == "fork" else plan.base
         # `--parents` gives each commit the nearest ancestors that are listed too.

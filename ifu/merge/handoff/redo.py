@@ -146,8 +146,8 @@ def _with_todays_sides(store: Store, conflict: Conflict, before: Plan, after: Pl
         changed = {
             path: entry
             for path in {whole.path, *whole.as_fork, *whole.as_upstream}
-            if (entry := store.entry(getattr(after, side), path))
-            != store.entry(getattr(before, side), path)
+            if (entry := store.entry(after.commits[side], path))
+            != store.entry(before.commits[side], path)
             and not (entry and entry.mode == FOLDER)
         }
         if not changed:

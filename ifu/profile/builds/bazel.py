@@ -5,9 +5,10 @@ import re
 
 from ifu.config.guards import GuardSettings
 from ifu.profile.builds.listing import BuildListing, ListEntry, located, only_on
-from ifu.profile.builds.scripts import ScriptReader, called_name
+from ifu.profile.builds.scripts import ScriptReader
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
 from ifu.profile.builds.tree import BuildTree
+from ifu.syntax.python.clauses import last_name
 
 _CHOICE = re.compile(r"if_(not_)?(cuda|rocm|hip)(?:_is_configured)?")
 _TAGS = {"cuda_only": CUDA, "no_rocm": CUDA, "rocm_only": HIP, "no_cuda": HIP}
@@ -32,7 +33,7 @@ class _BazelReader(ScriptReader):
         return located(package.removeprefix("//") or self.folder, name)
 
     def call(self, node: ast.Call) -> list[ListEntry]:
-        name, keywords = called_name(node), {each.arg: each.value for each in node.keywords}
+        name, keywords = last_name(node.func), {each.arg: each.value for each in node.keywords}
         arguments = [*node.args, *keywords.values()]
         if choice := _CHOICE.fullmatch(name):
             taken = CUDA if (choice[2] == "cuda") != bool(choice[1]) else HIP

@@ -19,6 +19,7 @@ from ifu.profile.builds.listing import (
 )
 from ifu.profile.builds.switches import BOTH, HIP, Platforms, Switches
 from ifu.profile.builds.tree import BuildTree
+from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source
 
 _VARIABLE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
@@ -40,7 +41,7 @@ def read_cmake(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListin
 
 
 def _text(node: Node) -> str:
-    return decode(node.text or b"")
+    return decode(text_of(node))
 
 
 def _arguments(command: Node) -> Iterator[Node]:

@@ -15,6 +15,7 @@ from ifu.profile.builds.scripts import read_script
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
 from ifu.profile.builds.tree import BuildTree
 from ifu.syntax.languages import kind_of
+from ifu.text.paths import folders_above, relative_to
 
 BuildReader = Callable[[BuildTree, str, GuardSettings], BuildListing]
 
@@ -36,12 +37,6 @@ def reader_of(path: str) -> BuildReader | None:
 
 def mentions_rocm(text: bytes) -> bool:
     return bool(_ROCM.search(text.lower()))
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The nearest first, and last the root, which is empty."""
-    while path:
-        yield (path := posixpath.dirname(path))
 
 
 def _is_bare(item: ListEntry) -> bool:
@@ -161,7 +156,7 @@ class BuildLists:
     def commenting_out(self, path: str) -> str | None:
         """A list of the fork's in which a comment holds its entry, and nothing else."""
         for list_path in self.for_path(path):
-            entry = encode(posixpath.relpath(path, posixpath.dirname(list_path) or "."))
+            entry = encode(relative_to(list_path, path))
             text = self._tree.text(list_path)
             if entry in text and re.search(
                 rb"""#[ \t"']*%s[ \t"',)]*(?:#|$)""" % re.escape(entry), text, re.M

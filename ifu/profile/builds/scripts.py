@@ -17,19 +17,17 @@ from ifu.profile.builds.listing import (
 )
 from ifu.profile.builds.switches import BOTH, Platforms, Switches
 from ifu.profile.builds.tree import BuildTree
+from ifu.syntax.python.clauses import last_name
 from ifu.syntax.source import Source
 
 _MOST_SPELLINGS = 200
 _JOINS = {"join", "joinpath", "Path", "glob", "iglob", "rglob"}
+_PATH_MODULES = {"os.path", "path", "osp", "glob", "pathlib"}
 _ADDS = {"append", "extend", "insert", "add", "update"}
 
 
 def read_script(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
     return ScriptReader(tree, path, guards).read()
-
-
-def called_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
 
 class ScriptReader:
@@ -132,18 +130,12 @@ class ScriptReader:
         return [item for child in ast.iter_child_nodes(node) for item in self.items(child)]
 
     def call(self, node: ast.Call) -> list[ListEntry]:
-        name = called_name(node)
+        name = last_name(node.func)
+        owner = getattr(node.func, "value", None)
         if name not in _JOINS:
             inner = [*node.args, *(each.value for each in node.keywords)]
-            return self._all([*inner, *filter(None, [getattr(node.func, "value", None)])])
-        owner = getattr(node.func, "value", None)
-        is_method = owner and ast.unparse(owner) not in (
-            "os.path",
-            "path",
-            "osp",
-            "glob",
-            "pathlib",
-        )
+            return self._all([*inner, owner] if owner else inner)
+        is_method = owner and ast.unparse(owner) not in _PATH_MODULES
         parts = [owner, *node.args] if owner and is_method else node.args
         return self._joined(parts, "/**/" if name == "rglob" else "/")
 

@@ -30,7 +30,7 @@ class Switches:
     ) -> None:
         self._language = language
         self._on_hip = _named_switches(text)
-        names = getattr(guards, language)
+        names = guards.of(language)
         self._on_hip |= dict.fromkeys(names.hip, True) | dict.fromkeys(names.cuda, False)
         self._on_cuda = {name: not truth for name, truth in self._on_hip.items()}
 

@@ -9,9 +9,9 @@ from typing import Literal
 from ifu.config.guards import GuardSettings
 from ifu.config.paths import matches
 from ifu.config.profile import BuildSettings
-from ifu.model.value import Value, decode, encode
+from ifu.model.value import Value, encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
-from ifu.profile.builds.lists import BuildLists, folders_above
+from ifu.profile.builds.lists import BuildLists
 from ifu.profile.builds.made import generation_sign, maker_of, template_sign
 from ifu.profile.builds.tree import BuildTree
 from ifu.profile.neutral import is_named_for_rocm, neutral_name, neutral_stem
@@ -19,6 +19,7 @@ from ifu.syntax.c.api import HEADERS, INCLUDE
 from ifu.syntax.guards import line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import code_only
+from ifu.text.paths import folders_above, names_header, path_beside
 
 _CONFIGURED = "the config says so"
 _SYSTEM_HEADER = re.compile(
@@ -33,10 +34,6 @@ class BuildVerdict(Value, frozen=True):
 
 
 _UNKNOWN = BuildVerdict("unknown", "no build file that ifu reads names it", False)
-
-
-def names_header(written: bytes, path: str) -> bool:
-    return f"/{path}".endswith("/" + decode(written).lstrip("./"))
 
 
 class Builds:
@@ -124,7 +121,7 @@ class Builds:
                 continue
             if _SYSTEM_HEADER.search(found[0]):
                 continue
-            beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), decode(found[1])))
+            beside = path_beside(user, found[1])
             if beside == path or not self.tree.has(beside):
                 line = data.count(b"\n", 0, found.start())
                 yield line_sides(data, "c", self._guards, True)[line] != "cuda"

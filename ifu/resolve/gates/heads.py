@@ -12,6 +12,7 @@ from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
 from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.definitions import Definition, definitions
+from ifu.syntax.source import Source
 from ifu.text.diff import edits, place_in
 from ifu.text.words import names_in, squeeze
 
@@ -35,7 +36,7 @@ def edits_reshaped_function(site: HunkSite, text: bytes) -> str:
 def _near(site: HunkSite, side: SideName) -> list[Definition]:
     """The definitions of that side's own file that reach the hunk."""
     start, end = site.span(side)
-    own = definitions(site.file.sides[side], site.file.language)
+    own = definitions(Source.in_language(site.file.language, site.file.sides[side]))
     return [each for each in own if each.start <= end and start <= each.end]
 
 
@@ -84,7 +85,7 @@ def _bodies(
 ) -> dict[tuple[bytes, bytes], list[list[bytes]]]:
     """For each full name, the body of each definition that has it."""
     found: dict[tuple[bytes, bytes], list[list[bytes]]] = {}
-    for each in definitions(data, file.language):
+    for each in definitions(Source.in_language(file.language, data)):
         found.setdefault(each.full_name, []).append(lines[each.body : each.end])
     return found
 

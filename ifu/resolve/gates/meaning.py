@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from ifu.model.caching import cached_on_first
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.model.value import decode
 from ifu.resolve.context import MOST_TOKENIZED_BYTES, HunkSite
 from ifu.resolve.gates.overlay import Overlay, TokenChange, overlay_of
-from ifu.syntax.expressions import CLOSERS, OPENERS, OPERATORS, Expression, depth_change
-from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only
-from ifu.syntax.tokens import LINE_END
+from ifu.syntax.expressions import OPERATORS, Expression, depth_change
+from ifu.syntax.lexers import LINE_END
+from ifu.syntax.source import Source
+from ifu.syntax.tokens import CLOSERS, OPENERS
 from ifu.text.lines import indent_of, split_lines
 from ifu.text.words import are_related
 
@@ -127,18 +127,18 @@ def follows_jump(site: HunkSite, text: bytes) -> str:
     """A line that ran on its own side would stand right after the other side's `return`."""
     if not _JUMP.search(site.lead + text):
         return ""
-    language, (_, fork, upstream) = site.file.language, site.file.sides
-    found = _after_jumps(site.lead + text + site.after, language)
-    if found and found - _after_jumps(fork, language) - _after_jumps(upstream, language):
+    texts = (site.lead + text + site.after, site.file.sides.fork, site.file.sides.upstream)
+    result, *parents = (Source.in_language(site.file.language, each) for each in texts)
+    if (found := _after_jumps(result)) and found.difference(*map(_after_jumps, parents)):
         return "One side's line would follow the other's `return` or the like, and never run."
     return ""
 
 
-@lru_cache(maxsize=8)
-def _after_jumps(text: bytes, language: Language | None) -> set[bytes]:
+@cached_on_first
+def _after_jumps(source: Source) -> set[bytes]:
     """The next line after each jump, if it is indented like the jump."""
     found, level = set(), None
-    for line in filter(bytes.strip, split_lines(code_only(text, language))):
+    for line in filter(bytes.strip, split_lines(source.code)):
         indent = len(indent_of(line))
         if level is not None and indent <= level and line.lstrip()[:1] not in b"#)]":
             found |= {line.strip()} if indent == level else set()

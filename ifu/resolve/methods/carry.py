@@ -19,7 +19,7 @@ from ifu.syntax.source import Source
 from ifu.syntax.tokens import keys, tokenize
 from ifu.text.diff import Edit, edits, matching_blocks, similarity
 from ifu.text.diff3 import clean_text, merge3
-from ifu.text.lines import indent_of
+from ifu.text.lines import indent_of, join_lines
 from ifu.text.moves import telling
 from ifu.text.words import squeezed_lines, word_list
 
@@ -247,7 +247,9 @@ class ForkEdits:
     ) -> Carried | None:
         """By lines, else by words. None if someone has made part of the edit in their own way."""
         edit, file, top, bottom, *_ = place
-        sides = Sides(before + old + after, before + new + after, _text(file.lines[top:bottom]))
+        sides = Sides(
+            before + old + after, before + new + after, join_lines(file.lines[top:bottom])
+        )
         added = Counter(squeezed_lines(new)) - Counter(squeezed_lines(old))
         brought, language = telling(added) or added.keys() - {b""}, self._base.language
         if brought and brought <= set(file.keys[top:bottom]):
@@ -264,7 +266,7 @@ class ForkEdits:
         is_kept = any(map(bytes.strip, self._fork.code_lines[edit.new_start : edit.new_end]))
         at = _likest(old, file.lines, range(top, bottom)) if is_kept else None
         if at is not None and (
-            text := _by_words(Sides(old, new, _text([file.lines[at]])), language)
+            text := _by_words(Sides(old, new, join_lines([file.lines[at]])), language)
         ):
             return place._replace(start=at, end=at + 1, lines=_lines(text))
         return place
@@ -274,16 +276,12 @@ def _lines(text: bytes) -> list[bytes]:
     return text.removesuffix(b"\n").split(b"\n") if text else []
 
 
-def _text(lines: Iterable[bytes]) -> bytes:
-    return b"".join(line + b"\n" for line in lines)
-
-
 def _restyled(lines: list[bytes], was: bytes, now: bytes) -> bytes:
     """Indented and ended in the way that turned the line `was` into `now`."""
     old, new, end = indent_of(was), indent_of(now), b"\r" * now.endswith(b"\r")
     shared = Postfix.similarity(old, new)
     old, new = old[: len(old) - shared], new[: len(new) - shared]
-    return _text(
+    return join_lines(
         (new + line[len(old) :] if line.startswith(old) and _INDENTED.match(line) else line) + end
         for line in (each.removesuffix(b"\r") for each in lines)
     )

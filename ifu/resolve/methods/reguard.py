@@ -17,6 +17,7 @@ from ifu.syntax.masking import bracket_steps, not_code
 from ifu.syntax.python.statements import head_of
 from ifu.syntax.source import code_only, statements
 from ifu.text.diff import Edit, edits, matching_blocks, slack, squeezed
+from ifu.text.lines import numbered
 from ifu.text.words import are_related, word_list
 
 _AT_THE_EDGE = "Upstream added lines at the guard's edge. Here they go {} it."
@@ -282,9 +283,6 @@ def _unchanged(changes: list[Edit], size: int) -> list[tuple[int, int, int]]:
 
 def _inside_strings(lines: list[bytes], language: Language | None) -> Iterator[range]:
     """For each string, the lines that start inside it. Indenting them would change it."""
-    text = b"".join(lines)
-    line = counted = 0
-    for each in not_code(language).finditer(text):
+    for line, each in numbered(not_code(language), b"".join(lines)):
         if each[0][:1] in b"\"'[" and (breaks := each[0].count(b"\n")):
-            line, counted = line + text.count(b"\n", counted, each.start()), each.start()
             yield range(line + 1, line + breaks + 1)

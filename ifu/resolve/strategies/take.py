@@ -6,8 +6,7 @@ from ifu.resolve.context import Answer, HunkSite, Offer, PathSite, Strategy
 from ifu.syntax.guards import guard_names_in, line_sides
 from ifu.syntax.languages import language_of
 from ifu.text.diff import edits, squeezed
-from ifu.text.lines import split_lines
-from ifu.text.markers import line_end
+from ifu.text.lines import line_end, split_lines
 
 _WOULD_DROP = Declined(
     "It would delete a guarded ROCm branch. `drop_guards: true` in the rule allows that."

@@ -14,8 +14,7 @@ from ifu.resolve.gates.order import moves_in_removed_line
 from ifu.resolve.methods.list_merge import Clash, merge_lists
 from ifu.syntax.lists import IMPORTS, INCLUDES, ListKind, list_at
 from ifu.syntax.source import code_only
-from ifu.text.lines import BOM
-from ifu.text.markers import line_end
+from ifu.text.lines import BOM, line_end
 
 _CLOSING = re.compile(rb'(?<=[\w"])\)(?=\r?\n\Z)')
 # The last entry, unless a comment follows it.

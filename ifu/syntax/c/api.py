@@ -7,15 +7,8 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
-from ifu.syntax.c.tree import (
-    DIRECTIVE,
-    SPECIFIERS,
-    child,
-    declarator_chain,
-    name_parts,
-    roots,
-    text_of,
-)
+from ifu.syntax.c.tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, name_parts, roots
+from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source, Span
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".hiph", ".inc", ".inl", ".ipp", ".tpp")

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from ifu.syntax.c.tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, roots, text_of
+from ifu.syntax.c.tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, roots
+from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source, Span
 
 CKind = Literal["import", "definition", "declaration", "case label", "registration"]

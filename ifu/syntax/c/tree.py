@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.branches import IfBranch, find_chains
-from ifu.syntax.masking import bracket_steps
+from ifu.syntax.grammars import text_of
+from ifu.syntax.masking import TO_SPACES, bracket_steps
 from ifu.syntax.source import Source
 
 DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:\\\r?\n|[^\n])*")
@@ -26,7 +27,6 @@ _LONE_MACRO = re.compile(
     rb"(?:\A|(?<=[;{}]))(?:\s*+[A-Z][A-Z0-9]*+_\w++(?:%s)?[ \t\r]*\n(?=\s*+(?:[A-Za-z_]|\Z)))+"
     % _ARGUMENTS
 )
-_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def roots(source: Source) -> Iterator[Node]:
@@ -57,7 +57,7 @@ def _is_whole(lines: list[bytes], arm: IfBranch) -> bool:
 
 
 def _blank(found: re.Match[bytes]) -> bytes:
-    return found[0].translate(_SPACES)
+    return found[0].translate(TO_SPACES)
 
 
 def _empty_string(found: re.Match[bytes]) -> bytes:
@@ -78,10 +78,6 @@ def declarator_chain(node: Node | None) -> list[Node]:
 
 def child(node: Node, field: str = "declarator") -> Node | None:
     return node.child_by_field_name(field)
-
-
-def text_of(node: Node | None) -> bytes:
-    return (node and node.text) or b""
 
 
 def name_parts(node: Node) -> tuple[list[bytes], Node]:

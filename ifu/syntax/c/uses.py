@@ -12,7 +12,8 @@ from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.c.api import Symbol, find_symbols
-from ifu.syntax.c.tree import child, roots, text_of
+from ifu.syntax.c.tree import child, roots
+from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source, Span
 
 _INDEXED = rb"\[(?:[^][]|\[[^][]*\])*\]|\((?:[^()]|\([^()]*\))*\)"

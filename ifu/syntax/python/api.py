@@ -13,8 +13,6 @@ from ifu.syntax.python.signatures import RecordField, Signature
 from ifu.syntax.python.statements import Statement
 from ifu.syntax.source import Source
 
-__all__ = ["Binding", "Import", "PythonModule"]
-
 Binding = Scope | Import | int  # an assignment is the offset of its line
 
 _SETS_ATTRIBUTE = re.compile(rb"\b(?:self|cls)\.\w+\s*(?:[:,)][^(]*)?=(?!=)|self\.\w+: ")

@@ -179,3 +179,10 @@ def _class_of(value: ast.expr) -> bytes:
     if isinstance(value, ast.Name):
         return b"=" + dotted(value)
     return dotted(value.func) if isinstance(value, ast.Call) else b""
+
+
+def last_name(node: ast.AST) -> str:
+    """The `c` of `a.b.c` or of `a().c`. Empty for what is no name."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ifu.config.guards import GuardSettings
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guards import facts_on
+from ifu.syntax.python.clauses import dotted, last_name
 
 VERSION = "torch.version.cuda"
 _PARSERS = ("int", "float", "len", "tuple", "list", "parse", "Version", "LooseVersion")
@@ -18,7 +19,7 @@ def failing_uses(module: ast.Module, guards: GuardSettings) -> Iterator[tuple[in
     names = {VERSION, *_copies(parents)}
     facts = facts_on("hip", guards.python, names)
     for node, parent in parents.items():
-        is_version = isinstance(node, ast.Attribute | ast.Name) and _spelt(node) in names
+        is_version = isinstance(node, ast.Attribute | ast.Name) and dotted(node).decode() in names
         if not (is_version and isinstance(node, ast.expr) and _fails_on_none(node, parent)):
             continue
         is_certain = True
@@ -35,19 +36,13 @@ def failing_uses(module: ast.Module, guards: GuardSettings) -> Iterator[tuple[in
             yield node.lineno - 1, is_certain
 
 
-def _spelt(node: ast.AST) -> str:
-    if isinstance(node, ast.Attribute):
-        return f"{_spelt(node.value)}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else ""
-
-
 def _copies(parents: dict[ast.AST, ast.AST]) -> set[str]:
     """Variables that are only ever set to the version."""
     values: dict[str, set[str]] = {}
     for node, parent in parents.items():
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             value = parent.value if isinstance(parent, ast.Assign) else parent
-            values.setdefault(node.id, set()).add(_spelt(value))
+            values.setdefault(node.id, set()).add(dotted(value).decode())
         elif isinstance(node, ast.arg):
             values.setdefault(node.arg, set()).add("")
     return {name for name, each in values.items() if each == {VERSION}}
@@ -64,7 +59,7 @@ def _fails_on_none(node: ast.expr, parent: ast.AST) -> bool:
         case ast.Compare(_, operators):
             return any(isinstance(each, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for each in operators)
         case ast.Call(function):
-            return _spelt(function).rpartition(".")[2] in _PARSERS
+            return last_name(function) in _PARSERS
     return False
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ifu.audit.cuda.definitions import CudaDefinition, uses_on_hip
-from ifu.audit.drift.c.changes import advice, is_cut, renamed
+from ifu.audit.drift.c.changes import is_cut
+from ifu.audit.drift.renames import advice, proven_rename
 from ifu.audit.file import MergedFile
 from ifu.audit.trees import TreeName
 from ifu.audit.view import AuditedMerge
@@ -45,7 +46,9 @@ def gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
                 continue
             gained = bound - {each for _, each in old.bindings}
             change = Rewrite(old.data, new.data)
-            rename = renamed(merged, change, home.path, name, old.offsets[line], gained, "python")
+            rename = proven_rename(
+                merged, change, home.path, name, old.offsets[line], gained, "python"
+            )
             doubt = "Only the name shows that these are the extension's."
             yield Hit(
                 "error",

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from ifu.audit.c.names import can_mean, unit_of
-from ifu.audit.drift.c.changes import Author, is_cut, uses_by
+from ifu.audit.drift.c.changes import is_cut, uses_by
 from ifu.audit.drift.c.overloads import Part, SignatureChange, StaleUse
 from ifu.audit.file import MergedFile
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.port.signatures import Resigning
 from ifu.syntax.c.api import HEADERS, Parameters, Symbol, plain_type
@@ -124,7 +125,7 @@ def _passed(
     place: int,
 ) -> tuple[bytes, str] | None:
     """What the calls of the side that added a parameter give it, and a doubt."""
-    side: Author = "upstream" if change.author == "fork" else "fork"
+    side: ParentName = "upstream" if change.author == "fork" else "fork"
     given = set()
     for path in merged.search_near(side, "c", new.name):
         text = merged.text(side, path)

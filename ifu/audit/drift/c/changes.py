@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from ifu.audit.file import MergedFile
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Severity
-from ifu.port.renames import Rename, Rewrite, prove_rename
-from ifu.profile.builds.verdicts import names_header
+from ifu.port.renames import Rewrite
 from ifu.syntax.c.api import HEADERS
 from ifu.syntax.c.uses import function_at
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.languages import Language
 from ifu.text.diff import edits
-from ifu.text.words import longest_word, words_of
-
-Author = Literal["fork", "upstream"]
+from ifu.text.paths import names_header
+from ifu.text.words import words_of
 
 _MAYBE_DECLARED = re.compile(
     rb"(?:[\w>*&](?<!return)(?<!else)\s++[*&]*+|[\w>][*&]++|::|[;}]\s*\n\s*+(?=\w+\())"
@@ -61,7 +58,7 @@ def undeclared_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
 
 
 @cached_on_first
-def written_lines(file: MergedFile, author: Author) -> set[int]:
+def written_lines(file: MergedFile, author: ParentName) -> set[int]:
     """The lines of the result that the other side has never seen."""
     if author == "fork":
         return file.own_line_set
@@ -71,7 +68,7 @@ def written_lines(file: MergedFile, author: Author) -> set[int]:
     return {at for at, line in enumerate(file.text.bare_lines()) if line not in known}
 
 
-def uses_by(file: MergedFile, author: Author, name: bytes) -> list[int]:
+def uses_by(file: MergedFile, author: ParentName, name: bytes) -> list[int]:
     """The offsets of a name in one side's lines that HIP compiles."""
     text, written = file.text, written_lines(file, author)
     lines = ((at, text.line_at(at)) for at in text.find(name))
@@ -79,7 +76,7 @@ def uses_by(file: MergedFile, author: Author, name: bytes) -> list[int]:
 
 
 def users_of(
-    merged: AuditedMerge, home: MergedFile, author: Author, name: bytes
+    merged: AuditedMerge, home: MergedFile, author: ParentName, name: bytes
 ) -> Iterator[tuple[MergedFile, list[int]]]:
     """The files in which that side may use a name of `home`, and where."""
     near = map(merged.file, merged.search_near("result", "c", name) if author != "fork" else ())
@@ -110,25 +107,3 @@ def severity_at(user: MergedFile, failing: list[int]) -> Severity:
         return not (is_unused or text.is_optional(text.line_at(at)))
 
     return "error" if any(map(is_compiled, failing)) else "warning"
-
-
-def renamed(
-    merged: AuditedMerge,
-    home: Rewrite,
-    path: str,
-    name: bytes,
-    at: int,
-    gained: set[bytes],
-    language: Language = "c",
-) -> Rename | None:
-    """What upstream's uses show of the name that `path` defined at this offset."""
-    others = (
-        Rewrite(file.base.code, merged.text("upstream", merged.moved_to(each) or each).code)
-        for each in merged.search_near("base", language, longest_word(name))
-        if each != path and each in merged.by_upstream and (file := merged.file(each))
-    )
-    return prove_rename(name, gained, home, home.old.count(b"\n", 0, at), others)
-
-
-def advice(rename: Rename | None) -> str:
-    return rename.advice if rename else "Use what replaced it, or keep a copy in the fork."

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 
 from ifu.audit.c.includes import headers_named, included
 from ifu.audit.c.names import unit_of
-from ifu.audit.drift.c.changes import advice, severity_at
+from ifu.audit.drift.c.changes import severity_at
+from ifu.audit.drift.renames import NO_SUCCESSOR
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import decode, encode
 from ifu.port.renames import Rename
-from ifu.profile.builds.verdicts import names_header
 from ifu.syntax.c.api import HEADERS, INCLUDE
+from ifu.text.paths import names_header, path_beside, relative_to
 from ifu.text.words import longest_word
 
 
@@ -39,7 +40,7 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
                 line + 1,
                 decode(written),
                 f"Upstream removed {path}, and the fork still includes it.",
-                f"It is `{new}` now." if new else advice(None),
+                f"It is `{new}` now." if new else NO_SUCCESSOR,
                 text.quote([line]),
                 Cause(path),
                 remedy=remedy,
@@ -47,7 +48,7 @@ def gone_header(merged: AuditedMerge, path: str) -> Iterator[Hit]:
 
 
 def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes, old: str) -> bool:
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(user.path), decode(written)))
+    beside = path_beside(user.path, written)
     # An open conflict keeps a file that upstream deleted, until a person has decided.
     named = [p for p in headers_named(merged, "result", user.path, written) if merged.file(p).text]
     if named == [merged.moved_to(old)] and named != [beside]:
@@ -63,8 +64,7 @@ def _upstreams_spellings(merged: AuditedMerge, header: str) -> Counter[bytes]:
         written
         for path in merged.search_near("upstream", "c", encode(posixpath.basename(header)))
         for _, written in merged.text("upstream", path).includes
-        if names_header(written, header)
-        and header != posixpath.normpath(posixpath.join(posixpath.dirname(path), decode(written)))
+        if names_header(written, header) and header != path_beside(path, written)
     )
 
 
@@ -77,7 +77,7 @@ def _spelling(merged: AuditedMerge, user: MergedFile, written: bytes, old: str, 
         return spellings.most_common(1)[0][0]
     if root != old and new.startswith(root):
         return encode(new.removeprefix(root))
-    return encode(posixpath.relpath(new, posixpath.dirname(user.path) or "."))
+    return encode(relative_to(user.path, new))
 
 
 def _doubt(merged: AuditedMerge, old: str, new: str) -> str:

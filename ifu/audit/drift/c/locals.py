@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ifu.audit.c.names import unit_of
-from ifu.audit.drift.c.changes import Author, is_cut, severity_at, undeclared_names, uses_by
+from ifu.audit.drift.c.changes import is_cut, severity_at, undeclared_names, uses_by
 from ifu.audit.file import MergedFile
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
@@ -22,7 +23,7 @@ def gone_locals(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         yield from _gone(merged, file, "upstream")
 
 
-def _gone(merged: AuditedMerge, file: MergedFile, author: Author) -> Iterator[Hit]:
+def _gone(merged: AuditedMerge, file: MergedFile, author: ParentName) -> Iterator[Hit]:
     text = file.text
     parent, other = (file.fork, file.upstream)[:: 1 if author == "fork" else -1]
     for name in sorted(undeclared_names(parent, text)):
@@ -76,7 +77,7 @@ def _successor(
 
 def _hit(
     file: MergedFile,
-    author: Author,
+    author: ParentName,
     function: Symbol,
     name: bytes,
     uses: list[int],

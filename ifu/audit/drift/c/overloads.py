@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from ifu.audit.drift.c.changes import Author, users_of, uses_by
+from ifu.audit.drift.c.changes import users_of, uses_by
 from ifu.audit.file import MergedFile
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.port.signatures import Resigning, Reworded
 from ifu.syntax.c.api import Symbol, plain_type
@@ -16,7 +17,7 @@ Part = Literal["parameters", "template"]
 class SignatureChange(NamedTuple):
     """The overloads of one name, in the text that `author` wrote against and as they are now."""
 
-    author: Author
+    author: ParentName
     home: MergedFile
     old_text: GuardedSource
     new_text: GuardedSource
@@ -54,7 +55,7 @@ def overloads(text: GuardedSource, like: Symbol) -> list[Symbol]:
 
 
 def signature_change(
-    merged: AuditedMerge, author: Author, home: MergedFile, old: GuardedSource, like: Symbol
+    merged: AuditedMerge, author: ParentName, home: MergedFile, old: GuardedSource, like: Symbol
 ) -> SignatureChange | None:
     new = home.text
     if not home.is_settled:

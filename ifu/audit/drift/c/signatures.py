@@ -20,8 +20,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
-from ifu.port.edits import line_edits
-from ifu.port.renames import spliced
+from ifu.port.edits import span_edits
 from ifu.port.signatures import Reworded
 from ifu.syntax.c.api import HEADERS, Symbol, plain_type
 from ifu.syntax.guarded import GuardedSource
@@ -106,9 +105,9 @@ def _remedy(user: MergedFile, reason: str, rewordings: list[Reworded]) -> Remedy
     if any(one.end > other.start for one, other in pairwise(spans)):
         return None  # one call is an argument of another
     data = user.text.data
-    written = spliced(data, {each.span: each.text for each in rewordings})
+    edits = span_edits(user.path, data, {each.span: each.text for each in rewordings})
     doubt = " ".join(dict.fromkeys(each.doubt for each in rewordings if each.doubt))
-    return Remedy("signature", reason, line_edits(user.path, data, written), doubt)
+    return Remedy("signature", reason, edits, doubt)
 
 
 def _cause(change: SignatureChange) -> Cause:

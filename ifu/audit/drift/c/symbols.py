@@ -6,12 +6,13 @@ from functools import cached_property
 
 from ifu.audit.c.includes import included, sees
 from ifu.audit.c.names import TranslationUnit, can_mean, unit_of
-from ifu.audit.drift.c.changes import advice, renamed, severity_at, users_of
+from ifu.audit.drift.c.changes import severity_at, users_of
 from ifu.audit.drift.c.headers import missing_include
 from ifu.audit.drift.c.namespaces import in_old_namespace
 from ifu.audit.drift.c.overloads import is_resigned
 from ifu.audit.drift.c.signatures import resigned
 from ifu.audit.drift.c.wrapped import is_retyped, unwrapped_uses
+from ifu.audit.drift.renames import advice, proven_rename
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -113,7 +114,7 @@ class BaseSymbol:
         holders = {e.owner for e in self._scope.declarations(old.name) if e.is_member}
         gained |= {b"%s.%s" % (each.name, old.name) for each in peers if each.type in holders}
         home = Rewrite(before.code, self._new.code)
-        found = renamed(self.merged, home, self.home.path, old.name, old.offset, gained)
+        found = proven_rename(self.merged, home, self.home.path, old.name, old.offset, gained)
         now = [each.parameters for each in peers if found and each.name == found.new]
         if found and old.parameters and not any(p and p.types == old.parameters.types for p in now):
             return found._replace(doubt=found.doubt or "Its parameters changed too.")

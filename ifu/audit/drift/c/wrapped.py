@@ -10,8 +10,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
-from ifu.port.edits import line_edits
-from ifu.port.renames import spliced
+from ifu.port.edits import span_edits
 from ifu.syntax.c.api import Symbol, plain_type
 from ifu.syntax.guarded import GuardedSource
 
@@ -59,7 +58,7 @@ def unwrapped_uses(
         return
     name, ((member, _),) = decode(old.name), members.most_common(1)
     said = f"Upstream made `{name}` in {home.path} a struct"
-    written = spliced(text.data, {(end, end): b"." + member for end in ends})
+    edits = span_edits(user.path, text.data, {(end, end): b"." + member for end in ends})
     doubt = f"`{decode(member)}` is the member that upstream reads most."
     yield Hit(
         "warning",
@@ -70,5 +69,5 @@ def unwrapped_uses(
         f"Its value is probably in `.{decode(member)}` now.",
         text.quote(map(text.line_at, ends)),
         Cause(home.path, text=old.name),
-        remedy=Remedy("rename", f"{said}.", line_edits(user.path, text.data, written), doubt),
+        remedy=Remedy("rename", f"{said}.", edits, doubt),
     )

@@ -5,30 +5,31 @@ Each name on such a line is followed twice: in the line's own parent, and in the
 
 import posixpath
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ifu.audit.drift.python.inheritance import inheritance_drift
 from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, renamed
+from ifu.audit.drift.renames import NO_SUCCESSOR
 from ifu.audit.file import MergedFile
 from ifu.audit.python.modules import Found, MissingName, Namespace, Variable
 from ifu.audit.python.references import References, Resolved
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit, Severity
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
-from ifu.port.edits import line_edits
+from ifu.port.edits import Offsets, span_edits
 from ifu.port.imports import redirected, statement_of, with_module_renamed, with_name_renamed
-from ifu.port.renames import Offsets, Rename, spliced
+from ifu.port.renames import Rename
 from ifu.syntax.languages import kind_of
 from ifu.syntax.python.clauses import Import, Reference
 from ifu.syntax.python.statements import Statement
+from ifu.text.paths import module_stem
 from ifu.text.search import holds
 from ifu.text.words import words_of
 
-Parent = Literal["fork", "upstream"]
 Changes = dict[Offsets, bytes]
-NO_SUCCESSOR = "Use what replaced it, or keep a copy in the fork."
 
 
 class Drift(NamedTuple):
@@ -51,7 +52,7 @@ class Breakage(NamedTuple):
 
 def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     text = merged.modules.text(file.path)
-    lines: dict[Parent, list[int]] = {
+    lines: dict[ParentName, list[int]] = {
         "fork": file.own_lines if is_at_risk(merged, file) else [],
         "upstream": _new_lines_on_the_forks_changes(merged, file),
     }
@@ -68,7 +69,7 @@ def _hit(file: MergedFile, drift: Drift, places: list[Breakage]) -> Hit:
     text, remedy = file.text, None
     if file.is_settled and all(each.changes for each in places):
         changes = {span: new for each in places for span, new in (each.changes or {}).items()}
-        edits = line_edits(file.path, text.data, spliced(text.data, changes))
+        edits = span_edits(file.path, text.data, changes)
         remedy = Remedy("rename", drift.reason, edits, drift.doubt)
     lines = sorted(text.line_at(each.offset) for each in places)
     head = (drift.severity, file.path, lines[0] + 1, decode(drift.name))
@@ -111,11 +112,7 @@ def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
         if file.language != "python" or not file.is_carried or not (old := file.upstream):
             continue
         if not file.entry:
-            names.add(
-                encode(posixpath.basename(file.path.removesuffix("/__init__.py"))).removesuffix(
-                    b".py"
-                )
-            )
+            names.add(module_stem(file.path))
             continue
         for edit in old.edits_to(file.text):
             for each in old.python.statements_on(range(max(edit.start - 1, 0), edit.end)):
@@ -133,7 +130,7 @@ def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
 
 
 class _DriftFinder:
-    def __init__(self, merged: AuditedMerge, file: MergedFile, parent: Parent) -> None:
+    def __init__(self, merged: AuditedMerge, file: MergedFile, parent: ParentName) -> None:
         self.merged, self.file, self.is_forks = merged, file, parent == "fork"
         self.now, self.before = merged.modules, merged.modules_in(parent)
         self.text, self.old_path = self.now.text(file.path), file.path_in(parent)
@@ -263,7 +260,7 @@ class _DriftFinder:
         if not proven or len(proven) < len(unknown):
             return Breakage(reference.offsets[-1], drift)
         changes = {((at := call.keywords[decode(r.old)]), at + len(r.old)): r.new for r in proven}
-        reason, doubt = _reason(proven[0]), next((r.doubt for r in proven if r.doubt), "")
+        reason, doubt = proven[0].reason, next((r.doubt for r in proven if r.doubt), "")
         return Breakage(reference.offsets[-1], drift._replace(reason=reason, doubt=doubt), changes)
 
     def _unknown_field(
@@ -327,12 +324,8 @@ class _DriftFinder:
             reason = f"Upstream moved `{decode(name)}` to {moved}."
             return drift._replace(fix=f"It moved to {moved}.", reason=reason)
         if rename := self._rename(old, name):
-            return drift._replace(fix=rename.advice, reason=_reason(rename), doubt=rename.doubt)
+            return drift._replace(fix=rename.advice, reason=rename.reason, doubt=rename.doubt)
         return drift
-
-
-def _reason(rename: Rename) -> str:
-    return f"Upstream renamed `{decode(rename.old)}` to `{decode(rename.new)}`."
 
 
 def _removes(merged: AuditedMerge, path: str, name: bytes) -> bool:

@@ -1,11 +1,11 @@
 """One side's Python classes, against what the other side made of their base classes."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.file import MergedFile
 from ifu.audit.python.modules import MissingName, Modules, Namespace
+from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
@@ -15,7 +15,7 @@ from ifu.text.quoting import listed
 
 
 def inheritance_drift(
-    merged: AuditedMerge, file: MergedFile, parent: Literal["fork", "upstream"], lines: list[int]
+    merged: AuditedMerge, file: MergedFile, parent: ParentName, lines: list[int]
 ) -> Iterator[Hit]:
     """For the classes and methods whose heads are on these lines, which came from `parent`."""
     now, before, path = merged.modules, merged.modules_in(parent), file.path_in(parent)

@@ -6,8 +6,9 @@ Only the name links such a use to a definition, so the whole tree must agree, an
 import re
 from collections.abc import Iterator
 
-from ifu.audit.drift.python.breakage import NO_SUCCESSOR, is_at_risk
+from ifu.audit.drift.python.breakage import is_at_risk
 from ifu.audit.drift.python.whereabouts import renamed
+from ifu.audit.drift.renames import advice
 from ifu.audit.file import MergedFile
 from ifu.audit.python.modules import Namespace, Variable
 from ifu.audit.python.references import References
@@ -101,7 +102,7 @@ def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hi
             lines[0] + 1,
             decode(name),
             message,
-            rename.advice if rename else NO_SUCCESSOR,
+            advice(rename),
             text.quote(lines),
             Cause(home.path, name),
             remedy=remedy if file.is_settled else None,

@@ -3,11 +3,12 @@
 import posixpath
 import re
 
+from ifu.audit.drift.renames import proven_rename
 from ifu.audit.python.modules import MissingName, Namespace
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
-from ifu.port.renames import Rename, Rewrite, prove_rename
+from ifu.port.renames import Rename, Rewrite
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope
@@ -99,14 +100,11 @@ def renamed(merged: AuditedMerge, owner: Namespace, name: bytes) -> Rename | Non
     old, new = (_defined(text, owner.scope) for text in texts)
     if name not in old or name in new:
         return None
-    others = (
-        Rewrite(merged.text("base", p).code, merged.text("upstream", merged.moved_to(p) or p).code)
-        for p in merged.search_near("base", "python", name)
-        if p != owner.path and p in merged.by_upstream
-    )
     home = Rewrite(texts[0].code, texts[1].code)
     line = texts[0].line_at(old[name])
-    rename = prove_rename(name, new.keys() - old.keys(), home, line, others)
+    rename = proven_rename(
+        merged, home, owner.path, name, old[name], new.keys() - old.keys(), "python"
+    )
     if not rename or not rename.followed:
         return rename
     # Uses also change places when one thing replaces another, but then the definition differs.

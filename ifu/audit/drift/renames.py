@@ -1,0 +1,30 @@
+"""What became of a name that upstream no longer defines, in any language."""
+
+from ifu.audit.view import AuditedMerge
+from ifu.port.renames import Rename, Rewrite, prove_rename
+from ifu.syntax.languages import Language
+from ifu.text.words import longest_word
+
+NO_SUCCESSOR = "Use what replaced it, or keep a copy in the fork."
+
+
+def proven_rename(
+    merged: AuditedMerge,
+    home: Rewrite,
+    path: str,
+    name: bytes,
+    at: int,
+    gained: set[bytes],
+    language: Language = "c",
+) -> Rename | None:
+    """What upstream's uses show of the name that `path` defined at this offset."""
+    others = (
+        Rewrite(file.base.code, merged.text("upstream", merged.moved_to(each) or each).code)
+        for each in merged.search_near("base", language, longest_word(name))
+        if each != path and each in merged.by_upstream and (file := merged.file(each))
+    )
+    return prove_rename(name, gained, home, home.old.count(b"\n", 0, at), others)
+
+
+def advice(rename: Rename | None) -> str:
+    return rename.advice if rename else NO_SUCCESSOR
