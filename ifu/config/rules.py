@@ -11,7 +11,7 @@ from ifu.model.conflicts import State
 from ifu.model.fixes import FixKind
 from ifu.model.value import Value
 
-# The registry: each name is a `Strategy` in resolve/strategies/. Narrow ones come first.
+# Each name is a `Strategy` in resolve/strategies/. Narrow ones come first.
 StrategyName = Literal[
     "header",
     "same-change",
