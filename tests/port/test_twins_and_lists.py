@@ -2,6 +2,7 @@
 
 import pytest
 
+from ifu.port.edits import edited
 from ifu.port.lags import BeforeAfter, lags
 from ifu.port.lists import added_entry, moved_entry, neighbour_for, removed_entry
 from ifu.port.twins import Excerpt, carried, translator, twin_remedy
@@ -19,20 +20,13 @@ def hip(text):
     return text.replace(b"cuda", b"hip").replace(b"cuInit", b"hipInit")
 
 
-def applied(text, edits):
-    lines = text.splitlines(True)
-    for each in reversed(edits):
-        lines[each.start : each.end] = [each.text]
-    return b"".join(lines)
-
-
 def ported(old, new, twin, language="c"):
     """The twin's new text, and the doubt about it."""
     a, b, c = codes = [NeutralCode(text, language) for text in (old, new, twin)]
     behind = lags(BeforeAfter(a.lines, b.lines), BeforeAfter(c.lines, c.lines), False)
     translate = translator(profile_of({}, {}).translation, old, twin)
     remedy = twin_remedy("t", twin, carried(*map(Excerpt.whole, codes), behind, translate), "")
-    return remedy and (applied(twin, remedy.edits), remedy.doubt)
+    return remedy and (edited(twin, remedy.edits), remedy.doubt)
 
 
 @pytest.mark.parametrize("spelt", [hip, bytes], ids=["HIP's names", "CUDA's names"])
@@ -85,7 +79,7 @@ def entry(text, list_path, written, path="src/a.cu"):
 
 
 def changed(change, text, *arguments):
-    return applied(text.encode(), change(text.encode().split(b"\n"), *arguments)).decode()
+    return edited(text.encode(), change(text.encode().split(b"\n"), *arguments)).decode()
 
 
 @pytest.mark.parametrize(
