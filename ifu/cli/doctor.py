@@ -31,6 +31,7 @@ def command(repo: Path, config: Path | None, output_format: str) -> int:
     lines = []
     for each in found:
         lines.append(f"{each.state:<8}{each.name}: {' '.join(each.text.split())}")
-        lines += [f"{'':8}{each.fix}"] * bool(each.fix)
+        if each.fix:
+            lines.append(f"{'':8}{each.fix}")
     show_as(output_format, "\n".join(map(one_line, lines)), {"checks": to_builtins(found)})
     return int(any(each.state == "failed" for each in found))

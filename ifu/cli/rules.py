@@ -106,8 +106,10 @@ def explain(
     lines.append(f"  rule:     {rule.origin} ({', '.join(rule.paths)})")
     lines.append(f"  use:      {', '.join(rule.use) or 'nothing'}")
     lines.append(f"  propose:  {', '.join(rule.propose) or 'nothing'}")
-    lines += [f"  run:      {rule.run}"] * bool(rule.run)
-    lines += ["  take-upstream may delete guarded ROCm code"] * rule.drop_guards
+    if rule.run:
+        lines.append(f"  run:      {rule.run}")
+    if rule.drop_guards:
+        lines.append("  take-upstream may delete guarded ROCm code")
     lines += [f"  hides:    {other.origin} ({', '.join(other.paths)})" for other in hidden]
     data: dict[str, object] = {
         "path": path,

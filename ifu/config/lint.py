@@ -35,6 +35,7 @@ def _samples(rule: Rule) -> list[str]:
     for pattern in rule.paths:
         path = re.sub(r"\[(.).*?\]", r"\1", pattern).replace("**", "\1/\1")
         path = re.sub(r"[*?]", "\1", path).removeprefix("/")
-        path += "\1" * path.endswith("/")
+        if path.endswith("/"):
+            path += "\1"
         samples += [path, f"\1/{path}"]
     return samples

@@ -12,7 +12,8 @@ _BOM = "\ufeff"
 
 
 def with_waiver(name: str, data: bytes, identity: str, reason: str) -> bytes:
-    bom, text = _BOM * decode(data).startswith(_BOM), decode(data).removeprefix(_BOM)
+    bom = _BOM if decode(data).startswith(_BOM) else ""
+    text = decode(data).removeprefix(_BOM)
     waiver = {"id": identity, "reason": reason}
     try:
         at, end, added = _insertion(text, {key: _quoted(value) for key, value in waiver.items()})
@@ -52,7 +53,7 @@ def _insertion(text: str, waiver: dict[str, str]) -> tuple[int, int, str]:
     inline = f"{{{', '.join(fields)}}}"
     if isinstance(node, yaml.CollectionNode) and node.flow_style:
         at = _last(node.value[-1]).end_mark.index if node.value else node.end_mark.index - 1
-        return at, at, ", " * bool(node.value) + _nested(missing, inline)
+        return at, at, (", " if node.value else "") + _nested(missing, inline)
     if node is not None and is_flow:
         value = f"{{{_nested(missing, inline)}}}" if missing else f"[{inline}]"
         return node.start_mark.index, node.end_mark.index, f" {value}"
@@ -63,7 +64,8 @@ def _insertion(text: str, waiver: dict[str, str]) -> tuple[int, int, str]:
     block = "".join(f"{' ' * column}{line}\n" for line in lines)
     end = len(text) if node is None else _last(node).end_mark.index
     at = end if text[end - 1 : end] in ("", "\n") else text.find("\n", end) + 1 or len(text)
-    block = "\n" * (text[at - 1 : at] not in ("", "\n")) + block
+    if text[at - 1 : at] not in ("", "\n"):
+        block = "\n" + block
     if isinstance(node, yaml.ScalarNode):
         # It is null. The word goes, and a comment after it stays.
         return node.start_mark.index, at, text[end:at].replace("\r\n", "\n") + block

@@ -35,7 +35,7 @@ class Gitea(Forge):
         return Policy(bool(about.get("archived")), may_push, True, about.get("allow_merge_commits"))
 
     def set_draft(self, pull: Pull, draft: bool) -> None:
-        self.edit_pull(pull, title="WIP: " * draft + _DRAFT.sub("", pull.title))
+        self.edit_pull(pull, title=("WIP: " if draft else "") + _DRAFT.sub("", pull.title))
 
     def _pull(self, found: Json) -> Pull:
         # Once the branch is deleted, only the label still names it.
@@ -55,7 +55,7 @@ class Gitea(Forge):
         return {"base_branch": target}
 
     def _post_pull(self, fields: dict[str, Json], draft: bool) -> Json:
-        body = fields | {"title": "WIP: " * draft + fields["title"]}
+        body = fields | {"title": ("WIP: " if draft else "") + fields["title"]}
         return _patiently(lambda: self.api.create("pulls", body, lambda: self._find_pull(fields)))
 
     def _label_keys(self, names: Sequence[str]) -> list[Json]:

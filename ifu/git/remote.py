@@ -45,7 +45,7 @@ class Remote:
         return {ref: sha for sha, _, ref in (line.partition("\t") for line in lines if line)}
 
     def fetch(self, *refspecs: str, unshallow: bool = False) -> None:
-        self._git(*_FETCH, *(["--unshallow"] * unshallow), self.location, *refspecs)
+        self._git(*_FETCH, *(["--unshallow"] if unshallow else []), self.location, *refspecs)
 
     def fetch_objects(self, oids: Iterable[str]) -> None:
         self._git(
@@ -88,7 +88,7 @@ class Remote:
     @property
     def _pushing(self) -> list[str]:
         is_named = self.location in self.repo.remotes
-        return ["-c", f"remote.{self.location}.mirror=false"] * is_named + list(_PUSH)
+        return (["-c", f"remote.{self.location}.mirror=false"] if is_named else []) + list(_PUSH)
 
     def _refusal(self, reason: str) -> IfuError:
         if re.search(r"refusing to allow .* workflow", reason):

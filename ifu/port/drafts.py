@@ -122,7 +122,7 @@ class Drafter(NamedTuple):
         state, rule = min(ruled, key=lambda each: _MOST_CAUTIOUS_FIRST.index(each[0]))
         if state == "applied" and remedy.doubt:
             state = "proposed"
-        left = " A rule leaves it to people." * (state == "open")
+        left = " A rule leaves it to people." if state == "open" else ""
         return replace(fix, state=state, rule=rule, reason=fix.reason + left)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ifu.model.fixes import LineEdit
 from ifu.text.diff import edits
-from ifu.text.lines import BOM, line_end, plain_text, split_lines
+from ifu.text.lines import BOM, bom_of, line_end, plain_text, split_lines
 
 
 def plain_lines(text: bytes) -> list[bytes]:
@@ -44,7 +44,7 @@ def edited(data: bytes, changes: Iterable[LineEdit]) -> bytes | None:
     result = b"".join([*pieces, *lines[at:]])
     if body and not body.endswith(b"\n"):
         result = result.removesuffix(b"\n").removesuffix(b"\r")
-    return BOM * data.startswith(BOM) + result
+    return bom_of(data) + result
 
 
 Offsets = tuple[int, int]

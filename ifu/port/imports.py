@@ -18,7 +18,8 @@ def statement_of(text: GuardedSource, imported: Import) -> Statement:
 def _written(text: GuardedSource, names: list[Import], module: bytes) -> bytes:
     aliases = b", ".join(text.data[each.offset : each.end] for each in names)
     verb = b"cimport" if b"cimport " in statement_of(text, names[0]).code else b"import"
-    return b"from %s " % module * bool(names[0].name) + b"%s %s\n" % (verb, aliases)
+    origin = b"from %s " % module if names[0].name else b""
+    return b"%s%s %s\n" % (origin, verb, aliases)
 
 
 def _is_alone_on_its_line(statement: Statement) -> bool:

@@ -64,12 +64,12 @@ def added_entry(lines: Sequence[bytes], path: str, after: ListEntry) -> tuple[Li
             return ()
         head, tail = (own_name.sub(lambda _: stem, each) for each in (head, tail))
         return _edits(lines, after, line, head + new + tail)
-    comma = b"," * _has_commas(after)
+    comma = b"," if _has_commas(after) else b""
     if head.strip():
         return _edits(lines, after, head + found[0] + comma + b" " + new + line[found.end() :])
     is_continued = line.endswith(b"\\") or lines[after.line - 1].endswith(b"\\")
-    is_open = tail.strip() == (comma + b"\\" * is_continued)
-    first = line if is_open else head + found[0] + comma + b" \\" * is_continued
+    is_open = tail.strip() == (comma + (b"\\" if is_continued else b""))
+    first = line if is_open else head + found[0] + comma + (b" \\" if is_continued else b"")
     return _edits(lines, after, first, indent_of(line) + new + tail)
 
 

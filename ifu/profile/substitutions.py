@@ -132,7 +132,8 @@ def _bare_lines(source: Source) -> list[bytes]:
     """Without indentation, and without the comments at their ends."""
     pairs = zip(source.lines, source.code_lines, strict=True)
     return [
-        line[: len(code.rstrip())].strip() * (len(line) < _LONGEST_LINE) for line, code in pairs
+        line[: len(code.rstrip())].strip() if len(line) < _LONGEST_LINE else b""
+        for line, code in pairs
     ]
 
 

@@ -85,7 +85,8 @@ def _still_open(forge: Forge, pull: Pull) -> Pull:
 
 
 def _body(session: Session, report: Report, old: str, is_new: bool = False) -> str:
-    links, tail = find_links(session), f"\n\n{_NEW}" * is_new
+    links = find_links(session)
+    tail = f"\n\n{_NEW}" if is_new else ""
     return rewritten(old, lambda room: pull_request_body(report, links, room) + tail, LONGEST_BODY)
 
 

@@ -140,7 +140,7 @@ class Card:
         if not candidates:
             return _Pane([_rule("no candidate", width)], [])
         selected = min(self.selected, len(candidates) - 1)
-        legend = "  F fork's line, U upstream's, * new" * bool(self.conflict.hunk)
+        legend = "  F fork's line, U upstream's, * new" if self.conflict.hunk else ""
         head = [_rule(count(len(candidates), "candidate") + legend, width)]
         for number, candidate in enumerate(candidates):
             chosen = number == selected

@@ -27,7 +27,8 @@ def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
         names = []
         scope = scopes[at - 1] if (at := bisect_right(starts, offset)) else None
         while scope:
-            names += [scope.name] * (offset < scope.end)
+            if offset < scope.end:
+                names.append(scope.name)
             scope = scope.parent
         found.append(b".".join(reversed(names)))
     return found

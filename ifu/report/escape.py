@@ -50,7 +50,7 @@ def code_span(text: str) -> str:
     """Not for a table's cell, which a `|` ends even inside a span."""
     text = _no_markers(one_line(text)) or " "
     fence = _fence(text, 1)
-    padding = " " * (text[0] in "` " or text[-1] in "` ")
+    padding = " " if text[0] in "` " or text[-1] in "` " else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
 

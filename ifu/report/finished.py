@@ -115,14 +115,14 @@ def _sections(found: Finished) -> Iterator[tuple[str, Sequence[_Line]]]:
         ("Newly different", found.newly_different),
         ("No longer different", found.no_longer_different),
     ):
-        more = [f"and {len(paths) - _MOST_PATHS:,} more"] * (len(paths) > _MOST_PATHS)
+        more = [f"and {len(paths) - _MOST_PATHS:,} more"] if len(paths) > _MOST_PATHS else []
         yield f"{title}: {count(len(paths), 'file')}", [*paths[:_MOST_PATHS], *more]
     taken = [_line(commit) for commit in found.upstreamed if commit.new]
     since = f" since {found.since}" if found.since else ""
     yield f"Upstream has the same patch: {count(len(taken), 'commit')}{since}", taken
     new = [_line(commit) for commit in found.commits if commit.new]
     older = len(found.commits) - len(new)
-    rest = [f"and {older:,} from before, which --format json lists"] * bool(older)
+    rest = [f"and {older:,} from before, which --format json lists"] if older else []
     yield f"Not upstream: {count(len(new), 'commit')}{since}", [*new, *rest] or ["none"]
 
 

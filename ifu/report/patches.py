@@ -40,7 +40,8 @@ def patch(old: bytes, new: bytes) -> list[str]:
         return ["@@ unchanged" if old == new else "@@ only line ends differ"]
     runs = [list(run) for _, run in groupby(whole_patch(before, after), lambda x: x[0] == " ")]
     for run in runs:
-        head, tail = _CONTEXT * (run is not runs[0]), _CONTEXT * (run is not runs[-1])
+        head = 0 if run is runs[0] else _CONTEXT
+        tail = 0 if run is runs[-1] else _CONTEXT
         if run[0][0] == " " and len(run) > head + tail + 1:
             run[head : len(run) - tail] = ["@@"]
     return [line for run in runs for line in run]

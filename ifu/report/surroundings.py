@@ -40,7 +40,7 @@ def views(merged: bytes, conflicts: Sequence[Conflict]) -> Sides[OneSidedFile]:
     for conflict in sorted(conflicts, key=lambda conflict: conflict.line):
         start = offsets[min(max(0, conflict.line - 1), len(offsets) - 1)]
         result = b"".join(candidate.text for candidate in conflict.decision.candidates[:1])
-        end = start + len(result) * merged.startswith(result, start)
+        end = start + (len(result) if merged.startswith(result, start) else 0)
         end = ends.get(conflict.line, end) if conflict.needs_person else end
         clean, hunk = merged[at:start], (end > start and conflict.hunk) or _NO_LINES
         for found, first, arm in zip(spans, line, hunk, strict=True):

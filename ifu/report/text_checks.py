@@ -24,7 +24,9 @@ def audit_lines(report: Report, terminal: TerminalStyle, brief: bool) -> Iterato
         )
     lists_all = advice.command(report, "audit") if report.commit else "ifu report -v"
     for severity, rest in summary.group(findings[shown:], lambda f: f.severity).items():
-        label = count(len(rest), "more " * (severity == "warning" and not brief) + severity)
+        label = count(
+            len(rest), ("more " if severity == "warning" and not brief else "") + severity
+        )
         checks = summary.tally(finding.check for finding in rest)
         yield terminal.flow(
             f"  {terminal.paint(label, severity)}: ", f"{checks}. See `{lists_all}`."

@@ -27,7 +27,7 @@ def whereabouts(context: Context) -> str:
     """Such as `in launch, under #ifndef USE_ROCM (CUDA only)`."""
     function = context.function and f"in {context.function}"
     encloses = context.guard and not context.guard.startswith("at ")
-    return ", ".join(filter(None, (function, "under " * bool(encloses) + context.guard)))
+    return ", ".join(filter(None, (function, ("under " if encloses else "") + context.guard)))
 
 
 def same_edit(group: ConflictGroup, conflict: Conflict) -> str:

@@ -53,7 +53,9 @@ def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
         points += sum(strategy.points for strategy in {o.strategy for o in group})
         points += max(option.offer.points for option in group)
         penalty, flaw = _flaw(site, first.offer)
-        points += penalty + _ASKED_FOR * (first.strategy in named and is_selective)
+        points += penalty
+        if first.strategy in named and is_selective:
+            points += _ASKED_FOR
         evidence = flaw or next((sign.says for sign in signs), "")
         is_backed = (
             is_selective or not first.strategy.is_blunt or any(sign.suffices for sign in signs)

@@ -38,7 +38,7 @@ def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> StepOutc
     if problems:
         reason = f"It left {count(len(problems), 'CUDA name')} in code that HIP compiles."
         return StepOutcome("failed", reason, tuple(problems), step.name)
-    note = f" It left {count(accepted, 'CUDA name')} that the fork already had." * bool(accepted)
+    note = f" It left {count(accepted, 'CUDA name')} that the fork already had." if accepted else ""
     return StepOutcome("passed", f"It wrote {count(len(sources.written), 'file')}.{note}")
 
 

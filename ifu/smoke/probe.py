@@ -66,7 +66,8 @@ def probe_machine(job: Job, runners: Runners) -> str:
     if cause := next(filter(None, (run.fault, *run.journal.skipped.values(), *failed)), None):
         raise IfuError(cause)
     tried = ["It ran an empty job", *(f"in {image}" for image in pulled)]
-    tried += [f"and saw a {spec['arch']}"] * _needs_gpu(job)
+    if _needs_gpu(job):
+        tried.append(f"and saw a {spec['arch']}")
     pulls = (f" The first run pulls {image}." for image in images if image not in pulled)
     return f"{' '.join(tried)}.{''.join(pulls)}"
 

@@ -70,7 +70,7 @@ def _c_directives(code: bytes) -> Iterator[_Directive]:
     for line, found in numbered(_C_DIRECTIVE, code):
         word, condition = found[1].decode(), _one_line(found[2])
         if word.endswith("def"):
-            condition = f"{'!' * word.endswith('ndef')}defined({condition})"
+            condition = f"{'!' if word.endswith('ndef') else ''}defined({condition})"
             word = word.removesuffix("def").removesuffix("n")
         end = line + found[0].count(b"\n")
         yield _Directive(word, condition if word in ("if", "elif") else None, line, end)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ifu.model.value import Value
 from ifu.syntax.languages import FileKind, kind_of
 from ifu.syntax.source import Source
-from ifu.text.lines import BOM, indent_of, line_end, split_lines
+from ifu.text.lines import BOM, bom_of, indent_of, line_end, split_lines
 from ifu.text.markers import opens_conflict
 
 _INNER_LEAD = re.compile(rb"[ \t]*(?:(?:[*#]+(?![/}])|-(?= ))[ \t]*)?")
@@ -105,7 +105,7 @@ class Header:
         return Header(kind, style_of(kind, data), data)
 
     def with_lines(self, lines: list[bytes]) -> "Header":
-        return Header(self.kind, self.style, BOM * self.data.startswith(BOM) + b"".join(lines))
+        return Header(self.kind, self.style, bom_of(self.data) + b"".join(lines))
 
     def _scan(self) -> int:
         last: CommentLine | None = None

@@ -10,7 +10,7 @@ from ifu.model.value import Value
 from ifu.syntax.languages import Language
 from ifu.syntax.lexers import LINE_END
 from ifu.syntax.masking import not_code
-from ifu.text.lines import BOM
+from ifu.text.lines import BOM, bom_of
 
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
 
@@ -92,7 +92,7 @@ class _Lexer:
     def run(self, source: bytes) -> list[Token]:
         tokens, is_python = self.tokens, self.language == "python"
         comment_signs = (b"//", b"/*") if self.language == "c" else b"#"
-        skipped = BOM * source.startswith(BOM)
+        skipped = bom_of(source)
         for found in _pattern(self.language).findall(source, len(skipped)):
             gap, text = skipped + found[0], found[1]
             if not text:

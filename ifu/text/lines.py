@@ -43,3 +43,7 @@ def numbered(pattern: re.Pattern[bytes], data: bytes) -> Iterator[tuple[int, re.
     for found in pattern.finditer(data):
         line, counted = line + data.count(b"\n", counted, found.start()), found.start()
         yield line, found
+
+
+def bom_of(data: bytes) -> bytes:
+    return BOM if data.startswith(BOM) else b""

@@ -89,11 +89,9 @@ def _narrow_branches(text: GuardedSource, widening: Widening) -> list[IfBranch]:
                 widening.narrow in switches_in(condition)
                 and text.sides[chain.branches[0].head] != "cuda"
             ):
-                truths = (
-                    evaluate(each, language, facts)
-                    for each in (condition, widened(condition, widening))
-                )
-                found += [branch] * (next(truths) != next(truths))
+                wide = widened(condition, widening)
+                if evaluate(condition, language, facts) != evaluate(wide, language, facts):
+                    found.append(branch)
     return found
 
 

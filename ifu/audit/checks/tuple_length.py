@@ -119,7 +119,9 @@ def _returns(modules: Modules, path: str, function: Scope) -> Packings:
     ):
         return set()
     return {
-        Packing(_length(node.value), text.quote([each.start]) * (text.sides[each.start] == "hip"))
+        Packing(
+            _length(node.value), text.quote([each.start]) if text.sides[each.start] == "hip" else ()
+        )
         for each in body
         for node in (python.clause(each).nodes if b"return" in each.code else ())
         if isinstance(node, ast.Return)

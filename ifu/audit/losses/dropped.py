@@ -35,7 +35,9 @@ class SideLines:
 
     def __init__(self, merged: AuditedMerge, file: MergedFile, side: SideName) -> None:
         self._merged, self._file, self._is_forks = merged, file, side == FORK
-        self.own, self._other = (file.fork, file.upstream)[:: 1 if side == FORK else -1]
+        self.own, self._other = (
+            (file.fork, file.upstream) if side == FORK else (file.upstream, file.fork)
+        )
 
     def dropped(self) -> list[int]:
         """The lines that it added, and that the result has in no layout and in no other file."""

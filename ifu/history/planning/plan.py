@@ -114,7 +114,7 @@ def fetch_branch(repo: Repo, remote_name: str, branch: str, or_tag: bool = False
     `or_tag` says that the user could have meant a tag of that name.
     """
     remote, ref = Remote(repo, remote_name), f"refs/heads/{branch}"
-    refs = remote.refs(ref, *[f"refs/tags/{branch}"] * or_tag)
+    refs = remote.refs(ref, *([f"refs/tags/{branch}"] if or_tag else []))
     check_one_meaning(branch, refs, f"on {remote_name}")
     sha = refs.get(ref)
     if sha and not repo.store.has(sha):

@@ -51,7 +51,7 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
         if not any(change.new for change in store.diff(before, commit.sha)):
             # It only deleted files, so the fork lacks nothing of upstream's.
             continue
-        command = f"git revert {'-m 1 ' * (len(revert.parents) > 1)}{revert.sha[:10]}"
+        command = f"git revert {'-m 1 ' if len(revert.parents) > 1 else ''}{revert.sha[:10]}"
         plan = plan.noted(
             f"{cause}, and later merges went over it, so the fork still lacks its changes and no "
             f"merge will bring them. To get them back, run `{command}`, and keep any other "

@@ -54,7 +54,7 @@ class Switches:
 
     def _as_switch(self, comparison: re.Match[str]) -> str:
         negation = "NOT" if self._language == "cmake" else "not"
-        return f" {negation * (comparison[2] == '!=')} {_switch_name(comparison)} "
+        return f" {negation if comparison[2] == '!=' else ''} {_switch_name(comparison)} "
 
 
 def _switch_name(comparison: re.Match[str]) -> str:

@@ -278,7 +278,8 @@ def _lines(text: bytes) -> list[bytes]:
 
 def _restyled(lines: list[bytes], was: bytes, now: bytes) -> bytes:
     """Indented and ended in the way that turned the line `was` into `now`."""
-    old, new, end = indent_of(was), indent_of(now), b"\r" * now.endswith(b"\r")
+    old, new = indent_of(was), indent_of(now)
+    end = b"\r" if now.endswith(b"\r") else b""
     shared = Postfix.similarity(old, new)
     old, new = old[: len(old) - shared], new[: len(new) - shared]
     return join_lines(

@@ -91,7 +91,7 @@ def _from_history(site: HunkSite, side: SideName) -> Iterator[Offer]:
                 distance(site.keys.base, closest.keys) + left - distance(site.keys.base, theirs)
             )
             doubt = "The closer base was found by its text."
-            yield Offer(offer.text, reason, doubt, points=_PROVEN_BASE * (detour == 0))
+            yield Offer(offer.text, reason, doubt, points=_PROVEN_BASE if detour == 0 else 0)
 
 
 def _reindented(site: HunkSite, picked: bytes) -> str:

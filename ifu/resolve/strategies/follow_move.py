@@ -39,7 +39,7 @@ def _follow(path: str, sides: Sides[bytes], context: RuleContext, own: bytes) ->
     edits = ForkEdits(path, base, fork)
     probes = sorted({key for edit in edits for key in edits.landmarks(edit)})
     found = context.history.destinations(path, probes) if probes else {}
-    files = [Destination(name, data, own * (name == path)) for name, data in found.items()]
+    files = [Destination(name, data, own if name == path else b"") for name, data in found.items()]
     carried = [edits.carry(edit, files) for edit in edits]
     placed = [each for each in carried if each and each.lines is not None]
     if not placed:

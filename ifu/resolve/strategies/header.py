@@ -10,7 +10,7 @@ from ifu.profile.header_habit import HeaderHabit
 from ifu.resolve.context import Answer, HunkSite, Offer, PathSite, Strategy
 from ifu.syntax.header_block import Header
 from ifu.text.diff3 import clean_text, merge3
-from ifu.text.lines import BOM, split_lines
+from ifu.text.lines import bom_of, split_lines
 
 _HEADER_LINES = 100
 _MENTION = re.compile(rb"(?i)copyright|\(c\)|\xa9|AMD|ROCm|modified")
@@ -64,8 +64,8 @@ class _HeaderLines:
 
     @property
     def text(self) -> bytes:
-        has_bom = self.start == 0 and self.lines and self.header.data.startswith(BOM)
-        return BOM * bool(has_bom) + b"".join(self.lines.values())
+        bom = bom_of(self.header.data) if self.start == 0 and self.lines else b""
+        return bom + b"".join(self.lines.values())
 
 
 def on_hunk(site: HunkSite) -> Answer:

@@ -139,7 +139,7 @@ def _mirrored(draft: Draft, twins: list[_EditedGuard]) -> Draft:
 
 
 def _shifted(note: DraftDoubt, after: int, growth: int) -> DraftDoubt:
-    start, end = (at + growth * (at >= after) for at in note[:2])
+    start, end = (at + growth if at >= after else at for at in note[:2])
     return DraftDoubt(start, end, note.doubt)
 
 

@@ -25,7 +25,7 @@ def gone_locals(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 def _gone(merged: AuditedMerge, file: MergedFile, author: ParentName) -> Iterator[Hit]:
     text = file.text
-    parent, other = (file.fork, file.upstream)[:: 1 if author == "fork" else -1]
+    parent, other = (file.fork, file.upstream) if author == "fork" else (file.upstream, file.fork)
     for name in sorted(undeclared_names(parent, text)):
         uses = (at for at in uses_by(file, author, name) if not access_at(text, at))
         for function, found in groupby(uses, lambda at: function_at(text, at)):
