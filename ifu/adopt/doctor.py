@@ -52,7 +52,7 @@ class _Need(Value, frozen=True):
 
 
 def examine(session: Session) -> list[CheckedNeed]:
-    """All at once, so that one machine that hangs costs the others nothing."""
+    """Try every need at once, so that one machine that hangs costs the others nothing."""
     needs, found = list(_needs(session)), dict[str, CheckedNeed]()
 
     def run(need: _Need) -> None:

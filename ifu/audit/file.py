@@ -105,7 +105,7 @@ class MergedFile:
 
     @cached_property
     def own_lines(self) -> list[int]:
-        """Those that upstream's version does not have, whatever their indentation."""
+        """The lines that upstream's version does not have, whatever their indentation."""
         if not self.is_carried:
             return []
         # An open conflict, or a file that upstream deleted, also holds upstream's old lines.
@@ -130,13 +130,13 @@ class MergedFile:
         return words_of(self.own)
 
     def own_uses(self, word: bytes) -> list[int]:
-        """Its offsets in the code of the fork's own lines."""
+        """The word's offsets in the code of the fork's own lines."""
         own = self.own_line_set if word in self.own_words else ()
         return [at for at in self.text.find(word) if self.text.line_at(at) in own] if own else []
 
     @cached_property
     def adds_guard(self) -> bool:
-        """It tests the platform more often than upstream's version does."""
+        """Whether the file tests the platform more often than upstream's version does."""
         if not self.is_carried or not self.text.has_guard:
             return False
         tests = (

@@ -21,7 +21,7 @@ class TreeReader(Protocol):
         """What it holds, by name. Empty if it is no folder."""
 
     def files(self, version: TreeName) -> dict[str, Entry]:
-        """Its cost follows the repository's size, so it is for confirming a hit."""
+        """Every file. The cost follows the repository's size, so this is for confirming a hit."""
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None: ...
 

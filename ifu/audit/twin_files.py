@@ -43,7 +43,7 @@ def cause_of(path: str, found: Sequence[Lag], old: GuardedSource, new: GuardedSo
 
 
 def new_calls(found: Sequence[Lag], new: GuardedSource) -> list[str]:
-    """As upstream spells them."""
+    """The calls that the twin lacks, as upstream spells them."""
     return [
         decode(name)
         for lag in found

@@ -73,7 +73,7 @@ class AuditedMerge(MergedTree):
 
     @cached_property
     def twins(self) -> dict[str, list[Twin]]:
-        """Those of the files that upstream changed, by the twin's path."""
+        """The twins of the files that upstream changed, by the twin's path."""
         changed = [path for path, change in self.by_upstream.items() if change.old]
         found: dict[str, list[Twin]] = {}
         for twin in self.profile.twins_of(changed):

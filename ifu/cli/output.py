@@ -55,12 +55,12 @@ def emit(
 
 
 def judged(report: Report) -> Report:
-    """By the command's --fail-on."""
+    """The report, with the command's --fail-on."""
     return replace(report, fail_on=click.get_current_context().meta.get(FAIL_ON, "error"))
 
 
 def filtered(session: Session, report: Report) -> Report:
-    """By the command's --path, --state and --severity."""
+    """The report, narrowed by the command's --path, --state and --severity."""
     given = click.get_current_context().meta.get(FILTERS, {})
     if not any(given.values()):
         return report

@@ -62,7 +62,7 @@ class Forge(ABC):
                 yield found
 
     def pulls(self, target: str, state: str) -> list[Pull]:
-        """Those from the repository's own branches, oldest first. `closed` includes merged."""
+        """The pull requests from its own branches, oldest first. `closed` includes merged."""
         found = {each["number"]: self._pull(each) for each in self._own_pulls(target, state)}
         return [found[number] for number in sorted(found)]
 

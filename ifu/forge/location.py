@@ -8,7 +8,7 @@ from ifu.session import Session
 
 
 def find_links(session: Session) -> Links:
-    """From the config and the remotes. Nothing is asked of the network."""
+    """The forge's addresses, from the config and the remotes. Nothing is asked of the network."""
     config, remotes = session.config, session.repo.remotes
     location = config.upstream.url or "upstream"
     forge, fork = _page(config.pr, remotes.get(config.fork.remote, ""))

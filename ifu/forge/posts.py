@@ -11,7 +11,7 @@ def _first(posts: list[Post], marker: str) -> Post | None:
 
 
 class Comments:
-    """On one pull request."""
+    """The comments on one pull request."""
 
     def __init__(self, forge: Forge, pull: Pull) -> None:
         self._forge, self._pull = forge, pull

@@ -51,7 +51,7 @@ def patch_between(store: Store, old: str, new: str) -> bytes:
 
 
 def patch_of(path: str, old: bytes | None, new: bytes | None) -> bytes:
-    """As `git apply` reads it. None stands for a file that does not exist."""
+    """A patch that `git apply` reads. None stands for a file that does not exist."""
     # pygit2 takes only names that are valid UTF-8, so the real one goes in afterwards.
     head, at, hunks = pygit2.Patch.create_from(old, new, "NAME", "NAME").data.partition(b"\n@@")
     return (

@@ -33,7 +33,7 @@ def user_environment() -> dict[str, str]:
 
 
 def isolated_environment() -> dict[str, str]:
-    """For git where no setting of the user's may change the result."""
+    """The environment for git where no setting of the user's may change the result."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     return kept | {
         "LC_ALL": "C",

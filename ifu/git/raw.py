@@ -42,6 +42,6 @@ def to_change(fields: tuple[str, ...]) -> Change:
 
 
 def parse_commit(data: bytes) -> tuple[list[str], str]:
-    """Its parents and its message."""
+    """A commit's parents and message."""
     head, _, message = decode(data).partition("\n\n")
     return re.findall(r"^parent (\w+)$", head, re.MULTILINE), message

@@ -112,7 +112,7 @@ class PathHistory:
         return plain or [merge for merge, _, _ in self._resolutions(path)]
 
     def changing(self, path: str, needle: bytes) -> Iterator[Commit]:
-        """Those that change how often `needle` occurs, like `git log -S`. Newest first."""
+        """The commits that change how often `needle` occurs, like `git log -S`. Newest first."""
         is_found = False
         for step in self._fetched_steps.get(path, ()):
             old, new = self._content(step.old), self._content(step.new)
@@ -172,7 +172,7 @@ class PathHistory:
 
 
 class UpstreamHistory(PathHistory):
-    """It shares the merge's own walk, if it is a straight line."""
+    """Upstream's history of some paths. It shares the merge's own walk, if that is one line."""
 
     def _walk(self) -> list[Commit]:
         commits = changes_since(self._store, self._base, self._tip)

@@ -50,7 +50,7 @@ def combine(
 
 
 def _objects_of(report: Report) -> set[str]:
-    """Those that only a scratch store may have held."""
+    """The report's objects that only a scratch store may have held."""
     wholes = [conflict.whole for conflict in report.conflicts if conflict.whole]
     entries = [
         e for w in wholes for e in (*w.entries, *w.as_fork.values(), *w.as_upstream.values())

@@ -19,7 +19,7 @@ _DEFINE = re.compile(rb"([ \t]*#[ \t]*define[ \t]+)(\w+)([ \t]+)\w+[ \t]*")
 def add_aliases(
     headers: Mapping[str, GuardedSource], spellings: Mapping[bytes, bytes]
 ) -> Remedy | None:
-    """Each goes beside the alias that is most like it, in that one's form."""
+    """Each new alias goes beside the one that is most like it, in that one's form."""
     lines = {path: list(text.lines) for path, text in headers.items()}
     places = [
         (path, number, found)

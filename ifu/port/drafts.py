@@ -107,7 +107,7 @@ class Drafter(NamedTuple):
         return False
 
     def _identity(self, change: ChangedLines) -> bytes:
-        """With the next line, which tells equal edits in one file apart without their numbers."""
+        """A change's marks and its next line, which tells equal edits in one file apart."""
         following = plain_lines(self.read(change.edit.path) or b"")[change.edit.end :]
         after = next(filter(None, map(squeeze, following)), b"")
         return b" ".join([*(mark.encode() for mark in sorted(change.all_marks)), after])
@@ -127,7 +127,7 @@ class Drafter(NamedTuple):
 
 
 def without_overlaps(drafts: Iterable[FixDraft]) -> list[FixDraft]:
-    """Those that can be applied together. The first to claim a line has it."""
+    """The drafts that can be applied together. The first to claim a line has it."""
     kept: list[FixDraft] = []
     claimed: dict[str, list[LineEdit]] = {}
     for draft in drafts:

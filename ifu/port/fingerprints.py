@@ -40,7 +40,7 @@ class ChangedLines(NamedTuple):
 
     @property
     def names(self) -> set[bytes]:
-        """Those that come or go."""
+        """The names that come or go."""
         return names_in(b"".join(self.removed)) ^ names_in(b"".join(self.added))
 
     def _mark(self, sign: bytes, line: bytes) -> str:
@@ -49,7 +49,7 @@ class ChangedLines(NamedTuple):
 
 
 def changed_lines(path: str, old: bytes | None, new: bytes | None) -> list[ChangedLines]:
-    """None stands for a file that does not exist."""
+    """The edits from `old` to `new`. None stands for a file that does not exist."""
     lines = plain_lines(old or b"")
     if new is None:
         return [ChangedLines(LineEdit(path, 0, len(lines), None), [b"the file"], [])]

@@ -140,7 +140,7 @@ class _Comparison:
         return place_in(self._own_edits, start, end)
 
     def _still_copied(self, line: int) -> int | None:
-        """Its copy's place in the twin now, unless someone has changed that."""
+        """The place of a line's copy in the twin now, unless someone has changed the copy."""
         at = self._copied.get(line)
         if at is None or any(e.start <= at < e.end for e in self._own_edits):
             return None

@@ -35,7 +35,7 @@ def neighbour_for(
 
 
 def spelling_for(path: str, like: ListEntry) -> str:
-    """With the variable or the `../` that `like` starts with."""
+    """How a list would write the path: with the variable or the `../` that `like` starts with."""
     written, parts = like.written.split("/"), like.text.split("/")
     is_renamed = written[-1] != parts[-1]  # as hipify would name it
     shared = 1

@@ -30,7 +30,7 @@ def _parameters(method: Method) -> dict[bytes, tuple[int, int]]:
 
 
 def _borrowed(base: GuardedSource, span: tuple[int, int], user: GuardedSource) -> bytes:
-    """Without its annotation if that names something which the override's file lacks."""
+    """The base's parameter, less an annotation that names what the override's file lacks."""
     written, code = base.data[slice(*span)], base.code[slice(*span)]
     head, equals, _ = code.partition(b"=")
     name, _, annotation = head.partition(b":")

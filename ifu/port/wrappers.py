@@ -27,7 +27,7 @@ def example_for(
 
 
 def counterpart_path(example: Wrapper, source: str) -> str:
-    """It lies to this source as the example does to its own."""
+    """The path that lies to this source as the example's does to its own."""
     folder, name = posixpath.split(example.path)
     deeper = relative_to(example.source, source)
     name = name.replace(_stem(example.source), _stem(source), 1)

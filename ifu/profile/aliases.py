@@ -32,7 +32,7 @@ def aliases_in(text: bytes) -> dict[bytes, bytes]:
 
 
 def alias_headers(difference: Difference, paths: Iterable[str]) -> list[AliasHeader]:
-    """Those among `paths`, the largest first."""
+    """The headers of aliases among `paths`, the largest first."""
     found = (AliasHeader(path, aliases_in(difference.text("fork", path))) for path in paths)
     # One or two aliases adapt a file. They are not how the fork ports.
     headers = (each for each in found if len(each.aliases) > 2)

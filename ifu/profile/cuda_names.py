@@ -48,7 +48,7 @@ _VENDOR = re.compile(
 
 
 def is_cuda_name(name: bytes) -> bool:
-    """By its spelling alone. A project may have such names of its own."""
+    """Whether a name is spelt as CUDA's are. A project may have such names of its own."""
     return bool(_NAME.fullmatch(name))
 
 

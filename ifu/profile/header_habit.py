@@ -52,7 +52,7 @@ class _Sample(NamedTuple):
 
 
 def can_have_header(path: str, settings: HeaderSettings) -> bool:
-    """By the path alone."""
+    """Whether a file may get a header, judged by its path alone."""
     return kind_of(path) not in _NEVER_STAMPED and not matches(settings.skip, path)
 
 

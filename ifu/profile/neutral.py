@@ -32,7 +32,7 @@ def is_named_for_rocm(path: str) -> bool:
 
 
 def neutral_name(name: str) -> bytes:
-    """The same for `cuda_blas`, `rocm-blas` and `AmdBlas`."""
+    """A name without its vendor: the same for `cuda_blas`, `rocm-blas` and `AmdBlas`."""
     return _AMD_OR_SEPARATOR.sub(b"", without_vendor(encode(name))).lower()
 
 
@@ -45,7 +45,7 @@ def neutral_stem(path: str) -> bytes:
 
 
 def says_something(key: bytes) -> bool:
-    """Unlike `}` or `else`, which any two texts share."""
+    """Whether a line is more than a `}` or an `else`, which any two texts share."""
     return not _IDLE.fullmatch(key)
 
 
@@ -61,7 +61,7 @@ class CodeLine(NamedTuple):
 
 
 def telling_keys(lines: Iterable[CodeLine]) -> set[bytes]:
-    """Those that two texts share only if one is a copy."""
+    """The keys that two texts share only if one is a copy."""
     return {each.key for each in lines if says_something(each.key) and not is_preamble(each.key)}
 
 
@@ -79,7 +79,7 @@ class NeutralCode:
 
     @cached_property
     def lines(self) -> list[CodeLine]:
-        """Those that hold code."""
+        """The lines that hold code."""
         return self.within([range(len(self._by_number))])
 
     def within(self, spans: Iterable[Iterable[int]]) -> list[CodeLine]:

@@ -41,7 +41,7 @@ class Overrides(Value, frozen=True):
 
 
 class Profile:
-    """Each part is worked out on first use, and the config overrides it."""
+    """How a fork ports. Each part is worked out on first use, and the config overrides it."""
 
     def __init__(self, difference: Difference, overrides: Overrides) -> None:
         self.difference, self.overrides = difference, overrides
@@ -72,7 +72,7 @@ class Profile:
 
     @cached_property
     def twins(self) -> tuple[Twin, ...]:
-        """Of the upstream files that names, includes and the fork's edits suggest."""
+        """The twins of the upstream files that names, includes and the fork's edits suggest."""
         return find_twins(self.difference, self.overrides.profile.twins)
 
     def twins_of(self, originals: Iterable[str]) -> tuple[Twin, ...]:

@@ -57,7 +57,7 @@ def swapped_names(
 
 
 def _code_lines(text: bytes) -> list[bytes]:
-    """Without comments and strings, but with the names of included files."""
+    """The lines without comments and strings, but with the names of included files."""
     lines = zip(text.split(b"\n"), code_only(text, "c").split(b"\n"), strict=True)
     return [line[: len(code.rstrip())] if b"include" in code else code for line, code in lines]
 

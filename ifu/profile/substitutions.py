@@ -78,13 +78,13 @@ class _Example(NamedTuple):
 
 
 def substitutions_in(file: ForkFile) -> list[Substitution]:
-    """Those that the fork made more than once in this file."""
+    """The substitutions that the fork made more than once in this file."""
     return list(_repeated(_examples(file)))
 
 
 @cached_on_first
 def substitutions_across(difference: Difference, language: Language) -> list[Substitution]:
-    """Those that the fork made in more than one file."""
+    """The substitutions that the fork made in more than one file."""
     examples = [each for file in difference.written_in(language) for each in _examples(file)]
     return [each for each in _repeated(examples) if len(each.paths) > 1]
 
@@ -129,7 +129,7 @@ def _examples(file: ForkFile) -> list[_Example]:
 
 
 def _bare_lines(source: Source) -> list[bytes]:
-    """Without indentation, and without the comments at their ends."""
+    """The lines without their indentation, and without the comments at their ends."""
     pairs = zip(source.lines, source.code_lines, strict=True)
     return [
         line[: len(code.rstrip())].strip() if len(line) < _LONGEST_LINE else b""

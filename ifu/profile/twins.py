@@ -45,7 +45,7 @@ class Twin(Value, frozen=True):
 def find_twins(
     difference: Difference, settings: TwinSettings, originals: Iterable[str] | None = None
 ) -> tuple[Twin, ...]:
-    """Of these upstream files, or of those that names, includes and the fork's edits suggest."""
+    """The twins of these upstream files, or of those that names, includes and edits suggest."""
     search = _TwinSearch(difference)
     given = [(p.twin, p.original) for p in settings.add if difference.entry("fork", p.twin)]
     found = [search.configured(*pair) for pair in given]
@@ -108,7 +108,7 @@ def _is_port(path: str, original: str) -> bool:
 
 
 def _by_method(names: Iterable[str]) -> dict[bytes, str]:
-    """Those whose own name no other class in the file has."""
+    """The methods whose own name no other class in the file has."""
     methods = [(neutral_name(re.split(r"::|\.", name)[-1]), name) for name in names]
     counts = Counter(method for method, _ in methods)
     return {method: name for method, name in methods if counts[method] == 1}

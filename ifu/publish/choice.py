@@ -37,7 +37,7 @@ def ifu_branches(session: Session, target: str) -> dict[str, str]:
 
 
 def ifu_pulls(forge: Forge, target: str, state: str) -> list[Pull]:
-    """Oldest first."""
+    """The target's IFU pull requests, oldest first."""
     pulls = forge.pulls(target, state)
     return [pull for pull in pulls if is_ifus(pull.body) or target_of(pull.branch) == target]
 

@@ -27,7 +27,7 @@ class ForkCommit(Value, frozen=True):
 
 
 class DifferenceSize(Value, frozen=True):
-    """Of the fork, from the upstream commit that it holds."""
+    """How much the fork differs from the upstream commit that it holds."""
 
     files: int
     added: int
@@ -57,7 +57,7 @@ class Finished(Value, frozen=True):
 
 
 def issue_for(commit: ForkCommit, found: Finished, links: Links) -> tuple[str, str, str]:
-    """Its marker, title and body."""
+    """The marker, title and body of the issue that tracks a commit."""
     marker = f"<!-- ifu:track {commit.sha} -->"
     # A title has no escapes, and forges link `#N` and `@name` in it.
     subject = re.sub(r"([@#!])(?=\w)", "\\1\u2060", one_line(commit.subject))

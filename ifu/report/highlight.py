@@ -78,7 +78,7 @@ def marked_patch(patch: Sequence[str]) -> Iterator[tuple[str, Pieces]]:
 
 
 def origins(lines: Sequence[str], hunk: Hunk) -> list[WordOrigin]:
-    """Empty for a line that both sides have. Indentation does not count."""
+    """The side that has each line, whatever its indentation. Empty if both do."""
     fork, upstream = ({x.strip() for x in lines_of(side)} for side in (hunk.fork, hunk.upstream))
 
     def origin(line: str) -> WordOrigin:

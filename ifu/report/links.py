@@ -11,7 +11,7 @@ _DIGITS = 12  # of a commit's id. A pull request has hundreds of links, and a li
 
 
 class Links(Value, frozen=True):
-    """Each method gives an empty string where the repository has no known page."""
+    """A repository's pages on the forge. Each method gives an empty string where none is known."""
 
     forge: ForgeKind = "github"
     fork: str = ""  # https://HOST/OWNER/NAME

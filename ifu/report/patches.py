@@ -16,7 +16,7 @@ _WHAT = {SUBMODULE: "submodule at", SYMLINK: "link", EXECUTABLE: "executable fil
 
 
 def lines_of(data: bytes) -> list[str]:
-    """Without line ends. A form feed or a lone CR starts no line, as in git."""
+    """A text's lines without their ends. A form feed or a lone CR starts no line, as in git."""
     text = decode(data).replace("\r\n", "\n")
     return text.removesuffix("\n").split("\n") if text else []
 

@@ -78,7 +78,7 @@ def _starts(runs: list[list[LineOrHunk]], items: list[LineOrHunk]) -> Iterator[i
 
 
 def as_patch(path: str, items: list[LineOrHunk], stray: Stray) -> Patch | None:
-    """With the clean lines around it. None if it reaches into a hunk."""
+    """A stray edit with the clean lines around it. None if it reaches into a hunk."""
     start, end, new = stray
     if not is_clean([*items[start:end], *new]):
         return None

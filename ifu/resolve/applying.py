@@ -57,7 +57,7 @@ class Patching:
         self._patched: dict[str, bytes] = {}
 
     def checked(self, decision: Decision) -> Decision:
-        """Without the candidates whose patches do not fit. A person then has to look."""
+        """The decision without the candidates whose patches do not fit. A person then looks."""
         faults = [(each, self._fault(each.patches)) for each in decision.candidates]
         if not any(fault for _, fault in faults):
             if decision.state == "applied":

@@ -205,7 +205,7 @@ class HunkSite:
         return lead_at(self.file.completed.upstream, self.file.language, self.line.upstream)
 
     def span(self, side: SideName) -> tuple[int, int]:
-        """Its lines in that side's own file."""
+        """The hunk's lines in that side's own file."""
         start = self.line[side]
         return place_in(self.file.own_edits[side], start, start + len(self.lines[side]))
 

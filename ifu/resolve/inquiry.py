@@ -25,7 +25,7 @@ class Option(NamedTuple):
 
 
 class Inquiry:
-    """Each strategy is asked once, and only when its answer is needed."""
+    """The strategies' offers for one conflict. Each is asked once, and only when it is needed."""
 
     def __init__(self, context: RuleContext, ask: Callable[[Strategy], Answer]) -> None:
         self._context, self._ask, self._used = context, ask, context.used

@@ -36,7 +36,7 @@ class Ranked(NamedTuple):
 
 
 def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
-    """Best first, each answer once. Ties keep the rule's order."""
+    """A hunk's offers, best first and each answer once. Ties keep the rule's order."""
     groups: dict[object, list[Option]] = {}
     for option in options:
         groups.setdefault((option.offer.text, option.offer.patches), []).append(option)

@@ -14,7 +14,7 @@ _LONGEST_LINE = 4000
 
 
 def plain_lines(text: str) -> list[str]:
-    """With no colours, and only the last state of a line that redraws itself."""
+    """A log's lines with no colours, and only the last state of a line that redraws itself."""
     lines = _ESCAPE_CODE.sub("", text).split("\n")
     return [line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE] for line in lines]
 

@@ -27,7 +27,7 @@ _ORDERED_VARIABLE = re.compile(
 
 
 def is_source(argument: bytes) -> bool:
-    """Unlike a library, a folder, a flag or a version, whose order has meaning."""
+    """Whether it is a source file. The order of libraries, folders and flags has meaning."""
     path = argument.strip(b'"')
     is_code = language_of(decode(path)) in ("c", "python") or _OTHER_SOURCES.fullmatch(path)
     return bool(is_code) and not path.startswith(b"-")

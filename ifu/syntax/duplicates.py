@@ -63,7 +63,7 @@ def _duplicates(source: Source) -> list[Duplicate]:
 
 
 def new_duplicates(path: str, data: bytes, parents: Iterable[bytes]) -> list[Duplicate]:
-    """Those that no parent has as often. The parents are read only if there are any."""
+    """The duplicates that no parent has as often. The parents are read only if there are any."""
     found = find_duplicates(path, data)
     known: Counter[tuple[str, ...]] = Counter()
     for parent in parents if found else ():

@@ -35,7 +35,7 @@ _CONDITION = re.compile(rb"\s*#\s*(?:if|elif|undef)")
 
 
 class GuardedSource(Source):
-    """It has plain line feeds and no BOM, whatever the file has."""
+    """A Source that knows the fork's guards. It has plain line feeds and no BOM."""
 
     def __init__(self, data: bytes, language: Language | None, guards: GuardSettings) -> None:
         super().__init__(language, plain_text(data))
@@ -176,7 +176,7 @@ class GuardedSource(Source):
 
     @cached_property
     def symbols(self) -> list[c_api.Symbol]:
-        """Those of both platforms."""
+        """What the file declares, on either platform."""
         return c_api.find_symbols(self)
 
     def declarations(self, name: bytes) -> list[c_api.Symbol]:

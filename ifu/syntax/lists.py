@@ -19,7 +19,7 @@ class ListItem(NamedTuple):
 
     @property
     def is_entry(self) -> bool:
-        """Unlike a blank line or a comment."""
+        """Whether the item is more than a blank line or a comment."""
         return bool(self.key) and not self.key.startswith((b"#", b"//"))
 
 

@@ -79,7 +79,7 @@ class Source:
 
     @cached_property
     def words(self) -> set[bytes]:
-        """With those of comments and strings: it serves to rule a file out."""
+        """All words, those of comments and strings too. They serve to rule a file out."""
         return words_of(self.data)
 
     def has_word(self, word: bytes) -> bool:
@@ -214,7 +214,7 @@ def statements(data: bytes) -> list[Statement]:
 
 
 def statements_naming(data: bytes, names: Iterable[bytes]) -> list[Statement]:
-    """Those whose code holds one of these texts. Only a few do, so the file is searched first."""
+    """The statements whose code holds one of these texts. Few do, so the file is searched first."""
     present = [name for name in names if holds(data, name)]
     listed, places = statements(data) if present else [], set()
     for name in present:

@@ -22,7 +22,7 @@ class Edit(NamedTuple):
 
 
 def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
-    """In order, with at least one unchanged item between any two."""
+    """The edits from `old` to `new` in order, with at least one unchanged item between any two."""
     found: list[Edit] = []
     at = new_at = 0
     for start, new_start, size in [*matching_blocks(old, new), (len(old), len(new), 0)]:
@@ -157,7 +157,7 @@ def place_in(changes: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
 
 
 def line_after(changes: Sequence[Edit], line: int) -> int:
-    """Its place in the new text, counted from 1. A changed line goes to where its edit starts."""
+    """A line's place in the new text, from 1. A changed line goes to where its edit starts."""
     index = bisect_left(changes, line, key=lambda edit: edit.start)
     if not index:
         return line
@@ -166,7 +166,7 @@ def line_after(changes: Sequence[Edit], line: int) -> int:
 
 
 def squeezed(lines: Iterable[bytes]) -> list[bytes]:
-    """Without white space and without blank lines."""
+    """The lines without their white space, and without the blank ones."""
     return [bare for line in lines if (bare := b"".join(line.split()))]
 
 

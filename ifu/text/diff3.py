@@ -65,7 +65,7 @@ def merge3(sides: Sides[bytes], touching: bool = True) -> Segments:
 
 
 def joined(parts: Sequence[bytes | Hunk]) -> Segments:
-    """With each run of clean text as one piece."""
+    """The parts, with each run of clean text as one piece."""
     segments: list[bytes | Hunk] = []
     run: list[bytes] = []
     for part in parts:

@@ -200,7 +200,7 @@ def sides_of(data: bytes, blocks: Sequence[Block] | None = None) -> Sides[bytes]
 
 
 def one_arm(data: bytes, markers: list[int], sign: bytes, blank: bytes = b"") -> bytes:
-    """With all arms blanked but those that follow this sign, so that line numbers stay."""
+    """The text with all arms blanked but those that follow this sign. Line numbers stay."""
     lines = data.split(b"\n")
     for line, following in pairwise([*markers, markers[-1] + 1]):
         end = line + 1 if lines[line][:1] in (sign, b">") else following

@@ -15,7 +15,7 @@ _SHORTEST_TELLING = 10
 
 
 def telling(keys: Iterable[bytes]) -> set[bytes]:
-    """Without short lines such as `return x`, which turn up in unrelated code by chance."""
+    """The keys but for short ones such as `return x`, which turn up in unrelated code by chance."""
     return {key for key in keys if len(key) >= _SHORTEST_TELLING and _WORD.search(key)}
 
 

@@ -21,7 +21,7 @@ def longest_word(data: bytes) -> bytes:
 
 
 def names_in(data: bytes) -> set[bytes]:
-    """Its words without the numbers."""
+    """A text's words, without the numbers."""
     return {word.lstrip(b"0123456789") for word in words_of(data)} - {b""}
 
 

@@ -29,7 +29,7 @@ def written_since(source: Path, before: dict[str, int]) -> list[str]:
 
 
 def mentioned(paths: list[str], log: str) -> list[str]:
-    """Those that the log names with a line number, in its order."""
+    """The paths that the log names with a line number, in its order."""
     order = {name: at for at, name in enumerate(dict.fromkeys(_MENTION.findall(log)))}
     named = sorted((order[Path(p).name], p) for p in paths if Path(p).name in order)
     return [path for _, path in named[:_MOST_MENTIONED]]

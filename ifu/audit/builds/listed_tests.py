@@ -36,7 +36,7 @@ def _test_lists(merged: AuditedMerge) -> list[MergedFile]:
 
 
 def stale_test_entries(merged: AuditedMerge, path: str) -> list[ListEntry]:
-    """Those that ran a test which is gone, and now name no file."""
+    """The entries that ran a test which is gone, and now name no file."""
     entries = (entry for listing in _test_lists(merged) for entry in _entries(listing, path))
     return [
         entry

@@ -98,7 +98,7 @@ class Reach(Builds):
         return any(item.list_path in open_lists for item in self.lists.items_naming(path))
 
     def stale_entries(self, path: str) -> list[ListEntry]:
-        """Those in the fork's lists that name a file which is gone, and which nothing makes."""
+        """The entries of the fork's lists that name a file which is gone and is not generated."""
         name, lists = posixpath.basename(path), self.lists
         own = (each for each in lists.own if encode(name) in self.tree.text(each))
         found = {
@@ -208,7 +208,7 @@ class Reach(Builds):
 
     @cached_on_first
     def _importers(self, path: str) -> dict[str, bool]:
-        """Each with whether it imports the module on HIP."""
+        """The files that import a module, each with whether it does so on HIP."""
         stem, found = path.removesuffix(".py").removesuffix("/__init__"), dict[str, bool]()
         for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
             text = self.text(user)

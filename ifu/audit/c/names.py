@@ -19,7 +19,7 @@ _BUILT_IN = words_of(
 
 
 def can_mean(text: GuardedSource, at: int, symbol: Symbol) -> bool:
-    """Judged by this file alone."""
+    """Whether the word at this offset may stand for the symbol, judged by this file alone."""
     if symbol.kind == "macro":
         # One with parameters leaves variables and fields of its name alone.
         return not (symbol.parameters and (access_at(text, at) or locals_at(text, symbol.name, at)))
@@ -58,7 +58,7 @@ class TranslationUnit:
 
     @cached_on_first
     def declarations(self, name: bytes) -> list[tuple[str, Symbol]]:
-        """Those that HIP sees, each with its path."""
+        """The declarations of a name that HIP sees, each with its path."""
         return [
             (path, each)
             for path, text in self._texts.items()
@@ -107,7 +107,7 @@ class TranslationUnit:
         return symbol.owner in self.ancestry(holder.owner)
 
     def _is_member(self, at: int, name: bytes) -> bool:
-        """Of the class whose method holds this offset."""
+        """Whether the name is a member of the class whose method holds this offset."""
         holder = function_at(self.text, at)
         family = self.ancestry(holder.owner) if holder else set()
         return bool(family) and any(

@@ -66,7 +66,7 @@ def _disabled(text: GuardedSource) -> list[int]:
 
 
 def _tests(text: GuardedSource, lines: list[int]) -> set[str]:
-    """Those whose last statement is among these lines."""
+    """The tests whose last statement is among these lines."""
     off = set(lines)
     return {
         decode(scope.name)

@@ -43,7 +43,7 @@ def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit
 
 
 def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[CudaDefinition, bool]]:
-    """Those that only CUDA has, and whether that is new."""
+    """The definitions that only CUDA has, each with whether that is new."""
     if home.language not in ("c", "python"):
         return
     if home.language == "c" and home.is_changed and _is_built_on_cuda_alone(merged, home):

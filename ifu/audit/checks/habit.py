@@ -72,7 +72,7 @@ def _left_narrow(merged: AuditedMerge, file: MergedFile, widening: Widening) -> 
 
 
 def _narrow_branches(text: GuardedSource, widening: Widening) -> list[IfBranch]:
-    """Those that widening would change for ROCm, in chains that have no thought for ROCm."""
+    """The branches that widening would change for ROCm, in chains that have no thought for it."""
     if not holds(text.data, encode(widening.narrow)):
         return []
     language, found = widening.language, []
@@ -129,7 +129,7 @@ def _uses(text: GuardedSource, substitution: Substitution) -> list[re.Match[byte
 
 @cached_on_first
 def _general(merged: AuditedMerge, language: Language) -> list[Substitution]:
-    """Those that hold in any file. The fork's own spellings have been shown to, already."""
+    """The substitutions that hold in any file, the fork's own spellings among them."""
     translation = merged.profile.translation
     spellings = (
         translation.own_spellings if language == "c" and translation.way != "in-place" else {}

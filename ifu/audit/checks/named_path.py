@@ -51,7 +51,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _words(file: MergedFile) -> Iterator[re.Match[bytes]]:
-    """Those with a dot or a slash: in Python's strings, and outside a script's comments."""
+    """The words with a dot or a slash: in Python's strings, and outside a script's comments."""
     kind = file.language or kind_of(file.path)
     if kind == "python":
         text = file.text.as_python()

@@ -133,7 +133,7 @@ def _is_for_a_tool(entry: ListEntry) -> bool:
 
 
 def _entries_near(merged: AuditedMerge, path: str, list_paths: set[str]) -> list[ListEntry]:
-    """Those of the nearest sources that ROCm's lists name. Only a new folder looks further up."""
+    """ROCm's entries for the nearest sources. Only a new folder looks further up."""
     builds = merged.builds
     for folder in folders_above(path):
         entries = [

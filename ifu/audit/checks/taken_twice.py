@@ -56,7 +56,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 @cached_on_first
 def _added_by_fork(file: MergedFile) -> set[int]:
-    """Unlike `own_lines`, with the second copy of a line that upstream has."""
+    """Like `own_lines`, but with the second copy of a line that upstream has."""
     edits = file.upstream.edits_to(file.text)
     return {line for each in edits for line in range(each.new_start, each.new_end)}
 

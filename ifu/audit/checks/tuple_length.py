@@ -59,7 +59,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _mismatches(modules: Modules, path: str, own: list[int] | None) -> Iterator[Mismatch]:
-    """Those that one of the fork's `own` lines may have a part in, or all."""
+    """The mismatches that one of the fork's `own` lines may have a part in, or all."""
     text = modules.text(path)
     touched = {text.python.scope_at(text.offsets[line]) for line in own or ()}
     names, classes = {s.name for s in touched if s}, {s.parent for s in touched if s}

@@ -68,7 +68,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _arms_of(text: GuardedSource, path: str) -> Iterator[GuardArms]:
-    """Of each guard, and of two in a row that have one arm each, as `#if CUDA` and `#if HIP`."""
+    """The arms of each guard, and of two one-armed guards in a row, as `#if CUDA` and `#if HIP`."""
     code = neutral_code(text, path)
     groups, previous = [guard.arms for guard in text.guards], None
     for guard in (each for each in text.guards if len(each.arms) == 1):

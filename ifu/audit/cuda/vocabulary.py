@@ -48,7 +48,7 @@ def _any_glob(patterns: Iterable[str]) -> re.Pattern[bytes]:
 
 
 def lines_of(text: GuardedSource, use: Use) -> list[int]:
-    """On either platform."""
+    """The lines that hold this use, on either platform."""
     if use.kind != "name" and not holds(text.data, use.name):
         return []
     if use.kind == "include":
@@ -85,12 +85,12 @@ class Vocabulary:
         return next((name for name, glob in self._families[use.kind] if glob.match(use.name)), "")
 
     def needs_nothing(self, use: Use) -> bool:
-        """It works on HIP as it is written."""
+        """Whether the use works on HIP as it is written."""
         is_own = use.kind == "name" and self._merged.profile.is_own_name(use.name)
         return is_own or is_same_on_hip(use.name) or bool(self._portable.match(use.name))
 
     def is_portable(self, use: Use) -> bool:
-        """It works on HIP as it is, or once it is translated."""
+        """Whether the use works on HIP as it is, or once it is translated."""
         return self.needs_nothing(use) or bool(hipified(use.name))
 
     @cached_property

@@ -163,12 +163,12 @@ def crossings(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _guarded(text: GuardedSource) -> set[bytes]:
-    """It serves to rule a file out."""
+    """The heads of the statements that only CUDA runs. They serve to rule a file out."""
     return {head_of(text.lines[at]) for at in text.off_hip if text.sides[at] == "cuda"}
 
 
 def _calls(text: GuardedSource) -> dict[bytes, _Call]:
-    """Those that stand only once outside the HIP arms."""
+    """The calls that stand only once outside the HIP arms."""
     found = [
         (head_of(text.lines[at]), _Call(at, text.sides[at]))
         for at, code in enumerate(text.code_lines)

@@ -46,7 +46,7 @@ def stranded(merged: AuditedMerge, home: MergedFile, dropped: list[int]) -> Iter
 
 
 def _code(text: Source, lines: range) -> bytes:
-    """Without layout and comments. A line that holds a string counts in full."""
+    """These lines without layout and comments. One that holds a string counts in full."""
     kept = (text.lines[n] if b'"' in text.code_lines[n] else text.code_lines[n] for n in lines)
     return b"".join(b"".join(kept).split())
 

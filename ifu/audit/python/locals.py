@@ -23,7 +23,7 @@ class UnsetRead(NamedTuple):
 
 
 def unset_locals(file: MergedFile) -> Iterator[Hit]:
-    """Only a function that neither parent has word for word can have a new one."""
+    """Reads of unset locals, in functions that neither parent has word for word."""
     text, parents = file.text, (file.fork, file.upstream)
     for function in (each for each in text.python.scopes if not each.is_class):
         if any(text.data[function.start : function.end] in parent.data for parent in parents):

@@ -108,7 +108,7 @@ class GitHistory:
         return found
 
     def _join_clean_parts(self, path: str) -> bytes:
-        """With a line that matches nothing for each hunk: a patch may not reach across one."""
+        """The clean text, and for each hunk a line that matches nothing, so no patch crosses it."""
         return b"\0\n".join(p for p in self._files[path].segments if isinstance(p, bytes))
 
     def content(self, entry: Entry | None) -> bytes:

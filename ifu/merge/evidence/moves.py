@@ -55,7 +55,7 @@ class DestinationSearch:
 
 
 def small_file(store: Store, entry: Entry | None) -> bytes:
-    """Empty for anything that is not a file of a size to be searched."""
+    """A file's content. Empty for anything that is not a file of a size to be searched."""
     data = store.read(entry.oid) if entry and entry.is_file else None
     return data if data and len(data) <= MAX_FILE_BYTES else b""
 

@@ -92,7 +92,7 @@ class Versions:
 
 
 def _recent(commits: list[Commit]) -> list[Commit]:
-    """Those after the one that lies FORK_COMMITS first parents back."""
+    """The commits after the one that lies FORK_COMMITS first parents back."""
     parents = {commit.sha: commit.parents for commit in commits}
     edge = commits[0].sha if commits else ""
     for _ in range(FORK_COMMITS):

@@ -29,7 +29,7 @@ def look_up(session: Session, identity: str, branch: str | None) -> tuple[Report
 
 
 def _reports(session: Session, name: str | None) -> Iterator[Report]:
-    """Those of `status`, `audit` and `report`, the quickest first."""
+    """The reports of `status`, `audit` and `report`, the quickest first."""
     sides = Request(session.fork_hint, session.upstream_hint)
     has_sides, is_target = bool(sides.fork or sides.upstream) and not name, True
     with suppress(*() if name else (NoMerge,)):

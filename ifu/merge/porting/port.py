@@ -57,7 +57,7 @@ def port(
 
 
 def audited(session: Session, report: Report, mode: AuditMode = _PLAIN) -> Report:
-    """With the findings on its tree as it is, the fixes so far, and those that are on offer."""
+    """The report with the findings on its tree, the fixes so far, and those that are on offer."""
     return port(session, report, FixChoice(), mode=mode).report
 
 

@@ -30,7 +30,7 @@ class RecordedFixes(Value, frozen=True):
 
 
 def fix_commits(store: Store, plan: Plan, tip: str) -> list[Commit]:
-    """Oldest first. A squashed commit counts too, since it quotes the records."""
+    """The commits that record fixes, oldest first. A squashed one counts: it quotes the records."""
     own = (tip, f"^{plan.fork}", f"^{plan.upstream}")
     return search(store, "^ *Ifu-Fix: ", "--reverse", "--no-merges", *own)
 

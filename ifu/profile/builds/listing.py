@@ -40,12 +40,12 @@ class ListEntry(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Its folder is known."""
+        """Whether the entry's folder is known."""
         return UNKNOWN not in self.text
 
     @property
     def is_literal(self) -> bool:
-        """It spells out the name of one file."""
+        """Whether the entry spells out the name of one file."""
         return not _WILDCARD.search(posixpath.basename(self.text))
 
     def names(self, path: str) -> bool:

@@ -106,7 +106,7 @@ class BuildLists:
         return [name for name in dict.fromkeys(names) if not self._tree.has(name) and name != path]
 
     def _find_items(self, path: str) -> list[ListEntry]:
-        """Each with the platforms for which it really gives this path."""
+        """The entries that name a path, each with the platforms that really get it."""
         found, copies = [], self._spellings(path)
         for list_path in self.for_path(path):
             named = [

@@ -12,7 +12,7 @@ _TEST_PATHS = re.compile(r"(?m)^testpaths\s*=\s*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)")
 
 
 def test_paths(settings: bytes) -> tuple[str, ...]:
-    """As patterns from the root."""
+    """The `testpaths` of pytest's settings, as patterns from the root."""
     found = _TEST_PATHS.search(re.sub(r"#.*", "", decode(settings)))
     paths = re.findall(r"\w[\w./*-]*", found[1]) if found else []
     return tuple(f"/{path}" for path in paths)

@@ -62,7 +62,7 @@ def _switch_name(comparison: re.Match[str]) -> str:
 
 
 def _named_switches(data: bytes) -> dict[str, bool]:
-    """With their truth on HIP. ROCm often passes for CUDA, so that switch needs a HIP sibling."""
+    """Each switch's truth on HIP. ROCm often passes for CUDA, so CUDA's needs a HIP sibling."""
     lines = (line for line in data.split(b"\n") if b"if" in line.lower())
     text = decode(b"\n".join(lines))
     names = {*re.findall(r"\w+", text), *map(_switch_name, _COMPARISON.finditer(text))}

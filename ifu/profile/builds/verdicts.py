@@ -37,7 +37,7 @@ _UNKNOWN = BuildVerdict("unknown", "no build file that ifu reads names it", Fals
 
 
 class Builds:
-    """Of C, C++, CUDA and HIP files. Each answer is worked out when it is first asked for."""
+    """Which C, C++, CUDA and HIP files ROCm builds. Each answer is worked out on first use."""
 
     def __init__(self, tree: BuildTree, guards: GuardSettings, settings: BuildSettings) -> None:
         self.tree, self._guards, self._settings = tree, guards, settings
@@ -101,7 +101,7 @@ class Builds:
         return None
 
     def _includers(self, path: str) -> Iterator[tuple[str, bool]]:
-        """Each with whether HIP sees the include. The search goes only as far as it is read."""
+        """The files that include it, each with whether HIP sees that. The search is lazy."""
         if path.endswith(SOURCES):
             # Few sources are included, and then by a neighbour or by the fork's wrapper.
             own = (each for each in self.tree.own_files() if language_of(each) == "c")
@@ -153,11 +153,11 @@ class Builds:
         return [posixpath.join(folder, name) for name in names if name.endswith(SOURCES)]
 
     def entries_in(self, folder: str) -> list[ListEntry]:
-        """Those that give a source of this folder to ROCm by its name."""
+        """The entries that give a source of this folder to ROCm by its name."""
         return [entry for path in self.sources_in(folder) for entry in self.entries_of(path)]
 
     def entries_of(self, path: str) -> list[ListEntry]:
-        """Those that give it to ROCm by its name. Each has its real path."""
+        """The entries that give a file to ROCm by its name. Each has the file's real path."""
         items = self.lists.items_naming(path)
         return [item._replace(text=path) for item in items if "hip" in item.on and item.is_literal]
 

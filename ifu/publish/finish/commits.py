@@ -13,7 +13,7 @@ _REVERT = re.compile(r'Revert ".*_IFU_.*"')
 
 
 def fork_only(store: Store, tip: str, upstreams: list[str]) -> tuple[list[Commit], list[Commit]]:
-    """Those that are only the fork's, and those whose patch upstream has. Oldest first."""
+    """The fork's commits that upstream lacks, and those whose patch it has. Oldest first."""
     span = ("--no-merges", "--reverse", tip, *(f"^{upstream}" for upstream in upstreams))
     skipped = {commit.sha for commit in search(store, _OF_AN_IFU, *span)}
     own = [

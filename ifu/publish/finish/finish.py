@@ -23,7 +23,7 @@ _SIGNS_OF_TAGGING = (rb"IFU", rb"_pre\b", rb"_post\b", rb"git tag|refs/tags/")
 
 
 def survey(session: Session, target: str, landing: Landing) -> Finished:
-    """It changes nothing."""
+    """What `ifu finish` would report. Nothing is changed."""
     store, branch = session.store, landing.branch
     upstreams = [branch.plan.upstream]
     if upstream_remote(session):

@@ -37,7 +37,7 @@ def first_doubt(site: HunkSite, text: bytes, *gates: Gate) -> str:
 
 
 def code_names(site: HunkSite, text: bytes) -> set[bytes]:
-    """Without the words of comments and strings."""
+    """The names in a hunk's text, without the words of comments and strings."""
     return names_in(code_only(site.lead + text, site.file.language)[len(site.lead) :])
 
 
@@ -84,7 +84,7 @@ def changes_structure(site: HunkSite, text: bytes) -> str:
 
 
 def coined(names: set[bytes]) -> set[bytes]:
-    """Without plain words and keywords, which turn up on both sides by chance."""
+    """The names that are no plain words or keywords, which turn up on both sides by chance."""
     return set(filter(_COINED.search, names))
 
 

@@ -41,7 +41,7 @@ def _near(site: HunkSite, side: SideName) -> list[Definition]:
 
 
 def _edited(site: HunkSite, side: SideName) -> Iterator[Definition]:
-    """Those that a side edited in the hunk. For the owner of others, only its head counts."""
+    """The definitions that a side edited in the hunk. Of one that holds others, the head counts."""
     first, near = site.line[side], _near(site, side)
     placed = (
         place_in(site.file.own_edits[side], first + edit.new_start, first + edit.new_end)
@@ -64,7 +64,7 @@ class _Reshaping:
         self.new_names = {name for _, name in self.now} - {name for _, name in self.old}
 
     def divided(self, wanted: Definition) -> bool:
-        """It has a new overload, or lost lines that a new function holds or is called for."""
+        """Whether it gained an overload, or lost lines that a new function holds or replaces."""
         old, now = (each.get(wanted.full_name, []) for each in (self.old, self.now))
         if len(now) > len(old):
             return True

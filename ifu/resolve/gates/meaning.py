@@ -40,7 +40,7 @@ def enters_ternary(site: HunkSite, text: bytes) -> str:
 
 
 def _is_part_of(change: TokenChange, expression: Expression) -> bool:
-    """Unlike the deletion of a whole entry or statement next to it."""
+    """Whether a change is in the expression. The deletion of a whole entry beside it is not."""
     is_beside = change.start == change.end and change.start in (expression.start, expression.end)
     return change.lies_in(expression.start, expression.end) and not (
         is_beside and _is_whole(change.old)

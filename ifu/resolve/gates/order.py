@@ -119,7 +119,7 @@ def _traces(line: bytes) -> set[bytes]:
 
 
 def _permutes_line(site: HunkSite, side: SideName) -> bool:
-    """It reordered the words of a line that the other side has in neither order."""
+    """Whether the side reordered the words of a line that the other side has in neither order."""
     own, other = site.worded[side], site.worded[side.other]
     gone = {tuple(sorted(words)) for words in site.worded.base - own - other}
     return any(tuple(sorted(words)) in gone for words in own - site.worded.base - other)
@@ -171,7 +171,7 @@ def doubles_line(site: HunkSite, text: bytes) -> str:
 
 
 def _starts_statement(line: bytes) -> bool:
-    """Unlike an argument on its own line, which may turn up in two calls by chance."""
+    """Whether a line is more than a lone argument, which may turn up in two calls by chance."""
     depth = line.count(b"(") - line.count(b")")
     return depth > 0 or (depth == 0 and not line.rstrip().endswith(b","))
 

@@ -37,7 +37,7 @@ _MOST_PROBLEMS = 500
 
 
 def build_problems(lines: list[str]) -> list[Problem]:
-    """In the log's order."""
+    """The build's errors, in the log's order."""
     return list(islice(_problems(lines), _MOST_PROBLEMS))
 
 

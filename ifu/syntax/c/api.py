@@ -91,7 +91,7 @@ class Symbol(NamedTuple):
 
 
 def plain_type(written: bytes) -> bytes:
-    """Spelt alike for CUDA and HIP, and without what overloading ignores."""
+    """A type, spelt alike for CUDA and HIP, and without what overloading ignores."""
     tokens = re.findall(rb"\w+|\S", re.sub(rb"\bhip", b"cuda", _NO_TYPE.sub(b"", written)))
     # Only what a pointer or a reference points to is part of the type when it is const.
     pointers = [at for at, token in enumerate(tokens) if token in b"*&"]

@@ -31,7 +31,7 @@ def _holds(condition: str, facts: Facts) -> Truth:
 
 
 def optional_arms(data: bytes, defined: Iterable[str]) -> Iterator[IfBranch]:
-    """Those that a build may skip if it defines these macros and no others."""
+    """The arms that a build may skip if it defines these macros and no others."""
     given = dict.fromkeys((*_PREDEFINED, *defined), True)
     for chain in find_chains(data, "c").chains:
         is_reached = True

@@ -65,7 +65,7 @@ def _empty_string(found: re.Match[bytes]) -> bytes:
 
 
 def declarator_chain(node: Node | None) -> list[Node]:
-    """From the whole of `*name[4] = x` down to the name, if it has one."""
+    """The nodes from the whole of `*name[4] = x` down to the name, if it has one."""
     chain = []
     while node:
         chain.append(node)

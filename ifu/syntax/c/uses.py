@@ -65,7 +65,7 @@ def template_arguments(code: bytes, name_end: int) -> Arguments | None:
 
 
 def call_arguments(source: Source, name_end: int, constructs: bool) -> Arguments | None:
-    """None if it is no call, or if the preprocessor decides how many there are."""
+    """A call's arguments. None if it is no call, or if the preprocessor decides their number."""
     if template := template_arguments(source.code, name_end):
         name_end = template.span.end + 1
     found = (_CONSTRUCTION if constructs else _CALL).match(source.code, name_end)
@@ -77,7 +77,7 @@ def call_arguments(source: Source, name_end: int, constructs: bool) -> Arguments
 
 
 def launch_arguments(source: Source, at: int) -> Arguments | None:
-    """Those for the kernel that is named here, in `hipLaunchKernelGGL`."""
+    """The arguments for the kernel that is named here, in `hipLaunchKernelGGL`."""
     launch = _LAUNCH.search(source.code, max(at - _LONGEST_SUBJECT, 0), at)
     found = launch and _arguments(source.code, launch.end(1), b")")
     # The kernel, its grid, its block, its shared memory and its stream come first.

@@ -25,7 +25,7 @@ DEFINING = (b"def ", b"async def ", b"class ")
 
 
 class PythonModule:
-    """It keeps plain values and no tree, since a tree is a hundred times the size of its text."""
+    """A module's names. It keeps no tree, since that is a hundred times the size of its text."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -40,7 +40,7 @@ class PythonModule:
         return [listed[at] for at in sorted(places)]
 
     def statements_in(self, scope: Scope) -> list[Statement]:
-        """Its head comes first."""
+        """A scope's statements, its head first."""
         first, last = map(self._source.line_at, (scope.start, scope.end))
         span = slice(bisect_left(self._starts, first), bisect_left(self._starts, last + 1))
         listed = self._source.statements[span]
@@ -91,7 +91,7 @@ class PythonModule:
         return [found for each in listed for found in self.clause(each).imports()]
 
     def references_to(self, name: bytes) -> list[Reference]:
-        """Those that hold this name anywhere."""
+        """The dotted names that hold this name anywhere."""
         spots = map(self._source.line_at, self._source.spots(name))
         clauses = map(self.clause, self.statements_on(spots))
         return [each for clause in clauses for each in clause.references() if name in each.names]
@@ -187,7 +187,7 @@ class PythonModule:
 
     @cached_on_first
     def bases(self, scope: Scope) -> list[bytes]:
-        """With its metaclass."""
+        """A class's bases, and its metaclass."""
         if not isinstance(head := self.head(scope), ast.ClassDef):
             return []
         metaclass = (each.value for each in head.keywords if each.arg == "metaclass")

@@ -47,7 +47,7 @@ class Reference(NamedTuple):
 
 
 def dotted(node: ast.AST | None) -> bytes:
-    """Empty unless it is `name` or `name.name`."""
+    """The text of `name` or `name.name`. Empty for any other node."""
     if isinstance(node, ast.Attribute):
         return (owner := dotted(node.value)) and owner + b"." + node.attr.encode()
     return node.id.encode() if isinstance(node, ast.Name) else b""
@@ -118,7 +118,7 @@ class Clause:
         return found
 
     def parameters(self) -> dict[bytes, bytes]:
-        """Those of a function's head, each with its class where it has one."""
+        """The parameters of a function's head, each with its class where it has one."""
         args = ast.walk(self.node.args) if isinstance(self.node, Function) else ()
         return {a.arg.encode(): class_named(a.annotation) for a in args if isinstance(a, ast.arg)}
 

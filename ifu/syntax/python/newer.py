@@ -12,7 +12,7 @@ _HANDLER = re.compile(rb"(?m)^[ \t]*except\b\*?([\w., ]+):")
 
 
 def as_older(data: bytes) -> bytes:
-    """Without type parameters, `type` statements, t-strings and `except A, B`. Lines stay."""
+    """The text without type parameters, `type`, t-strings and `except A, B`. Lines stay."""
     code, older = code_only(data, "python"), bytearray(data)
     for found in _GENERIC.finditer(code):
         start, end = found.end() - 1, closing(code, found.end() - 1) + 1

@@ -23,7 +23,7 @@ _EXIT = re.compile(rb"(?:return|raise|continue|(?:pytest\.skip|self\.skipTest|sy
 
 
 def names_a_skip(text: bytes, guards: GuardSettings) -> bool:
-    """It holds a decorator whose name alone keeps a test from running on ROCm."""
+    """Whether the text holds a decorator whose name alone keeps a test from running on ROCm."""
     named = (rb"\b%s\b" % re.escape(encode(n)) for n in guards.skips if holds(text, encode(n)))
     return bool(_NAMED_SKIP.search(text)) or any(re.search(pattern, text) for pattern in named)
 

@@ -8,7 +8,7 @@ from ifu.syntax.python.clauses import CallShape
 
 
 class RecordField(NamedTuple):
-    """Of a dataclass or a NamedTuple."""
+    """A field of a dataclass or a NamedTuple."""
 
     name: str
     is_required: bool

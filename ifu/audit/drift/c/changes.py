@@ -37,7 +37,7 @@ def _rewritten(old: GuardedSource, new: GuardedSource) -> Iterator[Rewrite]:
 
 
 def touched_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
-    """Those whose declaration may differ."""
+    """The names whose declaration may differ."""
     changes = list(_rewritten(old, new))
     went = b"".join(each.old for each in changes)
     if _NAMESPACE.search(went + b"".join(each.new for each in changes)):
@@ -52,7 +52,7 @@ def touched_signatures(old: GuardedSource, new: GuardedSource) -> set[bytes]:
 
 
 def undeclared_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
-    """Those that may have lost a declaration."""
+    """The names that may have lost a declaration."""
     declared = (map(_MAYBE_DECLARED.findall, each) for each in _rewritten(old, new))
     return {name for was, now in declared for name in was if name not in now}
 

@@ -69,7 +69,7 @@ def _own_derived_classes(merged: AuditedMerge) -> list[tuple[MergedFile, Symbol]
 
 
 def _is_abstract_anyway(merged: AuditedMerge, file: MergedFile, derived: Symbol) -> bool:
-    """Its own children answer for it."""
+    """Whether the class has pure members or subclasses of its own, which then answer for it."""
     has_pure = any(each.is_pure and each.owner == derived.name for each in file.text.symbols)
     bases = (each.type.partition(b"<")[0] for _, each in _own_derived_classes(merged))
     return has_pure or any(derived.name in words_of(each) for each in bases)

@@ -59,7 +59,7 @@ def _is_found(merged: AuditedMerge, user: MergedFile, written: bytes, old: str) 
 
 
 def _upstreams_spellings(merged: AuditedMerge, header: str) -> Counter[bytes]:
-    """Those that rely on the include path, and so work from any folder."""
+    """Upstream's includes of a header that rely on the include path, and so work anywhere."""
     return Counter(
         written
         for path in merged.search_near("upstream", "c", encode(posixpath.basename(header)))

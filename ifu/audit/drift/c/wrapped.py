@@ -24,7 +24,7 @@ def is_retyped(text: GuardedSource, old: Symbol) -> bool:
 
 
 def _members(merged: AuditedMerge, old: Symbol) -> Counter[bytes]:
-    """Those that upstream reads through the name now, and did not before."""
+    """The members that upstream reads through the name now, and did not before."""
     before, after = (
         Counter(
             found[1]

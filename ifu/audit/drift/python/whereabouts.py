@@ -17,7 +17,7 @@ from ifu.text.words import squeeze
 
 @cached_on_first
 def new_path(merged: AuditedMerge, path: str) -> str | None:
-    """Of a file, or of a folder whose moved files all went to one place."""
+    """Where upstream moved a file, or a folder whose moved files all went to one place."""
     folder = posixpath.dirname(path) if path.endswith("/__init__.py") else path
     inside = {
         new.removesuffix(old[len(folder) :])
