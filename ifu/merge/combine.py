@@ -1,24 +1,27 @@
 """From a plan to a merged tree: git merges, the rules decide, and the rest keeps its markers."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from ifu.config.paths import matches
 from ifu.config.rules import rule_for
 from ifu.config.settings import Config, bare_config
 from ifu.config.withheld import withheld_test
-from ifu.git.log import only_in
+from ifu.git.log import bases_of, only_in
+from ifu.git.merge_tree import merge_commits
+from ifu.git.store import Store
 from ifu.merge.attributes import MergeAttributes
-from ifu.merge.conflicts import find_conflicts
 from ifu.merge.decide import decide
-from ifu.merge.edits import apply_entries
 from ifu.merge.evidence.attempts import Attempts
 from ifu.merge.withhold import Withholding
 from ifu.model.conflicts import Conflict, Decisions
-from ifu.model.objects import SUBMODULE
+from ifu.model.objects import SUBMODULE, Entry
 from ifu.model.plan import Plan
 from ifu.model.report import Report
+from ifu.model.sides import Sides
 from ifu.resolve.assemble import Ids, apply_patches, assemble, path_conflict
-from ifu.resolve.classify import Classified
+from ifu.resolve.classify import Classified, classify
 from ifu.session import Session
 
 
@@ -115,3 +118,35 @@ def _write(
     patched = apply_patches(patches, lambda path: store.file(tree, path))
     assert patched is not None, "decide() applies only patches that fit together"
     return store.write_files(tree, patched), conflicts
+
+
+def find_conflicts(
+    store: Store, plan: Plan, withholding: Withholding, attributes: MergeAttributes
+) -> tuple[str, Classified]:
+    """The merged tree, and the conflicts outside withheld paths."""
+    changes = (c for tip in (plan.fork, plan.upstream) for c in store.diff(plan.base, tip))
+    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    upstream = plan.upstream
+    if undone := attributes.undone() | withholding.undone():
+        upstream = store.stand_in(store.edit_tree(upstream, undone), upstream)
+    # Given the base, git need not walk history to find it again.
+    is_sole = plan.chosen_base or bases_of(store, plan.fork, plan.upstream) == [plan.base]
+    merged = merge_commits(store, plan.fork, upstream, plan.base if is_sole else None)
+    found = classify(merged, Sides(plan.base, plan.fork, upstream), store)
+    return store.edit_tree(merged.tree, found.unmarked), replace(
+        found,
+        texts=[file for file in found.texts if not withholding.covers(file.path)],
+        paths=[whole for whole in found.paths if not withholding.covers(whole.path)]
+        + attributes.conflicts(),
+    )
+
+
+def apply_entries(store: Store, tree: str, entries: Mapping[str, Entry | None]) -> str:
+    """An entry with no id changes only the mode of what is there."""
+    edits: dict[str, Entry | None] = {}
+    for path, entry in entries.items():
+        if entry is None or entry.oid:
+            edits[path] = entry
+        elif current := store.entry(tree, path):
+            edits[path] = Entry(entry.mode, current.oid)
+    return store.edit_tree(tree, edits)

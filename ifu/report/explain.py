@@ -3,13 +3,18 @@
 from msgspec.structs import replace
 
 from ifu.git.log import walk
+from ifu.git.store import Store
 from ifu.history.hand_edits import hand_edits
 from ifu.merge.candidates import reviewed
-from ifu.model.report import Report
+from ifu.model.report import Context, Report, Settled
 from ifu.report.areas import by_area
 from ifu.report.contexts import with_applied_contexts, with_contexts
-from ifu.report.outcomes import with_outcomes
 from ifu.session import Session
+from ifu.text.diff import edits_by_line, place_in
+from ifu.text.lines import split_lines
+from ifu.text.markers import find_blocks
+
+_AROUND = 3
 
 
 def explain(session: Session, report: Report) -> Report:
@@ -31,3 +36,36 @@ def explain(session: Session, report: Report) -> Report:
     if report.hand_edits is None and report.commit:
         report = replace(report, hand_edits=hand_edits(store, plan, report.commit))
     return report
+
+
+def with_outcomes(store: Store, report: Report) -> Report:
+    contexts = dict(report.contexts or {})
+    for settled in report.settled:
+        if context := _answer_to(store, settled, report.tree):
+            contexts[settled.id] = context
+    for conflict in report.conflicts:
+        # The headers are stamped after the merge, and that may change the same lines again.
+        if conflict.path in report.headers and conflict.line and not conflict.needs_person:
+            size = sum(len(split_lines(each.text)) for each in conflict.decision.candidates[:1])
+            lines = split_lines(store.file(report.tree, conflict.path) or b"")
+            result = b"".join(lines[conflict.line - 1 :][:size])
+            if size and conflict.decision.strategy == "header":
+                contexts[conflict.id] = replace(report.context(conflict), result=result)
+    return replace(report, contexts=contexts)
+
+
+def _answer_to(store: Store, settled: Settled, tree: str) -> Context | None:
+    if settled.conflict is None or settled.conflict.hunk is None:
+        return None
+    then, now = (store.file(each, settled.path) or b"" for each in (settled.tree, tree))
+    block = next((each for each in find_blocks(then) if each.line == settled.conflict.line), None)
+    if block is None:
+        return None
+    marked = block.line - 1, block.line - 1 + len(split_lines(then[block.start : block.end]))
+    start, end = place_in(edits_by_line(then, now), *marked)
+    lines = split_lines(now)
+    return Context(
+        before=b"".join(lines[max(start - _AROUND, 0) : start]),
+        result=b"".join(lines[start:end]),
+        after=b"".join(lines[end : end + _AROUND]),
+    )

@@ -1,5 +1,6 @@
 """Where a conflict is in its file: the function, the guard, and the lines around it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -9,10 +10,12 @@ from ifu.model.objects import MAX_FILE_BYTES
 from ifu.model.report import Context, LinePlatforms
 from ifu.model.sides import Sides
 from ifu.model.value import Value, decode
-from ifu.report.enclosing import enclosing
 from ifu.report.words import clip
+from ifu.syntax.c.api import find_symbols
 from ifu.syntax.guards import Guard, Side, find_guards, line_sides
-from ifu.syntax.languages import language_of
+from ifu.syntax.languages import Language, language_of
+from ifu.syntax.python.outline import decorators_start, outline
+from ifu.syntax.source import Source
 from ifu.text.align import as_hunk
 from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks
@@ -110,3 +113,39 @@ def _guard(guards: Sequence[Guard], lines: list[bytes], span: range) -> tuple[st
                 return name + _BUILT_ON[arm.side], arm.side
     reaching = (g for g in guards if g.start <= span.stop and span.start <= g.end)
     return next((f"at {quoted(guard.start)}" for guard in reaching), ""), "both"
+
+
+def enclosing(data: bytes, language: Language | None, offsets: Sequence[int]) -> list[str]:
+    """For each offset of a line's start, a name such as `Linear.forward`, or nothing."""
+    if language not in ("c", "python"):
+        return [""] * len(offsets)
+    source = Source.in_language(language, data)
+    names = _in_c(source, offsets) if language == "c" else _in_python(source.code, offsets)
+    return list(map(decode, names))
+
+
+def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
+    scopes = outline(code)
+    starts = [decorators_start(code, scope) for scope in scopes]
+    found = []
+    for offset in offsets:
+        names = []
+        scope = scopes[at - 1] if (at := bisect_right(starts, offset)) else None
+        while scope:
+            if offset < scope.end:
+                names.append(scope.name)
+            scope = scope.parent
+        found.append(b".".join(reversed(names)))
+    return found
+
+
+def _in_c(source: Source, offsets: Sequence[int]) -> list[bytes]:
+    holders = [each for each in find_symbols(source) if each.kind in ("function", "block", "type")]
+    found = []
+    for offset in offsets:
+        line_end = source.offsets[source.line_at(offset) + 1]
+        around = [each for each in holders if each.offset < line_end and offset < each.span.end]
+        found.append(
+            b"::".join(filter(None, (around[-1].owner, around[-1].name))) if around else b""
+        )
+    return found

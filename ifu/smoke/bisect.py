@@ -1,17 +1,21 @@
 """Find the first upstream commit whose merge into the fork fails a step."""
 
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Literal
+
 from ifu.config.smoke import Step
 from ifu.git.log import walk
 from ifu.history.attribution import UpstreamHistory
 from ifu.model.objects import Commit
 from ifu.model.value import Value
-from ifu.smoke.bisection import BisectAnswer, narrow
 from ifu.smoke.merges import TrialMerges
 from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.trial import Trial
 from ifu.text.phrases import count
 
 _MOST_NAMED = 3
+BisectAnswer = Literal["good", "bad", "skip", "pending"]
 
 
 class Culprit(Value, frozen=True):
@@ -106,3 +110,25 @@ class Bisection:
 
     def _is_tips_error(self, outcome: StepOutcome) -> bool:
         return bool((set(outcome.signatures()) & set(self._tip.signatures())) - self._old)
+
+
+def narrow(count: int, test: Callable[[int], BisectAnswer]) -> tuple[int, int] | None:
+    """The last good position and the first bad one, or None while a test is pending.
+
+    Position -1 counts as good and `count` as bad. All between the two answers were skipped.
+    """
+    known = [-1, count]
+    while True:
+        # Skips come in runs, so the middle of the widest gap beats the neighbour of a skip.
+        low, high = max(pairwise(known), key=lambda gap: gap[1] - gap[0])
+        if high - low == 1:
+            return known[0], known[-1]
+        at = (low + high) // 2
+        answer = test(at)
+        if answer == "pending":
+            return None
+        known = sorted([*known, at])
+        if answer == "good":
+            known = known[known.index(at) :]
+        elif answer == "bad":
+            known = known[: known.index(at) + 1]

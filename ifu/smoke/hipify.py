@@ -1,7 +1,7 @@
-"""Decide whether a hipify step that exited with 0 has passed."""
+"""Decide whether a hipify step has passed. It exits with 0 when it meets an API that HIP lacks."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from ifu.config.guards import GuardSettings
@@ -10,11 +10,14 @@ from ifu.config.smoke import HipifySettings, Step
 from ifu.history.profiles import profile_of
 from ifu.model.plan import Plan
 from ifu.model.value import encode
+from ifu.profile.cuda_names import API_USE, declared_names, is_cuda_header
 from ifu.session import Session
 from ifu.smoke.outcome import StepOutcome
-from ifu.smoke.triage.leftovers import cuda_names, left_in, own_names
 from ifu.smoke.triage.problem import Frame, Problem
 from ifu.smoke.triage.sources import Sources
+from ifu.syntax.c.api import INCLUDE
+from ifu.syntax.guards import view
+from ifu.syntax.source import code_only
 from ifu.text.phrases import count
 from ifu.worker.spec import C_SUFFIXES
 
@@ -79,3 +82,38 @@ def _output(sources: Sources, folders: tuple[str, ...]) -> dict[str, tuple[str, 
         if path.startswith(prefixes) and path.endswith(C_SUFFIXES):
             files[path] = (path, sources.read(path))
     return files
+
+
+def _hip_code(data: bytes, guards: GuardSettings) -> tuple[bytes, bytes]:
+    """The HIP view, and the same with no comments or strings."""
+    seen = view(data, "c", guards, "hip")
+    return seen, code_only(seen, "c")
+
+
+def cuda_names(data: bytes, guards: GuardSettings) -> dict[str, int]:
+    """Each CUDA API name and header in the HIP view, with the first line that has it."""
+    if not API_USE.search(data) and not any(map(is_cuda_header, INCLUDE.findall(data))):
+        return {}
+    seen, code = _hip_code(data, guards)
+    places = [(found.start(), found[0]) for found in API_USE.finditer(code)]
+    places += [
+        (found.start(), found[1])
+        for found in INCLUDE.finditer(seen)
+        if is_cuda_header(found[1]) and b"include" in code[found.start() : found.end()]
+    ]
+    first: dict[bytes, int] = {}
+    for offset, name in sorted(places):
+        first.setdefault(name, offset)
+    return {name.decode(): code.count(b"\n", 0, offset) + 1 for name, offset in first.items()}
+
+
+def left_in(output: bytes, source: bytes, guards: GuardSettings) -> dict[str, int]:
+    """Hipify renames `CUDA_VERSION` too, so only the source shows what such a test hides."""
+    names = cuda_names(output, guards)
+    reached = cuda_names(source, guards) if names and source != output else names
+    return {n: line for n, line in names.items() if n in reached or n.encode() not in source}
+
+
+def own_names(files: Iterable[bytes], guards: GuardSettings) -> set[str]:
+    """Names that only look like CUDA's, because these files declare them for HIP."""
+    return {name.decode() for data in files for name in declared_names(_hip_code(data, guards)[1])}

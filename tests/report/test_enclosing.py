@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from ifu.report.enclosing import enclosing
+from ifu.report.surroundings import enclosing
 
 CUDA = b"""\
 #include <a.h>                 // in

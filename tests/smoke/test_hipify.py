@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ifu.config.load import load_preset
-from ifu.smoke.triage.leftovers import left_in, own_names
+from ifu.smoke.hipify import left_in, own_names
 from tests.support.smoke import config, smoke, step
 
 GUARDS = load_preset("rocm").guards

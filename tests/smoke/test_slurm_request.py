@@ -1,7 +1,7 @@
 import pytest
 
 from ifu.config.smoke import RunnerSettings
-from ifu.smoke.runners.slurm_request import read_partition, requests
+from ifu.smoke.runners.slurm import read_partition, requests
 
 LISTING = (
     "cpu* infinite 8 1\ngpu 1-12:00:00 192 2000000\ngpu 1-12:00:00 128+ 1000000+\nq 30:00 4 1\n"

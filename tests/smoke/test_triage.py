@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifu.smoke.bisection import narrow
+from ifu.smoke.bisect import narrow
 from ifu.smoke.logs import plain_lines
 from ifu.smoke.triage.problem import Frame, Problem
 from ifu.smoke.triage.read import machine_trouble, read_problems

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
-from ifu.audit.cuda.definitions import CudaDefinition, cuda_only, functions_of, uses_on_hip
+from ifu.audit.cuda.definitions import (
+    CudaDefinition,
+    cuda_only,
+    functions_of,
+    new_uses_of_locals,
+    uses_on_hip,
+)
 from ifu.audit.cuda.guard_macros import wrong_macros
-from ifu.audit.cuda.guarded_locals import new_uses_of_locals
 from ifu.audit.cuda.vocabulary import Use
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge

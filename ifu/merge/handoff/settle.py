@@ -8,7 +8,7 @@ from ifu.git.worktree import advance
 from ifu.history.branch import Branch, read_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.records import Record
-from ifu.merge.edits import apply_entries
+from ifu.merge.combine import apply_entries
 from ifu.merge.handoff.answers import Rejected, check, entries_now, with_withheld
 from ifu.merge.handoff.redo import redo_merges
 from ifu.merge.handoff.status import about_to_audit, audit_branch, survey

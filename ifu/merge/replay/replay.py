@@ -11,7 +11,7 @@ from ifu.history.past_merges import MergeStep, upstream_merges
 from ifu.history.planning.upstream import upstream_commit
 from ifu.history.records import read_records
 from ifu.merge.attributes import MergeAttributes
-from ifu.merge.conflicts import find_conflicts
+from ifu.merge.combine import find_conflicts
 from ifu.merge.decide import decide
 from ifu.merge.replay.score import ReplayedConflict, score_file, score_path
 from ifu.merge.withhold import Withholding
