@@ -97,7 +97,7 @@ class GuardedSource(Source):
         return [*self.guard_names, *(name for name in versions if holds(self.data, name))]
 
     def on_hip(self, line: int) -> bool:
-        """Whether ROCm reaches the line without a thought for the platform, or on purpose."""
+        """Whether ROCm compiles or runs the line: it is in no CUDA arm, and tests no platform."""
         return line not in self.off_hip
 
     @cached_property
