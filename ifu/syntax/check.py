@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ifu.config.guards import GuardSettings
 from ifu.model.caching import cached_on_first
 from ifu.syntax.branches import find_chains
-from ifu.syntax.grammars import GRAMMARS
+from ifu.syntax.c.bodies import find_bodies
+from ifu.syntax.grammars import GRAMMARS, parse
 from ifu.syntax.guards import Platform, view
 from ifu.syntax.languages import language_of
 from ifu.syntax.masking import bracket_steps, not_code
@@ -18,8 +20,8 @@ from ifu.text.lines import plain_text, split_lines
 # Each one costs a compilation of the whole file.
 _MOST_PYTHON_ERRORS = 10
 # The grammar knows these only between statements.
-_PLAIN_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?![ \t]*(?:if|el|endif))(?:\\\n|[^\n])*")
-_LONG_MACRO = re.compile(rb"(?m)^[ \t]*#[ \t]*define[ \t]+\w+(\([^)]*\))?((?:[^\n]*\\\n)+[^\n]*)")
+_PLAIN_DIRECTIVE = re.compile(rb"\n[ \t]*#(?![ \t]*(?:if|el|endif))(?:[^\n\\]++|\\\n?)*+")
+_LONG_MACRO = re.compile(rb"\n[ \t]*#[ \t]*define[ \t]+\w+(\([^)]*\))?((?:[^\n]*\\\n)+[^\n]*)")
 _STRINGIZE_OR_PASTE = re.compile(rb"[ \t]*##[ \t]*|#")
 # The compilers take one in more places than the grammar does.
 _ATTRIBUTE = re.compile(rb"__attribute__ *\(\((?:[^()\n]|\([^()\n]*\))*\)\)")
@@ -102,10 +104,25 @@ def _code_and_macros(
 ) -> tuple[bytes, bytes]:
     """C as one platform sees it, and apart from that its long macros. Line numbers stay."""
     seen = view(plain_text(source.data) + b"\n", "c", guards, platform)
-    text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
+    text = b"\n" + _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
     code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
     # The grammar refuses a line continuation after the last token, as a comment may leave.
-    return code.rstrip(b" \t\n\\") + b"\n", b"".join(_macros_as_functions(text))
+    code = _without_sound_bodies(code[1:].rstrip(b" \t\n\\") + b"\n")
+    return code, _without_sound_bodies(b"".join(_macros_as_functions(text))[1:])
+
+
+def _without_sound_bodies(code: bytes) -> bytes:
+    parts, at = [], 0
+    for start, end in find_bodies(code):
+        if _is_sound(code[start:end]):
+            parts += code[at : start + 1], b"\n" * code.count(b"\n", start, end)
+            at = end - 1
+    return b"".join([*parts, code[at:]])
+
+
+@lru_cache(maxsize=2048)
+def _is_sound(body: bytes) -> bool:
+    return not parse(b"void f() " + body, "c").root_node.has_error
 
 
 def _macros_as_functions(text: bytes) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from operator import eq
 from typing import Literal, NamedTuple
@@ -13,11 +14,12 @@ import yaml
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.branches import find_chains
-from ifu.syntax.c.duplicates import CKind, sayings
+from ifu.syntax.c.duplicates import CKind, repeated_sayings
 from ifu.syntax.c.optional import without_dead_arms
 from ifu.syntax.languages import language_of
-from ifu.syntax.parsers import parse_yaml
+from ifu.syntax.parsers import parse_yaml, python_module
 from ifu.syntax.python.clauses import last_name
+from ifu.syntax.python.statements import top_level_parts
 from ifu.syntax.source import Source, python_modules
 
 DuplicateKind = Literal[CKind, "decorator", "argument", "key"]
@@ -80,8 +82,28 @@ _LEAVES = {ast.Name, ast.Constant, ast.Load, ast.Store, str, int, type(None)}
 
 
 def _python_items(data: bytes) -> Iterator[_Occurrence]:
-    for module in python_modules(data):
-        yield from _module_items(module) if module else ()
+    parts = top_level_parts(data)
+    listed = [_part_items(part) for part in parts] if parts else [None]
+    if None in listed:
+        for module in python_modules(data):
+            yield from _module_items(module) if module else ()
+        return
+    above = 0
+    for part, items in zip(parts, listed, strict=True):
+        for item in items or ():
+            scope = None if item.scope is None else (above, item.scope)
+            yield item._replace(scope=scope, line=above + item.line)
+        above += len(part.splitlines())
+
+
+@lru_cache(maxsize=2048)
+def _part_items(part: bytes) -> list[_Occurrence] | None:
+    """Those that may clash, here or with another part's. None if it does not parse alone."""
+    if not (module := python_module(part)):
+        return None
+    items = list(_module_items(module))
+    counts = Counter(item[:3] for item in items)
+    return [item for item in items if item.scope is None or counts[item[:3]] > 1]
 
 
 def _module_items(module: ast.Module) -> Iterator[_Occurrence]:
@@ -143,9 +165,11 @@ def _callee(node: ast.expr) -> str:
 
 def _c_items(data: bytes) -> Iterator[_Occurrence]:
     source = Source.in_language("c", data)
+    if not (sayings := repeated_sayings(source)):
+        return
     arms = [arm for chain in find_chains(data, "c").chains for arm in chain.branches]
     live = without_dead_arms(data, source.code)
-    for scope, kind, name, (start, end) in sayings(source):
+    for scope, kind, name, (start, end) in sayings:
         line, last = source.line_at(start), source.line_at(end - 1)
         around = tuple(arm.head for arm in arms if arm.start <= line < arm.end)
         rest = (

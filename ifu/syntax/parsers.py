@@ -6,13 +6,14 @@ import re
 import tomllib
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import yaml
 
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
-from ifu.syntax.python.statements import python_pieces
+from ifu.syntax.python.statements import python_pieces, top_level_parts
 from ifu.text.lines import BOM
 
 
@@ -40,6 +41,12 @@ def python_module(data: bytes) -> ast.Module | None:
 
 
 def _python(data: bytes) -> ParseError | None:
+    parts = top_level_parts(data)
+    return None if parts and not any(map(_compiler_error, parts)) else _compiler_error(data)
+
+
+@lru_cache(maxsize=1024)
+def _compiler_error(data: bytes) -> ParseError | None:
     """Only the compiler refuses a late `__future__` import, a stray `return` and the like."""
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -12,7 +12,7 @@ from itertools import accumulate, count
 from operator import add
 from typing import Generic, NamedTuple, TypeVar
 
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax import grammars, lexers, parsers
@@ -207,6 +207,10 @@ _modules = _Recent(lambda _, data: parsers.python_module(data), 1_000_000)
 
 def code_only(data: bytes, language: Language | None) -> bytes:
     return Source.in_language(language, data).code
+
+
+def c_root(text: bytes) -> Node:
+    return _trees("c", text).root_node
 
 
 def statements(data: bytes) -> list[Statement]:

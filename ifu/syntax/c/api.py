@@ -7,7 +7,14 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
-from ifu.syntax.c.tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, name_parts, roots
+from ifu.syntax.c.tree import (
+    SPECIFIERS,
+    child,
+    declarator_chain,
+    directives,
+    name_parts,
+    outlines,
+)
 from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source, Span
 
@@ -102,22 +109,23 @@ def plain_type(written: bytes) -> bytes:
 @cached_on_first
 def find_symbols(source: Source) -> list[Symbol]:
     """All that is declared outside function bodies, on either platform, in order."""
-    found = {each.offset: each for each in _macros(source.code)}
-    for root in roots(source):
+    found = {each.offset: each for each in _macros(source)}
+    for root in outlines(source):
         for each in _within(root, _Enclosure()):
             found.setdefault(each.offset, each)
     return [found[offset] for offset in sorted(found)]
 
 
-def _macros(code: bytes) -> Iterator[Symbol]:
-    for line in DIRECTIVE.finditer(code):
-        if macro := _DEFINE.match(code, *line.span()):
+def _macros(source: Source) -> Iterator[Symbol]:
+    code = source.code
+    for line in directives(source):
+        if macro := _DEFINE.match(code, *line):
             parameters = None
             if macro[2] is not None:
                 words = re.compile(rb"\w++(?!\.)").finditer(code, *macro.span(2))
                 items = tuple(Parameter(w[0], b"", Span(*w.span()), False) for w in words)
                 parameters = Parameters(items, b"..." in macro[2], Span(*macro.span(2)))
-            symbol = Symbol(macro[1], "macro", b"", macro.start(1), Span(*line.span()))
+            symbol = Symbol(macro[1], "macro", b"", macro.start(1), line)
             yield symbol._replace(value=macro[3].strip(), parameters=parameters)
 
 

@@ -2,14 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from ifu.syntax.c.tree import DIRECTIVE, SPECIFIERS, child, declarator_chain, roots
+from ifu.syntax.c.tree import (
+    SPECIFIERS,
+    child,
+    declarator_chain,
+    directives,
+    readable,
+    readings,
+)
 from ifu.syntax.grammars import text_of
-from ifu.syntax.source import Source, Span
+from ifu.syntax.source import Source, Span, c_root
 
 CKind = Literal["import", "definition", "declaration", "case label", "registration"]
 
@@ -28,51 +36,63 @@ class ScopedName(NamedTuple):
     span: Span
 
 
-def sayings(source: Source) -> list[ScopedName]:
+def repeated_sayings(source: Source) -> list[ScopedName]:
+    """Those whose scope has another of the same kind and name, in order."""
     found = {(each.span.start, each.name): each for each in _directives(source)}
-    for root in roots(source):
-        pending = [(node, root) for node in root.named_children]
-        for node, scope in pending:
-            if not node.has_error:
-                for kind, name in _said(source, node):
-                    saying = ScopedName(
-                        None if scope is root else scope.start_byte,
-                        kind,
-                        name,
-                        Span(*node.byte_range),
-                    )
-                    found.setdefault((node.start_byte, name), saying)
-            if node.type in _LABELLED:
-                pending += ((each, scope) for each in node.named_children)
-            elif node.type != "ERROR" and _may_hold_scopes(source, node):
-                pending += ((each, node) for each in node.named_children)
-    return sorted(found.values(), key=lambda each: each.span)
+    for code, bodies, outline in readings(source):
+        for each in _sayings(outline, source.data):
+            found.setdefault((each.span.start, each.name), each)
+        for start, end in bodies:
+            for scope, kind, name, span in _in_body(code[start:end], source.data[start:end]):
+                moved = Span(start + span.start, start + span.end)
+                found.setdefault((moved.start, name), ScopedName((start, scope), kind, name, moved))
+    return sorted(_repeated(found.values()), key=lambda each: each.span)
 
 
-def _may_hold_scopes(source: Source, node: Node) -> bool:
-    return source.code.find(b"{", *node.byte_range) >= 0
+def _repeated(sayings: Collection[ScopedName]) -> list[ScopedName]:
+    counts = Counter(each[:3] for each in sayings)
+    return [each for each in sayings if counts[each[:3]] > 1]
+
+
+@lru_cache(maxsize=2048)
+def _in_body(code: bytes, data: bytes) -> list[ScopedName]:
+    return _repeated(list(_sayings(readable(code), data)))
+
+
+def _sayings(text: bytes, data: bytes) -> Iterator[ScopedName]:
+    """`text` is what the grammar reads, and `data` the same as it is written."""
+    root = c_root(text)
+    pending: list[tuple[Node, int | None]] = [(node, None) for node in root.named_children]
+    for node, scope in pending:
+        if not node.has_error:
+            for kind, name in _said(data, node):
+                yield ScopedName(scope, kind, name, Span(*node.byte_range))
+        if node.type in _LABELLED:
+            pending += ((each, scope) for each in node.named_children)
+        elif node.type != "ERROR" and text.find(b"{", node.start_byte, node.end_byte) >= 0:
+            pending += ((each, node.start_byte) for each in node.named_children)
 
 
 def _directives(source: Source) -> Iterator[ScopedName]:
     undefined = Counter[bytes]()
-    for line in DIRECTIVE.finditer(source.code):
-        found = _NAMING.match(source.data, *line.span())
+    for line in directives(source):
+        found = _NAMING.match(source.data, *line)
         word, name = found.groups() if found else (b"", b"")
         undefined[name] += word == b"undef"
         if word == b"include" and not name.endswith(_TABLES):
-            block = source.code.count(b"{", 0, line.start())
-            yield ScopedName(("#", block), "import", name, Span(*line.span()))
+            block = source.code.count(b"{", 0, line.start)
+            yield ScopedName(("#", block), "import", name, line)
         elif word == b"define":
-            yield ScopedName(("#", undefined[name]), "definition", name, Span(*line.span()))
+            yield ScopedName(("#", undefined[name]), "definition", name, line)
 
 
-def _said(source: Source, node: Node) -> Iterator[tuple[CKind, bytes]]:
+def _said(data: bytes, node: Node) -> Iterator[tuple[CKind, bytes]]:
     def written(start: int, end: int) -> bytes:
-        return b" ".join(source.data[start:end].split())
+        return b" ".join(data[start:end].split())
 
     if node.type == "template_declaration" and (inner := node.named_children[-1]):
         head = written(node.start_byte, inner.start_byte)
-        yield from ((kind, b"%s %s" % (head, name)) for kind, name in _said(source, inner))
+        yield from ((kind, b"%s %s" % (head, name)) for kind, name in _said(data, inner))
     elif node.type in ("function_definition", *SPECIFIERS) and (body := child(node, "body")):
         if child(node) or child(node, "name"):
             yield "definition", written(node.start_byte, body.start_byte)
@@ -89,7 +109,7 @@ def _said(source: Source, node: Node) -> Iterator[tuple[CKind, bytes]]:
         value = child(node, "value")
         yield "case label", written(*value.byte_range) if value else b"default"
     elif node.type == "expression_statement" and (
-        found := _REGISTRATION.match(source.data, node.start_byte)
+        found := _REGISTRATION.match(data, node.start_byte)
     ):
         is_schema = found[3] == b"("
         yield "registration", found[2] if is_schema else written(*node.byte_range).rstrip(b";")

@@ -2,53 +2,92 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.branches import IfBranch, find_chains
+from ifu.syntax.c.bodies import ARGUMENTS, find_bodies
 from ifu.syntax.grammars import text_of
 from ifu.syntax.masking import TO_SPACES, bracket_steps
-from ifu.syntax.source import Source
+from ifu.syntax.source import Source, Span, c_root
 
-DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:\\\r?\n|[^\n])*")
 SPECIFIERS = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
 
-_ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+_DIRECTIVE = re.compile(rb"\n[ \t]*#(?:[^\n\\]++|\\\r?\n|\\)*+")
 _STRING = re.compile(rb'(?:\b(?:u8|[uUL])?R)?"+')
 # `__launch_bounds__(256)`, and the macro in `class EXPORT Plan` or `EXPORT void run()`.
 _ATTRIBUTE = re.compile(
     rb"\b(?:__[a-z_]+__(?<!__func__)(?: ?%s)?|__restrict\b|[A-Z][A-Z0-9]*+_[A-Z0-9_]++"
     rb"(?=\s++(?!const\s*[*&]|operator)[A-Za-z_][\w:]*+(?:\s*+[<*&]|\s++[A-Za-z_]))"
-    rb"|(?:(?<=class )|(?<=struct ))[A-Z_]++(?= \w+\s*[:{]))" % _ARGUMENTS
+    rb"|(?:(?<=class )|(?<=struct ))[A-Z_]++(?= \w+\s*[:{]))" % ARGUMENTS
 )
 # A macro that stands for whole declarations, and so has no semicolon.
 _LONE_MACRO = re.compile(
     rb"(?:\A|(?<=[;{}]))(?:\s*+[A-Z][A-Z0-9]*+_\w++(?:%s)?[ \t\r]*\n(?=\s*+(?:[A-Za-z_]|\Z)))+"
-    % _ARGUMENTS
+    % ARGUMENTS
 )
 
 
-def roots(source: Source) -> Iterator[Node]:
-    """One tree, or two if an `#if` cuts a statement: with its first arm, and with its last."""
-    for text in _readable(source):
-        if tree := Source.in_language("c", text).tree:
-            yield tree.root_node
+class Reading(NamedTuple):
+    """Code without its directives, and with one arm of each `#if` that cuts a statement."""
+
+    code: bytes
+    bodies: list[Span]
+    outline: bytes  # readable, and with empty bodies
 
 
 @cached_on_first
-def _readable(source: Source) -> list[bytes]:
-    code = _STRING.sub(_empty_string, DIRECTIVE.sub(_blank, source.code))
-    lines = code.split(b"\n")
+def directives(source: Source) -> list[Span]:
+    return [Span(m.start(), m.end() - 1) for m in _DIRECTIVE.finditer(b"\n" + source.code)]
+
+
+@cached_on_first
+def readings(source: Source) -> list[Reading]:
+    """One, or two if an `#if` cuts a statement: with its first arm, and with its last."""
+    code = _DIRECTIVE.sub(_blank, b"\n" + source.code)[1:]
     chains = (each.branches for each in find_chains(source.data, "c").chains)
-    cutting = [arms for arms in chains if arms[1:] and not all(_is_whole(lines, a) for a in arms)]
-    texts = []
-    for taken in (0, -1) if cutting else (0,):
+    choices = [arms for arms in chains if arms[1:]]
+    lines = code.split(b"\n") if choices else []
+    cutting = [arms for arms in choices if not all(_is_whole(lines, arm) for arm in arms)]
+    if not cutting:
+        return [_reading(code)]
+    found = []
+    for taken in (0, -1):
         seen = list(lines)
         for arm in (arm for arms in cutting for arm in arms if arm is not arms[taken]):
             seen[arm.start : arm.end] = [b" " * len(line) for line in seen[arm.start : arm.end]]
-        texts.append(_LONE_MACRO.sub(_blank, _ATTRIBUTE.sub(_blank, b"\n".join(seen))))
-    return texts
+        found.append(_reading(b"\n".join(seen)))
+    return found
+
+
+def _reading(code: bytes) -> Reading:
+    bodies, parts, at = [Span(*each) for each in find_bodies(code)], [], 0
+    for start, end in bodies:
+        parts += readable(code[at : start + 1]), code[start + 1 : end - 1].translate(TO_SPACES)
+        at = end - 1
+    return Reading(code, bodies, b"".join([*parts, readable(code[at:])]))
+
+
+@lru_cache(maxsize=1024)
+def readable(code: bytes) -> bytes:
+    code = _STRING.sub(_empty_string, code) if b'"' in code else code
+    return _LONE_MACRO.sub(_blank, _ATTRIBUTE.sub(_blank, code))
+
+
+def outlines(source: Source) -> Iterator[Node]:
+    """A tree for each reading, of all that stands outside the functions' bodies."""
+    return (c_root(each.outline) for each in readings(source))
+
+
+def trees_around(source: Source, at: int) -> Iterator[tuple[int, Node]]:
+    """For each reading, the tree that holds this offset, and the offset of its text in the file."""
+    for code, bodies, outline in readings(source):
+        body = next((each for each in bodies if each.start < at < each.end), None)
+        start, text = (body.start, readable(code[slice(*body)])) if body else (0, outline)
+        yield start, c_root(text)
 
 
 def _is_whole(lines: list[bytes], arm: IfBranch) -> bool:

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.c.api import Symbol, find_symbols
-from ifu.syntax.c.tree import child, roots
+from ifu.syntax.c.tree import child, trees_around
 from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source, Span
 
@@ -154,12 +154,12 @@ def _locals(source: Source, function: Symbol, name: bytes) -> list[Local]:
 
 def declared_at(source: Source, at: int) -> Iterator[Local]:
     """The variable whose declaration has its name here, if there is one."""
-    for root in roots(source):
-        node = root.named_descendant_for_byte_range(at, at + 1)
+    for start, root in trees_around(source, at):
+        node = root.named_descendant_for_byte_range(at - start, at - start + 1)
         value = b""
         while node and (parent := node.parent) and _is_declarator(node, parent):
             if not parent.type.endswith("declarator"):
-                scope = Span(at, _scope_of(parent).end_byte)
+                scope = Span(at, start + _scope_of(parent).end_byte)
                 yield Local(at, text_of(child(parent, "type")), value, scope)
                 return
             node, value = parent, text_of(child(parent, "value"))

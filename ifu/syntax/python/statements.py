@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 
 from ifu.model.value import Value
 from ifu.syntax.masking import bracket_steps, not_code
@@ -14,6 +14,9 @@ _NAMELESS = re.compile(
 _BACKSLASH = ord("\\")
 _PIECE_LINES = 20_000
 _CLAUSE = re.compile(rb"(?:elif|else|except|finally)\b")
+_BEFORE_DEFINITION = re.compile(rb"\n\r?\n(?=def |class |@)")
+# With these, what is valid in one part depends on another.
+_FAR_REACHING = re.compile(rb"\n(?:global |#.*coding[:=](?! *utf-?8))")
 
 
 class Statement(Value, frozen=True, gc=False):
@@ -75,3 +78,14 @@ def python_pieces(data: bytes) -> Iterator[bytes]:
             start, above = statement.start, b"pass" + b"\n" * statement.start
         is_decorated = statement.code.startswith(b"@")
     yield above + b"".join(lines[start:])
+
+
+def top_level_parts(data: bytes) -> list[bytes]:
+    """Cut before each definition, since the versions of a file share most of them. It may be none.
+
+    If every part is valid, so is the file. A cut may fall in a string, so the reverse is not so.
+    """
+    if data.count(b"\n") > _PIECE_LINES or _FAR_REACHING.search(b"\n" + data):
+        return []
+    cuts = [0, *(found.end() for found in _BEFORE_DEFINITION.finditer(data)), len(data)]
+    return [data[start:end] for start, end in pairwise(cuts)]
