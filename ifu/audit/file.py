@@ -7,6 +7,7 @@ from itertools import compress, count
 from typing import TYPE_CHECKING
 
 from ifu.audit.trees import ParentName
+from ifu.model.caching import cached_on_first
 from ifu.model.sides import SideName, Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
     from ifu.audit.merged import MergedTree
 
 _DEVICE_CODE = (".cu", ".cuh", ".hip")
+
+
+@cached_on_first
+def _arm(raw: GuardedSource, markers: tuple[int, ...], sign: bytes) -> GuardedSource:
+    """Each audit of the port gets the same one, with all that has been worked out from it."""
+    return raw.with_data(one_arm(raw.data, list(markers), sign))
 
 
 class MergedFile:
@@ -80,7 +87,7 @@ class MergedFile:
             # Nobody has decided yet to keep a file that upstream deleted.
             is_undecided = not self.is_settled and not self.upstream
             return self.raw.with_data(b"") if is_undecided else self.raw
-        arms = (self.raw.with_data(one_arm(self.raw.data, self.markers, s)) for s in (b"<", b"="))
+        arms = (_arm(self.raw, tuple(self.markers), sign) for sign in (b"<", b"="))
         if self.language not in ("c", "cmake"):
             return next(arms)
         balanced = (arm for arm in arms if not find_chains(arm.data, self.language).error)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from ifu.git.raw import CHANGE, to_change
+from ifu.git.raw import changes_at
 from ifu.git.store import Store
 from ifu.model.objects import Commit
 from ifu.model.value import decode, encode
@@ -37,10 +37,7 @@ def walk(
     output = decode(store.git("log", "-z", _FORMAT, *options, *arguments, "--stdin", stdin=stdin))
     listed, at = [], 0
     while head := _HEAD.match(output, at):
-        at, found = head.end(), []
-        while change := CHANGE.match(output, at):
-            found.append(to_change(change.groups("")))
-            at = change.end()
+        found, at = changes_at(output, head.end())
         sha, time, parents, author, date, subject = head.groups()
         facts = (tuple(parents.split()), author, date, subject, tuple(found), int(time or 0))
         listed.append(Commit(sha, *facts))

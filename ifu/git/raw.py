@@ -1,13 +1,15 @@
 """Git's raw formats. pygit2's tree builder refuses names that are not UTF-8, and missing blobs."""
 
 import re
+from collections.abc import Iterator
 
 from ifu.model.objects import FOLDER, Change, Entry
 from ifu.model.value import decode
 
 _TREE_ENTRY = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
 _LISTED = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
-CHANGE = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d+\0([^\0]+)|\w+)\0([^\0]+)\0")
+_TWO_TREES = re.compile(r"(\w{40}) (\w{40})\n")
+_CHANGE = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:[RC]\d+\0([^\0]+)|\w+)\0([^\0]+)\0")
 
 
 def parse_tree(data: bytes) -> dict[bytes, Entry]:
@@ -28,10 +30,27 @@ def parse_listing(output: bytes) -> dict[str, Entry]:
 
 
 def parse_changes(output: bytes) -> list[Change]:
-    return [to_change(fields) for fields in CHANGE.findall(decode(output))]
+    return [_to_change(fields) for fields in _CHANGE.findall(decode(output))]
 
 
-def to_change(fields: tuple[str, ...]) -> Change:
+def parse_diffs(output: bytes) -> Iterator[tuple[str, str, list[Change]]]:
+    """Of `diff-tree --stdin`: each pair of trees, and its changes."""
+    text, at = decode(output), 0
+    while trees := _TWO_TREES.match(text, at):
+        changes, at = changes_at(text, trees.end())
+        yield trees[1], trees[2], changes
+
+
+def changes_at(text: str, at: int) -> tuple[list[Change], int]:
+    """The run of changes that starts here, and its end."""
+    found = []
+    while change := _CHANGE.match(text, at):
+        found.append(_to_change(change.groups("")))
+        at = change.end()
+    return found, at
+
+
+def _to_change(fields: tuple[str, ...]) -> Change:
     old_mode, new_mode, old, new, old_path, path = fields
     return Change(
         path,

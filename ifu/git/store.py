@@ -178,6 +178,14 @@ class Store:
             self._diffs[key] = plain if done.returncode else raw.parse_changes(done.stdout)
         return self._diffs[key]
 
+    def diff_all(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """One process for pairs that `diff` will be asked about."""
+        trees = dict.fromkeys((self.tree_of(old), self.tree_of(new)) for old, new in pairs)
+        if lines := "".join(f"{old} {new}\n" for old, new in trees):
+            output = self.git("diff-tree", "-r", "-z", "--stdin", stdin=lines.encode())
+            for old, new, changes in raw.parse_diffs(output):
+                self._diffs[old, new, False] = changes
+
     def parents(self, commit: str) -> list[str]:
         return raw.parse_commit(self._objects.odb.read(commit)[1])[0]
 

@@ -1,7 +1,7 @@
 """Read a fork's profile from git."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, partial
 from typing import get_type_hints
 
 from ifu.git.results import Results
@@ -9,6 +9,7 @@ from ifu.git.store import Store
 from ifu.model.plan import Plan
 from ifu.profile.difference import Difference
 from ifu.profile.profile import Overrides, Profile
+from ifu.profile.twins import Twin
 from ifu.session import Session
 
 
@@ -33,6 +34,11 @@ class _RememberingProfile(Profile):
     def __init__(self, store: Store, upstream: str, fork: str, overrides: Overrides) -> None:
         super().__init__(Difference(store, upstream, fork), overrides)
         self.key = ("profile", upstream, fork, overrides)
+
+    def twins_of(self, originals: Iterable[str]) -> tuple[Twin, ...]:
+        paths = tuple(originals)
+        find = partial(super().twins_of, paths)
+        return self.results.get((self.key, "twins of", paths), tuple[Twin, ...], find)
 
 
 def _remembered(name: str, part: Callable[[Profile], object]) -> cached_property[object]:

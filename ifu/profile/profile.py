@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ifu.config.guards import GuardSettings
 from ifu.config.profile import BuildSettings, ProfileSettings
 from ifu.config.settings import Config, HeaderSettings
+from ifu.model.caching import cached_on_first
 from ifu.model.value import Value, decode
 from ifu.profile.builds.tree import ForkTree
 from ifu.profile.builds.verdicts import Builds
@@ -76,6 +77,10 @@ class Profile:
         return find_twins(self.difference, self.overrides.profile.twins)
 
     def twins_of(self, originals: Iterable[str]) -> tuple[Twin, ...]:
+        return self._twins_of(tuple(originals))
+
+    @cached_on_first
+    def _twins_of(self, originals: tuple[str, ...]) -> tuple[Twin, ...]:
         return find_twins(self.difference, self.overrides.profile.twins, originals)
 
     def inherited_twins(self, original: str) -> Iterator[Twin]:

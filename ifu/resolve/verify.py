@@ -130,15 +130,12 @@ class _ParentErrors:
             found.setdefault(error.message if error.last_line else "", []).append(error)
         return found
 
-    @cached_property
-    def _edits(self) -> list[Edit]:
-        return edits(_without_spaces(self._result), _without_spaces(self._data))
-
     def accounts_for(self, error: ParseError) -> bool:
         """Whether it has the same error at that place. Each of its own is matched once."""
         if not self._unmatched:
             return False
-        start, end = place_in(self._edits, error.line - 1, error.last_line or error.line)
+        changes = _edits(self._result, self._data)
+        start, end = place_in(changes, error.line - 1, error.last_line or error.line)
         same = self._unmatched.get(error.message, [])
         for own in same:
             if own.line <= end and start < (own.last_line or 0):
@@ -147,5 +144,11 @@ class _ParentErrors:
         return any(own.line <= end for own in self._unmatched.get("", []))
 
 
+@lru_cache(maxsize=2)
+def _edits(result: bytes, parent: bytes) -> list[Edit]:
+    return edits(_without_spaces(result), _without_spaces(parent))
+
+
+@lru_cache(maxsize=3)
 def _without_spaces(data: bytes) -> list[bytes]:
     return data.translate(None, b" \t\r").split(b"\n")

@@ -64,6 +64,7 @@ def _python_errors(data: bytes) -> Iterator[ParseError]:
         data = b"".join([*lines[: broken.start], stand_in, *lines[broken.end :]])
 
 
+@lru_cache(maxsize=256)
 def grammar_errors(
     path: str, data: bytes, guards: GuardSettings, platform: Platform
 ) -> tuple[ParseError, ...]:
@@ -72,7 +73,7 @@ def grammar_errors(
     if language not in GRAMMARS:
         return ()
     if language == "c":
-        texts = _code_and_macros(Source.in_language("c", data), guards, platform)
+        texts = _code_and_macros(data, guards, platform)
         return tuple(error for text in texts for error in Source.in_language("c", text).errors)
     return Source.in_language(language, plain_text(data) + b"\n").errors
 
@@ -83,7 +84,7 @@ def is_due_to_conditionals(
     """An `#if` may cut a statement in two. The error then goes when one arm of each is taken."""
     if language_of(path, data) != "c":
         return False
-    text, _ = _code_and_macros(Source.in_language("c", data), guards, platform)
+    text, _ = _code_and_macros(data, guards, platform)
     if error not in Source.in_language("c", text).errors:
         return False
     lines = split_lines(text)
@@ -98,13 +99,14 @@ def is_due_to_conditionals(
     )
 
 
-@cached_on_first
-def _code_and_macros(
-    source: Source, guards: GuardSettings, platform: Platform
-) -> tuple[bytes, bytes]:
+def _code_and_macros(data: bytes, guards: GuardSettings, platform: Platform) -> tuple[bytes, bytes]:
     """C as one platform sees it, and apart from that its long macros. Line numbers stay."""
-    seen = view(plain_text(source.data) + b"\n", "c", guards, platform)
-    text = b"\n" + _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, seen))
+    return _apart(Source.in_language("c", view(plain_text(data), "c", guards, platform)))
+
+
+@cached_on_first
+def _apart(seen: Source) -> tuple[bytes, bytes]:
+    text = _ATTRIBUTE.sub(b"", not_code("c").sub(_without_comment, b"\n%s\n" % seen.data))
     code = _PLAIN_DIRECTIVE.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
     # The grammar refuses a line continuation after the last token, as a comment may leave.
     code = _without_sound_bodies(code[1:].rstrip(b" \t\n\\") + b"\n")
@@ -112,7 +114,7 @@ def _code_and_macros(
 
 
 def _without_sound_bodies(code: bytes) -> bytes:
-    parts, at = [], 0
+    parts, at = list[bytes](), 0
     for start, end in find_bodies(code):
         if _is_sound(code[start:end]):
             parts += code[at : start + 1], b"\n" * code.count(b"\n", start, end)

@@ -1,6 +1,7 @@
 """Which language a file is really written in: by its name, and by its text where that is given."""
 
 import re
+from functools import cache
 from typing import Literal, get_args
 
 from ifu.text.lines import BOM
@@ -106,7 +107,9 @@ def kind_of(path: str, data: bytes | None = None) -> FileKind | None:
     A file such as `config.h.in` has the kind of the file that is made from it.
     """
     name = path.rpartition("/")[2]
-    sample = data and data[:_SAMPLE_BYTES].removeprefix(BOM)
+    if not data:
+        return _kind_by_name(name)
+    sample = data[:_SAMPLE_BYTES].removeprefix(BOM)
     kind = _untemplated_kind(name.removesuffix(".in"), sample)
     if not sample or kind in ("data", "json", "markdown", "licence"):
         return kind
@@ -114,6 +117,11 @@ def kind_of(path: str, data: bytes | None = None) -> FileKind | None:
     # The placeholder may stand for a line that must be first, such as a shebang.
     hides_top = name.endswith(".in") and kind != "cmake" and _OPENS_WITH_PLACEHOLDER.match(sample)
     return "template" if hides_top or has_tags(sample) else kind
+
+
+@cache
+def _kind_by_name(name: str) -> FileKind | None:
+    return _untemplated_kind(name.removesuffix(".in"), None)
 
 
 def _untemplated_kind(name: str, sample: bytes | None) -> FileKind | None:

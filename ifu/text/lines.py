@@ -25,7 +25,8 @@ def line_end(text: bytes) -> bytes:
 
 def plain_text(data: bytes) -> bytes:
     """The text without a BOM, and with bare line feeds."""
-    return data.removeprefix(BOM).replace(b"\r\n", b"\n")
+    data = data.removeprefix(BOM)
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
 
 
 def join_lines(lines: Iterable[bytes]) -> bytes:

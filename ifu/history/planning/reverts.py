@@ -1,10 +1,12 @@
 """A reverted merge is still an ancestor, so git would never bring its changes again."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from msgspec.structs import replace
 
 from ifu.git.log import only_in
+from ifu.git.store import Store
 from ifu.history.undoing import undoing_commit
 from ifu.model.objects import Commit
 from ifu.model.plan import Plan
@@ -20,18 +22,27 @@ def fork_history(session: Session, plan: Plan) -> list[Commit]:
     return only_in(session.store, plan.fork, other)[::-1]
 
 
-def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
-    """The newest merge comes again if it was reverted. An older one can only be named."""
-    store = session.store
+def _recent_merges(
+    store: Store, plan: Plan, history: list[Commit]
+) -> Iterator[tuple[Commit, str, str]]:
+    """Newest first, each with the fork's parent and upstream's."""
     own = {commit.sha for commit in history}
     oldest = min(map(store.time, (plan.base, plan.fork))) - _LOOK_BACK.total_seconds()
     for commit in reversed(history):
         merged = [parent for parent in commit.parents if parent not in own]
         is_recent = commit.time >= oldest or plan.base in merged
-        if len(commit.parents) != 2 or not merged or not is_recent:
-            continue
-        upstream = plan.base if plan.base in merged else merged[-1]
-        before = next((parent for parent in commit.parents if parent != upstream), upstream)
+        if len(commit.parents) == 2 and merged and is_recent:
+            upstream = plan.base if plan.base in merged else merged[-1]
+            before = next((parent for parent in commit.parents if parent != upstream), upstream)
+            yield commit, before, upstream
+
+
+def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
+    """The newest merge comes again if it was reverted. An older one can only be named."""
+    store = session.store
+    merges = list(_recent_merges(store, plan, history))
+    store.diff_all((before, commit.sha) for commit, before, _ in merges)
+    for commit, before, upstream in merges:
         revert = undoing_commit(store, history, before, commit.sha, upstream, plan.base)
         if revert is None or not store.is_ancestor(upstream, plan.base):
             continue

@@ -7,14 +7,14 @@ from ifu.config.guards import GuardSettings
 from ifu.profile.builds.listing import BuildListing, ListEntry, located, only_on
 from ifu.profile.builds.scripts import ScriptReader
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
-from ifu.profile.builds.tree import BuildTree
+from ifu.profile.builds.tree import ListFiles
 from ifu.syntax.python.clauses import last_name
 
 _CHOICE = re.compile(r"if_(not_)?(cuda|rocm|hip)(?:_is_configured)?")
 _TAGS = {"cuda_only": CUDA, "no_rocm": CUDA, "rocm_only": HIP, "no_cuda": HIP}
 
 
-def read_bazel(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
+def read_bazel(tree: ListFiles, path: str, guards: GuardSettings) -> BuildListing:
     return _BazelReader(tree, path, guards).read()
 
 

@@ -18,7 +18,7 @@ from ifu.profile.builds.listing import (
     without,
 )
 from ifu.profile.builds.switches import BOTH, HIP, Platforms, Switches
-from ifu.profile.builds.tree import BuildTree
+from ifu.profile.builds.tree import ListFiles
 from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source
 
@@ -32,7 +32,7 @@ _MOST_DEPTH = 40
 _IDLE = {"message", "source_group", "set_source_files_properties", "set_property", "unset"}
 
 
-def read_cmake(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
+def read_cmake(tree: ListFiles, path: str, guards: GuardSettings) -> BuildListing:
     """With the files that it includes. A `.cmake` file on its own has no known folder."""
     reader = _CMakeReader(tree, path, guards)
     reader.read(path, BOTH, True)
@@ -51,7 +51,7 @@ def _arguments(command: Node) -> Iterator[Node]:
 
 
 class _CMakeReader:
-    def __init__(self, tree: BuildTree, path: str, guards: GuardSettings) -> None:
+    def __init__(self, tree: ListFiles, path: str, guards: GuardSettings) -> None:
         self._tree, self._guards = tree, guards
         is_folders = posixpath.basename(path) == "CMakeLists.txt"
         self._folder = posixpath.dirname(path) if is_folders else UNKNOWN

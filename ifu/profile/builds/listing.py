@@ -50,8 +50,8 @@ class ListEntry(NamedTuple):
 
     def names(self, path: str) -> bool:
         # The fixed start and end rule out most paths, which spares compiling the glob.
-        fixed = _WILDCARD.split(self.text)
-        may_match = path.startswith(fixed[0]) and path.endswith(fixed[-1].lstrip("/"))
+        start, end = _fixed_ends(self.text)
+        may_match = path.startswith(start) and path.endswith(end)
         return may_match and bool(_compiled(self.text).search(path))
 
     def platforms_for(self, path: str) -> Platforms:
@@ -72,6 +72,12 @@ def regex_of(glob: str) -> str:
 
 
 @cache
+def _fixed_ends(glob: str) -> tuple[str, str]:
+    fixed = _WILDCARD.split(glob)
+    return fixed[0], fixed[-1].lstrip("/")
+
+
+@cache
 def _compiled(glob: str) -> re.Pattern[str]:
     return re.compile(regex_of(glob))
 
@@ -89,7 +95,7 @@ def located(folder: str, text: str) -> str:
 
 
 def only_on(platforms: Platforms, items: Iterable[ListEntry]) -> list[ListEntry]:
-    return [item._replace(on=item.on & platforms) for item in items]
+    return [i if i.on <= platforms else i._replace(on=i.on & platforms) for i in items]
 
 
 def without(items: Iterable[ListEntry], regexes: Iterable[str], on: Platforms) -> list[ListEntry]:

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from ifu.config.guards import GuardSettings
 from ifu.model.value import encode
@@ -13,11 +14,11 @@ from ifu.profile.builds.listing import SOURCES, UNKNOWN, BuildListing, ListEntry
 from ifu.profile.builds.make import read_make
 from ifu.profile.builds.scripts import read_script
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
-from ifu.profile.builds.tree import BuildTree
+from ifu.profile.builds.tree import Answers, BuildTree, ListFiles, NotedFiles
 from ifu.syntax.languages import kind_of
 from ifu.text.paths import folders_above, relative_to
 
-BuildReader = Callable[[BuildTree, str, GuardSettings], BuildListing]
+BuildReader = Callable[[ListFiles, str, GuardSettings], BuildListing]
 
 _USUAL_NAMES = ("CMakeLists.txt", "setup.py", "Makefile", "BUILD", "BUILD.bazel")
 _SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
@@ -42,6 +43,12 @@ def mentions_rocm(text: bytes) -> bool:
 def _is_bare(item: ListEntry) -> bool:
     """Nothing is known of its folder."""
     return not item.is_exact and not posixpath.dirname(item.text).strip(f"{UNKNOWN}*/")
+
+
+@lru_cache(maxsize=512)
+def _readings(list_path: str, guards: GuardSettings) -> deque[tuple[Answers, BuildListing]]:
+    """The last few. A merge looks at several trees, which have most of their lists in common."""
+    return deque(maxlen=4)
 
 
 class BuildLists:
@@ -87,8 +94,16 @@ class BuildLists:
         return [each for each in lists if added[each] or self._knows_rocm(each)]
 
     def _read(self, list_path: str) -> BuildListing:
-        reader = reader_of(list_path)
-        return reader(self._tree, list_path, self._guards) if reader else BuildListing()
+        if not (reader := reader_of(list_path)):
+            return BuildListing()
+        earlier = _readings(list_path, self._guards)
+        for answers, listing in earlier:
+            if answers.hold_for(self._tree):
+                return listing
+        files = NotedFiles(self._tree)
+        listing = reader(files, list_path, self._guards)
+        earlier.appendleft((files.answers, listing))
+        return listing
 
     def _index(self, list_path: str) -> dict[str, list[ListEntry]]:
         """By the file's own name. Globs are under the empty one."""

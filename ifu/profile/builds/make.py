@@ -18,7 +18,7 @@ from ifu.profile.builds.listing import (
     without,
 )
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms, Switches
-from ifu.profile.builds.tree import BuildTree
+from ifu.profile.builds.tree import ListFiles
 
 _CONDITION = re.compile(r"(else\b\s*)?(?:if(n?)(eq|def)\b\s*(.*))?")
 _ASSIGNMENT = re.compile(r"(?:(?:export|override)\s+)?([\w.-]+)\s*([:+?]*)=")
@@ -33,7 +33,7 @@ class _MakeLine(NamedTuple):
     text: str  # with its continuations, and their line breaks
 
 
-def read_make(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
+def read_make(tree: ListFiles, path: str, guards: GuardSettings) -> BuildListing:
     data = tree.text(path)
     reader = _MakeReader(tree, path, Switches(data.replace(b",", b" == "), "python", guards))
     for line in _lines(decode(data)):
@@ -68,7 +68,7 @@ def _as_python(is_negated: bool, test: str, operands: str) -> str:
 
 
 class _MakeReader:
-    def __init__(self, tree: BuildTree, path: str, switches: Switches) -> None:
+    def __init__(self, tree: ListFiles, path: str, switches: Switches) -> None:
         self._tree = tree
         self._path, self._switches, self.flow = path, switches, VariableFlow()
         # For each open condition: the platforms in its present arm, and those left for the next.

@@ -16,7 +16,7 @@ from ifu.profile.builds.listing import (
     without,
 )
 from ifu.profile.builds.switches import BOTH, Platforms, Switches
-from ifu.profile.builds.tree import BuildTree
+from ifu.profile.builds.tree import ListFiles
 from ifu.syntax.python.clauses import last_name
 from ifu.syntax.source import Source
 
@@ -26,12 +26,12 @@ _PATH_MODULES = {"os.path", "path", "osp", "glob", "pathlib"}
 _ADDS = {"append", "extend", "insert", "add", "update"}
 
 
-def read_script(tree: BuildTree, path: str, guards: GuardSettings) -> BuildListing:
+def read_script(tree: ListFiles, path: str, guards: GuardSettings) -> BuildListing:
     return ScriptReader(tree, path, guards).read()
 
 
 class ScriptReader:
-    def __init__(self, tree: BuildTree, path: str, guards: GuardSettings) -> None:
+    def __init__(self, tree: ListFiles, path: str, guards: GuardSettings) -> None:
         self._tree, self._path, self._data = tree, path, tree.text(path)
         self._switches = Switches(self._data, "python", guards)
         self.folder, self.flow = posixpath.dirname(path), VariableFlow()

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ifu.profile.difference import Difference
 from ifu.syntax.languages import language_of
 from ifu.text.search import holds
 
 
-class BuildTree(Protocol):
+class ListFiles(Protocol):
+    """All that the reader of a build file may ask."""
+
     def text(self, path: str) -> bytes:
         """With plain line feeds. Empty for what is absent."""
 
     def has(self, path: str) -> bool:
         """Whether it is a file or a folder here."""
 
+
+class BuildTree(ListFiles, Protocol):
     def names_in(self, folder: str) -> Iterable[str]: ...
 
     def paths(self) -> Iterable[str]:
@@ -25,6 +29,28 @@ class BuildTree(Protocol):
         """The files that the fork edited or added, each with whether it added it."""
 
     def c_files_holding(self, text: bytes) -> Iterable[str]: ...
+
+
+class Answers(NamedTuple):
+    texts: dict[str, bytes]
+    present: dict[str, bool]
+
+    def hold_for(self, files: ListFiles) -> bool:
+        is_same = all(files.text(path) == text for path, text in self.texts.items())
+        return is_same and all(files.has(path) == has for path, has in self.present.items())
+
+
+class NotedFiles:
+    """Files that keep a note of their answers."""
+
+    def __init__(self, files: ListFiles) -> None:
+        self._files, self.answers = files, Answers({}, {})
+
+    def text(self, path: str) -> bytes:
+        return self.answers.texts.setdefault(path, self._files.text(path))
+
+    def has(self, path: str) -> bool:
+        return self.answers.present.setdefault(path, self._files.has(path))
 
 
 class ForkTree:

@@ -39,14 +39,28 @@ class ScopedName(NamedTuple):
 def repeated_sayings(source: Source) -> list[ScopedName]:
     """Those whose scope has another of the same kind and name, in order."""
     found = {(each.span.start, each.name): each for each in _directives(source)}
-    for code, bodies, outline in readings(source):
-        for each in _sayings(outline, source.data):
-            found.setdefault((each.span.start, each.name), each)
-        for start, end in bodies:
-            for scope, kind, name, span in _in_body(code[start:end], source.data[start:end]):
-                moved = Span(start + span.start, start + span.end)
-                found.setdefault((moved.start, name), ScopedName((start, scope), kind, name, moved))
+    for reading in readings(source):
+        for spans in (reading.outside, *([body] for body in reading.bodies)):
+            for each in _repeated_in(reading.code, source.data, spans):
+                found.setdefault((each.span.start, each.name), each)
     return sorted(_repeated(found.values()), key=lambda each: each.span)
+
+
+def _repeated_in(code: bytes, data: bytes, spans: list[Span]) -> Iterator[ScopedName]:
+    """The spans are read as one text, which other versions of the file are likely to share."""
+
+    def in_file(offset: int) -> int:
+        for start, end in spans:
+            if offset < end - start:
+                break
+            offset -= end - start
+        return start + offset
+
+    text = b"".join(readable(code[start:end]) for start, end in spans)
+    written = b"".join(data[start:end] for start, end in spans)
+    for scope, kind, name, span in _repeated_in_text(text, written):
+        span = Span(in_file(span.start), in_file(span.end - 1) + 1)
+        yield ScopedName(in_file(scope) if isinstance(scope, int) else None, kind, name, span)
 
 
 def _repeated(sayings: Collection[ScopedName]) -> list[ScopedName]:
@@ -55,8 +69,8 @@ def _repeated(sayings: Collection[ScopedName]) -> list[ScopedName]:
 
 
 @lru_cache(maxsize=2048)
-def _in_body(code: bytes, data: bytes) -> list[ScopedName]:
-    return _repeated(list(_sayings(readable(code), data)))
+def _repeated_in_text(text: bytes, data: bytes) -> list[ScopedName]:
+    return _repeated(list(_sayings(text, data)))
 
 
 def _sayings(text: bytes, data: bytes) -> Iterator[ScopedName]:

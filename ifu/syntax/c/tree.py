@@ -36,7 +36,12 @@ class Reading(NamedTuple):
 
     code: bytes
     bodies: list[Span]
-    outline: bytes  # readable, and with empty bodies
+
+    @property
+    def outside(self) -> list[Span]:
+        """What stands between the bodies, with their braces."""
+        edges = [0, *(at for body in self.bodies for at in (body.start + 1, body.end - 1))]
+        return list(map(Span, edges[::2], [*edges[1::2], len(self.code)]))
 
 
 @cached_on_first
@@ -64,14 +69,18 @@ def readings(source: Source) -> list[Reading]:
 
 
 def _reading(code: bytes) -> Reading:
-    bodies, parts, at = [Span(*each) for each in find_bodies(code)], [], 0
-    for start, end in bodies:
-        parts += readable(code[at : start + 1]), code[start + 1 : end - 1].translate(TO_SPACES)
-        at = end - 1
-    return Reading(code, bodies, b"".join([*parts, readable(code[at:])]))
+    return Reading(code, [Span(*each) for each in find_bodies(code)])
 
 
-@lru_cache(maxsize=1024)
+def _outline(reading: Reading) -> bytes:
+    """With blanks in the bodies."""
+    text = bytearray(reading.code.translate(TO_SPACES))
+    for start, end in reading.outside:
+        text[start:end] = readable(reading.code[start:end])
+    return bytes(text)
+
+
+@lru_cache(maxsize=4096)
 def readable(code: bytes) -> bytes:
     code = _STRING.sub(_empty_string, code) if b'"' in code else code
     return _LONE_MACRO.sub(_blank, _ATTRIBUTE.sub(_blank, code))
@@ -79,15 +88,16 @@ def readable(code: bytes) -> bytes:
 
 def outlines(source: Source) -> Iterator[Node]:
     """A tree for each reading, of all that stands outside the functions' bodies."""
-    return (c_root(each.outline) for each in readings(source))
+    return (c_root(_outline(each)) for each in readings(source))
 
 
 def trees_around(source: Source, at: int) -> Iterator[tuple[int, Node]]:
     """For each reading, the tree that holds this offset, and the offset of its text in the file."""
-    for code, bodies, outline in readings(source):
-        body = next((each for each in bodies if each.start < at < each.end), None)
-        start, text = (body.start, readable(code[slice(*body)])) if body else (0, outline)
-        yield start, c_root(text)
+    for reading in readings(source):
+        if body := next((each for each in reading.bodies if each.start < at < each.end), None):
+            yield body.start, c_root(readable(reading.code[body.start : body.end]))
+        else:
+            yield 0, c_root(_outline(reading))
 
 
 def _is_whole(lines: list[bytes], arm: IfBranch) -> bool:

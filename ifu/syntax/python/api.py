@@ -136,34 +136,61 @@ class PythonModule:
     @cached_on_first
     def variables(self, function: Scope) -> dict[bytes, dict[Statement, bytes]]:
         """Where it, or a function in it, binds each local name, and to which class if known."""
+        return self._variables(function, self.statements_in(function))
+
+    @cached_on_first
+    def _kinds(self, function: Scope, name: bytes) -> set[bytes]:
+        """Like `variables` for one name, which spares parsing most statements."""
+        source = self._source
+        spots = list(source.spots(name, function.start, function.end))
+        bare = [
+            at for at in spots if not source.data.startswith((b".", b"[", b"("), at + len(name))
+        ]
+        binding = self.statements_on(map(source.line_at, bare)) + [
+            each
+            for each in self.statements_on(map(source.line_at, spots))
+            if each.code.startswith(DEFINING) or b"import" in each.code
+        ]
+        return set(self._variables(function, binding).get(name, {}).values())
+
+    def _variables(
+        self, function: Scope, statements: list[Statement]
+    ) -> dict[bytes, dict[Statement, bytes]]:
         found: dict[bytes, dict[Statement, bytes]] = {}
         outer: set[bytes] = set()
-        for number, each in enumerate(self.statements_in(function)):
-            clause = self.clause(each)
-            bound = clause.assigned() | clause.parameters()
-            bound |= {imported.bound: b"import" for imported in clause.imports()}
-            if isinstance(clause.node, Function | ast.ClassDef) and number:
-                bound[clause.node.name.encode()] = b""
-            elif isinstance(clause.node, ast.Global):
-                outer.update(name.encode() for name in clause.node.names)
+        head = self._source.line_at(function.start)
+        for each in statements:
+            bound, declared_global = self._bound(each, each.start == head)
+            outer.update(declared_global)
             for name, kind in bound.items():
                 found.setdefault(name, {})[each] = kind
         return {
             name: sets for name, sets in found.items() if name not in outer and b"." not in name
         }
 
+    @cached_on_first
+    def _bound(self, statement: Statement, is_head: bool) -> tuple[dict[bytes, bytes], list[bytes]]:
+        """The names that it binds, with their classes, and those that it declares global."""
+        clause = self.clause(statement)
+        bound = clause.assigned() | clause.parameters()
+        bound |= {imported.bound: b"import" for imported in clause.imports()}
+        if isinstance(clause.node, Function | ast.ClassDef) and not is_head:
+            bound[clause.node.name.encode()] = b""
+        outer = clause.node.names if isinstance(clause.node, ast.Global) else []
+        return bound, [name.encode() for name in outer]
+
     def shadows(self, name: bytes, offset: int) -> bool:
         """Whether the function around the offset has a parameter or a variable of that name."""
         scope = self.scope_at(offset)
         if scope is None or scope.is_class:
             return False
-        return any(kind != b"import" for kind in self.variables(scope).get(name, {}).values())
+        return any(kind != b"import" for kind in self._kinds(scope, name))
 
     @cached_on_first
     def class_of(self, scope: Scope | None, name: bytes) -> bytes:
         """The class of a variable of a function, a class or the module, if all its lines agree."""
         if scope and not scope.is_class:
-            kinds = set(self.variables(scope).get(name, {}).values())
+            kinds = set(self._kinds(scope, name))
         else:
             bindings = self.names(scope).get(name, [])
             kinds = {self._class_set(at, name) if isinstance(at, int) else b"" for at in bindings}

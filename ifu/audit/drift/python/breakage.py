@@ -51,13 +51,12 @@ class Breakage(NamedTuple):
 
 
 def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    text = merged.modules.text(file.path)
     lines: dict[ParentName, list[int]] = {
         "fork": file.own_lines if is_at_risk(merged, file) else [],
         "upstream": _new_lines_on_the_forks_changes(merged, file),
     }
     for parent in filter(lines.get, lines):
-        statements = text.python.statements_on(lines[parent])
+        statements = merged.modules.text(file.path).python.statements_on(lines[parent])
         found: dict[Drift, list[Breakage]] = {}
         for each in _DriftFinder(merged, file, parent).breakages(statements, set(lines[parent])):
             found.setdefault(each.drift, []).append(each)
