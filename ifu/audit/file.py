@@ -105,6 +105,10 @@ class MergedFile:
     def is_settled(self) -> bool:
         return self.path not in self._merged.marked and not self.markers
 
+    def is_new_line(self, line: int) -> bool:
+        """The fork did not have it at this place."""
+        return any(e.new_start <= line < e.new_end for e in self.fork.edits_to(self.text))
+
     def is_in_hunk(self, line: int) -> bool:
         """Between the markers of an open conflict."""
         above = self.markers[: bisect_right(self.markers, line)]

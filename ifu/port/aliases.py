@@ -24,7 +24,7 @@ def add_aliases(
     places = [
         (path, number, found)
         for path, text in headers.items()
-        for number, line in enumerate(text.lines)
+        for number, line in enumerate(text.code_lines)
         if (found := _DEFINE.fullmatch(line)) and aliases_in(line) and text.on_hip(number)
     ]
     if not places:

@@ -23,11 +23,10 @@ def translate_lines(
     doubt = f"HIP may not have {listed([*map(decode, more.values())])}." if more else ""
     if translation.way != "in-place":
         doubt = "The fork is not hipified in place, so CUDA may build these lines too."
-    more |= translation.own_headers_beside(path)
     edits = tuple(
         LineEdit(path, line, line + 1, new + b"\n" * (line + 1 < len(text.lines)))
-        for line in sorted(set(lines) - text.off_hip)
-        if (new := translation.translated(text.lines[line], more)) != text.lines[line]
+        for line, new in translation.translated_lines(path, text, sorted(set(lines)), more)
+        if new != text.lines[line]
     )
     reason = "Upstream's new lines get HIP's names."
     return Remedy("translation", reason, edits, doubt) if edits else None

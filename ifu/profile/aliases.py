@@ -7,6 +7,7 @@ from ifu.model.value import Value
 from ifu.profile.cuda_names import is_cuda_name
 from ifu.profile.difference import Difference
 from ifu.syntax.languages import language_of
+from ifu.syntax.source import code_only
 from ifu.text.search import holds
 
 _HIP_NAME = rb"(?:__)?(?:hip|HIP|roc|ROC|rccl|miopen)\w+"
@@ -27,7 +28,8 @@ class AliasHeader(Value, frozen=True):
 def aliases_in(text: bytes) -> dict[bytes, bytes]:
     if not (holds(text, b"hip") or holds(text, b"HIP")):
         return {}
-    found = (each for pattern in _ALIASES for each in pattern.finditer(text))
+    code = code_only(text, "c") if any(each.search(text) for each in _ALIASES) else b""
+    found = (each for pattern in _ALIASES for each in pattern.finditer(code))
     return {each["cuda"]: each["hip"] for each in found if is_cuda_name(each["cuda"])}
 
 

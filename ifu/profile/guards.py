@@ -30,8 +30,12 @@ _MEANINGFUL_WORD = re.compile(
     f"{_SWITCH_WORD.pattern}|hip|rocm|cuda|not?|without|dont|skip|disabled?|x?fail|broken|only"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z0-9]+(?![a-z])")
-_HIP_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]hip/')
-_CUDA_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]cuda')
+_HIP_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"](?:hip|miopen|rccl|roc[a-z]+/)')
+_CUDA_INCLUDE = re.compile(
+    rb'#[ \t]*include[ \t]*[<"](?:cu(?:da|dnn|blas|rand|sparse|fft|solver)|nccl)'
+)
+_PAIRED = re.compile(r"([A-Z0-9]+_(?:USE_|WITH_)?)(CUDA|CUBLAS)")
+_ROCM_WORDS = {"CUDA": ("HIP", "ROCM"), "CUBLAS": ("HIPBLAS", "ROCBLAS")}
 # A learned name holds in every file, so one such as `enabled` would catch its namesakes.
 _DEFINITION = re.compile(
     rb"\n(?: *def (?=\w*\((?:self)?\)))?(?=\w*(?i:hip|rocm|amd|cuda))(\w+) *(?:[:(]|=(?!=))"
@@ -53,7 +57,8 @@ def learn_guards(
     """Beyond the `known` ones. Each step may rest on what the steps before it found."""
     learned: dict[tuple[GuardLanguage, str], LearnedGuard] = {}
     tested = conditions_in(difference)
-    for step in (_by_spelling, _by_includes, _by_definition, _by_contrast, _by_definition):
+    steps = (_by_spelling, _by_pair, _by_includes, _by_definition, _by_contrast, _by_definition)
+    for step in steps:
         settings = with_learned(known, list(learned.values()))
         for guard in step(difference, tested, settings):
             names = settings.of(guard.language)
@@ -108,19 +113,40 @@ def _by_spelling(
                 yield LearnedGuard(condition.language, name.rpartition(".")[2], "hip", evidence)
 
 
+def _by_pair(
+    difference: Difference, tested: list[Condition], known: GuardSettings
+) -> Iterator[LearnedGuard]:
+    """`APP_HIP` says too little alone, but not as the alternative to `APP_CUDA`."""
+    for condition in tested:
+        for found in filter(None, map(_PAIRED.fullmatch, condition.switches)):
+            name, prefix = found[0], found[1]
+            others = {prefix + word for word in _ROCM_WORDS[found[2]]}
+            if spelt_as(name) or re.match("(?i)(?:not?|without|skip|disabled?)_", prefix):
+                continue
+            for other in sorted(others.intersection(condition.rivals(name))):
+                evidence = f"{condition.place} has `{name}` and `{other}` as alternatives"
+                yield LearnedGuard(condition.language, other, "hip", evidence)
+                yield LearnedGuard(condition.language, name, "cuda", evidence)
+
+
 def _by_includes(
     difference: Difference, tested: list[Condition], known: GuardSettings
 ) -> Iterator[LearnedGuard]:
     """A macro that chooses between HIP's headers and CUDA's."""
     for file in difference.written_in("c"):
-        if not (holds(file.fork, b"hip/") and _CUDA_INCLUDE.search(file.fork)):
+        if not (_HIP_INCLUDE.search(file.fork) and _CUDA_INCLUDE.search(file.fork)):
             continue
         for chain in find_chains(file.fork, "c").chains:
             arms = [b"\n".join(file.fork_lines[arm.start : arm.end]) for arm in chain.branches]
             shown = [(bool(_HIP_INCLUDE.search(a)), bool(_CUDA_INCLUDE.search(a))) for a in arms]
             if {(True, False), (False, True)} <= set(shown):
                 branch = chain.branches[shown.index((True, False))]
-                if found := re.fullmatch(r"(?:defined\W+)?(\w+)\W*", branch.condition or ""):
+                test = branch.condition or ""
+                if not test and len(arms) == 2:  # the `#else` of an `#ifndef`
+                    branch = chain.branches[0]
+                    before, _, test = (branch.condition or "").partition("!")
+                    test = "" if before else test
+                if found := re.fullmatch(r"(?:defined\W+)?(\w+)\W*", test):
                     evidence = f"{file.path}:{branch.head + 1} includes HIP's headers under it"
                     yield LearnedGuard("c", found[1], "hip", evidence)
 

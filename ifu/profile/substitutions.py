@@ -54,7 +54,9 @@ class Substitution(Value, frozen=True):
         for found in _phrase(self.left, self.old, self.right).finditer(source.data):
             start, code = found.start(), source.code_lines[source.line_at(found.start())]
             is_code = source.code[start] == source.data[start] or b"include" in code
-            if is_code and not any(start in span and found.end() <= span.stop for span in done):
+            is_done = any(start in span and found.end() <= span.stop for span in done)
+            # Replacing a line feed would join two statements or directives.
+            if is_code and not is_done and b"\n" not in found[1]:
                 yield found
 
 
@@ -63,7 +65,9 @@ def _phrase(left: Tokens, middle: Tokens, right: Tokens) -> re.Pattern[bytes]:
         whole = (rb"\b%s\b" % t if re.match(rb"\w", t) else re.escape(t) for t in tokens)
         return rb"\s*".join(whole)
 
-    before, after = (rb"\s*" if part else b"" for part in (left, right and left + middle))
+    before, after = (
+        rb"\s*" if part else b"" for part in (left and middle + right, right and middle)
+    )
     return re.compile(
         b"%s(%s%s%s)%s" % (spaced(left), before, spaced(middle), after, spaced(right))
     )

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from ifu.config.guards import GuardSettings
@@ -11,11 +11,19 @@ from ifu.config.profile import ProfileSettings, Way
 from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
 from ifu.profile.aliases import AliasHeader, alias_headers, inherited_candidates
-from ifu.profile.cuda_names import hipified, is_cuda_header, is_cuda_name, regular_spelling
+from ifu.profile.cuda_names import (
+    API_USE,
+    declared_names,
+    hipified,
+    is_cuda_header,
+    is_cuda_name,
+    regular_spelling,
+)
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import custom_map, hipify_step, hipify_trace
 from ifu.profile.replacements import NAME, STRUCT, Replacement, replacements_in
 from ifu.syntax.c.api import INCLUDE
+from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import CUDA_VERSIONS, view
 from ifu.syntax.source import code_only
 from ifu.text.phrases import count
@@ -23,6 +31,7 @@ from ifu.text.search import holds
 from ifu.text.words import are_related, word_list
 
 _ROCMS = re.compile(rb"(?i)hip|roc(?<!proc)|amd|rccl")
+_PROSE = (b" ", b'"')  # what `Source.code` has for comments and for strings
 
 
 class Translation:
@@ -138,9 +147,31 @@ class Translation:
         """The fork is hipified in place, and did not leave this file's CUDA names as they were."""
         if self.way != "in-place":
             return False
-        rewritten = (each.paths for each in self.replacements if self.spelling(each.old))
-        is_left = any(map(hipified, self._names_on_hip(self._difference.text("fork", path))))
-        return not is_left or any(path in paths for paths in rewritten)
+        if self._difference.entry("fork", path):
+            return not self._has_cuda_names(path) or path in self._rewritten
+        # A new file goes the way of its nearest neighbours that show one.
+        folder, suffix = path, posixpath.splitext(path)[1]
+        while folder:
+            folder = posixpath.dirname(folder)
+            near = (
+                posixpath.join(folder, name) for name in self._difference.folder("fork", folder)
+            )
+            peers = [each for each in near if each.endswith(suffix)]
+            if not self._rewritten.isdisjoint(peers):
+                return True
+            if any(map(self._has_cuda_names, peers)):
+                return False
+        return True
+
+    @cached_property
+    def _rewritten(self) -> set[str]:
+        return {
+            path for each in self.replacements if self.spelling(each.old) for path in each.paths
+        }
+
+    @cached_on_first
+    def _has_cuda_names(self, path: str) -> bool:
+        return any(map(hipified, self._names_on_hip(self._difference.text("fork", path))))
 
     def spelling(self, name: bytes) -> bytes | None:
         """What this fork would write for a CUDA name or header, if that is known."""
@@ -159,10 +190,33 @@ class Translation:
 
         return NAME.sub(lambda found: spelt(found[0]), text)
 
-    def own_headers_beside(self, path: str) -> dict[bytes, bytes]:
-        """The `more` that keeps an include of a neighbour which is named like a CUDA header."""
-        names = map(encode, self._difference.folder("fork", posixpath.dirname(path)))
-        return {name: name for name in names if hipified(name)}
+    def translated_lines(
+        self, path: str, text: GuardedSource, lines: Iterable[int], more: Mapping[bytes, bytes] = {}
+    ) -> Iterator[tuple[int, bytes]]:
+        """As the fork would write them in place. Only what ROCm sees, and no namesake."""
+        beside = map(encode, self._difference.folder("fork", posixpath.dirname(path)))
+        own = declared_names(text.code) - {each.old for each in self.replacements}
+        more = {**more, **{name: name for name in (*filter(hipified, beside), *own)}}
+        for line in lines:
+            new, code = text.lines[line], text.code_lines[line]
+            spots = reversed([*NAME.finditer(new)]) if text.on_hip(line) else ()
+            for start, end in (each.span() for each in spots):
+                mask = code[start : start + 1]
+                is_path = mask == b'"' and text.is_include(line)
+                if is_path or mask not in _PROSE or self._translates_in(mask):
+                    new = new[:start] + self.translated(new[start:end], more) + new[end:]
+            yield line, new
+
+    @cached_on_first
+    def _translates_in(self, mask: bytes) -> bool:
+        """Whether the fork rewrote most CUDA names in comments, or in strings, as hipify does."""
+        before, after = Counter[bytes](), Counter[bytes]()
+        for file in self._edited:
+            for names, text in ((before, file.base), (after, file.fork)):
+                code = code_only(text, "c")
+                names.update(m[0] for m in API_USE.finditer(text) if code[m.start()] == mask[0])
+        left = sum(times for name, times in after.items() if self.spelling(name))
+        return sum(times for name, times in before.items() if self.spelling(name)) > 2 * left
 
     @property
     def why_untranslated(self) -> str:

@@ -40,7 +40,7 @@ def learn_widenings(difference: Difference, guards: GuardSettings) -> list[Widen
     for condition in conditions_in(difference):
         language, names = condition.language, guards.of(condition.language)
         for name in condition.switches:
-            if not re.search("(?i)(?<!no_)cuda", name) or is_hipified_switch(
+            if not re.search("(?i)(?<!no_)cu(?:da|blas)", name) or is_hipified_switch(
                 difference, language, name
             ):
                 continue

@@ -2,7 +2,9 @@
 
 import pytest
 
+from ifu.config.guards import GuardSettings
 from ifu.profile.substitutions import substitutions_in
+from ifu.syntax.guarded import GuardedSource
 from tests.support.profiles import profile_of
 
 BODY = "cudaMalloc(p);\ncudaMemset(p);\ncudaFree(p);\n"
@@ -58,7 +60,8 @@ def test_a_file_that_the_fork_left_in_cudas_names_is_not_rewritten():
 def test_the_projects_own_header_is_not_translated():
     translation = profile_of({"a.cu": BODY, "cuda.h": ""}, {"a.cu": IN_PLACE}).translation
     line = b'#include "cuda.h"\n'
-    assert translation.translated(line, translation.own_headers_beside("a.cu")) == line
+    text = GuardedSource(line, "c", GuardSettings())
+    assert dict(translation.translated_lines("a.cu", text, [0])) == {0: line.rstrip()}
     assert translation.translated(line) == b'#include "hip/hip_runtime.h"\n'
 
 

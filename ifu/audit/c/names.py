@@ -12,6 +12,7 @@ from ifu.syntax.c.uses import Access, access_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import words_of
 
+_OFFSETOF = re.compile(rb"offsetof\s*\(([^(),]+),\s*$")
 _BUILT_IN = words_of(
     b"bool char short int long float double unsigned size_t int32_t int64_t uint32_t uint64_t void "
     b"auto const struct class typename public protected private virtual std"
@@ -97,6 +98,8 @@ class TranslationUnit:
             return can_mean(text, at, symbol) and bool(
                 access or not self._is_member(at, symbol.name)
             )
+        if within := _OFFSETOF.search(text.code, max(at - 200, 0), at):
+            return symbol.owner in self.ancestry(within[1])
         if access and access.subject != b"this":
             kinds = {self._is_a(each, symbol.owner, access) for each in self._types(access)}
             return kinds.pop() if len(kinds) == 1 else None

@@ -174,7 +174,10 @@ def _judge(merged: AuditedMerge, file: MergedFile, use: Use, lines: list[int]) -
     if is_raw and translation.spelling(use.name):
         if _was_translated_unseen(merged, file, use) or vocabulary.is_the_projects(file, use):
             return None
-        return Objection("error" if is_needed else "warning", translation.why_untranslated, True)
+        why = translation.why_untranslated
+        if (translation.way, use.kind) == ("aliases", "include"):
+            why = "the fork runs no hipify, and no alias can stand for a header"
+        return Objection("error" if is_needed else "warning", why, True)
     if use.kind == "include" and (own := vocabulary.own_headers(use.name)):
         return _judge_own_header(merged, file, use, own)
     family, shown_in = vocabulary.family(use), vocabulary.guarded_where(file, use)

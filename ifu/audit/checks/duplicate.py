@@ -15,11 +15,12 @@ from ifu.model.value import decode, encode
 from ifu.port.duplicates import without_repeat
 from ifu.port.imports import without_second_import
 from ifu.syntax.c.api import Symbol
+from ifu.syntax.c.uses import arguments_from
 from ifu.syntax.duplicates import Duplicate, new_duplicates
 from ifu.syntax.guarded import GuardedSource
 
 _NUMBER = re.compile(rb"\(?\s*(0[xX][\da-fA-F]+|\d+)[uUlL]*\s*(?:<<\s*(\d+))?\s*\)?")
-_COUNT = re.compile(rb"NUM|Num|COUNT|Count|(?:^|_)(?:num|count)")
+_COUNT = re.compile(rb"NUM|Num|COUNT|Count|(?:^|_)(?:num|count|N_|MAX|LAST|TOTAL)")
 _NUMBERING = re.compile(rb"(?:define\s+\w+\s+|\w\s*=\s*)\(?\d\w*(?:\s*<<\s*\d+)?\)?\s*(?:[,;}/]|$)")
 
 
@@ -105,12 +106,21 @@ def collisions(file: MergedFile) -> Iterator[Hit]:
             next((e for e in added if was <= side[_key(e.symbol)].number < side[key].number), None)
             for added, side in ((ours, fork), (theirs, upstream))
         ]
-        if _COUNT.search(count.symbol.name) and count.number < needed and all(counted):
+        if count.number < needed and (
+            (_COUNT.search(count.symbol.name) and all(counted)) or _is_outgrown(file.text, count)
+        ):
             message = (
                 f"Both sides added to what `{decode(count.symbol.name)}` counts, so it should be "
                 f"{needed}, and it is {count.number}."
             )
             yield _hit(file, count, counted[1] or count, message, "Count both sides' additions.")
+
+
+def _is_outgrown(text: GuardedSource, count: _Numbered) -> bool:
+    """It is the length of an array that lists more items."""
+    sized = re.finditer(rb"\[\s*%s\s*\]\s*=?\s*\{" % count.symbol.name, text.code)
+    listed = (arguments_from(text.code, each.end(), b"}") for each in sized)
+    return any(each and len(each.items) > count.number for each in listed)
 
 
 def _key(symbol: Symbol) -> tuple[bytes, bytes]:

@@ -15,16 +15,15 @@ from ifu.syntax.c.api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeeze
 
+_Patterns = list[re.Pattern[bytes]]
+
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     is_code = file.language in ("c", "python")
     if not (file.is_watched if is_code else file.is_changed):
         return
-    for hazard, patterns in _hazards(merged):
-        applies = matches(hazard.paths, file.path) if hazard.paths else is_code
-        if hazard.severity == "off" or not applies:
-            continue
-        if lines := _new_lines(merged, file, patterns, hazard):
+    for hazard, patterns in _watching(merged, file):
+        if hazard.severity != "off" and (lines := _new_lines(merged, file, patterns, hazard)):
             severity = hazard.severity
             if hazard.fails and _is_compiled(merged, file, lines):
                 severity = "error"
@@ -43,6 +42,24 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             yield merged.softened(file, hit)
 
 
+def hazards_on(merged: AuditedMerge, file: MergedFile, lines: range) -> list[Hazard]:
+    """Whether ROCm reaches these lines or not."""
+    return [
+        hazard
+        for hazard, patterns in _watching(merged, file)
+        if hazard.severity != "off"
+        and any(line in lines for line in _matching(file.text, patterns, hazard))
+    ]
+
+
+def _watching(merged: AuditedMerge, file: MergedFile) -> Iterator[tuple[Hazard, _Patterns]]:
+    for hazard, patterns in _hazards(merged):
+        is_code = file.language in ("c", "python")
+        applies = matches(hazard.paths, file.path) if hazard.paths else is_code
+        if applies:
+            yield hazard, patterns
+
+
 def _is_compiled(merged: AuditedMerge, file: MergedFile, lines: list[int]) -> bool:
     """No code is made of a header's function that nothing calls, nor of an unused macro."""
     verdict, text = merged.builds.verdict(file.path), file.text
@@ -51,7 +68,7 @@ def _is_compiled(merged: AuditedMerge, file: MergedFile, lines: list[int]) -> bo
 
 
 @cached_on_first
-def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, list[re.Pattern[bytes]]]]:
+def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, _Patterns]]:
     by_name = {each.name: each for each in reversed(merged.settings.hazards)}
     return [
         (hazard, [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern])
@@ -60,7 +77,7 @@ def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, list[re.Pattern[bytes]]
 
 
 def _new_lines(
-    merged: AuditedMerge, file: MergedFile, patterns: list[re.Pattern[bytes]], hazard: Hazard
+    merged: AuditedMerge, file: MergedFile, patterns: _Patterns, hazard: Hazard
 ) -> list[int]:
     if not any(pattern.search(file.text.data) for pattern in patterns):
         return []
@@ -75,10 +92,11 @@ def _new_lines(
     return [line for line in now if squeeze(file.text.lines[line]) not in known] or now
 
 
-def _shared(text: GuardedSource, patterns: list[re.Pattern[bytes]], hazard: Hazard) -> list[int]:
-    lines = (
-        text.line_at(match.start())
-        for pattern in patterns
-        for match in (pattern.finditer(text.data) if hazard.strings else text.in_code(pattern))
-    )
-    return sorted(filter(text.is_shared, lines))
+def _shared(text: GuardedSource, patterns: _Patterns, hazard: Hazard) -> list[int]:
+    return sorted(filter(text.is_shared, _matching(text, patterns, hazard)))
+
+
+def _matching(text: GuardedSource, patterns: _Patterns, hazard: Hazard) -> Iterator[int]:
+    for pattern in patterns:
+        found = pattern.finditer(text.data) if hazard.strings else text.in_code(pattern)
+        yield from (text.line_at(match.start()) for match in found)

@@ -13,6 +13,7 @@ from ifu.model.findings import Cause, Hit
 from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.model.value import decode
 from ifu.port.follow_move import follow_move
+from ifu.profile.cuda_names import without_vendor
 from ifu.resolve.methods.carry import Carried
 from ifu.text.moves import telling
 from ifu.text.phrases import count
@@ -118,12 +119,17 @@ def _dropped(
     shown, own, whose = lost or dropped, lines.own, side.subject.lower()
 
     meant = lines.removed_on_purpose(dropped)
+    removed = set(file.base.bare_lines()).difference(file.upstream.bare_lines())
+    withdrawn = set(map(without_vendor, removed.intersection(file.fork.bare_lines())))
+    withdrawn = withdrawn if file.upstream else set()
 
     def has_effect(line: int) -> bool:
         if line in told or not has_code(own, [line]):
             return False
         if side == FORK and _tests_in(file, [line]):
             return True
+        if side == FORK and without_vendor(own.lines[line].strip()) in withdrawn:
+            return False  # a copy went the way of its original
         # Where the fork kept its own version of upstream's line, ROCm runs what it ran before.
         if side == UPSTREAM and (not file.entry or lines.gave_way(line)):
             return False
@@ -150,6 +156,7 @@ def _dropped(
 
 def _revived(merged: AuditedMerge, file: MergedFile, side: SideName) -> Iterator[Hit]:
     text, lines = file.text, SideLines(merged, file, side).revived()
+    lines = [line for line in lines if not _is_needed_import(file, line, side)]
     if has_code(text, lines):
         subject, state = ("back", "back") if side == FORK else ("revived", "still here")
         verb = "is" if len(lines) == 1 else "are"
@@ -163,6 +170,16 @@ def _revived(merged: AuditedMerge, file: MergedFile, side: SideName) -> Iterator
             text.quote(lines),
             Cause(file.path, text.lines[lines[0]].strip()),
         )
+
+
+def _is_needed_import(file: MergedFile, line: int, side: SideName) -> bool:
+    """The other side's code uses it, so without it the file would fail."""
+    text = file.text
+    if file.language == "c":
+        return side == UPSTREAM and text.is_include(line) and bool(file.own_lines)
+    imports = text.python.imports if file.language == "python" else ()
+    bound = [each.bound for each in imports if text.line_at(each.offset) == line]
+    return any(len(text.find(name)) > 1 for name in bound)
 
 
 def _tests_in(file: MergedFile, lines: range | list[int]) -> int:

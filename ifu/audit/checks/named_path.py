@@ -17,6 +17,7 @@ from ifu.port.edits import span_edits
 from ifu.syntax.languages import kind_of
 
 _SCRIPTS = ("shell", "docker", "yaml", "toml", "make", "settings", "starlark", "json", "java")
+_OTHER_SCRIPT = re.compile(r"(?:\.ini|Jenkinsfile|requirements.*\.(?:txt|in))$")
 _WORD = re.compile(rb"[\w./+-]+(?::[A-Za-z_][\w.]*|://\S+)?")
 _DOTTED = re.compile(rb"[A-Za-z_]\w*(?:\.\w+)+(?::[\w.]+)?")
 # What fails without the file that follows it.
@@ -39,14 +40,15 @@ class StaleName(NamedTuple):
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if not (file.is_carried and file.entry and merged.by_upstream):
         return
-    found: dict[str, dict[int, StaleName]] = {}
+    found: dict[tuple[str, str], dict[int, StaleName]] = {}
     for word in _words(file):
         path = word[0].partition(b":")[0].rstrip(b".")
         line = file.text.line_at(word.start())
         lead = file.text.data[file.text.offsets[line] : word.start()]
         stale = _path(merged, file, path, lead) or _name(merged, file, word, lead)
         if stale and file.text.sides[line] != "cuda" and merged.builds.is_built(file.path):
-            found.setdefault(stale.gone, {})[word.start() + word[0].rindex(stale.written)] = stale
+            at = word.start() + word[0].rindex(stale.written)
+            found.setdefault((stale.gone, stale.doubt), {})[at] = stale
     yield from (_hit(file, places) for places in found.values())
 
 
@@ -57,7 +59,7 @@ def _words(file: MergedFile) -> Iterator[re.Match[bytes]]:
         text = file.text.as_python()
         quoting = (each for each in text.python.statements_on(file.own_lines) if b'"' in each.code)
         spans = sorted({span for each in quoting for span in text.python.clause(each).strings()})
-    elif kind in _SCRIPTS or file.path.endswith((".ini", "Jenkinsfile")):
+    elif kind in _SCRIPTS or _OTHER_SCRIPT.search(file.path):
         text = file.text
         spans = [
             (
@@ -104,6 +106,8 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
             return StaleName(path, Cause(path), encode(plain), encode(now or ""), is_needed)
         if not path.startswith(("/", "..")) and merged.trees.entry("result", path):
             return None
+    if written.startswith("/") and lead.startswith((b"COPY", b"ADD")):
+        return None  # a place in the image
     tail = re.sub(r"^(?:\.*/)+", "", written)
     for path in gone:
         shared = min(path, tail, key=len)
@@ -157,7 +161,8 @@ def _name(
     assert isinstance(module, Namespace)
     written = b".".join(names[:size])
     is_whole = lead.endswith((b'"', b"'", b"-m ", b"= ", b": "))
-    stale = StaleName(decode(word[0]), Cause(module.path), written, b"", is_whole)
+    doubt = "" if is_whole else "It stands among other words, and may be only a mention."
+    stale = StaleName(decode(word[0]), Cause(module.path), written, b"", is_whole, doubt)
     if lost <= size and word[0].startswith(written):
         has_member = size < len(names)
         home = (
@@ -170,7 +175,7 @@ def _name(
     if lost >= size and isinstance(member, Namespace | Variable):
         rename = renamed(merged, member.owner, names[lost])
         stale = stale._replace(cause=Cause(member.path, names[lost]), written=names[lost])
-        return stale._replace(now=rename.new, doubt=rename.doubt) if rename else stale
+        return stale._replace(now=rename.new, doubt=rename.doubt or doubt) if rename else stale
     return stale._replace(written=names[0])
 
 
@@ -179,8 +184,7 @@ def _hit(file: MergedFile, places: dict[int, StaleName]) -> Hit:
     if file.is_settled and all(each.now for each in places.values()):
         changes = {(at, at + len(each.written)): each.now for at, each in places.items()}
         edits = span_edits(file.path, text.data, changes)
-        doubt = max(each.doubt for each in places.values())
-        remedy = Remedy("rename", f"Upstream moved or renamed {first.gone}.", edits, doubt)
+        remedy = Remedy("rename", f"Upstream moved or renamed {first.gone}.", edits, first.doubt)
     lines = sorted(map(text.line_at, places))
     return Hit(
         "error" if any(each.is_certain for each in places.values()) else "warning",

@@ -1,7 +1,9 @@
 """Python names that the merge leaves undefined or unset where they are read."""
 
+import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from pyflakes import messages
 from pyflakes.checker import Checker
 
@@ -12,7 +14,7 @@ from ifu.audit.python.modules import MissingName, Namespace, Variable
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
-from ifu.model.value import encode
+from ifu.model.value import decode, encode
 from ifu.port.imports import restored
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.source import python_modules
@@ -54,6 +56,10 @@ def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int
             before = merged.modules_before.imported(file.path_in("fork"), each, whole=True)
             is_gone = isinstance(now, MissingName) or (before and not now)
             if not is_gone and (remedy := restored(file.path, text, parent, each, lines[0])):
+                package = decode(each.module).partition(".")[0]
+                is_foreign = not now and package not in sys.stdlib_module_names
+                if parent is file.upstream and is_foreign:
+                    return replace(remedy, doubt="The fork had removed it, so ROCm may lack it.")
                 return remedy
             home = before.owner if isinstance(before, Namespace | Variable) else home
     rename = renamed(merged, home, name)

@@ -114,7 +114,7 @@ class SideLines:
         start, end, *_ = self._edit_of(line, file.text)
         others = [*self._in_place(line, self._other), *self.own.lines[start:end]]
         is_respelt = not missing or not words <= words_of(b" ".join(others))
-        return is_respelt and _is_like(text, fresh)
+        return is_respelt and (_is_like(text, fresh) or _shape(text) in map(_shape, fresh))
 
     def edits_what_is_gone(self, line: int) -> bool:
         """Whether a dropped line only varied a line of the base, of which nothing is left."""
@@ -201,6 +201,11 @@ def is_translation(merged: AuditedMerge, old: list[bytes], new: list[bytes]) -> 
     texts = {squeeze(text): text for text in map(b"\n".join, (old, new))}.values()
     translated = {squeeze(merged.profile.translation.translated(text)) for text in texts}
     return len(translated) < len(texts)
+
+
+def _shape(line: bytes) -> bytes:
+    """The same for two lines that differ only in their names."""
+    return squeeze(re.sub(rb"[A-Za-z_]\w*", b"_", line))
 
 
 def _is_like(line: bytes, others: list[bytes], least: int = _LIKENESS) -> bool:

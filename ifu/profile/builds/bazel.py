@@ -11,6 +11,7 @@ from ifu.profile.builds.tree import ListFiles
 from ifu.syntax.python.clauses import last_name
 
 _CHOICE = re.compile(r"if_(not_)?(cuda|rocm|hip)(?:_is_configured)?")
+_RULE = re.compile(r"(?:cuda|rocm|hip)_(?:library|binary|test)")
 _TAGS = {"cuda_only": CUDA, "no_rocm": CUDA, "rocm_only": HIP, "no_cuda": HIP}
 
 
@@ -48,6 +49,9 @@ class _BazelReader(ScriptReader):
             return []
         tags = self.items(keywords["tags"]) if "tags" in keywords else []
         on = BOTH.intersection(*(_TAGS.get(tag.text.replace("-", "_"), BOTH) for tag in tags))
+        # Alone, a `cuda_library` may well be what ROCm builds too.
+        if _RULE.fullmatch(name) and re.search(rb"\n(?:rocm|hip)_library\(", self._data):
+            on &= _named_in(name)
         return only_on(on, (item for each in arguments for item in self.items(each)))
 
     def _select(self, choices: ast.Dict) -> list[ListEntry]:

@@ -1,5 +1,7 @@
 """In a fork that is hipified in place, merge as if upstream wrote HIP's names too."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 
 from ifu.model.caching import cached_on_first
@@ -11,6 +13,8 @@ from ifu.profile.neutral import says_something
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
 from ifu.resolve.gates.combining import first_doubt
 from ifu.resolve.inquiry import settle_leftover
+from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.guards import view
 from ifu.syntax.source import code_only
 from ifu.text.diff import squeezed
 from ifu.text.diff3 import clean_text, merge3
@@ -45,7 +49,8 @@ def _merged(site: HunkSite) -> Offer | None:
 
 
 def _lacks_spelling(site: HunkSite, text: bytes) -> str:
-    new = set(API_USE.findall(code_only(text, "c"))) - site.file.names.fork
+    seen = view(text, "c", site.file.context.profile.guards, "hip")
+    new = set(API_USE.findall(code_only(seen, "c"))) - site.file.names.fork
     for name in sorted(new and new - declared_names(code_only(site.file.sides.upstream, "c"))):
         return f"No HIP name is known for `{decode(name)}`."
     return ""
@@ -61,18 +66,27 @@ def _moves_edited_line(site: HunkSite, text: bytes) -> str:
 @cached_on_first
 def _translated(file: ConflictedFile) -> ConflictedFile:
     """The same hunks. A line that the fork has as it is stays as it is."""
-    translation = file.context.profile.translation
-    kept, more = set(file.lines.fork), translation.own_headers_beside(file.path)
+    profile, kept = file.context.profile, set(file.lines.fork)
 
-    def text_of(text: bytes) -> bytes:
-        lines = split_lines(text)
-        return b"".join(x if x in kept else translation.translated(x, more) for x in lines)
+    def lines_of(side: bytes) -> list[bytes]:
+        text, lines = GuardedSource(side, "c", profile.guards), split_lines(side)
+        due = (at for at, line in enumerate(lines) if line not in kept)
+        for at, new in profile.translation.translated_lines(file.path, text, list(due)):
+            lines[at] = lines[at].replace(text.lines[at], new, 1)
+        return lines
 
-    def sides_of(sides: Sides[bytes]) -> Sides[bytes]:
-        return Sides(text_of(sides.base), sides.fork, text_of(sides.upstream))
+    # Each part is read in its whole file, which tells a comment or a CUDA arm.
+    base, upstream = (iter(lines_of(x)) for x in (file.completed.base, file.completed.upstream))
 
-    parts = (text_of(p) if isinstance(p, bytes) else sides_of(p) for p in file.segments)
-    return ConflictedFile(file.path, sides_of(file.sides), tuple(parts), file.context)
+    def part_of(part: bytes | Sides[bytes]) -> bytes | Sides[bytes]:
+        arms = Sides(part, part, part) if isinstance(part, bytes) else part
+        old = b"".join(islice(base, len(split_lines(arms.base))))
+        new = b"".join(islice(upstream, len(split_lines(arms.upstream))))
+        return new if isinstance(part, bytes) else Sides(old, arms.fork, new)
+
+    old, new = (b"".join(lines_of(side)) for side in (file.sides.base, file.sides.upstream))
+    parts = tuple(map(part_of, file.segments))
+    return ConflictedFile(file.path, Sides(old, file.sides.fork, new), parts, file.context)
 
 
 STRATEGY = Strategy("translate", on_hunk, points=5, rewrites=True)

@@ -61,7 +61,7 @@ def access_at(source: Source, at: int) -> Access | None:
 
 def template_arguments(code: bytes, name_end: int) -> Arguments | None:
     found = _ANGLE.match(code, name_end)
-    return found and _arguments(code, found.end(), b">")
+    return found and arguments_from(code, found.end(), b">")
 
 
 def call_arguments(source: Source, name_end: int, constructs: bool) -> Arguments | None:
@@ -73,20 +73,20 @@ def call_arguments(source: Source, name_end: int, constructs: bool) -> Arguments
         declared = (each for each in find_symbols(source) if each.kind == "function")
         if any(each.offset == found.start("variable") for each in declared):
             return None
-    return found and _arguments(source.code, found.end(), b")}")
+    return found and arguments_from(source.code, found.end(), b")}")
 
 
 def launch_arguments(source: Source, at: int) -> Arguments | None:
     """The arguments for the kernel that is named here, in `hipLaunchKernelGGL`."""
     launch = _LAUNCH.search(source.code, max(at - _LONGEST_SUBJECT, 0), at)
-    found = launch and _arguments(source.code, launch.end(1), b")")
+    found = launch and arguments_from(source.code, launch.end(1), b")")
     # The kernel, its grid, its block, its shared memory and its stream come first.
     if not (found and (items := found.items[5:])):
         return None
     return Arguments(Span(items[0].start, found.span.end), items)
 
 
-def _arguments(code: bytes, opening: int, closers: bytes) -> Arguments | None:
+def arguments_from(code: bytes, opening: int, closers: bytes) -> Arguments | None:
     ends, depth, angles = [], 0, 0
     for found in _SIGN.finditer(code, opening):
         sign = found[0]

@@ -6,7 +6,7 @@ from tests.support.audit import GAP
 from tests.support.fixes import fix, states
 
 BODY = f"void f() {{ cudaMalloc(p); cudaMemset(p); cudaFree(p); }}\n{GAP}"
-NEW = "// cudaFreeHost frees it.\nvoid g() { cudaFreeHost(p); }"
+NEW = "// It frees the host's.\nvoid g() { cudaFreeHost(p); }"
 ALIASES = "".join(f"#define cuda{n} hip{n}\n" for n in ("Free", "Malloc", "Memset"))
 
 

@@ -8,7 +8,7 @@ from ifu.audit.drift.c.bindings import gone_bindings
 from ifu.audit.drift.c.calls import was_broken
 from ifu.audit.drift.c.changes import touched_names
 from ifu.audit.drift.c.classes import new_pure_virtuals
-from ifu.audit.drift.c.headers import gone_header
+from ifu.audit.drift.c.headers import dropped_includes, gone_header
 from ifu.audit.drift.c.locals import gone_locals
 from ifu.audit.drift.c.signatures import resigned_by_fork
 from ifu.audit.drift.c.symbols import BaseSymbol
@@ -49,6 +49,7 @@ def c_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
 def _breakage(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     yield from resigned_by_fork(merged, home)
     yield from gone_locals(merged, home)
+    yield from dropped_includes(merged, home)
     change = merged.by_upstream.get(home.path)
     if not change or not change.old:
         return

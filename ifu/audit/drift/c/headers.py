@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ifu.audit.c.includes import headers_named, included
 from ifu.audit.c.names import unit_of
-from ifu.audit.drift.c.changes import severity_at
+from ifu.audit.drift.c.changes import severity_at, uses_by
 from ifu.audit.drift.renames import NO_SUCCESSOR
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
@@ -87,6 +87,54 @@ def _doubt(merged: AuditedMerge, old: str, new: str) -> str:
     users = map(merged.file, merged.search_near("upstream", "c", now))
     is_followed = any(was in file.base.data for file in users if file.path != new)
     return "" if is_same or is_followed else "No include of upstream's shows that it is the same."
+
+
+def dropped_includes(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    """Upstream no longer includes a header here, and the fork's own lines need it."""
+    if not (file.is_blended and file.is_settled and file.fork and file.upstream):
+        return
+    text, fork = file.text, file.fork
+    kept = {written for each in (text, file.upstream) for _, written in each.includes}
+    gone = {written for _, written in file.base.includes} - kept
+    for line, written in fork.includes:
+        if written in gone and fork.is_shared(line) and (uses := _needing(merged, file, written)):
+            earlier = {each for at, each in fork.includes if at < line}
+            tops = [n for n, each in text.includes if text.sides[n] == "both"]
+            tops = [n for n in tops if n < min(uses) and not text.is_optional(n)]
+            after = [n + 1 for n, each in text.includes if each in earlier and n in tops]
+            reason = f"Upstream dropped the include of `{decode(written)}`, which the fork needs."
+            places = after[-1:] or tops[:1] or [min(line, *uses)]
+            edits = tuple(LineEdit(file.path, n, n, fork.lines[line] + b"\n") for n in places)
+            doubt = "" if tops else "No other include shows where it belongs."
+            yield Hit(
+                "warning",
+                file.path,
+                min(uses) + 1,
+                decode(written),
+                reason,
+                "Include it again.",
+                text.quote(uses),
+                Cause(file.path, text=written),
+                remedy=Remedy("import", reason, edits, doubt),
+            )
+
+
+def _needing(merged: AuditedMerge, file: MergedFile, written: bytes) -> list[int]:
+    """The fork's lines that use a name of that header's, which nothing else supplies now."""
+    if not (headers := headers_named(merged, "result", file.path, written)):
+        # The standard library names many headers after their class.
+        name = b"std::" + written
+        names = {written} if name in file.own and name not in file.upstream.code else set()
+    else:
+        symbols = merged.file(headers[0]).text.symbols
+        names = {each.name for each in symbols if not each.is_member and each.kind != "namespace"}
+        unit = unit_of(merged, file.path, file.path)
+        names = (names & file.own_words) - file.upstream.words
+        names = {name for name in names if not unit.declarations(name)}
+    reached = included(merged, "result", file.path) if names else ()
+    if any(each == written for path in reached for _, each in merged.file(path).text.includes):
+        return []
+    return sorted({file.text.line_at(at) for name in names for at in uses_by(file, "fork", name)})
 
 
 def missing_include(

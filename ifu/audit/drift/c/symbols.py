@@ -190,6 +190,15 @@ class BaseSymbol:
         is_telling = self._rename or re.search(rb"[a-z][A-Z]|[a-z]_[a-z]", old.name)
         return list(meanings) if is_telling and not others else sure
 
+    def _is_private(self, text: GuardedSource, own: list[Symbol]) -> bool:
+        """A definition that cannot be the one which upstream's prototype links to."""
+        wanted = self.old.parameters and len(self.old.parameters.items)
+        return any(
+            re.search(rb"\bstatic\b", text.code[each.span.start : each.offset])
+            or (each.parameters and len(each.parameters.items) != wanted)
+            for each in own
+        )
+
     def _is_residue(self, path: str, symbol: Symbol) -> bool:
         """The base's declaration, which an open conflict still shows."""
         file = self.merged.file(path)
@@ -225,7 +234,7 @@ class BaseSymbol:
                 return [], []
         elif copies and not (is_bodiless and user is self.now):
             # A copy of an inline function never stood for upstream's.
-            is_copy = old.has_body and user is not self.now
+            is_copy = user is not self.now and (old.has_body or self._is_private(text, own))
             if is_copy or not (self._rename and any(each.has_body for each in own)):
                 return [], []
             # If HIP calls the new name, the fork's definition under the old one no longer links.
