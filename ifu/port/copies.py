@@ -39,7 +39,7 @@ def stale_copies(
     copies = _Copies(old, new, merged, own, translate)
     found: dict[int, StaleCopy] = {}
     for edit in edits(keys_of(old.lines), keys_of(new.lines)):
-        was, now = old.lines[edit.start : edit.end], new.lines[edit.new_start : edit.new_end]
+        was, now = old.lines[edit.old], new.lines[edit.new]
         if len(was) <= 1 and len(now) > len(was) and edit.end >= 2:
             members = old.lines[edit.end - 2 : edit.end]
             last = new.lines[edit.new_start - 1 + len(was) : edit.new_end]

@@ -19,7 +19,7 @@ def _ended(text: bytes, end: bytes) -> bytes:
 def line_edits(path: str, old: bytes, new: bytes) -> tuple[LineEdit, ...]:
     before, after = plain_lines(old), plain_lines(new)
     return tuple(
-        LineEdit(path, each.start, each.end, b"".join(after[each.new_start : each.new_end]))
+        LineEdit(path, each.start, each.end, b"".join(after[each.new]))
         for each in edits(before, after)
     )
 

@@ -79,7 +79,7 @@ class _Comparison:
     @cached_property
     def _gained(self) -> list[CodeLine]:
         """What people have written in the twin since the merge."""
-        return [line for e in self._own_edits for line in self._twin.new[e.new_start : e.new_end]]
+        return [line for e in self._own_edits for line in self._twin.new[e.new]]
 
     @cached_property
     def _known_calls(self) -> set[bytes]:
@@ -87,13 +87,11 @@ class _Comparison:
 
     def lag(self, edit: Edit) -> Lag | None:
         old, new = self._original
-        was, now = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
+        was, now = old[edit.old], new[edit.new]
         if b"".join(keys_of(was)) == b"".join(keys_of(now)):
             return None
         removed = [
-            n
-            for n in range(edit.start, edit.end)
-            if old[n].key in self._gone and says_something(old[n].key)
+            n for n in edit.removed if old[n].key in self._gone and says_something(old[n].key)
         ]
         added = [line for line in now if line.key in self._fresh and says_something(line.key)]
         above, below = self._anchor(edit.start - 1, -1), self._anchor(edit.end, 1)

@@ -61,7 +61,7 @@ class ForkFile:
         if self.is_added:
             return self.fork
         lines = self.fork_lines
-        return b"\n".join(line for e in self.edits for line in lines[e.new_start : e.new_end])
+        return b"\n".join(line for e in self.edits for line in lines[e.new])
 
 
 class Difference:

@@ -45,7 +45,7 @@ def swapped_names(
 ) -> Iterator[tuple[bytes, bytes]]:
     """Each name that stands in another's place, in lines that differ in nothing but names."""
     for change in changes:
-        was, now = old[change.start : change.end], new[change.new_start : change.new_end]
+        was, now = old[change.old], new[change.new]
         for at, new_at, size in matching_blocks(list(map(_shape, was)), list(map(_shape, now))):
             names = (NAME.findall(b"\n".join(each[:size])) for each in (was[at:], now[new_at:]))
             for name, new_name in zip(*names, strict=True):

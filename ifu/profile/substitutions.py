@@ -120,7 +120,7 @@ def _examples(file: ForkFile) -> list[_Example]:
     old, new = (_bare_lines(Source.in_language(file.language, t)) for t in (file.base, file.fork))
     found = []
     for edit in file.edits:
-        was, now = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
+        was, now = old[edit.old], new[edit.new]
         if not was and len(now) == 1 and edit.start < len(old):
             below = tuple(_TOKEN.findall(old[edit.start]))
             if below and _WORD.search(now[0]) and not now[0].startswith(_PLACED_FREELY):

@@ -20,6 +20,22 @@ class Edit(NamedTuple):
     new_start: int
     new_end: int
 
+    @property
+    def old(self) -> slice:
+        return slice(self.start, self.end)
+
+    @property
+    def new(self) -> slice:
+        return slice(self.new_start, self.new_end)
+
+    @property
+    def removed(self) -> range:
+        return range(self.start, self.end)
+
+    @property
+    def added(self) -> range:
+        return range(self.new_start, self.new_end)
+
 
 def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     """The edits from `old` to `new` in order, with at least one unchanged item between any two."""

@@ -10,7 +10,7 @@ Keys = Sequence[bytes]  # a version's lines, in the form in which they are compa
 
 def dropped(base: Keys, side: Keys, other: Keys, result: Keys) -> list[int]:
     """The places of the lines that `side` added and the result has too few of."""
-    added = [at for edit in edits(base, side) for at in range(edit.new_start, edit.new_end)]
+    added = [at for edit in edits(base, side) for at in edit.added]
     was, own, others, now = map(Counter, (base, side, other, result))
     short: Counter[bytes] = Counter()
     for key, times in Counter(side[at] for at in added if side[at].strip()).items():
@@ -20,7 +20,7 @@ def dropped(base: Keys, side: Keys, other: Keys, result: Keys) -> list[int]:
         short[key] = min(times, max(times, expected) - now[key])
     if not +short:
         return []
-    gone = {at for edit in edits(side, result) for at in range(edit.start, edit.end)}
+    gone = {at for edit in edits(side, result) for at in edit.removed}
     found = []
     for at in sorted(added, key=lambda at: at not in gone):
         short[side[at]] -= 1

@@ -58,7 +58,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _added_by_fork(file: MergedFile) -> set[int]:
     """Like `own_lines`, but with the second copy of a line that upstream has."""
     edits = file.upstream.edits_to(file.text)
-    return {line for each in edits for line in range(each.new_start, each.new_end)}
+    return {line for each in edits for line in each.added}
 
 
 def _claimants(text: GuardedSource, claim: TakenKey, needle: bytes) -> list[Statement]:

@@ -24,7 +24,7 @@ def stranded(merged: AuditedMerge, home: MergedFile, dropped: list[int]) -> Iter
     edits, kept = ForkEdits(home.path, base, fork), set(squeezed_lines(home.upstream.data))
     lost_keys = {squeeze(fork.lines[line]) for line in lost}
     for edit in edits:
-        old, new = range(edit.start, edit.end), range(edit.new_start, edit.new_end)
+        old, new = edit.removed, edit.added
         if (new and home.is_settled and lost.isdisjoint(new)) or not _is_touched(home, edit):
             continue
         was, own = base.lines[old.start : old.stop], fork.lines[new.start : new.stop]
@@ -60,8 +60,8 @@ def _is_touched(home: MergedFile, edit: Edit, within: bool = False) -> bool:
 def _is_reworded(home: MergedFile, edit: Edit) -> bool:
     """The fork changed words of a statement that upstream then wrapped, indented or edited."""
     old, new = (
-        home.base.lines[edit.start : edit.end],
-        home.fork.lines[edit.new_start : edit.new_end],
+        home.base.lines[edit.old],
+        home.fork.lines[edit.new],
     )
     was, own = (word_list(b" ".join(lines)) for lines in (old, new))
     is_close = 2 * len(set(was) & set(own)) > len(set(was)) and len(new) <= 2 * len(old)

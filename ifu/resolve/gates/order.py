@@ -65,7 +65,7 @@ def _moved_lines(site: HunkSite, side: SideName) -> set[bytes]:
     """The lines that stand once in the file, and that a side moved from, to or in the hunk."""
     base, own = squeezed_lines(site.hunk.base), squeezed_lines(site.hunk[side])
     moves = _moves(site.file)[side]
-    changes = ((base[e.start : e.end], own[e.new_start : e.new_end]) for e in edits(base, own))
+    changes = ((base[e.old], own[e.new]) for e in edits(base, own))
     moved = (key for each in changes for key in moves.left(*each) | moves.entered(*each))
     return set(filter(moves.is_single, moved))
 
@@ -89,9 +89,7 @@ def _revived_traces(file: ConflictedFile) -> dict[SideName, set[bytes]]:
     """For each side, the traces of the lines that it moved and the other side took away."""
     lines = file.sides.map(lambda text: _code_lines(file, text))
     changes = {side: edits(lines.base, lines[side]) for side in SIDE_NAMES}
-    taken = {
-        side: {at for e in changes[side] for at in range(e.start, e.end)} for side in SIDE_NAMES
-    }
+    taken = {side: {at for e in changes[side] for at in e.removed} for side in SIDE_NAMES}
     if not (from_both := taken[FORK] & taken[UPSTREAM]):
         return {}
     traces = lines.map(lambda each: list(map(_traces, each)))
@@ -196,7 +194,7 @@ def adds_at_one_place(site: HunkSite, text: bytes) -> str:
         places = {
             edit.start
             for edit in edits(base, one)
-            if edit.start == edit.end and squeezed(one[edit.new_start : edit.new_end])
+            if edit.start == edit.end and squeezed(one[edit.new])
         }
         for start, end, new_start, new_end in edits(base, other):
             new = [word_list(line) for line in other[new_start:new_end] if line.strip()]

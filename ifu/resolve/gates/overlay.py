@@ -56,7 +56,7 @@ class Overlay:
         for side in SIDE_NAMES:
             old = keys(self._tokens[side.other])
             found[side] = [
-                TokenChange(each.new_start, each.new_end, old[each.start : each.end])
+                TokenChange(each.new_start, each.new_end, old[each.old])
                 for each in edits(old, self.keys)
             ]
         return found
@@ -68,9 +68,7 @@ class Overlay:
         base, own = keys(self._tokens.base), keys(self._tokens[side])
         onward = edits(own, self.keys)
         return [
-            TokenChange(
-                *place_in(onward, each.new_start, each.new_end), base[each.start : each.end]
-            )
+            TokenChange(*place_in(onward, each.new_start, each.new_end), base[each.old])
             for each in edits(base, own)
         ]
 

@@ -105,7 +105,7 @@ class ForkEdits:
             )
             past = next(ends, first + 1)
             edit = found[first]._replace(end=found[past - 1].end, new_end=found[past - 1].new_end)
-            if any(old[edit.start : edit.end] + new[edit.new_start : edit.new_end]):
+            if any(old[edit.old] + new[edit.new]):
                 yield edit
             first = past
 
@@ -125,8 +125,8 @@ class ForkEdits:
 
     def _nesting(self, edit: Edit) -> int:
         opening, closing = _NESTING.get(self._base.language, _NESTING[None])
-        old = b"\n".join(self._base.code_lines[edit.start : edit.end])
-        new = b"\n".join(self._fork.code_lines[edit.new_start : edit.new_end])
+        old = b"\n".join(self._base.code_lines[edit.old])
+        new = b"\n".join(self._fork.code_lines[edit.new])
         before, after = (len(opening.findall(t)) - len(closing.findall(t)) for t in (old, new))
         return after - before
 
@@ -140,7 +140,7 @@ class ForkEdits:
 
     def has_left(self, edit: Edit, keys: set[bytes]) -> bool:
         """Whether a text with these lines has lost the code that the edit belongs to."""
-        lines = telling(self._keys[edit.start : edit.end]) or self.landmarks(edit)
+        lines = telling(self._keys[edit.old]) or self.landmarks(edit)
         return 2 * len(lines - keys) >= len(lines) > 0
 
     def landmarks(self, edit: Edit) -> set[bytes]:
@@ -182,7 +182,7 @@ class ForkEdits:
 
     def _windows(self, edit: Edit, file: Destination) -> Iterator[tuple[int, range]]:
         """The places with half of its landmarks, or all of its own lines, and how many of both."""
-        wanted, own = self.landmarks(edit), telling(self._keys[edit.start : edit.end])
+        wanted, own = self.landmarks(edit), telling(self._keys[edit.old])
         low, high = max(0, edit.start - CONTEXT), edit.end + CONTEXT
         shifts = {
             place - at
@@ -229,13 +229,13 @@ class ForkEdits:
         near = min(anchors, key=lambda at: abs(at - edit.start))
         parts = (
             lines[above : edit.start],
-            lines[edit.start : edit.end],
-            self._fork.lines[edit.new_start : edit.new_end],
+            lines[edit.old],
+            self._fork.lines[edit.new],
             lines[edit.end : below],
         )
         styled = [_restyled(part, lines[near], file.lines[kept[near]]) for part in parts]
         found = self._merged(Carried(edit, file, top, bottom, None, _CHANGED), *styled)
-        own = telling(known[edit.start : edit.end])
+        own = telling(known[edit.old])
         is_there = 2 * len(own.intersection(file.keys[top:bottom])) >= len(own)
         is_there |= _likest(styled[1], file.lines, range(top, bottom)) is not None
         # A new word may go into a line that only looks alike. New lines need their own code.
@@ -263,7 +263,7 @@ class ForkEdits:
         if text := clean_text(merge3(sides, touching=False)) or _by_words(sides, language):
             return place._replace(lines=_lines(text))
         # A line that only looks alike may take a new word, but must not be taken out.
-        is_kept = any(map(bytes.strip, self._fork.code_lines[edit.new_start : edit.new_end]))
+        is_kept = any(map(bytes.strip, self._fork.code_lines[edit.new]))
         at = _likest(old, file.lines, range(top, bottom)) if is_kept else None
         if at is not None and (
             text := _by_words(Sides(old, new, join_lines([file.lines[at]])), language)

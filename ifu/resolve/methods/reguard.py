@@ -86,10 +86,10 @@ class Reguarding:
         gone: dict[bytes, list[tuple[int, int]]] = {}
         come: dict[bytes, list[tuple[int, int]]] = {}
         for edit in self.changes:
-            for at in range(edit.start, edit.end):
+            for at in edit.removed:
                 depth = depths[bisect_right(old_places, at)]
                 gone.setdefault(head_of(self.source.view[at]), []).append((depth, edit.new_start))
-            for at in range(edit.new_start, edit.new_end):
+            for at in edit.added:
                 depth = depths[bisect_right(places, at)]
                 come.setdefault(head_of(self.merged.lines[at]), []).append((depth, at))
         for head in sorted(gone.keys() & come.keys() - {b""}):

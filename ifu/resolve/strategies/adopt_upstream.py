@@ -67,7 +67,7 @@ def _both(site: HunkSite, fork_first: bool, region: Region) -> list[Token] | Non
         tokens[span] for tokens, span in zip(site.tokens, region.spans, strict=True)
     )
     changes = edits(keys(base), keys(fork))
-    added = [token for edit in changes for token in fork[edit.new_start : edit.new_end]]
+    added = [token for edit in changes for token in fork[edit.new]]
     if any(edit.start < edit.end for edit in changes) or not _are_entries(added):
         return None
     if base:

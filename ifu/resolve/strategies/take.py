@@ -59,7 +59,7 @@ def _interleaved(first: list[bytes], second: list[bytes]) -> list[bytes]:
         return first + second
     lines, at = [], 0
     for edit in changes:
-        lines += first[at : edit.end] + second[edit.new_start : edit.new_end]
+        lines += first[at : edit.end] + second[edit.new]
         at = edit.end
     return lines + first[at:]
 

@@ -41,11 +41,11 @@ def edits_may_touch(site: HunkSite, text: bytes) -> str:
     for side in SIDE_NAMES:
         own, theirs = site.keys[side], site.keys[side.other]
         edges = {at for edit in changes[side.other] for at in (edit.start, edit.end)}
-        entries = {e.end for e in changes[side.other] if b"," in theirs[e.new_start : e.new_end]}
+        entries = {e.end for e in changes[side.other] if b"," in theirs[e.new]}
         for edit in changes[side]:
-            new = own[edit.new_start : edit.new_end]
+            new = own[edit.new]
             reach = range(edit.start - slack(edit, base, own, -1, edit.start), edit.start)
-            if depth_change([*base[edit.start : edit.end], *new]) and not edges.isdisjoint(reach):
+            if depth_change([*base[edit.old], *new]) and not edges.isdisjoint(reach):
                 return "The other edit may belong inside or outside a changed bracket."
             if b"," in new and not entries.isdisjoint(reach):
                 return "Both sides added entries at one place, and their order may matter."
