@@ -1,7 +1,7 @@
 """Compare commits and trees by their patches. Each question is a fixed number of processes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pygit2
 
@@ -14,16 +14,12 @@ def _is_readable(store: Store, change: Change) -> bool:
     return all(e.mode == SUBMODULE or store.has(e.oid) for e in (change.old, change.new) if e)
 
 
-def _prefetch(store: Store, changes: Iterable[Change]) -> None:
-    store.prefetch(entry for change in changes for entry in (change.old, change.new))
-
-
 def patch_ids(store: Store, commits: Sequence[Commit]) -> dict[str, str]:
     """An id that equal patches share. A commit whose content the clone lacks gets none.
 
     Context is left out, since the lines around a cherry-pick often differ in a fork.
     """
-    _prefetch(store, (change for commit in commits for change in commit.changes))
+    store.prefetch_changes(change for commit in commits for change in commit.changes)
     readable = (c for c in commits if all(_is_readable(store, change) for change in c.changes))
     names = "".join(f"{commit.sha}\n" for commit in readable).encode()
     patches = store.git("diff-tree", "--stdin", "--root", "-p", "-U0", "--full-index", stdin=names)
@@ -34,7 +30,7 @@ def patch_ids(store: Store, commits: Sequence[Commit]) -> dict[str, str]:
 def changed_lines(store: Store, old: str, new: str) -> dict[str, tuple[int, int]]:
     """Lines added and removed, by path. A binary file, or one that the clone lacks, has none."""
     changes = store.diff(old, new)
-    _prefetch(store, changes)
+    store.prefetch_changes(changes)
     lacking = dict.fromkeys(c.path for c in changes if not _is_readable(store, c))
     trees = (store.edit_tree(side, lacking) for side in (old, new))
     lines = {change.path: (0, 0) for change in changes}
@@ -46,7 +42,7 @@ def changed_lines(store: Store, old: str, new: str) -> dict[str, tuple[int, int]
 
 
 def patch_between(store: Store, old: str, new: str) -> bytes:
-    _prefetch(store, store.diff(old, new))
+    store.prefetch_changes(store.diff(old, new))
     return store.git("diff-tree", "-p", store.tree_of(old), store.tree_of(new))
 
 

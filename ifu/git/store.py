@@ -103,6 +103,9 @@ class Store:
         if missing:
             self._fetch_objects(missing)
 
+    def prefetch_changes(self, changes: Iterable[Change]) -> None:
+        self.prefetch(entry for change in changes for entry in (change.old, change.new))
+
     def read(self, oid: str, keep: bool = True) -> bytes | None:
         """A blob, or None if the clone lacks it and has no remote to ask.
 
@@ -141,7 +144,10 @@ class Store:
 
     def file(self, treeish: str, path: str) -> bytes | None:
         """The content of a regular file."""
-        entry = self.entry(treeish, path)
+        return self.content(self.entry(treeish, path))
+
+    def content(self, entry: Entry | None) -> bytes | None:
+        """The entry's bytes, if it is a regular file."""
         return self.read(entry.oid) if entry and entry.is_file else None
 
     def folder(self, treeish: str, path: str) -> dict[str, Entry]:

@@ -32,7 +32,7 @@ def missing_headers(
         if change.new and change.new.is_file and (everywhere or change.path in touched)
         if can_have_header(change.path, settings)
     ]
-    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    store.prefetch_changes(changes)
     missing = MissingHeaders({}, {})
     for path, old, new, _ in changes:
         data = (new and store.read(new.oid)) or b""

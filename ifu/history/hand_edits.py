@@ -19,7 +19,7 @@ def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
     commits = [commit for commit in found if not is_automatic(store, commit)]
     if not commits:
         return ()
-    store.prefetch(e for commit in commits for c in commit.changes for e in (c.old, c.new))
+    store.prefetch_changes(c for commit in commits for c in commit.changes)
     done = store.attempt(
         *("-c", "core.quotePath=false", "log", "--no-walk=unsorted", "--stdin", "--format=%H"),
         *("--patch", "--remerge-diff", "--unified=2"),

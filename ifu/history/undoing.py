@@ -104,7 +104,7 @@ def includes(store: Store, version: Entry | None, old: Entry | None, new: Entry 
 
 
 def _text(store: Store, entry: Entry | None) -> bytes | None:
-    data = store.read(entry.oid) if entry and entry.is_file else None
+    data = store.content(entry)
     return None if data is None or len(data) > MAX_FILE_BYTES or is_binary(data) else data
 
 

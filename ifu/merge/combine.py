@@ -125,7 +125,7 @@ def find_conflicts(
 ) -> tuple[str, Classified]:
     """The merged tree, and the conflicts outside withheld paths."""
     changes = (c for tip in (plan.fork, plan.upstream) for c in store.diff(plan.base, tip))
-    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    store.prefetch_changes(changes)
     upstream = plan.upstream
     if undone := attributes.undone() | withholding.undone():
         upstream = store.stand_in(store.edit_tree(upstream, undone), upstream)

@@ -30,7 +30,7 @@ def _conflicts(session: Session, tip: str, target_tip: str) -> tuple[str, ...]:
     if not bases or tip in bases or target_tip in bases:
         return ()
     changes = (change for side in (tip, target_tip) for change in store.diff(bases[0], side))
-    store.prefetch(entry for change in changes for entry in (change.old, change.new))
+    store.prefetch_changes(changes)
     merged = merge_commits(store, target_tip, tip)
     # Some conflicts of folders have a message and no stages.
     return tuple(sorted({*merged.stages, *(message.paths[0] for message in merged.messages)}))

@@ -20,7 +20,8 @@ class UsageError(IfuError):
     exit_status = 2
 
 
-def did_you_mean(word: str, choices: list[str]) -> str:
+def did_you_mean(word: str, choices: list[str], otherwise: str = "") -> str:
+    """A hint: the nearest choice, or else `otherwise`, or else all the choices."""
     if close := get_close_matches(word, choices, n=1):
         return f"Did you mean `{close[0]}`?"
-    return f"Choose from: {', '.join(choices)}." if choices else ""
+    return otherwise or (f"Choose from: {', '.join(choices)}." if choices else "")

@@ -147,9 +147,7 @@ class ItemPage:
         return walk(self._store, commits=[sha]) if sha else []
 
     def _withheld_patch(self, item: Withheld) -> list[str]:
-        return patch(
-            *((e and e.is_file and self._store.read(e.oid)) or b"" for e in (item.old, item.new))
-        )
+        return patch(*(self._store.content(e) or b"" for e in (item.old, item.new)))
 
     def _steps(self) -> list[NextStep]:
         item, report = self._item, self._report

@@ -38,7 +38,7 @@ class _Narrow(NamedTuple):
 
 
 def left_narrow(merged: AuditedMerge, file: MergedFile, widening: Widening) -> Iterator[Hit]:
-    switches = _Switches(merged, widening)
+    switches = _WidenedConditions(merged, widening)
     text, now = file.text, switches.narrow_in(file.text)
     # As many as before means that they were only moved or edited.
     if not now or len(now) <= len(switches.narrow_in(file.fork)):
@@ -79,7 +79,7 @@ def left_narrow(merged: AuditedMerge, file: MergedFile, widening: Widening) -> I
 @cached_on_first
 def _is_the_rule(merged: AuditedMerge, widening: Widening) -> bool:
     """The profile reads only the files that the fork edited. The rest count against the habit."""
-    switches, left = _Switches(merged, widening), widening.left
+    switches, left = _WidenedConditions(merged, widening), widening.left
     for path in merged.search("fork", widening.language, encode(widening.narrow)):
         file = merged.file(path)
         if path not in merged.by_fork and merged.builds_before.is_built(path):
@@ -90,7 +90,7 @@ def _is_the_rule(merged: AuditedMerge, widening: Widening) -> bool:
     return True
 
 
-class _Switches:
+class _WidenedConditions:
     """What conditions come to on each platform, given one widening."""
 
     def __init__(self, merged: AuditedMerge, widening: Widening) -> None:

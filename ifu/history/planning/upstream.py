@@ -64,10 +64,9 @@ def _configured_ref(session: Session, target: str) -> str:
 
 def _unknown_ref(remote: Remote, wanted: str) -> UsageError:
     names = [ref.split("/", 2)[2] for ref in remote.refs("refs/heads/*", "refs/tags/*[!}]")]
-    hint = did_you_mean(wanted, names)
     return UsageError(
         f"Upstream has no branch, tag or commit `{wanted}`.",
-        hint if hint.startswith("Did") else "Check `upstream.ref`.",
+        did_you_mean(wanted, names, "Check `upstream.ref`."),
     )
 
 

@@ -45,7 +45,7 @@ class DestinationSearch:
             ]
             changes.sort(key=lambda c: (-Prefix.similarity(path, c.path), c.old is not None))
             self._near[path] = [c for c in changes[:MOST_FILES] if not self._skip(c.path)]
-            self._store.prefetch(entry for c in self._near[path] for entry in (c.old, c.new))
+            self._store.prefetch_changes(self._near[path])
         return self._near[path]
 
     def _gained(self, change: Change, probes: set[bytes]) -> bool:
@@ -56,7 +56,7 @@ class DestinationSearch:
 
 def small_file(store: Store, entry: Entry | None) -> bytes:
     """A file's content. Empty for anything that is not a file of a size to be searched."""
-    data = store.read(entry.oid) if entry and entry.is_file else None
+    data = store.content(entry)
     return data if data and len(data) <= MAX_FILE_BYTES else b""
 
 

@@ -54,7 +54,7 @@ class PeoplesWork:
     def _commits(self) -> list[Commit]:
         """Those of them that hold a person's work."""
         commits = [commit for commit in self._later if not is_automatic(self._store, commit)]
-        self._store.prefetch(e for each in commits for c in each.changes for e in (c.old, c.new))
+        self._store.prefetch_changes(c for each in commits for c in each.changes)
         return commits
 
     @cached_property
@@ -62,7 +62,7 @@ class PeoplesWork:
         return {commit.sha for commit in self._later} - {commit.sha for commit in self._commits}
 
     def _read_items(self, entry: Entry | None) -> list[LineOrHunk]:
-        data = (self._store.read(entry.oid) if entry and entry.is_file else None) or b""
+        data = self._store.content(entry) or b""
         return [] if is_binary(data) or len(data) > MAX_FILE_BYTES else marked_items(data)
 
     def _read(self, change: Change) -> _PathEdit:

@@ -103,7 +103,7 @@ def with_withheld(store: Store, tree: str, item: Withheld, take: str) -> str:
             f"Upstream deleted {item.path}, and the fork has its own edits in it.",
             "Keep it with `--take fork`. To drop the edits too, `git rm` it and commit.",
         )
-    texts = versions.map(lambda each: store.read(each.oid) if each and each.is_file else None)
+    texts = versions.map(store.content)
     if entry and texts.fork and texts.upstream and not is_binary(texts.fork + texts.upstream):
         sides = Sides(texts.base or b"", texts.fork, texts.upstream)
         entry = Entry(entry.mode, store.write_blob(merged_with_markers(sides)))

@@ -21,10 +21,9 @@ def look_up(session: Session, identity: str, branch: str | None) -> tuple[Report
         if item := next(found, None):
             return report, item
         ids.update(each.id for each in report.items)
-    hint = did_you_mean(identity, sorted(ids))
     raise UsageError(
         f"No conflict, fix or finding has the id `{identity}`.",
-        hint if hint.startswith("Did") else "`ifu status` and `ifu audit` list them.",
+        did_you_mean(identity, sorted(ids), "`ifu status` and `ifu audit` list them."),
     )
 
 

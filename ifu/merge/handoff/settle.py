@@ -65,10 +65,13 @@ class ResolveSession:
                     raise UsageError(
                         f"`{name}` is already settled.", "`ifu status` lists the rest."
                     )
-                hint = did_you_mean(name, [word for item in items for word in (item.id, item.path)])
                 raise UsageError(
                     f"No open conflict has the id or path `{name}`.",
-                    hint if hint.startswith("Did") else "`ifu status` lists them.",
+                    did_you_mean(
+                        name,
+                        [word for item in items for word in (item.id, item.path)],
+                        "`ifu status` lists them.",
+                    ),
                 )
             selected |= found
         return list(selected.values())

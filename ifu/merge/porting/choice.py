@@ -35,10 +35,13 @@ class FixChoice(Value, frozen=True):
         """The named ones, of fixes with their paths. Each name must name one."""
         for name in self.names:
             if not any(_is_named(name, *each) for each in fixes):
-                hint = did_you_mean(name, [word for f, _ in fixes for word in (f.id, f.path)])
                 raise UsageError(
                     f"No fix has the id or path `{name}`.",
-                    hint if hint.startswith("Did") else "`ifu fix --dry-run` lists them.",
+                    did_you_mean(
+                        name,
+                        [word for f, _ in fixes for word in (f.id, f.path)],
+                        "`ifu fix --dry-run` lists them.",
+                    ),
                 )
         return [fix for fix, paths in fixes if any(_is_named(n, fix, paths) for n in self.names)]
 
