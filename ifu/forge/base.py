@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from ifu.forge.http import Api, ForgeError, Json
-from ifu.forge.model import CommitStatus, Policy, Post, Pull
+from ifu.forge.model import CommitStatus, ForgePolicy, Post, Pull
 from ifu.report.words import clip
 
 # GitHub's limits, which serve for Gitea too.
@@ -20,11 +20,11 @@ class Forge(ABC):
         self.api = api
 
     @cached_property
-    def policy(self) -> Policy:
+    def policy(self) -> ForgePolicy:
         return self._read_policy()
 
     @abstractmethod
-    def _read_policy(self) -> Policy: ...
+    def _read_policy(self) -> ForgePolicy: ...
 
     @abstractmethod
     def set_draft(self, pull: Pull, draft: bool) -> None: ...

@@ -17,21 +17,21 @@ _STATE = re.compile(r"^<!-- ifu:failure-state ([\w+/=]+) -->\r?$", re.MULTILINE)
 _MOST_LINES = 10
 
 
-class Moment(Value, frozen=True):
+class Sighting(Value, frozen=True):
     day: str
     commit: str
 
 
-class Failure(Value, frozen=True):
+class TrackedFailure(Value, frozen=True):
     """Later releases must read this: add fields with defaults, and rename none."""
 
     key: str
-    first: Moment
-    last: Moment
+    first: Sighting
+    last: Sighting
     count: int = 0
     # Where it still fails, as "target: step", with the id of the last result counted there.
     places: dict[str, str] = msgspec.field(default_factory=dict)
-    gone: Moment | None = None
+    gone: Sighting | None = None
     error: str = ""
     verdict: str = ""
     details: tuple[tuple[str, str], ...] = ()
@@ -42,7 +42,7 @@ def _digest(*parts: str) -> str:
 
 
 def failure_key(step: StepResult) -> str | None:
-    """A hash, because the signature itself may come from an untrusted job."""
+    """What a failure is tracked by. A hash, since an untrusted job gave the signature."""
     if step.diagnosis:
         return _digest(step.diagnosis.signature)
     return _digest(step.name) if step.status == "failed" else None
@@ -52,16 +52,16 @@ def marker(key: str) -> str:
     return f"<!-- ifu:failure {key} -->"
 
 
-def read_failure(body: str) -> Failure | None:
+def read_failure(body: str) -> TrackedFailure | None:
     found = _STATE.search(body)
     try:
-        failure = found and msgspec.json.decode(b64decode(found[1]), type=Failure)
+        failure = found and msgspec.json.decode(b64decode(found[1]), type=TrackedFailure)
     except (ValueError, msgspec.DecodeError):
         return None
     return failure if failure and re.fullmatch(r"\w+", failure.key) else None
 
 
-def after(failure: Failure, step: StepResult, target: str, now: Moment) -> Failure:
+def after(failure: TrackedFailure, step: StepResult, target: str, now: Sighting) -> TrackedFailure:
     """The failure, once this result is known. Telling it the same result twice changes nothing."""
     where = one_line(f"{target}: {step.label}")
     diagnosis = step.diagnosis or Diagnosis(step.reason, "")
@@ -102,14 +102,14 @@ def _details(diagnosis: Diagnosis) -> tuple[tuple[str, str], ...]:
     return tuple((name, _kept(text)) for name, text in details if text)
 
 
-def title(failure: Failure) -> str:
+def title(failure: TrackedFailure) -> str:
     """A title has no escapes, so it quotes nothing from a log."""
     steps = sorted({where.partition(": ")[2] for where in failure.places})
     return f"IFU smoke failure {failure.key[:6]} in {', '.join(steps)}"
 
 
-def render(failure: Failure) -> str:
-    def moment(when: Moment) -> str:
+def render(failure: TrackedFailure) -> str:
+    def moment(when: Sighting) -> str:
         return f"{for_markdown(when.day)} on {code_span(short(when.commit))}"
 
     verdict = f" ({for_markdown(failure.verdict)})" if failure.verdict else ""

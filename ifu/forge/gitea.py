@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ifu.forge.base import Forge
 from ifu.forge.http import ForgeError, Json
-from ifu.forge.model import Policy, Pull
+from ifu.forge.model import ForgePolicy, Pull
 
 _DRAFT = re.compile(r"(?i)^(WIP:|\[WIP\])\s*")
 _ACTIONS_USER = -2
@@ -29,10 +29,12 @@ def _patiently(call: Callable[[], Json]) -> Json:
 
 
 class Gitea(Forge):
-    def _read_policy(self) -> Policy:
+    def _read_policy(self) -> ForgePolicy:
         about = self.api.get("")
         may_push = (about.get("permissions") or {}).get("push")
-        return Policy(bool(about.get("archived")), may_push, True, about.get("allow_merge_commits"))
+        return ForgePolicy(
+            bool(about.get("archived")), may_push, True, about.get("allow_merge_commits")
+        )
 
     def set_draft(self, pull: Pull, draft: bool) -> None:
         self.edit_pull(pull, title=("WIP: " if draft else "") + _DRAFT.sub("", pull.title))

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ifu.forge.base import Forge
 from ifu.forge.http import ForgeError, Json, json_of
-from ifu.forge.model import Policy, Pull
+from ifu.forge.model import ForgePolicy, Pull
 
 
 class GitHub(Forge):
-    def _read_policy(self) -> Policy:
+    def _read_policy(self) -> ForgePolicy:
         response = self.api.request("GET", "")
         about = json_of(response)
         allowed = about.get("permissions") or {}
@@ -22,7 +22,7 @@ class GitHub(Forge):
             if scopes.isdisjoint({"repo", "public_repo"}):
                 may_push = False
         archived = bool(about.get("archived"))
-        return Policy(archived, may_push, may_push_workflows, about.get("allow_merge_commit"))
+        return ForgePolicy(archived, may_push, may_push_workflows, about.get("allow_merge_commit"))
 
     def set_draft(self, pull: Pull, draft: bool) -> None:
         """REST can set this only on a new pull request."""

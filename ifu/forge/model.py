@@ -37,7 +37,7 @@ class CommitStatus(Value, frozen=True):
     url: str = ""
 
 
-class Policy(Value, frozen=True):
+class ForgePolicy(Value, frozen=True):
     """What the repository and the token allow. None where the forge does not say."""
 
     archived: bool

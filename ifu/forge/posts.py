@@ -33,7 +33,7 @@ class Comments:
 
 
 class Issues:
-    """Closed ones count too: an issue that a person has closed is not opened again."""
+    """The repository's issues. One that a person has closed is not opened again."""
 
     def __init__(self, forge: Forge, labels: Sequence[str] = ()) -> None:
         self._forge, self._labels = forge, labels

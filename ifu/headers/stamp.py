@@ -24,7 +24,7 @@ def missing_headers(
     touched: Collection[str],
     everywhere: bool = False,
 ) -> MissingHeaders:
-    """Among the touched files, or with `everywhere` among all."""
+    """The headers that the touched files lack, or with `everywhere` all files."""
     store, settings = session.store, session.config.headers
     changes = [
         change
@@ -47,7 +47,7 @@ def missing_headers(
 
 
 def touched_paths(session: Session, before: str, tree: str) -> set[str]:
-    """Not withheld ones: they can differ from upstream's only because they lag behind."""
+    """The changed paths, but not withheld ones, which differ only because they lag behind."""
     withheld = withheld_test(session.config)
     return {change.path for change in session.store.diff(before, tree) if not withheld(change.path)}
 

@@ -27,7 +27,7 @@ class OpenPull(Value, frozen=True):
 
 
 def ifu_branches(session: Session, target: str) -> dict[str, str]:
-    """Each one's tip, which this clone may lack. The remote's copy comes before the local."""
+    """The target's IFU branches with their tips, the remote's copy before the local."""
     repo, pattern = session.repo, f"refs/heads/{target}_IFU_*"
     refs = repo.refs(pattern)
     if remote := session.fork_remote:
@@ -55,12 +55,12 @@ def sole_open_pull(session: Session, forge: Forge, plan: Plan, tidy: bool) -> Op
             forge.edit_pull(pull, state="closed")
     if len(live) < 2:
         return next(iter(live), None)
-    with_work = [offer for offer in live if offer.has_work()]
+    with_work = [candidate for candidate in live if candidate.has_work()]
     kept = (with_work or live)[0]
-    for offer in live:
-        repeats = offer not in with_work or offer.pull.branch == kept.pull.branch
-        if tidy and offer is not kept and repeats:
-            _supersede(session, forge, offer, kept.pull)
+    for candidate in live:
+        repeats = candidate not in with_work or candidate.pull.branch == kept.pull.branch
+        if tidy and candidate is not kept and repeats:
+            _supersede(session, forge, candidate, kept.pull)
     return kept
 
 
@@ -72,8 +72,8 @@ def confirm_sole(session: Session, forge: Forge, opened: Pull, plan: Plan) -> No
             raise Overtaken(f"Another run opened {kept.pull.url} first.", "Run the command again.")
 
 
-def _supersede(session: Session, forge: Forge, offer: OpenPull, kept: Pull) -> None:
-    pull, tip = offer.pull, offer.tips.remote
+def _supersede(session: Session, forge: Forge, candidate: OpenPull, kept: Pull) -> None:
+    pull, tip = candidate.pull, candidate.tips.remote
     session.progress(f"Closing {pull.url}, which repeats {kept.url}")
     # Without its upstream commit in the body, it does not pass for one that people rejected.
     body = rewritten(pull.body, lambda room: f"Superseded by #{kept.number}.", LONGEST_BODY)

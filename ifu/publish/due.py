@@ -29,7 +29,7 @@ class RunOptions(Value, frozen=True):
     merge: MergeOptions = MergeOptions()
 
 
-class Due(Value, frozen=True):
+class DueBranch(Value, frozen=True):
     """The branch to work on, as it stands."""
 
     tips: BranchTips
@@ -38,11 +38,11 @@ class Due(Value, frozen=True):
     rejected: frozenset[str] = frozenset()  # the branches of pull requests closed unmerged
 
 
-def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) -> Due | Report:
+def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) -> DueBranch | Report:
     """A Report means that there is nothing to do, and says why."""
     pull, closed = None, []
-    if offer := sole_open_pull(session, forge, plan, tidy=not options.dry_run):
-        pull, tips = offer.pull, offer.tips
+    if sole := sole_open_pull(session, forge, plan, tidy=not options.dry_run):
+        pull, tips = sole.pull, sole.tips
     elif plan.up_to_date:
         return _idle(session, plan)
     elif options.refresh:
@@ -61,7 +61,7 @@ def find_due(session: Session, forge: Forge, plan: Plan, options: RunOptions) ->
     if not options.refresh and not (branch and branch.plan.upstream == plan.upstream):
         warn_of_workflows(session, forge, plan)
     rejected = {each.branch for each in closed if each.state == "closed"} - {tips.name}
-    return Due(tips, pull, branch, frozenset(rejected))
+    return DueBranch(tips, pull, branch, frozenset(rejected))
 
 
 def _idle(session: Session, plan: Plan, *notes: str) -> Report:
@@ -79,7 +79,7 @@ def _unlanded(session: Session, plan: Plan, tip: str, name: str) -> Branch | Non
     return replace(branch, plan=replace(branch.plan, target=plan.target))
 
 
-def make_branch(session: Session, plan: Plan, due: Due, options: RunOptions) -> Report:
+def make_branch(session: Session, plan: Plan, due: DueBranch, options: RunOptions) -> Report:
     """Merge anew, add to the branch, or leave it as it is. A dry run moves no ref."""
     tips, branch = due.tips, due.branch
     session = replace(session, unheeded=due.rejected)
@@ -117,7 +117,9 @@ def _is_ahead(session: Session, branch: Branch, plan: Plan) -> bool:
     return held != plan.upstream and session.store.is_ancestor(plan.upstream, held)
 
 
-def _as_it_is(session: Session, plan: Plan, due: Due, options: RunOptions, advice: str) -> Report:
+def _as_it_is(
+    session: Session, plan: Plan, due: DueBranch, options: RunOptions, advice: str
+) -> Report:
     branch = due.branch
     assert branch is not None
     if not options.dry_run and not session.repo.checkout_of(branch.name):
@@ -135,7 +137,7 @@ def _as_it_is(session: Session, plan: Plan, due: Due, options: RunOptions, advic
     return replace(report, notes=(*report.notes, *notes))
 
 
-def dry_run_note(session: Session, plan: Plan, due: Due | None, report: Report) -> Report:
+def dry_run_note(session: Session, plan: Plan, due: DueBranch | None, report: Report) -> Report:
     name = due.tips.name if due else name_for(plan.target, session.today)
     action = f"refresh {due.pull.url}" if due and due.pull else f"open a pull request from {name}"
     note = f"Dry run: nothing was pushed, tested or posted. A real run would {action}."

@@ -8,7 +8,7 @@ import msgspec
 from ifu.forge import failures
 from ifu.forge.base import LONGEST_BODY, Forge
 from ifu.forge.body import rewritten
-from ifu.forge.failures import Failure, Moment
+from ifu.forge.failures import Sighting, TrackedFailure
 from ifu.forge.model import CommitStatus, Pull
 from ifu.forge.posts import Comments, Issues
 from ifu.forge.statuses import is_outdated, outranks, remembered
@@ -29,7 +29,7 @@ class _SmokeOutput(Value, frozen=True):
 
 
 def read_results(path: Path) -> SmokeResult:
-    """The job that wrote them ran upstream's code, so they are text and never more."""
+    """Read smoke results. Their job ran upstream's code, so they are text and never more."""
     with open(path, "rb") as file:
         data = file.read(LARGEST_RESULTS + 1)
     if len(data) > LARGEST_RESULTS:
@@ -84,17 +84,17 @@ def track_failures(
     """One post for each signature. It is edited from then on, and never posted again."""
     if not any(step.status != "not run" or step.diagnosis for step in steps):
         return
-    settings, now = session.config.pr, Moment(session.today.isoformat(), commit)
+    settings, now = session.config.pr, Sighting(session.today.isoformat(), commit)
     posts = (
         Issues(forge, settings.labels) if settings.failures == "issue" else Comments(forge, pull)
     )
 
-    def updated(failure: Failure) -> Failure:
+    def updated(failure: TrackedFailure) -> TrackedFailure:
         for step in steps:
             failure = failures.after(failure, step, pull.target, now)
         return failure
 
-    def text(failure: Failure, body: str = "") -> str:
+    def text(failure: TrackedFailure, body: str = "") -> str:
         return rewritten(body, lambda room: failures.render(failure), LONGEST_BODY)
 
     tracked = {}
@@ -103,10 +103,10 @@ def track_failures(
             tracked[known.key] = post
     for key in filter(None, map(failures.failure_key, steps)):
         if key not in tracked:
-            new = updated(Failure(key, now, now))
+            new = updated(TrackedFailure(key, now, now))
             tracked[key] = posts.ensure(failures.marker(key), failures.title(new), text(new))
     for key, post in tracked.items():
-        before = failures.read_failure(post.body) or Failure(key, now, now)
+        before = failures.read_failure(post.body) or TrackedFailure(key, now, now)
         if (failure := updated(before)) != before:
             # Only a change reopens an issue, so one that a person closed stays closed.
             turned = (failure.gone is None) != (before.gone is None)

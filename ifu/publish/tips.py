@@ -31,7 +31,7 @@ class BranchTips:
         return walk(self._session.store, tip, *(f"^{commit}" for commit in known))
 
     def has_work(self, tip: str, *others: str) -> bool:
-        """Whether it holds a person's commit that the target, upstream and `others` lack."""
+        """Whether `tip` holds a person's commit that the target, upstream and `others` lack."""
         return not all(is_automatic(self._session.store, c) for c in self._only_in(tip, *others))
 
     def newest(self, keep_automatic: bool) -> str | None:

@@ -9,8 +9,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from ifu.model.conflicts import Candidate, Conflict
-from ifu.model.objects import Commit
 from ifu.model.report import Context
+from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.report import summary
 from ifu.report.escape import one_line
 from ifu.report.highlight import Pieces, marked_patch, origins
@@ -71,9 +71,9 @@ class Card:
     def _lines(self, console: Console, width: int) -> list[Text]:
         if width >= _SIDE_BY_SIDE:
             half = (width - 3) // 2
-            panes = [_beside(self._patch("fork", half), self._patch("upstream", half), half)]
+            panes = [_beside(self._patch(FORK, half), self._patch(UPSTREAM, half), half)]
         else:
-            panes = [self._patch("fork", width), self._patch("upstream", width)]
+            panes = [self._patch(FORK, width), self._patch(UPSTREAM, width)]
         panes.append(self._answers(console, width))
         top = self._heading(console, width)
         wanted = [len(pane.rows) for pane in panes]
@@ -106,9 +106,9 @@ class Card:
             lines += Text(one_line(summary.cause(conflict)), "dim").wrap(console, width)[:2]
         return lines
 
-    def _patch(self, side: str, width: int) -> _Pane:
+    def _patch(self, side: SideName, width: int) -> _Pane:
         context = self.context
-        commits: Sequence[Commit] = getattr(context, f"{side}_commits")
+        commits = context.fork_commits if side is FORK else context.upstream_commits
         head = [_rule(f"base → {side}", width, _COLOURS[side])]
         most = 3 if self._is_roomy else 1
         head += [Text(one_line(commit_line(commit)), "dim") for commit in commits[:most]]

@@ -1,7 +1,6 @@
 """The conflicts as the page's script reads them. It draws one at a time, to stay quick."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from msgspec.structs import asdict, replace
 
@@ -10,6 +9,7 @@ from ifu.model.objects import Commit
 from ifu.model.report import Report, Settled
 from ifu.report import advice, summary
 from ifu.report.areas import folders_of
+from ifu.report.data import Json
 from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
@@ -18,7 +18,6 @@ from ifu.report.words import clip, same_edit
 from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count
 
-Json = dict[str, Any]
 _MOST_LINES, _LONGEST_LINE = 1500, 1000
 
 

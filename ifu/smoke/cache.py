@@ -29,7 +29,7 @@ def run_folder(git_dir: Path, commit: str, settings: object) -> Path:
 
 
 def save(path: Path, value: object) -> None:
-    """Through `json`, because msgspec refuses the paths that are not UTF-8."""
+    """Save a value as JSON. Not through msgspec, which refuses paths that are not UTF-8."""
     replace_file(path, json.dumps(msgspec.to_builtins(value)).encode())
 
 

@@ -21,7 +21,7 @@ def definitions(config: Config) -> dict[str, str]:
 
 
 def _meaning(config: Config, step: Step) -> list[object]:
-    """Where it runs and how long it may take are left out, so a pass counts on any machine."""
+    """What defines a step. Its runner and time limit do not, so a pass counts anywhere."""
     settings = config.smoke
     image = settings.image if step.image is None else step.image
     return [

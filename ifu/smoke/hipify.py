@@ -14,7 +14,7 @@ from ifu.profile.cuda_names import API_USE, declared_names, is_cuda_header
 from ifu.session import Session
 from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.triage.problem import Frame, Problem
-from ifu.smoke.triage.sources import Sources
+from ifu.smoke.triage.sources import JobFiles
 from ifu.syntax.c.api import INCLUDE
 from ifu.syntax.guards import view
 from ifu.syntax.source import code_only
@@ -22,7 +22,7 @@ from ifu.text.phrases import count
 from ifu.worker.spec import C_SUFFIXES
 
 
-def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> StepOutcome:
+def scan(session: Session, step: Step, plan: Plan, sources: JobFiles) -> StepOutcome:
     assert step.hipify is not None
     if not sources.written:
         nothing = Problem("hipify", "hipify wrote no C, C++ or HIP file")
@@ -46,7 +46,7 @@ def scan(session: Session, step: Step, plan: Plan, sources: Sources) -> StepOutc
 
 
 def _leftovers(
-    session: Session, settings: HipifySettings, sources: Sources, guards: GuardSettings
+    session: Session, settings: HipifySettings, sources: JobFiles, guards: GuardSettings
 ) -> Iterator[tuple[str, str, dict[str, int]]]:
     """Each source, its output, and the CUDA names there with their lines."""
     files = _output(sources, settings.folders or (() if settings.tool == "command" else (".",)))
@@ -67,7 +67,7 @@ def _leftovers(
             yield source, path, left
 
 
-def _output(sources: Sources, folders: tuple[str, ...]) -> dict[str, tuple[str, bytes]]:
+def _output(sources: JobFiles, folders: tuple[str, ...]) -> dict[str, tuple[str, bytes]]:
     """Each file that a HIP build would compile, with its source and its content.
 
     Hipify writes no copy of a file in which it knows no name, so such sources count too.

@@ -18,7 +18,7 @@ from ifu.model.value import Value
 from ifu.smoke import cache
 from ifu.smoke.jobs import Job
 from ifu.smoke.journal import Journal
-from ifu.smoke.logs import Logs
+from ifu.smoke.logs import JobLogs
 from ifu.smoke.runners.base import Poll, Runner, Ticket, Unreachable, pause
 from ifu.system.environment import redact
 from ifu.worker.spec import EVENTS
@@ -42,7 +42,7 @@ class JobRun:
         self, folder: Path, state: JobState, runner: Runner, progress: Callable[[str], None]
     ) -> None:
         self.state, self.job = state, state.job
-        self.journal, self.logs = Journal(), Logs(folder, state.job)
+        self.journal, self.logs = Journal(), JobLogs(folder, state.job)
         # The runner cannot be asked. The job may well live on, so it is kept for a later call.
         self.lost_contact = ""
         self._folder, self._runner, self._progress = folder, runner, progress
@@ -66,7 +66,7 @@ class JobRun:
         retries = self.job.runner.retries
         for attempt in range(retries + 1):
             ticket = Ticket(f"ifu-{self.job.commit[:8]}-{secrets.token_hex(6)}", time.time())
-            self.journal, self.logs = Journal(), Logs(self._folder, self.job)
+            self.journal, self.logs = Journal(), JobLogs(self._folder, self.job)
             self._update(ticket=ticket, running_since=0.0)
             (self._folder / cache.OPEN).touch()
             (self._folder / EVENTS).write_bytes(b"")

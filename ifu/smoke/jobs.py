@@ -56,7 +56,7 @@ def local_seconds(settings: SmokeSettings) -> int:
 
 
 def needed_by(settings: SmokeSettings, step: Step) -> list[Step]:
-    """The earlier steps that it cannot do without: hipify, those it names, and their own needs."""
+    """The earlier steps that `step` needs: hipify, those it names, and their own needs."""
     names, found = set(step.needs), []
     for earlier in reversed(settings.steps[: settings.steps.index(step)]):
         if earlier.name in names or (earlier.hipify and not step.hipify):

@@ -19,7 +19,7 @@ def plain_lines(text: str) -> list[str]:
     return [line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE] for line in lines]
 
 
-class Logs:
+class JobLogs:
     def __init__(self, folder: Path, job: Job) -> None:
         self._folder = folder
         self._steps = [step["name"] for step in job.spec["steps"]]

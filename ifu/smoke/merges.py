@@ -26,7 +26,7 @@ class TrialMerges:
         self._merges = cache.load(trial.folder / _MERGES, dict[str, TrialMerge]) or {}
 
     def of(self, upstream: str) -> TrialMerge:
-        """It is remembered, because the same merge made later would be another commit."""
+        """The merge of `upstream`. It is kept: made again later, it would be another commit."""
         known = self._merges.get(upstream)
         if known is None or (known.commit and not self._session.store.has(known.commit)):
             known = self._merges[upstream] = self._write_merge(upstream)
@@ -36,7 +36,7 @@ class TrialMerges:
         return known
 
     def _write_merge(self, upstream: str) -> TrialMerge:
-        """No ref holds it."""
+        """Write a commit that merges `upstream` into the fork. No ref holds it."""
         session, plan, store = self._session, self._plan, self._session.store
         blockers = {blocker for merge in self._merges.values() for blocker in merge.blockers}
         # The same versions of a file conflict again, which saves merging most of a long run.

@@ -44,7 +44,7 @@ def probe_slurm(job: Job, runners: Runners) -> str:
 
 
 def probe_machine(job: Job, runners: Runners) -> str:
-    """Through the real worker: its Python, isolation, each image, and the GPU."""
+    """Try the real worker on a machine: its Python, isolation, each image, and the GPU."""
 
     def check_out(job: Job, folder: Path) -> None:
         runners.protect(folder)

@@ -15,7 +15,7 @@ from ifu.smoke.jobs import batches, make_job, needed_by, preparation
 from ifu.smoke.journal import Event, StepTry
 from ifu.smoke.outcome import StepOutcome, outcome_of
 from ifu.smoke.triage.problem import Problem
-from ifu.smoke.triage.sources import Sources
+from ifu.smoke.triage.sources import JobFiles
 from ifu.smoke.verdict import marked_paths
 
 _PENDING = StepOutcome(
@@ -31,7 +31,7 @@ class Trial:
         retries = 0 if self.marked else session.config.smoke.retries
         self._settings = replace(session.config.smoke, retries=retries)
         self._read: dict[tuple[JobRun, str], StepOutcome] = {}
-        self._sources: dict[tuple[JobRun, int], Sources] = {}
+        self._sources: dict[tuple[JobRun, int], JobFiles] = {}
 
     def leg(self, arch: str, only: Sequence[str] | None) -> list[StepOutcome]:
         """Every step's outcome for one architecture. It starts the next job that is due."""
@@ -124,11 +124,11 @@ class Trial:
             self._read[run, step.name] = replace(outcome, log=log)
         return self._read[run, step.name]
 
-    def _sources_of(self, run: JobRun, attempt: StepTry) -> Sources:
+    def _sources_of(self, run: JobRun, attempt: StepTry) -> JobFiles:
         key, store, commit = (run, id(attempt)), self.session.store, run.job.commit
         if key not in self._sources:
             paths = (path for path, entry in store.files(commit).items() if entry.is_file)
-            self._sources[key] = Sources(
+            self._sources[key] = JobFiles(
                 paths, lambda path: store.file(commit, path) or b"", attempt.written
             )
         return self._sources[key]

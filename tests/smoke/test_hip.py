@@ -4,8 +4,7 @@ from math import ceil, log2
 
 import pytest
 
-from ifu.demo.fork import generate
-from ifu.demo.steps import demo_steps
+from ifu.demo.fork import demo_steps, generate
 from tests.support.fork import ifu
 from tests.support.smoke import config, smoke
 

@@ -8,7 +8,7 @@ from ifu.smoke.bisect import narrow
 from ifu.smoke.logs import plain_lines
 from ifu.smoke.triage.problem import Frame, Problem
 from ifu.smoke.triage.read import machine_trouble, read_problems
-from ifu.smoke.triage.sources import Sources
+from ifu.smoke.triage.sources import JobFiles
 
 LOGS = {
     "clang, under pip and ninja": (
@@ -233,7 +233,7 @@ def test_generated_files_map_back(logged, source):
     paths = "src/cast.cu src/api.cpp src/cuda_driver.cpp aten/native/cuda/CUDALoops.cuh src/own.cu"
     paths += " caffe2/ops/relu.cu src/own.hip python/pkg/ops.py caffe2/init.py a/util.h b/util.h"
     problem = Problem("compiler", "", (Frame(logged, 3),))
-    place = Sources(paths.split(), lambda path: b"", {}).locate(problem, "/job").place
+    place = JobFiles(paths.split(), lambda path: b"", {}).locate(problem, "/job").place
     assert (place and place.path) == source
 
 
@@ -242,7 +242,7 @@ def test_lines_map_back_through_what_hipify_adds_and_joins():
     output = (
         "// Generated\n#include <hip/hip_runtime.h>\nhipLaunchKernelGGL(k, 1, 2);\nhipFree(p);\n"
     )
-    sources = Sources(["k.cu"], lambda path: source, {"k.hip": output})
+    sources = JobFiles(["k.cu"], lambda path: source, {"k.hip": output})
     assert [sources.line_in("k.cu", "k.hip", line) for line in (1, 3, 4)] == [1, 3, 4]
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ifu.model.conflicts import Candidate, DecidedFile, DecidedHunk, Decision, PathConflict
 from ifu.model.objects import Entry
+from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.model.value import Value, decode
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
@@ -21,7 +22,7 @@ Agreement = Literal["matched", "differed", "left"]
 
 _COPYRIGHT = re.compile(rb"(?im)^.*(?:copyright|\(c\)|\xc2\xa9).*")
 _YEARS = re.compile(rb"\b(?:19|20)\d\d(?:\s*[-,]\s*(?:\d{4}|\d\d|present)\b)*")
-_TWINS = {"take-fork": "fork", "take-upstream": "upstream"}
+_TAKEN_SIDES = {"take-fork": FORK, "take-upstream": UPSTREAM}
 
 
 class ReplayedConflict(Value, frozen=True):
@@ -126,10 +127,10 @@ def _score_stretch(
     def fits_here(hunk: DecidedHunk, candidate: Candidate) -> bool:
         return fits(lambda each: candidate.text if each is hunk else best(each))
 
-    def fits_side(side: str) -> bool:
-        return fits(lambda h: best(h) if h.decision.state == "applied" else getattr(h.sides, side))
+    def fits_side(side: SideName) -> bool:
+        return fits(lambda h: best(h) if h.decision.state == "applied" else h.sides[side])
 
-    sides = [name for name, side in _TWINS.items() if fits_side(side)]
+    sides = [name for name, side in _TAKEN_SIDES.items() if fits_side(side)]
     for hunk in (part for part in parts if isinstance(part, DecidedHunk)):
         declined = {each.strategy for each in hunk.decision.declined}
         found = [fits_here(hunk, each) for each in hunk.decision.candidates]

@@ -69,7 +69,7 @@ def _total(lines: dict[str, tuple[int, int]]) -> DifferenceSize:
 
 
 def _tags(session: Session, *patterns: str) -> dict[str, str]:
-    """The published ones, with the commit of each."""
+    """The published tags that match, with the commit of each."""
     remote = session.fork_remote
     if remote is None:
         return {ref: session.repo.commit(ref) for ref in session.repo.refs(*patterns)}
@@ -78,7 +78,7 @@ def _tags(session: Session, *patterns: str) -> dict[str, str]:
 
 
 def _previous_tag(session: Session, target: str, pre: str) -> tuple[str, str]:
-    """By history, since names with other date formats do not sort."""
+    """The last IFU's `_post` tag and its commit. By history, as names may not sort."""
     tags = {sha: ref for ref, sha in _tags(session, f"refs/tags/{target}_IFU_*_post").items()}
     history = session.store.text("rev-list", "--topo-order", pre).split() if tags else []
     sha = next((sha for sha in history if sha in tags), "")
@@ -112,7 +112,7 @@ def finish(session: Session, forge: Forge | None, landing: Landing, found: Finis
 
 
 def _tagging_workflow(session: Session, commit: str) -> str:
-    """Such a workflow takes the newest `_post` tag for the last IFU's, so ifu must not be first."""
+    """A workflow that makes the same tags. ifu's would mislead it about the last IFU."""
     for name in session.store.folder(commit, _WORKFLOWS):
         text = re.sub(
             rb"(?m)^\s*#.*", b"", session.store.file(commit, f"{_WORKFLOWS}/{name}") or b""

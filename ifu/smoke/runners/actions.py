@@ -49,7 +49,7 @@ class ActionsRunner:
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
         age = time() - ticket.since
         # Each poll counts against the token's hourly limit.
-        sleep(max(pause(age, 60), 3) * patient)
+        sleep(max(pause(age, 60), 3) if patient else 0)
         run = self._run(ticket)
         if run is None:
             if age < _LOST_AFTER:

@@ -23,7 +23,7 @@ class DirectRunner:
         return name
 
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
-        seconds = max(pause(time.time() - ticket.since, self._longest_pause), 1) * patient
+        seconds = max(pause(time.time() - ticket.since, self._longest_pause), 1) if patient else 0
         script = self._if_there(ticket, "poll", str(offset), str(seconds))
         state, events = self._machine.ask(script)
         return Poll("running" if state == "running" else "ended", events)

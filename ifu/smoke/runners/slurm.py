@@ -59,7 +59,7 @@ class SlurmRunner:
         return handle
 
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
-        time.sleep(pause(time.time() - ticket.since, 30) * patient)
+        time.sleep(pause(time.time() - ticket.since, 30) if patient else 0)
         folder = shlex.quote(self._machine.folder(ticket.name))
         answer, events = self._ask(
             f"state=$({_queue(ticket)} --states=all) && "
@@ -113,7 +113,7 @@ def _partition_named(settings: RunnerSettings) -> str:
 
 
 def _queue(ticket: Ticket) -> str:
-    """It prints nothing once the job has ended. sacct would need accounting."""
+    """A command that prints the job's state until it ends. sacct would need accounting."""
     return f"squeue --all --noheader --name={ticket.name} --format='%T %r'"
 
 

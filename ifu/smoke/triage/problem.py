@@ -5,6 +5,7 @@ import re
 from typing import Literal, NamedTuple
 
 from ifu.model.value import Value, encode
+from ifu.text.phrases import place
 
 ProblemKind = Literal["compiler", "linker", "cmake", "python", "test", "hipify", "other"]
 
@@ -30,8 +31,8 @@ class Frame(NamedTuple):
     what: str = ""
 
     def __str__(self) -> str:
-        place = f"{self.path}:{self.line}" if self.line else self.path
-        return f"{place}: {self.what}" if self.what else place
+        where = place(self.path, self.line)
+        return f"{where}: {self.what}" if self.what else where
 
 
 class Problem(Value, frozen=True):

@@ -15,7 +15,7 @@ _RENAMED = {"cuda": "hip", "CUDA": "HIP", "THC": "THH"}
 _OUTSIDE = ("/usr/", "/opt/", "/lib/", "<")
 
 
-class Sources:
+class JobFiles:
     def __init__(
         self, paths: Iterable[str], read: Callable[[str], bytes], written: Mapping[str, str]
     ) -> None:
@@ -38,7 +38,7 @@ class Sources:
         return any(f"/{path}".endswith(f"/{header}") for path in self._candidates(header))
 
     def locate(self, problem: Problem, root: str) -> Problem:
-        """With its frames moved to the commit's own files. `root` is the checkout's path."""
+        """The problem, with its frames in the commit's files. `root` is the checkout's path."""
         inside = (
             frame._replace(path=posixpath.normpath(frame.path).removeprefix(f"{root}/"))
             for frame in problem.frames
@@ -64,7 +64,7 @@ class Sources:
         return self._by_name.get(_neutral(posixpath.basename(path)), [])
 
     def _by_ending(self, path: str) -> str | None:
-        """For a path from another folder, or into an installed copy. A tie is no answer."""
+        """The file whose path ends like this one, as in an installed copy. A tie is none."""
         tail = re.sub(r"^(\.\./)+|.*/(?:site|dist)-packages/", "", path)
         ending, found = f"/{_neutral(tail)}", []
         for other in self._candidates(tail):
@@ -76,7 +76,7 @@ class Sources:
         return found[0][1] if found and (len(found) == 1 or found[0][0] < found[1][0]) else None
 
     def line_in(self, source: str, generated: str, line: int) -> int:
-        """Hipify adds lines at the top, and may join or split others."""
+        """The source's line for one of hipify's output, where lines are added, joined or split."""
         tail = re.sub(r"^(\.\./)+", "", generated)
         copies = (text for path, text in self.written.items() if f"/{path}".endswith(f"/{tail}"))
         text = self.written.get(generated) or next(copies, None)
