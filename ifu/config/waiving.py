@@ -11,10 +11,20 @@ _PATH = ("audit", "waivers")
 _BOM = "\ufeff"
 
 
+class _AsWritten(yaml.SafeLoader):
+    """An alias is a node at its own place, and not at its anchor's."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if not self.check_event(yaml.AliasEvent):
+            return super().compose_node(parent, index)
+        alias = self.get_event()  # type: ignore[no-untyped-call]
+        return yaml.ScalarNode("", "", alias.start_mark, alias.end_mark)
+
+
 def with_waiver(name: str, data: bytes, identity: str, reason: str) -> bytes:
     bom = _BOM if decode(data).startswith(_BOM) else ""
     text = decode(data).removeprefix(_BOM)
-    waiver = {"id": identity, "reason": reason}
+    waiver = {"id": identity, "reason": encode(reason).decode(errors="replace")}
     try:
         at, end, added = _insertion(text, {key: _quoted(value) for key, value in waiver.items()})
         edited = text[:at] + added.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[end:]
@@ -41,7 +51,7 @@ def _quoted(value: str) -> str:
 
 def _insertion(text: str, waiver: dict[str, str]) -> tuple[int, int, str]:
     """The span to replace, and its new text."""
-    node, missing, column = yaml.compose(text, Loader=yaml.SafeLoader), list(_PATH), 0
+    node, missing, column = yaml.compose(text, Loader=_AsWritten), list(_PATH), 0
     is_flow = False
     while missing and isinstance(node, yaml.MappingNode):
         found = next((pair for pair in node.value if pair[0].value == missing[0]), None)

@@ -146,7 +146,7 @@ def test_a_waiver_needs_a_reason_and_a_target(broken, waiver):
 
 
 def test_sarif(fork):
-    merge_by_hand(fork, {"a": ""}, {"b": ""}, {"my dir/k.cu": CUDNN, "t.cu": "int m = 448;\n"})
+    merge_by_hand(fork, {"a": ""}, {"b": ""}, {"my dir/k.cu": CUDNN, "t.cu": "float m = 448.0f;\n"})
     config = "audit: {waivers: [{check: hazard, contains: fp8-max, reason: Unused}]}"
     outcome = fork.ifu("audit", "--format", "sarif", config=config)
     (error,) = json.loads(outcome.out)["runs"][0]["results"]

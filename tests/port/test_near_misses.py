@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.audit import GAP
-from tests.support.fixes import ported, renamed_field, states
+from tests.support.fixes import fix, ported, renamed_field, states
 
 BODY = f"void f() {{ cudaMalloc(p); cudaMemset(p); cudaFree(p); }}\n{GAP}"
 PROSE = '// cudaFree is slow.\nvoid g() { cudaFree(p); puts("cudaFree"); }\n'
@@ -200,3 +200,47 @@ def test_a_copy_that_goes_with_its_original_is_not_lost(fork):
     upstream = {"c.cu": None, "CMakeLists.txt": listed(*"abde") + end}
     assert checks(ported(fork, base, {"CMakeLists.txt": own}, upstream)) == []
     assert text(fork, "CMakeLists.txt") == own.replace("  c.cu\n", "")
+
+
+@pytest.mark.parametrize("form", ["%s = [\n    %s,\n]\n", "%s = (%s)\n"])
+@pytest.mark.parametrize(("own", "expected"), [("abc", "zabcd"), ("abx", "abx"), ("ab", "ab")])
+@pytest.mark.parametrize("path", ["cuda.py", "rocm.py"])
+def test_a_list_follows_only_if_it_is_a_whole_copy(fork, form, own, expected, path):
+    def listed(name, items):
+        comma = ",\n    " if "[" in form else ", "
+        return form % (name, comma.join(f"'{each}8'" for each in items))
+
+    def files(original, copy):
+        found = {"cuda.py": listed("TYPES", original) + GAP.replace("//", "#"), "rocm.py": ""}
+        return found | {path: found[path] + listed("ROCM_TYPES", copy)}
+
+    old, new = (listed("TYPES", items) + GAP.replace("//", "#") for items in ("abc", "zabcd"))
+    assert checks(ported(fork, {"cuda.py": old}, files("abc", own), {"cuda.py": new})) == []
+    assert text(fork, path) == files("zabcd", expected)[path]
+
+
+def test_a_namespace_on_the_first_line(fork):
+    header, own = "namespace %s {\nint count();\n}\n", '#include "a.h"\nint n = %s::count();\n'
+    ported(fork, {"a.h": header % "te"}, {"own.cc": own % "te"}, {"a.h": header % "te::inner"})
+    assert text(fork, "own.cc") == own % "te::inner"
+
+
+def test_a_word_that_is_lost_where_upstream_wraps_the_line(fork):
+    line = "x = launch(alpha, beta, %s, gamma, delta)\n"
+    wrapped = "x = launch(\n    alpha,\n    beta,\n    32,\n    gamma,\n    delta,\n    eps,\n)\n"
+    fork.diverge({"a.py": line % 32}, {"a.py": line % "WAVE"}, {"a.py": wrapped})
+    assert checks(fork.merge("--no-headers")) == []
+    fork.git("merge", "-X", "theirs", "-qm", "Merge", "upstream")
+    assert "lost-edit" in checks(fork.ifu("audit", "--format", "json").json)
+
+
+def test_a_folder_names_no_guard(fork):
+    own = {"old.cu": "#ifdef __HIP_PLATFORM_AMD__\nint wave;\n#endif\n"}
+    ported(fork, {"src/k.cu": GAP}, own, {"src/k.cu": GAP + "void f() {\n  cudnnCreate(0);\n}\n"})
+    for name, state in ((".", "proposed"), ("src", "proposed"), ("src/k.cu", "applied")):
+        assert states(fix(fork, name)) == [("guard", "src/k.cu", state)]
+
+
+def test_a_merge_in_progress_must_be_committed_first(fork):
+    fork.diverge(*renamed_field()).git("merge", "--no-commit", "upstream")
+    assert "A merge is in progress" in fork.ifu("fix", "--all").err

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ifu.audit.copied_lists import stale_lists
 from ifu.audit.file import MergedFile
 from ifu.audit.twin_files import (
     WAIVE,
@@ -45,7 +46,8 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         return
     if not file.upstream:
         if file.is_carried and not file.base and code_language(file.path):
-            yield from lagging_twin(merged, file, merged.twins.get(file.path, []))
+            twins = merged.twins.get(file.path, [])
+            yield from lagging_twin(merged, file, twins) if twins else stale_lists(merged, file, ())
         return
     if file.path in merged.by_upstream and not merged.upstream_is_ported:
         for twin in merged.profile.inherited_twins(file.path):
@@ -64,7 +66,9 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
                 functions = neutral_code(file.text, file.path).functions
                 spans = (span for name, _ in within.functions for span in functions.get(name, ()))
                 reported.update(*spans)
-            yield from _copied_lines(merged, file, reported)
+            lists = list(stale_lists(merged, file, reported))
+            yield from lists
+            yield from _copied_lines(merged, file, reported | {each.line - 1 for each in lists})
 
 
 def _arms_of(text: GuardedSource, path: str) -> Iterator[GuardArms]:

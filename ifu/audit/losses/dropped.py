@@ -110,6 +110,8 @@ class SideLines:
             return True
         parents = [_counts(each) for each in (file.fork, file.upstream, file.base)]
         fresh = [each for each in now if not any(each in known for known in parents)]
+        if fresh and words_of(text) and not (brought or self._is_forks):
+            return True  # upstream only wrapped these words anew, and the fork's edit is among them
         # With only the parents' own words in its place, a missing one was lost and not respelt.
         start, end, *_ = self._edit_of(line, file.text)
         others = [*self._in_place(line, self._other), *self.own.lines[start:end]]
@@ -122,7 +124,8 @@ class SideLines:
         old, now = self._in_place(line, file.base), self._in_place(line, file.text)
         varied = [each for each in old if _is_like(text, [each])]
         is_gone = varied and not any(_is_like(each, now, _KINSHIP) for each in (text, *varied))
-        return bool(is_gone) or self._translates(line, old)
+        is_wrapped = any(words_of(each) <= words_of(b" ".join(now)) for each in varied)
+        return bool(is_gone and not is_wrapped) or self._translates(line, old)
 
     def removed_on_purpose(self, lines: list[int]) -> set[int]:
         """Dropped lines that git had merged, and those that share a name of this side's with one.

@@ -30,6 +30,8 @@ class FixRequest(Value, frozen=True):
 
 def fix(session: Session, request: FixRequest) -> Report:
     name, tip = branch_tip(session, request.branch)
+    if session.repo.find("MERGE_HEAD") and name == session.repo.current_branch():
+        raise UsageError("A merge is in progress.", "Commit it, and run `ifu fix` again.")
     plan, branch = subject_at(session, tip, name, request.sides)
     is_by_hand = not (branch and branch.merges[0].record)
     session, mode = session.configured("audit", enabled=True), AuditMode(is_by_hand)

@@ -21,10 +21,10 @@ class FixChoice(Value, frozen=True):
         fix = draft.fix
         if fix.state == "open":
             return not draft.is_blocked and fix.id in self.names
-        if any(_is_named(name, fix, draft.paths) for name in self.names):
-            return True
-        # A guard turns a feature off on ROCm, so a person must pick each one.
-        is_wanted = self.proposals and fix.kind != "guard"
+        if fix.kind == "guard":
+            # It turns a feature off on ROCm, so a person must pick each one.
+            return not {fix.id, *fix.findings, *draft.paths}.isdisjoint(self.names)
+        is_wanted = self.proposals or any(_is_named(name, fix, draft.paths) for name in self.names)
         return is_wanted or (self.by_rules and fix.state == "applied")
 
     def takes_to_mend(self, draft: FixDraft) -> bool:
@@ -47,5 +47,5 @@ class FixChoice(Value, frozen=True):
 
 
 def _is_named(name: str, fix: Fix, paths: Sequence[str]) -> bool:
-    is_above = any(f"{path}/".startswith(f"{name}/") for path in paths)
+    is_above = name == "." or any(f"{path}/".startswith(f"{name}/") for path in paths)
     return is_above or name in (fix.id, *fix.findings)

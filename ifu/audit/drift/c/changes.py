@@ -25,7 +25,7 @@ _MAYBE_SIGNED = re.compile(
     rb"(?:[\w>*&](?<!return)(?<!else)\s++[*&]*+|::|[;}]\s*\n\s*+)(\w++)\("
     rb"|>\s*(?:struct|class) (\w+)"
 )
-_NAMESPACE = re.compile(rb"(?m)^[ \t]*namespace [\w:]+\s*;")
+_NAMESPACE = re.compile(rb"(?m)(?:^|;)[ \t]*namespace [\w:]+\s*;")
 
 
 def _rewritten(old: GuardedSource, new: GuardedSource) -> Iterator[Rewrite]:
