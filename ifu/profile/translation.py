@@ -22,7 +22,9 @@ from ifu.profile.cuda_names import (
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import custom_map, hipify_step, hipify_trace
 from ifu.profile.replacements import NAME, STRUCT, Replacement, replacements_in
+from ifu.syntax.branches import find_chains
 from ifu.syntax.c.api import INCLUDE
+from ifu.syntax.conditions import evaluate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import CUDA_VERSIONS, view
 from ifu.syntax.source import code_only
@@ -31,6 +33,7 @@ from ifu.text.search import holds
 from ifu.text.words import are_related, word_list
 
 _ROCMS = re.compile(rb"(?i)hip|roc(?<!proc)|amd|rccl")
+_NVIDIAS_SWITCH = re.compile(r"\w*(?:CUDACC|NVIDIA|NVCC)\w*")
 _PROSE = (b" ", b'"')  # what `Source.code` has for comments and for strings
 
 
@@ -148,7 +151,7 @@ class Translation:
         if self.way != "in-place":
             return False
         if self._difference.entry("fork", path):
-            return not self._has_cuda_names(path) or path in self._rewritten
+            return not self._has_cuda_names(path) or path in self.rewritten_paths
         # A new file goes the way of its nearest neighbours that show one.
         folder, suffix = path, posixpath.splitext(path)[1]
         while folder:
@@ -157,14 +160,14 @@ class Translation:
                 posixpath.join(folder, name) for name in self._difference.folder("fork", folder)
             )
             peers = [each for each in near if each.endswith(suffix)]
-            if not self._rewritten.isdisjoint(peers):
-                return True
-            if any(map(self._has_cuda_names, peers)):
-                return False
+            done = self.rewritten_paths.intersection(peers)
+            left = sum(self._has_cuda_names(each) for each in peers if each not in done)
+            if done or left:
+                return len(done) >= left
         return True
 
     @cached_property
-    def _rewritten(self) -> set[str]:
+    def rewritten_paths(self) -> set[str]:
         return {
             path for each in self.replacements if self.spelling(each.old) for path in each.paths
         }
@@ -183,12 +186,11 @@ class Translation:
 
     def translated(self, text: bytes, more: Mapping[bytes, bytes] = {}) -> bytes:
         """With each name of known spelling translated. `more` wins, such as a twin's own habits."""
+        return NAME.sub(lambda found: self._spelt(found[0], more), text)
 
-        def spelt(name: bytes) -> bytes:
-            known = more.get(name) or self.spelling(name)
-            return known or (STRUCT + spelt(name[len(STRUCT) :]) if b" " in name else name)
-
-        return NAME.sub(lambda found: spelt(found[0]), text)
+    def _spelt(self, name: bytes, more: Mapping[bytes, bytes]) -> bytes:
+        known = more.get(name) or self.spelling(name)
+        return known or (STRUCT + self._spelt(name[len(STRUCT) :], more) if b" " in name else name)
 
     def translated_lines(
         self, path: str, text: GuardedSource, lines: Iterable[int], more: Mapping[bytes, bytes] = {}
@@ -197,15 +199,25 @@ class Translation:
         beside = map(encode, self._difference.folder("fork", posixpath.dirname(path)))
         own = declared_names(text.code) - {each.old for each in self.replacements}
         more = {**more, **{name: name for name in (*filter(hipified, beside), *own)}}
+        off = text.off_hip.union(*self._nvidias_arms(text))
         for line in lines:
             new, code = text.lines[line], text.code_lines[line]
-            spots = reversed([*NAME.finditer(new)]) if text.on_hip(line) else ()
+            spots = reversed([*NAME.finditer(new)]) if line not in off else ()
             for start, end in (each.span() for each in spots):
                 mask = code[start : start + 1]
                 is_path = mask == b'"' and text.is_include(line)
                 if is_path or mask not in _PROSE or self._translates_in(mask):
-                    new = new[:start] + self.translated(new[start:end], more) + new[end:]
+                    new = new[:start] + self._spelt(new[start:end], more) + new[end:]
             yield line, new
+
+    def _nvidias_arms(self, text: GuardedSource) -> Iterator[range]:
+        """The arms under a switch such as `__CUDACC__`, unless the fork translates that too."""
+        for chain in find_chains(text.data, "c").chains:
+            for branch in chain.branches:
+                named = _NVIDIAS_SWITCH.findall(test := branch.condition or "")
+                off = {name: False for name in named if not self.spelling(encode(name))}
+                if off and evaluate(test, "c", off) is False:
+                    yield range(branch.start, branch.end)
 
     @cached_on_first
     def _translates_in(self, mask: bytes) -> bool:

@@ -10,6 +10,7 @@ PROSE = '// cudaFree is slow.\nvoid g() { cudaFree(p); puts("cudaFree"); }\n'
 CUDA_ARM = "#ifndef __HIP_PLATFORM_AMD__\nvoid nv() { cudaFree(p); }\n#endif\n"
 NARROW, WIDE = "#if defined(APP_USE_CUDA)\n", "#if defined(APP_USE_CUDA) || defined(APP_USE_HIP)\n"
 BLOCKS = "".join(f"{NARROW}int {name};\n#endif\n{GAP}" for name in "ab")
+CODE = "".join(f"def step{n}(x):\n    return work{n}(x)\n" for n in range(6))
 POOL = {
     "pool.h": "int allocPool(int n);\n",
     "pool.cc": '#include "pool.h"\nint allocPool(int n) { return n; }\n',
@@ -34,6 +35,9 @@ def checks(report):
     [
         (PROSE, PROSE.replace("cudaFree(", "hipFree(")),
         (CUDA_ARM, CUDA_ARM),
+        ("#include <cuda_fp16.h>\n", "#include <hip/hip_fp16.h>\n"),
+        ('#include "cuda_fp16.h"\n', '#include "hip/hip_fp16.h"\n'),
+        (2 * [CUDA_ARM.replace("ndef __HIP_PLATFORM_AMD__", "def __CUDACC__")]),
         ("struct S { int cudaSuccess; };\nint g() { cudaFree(p); }\n", None),
     ],
 )
@@ -211,10 +215,10 @@ def test_a_list_follows_only_if_it_is_a_whole_copy(fork, form, own, expected, pa
         return form % (name, comma.join(f"'{each}8'" for each in items))
 
     def files(original, copy):
-        found = {"cuda.py": listed("TYPES", original) + GAP.replace("//", "#"), "rocm.py": ""}
+        found = {"cuda.py": listed("TYPES", original) + CODE, "rocm.py": ""}
         return found | {path: found[path] + listed("ROCM_TYPES", copy)}
 
-    old, new = (listed("TYPES", items) + GAP.replace("//", "#") for items in ("abc", "zabcd"))
+    old, new = (listed("TYPES", items) + CODE for items in ("abc", "zabcd"))
     assert checks(ported(fork, {"cuda.py": old}, files("abc", own), {"cuda.py": new})) == []
     assert text(fork, path) == files("zabcd", expected)[path]
 
@@ -244,3 +248,10 @@ def test_a_folder_names_no_guard(fork):
 def test_a_merge_in_progress_must_be_committed_first(fork):
     fork.diverge(*renamed_field()).git("merge", "--no-commit", "upstream")
     assert "A merge is in progress" in fork.ifu("fix", "--all").err
+
+
+def test_the_original_of_a_twin_is_not_translated(fork):
+    old = "".join(f"void go{n}(int n) {{\n  work{n}(n, {n});\n}}\n" for n in range(7))
+    new = old + "void g() { cudaFree(p); }\n"
+    ported(fork, {"a.cu": BODY, "k.cu": old}, {"a.cu": hip(BODY), "k.hip": old}, {"k.cu": new})
+    assert (text(fork, "k.cu"), text(fork, "k.hip")) == (new, hip(new))

@@ -12,6 +12,7 @@ from ifu.port.aliases import add_aliases
 from ifu.port.translation import translate_lines
 from ifu.profile.aliases import aliases_in
 from ifu.profile.cuda_names import hipified
+from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.guarded import GuardedSource
 
 
@@ -27,7 +28,9 @@ def lacks_hipify(merged: AuditedMerge, file: MergedFile) -> bool:
     if file.language != "c" or translation.way == "build":
         return False
     if translation.way == "in-place":
-        return translation.rewrites(file.paths.fork)
+        path = file.paths.fork
+        is_rewritten = path in translation.rewritten_paths
+        return is_rewritten or (translation.rewrites(path) and not _has_twin(merged, path))
     # If names that need translating were there before, then something unseen deals with them.
     old = (Use("name", word) for word in file.fork.words if hipified(word))
     left = (use for use in old if file.fork.uses_on_hip(use.name) and not is_aliased(merged, use))
@@ -37,6 +40,12 @@ def lacks_hipify(merged: AuditedMerge, file: MergedFile) -> bool:
         return True
     verdict = merged.builds.verdict(file.path)
     return _speaks_hip(file.fork) or (verdict.state == "built" and verdict.is_sure)
+
+
+def _has_twin(merged: AuditedMerge, path: str) -> bool:
+    """ROCm builds that in its place, so the file itself keeps CUDA's names."""
+    twins = (twin for each in merged.twins.values() for twin in each)
+    return any(t.original == path and t.is_whole and is_named_for_rocm(t.path) for t in twins)
 
 
 def _speaks_hip(text: GuardedSource) -> bool:
