@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.profile.neutral import CodeLine, keys_of, says_something
@@ -15,6 +16,7 @@ _NO_CALLS = frozenset(
     b"if elif for while switch return sizeof defined assert and or not in constexpr static_cast "
     b"reinterpret_cast const_cast dynamic_cast decltype len int float bool str".split()
 )
+_CALL_STATEMENT = re.compile(rb"(?:[^={}]+=\s*)?[\w.:<>-]+\([^{}]*\);?")
 _NAME_PART = re.compile(rb"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])")
 _STRING = re.compile(rb"\"[^\"\n]*\"|'[^'\n]*'")
 # Upstream's insertion has a place in the twin if that holds one of so many lines on each side.
@@ -43,7 +45,9 @@ def lags(original: BeforeAfter, twin: BeforeAfter, does_the_same_job: bool) -> l
     Where it `does_the_same_job`, as one function or arm does, new behaviour counts anywhere.
     """
     comparison = _Comparison(original, twin, does_the_same_job)
-    return [lag for edit in comparison.upstreams if (lag := comparison.lag(edit))]
+    found = [*map(comparison.lag, comparison.upstreams)]
+    found += (comparison.reordering(*pair) for pair in pairwise(comparison.upstreams))
+    return list(filter(None, found))
 
 
 def _code(lines: Iterable[CodeLine]) -> bytes:
@@ -117,6 +121,21 @@ class _Comparison:
             at,
             tuple(sorted(calls)),
         )
+
+    def reordering(self, first: Edit, second: Edit) -> Lag | None:
+        """Upstream makes a run of calls in another order, and the twin still has the old one."""
+        was = self._original.old[first.start : second.end]
+        now = self._original.new[first.new_start : second.new_end]
+        order = keys_of(was)
+        if len(was) != len(now) or sorted(order) != sorted(keys_of(now)):
+            return None
+        if not all(_CALL_STATEMENT.fullmatch(line.code.strip()) for line in was):
+            return None
+        own = keys_of(self._twin.new)
+        for at in (n for n in range(len(own)) if own[n : n + len(order)] == order):
+            numbers = (tuple(line.number for line in each) for each in (now, was))
+            return Lag(next(numbers), next(numbers), self._twin.new[at].number, ())
+        return None
 
     def _anchor(self, start: int, step: int) -> int | None:
         """The twin's copy of the nearest line that way. The edge of the code is one too."""

@@ -37,7 +37,6 @@ def checks(report):
         (CUDA_ARM, CUDA_ARM),
         ("#include <cuda_fp16.h>\n", "#include <hip/hip_fp16.h>\n"),
         ('#include "cuda_fp16.h"\n', '#include "hip/hip_fp16.h"\n'),
-        (2 * [CUDA_ARM.replace("ndef __HIP_PLATFORM_AMD__", "def __CUDACC__")]),
         ("struct S { int cudaSuccess; };\nint g() { cudaFree(p); }\n", None),
     ],
 )
@@ -208,14 +207,17 @@ def test_a_copy_that_goes_with_its_original_is_not_lost(fork):
 
 @pytest.mark.parametrize("form", ["%s = [\n    %s,\n]\n", "%s = (%s)\n"])
 @pytest.mark.parametrize(("own", "expected"), [("abc", "zabcd"), ("abx", "abx"), ("ab", "ab")])
-@pytest.mark.parametrize("path", ["cuda.py", "rocm.py"])
+@pytest.mark.parametrize("path", ["cuda.py", "own.py"])
 def test_a_list_follows_only_if_it_is_a_whole_copy(fork, form, own, expected, path):
     def listed(name, items):
         comma = ",\n    " if "[" in form else ", "
         return form % (name, comma.join(f"'{each}8'" for each in items))
 
     def files(original, copy):
-        found = {"cuda.py": listed("TYPES", original) + CODE, "rocm.py": ""}
+        found = {
+            "cuda.py": listed("TYPES", original) + CODE,
+            "own.py": "".join(f"own{n} = f({n})\n" for n in range(9)),
+        }
         return found | {path: found[path] + listed("ROCM_TYPES", copy)}
 
     old, new = (listed("TYPES", items) + CODE for items in ("abc", "zabcd"))
@@ -255,3 +257,24 @@ def test_the_original_of_a_twin_is_not_translated(fork):
     new = old + "void g() { cudaFree(p); }\n"
     ported(fork, {"a.cu": BODY, "k.cu": old}, {"a.cu": hip(BODY), "k.hip": old}, {"k.cu": new})
     assert (text(fork, "k.cu"), text(fork, "k.hip")) == (new, hip(new))
+
+
+def test_an_arm_for_nvcc_is_not_translated(fork):
+    new = "#ifdef __CUDACC__\nvoid nv() { cudaFree(p); }\n#endif\n"
+    ported(fork, {"a.cu": BODY}, {"a.cu": hip(BODY)}, {"a.cu": BODY + new})
+    assert text(fork, "a.cu") == hip(BODY) + new
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"), [(("bca", "xyz"), ("bca", "xyz")), (("xyz", "abc"), ("abc", "xyz"))]
+)
+def test_a_twin_follows_the_order_of_calls_but_not_of_functions(fork, order, expected):
+    def code(*functions):
+        bodies = ("".join(f"  step_{c}(p, {c});\n" for c in each) for each in functions)
+        return "".join(
+            f"void {min(f)}() {{\n{b}}}\n" for f, b in zip(functions, bodies, strict=True)
+        )
+
+    old = BODY + code("abc", "xyz")
+    report = ported(fork, {"k.cu": old}, {"k.hip": hip(old)}, {"k.cu": BODY + code(*order)})
+    assert (text(fork, "k.hip"), checks(report)) == (hip(BODY) + code(*expected), [])
