@@ -5,13 +5,14 @@ import os
 import pytest
 from hypothesis import settings
 
-from ifu.system.environment import TOKEN_VARIABLES
+from ifu.system.environment import TOKEN_VARIABLES, name_model_keys
 from tests.support.fork import Fork
 from tests.support.gitea import gitea, gitea_server
 from tests.support.github import github
+from tests.support.models import agent, chat
 from tests.support.world import World
 
-__all__ = ["gitea", "gitea_server", "github"]
+__all__ = ["agent", "chat", "gitea", "gitea_server", "github"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -22,6 +23,7 @@ def pinned_environment(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GIT_", "GITHUB_", "XDG_")) or name in (*TOKEN_VARIABLES, "CI"):
             monkeypatch.delenv(name)
+    name_model_keys(())
     pinned = {
         "HOME": str(tmp_path_factory.mktemp("home")),
         "GIT_CONFIG_NOSYSTEM": "1",

@@ -8,6 +8,7 @@ from threading import Thread
 from typing import Literal
 
 from ifu.adopt.workflows import FOLDER
+from ifu.assist.asking import probe_model
 from ifu.forge.actions import LONGEST_HOSTED_MINUTES, Workflow
 from ifu.forge.http import ForgeError
 from ifu.forge.location import forge_address
@@ -91,6 +92,8 @@ def _needs(session: Session) -> Iterator[_Need]:
         if address.token and address.forge == "github":
             yield _Need("workflow files", partial(_may_push_workflows, session), forge)
             yield _Need("schedule", partial(_schedule, session), forge)
+    if config.assist.has_model:
+        yield _Need("model", partial(probe_model, session, PATIENCE - 5), "Check `assist`.")
     for names, job in jobs_to_probe(config.smoke):
         fix = "Mend that machine, or correct its runner under `smoke` in the config."
         yield _Need(f"runner of {names}", partial(_runner, session, targets[0], job), fix)

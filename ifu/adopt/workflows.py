@@ -13,6 +13,7 @@ from ifu.model.errors import UsageError
 
 _TEMPLATES = Path(__file__).with_name("templates")
 FOLDER = ".github/workflows"
+_MINUTES_TO_VERIFY = 30
 # Enterprise Server has only the older store of artifacts. These versions run on Node 24 too.
 _FOR_ENTERPRISE_SERVER = {
     "upload-artifact@v6": "upload-artifact@v3.2.2",
@@ -40,6 +41,9 @@ def workflow_files(config: Config, remote_url: str = "") -> dict[str, str]:
     dispatched = {runner.workflow for runner in runners if runner.type == "actions"}
     values = {"source": _own_source(), "remote": config.fork.remote, "dispatches": bool(dispatched)}
     values["collects"] = any(runner.type != "local" for runner in runners)
+    assist = config.assist
+    values["model_keys"] = assist.key_variables if assist.unattended else ()
+    values["assist_minutes"] = assist.max_seconds // 60 + _MINUTES_TO_VERIFY
     files = {
         name: templates.get_template(f"{name}.j2").render(values)
         for name in ("ifu.yml", "ifu-audit.yml", "ifu-finish.yml")

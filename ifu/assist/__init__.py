@@ -1,1 +1,1 @@
-"""Have a model draft what is left: briefs, two back ends, and the loop."""
+"""A model drafts what the rules leave, ifu verifies it, and a person reviews it."""

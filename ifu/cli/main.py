@@ -22,6 +22,7 @@ COMMANDS = {
     "status": "List what is still open on an IFU branch.",
     "show": "Show one conflict, fix or finding, with all that is needed to answer it.",
     "resolve": "Settle the conflicts that are left.",
+    "assist": "Have a model answer what is left.",
     "fix": "Commit the fixes that port a merge to ROCm.",
     "audit": "Find what a merge broke without a conflict.",
     "waive": "Accept one finding, with a reason.",

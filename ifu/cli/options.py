@@ -147,6 +147,7 @@ def open_session(
     from ifu.history.find_config import config_file, find_config
     from ifu.history.planning.branch_names import with_short_names
     from ifu.session import Session
+    from ifu.system.environment import name_model_keys
 
     opened = Repo(repo)
     context = click.get_current_context()
@@ -165,6 +166,7 @@ def open_session(
 
         fork = branch_anywhere(session, branch)
     session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)
+    name_model_keys(session.config.assist.key_variables)
     session = with_short_names(session, context.meta.get(TYPED_BRANCHES, []))
     return session
 

@@ -16,6 +16,8 @@ class _ResolveArguments(NamedTuple):
     names: tuple[str, ...]
     take: str | None
     text: IO[bytes] | None
+    accept: bool
+    undo: bool
     group: bool
     dry_run: bool
     short: bool
@@ -29,14 +31,19 @@ class _ResolveArguments(NamedTuple):
     def check(self) -> None:
         answers, in_checkout = bool(self.take or self.text), bool(self.worktree or self.collect)
         ways = sum(map(bool, (self.take, self.text, self.worktree, self.collect)))
+        ways += self.accept + self.undo
         for is_wrong, message in (
             (
                 ways > 1 or (self.names and in_checkout),
-                "Use only one of ID --take, ID --text, --worktree and --continue.",
+                "Use only one of --take, --text, --accept, --undo, --worktree and --continue.",
             ),
             (
                 self.take and not self.names,
                 "--take needs an id or a path. `ifu status` lists them.",
+            ),
+            (
+                (self.accept or self.undo) and not self.names,
+                "--accept and --undo need an id or a path. `ifu status` lists them.",
             ),
             (self.text and len(self.names) != 1, "--text needs one id. `ifu status` lists them."),
             (
@@ -61,6 +68,8 @@ class _ResolveArguments(NamedTuple):
     metavar="FILE",
     help="Put this text in place of one hunk's markers. `-` is standard input.",
 )
+@click.option("--accept", is_flag=True, help="Record that you have reviewed a model's answer.")
+@click.option("--undo", is_flag=True, help="Take a model's answer back.")
 @click.option("--group", is_flag=True, help="Also answer the conflicts that have the same edit.")
 @click.option("--dry-run", is_flag=True, help="Verify and audit the answer, and commit nothing.")
 @click.option("--short", is_flag=True, help="Print only what the answers changed.")
@@ -84,13 +93,14 @@ def command(**given: Any) -> int:
 
     With no option it shows them one at a time. Each answer is verified and becomes a commit on
     the IFU branch; fixes, headers and the audit follow. Once no conflict is left, it offers
-    the proposed fixes.
+    the proposed fixes. A model's unreviewed answers come first.
 
     \b
     Examples:
       ifu resolve
       ifu resolve 3fa9c1 --take 1 --group
       ifu resolve 3fa9c1 --text answer.txt --dry-run
+      ifu resolve 3fa9c1 --accept
       ifu resolve docs/index.rst --take upstream --short --format json
       ifu resolve --worktree . && git mergetool && ifu resolve --continue
     """
@@ -101,7 +111,7 @@ def command(**given: Any) -> int:
     from ifu.cli.output import emit, emit_part
     from ifu.git.patches import patch_between
     from ifu.history.branch import open_branch
-    from ifu.merge.handoff import unmerged
+    from ifu.merge.handoff import review, unmerged
     from ifu.merge.handoff.settle import ResolveSession
     from ifu.report.narrowing import Progress
 
@@ -111,7 +121,10 @@ def command(**given: Any) -> int:
         return _prepare(resolving, args.worktree, args.output_format)
     names = tuple(options.as_typed(session.repo.work_tree, name) for name in args.names)
     # A wrong id should not wait for an audit.
-    resolving.select(names)
+    if args.accept or args.undo:
+        answered = review.unreviewed_named(resolving.report, names)
+    elif args.take or args.text:
+        resolving.select(names)
     before = resolving.audited() if args.short or args.dry_run else None
     stamp, unfit, offers_fixes = True, [], False
     if args.collect:
@@ -120,10 +133,10 @@ def command(**given: Any) -> int:
         unfit = resolving.take(resolving.select(names), args.take, args.group)
     elif args.text:
         unfit = _write(resolving, names[0], args.text, args.group)
+    elif args.accept or args.undo:
+        (review.accept if args.accept else review.undo)(resolving, answered)
     else:
-        from ifu.cli.resolve_screen import ResolveScreen
-
-        offers_fixes = ResolveScreen(resolving, names).run() and not names
+        offers_fixes = _ask(resolving, names) and not names
     report = resolving.finish(stamp)
     if offers_fixes:
         from ifu.cli.fix_screen import ask_about
@@ -142,6 +155,21 @@ def command(**given: Any) -> int:
         return emit(session, report, "json", "brief", {"change": progress.data()})
     emit_part(args.output_format, progress.lines, progress.data)
     return int(report.needs_person)
+
+
+def _ask(resolving: "ResolveSession", names: tuple[str, ...]) -> bool:
+    """False if the person quit. What they undo is among the conflicts that follow."""
+    from ifu.cli.resolve_screen import ResolveScreen
+    from ifu.cli.review_screen import review_answers
+
+    waiting = [e for e in resolving.report.unreviewed if not names or {e.id, e.path} & {*names}]
+    reviewed = {word for each in waiting for word in (each.id, each.path)}
+    resolving.select(name for name in names if name not in reviewed)
+    if waiting and not review_answers(resolving, waiting):
+        return False
+    still_open = {word for each in resolving.report.open_conflicts for word in (each.id, each.path)}
+    left = tuple(name for name in names if name not in reviewed - still_open)
+    return bool(names and not left) or ResolveScreen(resolving, left).run()
 
 
 def _write(resolving: "ResolveSession", name: str, source: IO[bytes], in_group: bool) -> list[str]:

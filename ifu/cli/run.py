@@ -27,6 +27,7 @@ class _RunArguments(Value, frozen=True):
     accept_proposals: bool
     dry_run: bool
     no_smoke: bool
+    no_assist: bool
     no_wait: bool
     update: bool
     refresh: bool
@@ -46,6 +47,7 @@ class _RunArguments(Value, frozen=True):
 @options.accept_proposals
 @click.option("--dry-run", is_flag=True, help="Push, test and post nothing, and make no branch.")
 @click.option("--no-smoke", is_flag=True, help="Leave the smoke steps to another job.")
+@click.option("--no-assist", is_flag=True, help="Leave the model to another job.")
 @click.option("--no-wait", is_flag=True, help="Let a later run collect other machines' builds.")
 @click.option("--update", is_flag=True, help="Also add to a branch that people have committed to.")
 @click.option("--refresh", is_flag=True, help="Merge nothing: only follow up on people's pushes.")
@@ -82,7 +84,13 @@ def command(**given: Any) -> int:
         )
     merging = MergeOptions(None, not args.no_headers, args.accept_proposals, not args.no_port)
     chosen = RunOptions(
-        args.dry_run, not args.no_smoke, not args.no_wait, args.update, args.refresh, merging
+        args.dry_run,
+        not args.no_smoke,
+        not args.no_wait,
+        args.update,
+        args.refresh,
+        merging,
+        not args.no_assist,
     )
     reports, worst = [], 0
     with ExitStack() as stack:
@@ -102,6 +110,9 @@ def command(**given: Any) -> int:
             worst = max(worst, emit(session, report, args.output_format, "brief"))
             if report.smoke and report.smoke.fault:
                 session.progress(f"error: {report.smoke.fault}")
+                worst = IfuError.exit_status
+            if report.assist and report.assist.fault:
+                session.progress(f"error: {report.assist.fault}")
                 worst = IfuError.exit_status
     if args.save:
         untested = [report for report in reports if wants_smoke(report, chosen)]

@@ -55,6 +55,7 @@ def save_reports(
         "pull-request": " ".join(report.pull_request for report in published),
         "needs-person": json.dumps(any(report.needs_person for report in reports)),
         "ready": json.dumps(bool(published) and all(map(is_clear, published))),
+        "published": json.dumps([{"branch": r.branch, "commit": r.commit} for r in published]),
         "untested": listed(untested),
         "running": listed(r for r in untested if r.smoke and any(s.pending for s in r.smoke.steps)),
     }

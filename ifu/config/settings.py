@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec.structs import replace
 
+from ifu.config.assist import AssistSettings
 from ifu.config.audit import AuditSettings
 from ifu.config.fields import ADDITIVE, INTERNAL, Name, Pattern, doc
 from ifu.config.forge import FinishSettings, PullRequestSettings
@@ -83,14 +84,27 @@ class Config(Value, frozen=True):
     commits: CommitSettings = CommitSettings()
     audit: AuditSettings = AuditSettings()
     smoke: SmokeSettings = SmokeSettings()
+    assist: AssistSettings = AssistSettings()
     pr: PullRequestSettings = PullRequestSettings()
     finish: FinishSettings = FinishSettings()
     # The repository's files that this config was read from. Upstream may never change them.
     files: Annotated[tuple[str, ...], INTERNAL] = ()
+    # Where on this machine it was read from. An agent may never write there.
+    disk_files: Annotated[tuple[str, ...], INTERNAL] = ()
 
 
 def bare_config(config: Config) -> Config:
     """Without what people edit as they work, and what would so spoil every cached result."""
-    unread = ("extends", "rules", "fixes", "commits", "smoke", "pr", "finish")
+    unread = (
+        "assist",
+        "disk_files",
+        "extends",
+        "rules",
+        "fixes",
+        "commits",
+        "smoke",
+        "pr",
+        "finish",
+    )
     audit = replace(config.audit, enabled=True, waivers=())
     return replace(config, audit=audit, **{name: getattr(Config(), name) for name in unread})

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from email.utils import parsedate_to_datetime
 from functools import cache
+from math import inf
 from time import monotonic, sleep, time
 from typing import Any
 
@@ -68,7 +69,7 @@ class Api:
             headers["X-GitHub-Api-Version"] = _GITHUB_API_VERSION
         # httpx drops the Authorization header when a redirect leaves the host.
         self._client = httpx.Client(
-            headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=_trust()
+            headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=trust()
         )
 
     def close(self) -> None:
@@ -120,31 +121,20 @@ class Api:
             content=None if body is None else _encode(body),
             headers=None if body is None else {"Content-Type": "application/json"},
         )
-        call = f"{method} {request.url.path}"
-        for attempt in range(ATTEMPTS):
+
+        def send() -> httpx.Response:
             if method != "GET":
                 self._pace()
-            limited = None
-            try:
-                response = self._client.send(request)
-            except httpx.RequestError as error:
-                trouble = str(error) or type(error).__name__
-            else:
-                limited = _rate_limit_wait(response, attempt)
-                if limited is None and response.status_code < 500:
-                    return self._accepted(response, request)
-                trouble = f"{response.status_code} {_message(response)}"
-            wait = 2.0**attempt if limited is None else limited
-            if attempt == ATTEMPTS - 1 or wait > LONGEST_WAIT:
-                break
-            self._progress(redact(f"{call}: {trouble}. Trying again in {wait:.0f} s"))
-            sleep(wait)
-            if find and limited is None and (found := find()) is not None:
-                return httpx.Response(200, content=_encode(found), request=request)
-        raise IfuError(
-            redact(f"{self.address.site} did not serve {call}: {trouble}"),
-            "Nothing was lost. Run the command again later; it goes on where it stopped.",
-        )
+            return self._client.send(request)
+
+        def lost_answer() -> httpx.Response | None:
+            if find is None or (found := find()) is None:
+                return None
+            return httpx.Response(200, content=_encode(found), request=request)
+
+        call = f"{method} {request.url.path}"
+        response = patiently(send, self.address.site, call, self._progress, lost_answer)
+        return self._accepted(response, request)
 
     def _url(self, path: str) -> str:
         api = self.address.api
@@ -181,11 +171,48 @@ class Api:
             410: f"Turn this feature on in the settings of {address.repo}, or off in the config.",
         }.get(status, "")
         cause = f"{address.site} refused {request.method} {request.url.path}"
-        raise ForgeError(status, f"{cause}: {status} {_message(response)}", next_step)
+        raise ForgeError(status, f"{cause}: {status} {error_message(response)}", next_step)
+
+
+def patiently(
+    send: Callable[[], httpx.Response],
+    site: str,
+    call: str,
+    progress: Callable[[str], None],
+    lost_answer: Callable[[], httpx.Response | None] = lambda: None,
+    limit_wait: float = 60.0,
+    deadline: float = inf,
+) -> httpx.Response:
+    """The first response that is neither a rate limit nor the server's own failure.
+
+    `limit_wait` is the first wait after a rate limit that names none.
+    """
+    for attempt in range(ATTEMPTS):
+        limited = None
+        try:
+            response = send()
+        except httpx.RequestError as error:
+            trouble = str(error) or type(error).__name__
+        else:
+            limited = _rate_limit_wait(response, limit_wait * 2.0**attempt)
+            if limited is None and response.status_code < 500:
+                return response
+            trouble = f"{response.status_code} {error_message(response)}"
+        wait = 2.0**attempt if limited is None else limited
+        if attempt == ATTEMPTS - 1 or wait > min(LONGEST_WAIT, deadline - monotonic()):
+            break
+        progress(redact(f"{call}: {trouble}. Trying again in {wait:.0f} s"))
+        sleep(wait)
+        if limited is None and (found := lost_answer()) is not None:
+            return found
+    raise IfuError(
+        redact(f"{site} did not serve {call}: {trouble}"),
+        "Nothing was lost. Run the command again later; it goes on where it stopped.",
+    )
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def trust() -> ssl.SSLContext:
     """The system's authorities count too, as they do for git: a company's forge has its own."""
     context = httpx.create_ssl_context()
     context.load_default_certs()
@@ -206,9 +233,10 @@ def json_of(response: httpx.Response) -> Json:
         ) from None
 
 
-def _message(response: httpx.Response) -> str:
+def error_message(response: httpx.Response) -> str:
     try:
         answer = response.json()
+        answer = answer.get("error", answer)  # as in OpenAI's API
         details = [
             e.get("message") if isinstance(e, dict) else e for e in answer.get("errors") or ()
         ]
@@ -217,7 +245,7 @@ def _message(response: httpx.Response) -> str:
         return response.reason_phrase
 
 
-def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
+def _rate_limit_wait(response: httpx.Response, unnamed: float) -> float | None:
     """The seconds to wait, or None if this is no rate limit."""
     if response.status_code not in (403, 429):
         return None
@@ -229,6 +257,6 @@ def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
         # The server's clock counts, not this machine's.
         now = parsedate_to_datetime(headers["date"]).timestamp() if "date" in headers else time()
         return max(int(reset) - now, 0) + 1
-    if response.status_code == 429 or "rate limit" in _message(response).lower():
-        return 60.0 * 2.0**attempt
+    if response.status_code == 429 or "rate limit" in error_message(response).lower():
+        return unnamed
     return None

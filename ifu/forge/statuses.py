@@ -34,6 +34,7 @@ def overall_status(report: Report) -> CommitStatus:
     steps = report.smoke.steps if report.smoke else ()
     totals = {
         "open conflict": len(report.open_conflicts),
+        "unreviewed answer": len(report.unreviewed),
         "target conflict": len(report.target_conflicts),
         "audit error": sum(finding.severity == "error" for finding in report.audit.findings),
         "failed smoke step": sum(step.status == "failed" for step in steps),

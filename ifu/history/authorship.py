@@ -3,18 +3,26 @@
 import re
 
 from ifu.git.store import Store
-from ifu.history.records import Record, is_reworded, read_records
+from ifu.history.records import ANSWER_KINDS, Record, is_reworded, read_records
 from ifu.model.objects import Commit
 
 _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 
 
 def is_automatic(store: Store, commit: Commit) -> bool:
-    """Whether it holds no person's work: ifu wrote it, unasked, and nobody has amended it."""
+    """Whether it can be made again: ifu wrote it, unasked, and nobody has amended it."""
     record = own_record(store, commit)
-    if record is None or record.kind in ("resolve", "fix"):
+    if record is None or record.kind in (*ANSWER_KINDS, "fix"):
         return False
     return not is_amended(store, commit.sha, record)
+
+
+def is_a_persons(store: Store, commit: Commit) -> bool:
+    """Neither ifu's own, nor a model's answer or its review."""
+    record = own_record(store, commit)
+    if record and record.kind in ("assist", "review"):
+        return is_amended(store, commit.sha, record)
+    return not is_automatic(store, commit)
 
 
 def is_amended(store: Store, commit: str, record: Record) -> bool:

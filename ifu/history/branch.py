@@ -12,7 +12,9 @@ from ifu.history.past_merges import (
     unrecorded_start,
 )
 from ifu.history.planning.ancestry import complete_history
-from ifu.history.records import Record, read_records
+from ifu.history.records import ANSWER_KINDS, Record, read_records
+from ifu.history.reviews import Reviews, reviews_in
+from ifu.model.assist import Unreviewed
 from ifu.model.errors import UsageError
 from ifu.model.objects import Commit
 from ifu.model.plan import Plan
@@ -30,9 +32,11 @@ class Branch(Value, frozen=True):
     plan: Plan  # the newest commits of the fork and of upstream that it holds
     merges: tuple[MergeStep, ...]  # the first merge, then ifu's updates
     records: tuple[Record, ...]  # oldest first
-    touched: bool  # a person has committed to it
+    touched: bool  # a person or a model has committed to it
     stamps: tuple[str, ...] = ()  # ifu's commits of headers
     by_hand: tuple[str, ...] = ()  # people's own commits, merges aside
+    unreviewed: tuple[Unreviewed, ...] = ()
+    undone: frozenset[str] = frozenset()  # the ids for which people took a model's answer back
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -112,24 +116,23 @@ def _follow(session: Session, first: MergeStep, tip: str, name: str) -> Branch:
                 ):
                     return _follow(session, step, tip, name)
                 plan = replace(plan, upstream=parent)
-    standing = _standing(records, reverts)
-    return Branch(name, tip, plan, tuple(merges), standing, touched, tuple(stamps), tuple(by_hand))
+    standing, unreviewed, undone = _standing(records, reverts)
+    commits = tuple(stamps), tuple(by_hand)
+    return Branch(name, tip, plan, tuple(merges), standing, touched, *commits, unreviewed, undone)
 
 
 def _quoted_answers(session: Session, commit: Commit) -> list[Record]:
     """People's answers still count after they squash their commits into one."""
-    return [r for r in read_records(session.store.message(commit.sha)) if r.kind == "resolve"]
+    return [r for r in read_records(session.store.message(commit.sha)) if r.kind in ANSWER_KINDS]
 
 
-def _standing(records: dict[str, list[Record]], reverts: dict[str, str]) -> tuple[Record, ...]:
+def _standing(records: dict[str, list[Record]], reverts: dict[str, str]) -> Reviews:
     """Without the answers that `git revert` took back."""
 
     def is_reverted(commit: str) -> bool:
         return commit in reverts and not is_reverted(reverts[commit])
 
-    return tuple(
-        record
-        for commit, in_commit in records.items()
-        for record in in_commit
-        if record.kind != "resolve" or not is_reverted(commit)
-    )
+    every = [(commit, record) for commit, in_commit in records.items() for record in in_commit]
+    found = reviews_in((c, r) for c, r in every if r.kind not in ANSWER_KINDS or not is_reverted(c))
+    reverted = {i for c, r in every if r.answer and is_reverted(c) for i, _ in r.answer.items}
+    return found._replace(undone=found.undone | reverted)

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ifu.config.load import ConfigSource, load, load_preset, read_file
 from ifu.config.settings import CONFIG_NAME, Config
 from ifu.git.repo import Repo
@@ -16,8 +18,13 @@ _MOST_LINKS = 8
 def find_config(repo: Repo | None, named: Path | None, fork: str | None = None) -> Config:
     """`named`, else the work tree's config, else that of the fork's commit, else the preset."""
     if (file := config_file(repo, named)) is not None:
-        work_tree = repo.work_tree if repo else None
-        return load(str(file), ConfigSource(read_file, lambda path: _inside(work_tree, path)))
+        work_tree, read = repo.work_tree if repo else None, list[str]()
+
+        def tracked_as(path: str) -> tuple[str, ...]:
+            read.append(os.path.abspath(path))
+            return _inside(work_tree, path)
+
+        return replace(load(str(file), ConfigSource(read_file, tracked_as)), disk_files=tuple(read))
     if repo and (commit := repo.find(fork or "HEAD")):
         return config_in(repo.store, commit) or load_preset("rocm")
     return load_preset("rocm")

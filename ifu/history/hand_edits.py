@@ -4,7 +4,7 @@ import re
 
 from ifu.git.log import walk
 from ifu.git.store import Store
-from ifu.history.authorship import is_automatic
+from ifu.history.authorship import is_a_persons
 from ifu.model.objects import Commit
 from ifu.model.plan import Plan
 from ifu.model.report import HandEdit
@@ -16,7 +16,7 @@ _LONG_MARKER = rb"([<|=>])\1{%d,}" % (GIT_MARKER_SIZE - 1)
 def hand_edits(store: Store, plan: Plan, tip: str) -> tuple[HandEdit, ...]:
     """Oldest first. One process prints every patch."""
     found = walk(store, "--reverse", tip, f"^{plan.fork}", f"^{plan.upstream}", changes=True)
-    commits = [commit for commit in found if not is_automatic(store, commit)]
+    commits = [commit for commit in found if is_a_persons(store, commit)]
     if not commits:
         return ()
     store.prefetch_changes(c for commit in commits for c in commit.changes)

@@ -4,6 +4,7 @@ from functools import cache
 
 from ifu.git.store import Store
 from ifu.history.authorship import own_record
+from ifu.history.records import ANSWER_KINDS
 from ifu.model.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
 from ifu.model.sides import Sides
 from ifu.text.diff3 import merge3
@@ -30,7 +31,7 @@ def undoing_commit(
     if len(suspects) <= standing:
         return None
     line = _line_from(history, merge)
-    answers = {c.sha for c in line if (r := own_record(store, c)) and r.kind == "resolve"}
+    answers = {c.sha for c in line if (r := own_record(store, c)) and r.kind in ANSWER_KINDS}
     earlier_bases = cache(lambda: store.merge_bases(before, upstream))
     undone: list[Commit] = []
     for number, change in enumerate(suspects):

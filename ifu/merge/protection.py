@@ -15,8 +15,8 @@ from ifu.worker.isolation import Protected, account
 _STORE_FILE = re.compile(r"store\s+--file[= ]\s*[\"']?([^\"']+)")
 
 
-def protected(repo: Repo) -> Protected:
-    known = tuple(secrets())
+def protected(repo: Repo, for_agent: bool = False) -> Protected:
+    known = tuple(secrets(for_agent))
     beside = repo.work_tree.glob(".env*") if repo.work_tree else ()
     files = [str(path) for path in (*_git_files(repo), *beside)]
     read_only = (repo.work_tree, repo.store.path, Path(ifu.__file__).parent, cache_folder())
@@ -25,7 +25,7 @@ def protected(repo: Repo) -> Protected:
         [str(path) for path in read_only if path],
         sys.prefix,
         [*(path for path in files if holds_token(path, known)), *token_files(known)],
-        account() if has_token() else "",
+        account() if has_token(for_agent) else "",
     )
 
 

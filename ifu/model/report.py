@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ifu.model.assist import AssistResult, Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import AuditResult, Finding
 from ifu.model.fixes import Fix
@@ -74,7 +75,7 @@ class HandEdit(Value, frozen=True):
     removed: int
 
 
-Item = Conflict | Fix | Finding | Withheld | Settled
+Item = Conflict | Fix | Finding | Withheld | Settled | Unreviewed
 
 
 class Report(Value, frozen=True):
@@ -88,6 +89,8 @@ class Report(Value, frozen=True):
     settled: tuple[Settled, ...] = ()
     withheld: tuple[Withheld, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    unreviewed: tuple[Unreviewed, ...] = ()  # least sure first
+    assist: AssistResult | None = None
     headers: tuple[str, ...] = ()  # the paths that were stamped
     audit: AuditResult = AuditResult()
     smoke: SmokeResult | None = None
@@ -110,7 +113,8 @@ class Report(Value, frozen=True):
     def items(self) -> list[Item]:
         """All that has an id."""
         findings = (*self.audit.findings, *self.audit.waived)
-        return [*self.conflicts, *self.withheld, *self.settled, *self.fixes, *findings]
+        answered: list[Item] = [*self.unreviewed, *self.settled]
+        return [*self.conflicts, *self.withheld, *answered, *self.fixes, *findings]
 
     def fix_of(self, finding: Finding) -> Fix | None:
         left = (fix for fix in self.fixes if fix.state != "applied")
@@ -123,7 +127,7 @@ class Report(Value, frozen=True):
     @property
     def needs_person(self) -> bool:
         return (
-            bool(self.open_conflicts)
+            bool(self.open_conflicts or self.unreviewed)
             or bool(self.target_conflicts or self.filtered_out)
             or (self.plan.up_to_date and bool(self.plan.blocked_by))
             or any(finding.severity in ("error", self.fail_on) for finding in self.audit.findings)

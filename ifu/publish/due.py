@@ -5,6 +5,8 @@ from msgspec.structs import replace
 from ifu.forge.base import Forge
 from ifu.forge.body import is_ifus
 from ifu.forge.model import Pull
+from ifu.git.log import walk
+from ifu.history.authorship import is_a_persons
 from ifu.history.branch import Branch, NoMerge, read_branch
 from ifu.history.names import name_for
 from ifu.merge.handoff.status import status
@@ -27,6 +29,7 @@ class RunOptions(Value, frozen=True):
     update: bool = False  # also a branch that holds people's work
     refresh: bool = False  # merge nothing
     merge: MergeOptions = MergeOptions()
+    assist: bool = True  # if the config allows it
 
 
 class DueBranch(Value, frozen=True):
@@ -91,7 +94,8 @@ def make_branch(session: Session, plan: Plan, due: DueBranch, options: RunOption
         if options.refresh or plan.up_to_date or _is_ahead(session, branch, plan):
             return _as_it_is(session, plan, due, options, "")
         in_use = _in_use(session, tips, branch)
-        adding = in_use and (options.update or session.config.pr.update == "always")
+        may_add = options.update or session.config.pr.update == "always"
+        adding = in_use and (may_add or _is_a_models_alone(session, branch))
         if adding and options.dry_run:
             return _as_it_is(session, plan, due, options, "A real run would merge them in.")
         if in_use and not adding:
@@ -109,6 +113,16 @@ def _in_use(session: Session, tips: BranchTips, branch: Branch) -> str:
     if branch.touched or tips.has_work(branch.tip):
         return "People have committed to it"
     return "It is checked out" if session.repo.checkout_of(branch.name) else ""
+
+
+def _is_a_models_alone(session: Session, branch: Branch) -> bool:
+    """A model's answers are worth keeping, but nobody is at work on them yet."""
+    plan, store = branch.plan, session.store
+    if not branch.unreviewed or session.repo.checkout_of(branch.name):
+        return False
+    own = walk(store, branch.tip, f"^{plan.fork}", f"^{plan.upstream}")
+    is_reviewed = any(record.reviewed for record in branch.records)
+    return not is_reviewed and not any(is_a_persons(store, commit) for commit in own)
 
 
 def _is_ahead(session: Session, branch: Branch, plan: Plan) -> bool:

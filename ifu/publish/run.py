@@ -2,8 +2,13 @@
 
 from msgspec.structs import replace
 
+from ifu.assist.asking import asking
+from ifu.assist.run import AssistOptions, assist
+from ifu.assist.tasks import smoke_tasks
 from ifu.forge.base import Forge
 from ifu.forge.http import ForgeError
+from ifu.forge.model import Pull
+from ifu.history.branch import read_branch
 from ifu.history.planning.plan import Request, make_plan
 from ifu.merge.merge import predict
 from ifu.model.report import Report
@@ -11,6 +16,7 @@ from ifu.model.smoke import SmokeResult
 from ifu.publish.choice import confirm_sole
 from ifu.publish.due import RunOptions, dry_run_note, find_due, make_branch, wants_smoke
 from ifu.publish.publish import publish
+from ifu.publish.tips import BranchTips
 from ifu.session import Session
 from ifu.smoke.run import RUNNER_TYPES, SmokeOptions, smoke
 
@@ -32,11 +38,37 @@ def run(session: Session, forge: Forge | None, request: Request, options: RunOpt
     pull, report = publish(session, forge, due.tips, due.pull, report)
     if due.pull is None:
         confirm_sole(session, forge, pull, plan)
+    if not (options.assist and session.config.assist.unattended) or options.refresh:
+        return _tested(session, forge, due.tips, pull, report, options)
+    with asking(session) as model:
+        # Once for what the merge left, and once more for the steps that then fail.
+        for is_first in (True, False):
+            if not (is_first or any(smoke_tasks(report.smoke))) or model.used.fault:
+                break
+            tip, branch = report.commit, read_branch(session, report.commit, report.branch)
+            asked = assist(
+                session, branch, model, AssistOptions(smoke=None if is_first else report.smoke)
+            )
+            asked = replace(asked, plan=report.plan, notes=report.notes)
+            report = publish(session, forge, due.tips, pull, asked)[1]
+            if is_first or report.commit != tip:
+                report = _tested(session, forge, due.tips, pull, report, options)
+    return report
+
+
+def _tested(
+    session: Session,
+    forge: Forge,
+    tips: BranchTips,
+    pull: Pull,
+    report: Report,
+    options: RunOptions,
+) -> Report:
     if not (options.smoke and wants_smoke(report, options)):
         return report
 
     def post(result: SmokeResult) -> Report:
-        return publish(session, forge, due.tips, pull, replace(report, smoke=result))[1]
+        return publish(session, forge, tips, pull, replace(report, smoke=result))[1]
 
     def post_so_far(result: SmokeResult) -> None:
         try:

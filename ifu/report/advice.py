@@ -32,6 +32,9 @@ def next_steps(report: Report) -> list[NextStep]:
     purposes = {}
     if left := report.open_conflicts:
         purposes["resolve"] = f"settle {count(len(left), 'conflict')}"
+    if report.unreviewed:
+        review = f"review {count(len(report.unreviewed), 'answer')} of a model"
+        purposes["resolve"] = ", then ".join((review, *purposes.values()))
     if proposed := sum(fix.state == "proposed" and fix.kind != "guard" for fix in report.fixes):
         purposes["fix --all"] = f"commit {count(proposed, 'proposed fix', 'proposed fixes')}"
     if report.target_conflicts:

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from ifu.model.assist import Unreviewed
 from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
@@ -39,6 +40,7 @@ def _report(report: Report) -> Json:
         "groups": [group_json(group) for group in {g.id: g for g in groups.values()}.values()],
         "target_conflicts": report.target_conflicts,
         "settled": [{"id": s.id, "path": s.path, "how": s.how} for s in report.settled],
+        "unreviewed": list(map(unreviewed_json, report.unreviewed)),
         "withheld": [
             {key: plain(getattr(item, key)) for key in ("id", "path", "change")}
             for item in report.withheld
@@ -52,6 +54,8 @@ def _report(report: Report) -> Json:
         "notes": plain(summary.notes(report)),
         "next": [step._asdict() for step in advice.next_steps(report)],
     }
+    if report.assist:
+        data["assist"] = plain(report.assist)
     if report.contexts is not None:
         data["culprits"] = [
             commit_json(commit) | {"conflicts": [c.id for c in conflicts], "alone": alone}
@@ -83,6 +87,11 @@ def plain(value: object) -> Any:
 
 def _fields(value: object, names: str) -> Json:
     return {name: plain(getattr(value, name)) for name in names.split()}
+
+
+def unreviewed_json(item: Unreviewed) -> Json:
+    said = _fields(item.answer, "by kind confidence reason drops lost tokens seconds")
+    return _fields(item, "id path commit") | said
 
 
 def fix_json(fix: Fix) -> Json:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ifu.git.log import walk
 from ifu.merge.candidates import reviewed
+from ifu.model.assist import Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
@@ -24,9 +25,11 @@ from ifu.report.data import (
     fix_json,
     group_json,
     plain,
+    unreviewed_json,
 )
 from ifu.report.patches import lines_of, patch, side_effects, side_patches
 from ifu.report.terminal_style import TerminalStyle
+from ifu.report.text_assist import answer_lines, patch_of_answer
 from ifu.report.text_checks import finding_lines
 from ifu.report.text_fixes import fix_lines, fixes_lines
 from ifu.report.words import commit_line, same_edit, whereabouts
@@ -66,6 +69,8 @@ class ItemPage:
         elif isinstance(item, Withheld):
             data |= {"id": item.id, "path": item.path, "change": item.change}
             data["patch"] = "".join(f"{line}\n" for line in self._withheld_patch(item))
+        elif isinstance(item, Unreviewed):
+            data |= unreviewed_json(item) | {"patch": decode(patch_of_answer(self._store, item))}
         else:
             data |= plain(item)
         return data | {"next": [step._asdict() for step in self._steps()]}
@@ -98,6 +103,8 @@ class ItemPage:
         elif isinstance(item, Withheld):
             yield f"{head}  withheld: upstream {item.change} it"
             yield from _block(terminal, "Upstream's change", self._withheld_patch(item))
+        elif isinstance(item, Unreviewed):
+            yield from answer_lines([item], terminal, self._store)
         elif isinstance(item, Settled):
             yield f"{head}  settled: {paint(item.how, 'good')}"
         steps = self._steps()
@@ -169,6 +176,8 @@ class ItemPage:
                 steps["resolve {} --text FILE --group"] = f"or --take, for all {size}"
         if isinstance(item, Withheld):
             steps["resolve {} --take upstream"] = "or fork, to keep it out"
+        if isinstance(item, Unreviewed):
+            steps["resolve {} --accept"] = "or --undo"
         if steps and report.scope == "merge" and not report.commit:
             return [NextStep("ifu merge", "makes the branch on which it can be answered")]
         branch = f" --branch {shlex.quote(report.branch)}" if report.branch else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from textwrap import indent
 
+from ifu.model.assist import Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
@@ -179,6 +180,19 @@ class MarkdownWriter:
         error = block(step.diagnosis.message.splitlines(), most=15) if step.diagnosis else ""
         facts = [f"- {label}: {prose(text)}" for label, text in summary.diagnosis_facts(step)]
         return Foldable((line, under(line, error, *facts)))
+
+    def unreviewed(self, items: Sequence[Unreviewed]) -> Foldable:
+        """What one commit answers."""
+        commit, answer = items[0].commit, items[0].answer
+        paths = ", ".join(map(code_span, dict.fromkeys(each.path for each in items)))
+        ids = " ".join(code_span(each.id) for each in items)
+        (_, by), *said = summary.answer_facts(answer)
+        facts = [f"- {label}: {prose(text)}" for label, text in said]
+        linked = link(code_span(short(commit)), self.links.commit(commit))
+        line = f"- [ ] {paths} {ids} in {linked}, by {prose(by)}"
+        lost = folded("Lines that it lacks, word for word", block(answer.lost))
+        forms = (line, under(line, *facts), under(line, *facts, lost and f"\n{lost}"))
+        return Foldable(forms, len(items))
 
     def hand_edit(self, edit: HandEdit) -> Foldable:
         size = f"{count(edit.files, 'file')}, +{edit.added:,} -{edit.removed:,}"

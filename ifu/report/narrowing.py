@@ -35,6 +35,7 @@ class ReportFilter(Value, frozen=True):
             report,
             conflicts=self._among(report.conflicts),
             settled=self._among(report.settled),
+            unreviewed=self._among(report.unreviewed),
             withheld=self._among(report.withheld),
             fixes=self._among(report.fixes),
             headers=tuple(filter(self._has_path, report.headers)),
@@ -63,7 +64,7 @@ class ReportFilter(Value, frozen=True):
 
 def _blocking(report: Report) -> int:
     failing = sum(f.severity in ("error", report.fail_on) for f in report.audit.findings)
-    return len(report.open_conflicts) + failing
+    return len(report.open_conflicts) + len(report.unreviewed) + failing
 
 
 class Progress(Value, frozen=True):

@@ -47,7 +47,8 @@ class _PullRequestBody:
         if summary.nothing_merged(self.report):
             return
         parts = (
-            *(self.conflicts(), self.errors(), self.failures(), self.accepted()),
+            *(self.conflicts(), self.errors(), self.failures()),
+            *(self.unreviewed(), self.unanswered(), self.accepted()),
             *(self.fixes("proposed"), self.dropped(), self.disabled()),
             *(self.warnings(), self.fixes("applied"), self.fixes("open")),
             *(self.resolved(), self.overruled(), self.settled(), self.by_hand()),
@@ -60,7 +61,10 @@ class _PullRequestBody:
         report, plan = self.report, self.report.plan
         blocks = [for_markdown(summary.title(report))]
         if not summary.nothing_merged(report):
-            rows = [f"- **{row.label}:** {row.text}" for row in summary.totals(report)]
+            rows = [
+                f"- **{row.label}:** {prose(row.text) if row.label == 'Model' else row.text}"
+                for row in summary.totals(report)
+            ]
             blocks += [f"**{prose(summary.verdict(report)[0])}**", "\n".join(rows)]
         if report.scope == "merge":
             # Workflows take the first match, so no quoted text may come before these.
@@ -94,6 +98,26 @@ class _PullRequestBody:
         return Section(
             f"## To fix: {count(len(items), 'failed smoke step')}", items, "step", (0, 2)
         )
+
+    def unreviewed(self) -> Section:
+        waiting = self.report.unreviewed
+        head = (
+            f"## To review: {count(len(waiting), 'unreviewed answer')} of a model\n\n"
+            "Each passed verification, which does not make it right. The least sure come first. "
+            "`ifu resolve` accepts or undoes each with one key."
+        )
+        answers = summary.group(waiting, lambda each: each.commit).values()
+        return Section(head, list(map(self.writer.unreviewed, answers)), "answer", (1, 3, 6))
+
+    def unanswered(self) -> Section:
+        items = [
+            Foldable(
+                (f"- {code_span(task.path or task.ids[0])}, {task.state}: {prose(task.reason)}",)
+            )
+            for task in (self.report.assist.tasks if self.report.assist else ())
+            if task.state != "answered"
+        ]
+        return _collapsed(f"{count(len(items), 'task')} that the model left", items, "task", (7,))
 
     def accepted(self) -> Section:
         taken = summary.accepted(self.report)

@@ -5,10 +5,12 @@ import json
 from collections.abc import Sequence
 
 from ifu.merge.replay.learn import Suggestion
-from ifu.merge.replay.score import COLUMNS, ReplayedConflict, counted, tables
+from ifu.merge.replay.score import COLUMNS, ReplayedConflict, counted, model_counts, tables
+from ifu.model.assist import AssistResult
 from ifu.model.value import encode
 from ifu.report.escape import for_markdown, one_line, visible
 from ifu.report.patches import patch
+from ifu.report.summary import model_total
 from ifu.text.phrases import place
 
 _MOST_ROWS = 25
@@ -24,6 +26,16 @@ def headline(outcomes: Sequence[ReplayedConflict], merges: int) -> str:
         f"Merges replayed: {merges}. Conflicts: {len(outcomes)}, of which {counts['matched']}"
         f" matched the maintainers, {counts['differed']} differed and {counts['left']} were left."
         + agreement
+    )
+
+
+def model_headline(outcomes: Sequence[ReplayedConflict], used: AssistResult) -> str:
+    counts, left = model_counts(outcomes), counted(outcomes)["left"]
+    return (
+        f"Of the {left} that were left, the model was asked about {counts['asked']}: "
+        f"{counts['matched']} matched the maintainers, {counts['differed']} differed and "
+        f"{counts['unanswered']} got no answer that passed. On the same conflicts, the rules' best "
+        f"candidate matched {counts['best_matched']}. {model_total(used).text}."
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar, get_args
 
+from ifu.model.assist import AssistResult, ModelAnswer, TaskState
 from ifu.model.conflicts import Conflict, Dropped, State
 from ifu.model.findings import SEVERITIES, Finding, Severity
 from ifu.model.objects import Commit
@@ -109,7 +110,11 @@ def culprits(report: Report) -> list[ConflictCause]:
 
 def nothing_merged(report: Report) -> bool:
     """Upstream has nothing new, its very next commit needs a person, or the merge was skipped."""
-    is_empty = not report.conflicts and not report.audit.findings and report.smoke is None
+    is_empty = (
+        not (report.conflicts or report.unreviewed)
+        and not report.audit.findings
+        and report.smoke is None
+    )
     return report.scope == "skipped" or (
         report.scope == "merge" and report.plan.up_to_date and is_empty
     )
@@ -147,6 +152,10 @@ def totals(report: Report) -> list[Total]:
     if report.scope != "smoke":
         rows += [_fix_total(report)] if report.fixes else []
         rows.append(_audit_total(report))
+    if report.unreviewed:
+        rows.append(Total("Unreviewed", f"{len(report.unreviewed):,} answered by a model", "warn"))
+    if report.assist:
+        rows.append(model_total(report.assist))
     if report.withheld:
         rows.append(Total("Withheld", count(len(report.withheld), "path"), "plain"))
     if report.headers:
@@ -156,6 +165,30 @@ def totals(report: Report) -> list[Total]:
     return rows
 
 
+def model_total(used: AssistResult) -> Total:
+    states = Counter(task.state for task in used.tasks)
+    tasks = _nonzero(*((state, states[state]) for state in get_args(TaskState))) or "no task"
+    spent = [count(used.requests, "request"), *[count(used.tokens, "token")] * bool(used.tokens)]
+    text = f"{used.by}: {tasks}; {', '.join(spent)}, {duration(used.seconds)}"
+    return Total("Model", text, "bad" if used.fault else "plain")
+
+
+def answer_facts(answer: ModelAnswer) -> list[tuple[str, str]]:
+    parts = (
+        answer.by,
+        "which did not say how sure it is"
+        if answer.confidence is None
+        else f"{answer.confidence}% sure",
+        count(answer.tokens, "token") * bool(answer.tokens),
+    )
+    facts = (
+        ("by", ", ".join(filter(None, parts))),
+        ("reason", answer.reason),
+        ("drops", answer.drops),
+    )
+    return [(label, text) for label, text in facts if text]
+
+
 def _conflict_total(report: Report) -> Total:
     states = Counter(conflict.decision.state for conflict in report.conflicts)
     guessed = len(accepted(report))
@@ -163,6 +196,7 @@ def _conflict_total(report: Report) -> Total:
         ("resolved by rules", len(applied(report))),
         ("accepted unchecked", guessed),
         ("settled by people", len(report.settled)),
+        ("drafted by a model", sum(each.answer.kind == "conflicts" for each in report.unreviewed)),
         ("proposed", states["proposed"]),
         ("open", states["open"]),
     )
@@ -213,6 +247,10 @@ def blockers(report: Report) -> list[str]:
     clashes = len(report.target_conflicts)
     found = (
         (len(report.open_conflicts), in_files(report.open_conflicts)),
+        (
+            len(report.unreviewed),
+            f"{count(len(report.unreviewed), 'unreviewed answer')} of a model",
+        ),
         (clashes, f"{count(clashes, 'file')} in conflict with the target"),
         (errors, count(errors, "audit error")),
         (warnings if report.fail_on == "warning" else 0, count(warnings, "audit warning")),

@@ -9,6 +9,7 @@ from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.terminal_style import TerminalStyle
+from ifu.report.text_assist import task_lines, unreviewed_lines
 from ifu.report.text_checks import audit_lines, smoke_lines
 from ifu.report.text_fixes import fixes_lines
 from ifu.report.words import commit_line, dropped_lines, in_files, same_edit, whereabouts, whose
@@ -57,6 +58,8 @@ class _TextReport:
             "Settled by people": self.settled(),
             "Withheld: upstream's changes that were kept out": self.withheld(),
             "Headers": self.headers(),
+            "Drafted by a model, unreviewed": unreviewed_lines(report.unreviewed, self.terminal),
+            "Not answered by the model": task_lines(report.assist, self.terminal),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
             "Audit": audit_lines(report, self.terminal, self.detail == "brief"),

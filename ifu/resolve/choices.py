@@ -42,6 +42,11 @@ def typed(conflict: Conflict, text: bytes) -> Candidate:
     if is_binary(text):
         raise UsageError("That text holds a NUL byte.", "Save it as UTF-8.")
     arms = [arm for arm in (hunk.fork, hunk.upstream) if arm] or [hunk.base]
+    return Candidate(TYPED, "", in_style_of(arms, text))
+
+
+def in_style_of(arms: list[bytes], text: bytes) -> bytes:
+    """With the line ends, the final newline and the byte order mark that these texts have."""
     whole, text = b"".join(arms), text.removeprefix(BOM)
     # Only at the end of a file can an arm lack its newline.
     ended = [arm.endswith(b"\n") for arm in arms]
@@ -51,4 +56,4 @@ def typed(conflict: Conflict, text: bytes) -> Candidate:
         text = re.sub(rb"\r?\n\Z", b"", text)
     if b"\n" in whole and whole.count(b"\r\n") in (0, whole.count(b"\n")):
         text = re.sub(rb"\r?\n", line_end(whole), text)
-    return Candidate(TYPED, "", BOM * any(arm.startswith(BOM) for arm in arms) + text)
+    return BOM * any(arm.startswith(BOM) for arm in arms) + text

@@ -1,12 +1,10 @@
 """One smoke run from start to result: resume it, wait for it, or cancel it."""
 
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from types import FrameType
 
 from ifu.config.smoke import SmokeSettings, Step
 from ifu.model.errors import IfuError, UsageError, did_you_mean
@@ -23,6 +21,7 @@ from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
 from ifu.system.lock import holding
+from ifu.system.signals import signals_to
 
 # The names of the steps to run, or None for all.
 StepSelection = tuple[str, ...] | None
@@ -63,7 +62,7 @@ def smoke(session: Session, report: Report, options: SmokeOptions) -> SmokeResul
             (folder / _BISECTING).touch()
         trial = Trial(session, report, queue, folder)
         try:
-            with _signals(signal.default_int_handler):
+            with signals_to(signal.default_int_handler):
                 result = _follow(trial, options, (folder / _BISECTING).exists())
         except KeyboardInterrupt:
             _abandon(queue, folder)
@@ -134,7 +133,7 @@ def _folder(session: Session, commit: str, only: StepSelection) -> Path:
 def _abandon(queue: JobQueue, folder: Path) -> int:
     """Jobs that have ended keep their results, so the next call goes on from there."""
     # A cancelled CI job gets a second signal, which must not keep the word from any runner.
-    with _signals(lambda number, frame: None):
+    with signals_to(lambda number, frame: None):
         queue.halt()
     (folder / _BISECTING).unlink(missing_ok=True)
     count = queue.cancel()
@@ -187,17 +186,3 @@ def _step_result(
         definitions(trial.session.config)[settings.label(step, arch)],
         outcome.pending or is_compared,
     )
-
-
-@contextmanager
-def _signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
-    """A cancelled CI job gets SIGTERM and a closed terminal SIGHUP. Both count as Ctrl-C."""
-    in_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if in_main else ()
-    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, handler) for number in heeded}
-    try:
-        yield
-    finally:
-        for number, usual in before.items():
-            signal.signal(number, usual)

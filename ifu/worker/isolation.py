@@ -34,6 +34,8 @@ class Protected(NamedTuple):
     python: str = ""  # the installation that ifu runs on
     token_files: Sequence[str] = ()
     token_holder: str = ""  # ifu's `account()`, if it has a token
+    unchanging: Sequence[str] = ()  # read-only even where there is no token
+    hidden: Sequence[str] = ()
 
 
 def account() -> str:
@@ -83,8 +85,9 @@ def _mounts(protected: Protected, folder: Path, writable: Sequence[str]) -> Moun
     token_files = _token_files(protected)
     runner_secrets, runner_code = credentials.runner_files()
     temporary = _real(("/tmp", "/var/tmp", "/dev/shm", tempfile.gettempdir()))
-    read_only = [str(folder), *runner_code]
-    hidden = _real((protected.git_dir, *token_files, *runner_secrets, *credentials.ways_out()))
+    read_only = [str(folder), *runner_code, *protected.unchanging]
+    secret = (protected.git_dir, *protected.hidden, *token_files, *runner_secrets)
+    hidden = _real((*secret, *credentials.ways_out()))
     disposable: list[str] = []
     if token_files or (protected.token_holder and os.path.exists(protected.git_dir)):
         # A file that it left behind could run later, in a process that has the token.
@@ -95,6 +98,8 @@ def _mounts(protected: Protected, folder: Path, writable: Sequence[str]) -> Moun
         disposable = [path for path in places if not _is_below(path, places)]
         guarded = [*hidden, *_real(read_only), *disposable]
         writable = [*writable, *temporary, *_between(temporary, guarded)]
+    elif fixed := _real(protected.unchanging):
+        writable = [*writable, *_between(["/"], fixed)]
     return {
         "hidden": hidden,
         "read_only": _real(read_only),

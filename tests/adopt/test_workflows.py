@@ -30,6 +30,7 @@ smoke:
   runners: {gpu: {type: actions, labels: [mi300]}}
   steps: [{name: build, run: make}, {name: test, run: make test, runner: gpu}]
 """
+ASSISTED = "assist: {command: my-agent, secrets: AGENT_KEY, unattended: true}"
 
 
 def files(config=""):
@@ -71,7 +72,7 @@ def outputs(temp):
 
 
 @pytest.mark.service
-@pytest.mark.parametrize("config", ["", MIXED])
+@pytest.mark.parametrize("config", ["", MIXED, MIXED + ASSISTED])
 def test_actionlint_accepts_them(fork, config):
     uses_action = {"uses": "./", "id": "a", "with": {"command": "run", "options": "--no-smoke"}}
     job = {
@@ -97,7 +98,7 @@ def test_upstreams_code_runs_only_where_there_is_no_secret():
 
 @pytest.mark.parametrize("name", ["ifu.yml", "ifu-audit.yml", "ifu-finish.yml"])
 def test_no_expression_reaches_a_shell_and_no_checkout_keeps_a_token(name):
-    for step in (step for job in jobs(name, MIXED).values() for step in job["steps"]):
+    for step in (step for job in jobs(name, MIXED + ASSISTED).values() for step in job["steps"]):
         assert "${{" not in step.get("run", "")
         if step.get("uses", "").startswith("actions/checkout"):
             assert step["with"]["persist-credentials"] is False
@@ -202,6 +203,50 @@ def test_the_jobs_take_a_merge_to_a_ready_pull_request(world, github):
     world.land(BRANCH)
     finished = job("finish", "Tag", steps=jobs("ifu-finish.yml")["finish"]["steps"])
     assert "Port the kernel" in (finished / "summary").read_text()
+
+
+def test_the_model_runs_only_in_a_job_that_cannot_push():
+    found = {name: yaml.dump(job) for name, job in jobs(config=MIXED + ASSISTED).items()}
+    assert set(re.findall(r"secrets\.(\w+)", found["assist"])) == {"AGENT_KEY", "IFU_MODEL_KEY"}
+    assert not re.search(r"github\.token|: write", found.pop("assist"))
+    assert not re.search("AGENT_KEY|--save-answers", "".join(found.values()))
+    assert "--no-assist" in found["merge"]
+    assert "assist" not in jobs(config="assist: {command: my-agent}")
+
+
+def test_the_jobs_take_a_models_answer_to_the_draft(world, github, agent):
+    both = "one\nthe fork's two\nupstream's two\nthree\n"
+    world.more_config = agent.config(f"write('kernel.txt', {both!r})", unattended=True)
+    world.push("dev", {"ifu.yaml": world.config})
+    world.upstream.commit(CONFLICTING)
+    found, values = (
+        jobs(config=world.config),
+        {"steps.app.outputs.token || secrets.IFU_TOKEN": TOKEN},
+    )
+
+    def job(name, *names):
+        clone, temp = world.clone(), world.folder / name
+        for step in names:
+            steps = [
+                s | {"env": {"REMOTE": "origin", "COMMIT": ""} | s.get("env", {})}
+                for s in found[name]["steps"]
+            ]
+            done = run_step(steps, step, clone.path, temp, values)
+            assert done.returncode == 0, done.stdout + done.stderr
+        return temp
+
+    published = json.loads(outputs(job("merge", "Merge", "Write the summary"))["published"])
+    asked = job("assist", "Ask the model")
+    assert published == [{"branch": BRANCH, "commit": github.tip(BRANCH)}]
+    shutil.copytree(asked / "answers", world.folder / "answers/answers")
+    job("answers", "Verify and push")
+
+    world.switch(BRANCH)
+    assert (world.person.show("kernel.txt").decode(), len(agent.briefs)) == (both, 1)
+    assert (github.pulls[0]["draft"], "1 unreviewed answer" in github.pulls[0]["body"]) == (
+        True,
+        True,
+    )
 
 
 def test_the_gate_fails_on_markers_and_the_action_stays_green(world, github):

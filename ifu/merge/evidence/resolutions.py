@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ifu.git.store import Store
 from ifu.history.records import read_records
+from ifu.history.reviews import is_unsigned
 from ifu.merge.evidence.versions import Versions
 from ifu.merge.evidence.work import PeoplesWork, is_revert
 from ifu.model.objects import MAX_FILE_BYTES, Commit, Entry
@@ -97,6 +98,10 @@ class PastResolutions:
         merged = self._store.file(merge, path) or b""
         for commit in self._since(merge, path) if holds_markers(merged) else ():
             data = self._store.file(commit.sha, path)
+            if not holds_markers(data or b"") and is_unsigned(
+                self._store, commit.sha, self._plan.fork
+            ):
+                break
             if data and not holds_markers(data):
                 # If that commit found no markers, an update had removed them.
                 had_markers = holds_markers(self._store.file(commit.parents[0], path) or b"")
@@ -114,7 +119,9 @@ class PastResolutions:
         """Of that merge's answers, those that are certain, are a person's, and still stand."""
         finished, result = self._finished(path, merge)
         if self._is_ifus(merge):
-            by_commit = list(PeoplesWork(self._store, merge, finished).answers(path))
+            by_commit = list(
+                PeoplesWork(self._store, merge, finished, self._plan.fork).answers(path)
+            )
         else:
             by_commit = [self._by_hand(path, merge, finished, result)]
         upstream = dict(self._merges)[merge].upstream

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ifu.git.log import walk
 from ifu.git.store import Store
 from ifu.history.authorship import is_amended, is_automatic, own_record, reverted_by
+from ifu.history.reviews import is_unsigned
 from ifu.model.conflicts import Patch
 from ifu.model.objects import MAX_FILE_BYTES, Change, Commit, Entry, is_binary
 from ifu.model.sides import Sides
@@ -37,9 +38,11 @@ class _PathEdit(NamedTuple):
 
 
 class PeoplesWork:
-    """Only a person's commit that removes a conflict's markers answers it."""
+    """Only a commit that removes a conflict's markers answers it, and a person must sign it."""
 
-    def __init__(self, store: Store, merge: str, tip: str) -> None:
+    def __init__(self, store: Store, merge: str, tip: str, newest: str = "") -> None:
+        """`newest` is the last commit that may hold a review, if that is later than `tip`."""
+        self._newest = newest or tip
         self._store, self.merge, self.tip = store, merge, tip
         self._edited, self._taken = cache(self._read), cache(self._read_taken)
         self._items: Callable[[Entry | None], list[LineOrHunk]] = cache(self._read_items)
@@ -93,6 +96,8 @@ class PeoplesWork:
         for commit in self._commits:
             for _, items, reading in (self._edited(c) for c in commit.changes if c.path == path):
                 if not (reading and reading.answers) or is_revert(self._store, commit, self.merge):
+                    continue
+                if is_unsigned(self._store, commit.sha, self._newest):
                     continue
                 standing = self.at_tip(path, items, commit.sha).answers
                 given = (

@@ -60,6 +60,10 @@ class ResolveSession:
             found = {item.id: item for item in items if name in (item.id, item.path)}
             found |= {c.id: c for g in self.groups.values() if g.id == name for c in g.conflicts}
             if not found:
+                if any(name in (each.id, each.path) for each in self.report.unreviewed):
+                    raise UsageError(
+                        f"A model has answered `{name}`.", "Pass --accept or --undo for it."
+                    )
                 done: list[Settled | Conflict] = [*self.report.settled, *self.report.conflicts]
                 if any(name in (item.id, item.path) for item in done):
                     raise UsageError(
@@ -103,6 +107,12 @@ class ResolveSession:
 
     def tried(self, answers: Sequence[ChosenAnswer]) -> str:
         """The tree with these answers. Nothing is committed. Raises Rejected with the reason."""
+        tree, paths = self.with_answers(answers)
+        check(self.session, self.branch, tree, paths)
+        return tree
+
+    def with_answers(self, answers: Sequence[ChosenAnswer]) -> tuple[str, list[str]]:
+        """The tree, not verified yet, and the files whose text has changed."""
         store, tree = self.session.store, self.branch.tip
         contents: dict[str, bytes] = {}
         # From the end of each file, so that earlier offsets hold.
@@ -126,9 +136,7 @@ class ResolveSession:
                 "That candidate also edits code that has changed since the merge.",
                 "Take another, or edit by hand.",
             )
-        tree = store.write_files(tree, patched)
-        check(self.session, self.branch, tree, [*contents, *patched])
-        return tree
+        return store.write_files(tree, patched), [*contents, *patched]
 
     def _with_groups(self, answers: list[ChosenAnswer]) -> tuple[list[ChosenAnswer], list[str]]:
         found, wanted = {answer[0].id: answer for answer in answers}, list[Conflict]()
@@ -182,25 +190,24 @@ class ResolveSession:
 
     def commit(self, tree: str, settled: Sequence[Settled], edited: Iterable[str] = ()) -> str:
         """The commit for an answer. The branch does not move yet."""
-        paths, ways = {*edited, *(each.path for each in settled)}, {each.how for each in settled}
-        subject = f"Resolve {min(paths) if len(paths) == 1 else f'conflicts in {len(paths)} files'}"
-        subject += f": {min(ways)}" if len(ways) == 1 else ""
-        body = "\n".join(f"{each.id} {each.path}: {each.how}" for each in settled if settled[1:])
-        record = self._record(tree, settled)
-        return write_commit(self.session, record, [self.branch.tip], subject, body)
+        words = _subject_and_body(settled, edited)
+        return write_commit(self.session, self._record(tree, settled), [self.branch.tip], *words)
 
     def _record(self, tree: str, settled: Sequence[Settled]) -> Record:
         record = record_of("resolve", tree, self.branch.plan)
         return replace(record, settled=tuple((each.id, each.how) for each in settled))
 
     def _land(self, tree: str, settled: Sequence[Settled], edited: Iterable[str] = ()) -> None:
+        self.land(self._record(tree, settled), *_subject_and_body(settled, edited))
+
+    def land(self, record: Record, subject: str, body: str = "") -> None:
+        """Commit the record's tree, which the caller has verified."""
         branch = self.branch
         if self._is_dry_run:
-            tip = self.session.store.stand_in(tree, branch.tip)
-            records = (*branch.records, self._record(tree, settled))
-            self._look_at(replace(branch, tip=tip, records=records))
+            tip = self.session.store.stand_in(record.tree, branch.tip)
+            self._look_at(replace(branch, tip=tip, records=(*branch.records, record)))
         else:
-            commit = self.commit(tree, settled, edited)
+            commit = write_commit(self.session, record, [branch.tip], subject, body)
             advance(self.session.repo, branch.name, branch.tip, commit)
             self.moved_to(commit)
 
@@ -251,3 +258,11 @@ def _settled(answers: Iterable[ChosenAnswer]) -> list[Settled]:
         return strategy if strategy == TYPED else f"took {strategy.removeprefix('take-')}"
 
     return [Settled(each.id, each.path, how(candidate.strategy)) for each, candidate in answers]
+
+
+def _subject_and_body(settled: Sequence[Settled], edited: Iterable[str]) -> tuple[str, str]:
+    paths, ways = {*edited, *(each.path for each in settled)}, {each.how for each in settled}
+    subject = f"Resolve {min(paths) if len(paths) == 1 else f'conflicts in {len(paths)} files'}"
+    subject += f": {min(ways)}" if len(ways) == 1 else ""
+    body = "\n".join(f"{each.id} {each.path}: {each.how}" for each in settled if settled[1:])
+    return subject, body

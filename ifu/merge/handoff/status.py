@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ifu.git.log import walk
 from ifu.history.branch import Branch
 from ifu.history.find_config import config_in
+from ifu.history.reviews import BY_MODEL
 from ifu.merge.combine import count_upstream
 from ifu.merge.handoff.redo import KnownConflict, RedoneMerges, redo_merges
 from ifu.merge.marked_tree import blocks_in, locate, reopened, with_lines
@@ -95,6 +96,12 @@ def survey(
         conflicts += with_lines(store, in_tree, tree, branch.tip)
     withheld = unanswered(store, branch.plan, branch.tip, redone.withheld, answers)
     taken = [item for item in redone.withheld if item.id in answers and item not in withheld]
+    waiting = {each.id for each in branch.unreviewed}
+    settled = [
+        replace(each, how=f"{BY_MODEL}, accepted") if each.how == BY_MODEL else each
+        for each in settled
+        if each.id not in waiting
+    ]
     report = Report(
         branch.plan,
         store.tree_of(branch.tip),
@@ -103,6 +110,7 @@ def survey(
         conflicts=tuple(sorted(conflicts, key=lambda conflict: (conflict.path, conflict.line))),
         settled=(*settled, *(Settled(item.id, item.path, answers[item.id]) for item in taken)),
         withheld=withheld,
+        unreviewed=branch.unreviewed,
         notes=redone.notes,
     )
     return report, marks

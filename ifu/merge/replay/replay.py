@@ -1,6 +1,6 @@
 """Redo the fork's past upstream merges with today's rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -10,13 +10,21 @@ from ifu.git.store import Store
 from ifu.history.past_merges import MergeStep, upstream_merges
 from ifu.history.planning.upstream import upstream_commit
 from ifu.history.records import read_records
+from ifu.history.reviews import unreviewed_since
 from ifu.merge.attributes import MergeAttributes
 from ifu.merge.combine import find_conflicts
 from ifu.merge.decide import decide
-from ifu.merge.replay.score import ReplayedConflict, score_file, score_path
+from ifu.merge.replay.score import (
+    DraftedMerge,
+    ReplayedConflict,
+    model_verdict,
+    score_file,
+    score_path,
+)
 from ifu.merge.withhold import Withholding
 from ifu.model.errors import IfuError, UsageError
 from ifu.model.objects import MAX_FILE_BYTES
+from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.session import Session
 from ifu.text.markers import holds_markers
@@ -28,7 +36,13 @@ class Replay(Value, frozen=True):
     notes: tuple[str, ...]
 
 
-def replay(session: Session, fork: str | None, upstream: str | None, last: int) -> Replay:
+def replay(
+    session: Session,
+    fork: str | None,
+    upstream: str | None,
+    last: int,
+    draft: Callable[[Plan], DraftedMerge] = lambda plan: DraftedMerge(),
+) -> Replay:
     """The newest `last` merges. Each is decided from its two parents and their ancestors alone."""
     repo = session.repo
     branch = session.config.fork.branch
@@ -51,14 +65,18 @@ def replay(session: Session, fork: str | None, upstream: str | None, last: int) 
             continue
         session.progress(f"Replaying {step.commit[:9]} ({number} of {len(steps)})")
         try:
-            outcomes += _redo(session, step, tip, notes)
+            outcomes += _redo(session, step, tip, notes, draft)
         except IfuError as error:
             notes.append(f"{step.commit[:9]} was skipped: {error.cause}")
     return Replay(len(steps), tuple(outcomes), tuple(dict.fromkeys(notes)))
 
 
 def _redo(
-    session: Session, step: MergeStep, tip: str, notes: list[str]
+    session: Session,
+    step: MergeStep,
+    tip: str,
+    notes: list[str],
+    draft: Callable[[Plan], DraftedMerge],
 ) -> Iterator[ReplayedConflict]:
     # With no target there is no earlier attempt to remember, which could hold the answers.
     store, plan = session.store, replace(step.plan, target="")
@@ -71,11 +89,27 @@ def _redo(
     decisions = decide(quiet, plan, tree, replace(found, texts=texts), accept_proposals=False)
     notes += decisions.notes
     answers, finished = _committed(store, step, tip, [file.path for file in texts])
+    left = [each for record in read_records(store.message(step.commit)) for each in record.left]
+    waiting = unreviewed_since(store, step.commit, tip) if left else ()
+    if unsigned := {each.path for each in waiting if each.id in left}:
+        notes.append(f"In {step.commit[:9]}, files with a model's unreviewed answers were skipped.")
+    drafted = draft(plan)
     for file, decided in zip(texts, decisions.files, strict=True):
-        if (answer := answers.get(file.path)) is not None:
-            yield from score_file(step.commit, file.path, decided, answer)
+        if (answer := answers.get(file.path)) is not None and file.path not in unsigned:
+            own = store.file(drafted.tree, file.path) or b"" if file.path in drafted.asked else None
+            yield from score_file(step.commit, file.path, decided, answer, own)
     for whole, decision in zip(paths, decisions.paths, strict=True):
-        yield score_path(step.commit, whole, decision, lambda path: store.entry(finished, path))
+        outcome = score_path(step.commit, whole, decision, lambda path: store.entry(finished, path))
+        if whole.path in drafted.asked and outcome.verdict == "left":
+            places = (whole.path, *whole.as_fork, *whole.as_upstream)
+            ours, theirs = (
+                [(entry := store.entry(each, path)) and entry.mode for path in places]
+                for each in (drafted.tree, finished)
+            )
+            verdict = model_verdict(whole.path not in drafted.unsettled, ours == theirs)
+            outcome = replace(outcome, model=verdict)
+        if whole.path not in unsigned:
+            yield outcome
 
 
 def _committed(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec.structs import replace
 
@@ -19,6 +19,8 @@ from ifu.text.lines import split_lines
 from ifu.text.markers import holds_markers
 
 Agreement = Literal["matched", "differed", "left"]
+
+ModelVerdict = Literal["", "matched", "differed", "unanswered"]  # empty if it was not asked
 
 _COPYRIGHT = re.compile(rb"(?im)^.*(?:copyright|\(c\)|\xc2\xa9).*")
 _YEARS = re.compile(rb"\b(?:19|20)\d\d(?:\s*[-,]\s*(?:\d{4}|\d\d|present)\b)*")
@@ -39,6 +41,15 @@ class ReplayedConflict(Value, frozen=True):
     line: int = 0
     applied: str = ""
     committed: str = ""
+    model: ModelVerdict = ""
+
+
+class DraftedMerge(Value, frozen=True):
+    """A past merge, after a model has answered what the rules left."""
+
+    tree: str = ""
+    asked: frozenset[str] = frozenset()  # paths
+    unsettled: frozenset[str] = frozenset()  # the paths of open conflicts that have no markers
 
 
 COLUMNS = ("matched", "differed", "left", "best_matched")
@@ -83,21 +94,59 @@ def score_path(
 
 
 def score_file(
-    merge: str, path: str, decided: DecidedFile, committed: bytes
+    merge: str, path: str, decided: DecidedFile, committed: bytes, drafted: bytes | None = None
 ) -> Iterator[ReplayedConflict]:
-    """Hunks with no unique line between them are compared together."""
+    """`drafted` is the file as a model left it."""
+    by_model = {} if drafted is None else dict(_model_verdicts(path, decided, committed, drafted))
+    for parts, (wanted,), start in _with_answers(decided, committed):
+        if not holds_markers(wanted):
+            lead = lead_at(committed, language_of(path), start)
+            hunks = (part for part in parts if isinstance(part, DecidedHunk))
+            scored = _score_stretch(merge, path, parts, wanted, lead, start + 1)
+            for hunk, outcome in zip(hunks, scored, strict=True):
+                yield replace(outcome, model=by_model.get(id(hunk), ""))
+
+
+def _with_answers(
+    decided: DecidedFile, *versions: bytes
+) -> Iterator[tuple[list[bytes | DecidedHunk], list[bytes], int]]:
+    """Hunks, each version's text in their place, and its first line in the first version.
+
+    Hunks with no unique line between them come together.
+    """
     hunks = iter(part for part in decided if isinstance(part, DecidedHunk))
     items = items_of(tuple(p if isinstance(p, bytes) else p.sides for p in decided))
-    lines = split_lines(committed)
+    lines = list(map(split_lines, versions))
     bare: list[LineOrHunk] = [_bare(item) if isinstance(item, bytes) else item for item in items]
-    for start, end, (span,) in stretches(bare, [list(map(_bare, lines))]):
-        if is_clean(items[start:end]):
-            continue
-        parts = [item if isinstance(item, bytes) else next(hunks) for item in items[start:end]]
-        wanted = b"".join(lines[span])
-        if not holds_markers(wanted):
-            lead = lead_at(committed, language_of(path), span.start)
-            yield from _score_stretch(merge, path, parts, wanted, lead, span.start + 1)
+    for start, end, spans in stretches(bare, [list(map(_bare, each)) for each in lines]):
+        if not is_clean(items[start:end]):
+            parts = [item if isinstance(item, bytes) else next(hunks) for item in items[start:end]]
+            texts = [b"".join(each[span]) for each, span in zip(lines, spans, strict=True)]
+            yield parts, texts, spans[0].start
+
+
+def _model_verdicts(
+    path: str, decided: DecidedFile, committed: bytes, drafted: bytes
+) -> Iterator[tuple[int, ModelVerdict]]:
+    """By the `id` of each hunk that the rules left, since two can be equal."""
+    language = language_of(path)
+    for parts, texts, start in _with_answers(decided, committed, drafted):
+        lead = lead_at(committed, language, start)
+        wanted, given = (keys(tokenize(_without_years(text), language, lead)) for text in texts)
+        verdict = model_verdict(not holds_markers(texts[1]), given == wanted)
+        left = (p for p in parts if isinstance(p, DecidedHunk) and p.decision.state != "applied")
+        yield from ((id(hunk), verdict) for hunk in left)
+
+
+def model_verdict(is_answered: bool, is_same: bool) -> ModelVerdict:
+    return "unanswered" if not is_answered else "matched" if is_same else "differed"
+
+
+def model_counts(outcomes: Sequence[ReplayedConflict]) -> dict[str, int]:
+    """Of the conflicts that the model was asked about, with the rules' score on just those."""
+    asked = [outcome for outcome in outcomes if outcome.model]
+    verdicts = {name: sum(o.model == name for o in asked) for name in get_args(ModelVerdict)[1:]}
+    return {"asked": len(asked), **verdicts, "best_matched": sum(o.best_matches for o in asked)}
 
 
 def _without_years(text: bytes) -> bytes:
