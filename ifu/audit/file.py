@@ -13,18 +13,12 @@ from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.markers import lookalikes, new_markers, one_arm
 from ifu.text.search import occurrences
-from ifu.text.words import words_of
+from ifu.text.words import squeezed_lines, words_of
 
 if TYPE_CHECKING:
     from ifu.audit.merged import MergedTree
 
 _DEVICE_CODE = (".cu", ".cuh", ".hip")
-
-
-@cached_on_first
-def _arm(raw: GuardedSource, markers: tuple[int, ...], sign: bytes) -> GuardedSource:
-    """Each audit of the port gets the same one, with all that has been worked out from it."""
-    return raw.with_data(one_arm(raw.data, list(markers), sign))
 
 
 class MergedFile:
@@ -124,9 +118,7 @@ class MergedFile:
             known = set(self.base.lines)
             return [at for at, line in enumerate(self.text.lines) if line and line not in known]
         inherited = [self.upstream] if self.is_settled else [self.upstream, self.base]
-        lines = list(map(bytes.strip, self.text.lines))
-        own = set(lines).difference([b""], *(each.bare_lines() for each in inherited))
-        return list(compress(count(), map(own.__contains__, lines)))
+        return _lines_beyond(self.text, *inherited)
 
     @cached_property
     def own_line_set(self) -> set[int]:
@@ -138,7 +130,7 @@ class MergedFile:
 
     @cached_property
     def own_words(self) -> set[bytes]:
-        return words_of(self.own)
+        return _words(self.text, self.own)
 
     def own_uses(self, word: bytes) -> list[int]:
         """The word's offsets in the code of the fork's own lines."""
@@ -159,9 +151,42 @@ class MergedFile:
     @cached_property
     def arrived(self) -> bytes:
         """The lines that the fork's version has less often. It serves to rule a file out."""
-        if self.is_new:
-            return self.text.data
-        lines = self.text.data.split(b"\n")
-        now, before = Counter(lines), Counter(self.fork.data.split(b"\n"))
-        fresh = {line for line, times in now.items() - before.items() if times > before[line]}
-        return b"\n".join(filter(fresh.__contains__, lines))
+        return self.text.data if self.is_new else _arrived(self.text, self.fork)
+
+    @property
+    def arrived_keys(self) -> set[bytes]:
+        """The same lines, squeezed."""
+        return _keys(self.text, self.arrived)
+
+
+# The port audits several trees. What is kept with a text serves them all.
+
+
+@cached_on_first
+def _arm(raw: GuardedSource, markers: tuple[int, ...], sign: bytes) -> GuardedSource:
+    return raw.with_data(one_arm(raw.data, list(markers), sign))
+
+
+@cached_on_first
+def _lines_beyond(text: GuardedSource, *others: GuardedSource) -> list[int]:
+    lines = list(map(bytes.strip, text.lines))
+    own = set(lines).difference([b""], *(each.bare_lines() for each in others))
+    return list(compress(count(), map(own.__contains__, lines)))
+
+
+@cached_on_first
+def _arrived(text: GuardedSource, fork: GuardedSource) -> bytes:
+    lines = text.data.split(b"\n")
+    now, before = Counter(lines), Counter(fork.data.split(b"\n"))
+    fresh = {line for line, times in now.items() - before.items() if times > before[line]}
+    return b"\n".join(filter(fresh.__contains__, lines))
+
+
+@cached_on_first
+def _keys(text: GuardedSource, part: bytes) -> set[bytes]:
+    return set(squeezed_lines(part))
+
+
+@cached_on_first
+def _words(text: GuardedSource, part: bytes) -> set[bytes]:
+    return words_of(part)

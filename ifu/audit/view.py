@@ -16,7 +16,6 @@ from ifu.model.caching import cached_on_first
 from ifu.profile.profile import Profile
 from ifu.profile.twins import Twin
 from ifu.syntax.languages import Language
-from ifu.text.words import squeezed_lines
 
 _MOST_HOMES = 20
 
@@ -61,7 +60,7 @@ class AuditedMerge(MergedTree):
 
     def _index_arrivals(self, language: Language | None) -> Index[MergedFile]:
         files = (file for file in self._in_view(language) if file.is_changed)
-        return Index(files, lambda file: set(squeezed_lines(file.arrived)))
+        return Index(files, lambda file: file.arrived_keys)
 
     @cached_property
     def builds(self) -> Reach:

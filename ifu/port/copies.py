@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,11 +28,12 @@ class StaleCopy(NamedTuple):
     text: bytes  # the copy, had it followed
 
 
+@lru_cache(maxsize=1024)
 def stale_copies(
     old: NeutralCode,
     new: NeutralCode,
     merged: NeutralCode,
-    own: Sequence[CodeLine],
+    own: tuple[CodeLine, ...],
     translate: Translate,
 ) -> list[StaleCopy]:
     """`old` and `new` are upstream's file, and `own` are the fork's lines in the merged one."""

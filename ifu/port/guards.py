@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from ifu.model.caching import cached_on_first
 from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import encode
 from ifu.syntax.source import Source
@@ -28,6 +29,7 @@ def guard_lines(path: str, text: Source, lines: Iterable[int], macro: str) -> Re
     return Remedy("guard", f"Only CUDA builds what stands under `#ifndef {macro}`.", edits, _DOUBT)
 
 
+@cached_on_first
 def _span(text: Source, line: int) -> tuple[int, int] | None:
     code = text.code_lines[line]
     at = text.offsets[line] + len(code) - len(code.lstrip())

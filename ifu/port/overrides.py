@@ -51,7 +51,7 @@ def with_new_parameters(path: str, own: Method, old: Method, new: Method) -> Rem
     read = {
         each.names[0]
         for statement in text.python.statements_in(scope)[1:]
-        for each in text.python.clause(statement).references()
+        for each in text.python.references_in(statement)
     }
     kept = [name for name in mine if name not in now and (name not in was or name in read)]
     order = list(now)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.model.fixes import Remedy
@@ -50,7 +51,8 @@ def prove_rename(
     """
     if not gained:
         return None
-    swaps = list(_swaps(name, gained, home))
+    gained = frozenset(gained)
+    swaps = _swaps(name, gained, home)
     defined = [new for at, new in swaps if at == line and new]
     uses = Counter(new for at, new in swaps if at != line)
     uses.update(new for each in others for _, new in _swaps(name, gained, each))
@@ -72,12 +74,14 @@ def prove_rename(
     return Rename(name, new, uses[new], doubt)
 
 
-def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> Iterator[tuple[int, bytes]]:
+@lru_cache(maxsize=256)
+def _swaps(name: bytes, gained: frozenset[bytes], file: Rewrite) -> list[tuple[int, bytes]]:
     """Each old line that lost the name, and the gained name in its place, if there is one."""
     # A dotted name or a path is one token.
     long = sorted((n for n in (name, *gained) if re.search(rb"\W", n)), key=len, reverse=True)
     token = re.compile(b"|".join([*(rb"%s\b" % re.escape(n) for n in long), rb"\w+|\S"]))
     old, new = file.old.split(b"\n"), file.new.split(b"\n")
+    found = []
     for hunk in edits(old, new):
         if not any(name in line for line in old[hunk.start : hunk.end]):
             continue
@@ -88,4 +92,5 @@ def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> Iterator[tu
             ends = {end - 1: new_end - 1, start: new_start} if new_start < new_end else {}
             for at in (at for at in range(start, end) if was[at] == name):
                 became = now[ends[at]] if at in ends else b""
-                yield placed[at][0], became if became in gained else b""
+                found.append((placed[at][0], became if became in gained else b""))
+    return found

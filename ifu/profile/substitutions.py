@@ -81,6 +81,7 @@ class _Example(NamedTuple):
     new: bytes  # with the spaces around it
 
 
+@cached_on_first
 def substitutions_in(file: ForkFile) -> list[Substitution]:
     """The substitutions that the fork made more than once in this file."""
     return list(_repeated(_examples(file)))

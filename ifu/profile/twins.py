@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from ifu.config.paths import matches
@@ -71,6 +71,7 @@ def inherited_twins(
                 yield twin
 
 
+@lru_cache(maxsize=1024)
 def twin_within(path: str, base: NeutralCode, fork: NeutralCode) -> Twin | None:
     """The fork's functions for ROCm beside upstream's, as `forward_hip` is to `forward_cuda`."""
     old = words_of(base.data)

@@ -42,10 +42,14 @@ def python_module(data: bytes) -> ast.Module | None:
 
 def _python(data: bytes) -> ParseError | None:
     parts = top_level_parts(data)
-    return None if parts and not any(map(_compiler_error, parts)) else _compiler_error(data)
+    return None if parts and all(map(_compiles, parts)) else _compiler_error(data)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
+def _compiles(part: bytes) -> bool:
+    return _compiler_error(part) is None
+
+
 def _compiler_error(data: bytes) -> ParseError | None:
     """Only the compiler refuses a late `__future__` import, a stray `return` and the like."""
     try:

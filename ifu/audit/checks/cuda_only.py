@@ -11,6 +11,8 @@ from ifu.audit.cuda.vocabulary import IMPORTED, Use, Vocabulary, lines_of, looks
 from ifu.audit.file import MergedFile
 from ifu.audit.python.optional import is_optional_module
 from ifu.audit.view import AuditedMerge
+from ifu.config.guards import GuardSettings
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode, encode
 from ifu.port.guards import guard_lines
@@ -238,17 +240,20 @@ def _may_be_unused(file: MergedFile, use: Use, line: int) -> bool:
     return text.is_in_macro(line) or text.is_optional(line) or text.is_condition(line)
 
 
-def missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    def failing(text: GuardedSource) -> dict[int, bool]:
-        module = holds(text.data, encode(VERSION)) and text.module
-        found = failing_uses(module, merged.profile.guards) if module else ()
-        return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
+@cached_on_first
+def _failing(text: GuardedSource, guards: GuardSettings) -> dict[int, bool]:
+    module = holds(text.data, encode(VERSION)) and text.module
+    found = failing_uses(module, guards) if module else ()
+    return {line: is_certain for line, is_certain in found if text.sides[line] != "cuda"}
 
+
+def missing_version(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    guards = merged.profile.guards
     if not (file.is_carried or holds(file.arrived, encode(VERSION))):
         return
-    if not (now := failing(file.text)) or not merged.builds.is_built(file.path):
+    if not (now := _failing(file.text, guards)) or not merged.builds.is_built(file.path):
         return
-    old = {file.fork.lines[line].strip() for line in failing(file.fork)}
+    old = {file.fork.lines[line].strip() for line in _failing(file.fork, guards)}
     if lines := sorted(line for line in now if file.text.lines[line].strip() not in old):
         yield Hit(
             "error" if any(now[line] for line in lines) else "warning",

@@ -56,6 +56,7 @@ def _is_reported_otherwise(merged: AuditedMerge, each: Substitution, phrase: byt
     return translation.way == "in-place" and translation.translated(phrase) != phrase
 
 
+@cached_on_first
 def _uses(text: GuardedSource, substitution: Substitution) -> list[re.Match[bytes]]:
     return [use for use in substitution.lacking_in(text) if text.on_hip(text.line_at(use.start()))]
 

@@ -15,7 +15,7 @@ from ifu.syntax.c.api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.words import squeeze
 
-_Patterns = list[re.Pattern[bytes]]
+_Patterns = tuple[re.Pattern[bytes], ...]
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -71,7 +71,7 @@ def _is_compiled(merged: AuditedMerge, file: MergedFile, lines: list[int]) -> bo
 def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, _Patterns]]:
     by_name = {each.name: each for each in reversed(merged.settings.hazards)}
     return [
-        (hazard, [re.compile(encode(each), re.MULTILINE) for each in hazard.pattern])
+        (hazard, tuple(re.compile(encode(each), re.MULTILINE) for each in hazard.pattern))
         for hazard in by_name.values()
     ]
 
@@ -79,7 +79,7 @@ def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, _Patterns]]:
 def _new_lines(
     merged: AuditedMerge, file: MergedFile, patterns: _Patterns, hazard: Hazard
 ) -> list[int]:
-    if not any(pattern.search(file.text.data) for pattern in patterns):
+    if not _has_match(file.text, patterns):
         return []
     if not file.is_carried and not any(pattern.search(file.arrived) for pattern in patterns):
         return []
@@ -92,6 +92,12 @@ def _new_lines(
     return [line for line in now if squeeze(file.text.lines[line]) not in known] or now
 
 
+@cached_on_first
+def _has_match(text: GuardedSource, patterns: _Patterns) -> bool:
+    return any(pattern.search(text.data) for pattern in patterns)
+
+
+@cached_on_first
 def _shared(text: GuardedSource, patterns: _Patterns, hazard: Hazard) -> list[int]:
     return sorted(filter(text.is_shared, _matching(text, patterns, hazard)))
 

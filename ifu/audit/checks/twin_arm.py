@@ -199,7 +199,7 @@ def _copied_lines(merged: AuditedMerge, file: MergedFile, reported: set[int]) ->
     translation = merged.profile.translation
     translate = translation.translated if translation.way == "in-place" else bytes
     old, new, now = (neutral_code(each, file.path) for each in (file.base, upstream, file.raw))
-    if not (found := stale_copies(old, new, now, own, translate)):
+    if not (found := stale_copies(old, new, now, tuple(own), translate)):
         return
     theirs = [f"upstream, {line}" for line in upstream.quote(each.upstream_line for each in found)]
     what = "added to a list" if all(each.is_list for each in found) else "changed code"

@@ -12,6 +12,7 @@ from ifu.audit.file import MergedFile
 from ifu.audit.python.locals import unset_locals
 from ifu.audit.python.modules import MissingName, Namespace, Variable
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
@@ -69,6 +70,7 @@ def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int
     return rename.remedy(file.path, text.data, [at for at in uses if text.line_at(at) in lines])
 
 
+@cached_on_first
 def _undefined(text: GuardedSource, path: str) -> dict[str, list[int]]:
     """A very large file is read in pieces. A name that any of them binds at the top is defined."""
     found: dict[str, list[int]] = {}

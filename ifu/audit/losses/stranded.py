@@ -84,7 +84,11 @@ def _deletes(home: MergedFile) -> bool:
     return any(edit.new_start == edit.new_end for edit in home.base.edits_to(home.fork))
 
 
-@cached_on_first
 def _destination(file: MergedFile) -> Destination:
-    data = one_arm(file.raw.data, file.markers, b"", HOLE) if file.markers else file.text.data
-    return Destination(file.path, data, file.fork.data)
+    return _with_holes(file.raw if file.markers else file.text, file.path, file.fork, *file.markers)
+
+
+@cached_on_first
+def _with_holes(text: Source, path: str, fork: Source, *markers: int) -> Destination:
+    data = one_arm(text.data, list(markers), b"", HOLE) if markers else text.data
+    return Destination(path, data, fork.data)

@@ -61,7 +61,7 @@ def _reads(text: GuardedSource, function: Scope, name: bytes) -> list[Statement]
         for each in text.python.statements_on(spots)
         if each.indent > function.indent and _is_own(text, function, each)
         if each.code.startswith(name + b" += ")
-        or any(read.names[0] == name for read in text.python.clause(each).references())
+        or any(read.names[0] == name for read in text.python.references_in(each))
     ]
 
 

@@ -20,6 +20,7 @@ from ifu.syntax.guards import line_sides
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import code_only
 from ifu.text.paths import folders_above, names_header, path_beside
+from ifu.text.search import holds
 
 _CONFIGURED = "the config says so"
 _SYSTEM_HEADER = re.compile(
@@ -42,6 +43,7 @@ class Builds:
     def __init__(self, tree: BuildTree, guards: GuardSettings, settings: BuildSettings) -> None:
         self.tree, self._guards, self._settings = tree, guards, settings
         self.lists = BuildLists(tree, guards)
+        self._text = cache(tree.text)
         self.verdict = cache(self._judge)
         self._on_its_own = cache(self._find_own_verdict)
         self._inclusions = cache(lambda user, path: list(self._find_inclusions(user, path)))
@@ -102,16 +104,20 @@ class Builds:
 
     def _includers(self, path: str) -> Iterator[tuple[str, bool]]:
         """The files that include it, each with whether HIP sees that. The search is lazy."""
+        name = encode(posixpath.basename(path))
         if path.endswith(SOURCES):
             # Few sources are included, and then by a neighbour or by the fork's wrapper.
-            own = (each for each in self.tree.own_files() if language_of(each) == "c")
-            near = dict.fromkeys([*own, *self.sources_in(posixpath.dirname(path))])
-            users: Iterable[str] = (each for each in near if _name(path) in self.tree.text(each))
+            near = dict.fromkeys([*self._own_c, *self.sources_in(posixpath.dirname(path))])
+            users: Iterable[str] = (each for each in near if holds(self._text(each), name))
         else:
-            users = self.tree.c_files_holding(_name(path))
+            users = self.tree.c_files_holding(name)
         for user in users:
             if user != path and (sides := self._inclusions(user, path)):
                 yield user, any(sides)
+
+    @cached_property
+    def _own_c(self) -> list[str]:
+        return [each for each in self.tree.own_files() if language_of(each) == "c"]
 
     def _find_inclusions(self, user: str, path: str) -> Iterator[bool]:
         """For each line that includes it, whether HIP sees that line."""
@@ -222,7 +228,3 @@ class Builds:
         )
         maker = maker_of(self.tree, path, [*self.lists.for_path(path), *scripts])
         return maker and f"{maker} makes it"
-
-
-def _name(path: str) -> bytes:
-    return encode(posixpath.basename(path))

@@ -90,11 +90,15 @@ class PythonModule:
         listed = (each for each in self._source.statements if b"import" in each.code)
         return [found for each in listed for found in self.clause(each).imports()]
 
+    @cached_on_first
+    def references_in(self, statement: Statement) -> list[Reference]:
+        return list(self.clause(statement).references())
+
     def references_to(self, name: bytes) -> list[Reference]:
         """The dotted names that hold this name anywhere."""
         spots = map(self._source.line_at, self._source.spots(name))
-        clauses = map(self.clause, self.statements_on(spots))
-        return [each for clause in clauses for each in clause.references() if name in each.names]
+        listed = map(self.references_in, self.statements_on(spots))
+        return [each for references in listed for each in references if name in each.names]
 
     def names(self, owner: Scope | None = None) -> dict[bytes, list[Binding]]:
         """Each way that the module or a class binds each name."""

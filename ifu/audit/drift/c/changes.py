@@ -36,6 +36,7 @@ def _rewritten(old: GuardedSource, new: GuardedSource) -> Iterator[Rewrite]:
         yield Rewrite(*(b";%s;" % b";".join(each) for each in runs))
 
 
+@cached_on_first
 def touched_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
     """The names whose declaration may differ."""
     changes = list(_rewritten(old, new))
@@ -45,27 +46,31 @@ def touched_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
     return set(_MAYBE_DECLARED.findall(went)) | (words_of(went) - new.words)
 
 
+@cached_on_first
 def touched_signatures(old: GuardedSource, new: GuardedSource) -> set[bytes]:
     """The functions and templates whose parameters may differ."""
     went = b"".join(each.old for each in _rewritten(old, new))
     return {function or template for function, template in _MAYBE_SIGNED.findall(went)}
 
 
+@cached_on_first
 def undeclared_names(old: GuardedSource, new: GuardedSource) -> set[bytes]:
     """The names that may have lost a declaration."""
     declared = (map(_MAYBE_DECLARED.findall, each) for each in _rewritten(old, new))
     return {name for was, now in declared for name in was if name not in now}
 
 
-@cached_on_first
 def written_lines(file: MergedFile, author: ParentName) -> set[int]:
     """The lines of the result that the other side has never seen."""
     if author == "fork":
         return file.own_line_set
-    if not file.is_changed:
-        return set()
-    known = set(file.fork.bare_lines())
-    return {at for at, line in enumerate(file.text.bare_lines()) if line not in known}
+    return _unseen(file.text, file.fork) if file.is_changed else set()
+
+
+@cached_on_first
+def _unseen(text: GuardedSource, other: GuardedSource) -> set[int]:
+    known = set(other.bare_lines())
+    return {at for at, line in enumerate(text.bare_lines()) if line not in known}
 
 
 def uses_by(file: MergedFile, author: ParentName, name: bytes) -> list[int]:

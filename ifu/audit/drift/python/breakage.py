@@ -144,7 +144,7 @@ class _DriftFinder:
                 if not text.is_tried(line):
                     yield found
         for statement in statements:
-            for reference in text.python.clause(statement).references():
+            for reference in text.python.references_in(statement):
                 is_echo = (reference.maker or reference.names)[0] in broken
                 if not is_echo and (found := self._use(reference)):
                     yield found

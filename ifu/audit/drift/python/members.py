@@ -65,7 +65,7 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
             continue
         references = References(text, file.path, merged.modules)
         for statement in text.python.statements_on(map(text.line_at, file.own_uses(name))):
-            for each in text.python.clause(statement).references():
+            for each in text.python.references_in(statement):
                 if name not in each.names[1:] or each.names[0] in references.imports:
                     continue
                 index = each.names.index(name, 1)
