@@ -278,3 +278,9 @@ def test_a_twin_follows_the_order_of_calls_but_not_of_functions(fork, order, exp
     old = BODY + code("abc", "xyz")
     report = ported(fork, {"k.cu": old}, {"k.hip": hip(old)}, {"k.cu": BODY + code(*order)})
     assert (text(fork, "k.hip"), checks(report)) == (hip(BODY) + code(*expected), [])
+
+
+def test_a_cuda_arm_that_the_fork_translated_still_merges(fork):
+    old = "#if CUDART_VERSION >= 11030\nvoid g() { cudaFree(p); }\n%s#endif\n" + BODY
+    ported(fork, {"a.cu": old % ""}, {"a.cu": hip(old % "")}, {"a.cu": old % "int n;\n"})
+    assert text(fork, "a.cu") == hip(old % "int n;\n")

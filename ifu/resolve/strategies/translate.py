@@ -68,12 +68,23 @@ def _translated(file: ConflictedFile) -> ConflictedFile:
     """The same hunks. A line that the fork has as it is stays as it is."""
     profile, kept = file.context.profile, set(file.lines.fork)
 
-    def lines_of(side: bytes) -> list[bytes]:
+    def with_care(side: bytes) -> list[bytes]:
         text, lines = GuardedSource(side, "c", profile.guards), split_lines(side)
         due = (at for at, line in enumerate(lines) if line not in kept)
         for at, new in profile.translation.translated_lines(file.path, text, list(due)):
             lines[at] = lines[at].replace(text.lines[at], new, 1)
         return lines
+
+    # Where the fork did translate a comment or a CUDA arm, those very lines go on that way.
+    shown = {
+        line: done
+        for line, careful in zip(file.lines.base, with_care(file.sides.base), strict=True)
+        if careful not in kept and (done := profile.translation.translated(line)) in kept
+    }
+
+    def lines_of(side: bytes) -> list[bytes]:
+        pairs = zip(split_lines(side), with_care(side), strict=True)
+        return [shown.get(line, careful) for line, careful in pairs]
 
     # Each part is read in its whole file, which tells a comment or a CUDA arm.
     base, upstream = (iter(lines_of(x)) for x in (file.completed.base, file.completed.upstream))
