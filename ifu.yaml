@@ -24,6 +24,10 @@ rules:
 # fork's runners with its secrets. This file is always withheld too.
 withhold: [".github/workflows/**"]
 
+# A model drafts what the rules leave, for `ifu assist`. Nothing is called unless one is named here.
+# assist:
+#   endpoint: {url: "http://127.0.0.1:8000/v1", model: NAME, key_env: IFU_MODEL_KEY}
+
 # The token comes from GITHUB_TOKEN or GH_TOKEN.
 pr:
   forge: github

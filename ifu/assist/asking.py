@@ -122,7 +122,7 @@ class MeteredModel:
         except IfuError as error:
             self.count(Reply(seconds=monotonic() - began))
             self._failures += 1
-            said = f"{error.cause} {error.next_step}".strip()
+            said = f"{error.cause.rstrip('.')}. {error.next_step}".strip()
             if not isinstance(error, NoReply) or self._failures >= _MOST_FAILURES:
                 self.used = replace(self.used, fault=said)
             raise NoReply(said) from None

@@ -115,7 +115,8 @@ class ChatServer:
 
     def _refused(self, response: httpx.Response) -> IfuError:
         status = response.status_code
-        cause = redact(f"{self._site} refused the request: {status} {error_message(response)}")
+        said = error_message(response).rstrip(".")
+        cause = redact(f"{self._site} refused the request: {status} {said}.")
         if status in _ABOUT_THE_REQUEST:
             return NoReply(cause, "If its context is small, lower `assist.endpoint.reply_tokens`.")
         if status in (401, 403):

@@ -24,7 +24,7 @@ def drafted_merge(session: Session, model: MeteredModel, plan: Plan) -> DraftedM
     branch = Branch("replay", tip, plan, (MergeStep(tip, plan, record),), (record,), touched=False)
     resolving, earlier = ResolveSession(session, branch, is_dry_run=True), len(model.used.tasks)
     assistant = Assistant(resolving, model, AssistJournal(session, is_replay=True), AssistOptions())
-    for task, report in assistant.conflict_tasks():
+    for task, report in assistant.agenda.conflicts():
         assistant.handle(task, report)
     asked = (each.path for each in model.used.tasks[earlier:] if each.state != "not asked")
     unsettled = (each.path for each in resolving.report.open_conflicts if each.whole)

@@ -5,16 +5,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from ifu.assist.agenda import Agenda, FoundTask
 from ifu.assist.asking import LimitReached, MeteredModel
 from ifu.assist.backend import NoReply, Refusal, Reply
 from ifu.assist.brief import Briefs
 from ifu.assist.draft import ReplyReader
 from ifu.assist.handover import SavedAnswer
 from ifu.assist.journal import AssistJournal
-from ifu.assist.tasks import Task, check_names, conflict_tasks, finding_tasks, is_named, smoke_tasks
+from ifu.assist.tasks import Task, smoke_tasks
 from ifu.assist.verify import DraftVerifier
 from ifu.assist.wording import read_statement
-from ifu.config.withheld import withheld_test
 from ifu.history.branch import Branch
 from ifu.history.commits import record_of
 from ifu.history.reviews import BY_MODEL
@@ -74,55 +74,15 @@ class Assistant:
         self._resolving, self._model, self._journal = resolving, model, journal
         self._session, self._options = resolving.session, options
         self.briefs, self._verifier = Briefs(resolving), DraftVerifier(resolving)
-        self._seen: set[str] = set()
+        self.agenda = Agenda(resolving, options.names, self._admits)
         self._answers: list[SavedAnswer] = []
 
-    def tasks(self, ported: Callable[[], Report]) -> Iterator[tuple[Task, Report]]:
-        """Each as the answers before it have left it. `ported` gives the rules their turn."""
-        resolving, names = self._resolving, self._options.names
-        steps = list(
-            smoke_tasks(self._options.smoke or stored_result(self._session, resolving.branch.tip))
-        )
-        check_names(
-            names,
-            lambda: (
-                [(e.id, e.path) for e in resolving.audited().items]
-                + [(t.ids[0], t.path) for t in steps]
-            ),
-        )
-        yield from self.conflict_tasks()
-        report = ported()
-        # A fix can leave a conflict in a twin.
-        yield from self.conflict_tasks()
-        while True:
-            if report.commit != resolving.branch.tip:
-                report = resolving.audited()
-            due = (*finding_tasks(report, names), *steps)
-            if (task := next((t for t in due if self._is_due(t, t.ids[0])), None)) is None:
-                return
-            self._seen.update(task.ids)
-            yield task, report
+    def tasks(self, ported: Callable[[], Report]) -> Iterator[FoundTask]:
+        smoke = self._options.smoke or stored_result(self._session, self._resolving.branch.tip)
+        return self.agenda.tasks(list(smoke_tasks(smoke)), ported)
 
-    def conflict_tasks(self) -> Iterator[tuple[Task, Report]]:
-        while True:
-            report = self._resolving.report
-            for task in conflict_tasks(report.open_conflicts):
-                if due := [each for each in task.conflicts if self._is_due(task, each.id)]:
-                    self._seen.update(each.id for each in due)
-                    yield next(conflict_tasks(due)), report
-                    break
-            else:
-                return
-
-    def _is_due(self, task: Task, identity: str) -> bool:
+    def _admits(self, task: Task, identity: str) -> bool:
         options, branch = self._options, self._resolving.branch
-        is_wanted = not options.names or is_named(identity, task.path, options.names)
-        if (
-            identity in self._seen
-            or not is_wanted
-            or withheld_test(self._session.config)(task.path)
-        ):
-            return False
         if options.saved is not None and not any(identity in each.ids for each in options.saved):
             return False
         why = "" if options.saved else self._journal.given_up(identity)
@@ -131,12 +91,8 @@ class Assistant:
         if not options.again and any(each.id == identity for each in branch.unreviewed):
             why = "The model's answer waits for a review."
         if why:
-            self._seen.add(identity)
-            self._model.note(
-                TaskOutcome(
-                    task.kind, (identity,), task.path, "not asked", f"{why} `--again` asks anew."
-                )
-            )
+            why += " `--again` asks anew."
+            self._model.note(TaskOutcome(task.kind, (identity,), task.path, "not asked", why))
         return not why
 
     def handle(self, task: Task, report: Report) -> None:
@@ -161,10 +117,8 @@ class Assistant:
         self._model.note(TaskOutcome(task.kind, task.ids, task.path, state, reason))
 
     def _converse(self, task: Task, report: Report) -> tuple[TaskState, str]:
-        tree, key = (
-            self._resolving.report.tree,
-            " ".join((self._resolving.branch.plan.upstream, *task.ids)),
-        )
+        tree = self._resolving.report.tree
+        key = " ".join((self._resolving.branch.plan.upstream, *task.ids))
         saved = next((e for e in self._options.saved or () if task.ids[0] in e.ids), None)
         replies = [saved.reply] if saved else self._journal.replies(task, tree)
         if saved:
@@ -202,11 +156,9 @@ class Assistant:
             raise Rejected("Its files have changed since the model saw them.")
         settled, lost = self._verifier.verified(task, draft)
         items = [(c.id, c.path) for c in settled]
-        items += (
-            []
-            if task.conflicts
-            else [(task.ids[0], task.path if task.finding or task.path in blobs else min(blobs))]
-        )
+        if not task.conflicts:
+            is_in_place = task.finding or task.path in blobs
+            items.append((task.ids[0], task.path if is_in_place else min(blobs)))
         tokens, seconds = (sum(getattr(r, name) for r in replies) for name in ("tokens", "seconds"))
         more = [f"and {len(lost) - _MOST_LOST:,} more"] * (len(lost) > _MOST_LOST)
         answer = ModelAnswer(

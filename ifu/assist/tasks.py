@@ -1,10 +1,9 @@
 """What is left on a branch that a model may be asked about."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ifu.model.assist import TaskKind
 from ifu.model.conflicts import Conflict
-from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.findings import Finding
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, StepResult
@@ -74,15 +73,3 @@ def is_named(identity: str, path: str, names: Sequence[str]) -> bool:
         or (path and (name == "." or f"{path}/".startswith(f"{name}/")))
         for name in names
     )
-
-
-def check_names(names: Sequence[str], known: Callable[[], list[tuple[str, str]]]) -> None:
-    """`known` gives the id and the path of everything on the branch."""
-    items = known() if names else []
-    for name in names:
-        if not any(is_named(*item, [name]) for item in items):
-            hint = did_you_mean(name, [word for item in items for word in item])
-            raise UsageError(
-                f"No conflict, finding or failed step has the id or path `{name}`.",
-                hint if hint.startswith("Did") else "`ifu assist --dry-run` shows the tasks.",
-            )

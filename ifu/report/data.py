@@ -9,7 +9,7 @@ from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
 from ifu.model.objects import Commit, Entry
-from ifu.model.report import Context, Report
+from ifu.model.report import Context, Report, Settled
 from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
@@ -39,7 +39,7 @@ def _report(report: Report) -> Json:
         "conflicts": [conflict_json(c, report, groups.get(c.id)) for c in report.conflicts],
         "groups": [group_json(group) for group in {g.id: g for g in groups.values()}.values()],
         "target_conflicts": report.target_conflicts,
-        "settled": [{"id": s.id, "path": s.path, "how": s.how} for s in report.settled],
+        "settled": list(map(settled_json, report.settled)),
         "unreviewed": list(map(unreviewed_json, report.unreviewed)),
         "withheld": [
             {key: plain(getattr(item, key)) for key in ("id", "path", "change")}
@@ -87,6 +87,10 @@ def plain(value: object) -> Any:
 
 def _fields(value: object, names: str) -> Json:
     return {name: plain(getattr(value, name)) for name in names.split()}
+
+
+def settled_json(item: Settled) -> Json:
+    return _fields(item, "id path how")
 
 
 def unreviewed_json(item: Unreviewed) -> Json:

@@ -24,7 +24,7 @@ from ifu.report.data import (
     finding_json,
     fix_json,
     group_json,
-    plain,
+    settled_json,
     unreviewed_json,
 )
 from ifu.report.patches import lines_of, patch, side_effects, side_patches
@@ -72,7 +72,7 @@ class ItemPage:
         elif isinstance(item, Unreviewed):
             data |= unreviewed_json(item) | {"patch": decode(patch_of_answer(self._store, item))}
         else:
-            data |= plain(item)
+            data |= settled_json(item)
         return data | {"next": [step._asdict() for step in self._steps()]}
 
     def lines(self, terminal: TerminalStyle) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ifu.model.fixes import Fix
 from ifu.model.report import Item, Report
 from ifu.model.value import Value, decode
 from ifu.report import summary
-from ifu.report.data import Json, finding_json, fix_json, plain
+from ifu.report.data import Json, finding_json, fix_json, plain, settled_json
 from ifu.report.patches import lines_of
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_checks import finding_lines
@@ -82,7 +82,7 @@ class Progress(Value, frozen=True):
             "dry_run": self.is_dry_run,
             "branch": after.branch,
             "commit": after.commit,
-            "settled": plain(_only_in(after.settled, before.settled)),
+            "settled": list(map(settled_json, _only_in(after.settled, before.settled))),
             "opened": [{"id": each.id, "path": each.path, "line": each.line} for each in opened],
             "findings_added": list(
                 map(finding_json, _only_in(after.audit.findings, before.audit.findings))

@@ -43,6 +43,13 @@ def test_any_clone_sees_the_answer_and_its_acceptance(drafted, tmp_path):
     assert on_branch(drafted, "resolve", identity, "--accept").status == 2
 
 
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_every_report_lists_it_and_keeps_the_models_words_as_text(branch, agent, form):
+    assist(branch, agent.config(f"{RIGHT}; print('reason: <script>go()</script> \\x1b[2J')"))
+    page = branch.ifu("status", "--branch", BRANCH, "--format", form).out
+    assert ("go()" in page, "<script>go" in page, "\x1b" in page) == (True, form == "text", False)
+
+
 def test_an_ifu_that_reads_only_version_1_stops_at_a_models_commit(drafted):
     assert "\nIfu-Version: 2\n" in drafted.git("log", "-1", "--format=%B", BRANCH)
 
