@@ -13,7 +13,7 @@ from ifu.model.value import decode
 from ifu.port.lags import BeforeAfter, Lag, lags
 from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
 from ifu.profile.cuda_names import without_vendor
-from ifu.profile.neutral import NeutralCode, code_language, telling_keys
+from ifu.profile.neutral import NeutralCode, code_language, is_named_for_rocm, telling_keys
 from ifu.profile.twins import Twin
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.paths import names_header
@@ -110,6 +110,12 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
     pairs = []
     for twin in twins:
         original = merged.file(merged.moved_to(twin.original) or twin.original)
+        is_gone = original.base and not (original.upstream or original.entry)
+        if is_gone and twin.is_whole and twin.is_sure and is_named_for_rocm(file.path):
+            message = f"Upstream removed {original.path}, of which this is a twin."
+            fix = "Remove it too, or waive this if ROCm still needs it."
+            cause = Cause(original.path)
+            yield Hit("warning", file.path, 0, f"gone {original.path}", message, fix, (), cause)
         is_an_arm = any(names_header(name, file.path) for _, name in original.text.includes)
         if (
             original.upstream

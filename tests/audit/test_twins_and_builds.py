@@ -241,7 +241,9 @@ def test_modules_that_only_unchosen_scripts_import(fork):
         "p/two.py": "import pynvml\nimport p.one\n",
         "p/public.py": "import pynvml\n",
     }
-    assert places(audited(fork, base, own, upstream), "cuda-only") == [("error", "p/public.py", 1)]
+    assert places(audited(fork, base, own, upstream), "cuda-only") == [
+        ("warning", "p/public.py", 1)
+    ]
 
 
 @pytest.mark.parametrize(("name", "expected"), [("ops_rocm", "warning"), ("old_ops", "note")])

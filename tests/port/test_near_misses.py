@@ -284,3 +284,31 @@ def test_a_cuda_arm_that_the_fork_translated_still_merges(fork):
     old = "#if CUDART_VERSION >= 11030\nvoid g() { cudaFree(p); }\n%s#endif\n" + BODY
     ported(fork, {"a.cu": old % ""}, {"a.cu": hip(old % "")}, {"a.cu": old % "int n;\n"})
     assert text(fork, "a.cu") == hip(old % "int n;\n")
+
+
+@pytest.mark.parametrize(
+    ("fields", "use", "found"),
+    [
+        ("a n b", "Plan p = {1, 2};", ["api-drift"]),
+        ("b a", "auto p = Plan{1};", ["api-drift"]),
+        ("a b n", "Plan p = {1, 2};", []),
+        ("a n b", "Plan p = {1};", []),
+        ("a n b", "Plan p = {.a = 1, .b = 2};", []),
+        ("a renamed", "Plan p{1, 2};", []),
+    ],
+)
+def test_a_struct_that_the_fork_fills_by_position(fork, fields, use, found):
+    old, new = (
+        {"plan.h": "struct Plan {\n" + "".join(f"  int {f};\n" for f in each.split()) + "};\n"}
+        for each in ("a b", fields)
+    )
+    own = {"own.cc": f'#include "plan.h"\n{use}\n'}
+    assert checks(fork.diverge(old, own, new).merge("--no-headers")) == found
+
+
+@pytest.mark.parametrize(("moved", "found"), [(False, ["twin-arm"]), (True, [])])
+def test_a_twin_whose_original_is_gone(fork, moved, found):
+    old = "".join(f"void go{n}(int n) {{\n  cudaFree(work{n}(n));\n}}\n" for n in range(7))
+    upstream = {"k.cu": None} | ({"src/k.cu": old} if moved else {})
+    report = fork.diverge({"k.cu": old}, {"k.hip": hip(old)}, upstream).merge("--no-headers")
+    assert checks(report) == found

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ifu.audit.drift.c.bindings import gone_bindings
 from ifu.audit.drift.c.calls import was_broken
 from ifu.audit.drift.c.changes import touched_names
-from ifu.audit.drift.c.classes import new_pure_virtuals
+from ifu.audit.drift.c.classes import new_pure_virtuals, shifted_fields
 from ifu.audit.drift.c.headers import dropped_includes, gone_header
 from ifu.audit.drift.c.locals import gone_locals
 from ifu.audit.drift.c.signatures import resigned_by_fork
@@ -61,6 +61,7 @@ def _breakage(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
         return
     old, new = home.base, merged.text("upstream", now.path)
     yield from new_pure_virtuals(merged, now, old, new)
+    yield from shifted_fields(merged, now, old, new)
     for name in sorted(touched_names(old, new) & _relied_on(merged)):
         for symbol in {each.owner: each for each in reversed(old.declarations(name))}.values():
             yield from BaseSymbol(merged, home, now, symbol).breakage()

@@ -1,21 +1,26 @@
-"""A C++ interface that gained a pure virtual member, and the fork's classes that implement it."""
+"""A C++ class that gained a pure virtual member or a field, against the fork's uses of it."""
 
 import re
 from collections.abc import Iterator
 
+from ifu.audit.c.includes import sees
 from ifu.audit.c.names import unit_of
-from ifu.audit.drift.c.changes import severity_at
+from ifu.audit.drift.c.changes import severity_at, users_of
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.syntax.c.api import Symbol
+from ifu.syntax.c.uses import arguments_from
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.quoting import listed
 from ifu.text.words import words_of
 
 _DERIVED = re.compile(rb"(?m)^\s*(?:class|struct)\s[\w ]+(?::|$)")
+_BRACED = re.compile(rb"\w+\s*(?:\w+\s*=?\s*)?\{(?!\s*\.)")
+_FILLED = re.compile(rb"\b(?!return|const)(\w++)(?: \w+ ?= ?| \w+|)\{")
+_STRUCT = re.compile(rb"struct (\w+)\s*\{")
 _PURE = re.compile(rb"virtual\b[^;{}]*=\s*0\s*;")
 
 
@@ -73,3 +78,53 @@ def _is_abstract_anyway(merged: AuditedMerge, file: MergedFile, derived: Symbol)
     has_pure = any(each.is_pure and each.owner == derived.name for each in file.text.symbols)
     bases = (each.type.partition(b"<")[0] for _, each in _own_derived_classes(merged))
     return has_pure or any(derived.name in words_of(each) for each in bases)
+
+
+def shifted_fields(
+    merged: AuditedMerge, home: MergedFile, old: GuardedSource, new: GuardedSource
+) -> Iterator[Hit]:
+    """The fork fills a struct by position, and upstream gave such a place to another field."""
+    names = _filled_by_position(merged)
+    for name in sorted(names and names.intersection(_STRUCT.findall(old.data))):
+        was, now = _fields(old, name), _fields(new, name)
+        # A field that only has a new name keeps its place.
+        pairs = enumerate(zip(was, now, strict=False))
+        moved = next((n for n, (a, b) in pairs if a != b and (a in now or b in was)), None)
+        if moved is None:
+            continue
+        for user, uses in users_of(merged, home, "fork", name):
+            text, lines = user.text, []
+            for braced in filter(None, (_BRACED.match(text.code, at) for at in uses)):
+                values = arguments_from(text.code, braced.end(), b"}")
+                is_as_before = (
+                    values and text.data[braced.start() : values.span.end] in user.fork.data
+                )
+                if values and is_as_before and len(values.items) > moved:
+                    lines.append(text.line_at(braced.start()))
+            if lines and sees(merged, user, home):
+                yield Hit(
+                    "warning",
+                    user.path,
+                    lines[0] + 1,
+                    decode(name),
+                    f"The fork fills `{decode(name)}` by position, and its value for "
+                    f"`{decode(was[moved])}` now goes to `{decode(now[moved])}`.",
+                    f"Follow the order of the fields in {home.path}.",
+                    text.quote(lines),
+                    Cause(home.path, text=now[moved]),
+                )
+
+
+@cached_on_first
+def _filled_by_position(merged: AuditedMerge) -> set[bytes]:
+    own = (file.own for file in merged.carried if file.language == "c")
+    return {name for text in own for name in _FILLED.findall(text)}
+
+
+def _fields(text: GuardedSource, struct: bytes) -> list[bytes]:
+    """Empty if it has a constructor, which then takes the values."""
+    members = [e for e in text.symbols if e.owner == struct and text.side_at(e.offset) != "cuda"]
+    if any(each.name == struct for each in members):
+        return []
+    fields = (each for each in members if each.kind == "variable")
+    return [e.name for e in fields if b"static" not in text.code[e.span.start : e.offset]]
