@@ -125,6 +125,11 @@ class Briefs:
         report = with_contexts(self._session, self._resolving.report, task.path)
         for conflict in task.conflicts:
             yield from self._conflict(conflict, report.context(conflict))
+        candidates = (each for c in task.conflicts for each in c.decision.candidates)
+        reached = {edit.path for each in candidates for edit in each.patches} - {task.path}
+        # Code that moves may need an import where it arrives.
+        starts = (text for path in sorted(reached) for text in self._code(path, 0))
+        yield from _section("Other files that a candidate edits", *starts)
         yield from _section("What the audit says of this code", _bullets(self._related(task)))
         yield from _section("How the maintainers settled this file before", *self._earlier(task))
 

@@ -16,10 +16,11 @@ from ifu.merge.handoff.settle import ChosenAnswer, ResolveSession
 from ifu.model.conflicts import Conflict
 from ifu.model.errors import UsageError
 from ifu.model.objects import FILE, FOLDER, Entry, is_binary
-from ifu.model.sides import SIDE_NAMES
+from ifu.model.sides import SIDE_NAMES, Sides
 from ifu.model.value import Value, decode, encode
 from ifu.resolve.choices import chosen, in_style_of, typed
 from ifu.text.diff import similarity, squeezed
+from ifu.text.diff3 import clean_text, merge3
 from ifu.text.lines import BOM, split_lines
 from ifu.text.markers import sides_of
 
@@ -61,11 +62,21 @@ class ReplyReader:
             answers |= {c.id: (c, a) for c, a in self._typed(blocks, bool(answers))}
         tree = self._resolving.with_answers(list(answers.values()))[0]
         for path, data in files.items():
-            tree = self._written(tree, path, data)
+            tree = self._written(tree, path, self._beside_patches(tree, path, data))
         tree = self._edited(tree, blocks)
         for path in () if files else self.statement.every("delete"):
             tree = self._written(tree, path, None)
         return ModelDraft(tree, self.statement, tuple(c for c, _ in answers.values() if c.whole))
+
+    def _beside_patches(self, tree: str, path: str, data: bytes | None) -> bytes | None:
+        """The agent edited the file without the patches of the candidates that it takes."""
+        old, patched = self._file(self._tip, path), self._file(tree, path)
+        if data is None or old == patched:
+            return data
+        merged = clean_text(merge3(Sides(old, in_style_of([old], data), patched), touching=False))
+        if merged is None:
+            raise Rejected(f"Its edits of {path} clash with those of the candidate that it takes.")
+        return merged
 
     def _agents_files(self, brief: str) -> dict[str, bytes | None]:
         """Without its litter, and without its early answers to other files' conflicts."""

@@ -25,8 +25,8 @@ _ALWAYS = """\
 such an answer is refused
 - `decline: TEXT`, in place of an answer, if a person should decide"""
 _TAKE = """
-- `take: ID CHOICE` settles a conflict with `fork`, `upstream` or a candidate's number, in place \
-of an edit"""
+- `take: ID CHOICE` settles a conflict with `fork`, `upstream` or a candidate's number. Edits \
+of other files may go with it, such as an import that the candidate needs"""
 _ALSO = """
 - `also: PATH`, for each other file that the answer must change"""
 

@@ -261,6 +261,29 @@ def test_an_error_that_only_the_markers_hid_is_not_the_answers_fault(fork, agent
     assert states(assist(fork, agent.config(body), fork.ids[0])) == ["answered"]
 
 
+def test_an_edit_and_a_taken_candidate_may_change_one_file(fork, agent):
+    moved = (
+        "def enable(device):\n    capability = query_capability(device)\n"
+        "    threshold = lowest_capability(device)\n    if {}capability >= threshold:\n"
+        "        switch_on_fused_attention(device)\n    return remember_choice(device)\n"
+    )
+    head, stays = "from lib import *\n\n\n", "\n\nfirst = 1\nsecond = 2\n"
+    rules = "headers: {enabled: false}\nrules: [{paths: '*', propose: follow-move}]\n"
+    merged(
+        fork,
+        {"old.py": head + moved.format("") + stays, "new.py": head},
+        {"old.py": head + moved.format("is_wide or ") + stays} | NO_CONFLICT,
+        {"old.py": head + stays, "new.py": head + moved.format("")} | NO_CONFLICT,
+        rules,
+    )
+    body = "write('new.py', 'is_wide = True\\n' + Path('new.py').read_text()); print('take: 1')"
+
+    assist(fork, rules.partition("\n")[2] + agent.config(body))
+
+    assert "### new.py, lines 1 to" in agent.briefs[0]
+    assert fork.show("new.py").decode() == "is_wide = True\n" + head + moved.format("is_wide or ")
+
+
 def test_a_twin_that_lags_is_a_task(fork, agent):
     def kernel(api, more=""):
         steps = "".join(f"  step{n}(data, size);\n" for n in range(8))
