@@ -1,6 +1,7 @@
 """Put a hunk's offers in order, by points for the strategy and for the evidence."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite, Offer
 from ifu.resolve.gates.combining import code_names, coined
+from ifu.resolve.gates.order import doubles_line
 from ifu.resolve.inquiry import Option
 from ifu.resolve.signs import SIGNS, HunkFacts, Shape
 from ifu.syntax.source import code_only
@@ -19,7 +21,9 @@ _FLAW = -3
 _DROPS_WHAT_IS_USED = -50
 # The fork's own rule is better evidence than any of ifu's.
 _ASKED_FOR = 100
-_LIKE_ITS_NEIGHBOURS = 25
+# Shared out among the other hunks of a file: for those that people answered, and for ifu's guesses.
+_LIKE_THEIR_ANSWERS = 25
+_LIKE_THEIR_GUESSES = 4
 
 
 _DEFINITION = re.compile(
@@ -30,6 +34,7 @@ _DEFINITION = re.compile(
 
 class Ranked(NamedTuple):
     option: Option
+    shape: Shape
     points: int
     evidence: str
     is_backed: bool  # it is more than a guess
@@ -56,12 +61,23 @@ def rank(site: HunkSite, options: list[Option]) -> list[Ranked]:
         points += penalty
         if first.strategy in named and is_selective:
             points += _ASKED_FOR
-        evidence = flaw or next((sign.says for sign in signs), "")
+        evidence = flaw or next((sign.says for sign in signs if sign.points > 0), "")
         is_backed = (
             is_selective or not first.strategy.is_blunt or any(sign.suffices for sign in signs)
         )
-        scored.append(Ranked(first, points, evidence, is_backed))
+        scored.append(Ranked(first, shape, points, evidence, is_backed))
     return sorted(scored, key=lambda each: -each.points)
+
+
+def in_step(ranked: list[Ranked], firsts: Counter[Shape]) -> list[Ranked]:
+    """A file is mostly settled one way. `firsts` counts its open hunks by their first offer."""
+    others = firsts - Counter(each.shape for each in ranked[:1])
+
+    def points(each: Ranked) -> int:
+        return each.points + round(_LIKE_THEIR_GUESSES * others[each.shape] / (others.total() + 1))
+
+    raised = (each._replace(points=points(each)) for each in ranked)
+    return sorted(raised, key=lambda each: -each.points)
 
 
 def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
@@ -72,6 +88,8 @@ def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
         return _FLAW, f"It drops `{decode(min(lost))}`."
     if gone := coined(code_names(site, offer.text) & names.base - names.upstream):
         return _FLAW, f"It uses `{decode(min(gone))}`, which upstream's file no longer has."
+    if doubled := doubles_line(site, offer.text):
+        return _FLAW, doubled * (doubled != offer.doubt)
     return 0, ""
 
 
@@ -98,7 +116,7 @@ def reranked(conflict: Conflict, taken: Sequence[str]) -> Decision:
     def points(number: int) -> float:
         each = decision.candidates[number]
         alike = sum(choice in (each.strategy, side_of(hunk, each.text)) for choice in taken)
-        return each.points + _LIKE_ITS_NEIGHBOURS * alike / (len(taken) + 1)
+        return each.points + _LIKE_THEIR_ANSWERS * alike / (len(taken) + 1)
 
     safe = (n for n, each in enumerate(decision.candidates) if not (n and each.must_ask))
     # Verification may have put a candidate first that has fewer points than another.

@@ -1,7 +1,8 @@
 """Decide the hunks of one file, so that the answers pass verification together."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 from msgspec.structs import replace
@@ -12,7 +13,8 @@ from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, RuleCon
 from ifu.resolve.gates.combining import OTHERS_COLLIDE
 from ifu.resolve.inquiry import Inquiry, Option, ask_about_hunk, candidate, told_apart
 from ifu.resolve.methods.drafts import with_drafts
-from ifu.resolve.rank import Ranked, rank
+from ifu.resolve.rank import Ranked, in_step, rank
+from ifu.resolve.signs import Shape
 from ifu.resolve.verify import fault, verify
 from ifu.text.lines import BOM, line_end
 from ifu.text.markers import format_hunk, marker_size
@@ -87,7 +89,7 @@ class _Search:
     def __init__(self, file: ConflictedFile, inquiries: list[Inquiry]) -> None:
         self._file, self._inquiries, self._guards = file, inquiries, file.context.profile.guards
         self._numbers = range(len(inquiries))
-        self._fault, self._ranked = cache(self._try), cache(self._rank)
+        self._fault, self._ranked_alone = cache(self._try), cache(self._rank)
         self._tried = 0
 
     def decisions(self) -> list[Decision]:
@@ -107,6 +109,14 @@ class _Search:
 
     def _rank(self, number: int) -> list[Ranked]:
         return rank(self._file.sites[number], self._inquiries[number].everything())
+
+    @cached_property
+    def _firsts(self) -> Counter[Shape]:
+        unsure = (n for n in self._numbers if not next(self._inquiries[n].sure(), None))
+        return Counter(each.shape for n in unsure for each in self._ranked_alone(n)[:1])
+
+    def _ranked(self, number: int) -> list[Ranked]:
+        return in_step(self._ranked_alone(number), self._firsts)
 
     def _preferred(self, number: int) -> Iterator[Option]:
         yield from self._inquiries[number].sure()

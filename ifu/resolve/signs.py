@@ -1,4 +1,4 @@
-"""Signs that speak for one kind of answer to a hunk. Each has a reason that a person can check."""
+"""Signs for or against one kind of answer to a hunk. Each has a reason that a person can check."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -47,6 +47,15 @@ class HunkFacts:
     def uses_removed(self, side: SideName) -> bool:
         used = code_names(self.site, b"".join(self.site.added[side]))
         return bool(used & self.file.names.base - self.file.names[side.other])
+
+    def wrote_more(self, side: SideName) -> bool:
+        new = _new_lines(self.file)
+        return new[side] > 2 * new[side.other]
+
+    @property
+    def add_same_name(self) -> bool:
+        base, fork, upstream = map(set, self.site.keys)
+        return bool(coined(fork & upstream - base))
 
     @property
     def are_unrelated_additions(self) -> bool:
@@ -100,7 +109,13 @@ SIGNS = (
         FORK,
         6,
         "The fork wrote far more new lines in this file than upstream.",
-        lambda f: _new_lines(f.file).fork > 2 * _new_lines(f.file).upstream,
+        lambda f: f.wrote_more(FORK),
+    ),
+    Sign(
+        FORK,
+        -4,
+        "The fork did not just keep its side when this file last conflicted.",
+        lambda f: f.last_time("mix") > 0.5,
     ),
     Sign(
         FORK,
@@ -132,6 +147,12 @@ SIGNS = (
     Sign(
         UPSTREAM,
         4,
+        "Upstream wrote far more new lines in this file than the fork.",
+        lambda f: f.wrote_more(UPSTREAM),
+    ),
+    Sign(
+        UPSTREAM,
+        4,
         "The fork's lines name nothing that upstream lacks.",
         lambda f: not f.own_names(FORK),
     ),
@@ -149,6 +170,12 @@ SIGNS = (
     ),
     Sign("mix", 4, "The fork left most of these lines alone.", lambda f: f.is_light(FORK)),
     Sign("mix", 4, "Upstream left most of these lines alone.", lambda f: f.is_light(UPSTREAM)),
+    Sign(
+        "mix",
+        -8,
+        "Both sides bring in the same name, so these are two versions of one change.",
+        lambda f: f.add_same_name,
+    ),
     Sign(
         "both",
         18,

@@ -13,13 +13,13 @@ from ifu.syntax.source import Source
 from ifu.text.moves import telling
 from ifu.text.words import squeezed_lines
 
-_FEWEST_LINES = 3
+FEWEST_MOVED = 3  # lines
 
 
 def on_hunk(site: HunkSite) -> Answer:
     base = telling(squeezed_lines(site.hunk.base))
     gone = base.difference(squeezed_lines(site.hunk.upstream))
-    if len(gone) < _FEWEST_LINES or 2 * len(gone) < len(base):
+    if len(gone) < FEWEST_MOVED or 2 * len(gone) < len(base):
         return ()
     offer = _follow(site.file.path, site.hunk, site.file.context, site.file.sides.fork)
     return offer if isinstance(offer, Declined) else [replace(offer, text=site.hunk.upstream)]
@@ -45,14 +45,14 @@ def _follow(path: str, sides: Sides[bytes], context: RuleContext, own: bytes) ->
     if not placed:
         return Declined("The code that the fork edited was not found anywhere else.")
     doubt = max(each.doubt for each in placed)
-    if len(placed) < len(carried):
+    if not (is_whole := len(placed) == len(carried)):
         doubt = "Some of the fork's edits found no new place."
     names = dict.fromkeys(each.to.path for each in placed)
     places = ", ".join("its new place" if name == path else name for name in names)
     reason = f"Upstream moved this code. The fork's edit follows it to {places}."
     missing = [each for each in placed if each.is_missing]
     patches = (p for file in files for p in _patches(file, [c for c in missing if c.to is file]))
-    return Offer(b"", reason, doubt, lossless=not doubt, patches=tuple(patches))
+    return Offer(b"", reason, doubt, lossless=is_whole, patches=tuple(patches))
 
 
 def _patches(file: Destination, carried: list[Carried]) -> Iterator[Patch]:

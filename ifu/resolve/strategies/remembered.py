@@ -56,7 +56,9 @@ def _brought_up_to_date(site: HunkSite, earlier: Resolution) -> Offer | None:
         return None if text is None else _offer(earlier, text, reason, doubt)
     if earlier.text == now.fork and old.upstream == now.base:
         reason = f"The fork kept these lines against upstream's change in {commit}."
-        return _offer(earlier, now.fork, reason, "Upstream has changed them again.", points=0)
+        # These lines stay as they are, so they lack no edit that came with that answer.
+        kept = earlier._replace(doubt="", is_partial=False) if earlier.is_partial else earlier
+        return _offer(kept, now.fork, reason, "Upstream has changed them again.", points=0)
     return None
 
 

@@ -12,10 +12,12 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.gates import combining
 from ifu.resolve.gates.spacing import keeps_meaning, loses_spacing
+from ifu.resolve.strategies.follow_move import FEWEST_MOVED
 from ifu.resolve.strategies.union import breaks_list
 from ifu.syntax.source import code_only
 from ifu.text.diff import distance, edits, squeezed
 from ifu.text.lines import indent_of
+from ifu.text.moves import telling
 from ifu.text.words import squeeze, word_list
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
@@ -59,11 +61,23 @@ def on_hunk(site: HunkSite) -> Answer:
                     combining.other_hunks_collide,
                 )
             return [Offer(text, reason, doubt)]
+    for side in SIDE_NAMES:
+        if _deletes_more(site, side):
+            text, reason = site.hunk[side], f"{side.subject} deleted the same lines, and more."
+            return [Offer(text, reason, combining.first_doubt(site, text, *_REVIVING))]
     if _differ_in_comments_alone(site):
         reason = "Both sides made the same change to the code. The comments are upstream's."
         doubt = combining.first_doubt(site, site.hunk.upstream, _drops_notice, *combining.MOVES)
         return [Offer(site.hunk.upstream, reason, doubt)]
     return Declined("The two sides made different changes.")
+
+
+def _deletes_more(site: HunkSite, side: SideName) -> bool:
+    """Neither side did anything else. A longer deletion may be a move to another file."""
+    base, less, least = (site.lines[each] for each in ("base", side.other, side))
+    steps = ((base, less), (less, least))
+    only_deletes = all(distance(old, new) == len(old) - len(new) for old, new in steps)
+    return only_deletes and len(telling(squeezed(base)) - set(squeezed(least))) < FEWEST_MOVED
 
 
 def _differ_in_comments_alone(site: HunkSite) -> bool:
