@@ -15,10 +15,12 @@ from ifu.model.caching import cached_on_first
 from ifu.model.findings import SEVERITIES, AuditResult, Cause, Finding, Hit
 
 # A check is the module of its name. It has `check(merged, file)`, `check_merge(merged)` or both.
+# `check_alone(merged, file)` is the part of it that needs no other file of the result.
 _CHECKS: dict[CheckName, ModuleType] = {
     name: import_module(f"ifu.audit.checks.{name.replace('-', '_')}")
     for name in get_args(CheckName)
 }
+_Checks = dict[CheckName, Callable[..., Iterator[Hit]]]
 Task = MergedFile | CheckName
 
 
@@ -33,7 +35,7 @@ class Checked(NamedTuple):
 
 
 @cached_on_first
-def _checks(merged: AuditedMerge, entry: str) -> dict[CheckName, Callable[..., Iterator[Hit]]]:
+def _checks(merged: AuditedMerge, entry: str) -> _Checks:
     return {
         name: getattr(module, entry)
         for name, module in _CHECKS.items()
@@ -56,10 +58,20 @@ def _is_upstreams(file: MergedFile) -> bool:
 
 def run_task(merged: AuditedMerge, task: Task) -> Checked:
     if isinstance(task, MergedFile):
-        checks = _checks(merged, "check").items()
-        hits = [(name, hit) for name, check in checks for hit in check(merged, task)]
-    else:
-        hits = [(task, hit) for hit in _checks(merged, "check_merge")[task](merged)]
+        return _run(merged, _checks(merged, "check"), task)
+    return _run(merged, {task: _checks(merged, "check_merge")[task]})
+
+
+def run_alone(merged: AuditedMerge, file: MergedFile) -> Checked:
+    return _run(merged, _checks(merged, "check_alone"), file)
+
+
+def run_check(merged: AuditedMerge, name: CheckName, file: MergedFile) -> Checked:
+    return _run(merged, {n: c for n, c in _checks(merged, "check").items() if n == name}, file)
+
+
+def _run(merged: AuditedMerge, checks: _Checks, *file: MergedFile) -> Checked:
+    hits = [(name, hit) for name, check in checks.items() for hit in check(merged, *file)]
     weighed = [(name, kept) for name, hit in hits if (kept := by_reach(merged, name, hit))]
     return Checked(weighed, merged.unchecked)
 

@@ -1,23 +1,15 @@
-"""Audit candidates, and rank them again, where they are shown or accepted.
+"""Audit candidates, and rank them again, where they are shown or accepted."""
 
-Only the checks that need no other file of the result run, so one answer changes one file's ranks.
-"""
-
+import posixpath
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import accumulate
-from typing import get_args
 
 from msgspec.structs import replace
 
-from ifu.audit.file import MergedFile
-from ifu.audit.run import findings_of, run_task
-from ifu.audit.view import AuditedMerge
-from ifu.config.audit import CheckName
 from ifu.config.settings import bare_config
-from ifu.history.profiles import profile_of
-from ifu.merge.stored_trees import StoredTrees
+from ifu.merge.trial_audit import Findings, TrialAudit
 from ifu.model.conflicts import (
     Candidate,
     CandidateFinding,
@@ -25,12 +17,13 @@ from ifu.model.conflicts import (
     DecidedFile,
     DecidedHunk,
     Decision,
+    Patch,
 )
-from ifu.model.objects import FILE, Entry
 from ifu.model.plan import Plan
 from ifu.model.report import Report
 from ifu.model.sides import Sides
 from ifu.model.value import encode
+from ifu.profile.builds.lists import reader_of
 from ifu.resolve.assemble import apply_patches
 from ifu.resolve.rank import reranked
 from ifu.resolve.verify import fault
@@ -38,9 +31,7 @@ from ifu.session import Session
 from ifu.text.markers import find_blocks
 from ifu.text.words import names_in
 
-_OWN_CHECKS = ("undefined-name", "cuda-only", "hazard")
 _MOST_BYTES_AUDITED = 3_000_000  # for one file
-_Findings = dict[CandidateFinding, int]  # with the line of each
 
 
 def reviewed(session: Session, report: Report, only: str = "", in_full: str = "") -> Report:
@@ -55,7 +46,8 @@ def reviewed(session: Session, report: Report, only: str = "", in_full: str = ""
     wanted = {
         p: n for p, (_, ids) in files.items() for n, each in enumerate(ids) if each == in_full
     }
-    audited = audit_candidates(session, report.plan, {p: f[0] for p, f in files.items()}, wanted)
+    cut = {path: parts for path, (parts, _) in files.items()}
+    audited = audit_candidates(session, report.plan, report.tree, cut, wanted)
     decisions = {
         identity: hunk.decision
         for path, parts in audited.items()
@@ -85,7 +77,11 @@ def _hunks(parts: DecidedFile) -> list[DecidedHunk]:
 
 
 def audit_candidates(
-    session: Session, plan: Plan, files: Mapping[str, DecidedFile], in_full: Mapping[str, int] = {}
+    session: Session,
+    plan: Plan,
+    tree: str,
+    files: Mapping[str, DecidedFile],
+    in_full: Mapping[str, int] = {},
 ) -> dict[str, DecidedFile]:
     """Each file is audited with its best candidates.
 
@@ -94,20 +90,18 @@ def audit_candidates(
     config = session.config
     if not config.audit.enabled:
         return dict(files)
-    skipped = (name for name in get_args(CheckName) if name not in _OWN_CHECKS)
-    own = session.configured("audit", skip=(*config.audit.skip, *skipped))
-
-    @cache
-    def merged() -> AuditedMerge:
-        trees = StoredTrees(session, plan, session.store.tree_of(plan.fork))
-        return AuditedMerge(trees, own.config, profile_of(session, plan), ())
+    trial = TrialAudit(session, plan, tree)
 
     def audited(path: str) -> DecidedFile:
-        return _FileReview(merged(), path, files[path]).run(in_full.get(path))
+        return _FileReview(trial, path, files[path]).run(in_full.get(path))
 
     def key(path: str) -> object:
+        """Of the tree only what is read, so that an answer keeps the other files' results."""
         merge = plan.commits, bare_config(config), config.audit.waivers
-        return "candidates", merge, path, files[path], in_full.get(path)
+        candidates = (c for hunk in _hunks(files[path]) for c in hunk.decision.candidates)
+        patched = [session.store.entry(tree, p.path) for c in candidates for p in _away(c, path)]
+        whole = path in in_full and _is_build_list(path) and tree
+        return "candidates", merge, path, files[path], in_full.get(path), patched, whole
 
     due = [p for p, parts in files.items() if any(map(_is_undecided, _hunks(parts)))]
     found = session.results.each(due, key, DecidedFile, lambda p: session.spread(audited, p))
@@ -118,20 +112,19 @@ def _is_undecided(hunk: DecidedHunk) -> bool:
     return hunk.decision.state != "applied" and bool(hunk.decision.candidates)
 
 
-class _TrialFile(MergedFile):
-    """The file as some answers would leave it."""
+def _away(candidate: Candidate, path: str) -> tuple[Patch, ...]:
+    return tuple(patch for patch in candidate.patches if patch.path != path)
 
-    def __init__(self, merged: AuditedMerge, path: str, data: bytes) -> None:
-        super().__init__(merged, path)
-        self.entry, self.raw = Entry(FILE, ""), self.raw.with_data(data)
-        self.is_changed, self.is_carried = data != self.fork.data, data != self.upstream.data
-        self.is_blended = self.is_changed and self.is_carried
+
+def _is_build_list(path: str) -> bool:
+    return bool(reader_of(posixpath.basename(path)))
 
 
 class _FileReview:
-    def __init__(self, merged: AuditedMerge, path: str, parts: DecidedFile) -> None:
-        self._merged, self._path, self._parts = merged, path, list(parts)
+    def __init__(self, trial: TrialAudit, path: str, parts: DecidedFile) -> None:
+        self._trial, self._path, self._parts = trial, path, list(parts)
         self._findings, self._audited = cache(self._audit), 0
+        self._of_patches = cache(trial.of_patches)
 
     def run(self, in_full: int | None) -> DecidedFile:
         hunks = [(at, p) for at, p in enumerate(self._parts) if isinstance(p, DecidedHunk)]
@@ -143,7 +136,9 @@ class _FileReview:
         if in_full is not None:
             at = hunks[in_full][0]
             if isinstance(hunk_now := self._parts[at], DecidedHunk):
-                self._parts[at] = replace(hunk_now, decision=self._annotated(at, hunk_now))
+                listed = hunk_now.sides.upstream * _is_build_list(self._path)
+                decision = self._annotated(at, hunk_now, self._trial.new_sources_in(listed))
+                self._parts[at] = replace(hunk_now, decision=decision)
         return tuple(self._parts)
 
     def _answers(self) -> list[Candidate]:
@@ -161,19 +156,18 @@ class _FileReview:
         patches = [p for each in answers for p in each.patches if p.path == self._path]
         return (apply_patches(patches, lambda path: text) or {}).get(self._path, text)
 
-    def _audit(self, text: bytes) -> _Findings:
+    def _audit(self, text: bytes) -> Findings:
         self._audited += len(text)
-        checked = run_task(self._merged, _TrialFile(self._merged, self._path, text))
-        found = findings_of(self._merged, [checked], lambda causes: [""] * len(causes)).findings
-        own = (f for f in found if f.path == self._path and f.check in _OWN_CHECKS)
-        return {
-            CandidateFinding(f.check, f.severity, f.message): f.line
-            for f in own
-            if f.severity != "note"
-        }
+        return self._trial.of_text(self._path, text)
+
+    def _found(self, at: int, answer: Candidate, sources: Sequence[str]) -> list[CandidateFinding]:
+        text = self._text({at: answer})
+        elsewhere = self._of_patches(_away(answer, self._path))
+        elsewhere = elsewhere | self._trial.of_sources(sources, self._path, text)
+        return [*self._findings(text), *sorted(elsewhere, key=lambda each: each.message)]
 
     def _implicated(self) -> set[int]:
-        """The hunks whose answer holds an error, or whose candidates differ in a name of one."""
+        """The hunks whose answer brings an error, or whose candidates differ in a name of one."""
         errors = {
             f: at for f, at in self._findings(self._text({})).items() if f.severity == "error"
         }
@@ -183,15 +177,18 @@ class _FileReview:
         for at, part in enumerate(self._parts):
             if isinstance(part, bytes) or not _is_undecided(part):
                 found.discard(at)
-            elif len({frozenset(names_in(c.text) & quoted) for c in part.decision.candidates}) > 1:
+                continue
+            candidates, best = part.decision.candidates, part.decision.best
+            differ = len({frozenset(names_in(each.text) & quoted) for each in candidates}) > 1
+            if differ or self._of_patches(_away(candidates[best], self._path)):
                 found.add(at)
         return found
 
-    def _annotated(self, at: int, hunk: DecidedHunk) -> Decision:
+    def _annotated(self, at: int, hunk: DecidedHunk, sources: Sequence[str] = ()) -> Decision:
         """An open hunk is audited as the fork's side, so that is what a candidate may clear."""
         candidates = hunk.decision.candidates
         sides = (Candidate("", "", text) for text in (hunk.sides.upstream, hunk.sides.fork))
-        found = [self._findings(self._text({at: each})) for each in (*candidates, *sides)]
+        found = [self._found(at, each, sources) for each in (*candidates, *sides)]
         unavoidable = set.intersection(*map(set, found))
         annotated = (
             replace(
@@ -207,7 +204,7 @@ class _FileReview:
         """The first of the candidates with the fewest errors that still passes verification."""
         decision = self._annotated(at, hunk)
         errors = [sum(f.severity == "error" for f in c.adds or ()) for c in decision.candidates]
-        file, guards = _TrialFile(self._merged, self._path, b""), self._merged.profile.guards
+        file, guards = self._trial.file(self._path), self._trial.merged.profile.guards
         sides = Sides(file.base.data, file.fork.data, file.upstream.data)
         for number in sorted(range(len(errors)), key=errors.__getitem__):
             each = decision.candidates[number]

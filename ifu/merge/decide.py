@@ -110,7 +110,7 @@ def decide(
     )
     if accept_proposals:
         by_path = {each.path: file for each, file in zip(found.texts, files, strict=True)}
-        files = tuple(audit_candidates(session, plan, by_path).values())
+        files = tuple(audit_candidates(session, plan, tree, by_path).values())
     decisions = final(Decisions(files, on_paths, tuple(commands.notes)))
     in_files = zip(found.texts, decisions.files, strict=True)
     patching = Patching(in_files, lambda path: store.file(tree, path), profile.guards)

@@ -13,7 +13,7 @@ from ifu.report.data import Json
 from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
-from ifu.report.patches import lines_of, side_effects, side_patches, whole_patch
+from ifu.report.patches import audit_lines, lines_of, side_effects, side_patches, whole_patch
 from ifu.report.words import clip, same_edit
 from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count
@@ -105,10 +105,10 @@ def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
     return {
         "strategy": candidate.strategy,
         "reason": visible(candidate.reason),
-        "audit": [],
+        "audit": [visible(f"It {line}") for line in audit_lines(candidate)],
         "lines": _shown(lines),
         "origins": sources[:_MOST_LINES],
-        "effects": _marked(_shown(side_effects(candidate), "@@ ")),
+        "effects": _marked(_shown(side_effects(replace(candidate, adds=(), clears=())), "@@ ")),
     }
 
 

@@ -68,14 +68,18 @@ def describe_entry(entry: Entry | None) -> str:
     return f"{_WHAT.get(entry.mode, 'file')} {short(entry.oid)}".strip()
 
 
+def audit_lines(candidate: Candidate) -> list[str]:
+    groups = (("adds", candidate.adds), ("clears", candidate.clears))
+    return [f"{verb} {f.severity} {f.check}: {f.message}" for verb, of in groups for f in of or ()]
+
+
 def side_effects(candidate: Candidate) -> list[str]:
     """What a candidate does apart from replacing its hunk, as lines of a patch."""
     lines = [
         f"@@ {path}: {describe_entry(entry) if entry else 'removed'}"
         for path, entry in (candidate.entries or {}).items()
     ]
-    for verb, findings in (("adds", candidate.adds), ("clears", candidate.clears)):
-        lines += [f"@@ {verb} {f.severity} {f.check}: {f.message}" for f in findings or ()]
+    lines += [f"@@ {line}" for line in audit_lines(candidate)]
     for edit in candidate.patches:
         lines += [f"@@ also in {edit.path}", *patch(edit.old, edit.new)]
     for dropped in candidate.dropped:

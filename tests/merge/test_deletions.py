@@ -56,3 +56,16 @@ def test_a_deletion_is_asked_again_once_the_fork_has_edited_more(fork, kind, opt
     report = fork.merge("--accept-proposals", *options)
     assert report["needs_person"]
     assert b"128" in fork.show("a.py", report["branch"])
+
+
+def test_an_edit_that_is_merged_by_words_at_its_new_place_is_not_lost(fork):
+    old = OLD + "    flush_queue(kernel)\n    kernel.wait_until_done(10, block=True)\n"
+    moved = old.replace("block=True", "block=False")
+    fork.diverge(
+        {"a.py": KEPT + old, "b.py": "other = 1\n"},
+        {"a.py": KEPT + old.replace("(10", "(20")},
+        {"a.py": KEPT, "b.py": "other = 1\n" + moved},
+    )
+    assert fork.merge("--no-headers", "--branch", "asked")["needs_person"]
+    assert not fork.merge("--no-headers", "--accept-proposals")["needs_person"]
+    assert fork.show("b.py").decode() == "other = 1\n" + moved.replace("(10", "(20")

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from ifu.model.conflicts import Dropped
+from ifu.model.conflicts import CandidateFinding, Dropped
 from ifu.model.findings import AuditResult
 from ifu.model.fixes import Fix
 from ifu.report.render import render
@@ -263,3 +263,14 @@ def test_on_a_phone_no_text_is_squeezed(visit):
         tab.click()
         assert page.eval_on_selector_all(".grow, .chip, button", narrow) == []
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_candidate_shows_the_findings_that_it_adds(visit):
+    proposed = conflict(1, "proposed")
+    first, second = proposed.decision.candidates
+    error = CandidateFinding("undefined-name", "error", "`wave` is not defined.")
+    decision = replace(proposed.decision, candidates=(first, replace(second, adds=(error,))))
+    page = visit(report(replace(proposed, decision=decision)), "#conflict-000001")
+    expect(page.locator("#candidates")).not_to_contain_text("undefined-name")
+    page.locator("#candidates .chip").nth(1).click()
+    expect(page.locator("#candidates p.muted")).to_contain_text("adds error undefined-name: wave")

@@ -210,3 +210,13 @@ def test_an_answer_that_was_reverted_and_restored_names_its_own_commit(fork):
     fork.git("revert", "--no-edit", "HEAD")
     fork.git("revert", "--no-edit", "HEAD")
     assert answer[:9] in fork.merge()["conflicts"][0]["reason"]
+
+
+def test_lines_that_the_fork_kept_need_no_other_edit_of_that_merge(fork):
+    clash(fork)
+    fork.git("merge", "-q", "upstream", check=False)
+    fork.commit({"a.py": "x = 2\n" + PAD, "b.py": "y = 5\n"})
+    fork.commit({"a.py": "x = 4\n" + PAD}, on="upstream")
+    (conflict,) = fork.merge("--accept-proposals")["conflicts"]
+    assert (conflict["strategy"], conflict["accepted"]) == ("remembered", True)
+    assert fork.show("a.py").decode() == "x = 2\n" + PAD

@@ -49,6 +49,9 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         yield _hit(merged, file, objection, uses)
 
 
+check_alone = check
+
+
 def _hit(
     merged: AuditedMerge, file: MergedFile, objection: Objection, uses: dict[Use, list[int]]
 ) -> Hit:

@@ -1,6 +1,6 @@
 """What only CUDA defines or binds must not be used on HIP, and guards must test the right macro."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ifu.audit.cuda.definitions import (
     CudaDefinition,
@@ -21,45 +21,64 @@ from ifu.syntax.guarded import GuardedSource
 from ifu.text.quoting import listed
 from ifu.text.search import holds
 
+_PossibleUse = tuple[MergedFile, CudaDefinition, bool]  # and whether the definition is new
+
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     yield from wrong_macros(merged, file)
     is_new_source = file.is_new and file.path.endswith(SOURCES)
     if (file.is_carried and file.entry) or file.is_watched or is_new_source:
-        yield from _uses_of_definitions(merged, file)
+        yield from _hits(merged, _possible_uses(merged, file))
+    yield from _uses_of_locals(merged, file)
+
+
+def check_alone(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
+    own = (each for each in _guarded_definitions(merged, file) if each[0].kind != "binding")
+    yield from _hits(merged, ((file, *each) for each in own))
+    yield from _uses_of_locals(merged, file)
+
+
+def _uses_of_locals(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     is_guarded = file.is_blended and file.language == "c" and file.is_settled and file.adds_guard
     if is_guarded and (uses := new_uses_of_locals(file)) and merged.builds.is_built(file.path):
         lines = [line for each in uses.values() for line in each]
         yield _hit(file, "warning" if _is_avoidable(merged, file, lines) else "error", uses)
 
 
-def _uses_of_definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
-    groups: dict[tuple[MergedFile, Severity], dict[CudaDefinition, list[int]]] = {}
+def _possible_uses(merged: AuditedMerge, home: MergedFile) -> Iterator[_PossibleUse]:
     for definition, is_new in _definitions(merged, home):
         language = "python" if definition.kind == "binding" else home.language
         users = merged.by_word(language)[definition.name]
         if merged.upstream_is_ported and definition.kind == "function" and not home.adds_guard:
             users = list(map(merged.file, merged.search_near("result", "c", definition.name)))
-        for user in users:
-            if found := _new_uses(merged, definition, user, is_new):
-                groups.setdefault((user, found[0]), {})[definition] = found[1]
+        yield from ((user, definition, is_new) for user in users)
+
+
+def _hits(merged: AuditedMerge, possible: Iterable[_PossibleUse]) -> Iterator[Hit]:
+    groups: dict[tuple[MergedFile, Severity], dict[CudaDefinition, list[int]]] = {}
+    for user, definition, is_new in possible:
+        if found := _new_uses(merged, definition, user, is_new):
+            groups.setdefault((user, found[0]), {})[definition] = found[1]
     for (user, severity), uses in groups.items():
         yield _hit(user, severity, uses)
 
 
-def _definitions(merged: AuditedMerge, home: MergedFile) -> Iterator[tuple[CudaDefinition, bool]]:
+def _definitions(merged: AuditedMerge, home: MergedFile) -> list[tuple[CudaDefinition, bool]]:
     """The definitions that only CUDA has, each with whether that is new."""
-    if home.language not in ("c", "python"):
-        return
     if home.language == "c" and home.is_changed and _is_built_on_cuda_alone(merged, home):
-        yield from ((each, True) for each in _new_functions(home))
-        return
+        return [(each, True) for each in _new_functions(home)]
+    return _guarded_definitions(merged, home)
+
+
+def _guarded_definitions(
+    merged: AuditedMerge, home: MergedFile
+) -> list[tuple[CudaDefinition, bool]]:
     # An upstream that builds for ROCm answers for its own guards.
-    if merged.upstream_is_ported and not home.adds_guard:
-        return
-    if now := cuda_only(home.path, home.text):
-        known = {(each.name, each.key) for each in cuda_only(home.path, home.fork)}
-        yield from ((each, (each.name, each.key) not in known) for each in now)
+    if home.language not in ("c", "python") or (merged.upstream_is_ported and not home.adds_guard):
+        return []
+    now = cuda_only(home.path, home.text)
+    known = {(each.name, each.key) for each in cuda_only(home.path, home.fork)} if now else set()
+    return [(each, (each.name, each.key) not in known) for each in now]
 
 
 def _new_functions(home: MergedFile) -> list[CudaDefinition]:

@@ -42,6 +42,9 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             yield merged.softened(file, hit)
 
 
+check_alone = check
+
+
 def hazards_on(merged: AuditedMerge, file: MergedFile, lines: range) -> list[Hazard]:
     """Whether ROCm reaches these lines or not."""
     return [

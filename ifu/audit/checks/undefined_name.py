@@ -46,6 +46,9 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         )
 
 
+check_alone = check
+
+
 def _remedy(merged: AuditedMerge, file: MergedFile, name: bytes, lines: list[int]) -> Remedy | None:
     """The import that a parent had, if it still works, or else the name's proven successor."""
     text, modules, home = file.text, merged.modules, Namespace(file.path)

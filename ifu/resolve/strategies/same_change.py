@@ -74,7 +74,7 @@ def on_hunk(site: HunkSite) -> Answer:
 
 def _deletes_more(site: HunkSite, side: SideName) -> bool:
     """Neither side did anything else. A longer deletion may be a move to another file."""
-    base, less, least = (site.lines[each] for each in ("base", side.other, side))
+    base, less, least = site.lines.base, site.lines[side.other], site.lines[side]
     steps = ((base, less), (less, least))
     only_deletes = all(distance(old, new) == len(old) - len(new) for old, new in steps)
     return only_deletes and len(telling(squeezed(base)) - set(squeezed(least))) < FEWEST_MOVED
