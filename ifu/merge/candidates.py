@@ -137,7 +137,7 @@ class _FileReview:
             at = hunks[in_full][0]
             if isinstance(hunk_now := self._parts[at], DecidedHunk):
                 listed = hunk_now.sides.upstream * _is_build_list(self._path)
-                decision = self._annotated(at, hunk_now, self._trial.new_sources_in(listed))
+                decision = self._ranked(at, hunk_now, self._trial.new_sources_in(listed))
                 self._parts[at] = replace(hunk_now, decision=decision)
         return tuple(self._parts)
 
@@ -184,7 +184,7 @@ class _FileReview:
                 found.add(at)
         return found
 
-    def _annotated(self, at: int, hunk: DecidedHunk, sources: Sequence[str] = ()) -> Decision:
+    def _annotated(self, at: int, hunk: DecidedHunk, sources: Sequence[str]) -> Decision:
         """An open hunk is audited as the fork's side, so that is what a candidate may clear."""
         candidates = hunk.decision.candidates
         sides = (Candidate("", "", text) for text in (hunk.sides.upstream, hunk.sides.fork))
@@ -200,9 +200,9 @@ class _FileReview:
         )
         return replace(hunk.decision, candidates=tuple(annotated))
 
-    def _ranked(self, at: int, hunk: DecidedHunk) -> Decision:
+    def _ranked(self, at: int, hunk: DecidedHunk, sources: Sequence[str] = ()) -> Decision:
         """The first of the candidates with the fewest errors that still passes verification."""
-        decision = self._annotated(at, hunk)
+        decision = self._annotated(at, hunk, sources)
         errors = [sum(f.severity == "error" for f in c.adds or ()) for c in decision.candidates]
         file, guards = self._trial.file(self._path), self._trial.merged.profile.guards
         sides = Sides(file.base.data, file.fork.data, file.upstream.data)
