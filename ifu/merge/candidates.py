@@ -203,13 +203,15 @@ class _FileReview:
     def _ranked(self, at: int, hunk: DecidedHunk, sources: Sequence[str] = ()) -> Decision:
         """The first of the candidates with the fewest errors that still passes verification."""
         decision = self._annotated(at, hunk, sources)
+        # A person's answer may lack an edit that came with it, and a guess is no cure for that.
+        if decision.strategy in ("manual", "remembered"):
+            return decision
         errors = [sum(f.severity == "error" for f in c.adds or ()) for c in decision.candidates]
         file, guards = self._trial.file(self._path), self._trial.merged.profile.guards
         sides = Sides(file.base.data, file.fork.data, file.upstream.data)
         for number in sorted(range(len(errors)), key=errors.__getitem__):
             each = decision.candidates[number]
-            is_better = errors[number] < errors[decision.best] and decision.strategy != "manual"
-            if is_better and not (
+            if errors[number] < errors[decision.best] and not (
                 each.must_ask or fault(self._path, sides, self._text({at: each}), guards)
             ):
                 return decision.preferring(number, f"Candidate {decision.best + 1} adds an error.")

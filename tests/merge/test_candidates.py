@@ -88,7 +88,8 @@ def added_by(conflict):
 
 
 def test_a_use_of_what_the_file_defines_only_on_cuda_is_shown(fork):
-    old = "#ifndef USE_ROCM\nint launch_graph(int x) {{ return x; }}\n#endif\nint run(int x) {{\n  {}\n}}\n"
+    old = "#ifndef USE_ROCM\nint launch_graph(int x) {{ return x; }}\n#endif\n"
+    old += "int run(int x) {{\n  {}\n}}\n"
     base = old.replace("#ifndef USE_ROCM\n", "").replace("#endif\n", "")
     fork.diverge(
         {"a.cu": base.format("return x;")},
