@@ -81,7 +81,7 @@ def _needs(session: Session) -> Iterator[_Need]:
     session.repo.store  # noqa: B018 - opened here, so that the threads share one
     yield _Need("git", checked_version, "")
     for target in targets:
-        suffix = f" ({target})" * (len(targets) > 1)
+        suffix = f" ({target})" if len(targets) > 1 else ""
         yield _Need(f"fork{suffix}", partial(_fork, session, target), "Check `fork.remote`.")
         yield _Need(f"upstream{suffix}", partial(_upstream, session, target), "Check `upstream`.")
     forge = "Check `pr.api`, `pr.repo` and the token."

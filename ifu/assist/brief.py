@@ -48,7 +48,7 @@ _OUTCOMES = {"fork": "the fork's side", "upstream": "upstream's side", "mix": "a
 def _fenced(lines: Sequence[str], language: str = "", most: int | None = _MOST_LINES) -> str:
     """Code that an answer must repeat comes whole, with `most` None."""
     if most is not None:
-        rest = [f"[{len(lines) - most:,} more lines]"] * (len(lines) > most)
+        rest = [f"[{len(lines) - most:,} more lines]"] if len(lines) > most else []
         lines = [*(clip(line, _LONGEST_LINE) for line in lines[:most]), *rest]
     text = "".join(f"{line}\n" for line in lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
@@ -66,7 +66,7 @@ def _section(title: str, *blocks: str) -> list[str]:
 def _candidate(candidate: Candidate, hunk: Hunk | None) -> Iterator[str]:
     """As a patch of the nearer side, since the hunk is in the brief already."""
     if hunk and (side := side_of(hunk, candidate.text)):
-        yield f"It is {_OUTCOMES[side]}." * (not candidate.strategy.startswith("take-"))
+        yield "" if candidate.strategy.startswith("take-") else f"It is {_OUTCOMES[side]}."
     elif hunk and candidate.text not in (hunk.fork + hunk.upstream, hunk.upstream + hunk.fork):
         patches = ([f"@@ from {_OUTCOMES[s]}", *patch(hunk[s], candidate.text)] for s in SIDE_NAMES)
         yield _fenced(min(patches, key=len), "diff")
@@ -166,7 +166,7 @@ class Briefs:
             above = lines_of(data[start : block.start])[-_AROUND_HUNK:]
             below = lines_of(data[block.end : end])[:_AROUND_HUNK]
             yield _fenced([*above, *lines_of(data[block.start : block.end]), *below], most=None)
-            yield _JOINED * (conflict.sides != conflict.hunk)
+            yield _JOINED if conflict.sides != conflict.hunk else ""
         else:
             yield f"This {conflict.kind} conflict has no markers. Settle it with `take`."
         commits = {"fork": context.fork_commits, "upstream": context.upstream_commits}
@@ -209,9 +209,8 @@ class Briefs:
     def _finding(self, finding: Finding, report: Report) -> Iterator[str]:
         yield f"## The audit's {finding.severity} {finding.id}"
         yield _bullets((finding.message, finding.fix))
-        yield _fenced([x for each in finding.evidence for x in each.split("\n")]) * bool(
-            finding.evidence
-        )
+        evidence = [line for each in finding.evidence for line in each.split("\n")]
+        yield _fenced(evidence) if evidence else ""
         yield "The answer must clear it. You cannot waive it: decline if it is a false alarm."
         yield from self._code(finding.path, finding.line)
         said = " ".join((finding.message, finding.fix, *finding.evidence))

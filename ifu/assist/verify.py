@@ -182,7 +182,7 @@ def _refuse_drops(guards: Sequence[str], lines: Sequence[bytes]) -> None:
     parts = [f"a test of the guard `{name}`" for name in guards]
     parts += [f"the fork's line `{decode(line.strip())}`" for line in lines]
     if parts:
-        more = f" and {len(parts) - _MOST_SHOWN} more" * (len(parts) > _MOST_SHOWN)
+        more = f" and {len(parts) - _MOST_SHOWN} more" if len(parts) > _MOST_SHOWN else ""
         raise Rejected(
             f"It drops {', '.join(parts[:_MOST_SHOWN])}{more}. "
             "Keep that, or say why it must go in a line that starts with `drops:`."

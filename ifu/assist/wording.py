@@ -43,11 +43,14 @@ _LONGEST_FIELD = 600
 
 
 def instructions(task: Task, is_agent: bool) -> str:
-    lines = _ALWAYS + (_TAKE + _ALSO * is_agent) * bool(task.conflicts)
+    lines = _ALWAYS
+    if task.conflicts:
+        lines += _TAKE + _ALSO if is_agent else _TAKE
     if is_agent:
         return f"{_FOR_AGENT}\n\n{lines}"
     has_hunks = any(conflict.hunk for conflict in task.conflicts)
-    ways = [_FOR_HUNKS] * has_hunks + [_FOR_EDITS.format(which="other " * has_hunks)]
+    ways = [_FOR_HUNKS] if has_hunks else []
+    ways.append(_FOR_EDITS.format(which="other " if has_hunks else ""))
     return "\n\n".join((*ways, _END, lines))
 
 

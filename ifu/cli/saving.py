@@ -41,7 +41,8 @@ def save_reports(
         name = quote(report.plan.target, safe="").replace("%2F", "+")
         for ending in ("html", "json"):
             replace_file(folder / f"{name}.{ending}", render(report, ending, links).encode())
-        summaries += [f"<{report.pull_request}>"] * bool(report.pull_request)
+        if report.pull_request:
+            summaries.append(f"<{report.pull_request}>")
         summaries.append(pull_request_body(report, links, _LONGEST_SUMMARY // len(reports)))
     replace_file(folder / "summary.md", "".join(f"{text}\n\n" for text in summaries).encode())
     published = [report for report in reports if report.branch and report.pull_request]

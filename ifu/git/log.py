@@ -31,7 +31,8 @@ def walk(
     changes may be left out. Given `commits`, just those are listed, in that order.
     """
     options = ["--raw", "--no-abbrev", "--no-renames"] if changes else []
-    options += ["--no-walk=unsorted"] * bool(commits)
+    if commits:
+        options.append("--no-walk=unsorted")
     # Through stdin, which has no length limit.
     stdin = encode("".join(f"{line}\n" for line in (*commits, "--", *_few_pathspecs(set(paths)))))
     output = decode(store.git("log", "-z", _FORMAT, *options, *arguments, "--stdin", stdin=stdin))

@@ -18,7 +18,7 @@ def parse_tree(data: bytes) -> dict[bytes, Entry]:
 
 def format_tree(entries: dict[bytes, Entry]) -> bytes:
     # Git sorts a folder as if its name ended in a slash.
-    names = sorted(entries, key=lambda name: name + b"/" * (entries[name].mode == FOLDER))
+    names = sorted(entries, key=lambda name: name + (b"/" if entries[name].mode == FOLDER else b""))
     return b"".join(
         b"%o %s\0%s" % (entries[name].mode, name, bytes.fromhex(entries[name].oid))
         for name in names

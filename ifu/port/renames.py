@@ -83,11 +83,11 @@ def _swaps(name: bytes, gained: frozenset[bytes], file: Rewrite) -> list[tuple[i
     old, new = file.old.split(b"\n"), file.new.split(b"\n")
     found = []
     for hunk in edits(old, new):
-        if not any(name in line for line in old[hunk.start : hunk.end]):
+        if not any(name in line for line in old[hunk.old]):
             continue
-        placed = [(at, t) for at in range(hunk.start, hunk.end) for t in token.findall(old[at])]
+        placed = [(at, t) for at in hunk.removed for t in token.findall(old[at])]
         was = [each for _, each in placed]
-        now = token.findall(b"\n".join(new[hunk.new_start : hunk.new_end]))
+        now = token.findall(b"\n".join(new[hunk.new]))
         for start, end, new_start, new_end in edits(was, now):
             ends = {end - 1: new_end - 1, start: new_start} if new_start < new_end else {}
             for at in (at for at in range(start, end) if was[at] == name):

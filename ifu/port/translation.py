@@ -24,7 +24,7 @@ def translate_lines(
     if translation.way != "in-place":
         doubt = "The fork is not hipified in place, so CUDA may build these lines too."
     edits = tuple(
-        LineEdit(path, line, line + 1, new + b"\n" * (line + 1 < len(text.lines)))
+        LineEdit(path, line, line + 1, new + (b"\n" if line + 1 < len(text.lines) else b""))
         for line, new in translation.translated_lines(path, text, sorted(set(lines)), more)
         if new != text.lines[line]
     )

@@ -35,7 +35,8 @@ def prose(text: str) -> str:
 
 
 def _keeping_spaces(text: str) -> str:
-    return " " * text[:1].isspace() + for_markdown(text) + " " * text[-1:].isspace()
+    before, after = (" " if end.isspace() else "" for end in (text[:1], text[-1:]))
+    return before + for_markdown(text) + after
 
 
 def link(label: str, url: str) -> str:
@@ -96,11 +97,13 @@ class MarkdownWriter:
 
     def conflict_line(self, conflict: Conflict) -> str:
         decision, context = conflict.decision, self.report.context(conflict)
-        where = [self.file(conflict.path, conflict.line, f"line {conflict.line}")] * bool(
-            conflict.line
-        )
-        where += [conflict.kind] * (conflict.kind != "text")
-        where += [f"in {code_span(context.function)}"] * bool(context.function)
+        where = []
+        if conflict.line:
+            where.append(self.file(conflict.path, conflict.line, f"line {conflict.line}"))
+        if conflict.kind != "text":
+            where.append(conflict.kind)
+        if context.function:
+            where.append(f"in {code_span(context.function)}")
         state = "**open**" if decision.state == "open" else f"proposed by `{decision.strategy}`"
         return f"- `{conflict.id}` {', '.join(where)}: {state}. {prose(summary.cause(conflict))}"
 
@@ -174,7 +177,8 @@ class MarkdownWriter:
 
     def step(self, step: StepResult) -> Foldable:
         parts = [f"- {_STATUS[step.status]} {for_markdown(summary.step_title(step))}"]
-        parts += [prose(step.reason)] * bool(step.reason)
+        if step.reason:
+            parts.append(prose(step.reason))
         parts += [link("log", url)] if (url := safe_url(step.log)) else []
         line = " · ".join(parts)
         error = block(step.diagnosis.message.splitlines(), most=15) if step.diagnosis else ""

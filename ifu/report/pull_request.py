@@ -70,7 +70,8 @@ class _PullRequestBody:
             # Workflows take the first match, so no quoted text may come before these.
             fields = {"rocm_base": plan.fork, "upstream_main": plan.upstream}
             blocks.insert(0, fields_block(fields | {"ifu_source_branch": plan.source}))
-            blocks += [_LAND] * (not summary.nothing_merged(report))
+            if not summary.nothing_merged(report):
+                blocks.append(_LAND)
         notes = [Foldable((f"> {prose(note)}\n",)) for note in summary.notes(report)]
         return Section("\n\n".join(blocks), notes, "note", (0,))
 

@@ -93,7 +93,9 @@ def _markdown(rows: list[list[str]]) -> str:
 def as_yaml(suggestions: Sequence[Suggestion]) -> str:
     lines = ["rules:"]
     for each in suggestions:
-        merges = ", ".join(sha[:9] for sha in each.merges[:4]) + ", ..." * (len(each.merges) > 4)
+        merges = ", ".join(sha[:9] for sha in each.merges[:4])
+        if len(each.merges) > 4:
+            merges += ", ..."
         lines += [
             f"  # {each.strategy} matches {each.matched} of the {each.conflicts} conflicts that"
             f" today's rules leave here,",

@@ -168,7 +168,9 @@ def totals(report: Report) -> list[Total]:
 def model_total(used: AssistResult) -> Total:
     states = Counter(task.state for task in used.tasks)
     tasks = _nonzero(*((state, states[state]) for state in get_args(TaskState))) or "no task"
-    spent = [count(used.requests, "request"), *[count(used.tokens, "token")] * bool(used.tokens)]
+    spent = [count(used.requests, "request")]
+    if used.tokens:
+        spent.append(count(used.tokens, "token"))
     text = f"{used.by}: {tasks}; {', '.join(spent)}, {duration(used.seconds)}"
     return Total("Model", text, "bad" if used.fault else "plain")
 
@@ -179,7 +181,7 @@ def answer_facts(answer: ModelAnswer) -> list[tuple[str, str]]:
         "which did not say how sure it is"
         if answer.confidence is None
         else f"{answer.confidence}% sure",
-        count(answer.tokens, "token") * bool(answer.tokens),
+        count(answer.tokens, "token") if answer.tokens else "",
     )
     facts = (
         ("by", ", ".join(filter(None, parts))),
@@ -293,7 +295,7 @@ def notes(report: Report) -> list[str]:
 def _target_notes(report: Report) -> list[str]:
     if not (paths := report.target_conflicts):
         return []
-    more = f" and {len(paths) - _MOST_PATHS:,} more" * (len(paths) > _MOST_PATHS)
+    more = f" and {len(paths) - _MOST_PATHS:,} more" if len(paths) > _MOST_PATHS else ""
     return [
         f"{report.plan.target or 'The target'} has moved, and now conflicts with this branch in "
         f"{', '.join(paths[:_MOST_PATHS])}{more}. `ifu merge --update` merges it in."

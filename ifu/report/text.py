@@ -141,7 +141,7 @@ class _TextReport:
         sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, commits in sides.items():
             facts = [self.fact("" if n else side, commit_line(c)) for n, c in enumerate(commits)]
-            yield from self.some(facts or [self.fact(side, "")] * bool(patches), 2, _CODE)
+            yield from self.some(facts or ([self.fact(side, "")] if patches else []), 2, _CODE)
             yield from self.code(patches.get(side, []))
         candidates = list(enumerate(conflict.decision.candidates, 1))
         candidates.sort(key=lambda pair: pair[0] != conflict.decision.best + 1)

@@ -69,7 +69,7 @@ def left_narrow(merged: AuditedMerge, file: MergedFile, widening: Widening) -> I
             "Widen it, or waive this if the code is for CUDA alone.",
             (
                 *text.quote(each.head for each in new),
-                *[f"widened at {widening.example}"] * bool(widening.example),
+                *([f"widened at {widening.example}"] if widening.example else []),
             ),
             uses=tuple(text.lines[each.head] for each in new),
             remedy=Remedy("widening", reason, edits, doubt),
@@ -123,7 +123,8 @@ class _WidenedConditions:
                     was, now = self._on_hip(test), self._on_hip(widened(test, widening))
                     is_negated = was is True or now is False
                     body = (branch.end, chain.end) if is_negated else (branch.start, branch.end)
-                    found += [_Narrow(chain, branch, range(*body))] * (was != now)
+                    if was != now:
+                        found.append(_Narrow(chain, branch, range(*body)))
         return found
 
     def hip_arm_beside(self, text: GuardedSource, chain: Chain) -> IfBranch | None:

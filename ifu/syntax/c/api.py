@@ -103,7 +103,8 @@ def plain_type(written: bytes) -> bytes:
     # Only what a pointer or a reference points to is part of the type when it is const.
     pointers = [at for at, token in enumerate(tokens) if token in b"*&"]
     is_constant = bool(pointers) and b"const" in tokens[: pointers[-1]]
-    return b" ".join([b"const"] * is_constant + [each for each in tokens if each != b"const"])
+    rest = [each for each in tokens if each != b"const"]
+    return b" ".join([b"const", *rest] if is_constant else rest)
 
 
 @cached_on_first

@@ -110,7 +110,7 @@ def _blank(found: re.Match[bytes]) -> bytes:
 
 
 def _empty_string(found: re.Match[bytes]) -> bytes:
-    return (b'""' * (len(found[0]) > 1)).ljust(len(found[0]))
+    return (b'""' if len(found[0]) > 1 else b"").ljust(len(found[0]))
 
 
 def declarator_chain(node: Node | None) -> list[Node]:

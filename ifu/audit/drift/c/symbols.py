@@ -240,6 +240,6 @@ class BaseSymbol:
             # If HIP calls the new name, the fork's definition under the old one no longer links.
             new = self._rename.new
             callers = [file for file in merged.by_word("c")[new] if file.text.uses_on_hip(new)]
-            return ([], []) if user in callers else (uses, uses * bool(callers))
+            return ([], []) if user in callers else (uses, uses if callers else [])
         sure = [at for at in uses if not text.is_condition(text.line_at(at))]
         return uses if self._rename else sure, sure

@@ -184,10 +184,10 @@ class _DriftFinder:
                 continue
             if isinstance(old, Namespace) and not old.scope and each.name != b"*":
                 if moved := new_path(merged, old.path):
-                    whole = each.module + b"." * (not each.module.endswith(b".")) + each.name
+                    whole = each.module + (b"" if each.module.endswith(b".") else b".") + each.name
                     name = module_name(merged, user, whole, old.path, moved)
                     package, dot, leaf = name.rpartition(b".")
-                    moves[each] = package + dot * (not package.strip(b"."))
+                    moves[each] = package + (b"" if package.strip(b".") else dot)
                     if leaf != each.name:
                         renames[each.offset, each.end] = b"%s as %s" % (leaf, each.bound)
                 continue
