@@ -14,7 +14,7 @@ _VERBATIM = "* -text -ident -filter -working-tree-encoding\n"
 
 
 class ScratchTree:
-    """It has no history. Git is run from a folder of its own, which the program cannot write."""
+    """Its repository has one commit. ifu never reads that, since the program can write it."""
 
     def __init__(self, store: Store, folder: Path) -> None:
         self._store, self.folder = store, folder
@@ -34,9 +34,25 @@ class ScratchTree:
         store.prefetch(files.values())
         lacking = [p for p, e in files.items() if e.mode != SUBMODULE and not store.has(e.oid)]
         self.folder.mkdir(exist_ok=True)
-        shutil.rmtree(self.folder / ".git", ignore_errors=True)
-        self._git("read-tree", "--reset", "-u", store.edit_tree(treeish, dict.fromkeys(lacking)))
+        # Git would follow a link or a file of that name to another repository.
+        if (own := self.folder / ".git").is_symlink() or own.is_file():
+            own.unlink()
+        elif own.exists():
+            shutil.rmtree(own)
+        commit = store.stand_in(store.edit_tree(treeish, dict.fromkeys(lacking)))
+        self._git("read-tree", "--reset", "-u", commit)
         self._git("clean", "-ffdxq")
+        self._make_repository(commit)
+
+    def _make_repository(self, commit: str) -> None:
+        """Agents search and compare with git, and some start only in a repository."""
+        env = isolated_environment()
+        options = ("-q", "--revs", "--stdout", "--window=0")
+        pack = self._store.git("pack-objects", *options, stdin=f"{commit}\n".encode())
+        run_git(self.folder, ["init", "-q", "--template="], env)
+        run_git(self.folder, ["index-pack", "--stdin"], env, stdin=pack)
+        run_git(self.folder, ["update-ref", "HEAD", commit], env)
+        shutil.copy2(self._git_dir / "index", self.folder / ".git")
 
     def changed_paths(self) -> list[str]:
         """Edited, deleted or new since `reset`, but for new files that the tree ignores."""

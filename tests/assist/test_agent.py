@@ -201,7 +201,8 @@ def test_the_agent_has_its_key_but_no_token_no_history_and_no_way_to_the_config(
         seen = {{
             "key": os.environ["AGENT_KEY"],
             "token": os.environ.get("GITHUB_TOKEN"),
-            "git": os.path.exists(".git") or os.listdir({str(branch.path / ".git")!r}),
+            "history": os.popen("git rev-list --all --count; git diff --name-only").read().split(),
+            "git": os.listdir({str(branch.path / ".git")!r}),
             "writable": [os.access(path, os.W_OK) for path in {configs!r}],
         }}
         print("reason:", json.dumps(seen))
@@ -210,6 +211,7 @@ def test_the_agent_has_its_key_but_no_token_no_history_and_no_way_to_the_config(
     (item,) = assist(branch, agent.config(body, secrets=["AGENT_KEY"]))["unreviewed"]
 
     seen = {"key": "***", "token": None, "git": [], "writable": [False, False]}
+    seen["history"] = ["1", "a.py"]
     assert json.loads(item["reason"]) == seen
     assert KEY not in branch.git("log", "-1", "--format=%B", BRANCH)
 

@@ -143,7 +143,8 @@ def test_replay_scores_the_model_which_cannot_see_the_maintainers_answer(fork, a
     fork.git("merge", "-q", "upstream", check=False)
     fork.commit(dict.fromkeys(names, MERGED) | {"b.py": MERGED.replace("1)", "77)")}, "Merge")
     body = f"""
-        assert not os.listdir({str(fork.path)!r}) and not os.path.exists(".git")
+        assert not os.listdir({str(fork.path)!r})
+        assert b"77)" not in os.popen("git cat-file --batch-all-objects --batch").buffer.read()
         if call < 3:
             write(brief.split()[5], {MERGED!r})
     """

@@ -94,7 +94,7 @@ def test_doctor_tries_the_model_and_sends_none_of_the_fork(branch, agent, chat):
         checks = branch.ifu("doctor", "--format", "json", config=config).json["checks"]
         return next((c["state"], c["fix"]) for c in checks if c["name"] == "model")
 
-    assert check(agent.config("assert not os.listdir()")) == ("ok", "")
+    assert check(agent.config("assert os.listdir() == ['.git']")) == ("ok", "")
     assert check("assist: {command: no-such-agent}")[0] == "failed"
     assert check(chat.config("OK")) == ("ok", "")
     assert "OUR_KEY" in check(chat.config((401, {"error": {"message": "No"}}, {})))[1]
