@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import ifu
@@ -19,7 +20,11 @@ def protected(repo: Repo, for_agent: bool = False) -> Protected:
     known = tuple(secrets(for_agent))
     beside = repo.work_tree.glob(".env*") if repo.work_tree else ()
     files = [str(path) for path in (*_git_files(repo), *beside)]
-    read_only = (repo.work_tree, repo.store.path, Path(ifu.__file__).parent, cache_folder())
+    if cache := cache_folder():
+        # Only what exists can be mounted read-only. A step must not make it and plant results.
+        with suppress(OSError):
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    read_only = (repo.work_tree, repo.store.path, Path(ifu.__file__).parent, cache)
     return Protected(
         str(repo.git_dir),
         [str(path) for path in read_only if path],

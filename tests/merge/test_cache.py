@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from ifu.git.repo import Repo
 from ifu.merge import audit_parts, decide
+from ifu.merge.protection import protected
 from ifu.system import disk_cache
 from ifu.system.disk_cache import DiskCache, cache_folder, program_version
 from tests.support.fixes import renamed_field
@@ -226,3 +228,9 @@ def test_fixes_are_those_of_a_cold_run(fork, same):
     assert not same(fork, "status", "--branch", BRANCH, config=config)["needs_person"]
     applying = config.replace("propose", "use")
     assert same(fork, *REPORT, config=applying)["fixes"][0]["state"] == "applied"
+
+
+def test_a_cache_that_is_yet_to_be_made_is_kept_from_steps_too(fork, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "fresh"))
+    assert str(tmp_path / "fresh/ifu") in protected(Repo(fork.path)).read_only
+    assert (tmp_path / "fresh/ifu").is_dir()

@@ -70,11 +70,14 @@ def test_a_step_leaves_nothing_that_would_run_with_the_token(merged, tmp_path, m
         touch ~/.gitconfig {merged.path}/ifu.yaml {merged.path}/.git/planted || true
         mv {tmp_path} {tmp_path}-moved && exit 1
         test ! -w "$IFU_WORKER" -a ! -w /etc
+        touch ~/.cache/ifu/planted || true
         touch built "$IFU_SCRATCH/built" ~/cache/kept
     """
     yaml = config(step("s", plant), runner={"writable": ["~/cache"]})
     assert smoke(merged, yaml).statuses == ["passed"]
-    assert sorted(path.name for path in Path.home().rglob("*")) == ["cache", "kept"]
+    left = (path for path in Path.home().rglob("*") if ".cache" not in path.parts)
+    assert sorted(path.name for path in left) == ["cache", "kept"]
+    assert not (Path.home() / ".cache/ifu/planted").exists()
     assert not (merged.path / "ifu.yaml").exists()
     assert not (merged.path / ".git/planted").exists()
 
