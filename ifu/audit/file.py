@@ -43,7 +43,7 @@ class MergedFile:
             old = merged.renames("fork").get(path, path)
             return Sides(old, path, path if merged.entry("upstream", path) else old)
         if not merged.entry("upstream", path):
-            return Sides(path, merged.moved_along.get(self.entry, path), path)
+            return Sides(path, merged.moved_along.get(path, path), path)
         old = merged.renames("upstream").get(path, path)
         return Sides(old, old, path)
 

@@ -123,10 +123,16 @@ class MergedTree:
         return self._renames[side]
 
     @cached_property
-    def moved_along(self) -> dict[Entry | None, str]:
+    def moved_along(self) -> dict[str, str]:
         """The old paths of the fork's own files that went with a folder which upstream moved."""
-        added = (change for change in self.by_fork.values() if change.new and not change.old)
-        return {each.new: each.path for each in added if not self.entry("result", each.path)}
+        gone = [p for p, c in self.by_fork.items() if not c.old and not self.entry("result", p)]
+        new = [f for f in self.changed if f.is_new and not self.entry("upstream", f.path)]
+        by_entry = {self.entry("fork", path): path for path in gone}
+        by_name = {posixpath.basename(path): path for path in gone}
+        found = {
+            f.path: by_entry.get(f.entry) or by_name.get(posixpath.basename(f.path)) for f in new
+        }
+        return {path: old for path, old in found.items() if old}
 
     def moved_to(self, path: str, side: ParentName = "upstream") -> str | None:
         return self._destinations(side).get(path)

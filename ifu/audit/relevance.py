@@ -32,6 +32,8 @@ def by_reach(merged: AuditedMerge, check: CheckName, hit: Hit) -> Hit | None:
         hit = replace(hit, remedy=replace(hit.remedy, doubt="A program writes this file."))
     if check in _SLIPS_IN_CODE:
         return None if builds.template(path) else hit
+    if check == "guard-contract" and hit.severity == "error" and builds.template(path):
+        hit = replace(hit, severity="warning")  # its own conditions decide what is declared
     if hit.severity == "note" or check in _ABOUT_ANY_FILE:
         return hit
     if check == "api-drift" and hit.cause and _has_its_own_copy(merged, path, hit.cause.path):

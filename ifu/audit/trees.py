@@ -30,6 +30,12 @@ class TreeReader(Protocol):
     def earlier_pins(self, version: TreeName, path: str) -> list[str]:
         """Each commit that a submodule was pinned to in that side's history, newest first."""
 
+    def upstreams_versions(self, path: str) -> list[Entry]:
+        """Each that upstream's commits since the base gave the file."""
+
+    def entry_when_added(self, path: str, added: str) -> Entry | None:
+        """What `path` was in the commit in which the fork added its own file `added`."""
+
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         """By the submodule's own history. None if the clone lacks it."""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from ifu.audit.builds.reach import ASIDE
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -16,6 +17,7 @@ from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import NeutralCode, code_language, is_named_for_rocm, telling_keys
 from ifu.profile.twins import Twin
 from ifu.syntax.guarded import GuardedSource
+from ifu.text.lines import plain_text
 from ifu.text.paths import names_header
 from ifu.text.quoting import listed, shortened
 from ifu.text.words import names_in
@@ -92,6 +94,20 @@ class _TwinComparison:
                 ]
         return found
 
+    def why_out_of_step(self, merged: AuditedMerge) -> str:
+        """The twin's record: what it has of the lines that its original gained in its lifetime."""
+        twin = self.twin
+        is_copy = twin.is_whole and not merged.entry("base", twin.path)
+        entry = merged.trees.entry_when_added(twin.original, twin.path) if is_copy else None
+        if not entry or not (data := merged.trees.read(entry.oid)):
+            return ""
+        then = NeutralCode(plain_text(data), self._old.language)
+        gained = telling_keys(self._old.lines) - telling_keys(then.lines)
+        passed = gained - telling_keys(self._before.lines)
+        if 2 * len(passed) <= len(gained):
+            return ""
+        return f"It took {len(gained - passed)} of the {len(gained)} lines of earlier updates."
+
     def changes(self, merged: AuditedMerge) -> Iterator[TwinEdit]:
         old, new, now = self._old, self._new, self._now
         translate = translator(merged.profile.translation, old.uncommented, now.uncommented)
@@ -104,6 +120,15 @@ class _TwinComparison:
                 case [was], [span], [own]:
                     excerpts = Excerpt(old, was), Excerpt(new, span), Excerpt(now, own)
                     yield from carried(*excerpts, self.lags, translate)
+
+
+def _why_no_port(file: MergedFile, pairs: list[_TwinComparison], clashes: bool) -> str:
+    """A port must follow its original. Code that was borrowed for another job need not."""
+    twins = [pair.twin for pair in pairs]
+    if is_named_for_rocm(file.path) or any(t.original == t.path or not t.evidence for t in twins):
+        return ""
+    is_borrowed = clashes or ASIDE.search(file.path) or not all(each.is_whole for each in twins)
+    return "It may be borrowed code, and no port." if is_borrowed else ""
 
 
 def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> Iterator[Hit]:
@@ -137,11 +162,14 @@ def lagging_twin(merged: AuditedMerge, file: MergedFile, twins: list[Twin]) -> I
     count = sum(len(pair.lags) for pair in pairs)
     is_sure = all(pair.twin.is_whole and pair.twin.is_sure for pair in pairs)
     changes = [each for pair in pairs if file.is_settled for each in pair.changes(merged)]
+    clashes = not all(isinstance(each.text, bytes) for each in changes)
     # A file that borrows some functions, and has them its own way, is no longer kept in step.
-    if not first.twin.is_whole and not all(isinstance(each.text, bytes) for each in changes):
+    if clashes and not first.twin.is_whole:
         changes = []
     doubt = "" if is_sure else "It copies only parts of its original."
     remedy = twin_remedy(file.path, file.raw.data, changes, f"This is a twin of {whose}.", doubt)
+    if remedy and (why := first.why_out_of_step(merged) or _why_no_port(file, pairs, clashes)):
+        remedy = replace(remedy, doubt=f"{remedy.doubt} {why}".strip(), is_optional=True)
     yield Hit(
         "warning",
         file.path,

@@ -7,7 +7,7 @@ from ifu.cli import options
 
 @click.command("fix")
 @click.argument("names", metavar="[ID|PATH]...", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Every proposed fix but guards.")
+@click.option("--all", "everything", is_flag=True, help="Every proposal but optional ones.")
 @click.option("--decline", is_flag=True, help="Record that the named fixes must stay out.")
 @click.option("--dry-run", is_flag=True, help="Show the patches, and commit nothing.")
 @options.repo

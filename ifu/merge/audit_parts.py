@@ -28,6 +28,8 @@ _SHAPE_ONLY = (
     "prefetch",
     "is_withheld",
     "earlier_pins",
+    "upstreams_versions",
+    "entry_when_added",
 )
 
 

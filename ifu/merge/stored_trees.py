@@ -60,6 +60,17 @@ class StoredTrees:
     def is_discarded(self, path: str) -> bool:
         return not _DISCARDING.isdisjoint(rule_for(self._session.config.rules, path).use)
 
+    def upstreams_versions(self, path: str) -> list[Entry]:
+        theirs = f"{self._plan.base}..{self._plan.upstream}"
+        commits = walk(self._store, theirs, changes=True, paths=[path])
+        changes = (each for commit in commits for each in commit.changes if each.path == path)
+        return [each.new for each in changes if each.new and each.new.is_file]
+
+    def entry_when_added(self, path: str, added: str) -> Entry | None:
+        own = f"{self._plan.base}..{self._plan.fork}"
+        commits = walk(self._store, "--topo-order", own, paths=[added])
+        return self._entry(commits[-1].sha, path) if commits else None
+
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         return pin_contains(self._session.repo, path, newer, older)
 

@@ -17,6 +17,7 @@ FixKind = Literal[
     "list",
     "substitution",
     "follow-move",
+    "restore",
     "duplicate",
     "guard",
 ]
@@ -43,6 +44,7 @@ class Remedy(Value, frozen=True):
     edits: tuple[LineEdit, ...]
     doubt: str = ""  # why a person must look; with one, it is only ever proposed
     original: str = ""  # the file that it copies from. What no grammar reads there is no fault
+    is_optional: bool = False  # more likely unwanted than not, so a person must name it
 
 
 class Fix(Value, frozen=True):
@@ -59,3 +61,4 @@ class Fix(Value, frozen=True):
     findings: tuple[str, ...] = ()  # the ids of those that it clears
     marks: tuple[str, ...] = ()  # by which its lines are known again; see `port.fingerprints`
     declined: bool = False  # or reverted
+    optional: bool = False  # `--all` leaves it out

@@ -79,6 +79,7 @@ class Drafter(NamedTuple):
             commit=next(filter(None, (finding.commit for finding in findings)), ""),
             findings=tuple(finding.id for finding in findings),
             marks=tuple(sorted({mark for change in changes for mark in change.marks})),
+            optional=remedy.is_optional,
         )
         clashes = any(holds_markers(change.edit.text or b"") for change in changes)
         draft = FixDraft(
@@ -123,6 +124,8 @@ class Drafter(NamedTuple):
         if state == "applied" and remedy.doubt:
             state = "proposed"
         left = " A rule leaves it to people." if state == "open" else ""
+        if fix.optional and not left:
+            left = " It is optional, so `--all` leaves it out."
         return replace(fix, state=state, rule=rule, reason=fix.reason + left)
 
 

@@ -1,18 +1,48 @@
-"""Drop the second of two equal C or C++ declarations or includes."""
+"""Drop one of two definitions, declarations, includes or registrations."""
 
 from ifu.model.fixes import LineEdit, Remedy
+from ifu.model.value import decode
+from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.duplicates import Duplicate
 from ifu.syntax.source import Source
+from ifu.text.words import squeeze
 
 
-def without_repeat(path: str, source: Source, duplicate: Duplicate) -> Remedy | None:
-    """Only if the repeat has its lines to itself, and the first has the same text."""
-    start, first, size = duplicate.line - 1, duplicate.first - 1, duplicate.size
-    one, other = ([line.split() for line in source.lines[at : at + size]] for at in (first, start))
-    if not size or one != other or first + size > start or duplicate.kind == "case label":
+def without_repeat(
+    path: str, source: Source, upstream: Source, duplicate: Duplicate
+) -> Remedy | None:
+    """The second of two equal ones goes. Of two that differ, upstream's stays."""
+    if not duplicate.copies or duplicate.kind == "case label":
         return None
-    between = b"".join(source.code_lines[first + size : start]).strip()
-    is_computed = duplicate.kind == "declaration" and b"=" in source.code_lines[start]
-    doubt = "What lies between the two may change its value." if is_computed and between else ""
+    first, second = duplicate.copies
+    one, other = (b"\n".join(source.lines[each.start : each.stop]) for each in duplicate.copies)
+    if first.stop > second.start:
+        return None
     reason = f"The merge doubled the {duplicate.kind} `{duplicate.name}`."
-    return Remedy("duplicate", reason, (LineEdit(path, start, start + size, b""),), doubt)
+    if squeeze(one) == squeeze(other):
+        between = b"".join(source.code_lines[first.stop : second.start]).strip()
+        is_computed = duplicate.kind == "declaration" and b"=" in source.code_lines[second.start]
+        is_computed |= duplicate.kind == "block"
+        doubt = "What lies between the two may change its effect." * bool(is_computed and between)
+        return Remedy("duplicate", reason, (_removal(path, source, second),), doubt)
+    theirs = squeeze(upstream.data)
+    own = [
+        (at, text) for at, text in ((first, one), (second, other)) if squeeze(text) not in theirs
+    ]
+    # A copy that was ported has to be merged with upstream's, and not dropped.
+    if len(own) != 1 or duplicate.kind == "declaration" or is_named_for_rocm(decode(own[0][1])):
+        return None
+    doubt = "The two differ, and this keeps upstream's."
+    return Remedy("duplicate", reason, (_removal(path, source, own[0][0]),), doubt)
+
+
+def _removal(path: str, source: Source, lines: range) -> LineEdit:
+    """With the blank lines above it, if it stands apart."""
+    start = lines.start
+    while start and not source.lines[start - 1].strip() and not _has_text(source, lines.stop):
+        start -= 1
+    return LineEdit(path, start, lines.stop, b"")
+
+
+def _has_text(source: Source, line: int) -> bool:
+    return any(each.strip() for each in source.lines[line : line + 1])

@@ -26,7 +26,8 @@ def guard_lines(path: str, text: Source, lines: Iterable[int], macro: str) -> Re
         LineEdit(path, start, end, head + b"\n".join([*text.lines[start:end], b"#endif\n"]))
         for start, end in spans
     )
-    return Remedy("guard", f"Only CUDA builds what stands under `#ifndef {macro}`.", edits, _DOUBT)
+    reason = f"Only CUDA builds what stands under `#ifndef {macro}`."
+    return Remedy("guard", reason, edits, _DOUBT, is_optional=True)
 
 
 @cached_on_first

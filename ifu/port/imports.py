@@ -5,6 +5,7 @@ import re
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
 from ifu.port.edits import Offsets, span_edits, spliced
+from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.duplicates import Duplicate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import
@@ -92,15 +93,27 @@ def with_module_renamed(text: GuardedSource, imported: Import, new: bytes) -> di
     return {(at, at + len(old)): new for at in (imported.offset, *uses)}
 
 
-def without_second_import(path: str, text: GuardedSource, duplicate: Duplicate) -> Remedy | None:
+def without_second_import(
+    path: str, text: GuardedSource, upstream: GuardedSource, duplicate: Duplicate
+) -> Remedy | None:
+    """Of two that take the name from different modules, upstream's stays."""
     name, lines = encode(duplicate.name), (duplicate.first - 1, duplicate.line - 1)
     same = [
         each
         for each in text.python.imports
         if text.line_at(each.offset) in lines and name in (each.bound, each.module)
     ]
-    if len(same) != 2 or same[0][:3] != same[1][:3]:
+    if len(same) != 2:
         return None
+    doubt = ""
+    if same[0][:3] != same[1][:3]:
+        theirs = {each[:3] for each in upstream.python.imports}
+        same.sort(key=lambda each: each[:3] not in theirs)
+        doubt = f"This keeps upstream's, from `{decode(same[0].module)}`."
+        if [each[:3] in theirs for each in same] != [True, False] or is_named_for_rocm(
+            decode(same[1].module)
+        ):
+            return None
     statement = statement_of(text, same[1])
     # Between the two, the name may have been given another meaning.
     others = (b for b in text.python.names().get(same[1].bound, []) if not isinstance(b, Import))
@@ -110,7 +123,7 @@ def without_second_import(path: str, text: GuardedSource, duplicate: Duplicate) 
     whole = text.offsets[statement.start], text.offsets[statement.end]
     edits = span_edits(path, text.data, {whole if is_only else _removal(text, same[1]): b""})
     reason = f"The merge imports `{decode(name)}` twice."
-    return Remedy("duplicate", reason, edits)
+    return Remedy("duplicate", reason, edits, doubt)
 
 
 def restored(

@@ -9,9 +9,13 @@ from ifu.model.value import Value, decode
 from ifu.profile.conditions import GuardLanguage, conditions_in
 from ifu.profile.guards import meaning_of
 from ifu.profile.profile import Profile
+from ifu.profile.substitutions import substitutions_across
 from ifu.text.phrases import count
+from ifu.text.quoting import shown
 
-Topic = Literal["guards", "widenings", "translation", "own names", "twins", "builds", "headers"]
+Topic = Literal[
+    "guards", "widenings", "substitutions", "translation", "own names", "twins", "builds", "headers"
+]
 
 _MEANINGS = {"hip": "is true on ROCm", "cuda": "is true on CUDA", "skip": "skips a test on ROCm"}
 _LANGUAGES = {"c": "C", "python": "Python", "cmake": "CMake"}
@@ -35,12 +39,21 @@ class Fact(Value, frozen=True):
     evidence: str
     setting: str  # the key in ifu.yaml that overrides it
     is_configured: bool = False
-    # What ifu is unsure of is not used until the config has these settings.
+    # What ifu is unsure of is not relied on until the config has these settings.
     confirm: dict[str, Any] = field(default_factory=dict)
 
 
 def facts_of(profile: Profile) -> list[Fact]:
-    parts = (_guards, _widenings, _translation, _own_names, _twins, _builds, _headers)
+    parts = (
+        _guards,
+        _widenings,
+        _substitutions,
+        _translation,
+        _own_names,
+        _twins,
+        _builds,
+        _headers,
+    )
     return [fact for part in parts for fact in part(profile)]
 
 
@@ -76,6 +89,16 @@ def _widenings(profile: Profile) -> Iterator[Fact]:
         setting = {"language": each.language, "switch": each.narrow, "add": each.added}
         confirm = {} if each.is_habit else {"profile": {"widenings": [setting]}}
         yield Fact("widenings", text, evidence, "profile.widenings", confirm=confirm)
+
+
+def _substitutions(profile: Profile) -> Iterator[Fact]:
+    for language in ("c", "python"):
+        for each in sorted(
+            substitutions_across(profile.difference, language), key=lambda e: -e.times
+        ):
+            old, new = (shown(each.phrase(middle)) for middle in (b" ".join(each.old), each.new))
+            evidence = f"{each.times} times in {len(each.paths)} files, as in {each.paths[0]}"
+            yield Fact("substitutions", f"`{old}` becomes `{new}`", evidence, "audit.waivers")
 
 
 def _translation(profile: Profile) -> Iterator[Fact]:

@@ -45,6 +45,11 @@ class Substitution(Value, frozen=True):
     def longest_word(self) -> bytes:
         return max((*self.left, *self.old, *self.right), key=len)
 
+    def phrase(self, middle: bytes) -> bytes:
+        """For people to read, with spaces only between words."""
+        spaced = b" ".join((*self.left, middle, *self.right))
+        return re.sub(rb"(?<![\w,])\s+|\s+(?!\w)", b"", spaced)
+
     def lacking_in(self, source: Source) -> Iterator[re.Match[bytes]]:
         """Each use of the phrase that does not have the edit. Group 1 is what `new` replaces."""
         if not source.has_word(self.longest_word):
@@ -152,4 +157,8 @@ def _example(path: str, line: bytes, new_line: bytes) -> _Example | None:
     old = was[head : len(was) - tail]
     new = new_line[spans[head - 1][1] if head else 0 : spans[-tail][0] if tail else None]
     is_translation = any(map(hipified, NAME.findall(line))) and b"hip" in new
-    return None if is_translation else _Example(path, was[:head], old, was[len(was) - tail :], new)
+    # A name is imported where it is needed, which says nothing of other files.
+    is_one_more_import = not old and line.startswith((b"import ", b"from "))
+    if is_translation or is_one_more_import:
+        return None
+    return _Example(path, was[:head], old, was[len(was) - tail :], new)

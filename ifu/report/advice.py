@@ -35,7 +35,7 @@ def next_steps(report: Report) -> list[NextStep]:
     if report.unreviewed:
         review = f"review {count(len(report.unreviewed), 'answer')} of a model"
         purposes["resolve"] = ", then ".join((review, *purposes.values()))
-    if proposed := sum(fix.state == "proposed" and fix.kind != "guard" for fix in report.fixes):
+    if proposed := sum(fix.state == "proposed" and not fix.optional for fix in report.fixes):
         purposes["fix --all"] = f"commit {count(proposed, 'proposed fix', 'proposed fixes')}"
     if report.target_conflicts:
         purposes["merge --update"] = "merge the target in, which conflicts with the branch"

@@ -99,7 +99,7 @@ def unreviewed_json(item: Unreviewed) -> Json:
 
 
 def fix_json(fix: Fix) -> Json:
-    data = _fields(fix, "id path kind state reason commit rule findings declined")
+    data = _fields(fix, "id path kind state reason commit rule findings declined optional")
     return data | {"patch": decode(fix.patch)}
 
 

@@ -21,7 +21,7 @@ def profile_text(plan: Plan, files: int, facts: list[Fact], complete: bool) -> s
         for setting, group in groupby(of_topic, lambda fact: fact.setting):
             lines += _lines(list(group), setting, complete)
     if unsure := sum(bool(fact.confirm) for fact in facts):
-        lines += ["", f"Unsure, and so unused: {unsure}. Confirm in ifu.yaml what is right."]
+        lines += ["", f"Unsure, and so not relied on: {unsure}. Confirm in ifu.yaml what is right."]
     return "\n".join(map(one_line, lines))
 
 

@@ -21,8 +21,9 @@ from ifu.syntax.parsers import parse_yaml, python_module
 from ifu.syntax.python.clauses import last_name
 from ifu.syntax.python.statements import top_level_parts
 from ifu.syntax.source import Source, python_modules
+from ifu.text.quoting import shown
 
-DuplicateKind = Literal[CKind, "decorator", "argument", "key"]
+DuplicateKind = Literal[CKind, "decorator", "argument", "key", "block"]
 
 
 class Duplicate(NamedTuple):
@@ -30,7 +31,8 @@ class Duplicate(NamedTuple):
     name: str
     line: int  # of the repeat, counted from 1
     first: int
-    size: int = 0  # in C, the whole lines of a repeat that no build needs
+    # The whole lines of each, counted from 0, if every build could do with either of them.
+    copies: tuple[range, range] | None = None
 
 
 class _Occurrence(NamedTuple):
@@ -39,7 +41,7 @@ class _Occurrence(NamedTuple):
     name: str
     line: int
     arms: tuple[int, ...] = ()  # of the `#if`s around it
-    size: int = 0
+    span: range = range(0)  # if it has its lines to itself
 
 
 def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
@@ -49,7 +51,8 @@ def find_duplicates(path: str, data: bytes) -> list[Duplicate]:
 
 @cached_on_first
 def _duplicates(source: Source) -> list[Duplicate]:
-    readers = {"python": _python_items, "c": _c_items, "yaml": _yaml_keys, "json": _yaml_keys}
+    readers = {"python": _python_items, "c": _c_items, "cmake": _cmake_blocks}
+    readers |= dict.fromkeys(("yaml", "json"), _yaml_keys)
     reader = readers.get(source.language or "")
     seen: dict[Hashable, list[_Occurrence]] = {}
     found = []
@@ -57,8 +60,9 @@ def _duplicates(source: Source) -> list[Duplicate]:
         earlier = seen.setdefault(item[:3], [])
         clashing = (e for e in earlier if all(map(eq, e.arms, item.arms)))
         if first := next(clashing, None):
-            size = item.size * (len(item.arms) >= len(first.arms))
-            found.append(Duplicate(item.kind, item.name, item.line, first.line, size))
+            is_spare = item.span and first.span and len(item.arms) >= len(first.arms)
+            copies = (first.span, item.span) if is_spare else None
+            found.append(Duplicate(item.kind, item.name, item.line, first.line, copies))
         else:
             earlier.append(item)
     return sorted(found, key=lambda duplicate: duplicate.line)
@@ -156,7 +160,9 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Occurrence]:
                 _Occurrence(own, "decorator", ast.unparse(d), d.lineno) for _, d in decorators
             )
         if node.name != "_" and not any(_REDEFINING.search(name) for name, _ in decorators):
-            yield _Occurrence(scope, "definition", node.name, node.lineno)
+            start = min(each.lineno for each in (node, *node.decorator_list))
+            span = range(start - 1, node.end_lineno or 0)
+            yield _Occurrence(scope, "definition", node.name, node.lineno, (), span)
 
 
 def _callee(node: ast.expr) -> str:
@@ -175,11 +181,27 @@ def _c_items(data: bytes) -> Iterator[_Occurrence]:
         rest = (
             source.code[source.offsets[line] : start] + source.code[end : source.offsets[last + 1]]
         )
-        size = 0 if rest.strip(b"; \t\r\n") else last + 1 - line
+        span = range(0) if rest.strip(b"; \t\r\n") else range(line, last + 1)
         # An arm may well include or define again what the code around it has.
         scope = (scope, around if source.code[start:end].lstrip().startswith(b"#") else ())
         if live[start:end].strip():
-            yield _Occurrence(scope, kind, decode(name), line + 1, around, size)
+            yield _Occurrence(scope, kind, decode(name), line + 1, around, span)
+
+
+def _cmake_blocks(data: bytes) -> Iterator[_Occurrence]:
+    """`if` blocks that say the same in the same place."""
+    source, chains = Source.in_language("cmake", data), find_chains(data, "cmake").chains
+    for chain in chains:
+        span = range(chain.branches[0].head, chain.end)
+        text = b"".join(b"".join(source.lines[span.start : span.stop]).split())
+        around = (
+            arm.head
+            for each in chains
+            for arm in each.branches
+            if arm.start <= span.start < arm.end
+        )
+        name = shown(source.lines[span.start])
+        yield _Occurrence((text, *around), "block", name, span.start + 1, (), span)
 
 
 def _yaml_keys(data: bytes) -> Iterator[_Occurrence]:

@@ -23,7 +23,7 @@ def fixed(fork, upstream, own, path="pkg/rocm.py", base=None):
     base = base or {"pkg/__init__.py": "", "pkg/core.py": CORE}
     merge_by_hand(fork, base, {path: own}, upstream)
     fork.ifu("fix", "--all", "--no-headers", "--branch", "dev")
-    assert [each for each in places(findings(fork, "dev")) if each[0] != "lost-edit"] == []
+    assert places(findings(fork, "dev")) == []
     return fork.show(path, "dev").decode()
 
 

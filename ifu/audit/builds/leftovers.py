@@ -70,7 +70,10 @@ def kept_after_deletion(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]
 
 
 def _deletion(merged: AuditedMerge, file: MergedFile) -> Remedy | None:
-    """Only of a build file whose job another has taken over. The fork's code must be carried."""
+    """Only of a list or a build file whose job another has taken over. Code must be carried."""
+    edits, doubt = (LineEdit(file.path, 0, 0, None),), "The fork's edits of this file go with it."
+    if not file.language and not reader_of(file.path) and (heir := _new_place(merged, file.path)):
+        return Remedy("follow-move", f"Upstream has {heir} in its place.", edits, doubt)
     folder = posixpath.dirname(file.path)
     beside = (each for each in merged.builds.lists.own if posixpath.dirname(each) == folder)
     # A setup.py often only runs the other build.
@@ -79,8 +82,7 @@ def _deletion(merged: AuditedMerge, file: MergedFile) -> Remedy | None:
     if not heirs or not reader_of(file.path):
         return None
     reason = f"Upstream deleted it, and {heirs[0].path} builds for ROCm."
-    doubt = "The fork's edits of this file go with it."
-    return Remedy("follow-move", reason, (LineEdit(file.path, 0, 0, None),), doubt)
+    return Remedy("follow-move", reason, edits, doubt)
 
 
 def wrappers_left_behind(merged: AuditedMerge, source: MergedFile) -> Iterator[Hit]:

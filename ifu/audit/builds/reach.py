@@ -129,7 +129,9 @@ class Reach(Builds):
         # A file that the merge brought, or dropped from a list, is more likely forgotten.
         if merged.upstream_is_ported or merged.file(path).is_new or not self.is_passed_over(path):
             return True
-        return bool(path.endswith(SOURCES) and self._before and self._before.is_built(path))
+        # The fork added its own sources for ROCm, so it takes more than silence to rule one out.
+        was_built = self._before and self._before.is_built(path)
+        return path.endswith(SOURCES) and bool(self.tree.own_files().get(path) or was_built)
 
     def _is_run(self, path: str) -> bool:
         """Some chain of imports on HIP leads to it from a file that ROCm runs."""

@@ -30,10 +30,20 @@ class _Numbered(NamedTuple):
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    if not (file.is_blended and file.language and file.is_settled):
+    if not (file.is_blended and file.language):
         return
-    yield from collisions(file) if file.language == "c" else ()
-    for each in new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data)):
+    yield from collisions(file) if file.language == "c" and file.is_settled else ()
+    found = new_duplicates(file.path, file.text.data, (file.fork.data, file.upstream.data))
+    for each in found:
+        if not file.is_settled and not _outlasts_conflicts(file, each):
+            continue
+        # It goes with the block around it. Two fixes might remove both copies.
+        is_inner = any(
+            each.line - 1 in span[1:]
+            for other in found
+            for span in other.copies or ()
+            if other.name != each.name
+        )
         yield Hit(
             _severity(file, each),
             file.path,
@@ -42,14 +52,22 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
             f"The {each.kind} `{each.name}` is already on line {each.first}.",
             "Keep one, with both sides' changes in it.",
             file.text.quote([each.first - 1, each.line - 1]),
-            remedy=_remedy(file, each),
+            remedy=None if is_inner else _remedy(file, each),
         )
+
+
+def _outlasts_conflicts(file: MergedFile, duplicate: Duplicate) -> bool:
+    """No answer to the file's open conflicts can remove either copy."""
+    heads = (duplicate.first - 1, duplicate.line - 1)
+    return duplicate.copies is not None and not any(map(file.is_in_hunk, heads))
 
 
 def _remedy(file: MergedFile, duplicate: Duplicate) -> Remedy | None:
     if file.language == "python" and duplicate.kind == "import":
-        return without_second_import(file.path, file.text, duplicate)
-    return without_repeat(file.path, file.text, duplicate) if file.language == "c" else None
+        return without_second_import(file.path, file.text, file.upstream, duplicate)
+    if _is_used_between(file.text, duplicate):
+        return None
+    return without_repeat(file.path, file.text, file.upstream, duplicate)
 
 
 def _severity(file: MergedFile, duplicate: Duplicate) -> Severity:

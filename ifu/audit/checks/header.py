@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit, Severity
 from ifu.profile.header_habit import can_have_header
+from ifu.text.phrases import count
+from ifu.text.quoting import shortened
 
 _FIX = "Run `ifu headers`."
 _FIX_BY_HAND = "Add the header by hand, or list the file under `headers.skip`."
@@ -27,9 +29,13 @@ def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     edited = (file for file in merged.profile.difference.files.values() if not file.is_added)
     markable = sum(can_have_header(file.path, settings) for file in edited)
     is_habit = 2 * merged.profile.headers.marked_shared >= max(markable, 1)
+    # One command mends them all, so one warning speaks for them all.
+    first, *others = sorted(wrong) if is_habit and wrong else [""]
     for path in paths:
-        severity: Severity = "warning" if is_habit and path in wrong else "note"
         problem = "is missing" if path in wrong else "does not end in this year"
-        yield Hit(
-            severity, path, 1, "", f"The AMD copyright header {problem}.", _FIX, (), Cause("")
-        )
+        if path == first and others:
+            problem += f" here, and in {count(len(others), 'other file')}"
+        severity: Severity = "warning" if path == first else "note"
+        evidence = shortened(others) if path == first else ()
+        message = f"The AMD copyright header {problem}."
+        yield Hit(severity, path, 1, "", message, _FIX, evidence, Cause(""))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ifu.audit.file import MergedFile
 from ifu.audit.losses.dropped import SideLines, has_code
 from ifu.audit.losses.lost_guards import crossings, lost_guards
+from ifu.audit.losses.still_used import lost_definitions, lost_file
 from ifu.audit.losses.stranded import has_moved, stranded
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
@@ -17,7 +18,7 @@ from ifu.profile.cuda_names import without_vendor
 from ifu.resolve.methods.carry import Carried
 from ifu.text.moves import telling
 from ifu.text.phrases import count
-from ifu.text.quoting import listed
+from ifu.text.quoting import listed, shortened
 from ifu.text.words import squeezed_lines, words_of
 
 _PROSE = (".md", ".mdx", ".rst")
@@ -33,8 +34,9 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    if not file.entry and (path := merged.moved_to(file.path)):
-        file = merged.file(path)
+    if not file.entry:
+        along = (new for new, old in merged.moved_along.items() if old == file.path)
+        file = merged.file(merged.moved_to(file.path) or next(along, file.path))
     lines, is_merged = SideLines(merged, file, FORK), file.is_settled and file.is_changed
     dropped = lines.dropped() if is_merged else []
     carried = list(stranded(merged, file, dropped)) if _may_be_a_slip(merged, file) else []
@@ -49,8 +51,10 @@ def _fork_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         yield replace(hit, severity=severity, remedy=follow_move(file.path, guards))
     if is_merged:
         yield from crossings(merged, file)
+        yield from _silenced(file)
     if dropped:
-        told = {line for each in carried for line in _written(each)}
+        yield from (needed := list(lost_definitions(merged, file, file.fork, dropped)))
+        told = set(dropped) if needed else {line for each in carried for line in _written(each)}
         hit = _dropped(merged, file, FORK, dropped, told)
         # One warning is enough for a file, and it lists these edits' lines too.
         own = by_path.pop(file.path, []) if hit.severity == "warning" else []
@@ -70,7 +74,10 @@ def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         if file.text and not merged.entry("upstream", path) and merged.moved_to(path) is None:
             message = "Upstream deleted this file, and the result keeps it."
             yield Hit("note", path, 0, "kept", message, "Delete it if unused.", (), Cause(path))
+    elif lost := list(lost_file(merged, file)):
+        yield from lost
     elif dropped := lines.dropped():
+        yield from lost_definitions(merged, file, file.upstream, dropped)
         if not all(map(lines.is_rewritten, dropped)):
             yield _dropped(merged, file, UPSTREAM, dropped, set())
     elif file.is_settled:
@@ -105,7 +112,7 @@ def _stranded(home: MergedFile, carried: list[Carried]) -> Hit:
         f"stranded {home.path}",
         message,
         "Make the fork's edits here, or waive this if ROCm no longer needs them.",
-        fork.quote(written) or home.base.quote(removed),
+        shortened([*fork.quote(written), *(f"{e} (replaced)" for e in home.base.quote(removed))]),
         remedy=follow_move(home.path, carried),
     )
 
@@ -124,7 +131,7 @@ def _dropped(
     withdrawn = withdrawn if file.upstream else set()
 
     def has_effect(line: int) -> bool:
-        if line in told or not has_code(own, [line]):
+        if line in told or not has_code(own, [line]) or lines.is_imported_still(line):
             return False
         if side == FORK and _tests_in(file, [line]):
             return True
@@ -133,9 +140,12 @@ def _dropped(
         # Where the fork kept its own version of upstream's line, ROCm runs what it ran before.
         if side == UPSTREAM and (not file.entry or lines.gave_way(line)):
             return False
-        return line not in meant and not lines.edits_what_is_gone(line)
+        is_meant = line in meant and not lines.orphans_a_function(line)
+        return not is_meant and not lines.edits_what_is_gone(line)
 
-    matters = _may_be_a_slip(merged, file) and any(map(has_effect, lost))
+    matters = set(filter(has_effect, lost if _may_be_a_slip(merged, file) else ()))
+    if matters and side == FORK:
+        matters -= lines.second_copies() | lines.cherry_picked(lost)
     tests = _tests_in(file, shown) if side == FORK else 0
     verb = f"{'was' if len(shown) == 1 else 'were'} {'dropped' if lost else 'rewritten'}"
     guards = f", with {tests} of its guards" if tests else ""
@@ -180,6 +190,26 @@ def _is_needed_import(file: MergedFile, line: int, side: SideName) -> bool:
     imports = text.python.imports if file.language == "python" else ()
     bound = [each.bound for each in imports if text.line_at(each.offset) == line]
     return any(len(text.find(name)) > 1 for name in bound)
+
+
+def _silenced(file: MergedFile) -> Iterator[Hit]:
+    """The fork's code, which is all there, but inside a comment, a string or an `#if 0`."""
+    text, fork = file.text, file.fork
+    idle = [n for n in file.own_lines if file.language and not has_code(text, [n])]
+    states: dict[bytes, set[bool]] = {}
+    for at, line in enumerate(fork.bare_lines()) if idle else ():
+        states.setdefault(line, set()).add(has_code(fork, [at]))
+    if lines := [n for n in idle if states.get(text.lines[n].strip()) == {True}]:
+        yield Hit(
+            "warning",
+            file.path,
+            lines[0] + 1,
+            "silenced",
+            f"A comment, a string or an `#if 0` now holds {count(len(lines), 'line')} of the "
+            "fork's code.",
+            "Take out of it what ROCm still needs, and delete the rest.",
+            text.quote(lines),
+        )
 
 
 def _tests_in(file: MergedFile, lines: range | list[int]) -> int:

@@ -12,7 +12,9 @@ from packaging.version import InvalidVersion, Version
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
+from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
+from ifu.port.edits import line_edits
 from ifu.syntax.source import Source
 from ifu.text.paths import path_beside
 from ifu.text.quoting import listed
@@ -101,6 +103,8 @@ def _not_copied(
             if not _FOR_NVIDIA.search(name)
         ]
         if is_copy and added and not file.upstream:
+            start = file.text.data.splitlines()
+            lines = [encode(str(each)) for _, each in sorted(map(now.__getitem__, added))]
             yield Hit(
                 "warning",
                 file.path,
@@ -110,4 +114,10 @@ def _not_copied(
                 "Add what ROCm needs too, or waive this.",
                 tuple(str(now[name][1]) for name in added),
                 Cause(path, encode(now[added[0]][1].name)),
+                remedy=Remedy(
+                    "twin",
+                    f"This is a copy of {path}.",
+                    line_edits(file.path, file.text.data, b"\n".join([*start, *lines, b""])),
+                    "ROCm may need other builds of these packages.",
+                ),
             )

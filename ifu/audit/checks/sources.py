@@ -40,6 +40,8 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         return  # the fork's own, which the merge moved with its folder
     elif (configured := merged.builds.configured(path)) and configured.state == "not built":
         return
+    elif merged.builds.template(path):
+        return  # the lists name what is made from it
     elif path.endswith(SOURCES):
         yield from (
             list(unwrapped(merged, file))

@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ifu.audit.copied_lists import stale_lists
 from ifu.audit.file import MergedFile
 from ifu.audit.twin_files import (
@@ -176,8 +178,11 @@ def _arm_remedy(
     cuda, hip = (Excerpt(neutral_code(file.text, file.path), span) for span in now.spans)
     translate = translator(merged.profile.translation, b"\n".join(was.lines), b"\n".join(hip.lines))
     reason = f"The HIP arm is a copy of the CUDA arm at line {cuda.span.start + 1}."
-    changes = carried(was, cuda, hip, found, translate)
-    return twin_remedy(file.path, file.raw.data, changes, reason, _MAY_BE_CUDAS)
+    changes = list(carried(was, cuda, hip, found, translate))
+    remedy = twin_remedy(file.path, file.raw.data, changes, reason, _MAY_BE_CUDAS)
+    # An arm exists to differ, so where it clashes, its own lines are likely meant.
+    clashes = not all(isinstance(each.text, bytes) for each in changes)
+    return remedy and replace(remedy, is_optional=clashes)
 
 
 def _identity(text: GuardedSource, arm: list[CodeLine]) -> str:

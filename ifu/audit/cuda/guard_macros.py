@@ -98,8 +98,12 @@ def _letters(name: bytes) -> bytes:
 def _judge(merged: AuditedMerge, file: MergedFile, macro: str) -> tuple[Severity, str, str] | None:
     settings, habits = merged.settings, _habits(merged)
     if macro in settings.retired_guards:
+        # Upstream's files count too, since it may have taken the fork's guards in.
+        files = Counter(
+            {m: len(list(merged.search("fork", "c", encode(m)))) for m in _macros(merged)}
+        )
         everywhere = habits.get("", Counter())
-        if everywhere[macro] * 2 <= everywhere.total() - everywhere[macro]:
+        if all(each[macro] * 2 <= each.total() - each[macro] for each in (everywhere, files)):
             return "error", "which is retired", settings.retired_guards[macro]
     for rule in settings.guard_folders:
         if matches(rule.paths, file.path):

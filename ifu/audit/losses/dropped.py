@@ -11,18 +11,23 @@ from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.sides import FORK, SideName
+from ifu.model.value import decode
+from ifu.profile.neutral import is_named_for_rocm
+from ifu.syntax.duplicates import new_duplicates
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.python.clauses import Import
 from ifu.syntax.source import Source
 from ifu.text.diff import Edit, edits
 from ifu.text.loss import dropped, revivable
 from ifu.text.moves import telling
 from ifu.text.search import occurrences
-from ifu.text.words import squeeze, word_list, words_of
+from ifu.text.words import squeeze, squeezed_lines, word_list, words_of
 
 _SUBSTANCE = re.compile(
     rb"(?i)(?!#\s*(?:else|endif)\b|(?:else|endif|pass)\W*$|.*copyright \(c\)).*[a-z0-9]"
 )
 _TOKEN = re.compile(rb"\w+|[^\w\s\\,'\"]")
+_CALLED = re.compile(rb"(\w+)\s*[(<]")
 _LIKENESS, _KINSHIP = 80, 60  # percent: the same line edited, and what may be left of it
 _MOST_HOLDERS = 6
 _NEAR = 3  # lines; git joins conflicts that lie this close
@@ -141,6 +146,45 @@ class SideLines:
         runs = {self._edit_of(n, file.text) for n in lines if names & words_of(own.lines[n])}
         return {*merged, *(n for n in lines if self._edit_of(n, file.text) in runs)}
 
+    def cherry_picked(self, lines: list[int]) -> set[int]:
+        """The fork's lines that upstream wrote too, and has since changed or removed itself."""
+        trees, file = self._merged.trees, self._file
+        versions = trees.upstreams_versions(file.path)
+        trees.prefetch(versions)
+        past = {each for v in versions for each in squeezed_lines(trees.read(v.oid) or b"")}
+        past -= set(squeezed_lines(file.upstream.data)) - set(squeezed_lines(file.text.data))
+        return {line for line in lines if squeeze(self.own.lines[line]) in past}
+
+    def second_copies(self) -> set[int]:
+        """The lines of definitions and imports that would be doubled if they were put back."""
+        file, own = self._file, self.own
+        lines: list[int | bytes] = list(file.text.lines)  # a number is a line of this side's
+        for each in reversed(_edits(own, file.text)):
+            if each.new_start == each.new_end:
+                lines[each.new_start : each.new_end] = range(each.start, each.end)
+        if len(lines) == len(file.text.lines):
+            return set()
+        texts = [own.lines[each] if isinstance(each, int) else each for each in lines]
+        return {
+            line
+            for each in new_duplicates(file.path, b"\n".join(texts), [file.text.data])
+            for span in each.copies or (range(n - 1, n) for n in (each.first, each.line))
+            if not is_named_for_rocm(decode(b" ".join(texts[span.start : span.stop])))
+            for line in lines[span.start : span.stop]
+            if isinstance(line, int)
+        }
+
+    def is_imported_still(self, line: int) -> bool:
+        """Whether other lines import all that a dropped line of Python did."""
+        wanted = {each[:3] for each in _imports_on(self.own, line)}
+        return bool(wanted) and wanted <= {each[:3] for each in self._file.text.python.imports}
+
+    def orphans_a_function(self, line: int) -> bool:
+        """Whether a dropped line called a new function, which the result has and never calls."""
+        text, called = self._file.text, _CALLED.findall(self.own.code_lines[line])
+        new = (name for name in called if not self._other.has_word(name))
+        return any(len(text.find(name)) == 1 and text.may_declare(name) for name in new)
+
     def _was_in_conflict(self, line: int) -> bool:
         base, edit = self._file.base, self._edit_of(line, self._file.base)
         start, end = edit.new_start - _NEAR, edit.new_end + _NEAR
@@ -193,6 +237,11 @@ class SideLines:
         return [
             n for n, line in enumerate(_bare(result)) if line in back and result.sides[n] != arm
         ]
+
+
+def _imports_on(text: GuardedSource, line: int) -> list[Import]:
+    imports = text.python.imports if text.language == "python" else []
+    return [each for each in imports if text.line_at(each.offset) == line]
 
 
 def has_code(text: GuardedSource, lines: Iterable[int]) -> bool:

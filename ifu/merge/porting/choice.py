@@ -21,8 +21,8 @@ class FixChoice(Value, frozen=True):
         fix = draft.fix
         if fix.state == "open":
             return not draft.is_blocked and fix.id in self.names
-        if fix.kind == "guard":
-            # It turns a feature off on ROCm, so a person must pick each one.
+        if fix.optional:
+            # A person must pick each one, so a folder does not name it.
             return not {fix.id, *fix.findings, *draft.paths}.isdisjoint(self.names)
         is_wanted = self.proposals or any(_is_named(name, fix, draft.paths) for name in self.names)
         return is_wanted or (self.by_rules and fix.state == "applied")

@@ -230,4 +230,4 @@ class _Port:
 
 def _is_mendable(error: Finding) -> bool:
     """A further round would mend it, as when a twin's new call needs an alias."""
-    return error.remedy is not None and error.remedy.kind != "guard"
+    return error.remedy is not None and not error.remedy.is_optional

@@ -20,6 +20,11 @@ _VERB = re.compile(r"(?i)(?:^|_)(?:use|using|with|build|enable|is|on)_$")
 _COMPARISON = re.compile(
     r"""(?i)["$({]*(\w++)[)}"]*\s*(STREQUAL|MATCHES|==|!=)\s*["']?(cuda|hip|rocm)\b["']?"""
 )
+_ENVIRONMENT = re.compile(
+    r"""(?:(int|bool)\()?(?:os\.)?(?:getenv\(|environ\.get\(|environ\[)\s*["'](\w+)["'][^()\]]*[)\]]"""
+    r"""(?(1)\))(?:\.(?:lower|upper|strip)\(\))*"""
+    r"""(?:\s*([=!])=\s*["']?(?i:(1|on|true|yes)|(0|off|false|no))\b["']?)?"""
+)
 
 
 class Switches:
@@ -41,7 +46,7 @@ class Switches:
 
     def split(self, condition: str, reached: Platforms) -> tuple[Platforms, Platforms]:
         """Of those that reach a condition: which may take its arm, and which may pass it by."""
-        condition = _COMPARISON.sub(self._as_switch, condition)
+        condition = _COMPARISON.sub(self._as_switch, _ENVIRONMENT.sub(_as_name, condition))
         truths = {platform: self._truth(condition, platform) for platform in reached}
         return (
             frozenset(platform for platform in reached if truths[platform] is not False),
@@ -57,6 +62,12 @@ class Switches:
         return f" {negation if comparison[2] == '!=' else ''} {_switch_name(comparison)} "
 
 
+def _as_name(variable: re.Match[str]) -> str:
+    """`os.getenv("USE_ROCM", "0") == "1"` is `USE_ROCM`."""
+    is_negated = (variable[3] == "!") != bool(variable[5])
+    return f"(not {variable[2]})" if is_negated else variable[2]
+
+
 def _switch_name(comparison: re.Match[str]) -> str:
     return f"{comparison[1]}_is_{comparison[3].lower()}"
 
@@ -64,7 +75,7 @@ def _switch_name(comparison: re.Match[str]) -> str:
 def _named_switches(data: bytes) -> dict[str, bool]:
     """Each switch's truth on HIP. ROCm often passes for CUDA, so CUDA's needs a HIP sibling."""
     lines = (line for line in data.split(b"\n") if b"if" in line.lower())
-    text = decode(b"\n".join(lines))
+    text = _ENVIRONMENT.sub(_as_name, decode(b"\n".join(lines)))
     names = {*re.findall(r"\w+", text), *map(_switch_name, _COMPARISON.finditer(text))}
     found = [match for name in names if (match := _SWITCH.fullmatch(name))]
     cuda = {match[0]: match[1] for match in found if match[2].lower() == "cuda"}

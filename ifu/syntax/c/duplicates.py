@@ -17,6 +17,7 @@ from ifu.syntax.c.tree import (
     readings,
 )
 from ifu.syntax.grammars import text_of
+from ifu.syntax.python.outline import closing
 from ifu.syntax.source import Source, Span, c_root
 
 CKind = Literal["import", "definition", "declaration", "case label", "registration"]
@@ -25,6 +26,9 @@ _NAMING = re.compile(rb"\s*#\s*(include|define|undef)\s*([^\s(]+)")
 _TABLES = (b'.inc"', b'.def"', b'.inl"')  # included again on purpose
 # PyTorch takes one schema and one kernel for a name. pybind takes overloads.
 _REGISTRATION = re.compile(rb'(\w+\.(?:impl|def))\(\s*"([\w.:]+)([("])')
+# PyTorch takes any number of these blocks, and what those with one head register adds up.
+_LIBRARY_PART = re.compile(rb"(LIBRARY_(?:FRAGMENT|IMPL)\w*\s*\([^()]*\))\s*\{")
+_OPERATOR = re.compile(rb'\w\(\s*"([\w.:]+)')
 # The statements under a label belong to the block around it.
 _LABELLED = ("case_statement", "labeled_statement")
 
@@ -38,7 +42,8 @@ class ScopedName(NamedTuple):
 
 def repeated_sayings(source: Source) -> list[ScopedName]:
     """Those whose scope has another of the same kind and name, in order."""
-    found = {(each.span.start, each.name): each for each in _directives(source)}
+    scanned = (*_directives(source), *_library_parts(source))
+    found = {(each.span.start, each.name): each for each in scanned}
     for reading in readings(source):
         for spans in (reading.outside, *([body] for body in reading.bodies)):
             for each in _repeated_in(reading.code, source.data, spans):
@@ -100,6 +105,21 @@ def _directives(source: Source) -> Iterator[ScopedName]:
             yield ScopedName(("#", undefined[name]), "definition", name, line)
 
 
+def _library_parts(source: Source) -> Iterator[ScopedName]:
+    """Each block, by its head and its operators, and each schema in it."""
+    code, data = source.code, source.data
+    for part in _LIBRARY_PART.finditer(code):
+        start, end = source.offsets[source.line_at(part.start())], closing(code, part.end() - 1) + 1
+        head = b" ".join(code[start : part.end(1)].split())
+        if names := sorted(set(_OPERATOR.findall(data, part.end(), end))):
+            name = b"%s of %s" % (head, b", ".join(names))
+            yield ScopedName(None, "registration", name, Span(start, end))
+        for each in _REGISTRATION.finditer(data, part.end(), end):
+            if each[3] == b"(" and code.startswith(each[1], each.start()):
+                span = Span(each.start(), closing(code, each.end(1)) + 1)
+                yield ScopedName(head, "registration", each[2], span)
+
+
 def _said(data: bytes, node: Node) -> Iterator[tuple[CKind, bytes]]:
     def written(start: int, end: int) -> bytes:
         return b" ".join(data[start:end].split())
@@ -108,7 +128,8 @@ def _said(data: bytes, node: Node) -> Iterator[tuple[CKind, bytes]]:
         head = written(node.start_byte, inner.start_byte)
         yield from ((kind, b"%s %s" % (head, name)) for kind, name in _said(data, inner))
     elif node.type in ("function_definition", *SPECIFIERS) and (body := child(node, "body")):
-        if child(node) or child(node, "name"):
+        is_part = _LIBRARY_PART.search(data, node.start_byte, body.start_byte + 1)
+        if (child(node) or child(node, "name")) and not is_part:
             yield "definition", written(node.start_byte, body.start_byte)
     elif node.type in ("declaration", "field_declaration") and b"extern" not in text_of(node)[:6]:
         for chain in map(declarator_chain, node.children_by_field_name("declarator")):
