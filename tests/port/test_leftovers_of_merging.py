@@ -133,3 +133,23 @@ def test_a_twin_that_sat_out_earlier_updates_is_fixed_only_by_name(fork, twin, s
     fork.git("checkout", "-q", "dev")
     fork.merge("--no-headers")
     assert states(fix(fork, "--all")) == [("twin", "ops.hip", state)]
+
+
+def test_the_forks_own_file_went_with_its_folder(fork):
+    base = {"old/a.cc": steps(*"abcd")}
+    own, moved = steps(*"wxyz"), {"old/a.cc": None, "new/a.cc": base["old/a.cc"]}
+    result = {"old/own.cc": None, "new/own.cc": "// moved\n" + own}
+    assert places(audited(fork, base, {"old/own.cc": own}, moved, result), "lost-edit") == []
+
+
+def test_an_old_guard_that_upstreams_files_use_too(fork):
+    old = "#ifdef __HIP_PLATFORM_HCC__\nint %s;\n#endif\n"
+    base, own = {"a.cu": old % "a"}, {"own.txt": "x\n"}
+    assert places(audited(fork, base, own, {"b.cu": old % "b"})) == []
+
+
+def test_one_more_imported_name_is_no_habit(fork):
+    line = "from common import run%s\n"
+    base = {"common.py": "run = skip = 1\n"} | dict.fromkeys(("a.py", "b.py"), line % "")
+    own = dict.fromkeys(("a.py", "b.py"), line % ", skip")
+    assert places(audited(fork, base, own, {"c.py": line % ""})) == []
