@@ -1,5 +1,7 @@
 """Run every conflict through the rules."""
 
+import gc
+
 from msgspec.structs import replace
 
 from ifu.config.rules import Rule, rule_for
@@ -27,6 +29,9 @@ from ifu.resolve.settle_path import settle_path
 from ifu.session import Session
 from ifu.syntax.languages import language_of
 from ifu.system.disk_cache import fingerprint
+
+# Fewer leave too little garbage to repay a search for it.
+_MANY_CONFLICTS = 20
 
 
 def decide(
@@ -76,7 +81,10 @@ def decide(
         return common, path, runs(conflict, "formatter") and commands.reformatted(path)
 
     def answers_to(due: list[TextConflict | PathConflict]) -> list[DecidedFile | Decision]:
-        return session.spread(answer, due, history.read_history)
+        answers = session.spread(answer, due, history.read_history)
+        if len(due) > _MANY_CONFLICTS:
+            gc.collect()  # ifu seldom collects cycles, and the audit needs the room
+        return answers
 
     # Commands run here, once. What is left is pure, and can be shared out.
     for file in texts:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ifu.config.guards import GuardSettings
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, cached_recent
 from ifu.syntax.branches import find_chains
 from ifu.syntax.c.bodies import find_bodies
 from ifu.syntax.grammars import GRAMMARS, parse
@@ -64,7 +63,7 @@ def _python_errors(data: bytes) -> Iterator[ParseError]:
         data = b"".join([*lines[: broken.start], stand_in, *lines[broken.end :]])
 
 
-@lru_cache(maxsize=256)
+@cached_recent(6_000_000)
 def grammar_errors(
     path: str, data: bytes, guards: GuardSettings, platform: Platform
 ) -> tuple[ParseError, ...]:
@@ -122,7 +121,7 @@ def _without_sound_bodies(code: bytes) -> bytes:
     return b"".join([*parts, code[at:]])
 
 
-@lru_cache(maxsize=2048)
+@cached_recent(6_000_000)
 def _is_sound(body: bytes) -> bool:
     return not parse(b"void f() " + body, "c").root_node.has_error
 

@@ -4,14 +4,13 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from functools import lru_cache
 from itertools import count
 from operator import eq
 from typing import Literal, NamedTuple
 
 import yaml
 
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, cached_recent
 from ifu.model.value import decode
 from ifu.syntax.branches import find_chains
 from ifu.syntax.c.duplicates import CKind, repeated_sayings
@@ -100,7 +99,7 @@ def _python_items(data: bytes) -> Iterator[_Occurrence]:
         above += len(part.splitlines())
 
 
-@lru_cache(maxsize=2048)
+@cached_recent(6_000_000)
 def _part_items(part: bytes) -> list[_Occurrence] | None:
     """Those that may clash, here or with another part's. None if it does not parse alone."""
     if not (module := python_module(part)):

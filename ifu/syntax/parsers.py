@@ -6,11 +6,11 @@ import re
 import tomllib
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import yaml
 
+from ifu.model.caching import cached_recent
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
 from ifu.syntax.python.statements import python_pieces, top_level_parts
@@ -45,7 +45,7 @@ def _python(data: bytes) -> ParseError | None:
     return None if parts and all(map(_compiles, parts)) else _compiler_error(data)
 
 
-@lru_cache(maxsize=512)
+@cached_recent(6_000_000)
 def _compiles(part: bytes) -> bool:
     return _compiler_error(part) is None
 

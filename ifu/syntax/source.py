@@ -5,16 +5,15 @@ import gc
 import re
 import sys
 from bisect import bisect_left, bisect_right
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, count
 from operator import add
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, cached_recent
 from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import masked, not_code
@@ -25,8 +24,6 @@ from ifu.text.lines import BOM, numbered, split_lines
 from ifu.text.quoting import shortened, shown
 from ifu.text.search import find, holds
 from ifu.text.words import WORD_BYTES, words_of
-
-T = TypeVar("T")
 
 # Each search reads the whole file. Past this many, an index of its words costs less.
 _MOST_SEARCHES = 1000
@@ -137,12 +134,12 @@ class Source:
     @property
     def tree(self) -> Tree | None:
         """The tree-sitter tree of C, C++, CUDA, HIP, CMake or shell, even of a broken file."""
-        return _trees(self.language, self.data) if self.language in grammars.GRAMMARS else None
+        return _trees(self.data, self.language) if self.language in grammars.GRAMMARS else None
 
     @property
     def module(self) -> ast.Module | None:
         """The `ast` of Python, if it parses."""
-        return _modules(self.language, self.data) if self.language == "python" else None
+        return _modules(self.data) if self.language == "python" else None
 
     @cached_property
     def errors(self) -> tuple[ParseError, ...]:
@@ -176,33 +173,10 @@ class Source:
         return tuple(split_lines(text))
 
 
-class _Recent(Generic[T]):
-    """What was made of the last few texts. The newest stays, however large it is."""
-
-    def __init__(self, make: Callable[[Language | None, bytes], T], most_bytes: int) -> None:
-        self._make, self._room = make, most_bytes
-        self._made: OrderedDict[tuple[Language | None, bytes], T] = OrderedDict()
-
-    def __call__(self, language: Language | None, data: bytes) -> T:
-        key = (language, data)
-        if key not in self._made:
-            self._room -= self._cost(data)
-            while self._made and self._room < 0:
-                (_, oldest), _ = self._made.popitem(last=False)
-                self._room += self._cost(oldest)
-            self._made[key] = self._make(language, data)
-        self._made.move_to_end(key)
-        return self._made[key]
-
-    @staticmethod
-    def _cost(data: bytes) -> int:
-        return max(len(data), 1000)
-
-
-_sources = _Recent(Source, 4_000_000)
+_sources = cached_recent(4_000_000)(Source)
 # A tree takes up to a hundred times the memory of its text, so no Source holds on to its own.
-_trees = _Recent(lambda language, data: grammars.parse(data, language), 1_000_000)
-_modules = _Recent(lambda _, data: parsers.python_module(data), 1_000_000)
+_trees = cached_recent(200_000)(grammars.parse)
+_modules = cached_recent(200_000)(parsers.python_module)
 
 
 def code_only(data: bytes, language: Language | None) -> bytes:
@@ -210,7 +184,7 @@ def code_only(data: bytes, language: Language | None) -> bytes:
 
 
 def c_root(text: bytes) -> Node:
-    return _trees("c", text).root_node
+    return _trees(text, "c").root_node
 
 
 def statements(data: bytes) -> list[Statement]:

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from ifu.model.caching import cached_recent
 from ifu.syntax.c.tree import (
     SPECIFIERS,
     child,
@@ -73,7 +73,7 @@ def _repeated(sayings: Collection[ScopedName]) -> list[ScopedName]:
     return [each for each in sayings if counts[each[:3]] > 1]
 
 
-@lru_cache(maxsize=2048)
+@cached_recent(6_000_000)
 def _repeated_in_text(text: bytes, data: bytes) -> list[ScopedName]:
     return _repeated(list(_sayings(text, data)))
 

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, cached_recent
 from ifu.syntax.branches import IfBranch, find_chains
 from ifu.syntax.c.bodies import ARGUMENTS, find_bodies
 from ifu.syntax.grammars import text_of
@@ -80,7 +79,7 @@ def _outline(reading: Reading) -> bytes:
     return bytes(text)
 
 
-@lru_cache(maxsize=4096)
+@cached_recent(6_000_000)
 def readable(code: bytes) -> bytes:
     code = _STRING.sub(_empty_string, code) if b'"' in code else code
     return _LONE_MACRO.sub(_blank, _ATTRIBUTE.sub(_blank, code))
