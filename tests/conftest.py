@@ -1,6 +1,7 @@
 """Real repositories, with HOME, git's config and the dates pinned."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -14,6 +15,8 @@ from tests.support.world import World
 
 __all__ = ["agent", "chat", "gitea", "gitea_server", "github"]
 
+# A shell starts a background job with Ctrl-C ignored, and the tests' children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
