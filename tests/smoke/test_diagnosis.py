@@ -53,7 +53,7 @@ def test_a_worker_that_dies_is_started_once_more(merged, tmp_path):
     # An isolated step cannot reach its worker, so a stand-in for the container engine kills it.
     engine = tmp_path / "engine"
     engine.write_text(
-        f"#!/bin/sh\n[ $1 = run ] && exit\necho began >>{tmp_path}/runs; kill -9 $PPID"
+        f'#!/bin/sh\ncase "$*" in *pipefail*) echo began >>{tmp_path}/runs; kill -9 $PPID; esac'
     )
     engine.chmod(0o755)
     done = smoke(merged, config(step("s", "true", image="any"), runner={"engine": str(engine)}))

@@ -10,7 +10,7 @@ from ifu.syntax.tokens import keys, tokenize
     [
         ("a.py", "a = 1\n  b = 2\n", 2),
         ("a.yaml", "a: 1\nb: [\n", 3),
-        ("a.json", '{"a": 1,\n}', 2),
+        ("a.json", '{"a": 1\n"b": 2}', 2),
         ("a.toml", "a = 1\na = 2\n", 2),
         ("a.cu", "a\n#ifdef X\n", 2),
         ("a.h", "#if X\n#else\n#else\n#endif\n", 3),
