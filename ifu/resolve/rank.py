@@ -86,8 +86,11 @@ def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
         return _DROPS_WHAT_IS_USED, f"It drops `{decode(min(used))}`, which is still used."
     if lost:
         return _FLAW, f"It drops `{decode(min(lost))}`."
-    if gone := coined(code_names(site, offer.text) & names.base - names.upstream):
-        return _FLAW, f"It uses `{decode(min(gone))}`, which upstream's file no longer has."
+    old = coined(code_names(site, offer.text) & names.base)
+    for side in (UPSTREAM, FORK):
+        if gone := old - names[side]:
+            whose = side.subject.lower()
+            return _FLAW, f"It uses `{decode(min(gone))}`, which {whose}'s file no longer has."
     if doubled := doubles_line(site, offer.text):
         return _FLAW, doubled * (doubled != offer.doubt)
     return 0, ""

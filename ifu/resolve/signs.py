@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from ifu.model.caching import cached_on_first
 from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
+from ifu.model.value import decode
+from ifu.profile.neutral import is_named_for_rocm
 from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.resolve.gates.combining import code_names, coined, shared_names
 from ifu.text.diff import distance, similarity, squeezed
@@ -53,6 +55,11 @@ class HunkFacts:
         return new[side] > 2 * new[side.other]
 
     @property
+    def only_fork_names_rocm(self) -> bool:
+        own, theirs = b"".join(self.site.added[FORK]), self.site.hunk.upstream
+        return is_named_for_rocm(decode(own)) and not is_named_for_rocm(decode(theirs))
+
+    @property
     def add_same_name(self) -> bool:
         base, fork, upstream = map(set, self.site.keys)
         return bool(coined(fork & upstream - base))
@@ -91,7 +98,7 @@ SIGNS = (
     ),
     Sign(
         FORK,
-        11,
+        8,
         "The fork kept its own side when this file last conflicted.",
         lambda f: f.last_time(FORK) > 0.74,
         suffices=True,
@@ -155,6 +162,12 @@ SIGNS = (
         4,
         "The fork's lines name nothing that upstream lacks.",
         lambda f: not f.own_names(FORK),
+    ),
+    Sign(
+        UPSTREAM,
+        -2,
+        "The fork's lines are about ROCm, and upstream's are not.",
+        lambda f: f.only_fork_names_rocm,
     ),
     Sign(
         "mix",

@@ -46,3 +46,17 @@ def test_a_long_deletion_may_be_a_move_that_lacks_the_other_one():
     lines = [f"configure_device_{n}(handle)\n" for n in range(5)]
     base, less, least = (PAD + "".join(kept) + "done()\n" for kept in (lines, lines[::2], []))
     assert settle("a.py", base, less, least).decision.state != "applied"
+
+
+def test_a_name_that_the_fork_took_out_counts_against_a_candidate():
+    sides = ("use_graph(x)\n", "run(x)\n", "use_graph(x, y)\n")
+    candidates = settle("a.py", *sides, propose=("take-upstream",)).decision.candidates
+    assert "`use_graph`, which the fork's file no longer has" in candidates[0].reason
+
+
+def test_dropping_what_the_fork_wrote_for_rocm_costs_points():
+    def points(own):
+        candidates = settle("a.py", "size = 1\n", own, "size = 2\n").decision.candidates
+        return next(each.points for each in candidates if each.strategy == "take-upstream")
+
+    assert points("size = rocm_size\n") < points("size = wave_size\n")

@@ -77,7 +77,8 @@ def _deletes_more(site: HunkSite, side: SideName) -> bool:
     base, less, least = site.lines.base, site.lines[side.other], site.lines[side]
     steps = ((base, less), (less, least))
     only_deletes = all(distance(old, new) == len(old) - len(new) for old, new in steps)
-    return only_deletes and len(telling(squeezed(base)) - set(squeezed(least))) < FEWEST_MOVED
+    may_be_moved = len(telling(squeezed(base)) - set(squeezed(least))) >= FEWEST_MOVED
+    return only_deletes and not may_be_moved and squeezed(less) != squeezed(base)
 
 
 def _differ_in_comments_alone(site: HunkSite) -> bool:
