@@ -98,7 +98,7 @@ SIGNS = (
     ),
     Sign(
         FORK,
-        8,
+        11,
         "The fork kept its own side when this file last conflicted.",
         lambda f: f.last_time(FORK) > 0.74,
         suffices=True,
