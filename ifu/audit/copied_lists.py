@@ -37,12 +37,12 @@ def stale_lists(merged: AuditedMerge, file: MergedFile, reported: Container[int]
         return
     text = file.text
     for copy in _lists_in(text):
-        if not text.on_hip(copy.line) or copy.line in reported:
+        if not text.on_hip(copy.line) or copy.line in reported or not _is_the_forks(file, copy):
             continue
         for path in merged.search_near("base", file.language, max(copy.items, key=len)):
             home = merged.file(path)
             grown = _grown(home).get(copy.items) if path in merged.by_upstream else None
-            if grown and _is_the_forks(file, copy):
+            if grown:
                 yield _hit(file, copy, home, grown)
                 break
 
