@@ -15,9 +15,11 @@ from ifu.config.settings import Config
 from ifu.model.caching import cached_on_first
 from ifu.profile.profile import Profile
 from ifu.profile.twins import Twin
-from ifu.syntax.languages import Language
+from ifu.syntax.languages import FileKind, Language, kind_of
 
 _MOST_HOMES = 20
+_CODE = ("c", "python", "cython", "java")
+_BUILD = ("cmake", "make", "starlark", "shell", "docker")
 
 
 class AuditedMerge(MergedTree):
@@ -40,27 +42,29 @@ class AuditedMerge(MergedTree):
 
     def holders_of(self, home: MergedFile, lines: Iterable[bytes]) -> Counter[MergedFile]:
         """The other files in which these squeezed lines arrived, and how many in each."""
-        index = self._by_arrival(home.language)
+        index = self._by_arrival(home.language or kind_of(home.path))
         holders = (index[line] for line in sorted(lines))
         # A line that arrived all over the tree is an idiom, and shows no move.
         return Counter(
             f for files in holders if len(files) <= _MOST_HOMES for f in files if f is not home
         )
 
-    def _in_view(self, language: Language | None) -> list[MergedFile]:
-        files = dict.fromkeys([*self.carried, *(file for file in self.changed if file.is_watched)])
-        return [file for file in files if file.language == language]
-
     def _index_words(self, language: Language | None) -> Index[MergedFile]:
-        return WordIndex(self._in_view(language), lambda file: file.text)
+        files = dict.fromkeys([*self.carried, *(file for file in self.changed if file.is_watched)])
+        return WordIndex((f for f in files if f.language == language), lambda file: file.text)
 
     def _index_own_words(self, language: Language | None) -> Index[MergedFile]:
         files = (file for file in self.carried if file.language == language)
         return Index(files, lambda file: file.own_words)
 
-    def _index_arrivals(self, language: Language | None) -> Index[MergedFile]:
-        files = (file for file in self._in_view(language) if file.is_changed)
-        return Index(files, lambda file: file.arrived_keys)
+    def _index_arrivals(self, kind: FileKind | None) -> Index[MergedFile]:
+        """All changed code would be too much to read, and most moves lead to a new file."""
+        alike = (f for f in self.changed if f.entry and (f.language or kind_of(f.path)) == kind)
+        if kind not in _BUILD:
+            alike = (
+                f for f in alike if f.is_carried or f.is_watched or (kind in _CODE and f.is_new)
+            )
+        return Index(alike, lambda file: file.arrived_keys)
 
     @cached_property
     def builds(self) -> Reach:
