@@ -55,7 +55,8 @@ def _brackets(merged: AuditedMerge, file: MergedFile, parents: list[bytes]) -> H
 def _by_grammar(merged: AuditedMerge, file: MergedFile, parents: list[bytes]) -> Hit | None:
     """A warning if macros already keep the grammar from reading a parent: it may be one more."""
     path, guards = file.path, merged.profile.guards
-    if _TEMPLATE_TAG.search(file.text.data):
+    # Without a parent, nothing tells a slip from a macro that the grammar cannot read.
+    if _TEMPLATE_TAG.search(file.text.data) or (file.language == "c" and not parents):
         return None
     for platform in get_args(Platform):
         error = next(new_grammar_errors(path, file.text.data, parents, guards, platform), None)
