@@ -22,7 +22,7 @@ from ifu.syntax.python.statements import top_level_parts
 from ifu.syntax.source import Source, python_modules
 from ifu.text.quoting import shown
 
-DuplicateKind = Literal[CKind, "decorator", "argument", "key", "block"]
+DuplicateKind = Literal[CKind, "decorator", "argument", "key", "block", "field"]
 
 
 class Duplicate(NamedTuple):
@@ -128,6 +128,11 @@ def _module_items(module: ast.Module) -> Iterator[_Occurrence]:
                     yield _Occurrence(scope, "key", repr(key.value), key.lineno)
                 elif isinstance(key, ast.Name | ast.Attribute | ast.Tuple):
                     yield _Occurrence(scope, "key", ast.unparse(key), key.lineno)
+        elif isinstance(node, ast.ClassDef):
+            for each in node.body:
+                if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name):
+                    span = range(each.lineno - 1, each.end_lineno or 0)
+                    yield _Occurrence(scope, "field", each.target.id, each.lineno, (), span)
         elif isinstance(node, list):
             pending += (each for each in node if type(each) not in _LEAVES)
             if node and isinstance(node[0], ast.stmt):

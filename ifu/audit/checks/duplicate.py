@@ -59,7 +59,8 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _outlasts_conflicts(file: MergedFile, duplicate: Duplicate) -> bool:
     """No answer to the file's open conflicts can remove either copy."""
     heads = (duplicate.first - 1, duplicate.line - 1)
-    return duplicate.copies is not None and not any(map(file.is_in_hunk, heads))
+    is_certain = duplicate.copies is not None or file.language == "python"
+    return is_certain and not any(map(file.is_in_hunk, heads))
 
 
 def _remedy(file: MergedFile, duplicate: Duplicate) -> Remedy | None:
@@ -79,7 +80,7 @@ def _severity(file: MergedFile, duplicate: Duplicate) -> Severity:
         return "warning"
     if duplicate.kind in ("definition", "argument", "case label"):
         return "error"
-    if (file.language, duplicate.kind) == ("python", "key") and first != second:
+    if file.language == "python" and duplicate.kind in ("key", "field") and first != second:
         return "error"
     if duplicate.kind == "registration":
         return "warning" if "(" in duplicate.name else "error"
