@@ -18,6 +18,7 @@ from ifu.text.diff import similarity
 
 _TOKEN = re.compile(rb"\w+|\S")
 _WORD = re.compile(rb"[A-Za-z_]\w\w")
+_COMPOUND = re.compile(rb"(?=\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]\w*")
 _LONGEST_LINE = 400  # beyond this it is data
 # Which lines these stand beside says nothing.
 _PLACED_FREELY = (b"#", b"import ", b"from ", b"using ")
@@ -40,6 +41,14 @@ class Substitution(Value, frozen=True):
         """For a name or a header of known spelling, which needs no examples."""
         tokens = tuple(_TOKEN.findall(old))
         return cls((), tokens, (), new, 0, ())
+
+    @property
+    def of_name_alone(self) -> "Substitution | None":
+        """One name for another, wherever it stands, as if the fork had renamed it."""
+        new = self.new.strip(b" \t")
+        if len(self.old) == 1 and _COMPOUND.fullmatch(self.old[0]) and _COMPOUND.fullmatch(new):
+            return Substitution((), self.old, (), new, self.times, self.paths)
+        return None
 
     @property
     def longest_word(self) -> bytes:

@@ -71,7 +71,8 @@ def _general(merged: AuditedMerge, language: Language) -> list[Substitution]:
     respelt = [Substitution.of_name(old, new) for old, new in spellings.items()]
     if merged.upstream_is_ported:
         return respelt  # the fork's other edits are then its own changes, not its port
-    return [*respelt, *substitutions_across(merged.profile.difference, language)]
+    learnt = substitutions_across(merged.profile.difference, language)
+    return [*respelt, *filter(None, (each.of_name_alone for each in learnt)), *learnt]
 
 
 @cached_on_first
