@@ -39,6 +39,13 @@ def _removal(text: GuardedSource, imported: Import) -> Offsets:
     return len(text.code[: imported.offset].rstrip(b" ").removesuffix(b",")), imported.end
 
 
+def without_import(text: GuardedSource, imported: Import) -> dict[Offsets, bytes]:
+    statement = statement_of(text, imported)
+    is_only = len(list(text.python.clause(statement).imports())) == 1
+    whole = text.offsets[statement.start], text.offsets[statement.end]
+    return {whole if is_only else _removal(text, imported): b""}
+
+
 def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Offsets, bytes]:
     """Takes these names of one `from` statement from other modules."""
     statement = statement_of(text, next(iter(moves)))
@@ -64,7 +71,7 @@ def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Offsets,
     return {(start, end): old.removesuffix(b"\n") + b"\n" + b"".join(lines)}
 
 
-def _uses(text: GuardedSource, names: tuple[bytes, ...]) -> list[int]:
+def dotted_uses(text: GuardedSource, names: tuple[bytes, ...]) -> list[int]:
     """Where a dotted name starts with these, and no local variable is meant."""
     return [
         each.offsets[0]
@@ -82,14 +89,14 @@ def with_name_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict
     is_quoted = any(quote + old + quote in text.data for quote in (b'"', b"'"))
     if text.find(new) or is_quoted or not is_bound_once:
         return {(at, imported.end): b"%s as %s" % (new, old)}
-    return {(each, each + len(old)): new for each in (at, *_uses(text, (old,)))}
+    return {(each, each + len(old)): new for each in (at, *dotted_uses(text, (old,)))}
 
 
 def with_module_renamed(text: GuardedSource, imported: Import, new: bytes) -> dict[Offsets, bytes]:
     """For `import a.b`, whose uses spell the module out unless it has an `as`."""
     old = imported.module
     has_alias = imported.end - imported.offset > len(old)
-    uses = [] if has_alias else _uses(text, tuple(old.split(b".")))
+    uses = [] if has_alias else dotted_uses(text, tuple(old.split(b".")))
     return {(at, at + len(old)): new for at in (imported.offset, *uses)}
 
 
@@ -119,19 +126,16 @@ def without_second_import(
     others = (b for b in text.python.names().get(same[1].bound, []) if not isinstance(b, Import))
     if not _is_alone_on_its_line(statement) or any(others):
         return None
-    is_only = len(list(text.python.clause(statement).imports())) == 1
-    whole = text.offsets[statement.start], text.offsets[statement.end]
-    edits = span_edits(path, text.data, {whole if is_only else _removal(text, same[1]): b""})
+    edits = span_edits(path, text.data, without_import(text, same[1]))
     reason = f"The merge imports `{decode(name)}` twice."
     return Remedy("duplicate", reason, edits, doubt)
 
 
-def restored(
-    path: str, text: GuardedSource, parent: GuardedSource, imported: Import, first_use: int
-) -> Remedy | None:
-    """Puts a parent's import back, after the last import that came before it there."""
-    old = statement_of(parent, imported)
-    earlier = {each[:3] for each in parent.python.imports if each.offset < imported.offset}
+def added_import(
+    text: GuardedSource, source: GuardedSource, imported: Import, first_use: int
+) -> dict[Offsets, bytes]:
+    """An import of `source`'s, after the last import that came before it there."""
+    earlier = {each[:3] for each in source.python.imports if each.offset < imported.offset}
     above = [(each, statement_of(text, each)) for each in text.python.imports]
     above = [(each, at) for each, at in above if not at.indent and at.end <= first_use]
     followed = [at for each, at in above if each[:3] in earlier or each.module == b"__future__"]
@@ -139,10 +143,17 @@ def restored(
         line = followed[-1].end if followed else above[0][1].start
     else:
         line = next((s.start for s in text.statements if s.code.strip(b'"\\\n')), 0)
+    at = text.offsets[line]
+    return {(at, at): _written(source, [imported], imported.module)}
+
+
+def restored(
+    path: str, text: GuardedSource, parent: GuardedSource, imported: Import, first_use: int
+) -> Remedy | None:
+    old = statement_of(parent, imported)
     if old.indent and not parent.python.scope_at(imported.offset):
         return None  # it was under a condition, which may have kept it from failing
     doubt = "The import used to be inside a function." if old.indent else ""
-    at = text.offsets[line]
-    edits = span_edits(path, text.data, {(at, at): _written(parent, [imported], imported.module)})
+    edits = span_edits(path, text.data, added_import(text, parent, imported, first_use))
     reason = f"The merge dropped the import of `{decode(imported.bound)}`, which is still used."
     return Remedy("import", reason, edits, doubt)

@@ -6,6 +6,7 @@ from ifu.audit.drift.c.bindings import misfitting_calls
 from ifu.audit.drift.c.breakage import c_drift
 from ifu.audit.drift.python.breakage import python_drift
 from ifu.audit.drift.python.members import member_drift
+from ifu.audit.drift.sweeps import swept_names
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Hit
@@ -13,7 +14,8 @@ from ifu.syntax.languages import kind_of
 
 
 def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
-    return misfitting_calls(merged)
+    yield from misfitting_calls(merged)
+    yield from swept_names(merged)
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:

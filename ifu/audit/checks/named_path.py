@@ -181,7 +181,7 @@ def _name(
 
 def _hit(file: MergedFile, places: dict[int, StaleName]) -> Hit:
     text, first, remedy = file.text, places[min(places)], None
-    if file.is_settled and all(each.now for each in places.values()):
+    if all(each.now for each in places.values()):
         changes = {(at, at + len(each.written)): each.now for at, each in places.items()}
         edits = span_edits(file.path, text.data, changes)
         remedy = Remedy("rename", f"Upstream moved or renamed {first.gone}.", edits, first.doubt)

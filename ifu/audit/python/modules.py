@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ifu.audit.file import MergedFile
 from ifu.audit.merged import MergedTree
 from ifu.audit.trees import TreeName
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import kind_of
+from ifu.syntax.python.api import Binding
 from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope
 from ifu.syntax.python.signatures import Signature
@@ -47,6 +49,14 @@ class Variable(NamedTuple):
 
 # None is anything that cannot be followed, such as another package.
 Found = Namespace | MissingName | Variable | None
+
+
+def _is_residue(file: MergedFile, binding: Binding) -> bool:
+    if isinstance(binding, int):
+        line = file.text.line_at(binding)
+    else:
+        line = file.text.line_at(binding.start if isinstance(binding, Scope) else binding.offset)
+    return file.is_in_hunk(line) and line not in file.own_line_set
 
 
 class Modules:
@@ -125,6 +135,11 @@ class Modules:
         if kind_of(path) == "cython":
             return self._cython_member(place, name)
         bindings = text.python.names(scope).get(name, []) if holds(text.data, name) else []
+        file = self._merged.file(path)
+        is_open = self._version == "result" and not file.is_settled
+        if is_open and file.markers and not file.upstream.find(name):
+            # Upstream removed it, and only the fork's side of a conflict still shows the base's.
+            is_open, bindings = False, [b for b in bindings if not _is_residue(file, b)]
         scopes = [each for each in bindings if isinstance(each, Scope)]
         if len(bindings) == len(scopes) == 1:
             return Namespace(path, scopes[0])
@@ -146,9 +161,7 @@ class Modules:
         # A name that the text still spells may be set in a way that is not read here.
         spelt = b'"%s"' % name in text.data or b"'%s'" % name in text.data
         unsure = spelt or b"global " + name in text.data or path in self._merged.unchecked
-        if unsure or (self._version == "result" and not self._merged.file(path).is_settled):
-            return None
-        return MissingName(name, place)
+        return None if unsure or is_open else MissingName(name, place)
 
     def _cython_member(self, place: Namespace, name: bytes) -> Found:
         """Cython is not parsed, so a name is missing only if the module's code lacks the word."""

@@ -4,12 +4,16 @@ Each name on such a line is followed twice: in the line's own parent, and in the
 """
 
 import posixpath
+import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.audit.drift.python.inheritance import inheritance_drift
 from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, renamed
 from ifu.audit.drift.renames import NO_SUCCESSOR
+from ifu.audit.drift.sweeps import python_changes, sweep_of
 from ifu.audit.file import MergedFile
 from ifu.audit.python.modules import Found, MissingName, Namespace, Variable
 from ifu.audit.python.references import References, Resolved
@@ -17,19 +21,30 @@ from ifu.audit.trees import ParentName
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit, Severity
-from ifu.model.fixes import Remedy
+from ifu.model.fixes import FixKind, Remedy
 from ifu.model.value import decode, encode
+from ifu.port.calls import arguments_of, refitted
 from ifu.port.edits import Offsets, span_edits
-from ifu.port.imports import redirected, statement_of, with_module_renamed, with_name_renamed
+from ifu.port.imports import (
+    dotted_uses,
+    redirected,
+    statement_of,
+    with_module_renamed,
+    with_name_renamed,
+    without_import,
+)
 from ifu.port.renames import Rename
 from ifu.syntax.languages import kind_of
 from ifu.syntax.python.clauses import Import, Reference
+from ifu.syntax.python.signatures import Signature
 from ifu.syntax.python.statements import Statement
 from ifu.text.paths import module_stem
 from ifu.text.search import holds
 from ifu.text.words import words_of
 
 Changes = dict[Offsets, bytes]
+_PLAIN_VALUE = re.compile(rb"-?[\w.]+")
+_LITERAL = re.compile(rb"None|True|False|-?\d+")
 
 
 class Drift(NamedTuple):
@@ -42,6 +57,7 @@ class Drift(NamedTuple):
     cause: Cause
     reason: str = ""  # of its remedy
     doubt: str = ""
+    kind: FixKind = "rename"
 
 
 class Breakage(NamedTuple):
@@ -66,10 +82,12 @@ def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 def _hit(file: MergedFile, drift: Drift, places: list[Breakage]) -> Hit:
     text, remedy = file.text, None
-    if file.is_settled and all(each.changes for each in places):
-        changes = {span: new for each in places for span, new in (each.changes or {}).items()}
+    changes = {span: new for each in places for span, new in (each.changes or {}).items()}
+    # One call may be an argument of another.
+    is_apart = all(one[1] <= other[0] for one, other in pairwise(sorted(changes)))
+    if is_apart and all(each.changes for each in places):
         edits = span_edits(file.path, text.data, changes)
-        remedy = Remedy("rename", drift.reason, edits, drift.doubt)
+        remedy = Remedy(drift.kind, drift.reason, edits, drift.doubt)
     lines = sorted(text.line_at(each.offset) for each in places)
     head = (drift.severity, file.path, lines[0] + 1, decode(drift.name))
     return Hit(*head, drift.message, drift.fix, text.quote(lines), drift.cause, remedy=remedy)
@@ -167,7 +185,18 @@ class _DriftFinder:
             return Breakage(
                 imported.offset, drift, with_name_renamed(self.text, imported, rename.new)
             )
-        return Breakage(imported.offset, drift, self._moved_import(imported, module))
+        if changes := self._moved_import(imported, module):
+            return Breakage(imported.offset, drift, changes)
+        return self._replaced(imported, drift) or Breakage(imported.offset, drift)
+
+    def _replaced(self, imported: Import, drift: Drift) -> Breakage | None:
+        """Upstream's uses took something else, such as a method in place of a function."""
+        sweep = imported.bound == imported.name and sweep_of(self.merged, "python", imported.name)
+        uses = dotted_uses(self.text, (imported.bound,))
+        if not sweep or not (changes := python_changes(self.merged, self.file, sweep, uses)):
+            return None
+        told = drift._replace(fix=sweep.reason, reason=sweep.reason, doubt=sweep.doubt)
+        return Breakage(imported.offset, told, changes | without_import(self.text, imported))
 
     def _moved_import(self, imported: Import, module: str) -> Changes:
         """Mends every name of the statement that moved, so that its hits share one remedy."""
@@ -257,10 +286,35 @@ class _DriftFinder:
         renames = [renamed(self.merged, owner, encode(key)) for key in unknown if self.is_forks]
         proven = list(filter(None, renames))
         if not proven or len(proven) < len(unknown):
-            return Breakage(reference.offsets[-1], drift)
+            passed = partial(self._passed, reference, signature)
+            refit = refitted(self.text, call, was, signature, passed) if is_as_before else {}
+            doubt = "The arguments are matched by their parameters' names alone."
+            told = drift._replace(reason=f"The {changed} changed.", doubt=doubt, kind="signature")
+            return Breakage(reference.offsets[-1], told, None if proven else refit)
         changes = {((at := call.keywords[decode(r.old)]), at + len(r.old)): r.new for r in proven}
         reason, doubt = proven[0].reason, next((r.doubt for r in proven if r.doubt), "")
         return Breakage(reference.offsets[-1], drift._replace(reason=reason, doubt=doubt), changes)
+
+    def _passed(self, reference: Reference, signature: Signature, name: str) -> bytes | None:
+        """For a new parameter: its namesake here, or what the other side's calls all give it."""
+        python, at, called = self.text.python, reference.offsets[-1], reference.names[-1]
+        if python.shadows(encode(name), at):
+            return encode(name)
+        side: ParentName = "upstream" if self.is_forks else "fork"
+        paths = self.merged.search_near(side, "python", called + b"(")
+        given = {
+            argument.value
+            for text in (self.merged.text(side, path) for path in paths)
+            for each in text.python.references_to(called)
+            if each.call and each.names[-1] == called and not signature.refusal_of(each.call)
+            for argument in arguments_of(text, each.call, signature)
+            if argument.name == name
+        }
+        if len(given) != 1 or not _PLAIN_VALUE.fullmatch(value := given.pop()):
+            return None
+        root = value.partition(b".")[0]
+        is_known = python.shadows(root, at) or root in python.names()
+        return value if is_known or _LITERAL.fullmatch(root) else None
 
     def _unknown_field(
         self, reference: Reference, old: Found, record: Namespace
@@ -276,8 +330,17 @@ class _DriftFinder:
 
     def _gone_at(self, offset: int, old: Found, now: MissingName) -> Breakage | None:
         drift, rename = self._gone(old, now), self._rename(old, now.name)
-        changes = rename and {(offset, offset + len(now.name)): rename.new}
+        new = rename.new if rename else self._new_sibling(old)
+        changes = {(offset, offset + len(now.name)): new} if new else None
         return drift and Breakage(offset, drift, changes)
+
+    def _new_sibling(self, old: Found) -> bytes:
+        """The new name of a module that upstream renamed within its package."""
+        if not self.is_forks or not isinstance(old, Namespace) or old.scope:
+            return b""
+        moved = new_path(self.merged, old.path)
+        is_beside = moved and posixpath.dirname(moved) == posixpath.dirname(old.path)
+        return module_stem(moved) if moved and is_beside else b""
 
     def _rename(self, old: Found, name: bytes) -> Rename | None:
         if self.is_forks and isinstance(old, Namespace | Variable) and old != Namespace(old.path):

@@ -144,9 +144,7 @@ def _override(
             rename.advice if rename else "Override what replaced it, or remove it.",
             quoted,
             Cause(old.path, method.name),
-            remedy=rename.remedy(file.path, text.data, offsets)
-            if rename and file.is_settled
-            else None,
+            remedy=rename.remedy(file.path, text.data, offsets) if rename else None,
         )
     if not isinstance(now, Namespace) or not now.scope:
         return
@@ -174,5 +172,5 @@ def _override(
         f"Follow the new signature: {name}({modules.parameters_shown(now)}).",
         quoted,
         Cause(now.path, encode(min(differing, default=""))) if is_forks else None,
-        remedy=with_new_parameters(file.path, *methods) if file.is_settled and is_forks else None,
+        remedy=with_new_parameters(file.path, *methods) if is_forks else None,
     )

@@ -105,7 +105,7 @@ def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hi
             advice(rename),
             text.quote(lines),
             Cause(home.path, name),
-            remedy=remedy if file.is_settled else None,
+            remedy=remedy,
         )
 
 
