@@ -76,11 +76,16 @@ def harmful(drafts: Sequence[FixDraft], errors: Iterable[Finding]) -> dict[str, 
     faults = {}
     for error in errors:
         said = names_in(encode(" ".join((error.message, *error.evidence))))
-        here = [draft for draft in drafts if error.path in draft.paths]
+        here = [draft for draft in drafts if error.path in _concerned(draft)]
         named = [draft for draft in drafts if said & _changed_names(draft)]
         for draft in [each for each in here if each in named] or here or named or drafts:
             faults[draft.fix.id] = f"It would add an error in {error.path}: {error.message}"
     return faults
+
+
+def _concerned(draft: FixDraft) -> set[str]:
+    """A fix that lists a source concerns that source, though it edits only the list."""
+    return {*draft.paths, *(finding.path for finding in draft.findings)}
 
 
 def _changed_names(draft: FixDraft) -> set[bytes]:

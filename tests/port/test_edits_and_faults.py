@@ -65,6 +65,15 @@ def test_a_draft_must_clear_its_finding_and_add_no_error():
     assert list(harmful(drafts, errors)) == [other.fix.id]
 
 
+def test_an_error_in_a_newly_listed_source_falls_on_the_fix_that_listed_it():
+    def unlisted(path):
+        remedy = Remedy("list", "Why.", (LineEdit("CMakeLists.txt", 1, 1, f"{path}\n".encode()),))
+        return Finding("sources", "warning", path, 0, "", remedy=remedy)
+
+    drafts = _, culprit = drafts_of(b"old.cu\n", unlisted("good.cu"), unlisted("ptx.cu"))
+    assert list(harmful(drafts, [finding("asm", path="ptx.cu")])) == [culprit.fix.id]
+
+
 def test_an_old_error_on_a_reworded_line_is_not_new():
     before = [finding("a", (0, 1, b"left(x)\n")), finding("a(x)")]
     assert new_errors(drafts_of(b"a(x)\n", *before), before, [finding("left(x)")]) == []

@@ -80,6 +80,8 @@ class _Port:
         self._stamp_first, self._mode = stamp_first, mode
         self._audited, self._drafted = cache(self._audit), cache(self._draft)
         self._faults: dict[str, str] = {}  # by the id of a fix
+        # By what its finding is about, since a fix gets another id when its neighbours change.
+        self._harms: dict[tuple[str, ...], str] = {}
         self._recorded = RecordedFixes()
 
     def run(self, choice: FixChoice | None) -> Ported:
@@ -144,7 +146,8 @@ class _Port:
                 return None
             done += batch
             applied += [replace(self._shown(before, each), state="applied") for each in batch]
-        if self._fails(harmful(done, new_errors(done, first.findings, now.findings))):
+        if self._fails(harms := harmful(done, new_errors(done, first.findings, now.findings))):
+            self._harms |= {d.findings[0].about: harms[d.fix.id] for d in done if d.fix.id in harms}
             return None
         return now, applied
 
@@ -193,7 +196,10 @@ class _Port:
     def _drafts(self, now: _AuditedTree, applied: Sequence[Fix] = ()) -> list[FixDraft]:
         taken = tuple(fix.id for fix in (*self._recorded.standing, *applied))
         drafts = self._drafted(now.plain, taken)
-        return [d.blocked(why) if (why := self._faults.get(d.fix.id)) else d for d in drafts]
+        reasons = (
+            self._faults.get(d.fix.id) or self._harms.get(d.findings[0].about) for d in drafts
+        )
+        return [d.blocked(why) if why else d for d, why in zip(drafts, reasons, strict=True)]
 
     def _draft(self, plain: str, taken_ids: tuple[str, ...]) -> list[FixDraft]:
         now = self._audited(plain)
