@@ -61,8 +61,8 @@ class Agenda:
         known = [*((e.id, e.path) for e in items), *((t.ids[0], t.path) for t in steps)]
         for name in self._names:
             if not any(is_named(*item, [name]) for item in known):
-                hint = did_you_mean(name, [word for item in known for word in item])
+                words = [word for item in known for word in item]
                 raise UsageError(
                     f"No conflict, finding or failed step has the id or path `{name}`.",
-                    hint if hint.startswith("Did") else "`ifu assist --dry-run` shows the tasks.",
+                    did_you_mean(name, words, "`ifu assist --dry-run` shows the tasks."),
                 )

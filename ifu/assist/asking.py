@@ -48,7 +48,9 @@ def probe_model(session: Session, seconds: float) -> str:
         backend.ask(Question(session.store.tree_with({}), brief, (), seconds, _PROBE_TOKENS))
         said = f"{model_name(session.config.assist)} answered in {duration(monotonic() - began)}."
         is_exposed = isinstance(backend, Agent) and not backend.isolation
-        return said + " It runs without isolation, which needs user namespaces." * is_exposed
+        if is_exposed:
+            said += " It runs without isolation, which needs user namespaces."
+        return said
 
 
 def _backend_of(session: Session, is_blind: bool) -> Backend:

@@ -137,5 +137,5 @@ def _reply(content: bytes, sent: int) -> Reply:
     if choice.message.refusal or choice.finish_reason == "content_filter":
         text = f"decline: {' '.join((choice.message.refusal or 'A filter stopped it.').split())}"
     is_cut = choice.finish_reason == "length"
-    flaw = "It was cut off at the limit on one reply's tokens. Say less." * is_cut
+    flaw = "It was cut off at the limit on one reply's tokens. Say less." if is_cut else ""
     return Reply(text, flaw=flaw, tokens=tokens)

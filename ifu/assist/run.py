@@ -160,7 +160,7 @@ class Assistant:
             is_in_place = task.finding or task.path in blobs
             items.append((task.ids[0], task.path if is_in_place else min(blobs)))
         tokens, seconds = (sum(getattr(r, name) for r in replies) for name in ("tokens", "seconds"))
-        more = [f"and {len(lost) - _MOST_LOST:,} more"] * (len(lost) > _MOST_LOST)
+        more = [f"and {len(lost) - _MOST_LOST:,} more"] if len(lost) > _MOST_LOST else []
         answer = ModelAnswer(
             tuple(items),
             self._model.used.by,

@@ -23,7 +23,9 @@ def without_repeat(
         between = b"".join(source.code_lines[first.stop : second.start]).strip()
         is_computed = duplicate.kind == "declaration" and b"=" in source.code_lines[second.start]
         is_computed |= duplicate.kind == "block"
-        doubt = "What lies between the two may change its effect." * bool(is_computed and between)
+        doubt = (
+            "What lies between the two may change its effect." if is_computed and between else ""
+        )
         return Remedy("duplicate", reason, (_removal(path, source, second),), doubt)
     theirs = squeeze(upstream.data)
     own = [

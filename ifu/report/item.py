@@ -88,7 +88,8 @@ class ItemPage:
             yield from (
                 terminal.fact("upstream", commit_line(c), 11) for c in self._commits(item.commit)
             )
-            yield from [terminal.fact("waived", item.waiver, 11)] * bool(item.waiver)
+            if item.waiver:
+                yield terminal.fact("waived", item.waiver, 11)
             code = (f"{'@' if n == item.line else ' '}{n:5}  {x}" for n, x in self._code(item))
             yield from _block(terminal, "The code", code)
             if fix := self._report.fix_of(item):
@@ -109,7 +110,8 @@ class ItemPage:
             yield f"{head}  settled: {paint(item.how, 'good')}"
         steps = self._steps()
         width = max((len(step.command) for step in steps), default=0)
-        yield from [""] * bool(steps)
+        if steps:
+            yield ""
         for command, purpose in steps:
             yield f"  {paint(command.ljust(width), 'id')}  {paint(purpose, 'dim')}"
 

@@ -112,9 +112,11 @@ class Progress(Value, frozen=True):
             yield f"{paint(new.id, 'id')}  {paint(place(new.path, new.line))}: a new conflict"
         for title, one, other in (("New findings", after, before), ("Cleared", before, after)):
             found = summary.worst_first(_only_in(one.audit.findings, other.audit.findings))
-            yield from [paint(title, "bold")] * bool(found)
+            if found:
+                yield paint(title, "bold")
             yield from (line for f in found for line in finding_lines(f, terminal, one is after))
-        yield from [paint("Fixes", "bold")] * bool(fixes := self._fixes())
+        if fixes := self._fixes():
+            yield paint("Fixes", "bold")
         yield from fixes_lines(fixes, terminal, patches=False)
         yield from (terminal.flow("", note) for note in after.notes if note not in before.notes)
         yield (

@@ -92,7 +92,7 @@ def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
             whose = side.subject.lower()
             return _FLAW, f"It uses `{decode(min(gone))}`, which {whose}'s file no longer has."
     if doubled := doubles_line(site, offer.text):
-        return _FLAW, doubled * (doubled != offer.doubt)
+        return _FLAW, "" if doubled == offer.doubt else doubled
     return 0, ""
 
 

@@ -85,7 +85,7 @@ def _upstream_edits(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 
 
 def _written(carried: Carried) -> range:
-    return range(carried.edit.new_start, carried.edit.new_end)
+    return carried.edit.added
 
 
 def _stranded(home: MergedFile, carried: list[Carried]) -> Hit:

@@ -161,7 +161,7 @@ class SideLines:
         lines: list[int | bytes] = list(file.text.lines)  # a number is a line of this side's
         for each in reversed(_edits(own, file.text)):
             if each.new_start == each.new_end:
-                lines[each.new_start : each.new_end] = range(each.start, each.end)
+                lines[each.new] = each.removed
         if len(lines) == len(file.text.lines):
             return set()
         texts = [own.lines[each] if isinstance(each, int) else each for each in lines]
@@ -209,7 +209,7 @@ class SideLines:
 
     def _in_place(self, line: int, other: Source) -> list[bytes]:
         edit = self._edit_of(line, other)
-        return _bare(other)[edit.new_start : edit.new_end]
+        return _bare(other)[edit.new]
 
     def place_of(self, line: int) -> int:
         """Where a dropped line would stand in the result, counted from 1."""

@@ -90,10 +90,11 @@ def _lines_loading(merged: AuditedMerge, user: MergedFile, path: str) -> Iterato
     if user.language == "c":
         for line, written in text.includes:
             is_lost = names_header(written, path) and not merged.vocabulary.own_headers(written)
-            yield from [line] * (is_lost and text.on_hip(line))
+            if is_lost and text.on_hip(line):
+                yield line
         return
     for each in text.python.imports:
-        inner = each.module + b"." * (not each.module.endswith(b".")) + each.name
+        inner = each.module + (b"" if each.module.endswith(b".") else b".") + each.name
         modules = (merged.modules_in("upstream").locate(folder, m) for m in (each.module, inner))
         if path in modules and text.side_at(each.offset) != "cuda":
             yield text.line_at(each.offset)
