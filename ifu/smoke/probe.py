@@ -35,7 +35,8 @@ def probe_slurm(job: Job, runners: Runners) -> str:
     runner = runners.make(job.runner)
     assert isinstance(runner, SlurmRunner)
     requests = runner.requests(job)
-    if _needs_gpu(job) and not any(map(_ASKS_FOR_GPUS.match, requests)):
+    needs_gpu = any(step["gpu"] for step in job.spec["steps"])
+    if needs_gpu and not any(map(_ASKS_FOR_GPUS.match, requests)):
         raise IfuError("A step needs a GPU, and the job asks Slurm for none.", "Set `gres`.")
     machine = Machine(job.runner, lambda job, folder: None)
     machine.run(shlex.join([job.runner.python, "-c", _HAS_PYTHON]))
@@ -66,19 +67,21 @@ def probe_machine(job: Job, runners: Runners) -> str:
     if cause := next(filter(None, (run.fault, *run.journal.skipped.values(), *failed)), None):
         raise IfuError(cause)
     tried = ["It ran an empty job", *(f"in {image}" for image in pulled)]
-    if _needs_gpu(job):
+    if any(step["gpu"] for step in spec["steps"]):
         tried.append(f"and saw a {spec['arch']}")
-    pulls = (f" The first run pulls {image}." for image in images if image not in pulled)
+    pulls = (
+        f" The first run pulls {image}, so nothing was tried in it."
+        for image in images
+        if image not in pulled
+    )
     return f"{' '.join(tried)}.{''.join(pulls)}"
-
-
-def _needs_gpu(job: Job) -> bool:
-    return any(step["gpu"] for step in job.spec["steps"])
 
 
 def _emptied(step: StepSpec, pulled: list[str]) -> StepSpec:
     image = step["image"] if step["image"] in pulled else ""
-    return {**step, "run": "true", "requires": "", "junit": "", "retries": 0, "image": image}
+    emptied: StepSpec = {**step, "run": "true", "requires": "", "junit": "", "retries": 0}
+    # A machine that runs ROCm from an image need not have `rocminfo` outside it.
+    return {**emptied, "image": image, "gpu": step["gpu"] and image == step["image"]}
 
 
 def _is_pulled(machine: Machine, job: Job, image: str) -> bool:

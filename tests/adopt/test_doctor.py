@@ -82,6 +82,15 @@ def test_a_missing_engine_is_found(world, workflows):
     assert "no-engine: not found" in troubles(world)["runner of build"]
 
 
+def test_a_gpu_is_not_looked_for_outside_an_image_that_is_yet_to_be_pulled(world, workflows):
+    engine = world.folder / "engine"
+    engine.write_text('#!/bin/sh\n[ "$1" != image ]\n')
+    engine.chmod(0o755)
+    in_image = step("test", "true", image="rocm", gpu=True)
+    world.more_config = config(in_image, runner={"engine": str(engine)}, device_check="false")
+    assert troubles(world) == {}
+
+
 def test_a_check_that_hangs_holds_up_no_other(world, workflows, monkeypatch):
     released = threading.Event()
     monkeypatch.setattr("ifu.adopt.doctor.PATIENCE", 0.2)
