@@ -95,10 +95,19 @@ def command(
         if results:
             cache.save(results, {"version": 1, "smoke": result})
 
+    def keep_so_far(result: SmokeResult) -> None:
+        # This is what stays after a time-out. A pending step would be started again every hour.
+        cut_short = "It had not ended when these results were kept."
+        steps = (
+            replace(step, reason=cut_short) if step.pending and step.status == "not run" else step
+            for step in result.steps
+        )
+        keep(replace(result, steps=tuple(replace(step, pending=False) for step in steps)))
+
     # Polling, or asking for the culprit, must not start hours of work afresh.
     again = again or not (no_wait or wait_for or bisect)
     wait_for = wait_for if no_wait or wait_for else smoke_run.RUNNER_TYPES
-    chosen = smoke_run.SmokeOptions(wait_for, again, bisect, only, keep)
+    chosen = smoke_run.SmokeOptions(wait_for, again, bisect, only, keep_so_far)
     keep(result := smoke_run.smoke(session, report, chosen))
     notes = () if result.steps else ("Nothing was tested: the config has no `smoke.steps`.",)
     shown = Report(report.plan, report.tree, report.branch, report.commit, scope="smoke")

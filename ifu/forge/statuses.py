@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from ifu.forge.base import LONGEST_DESCRIPTION
 from ifu.forge.model import CommitStatus, StatusState
 from ifu.model.report import Report
+from ifu.model.smoke import NOT_ASKED, StepResult
 from ifu.model.smoke import Status as StepStatus
-from ifu.model.smoke import StepResult
 from ifu.report.escape import one_line
 from ifu.report.words import clip
 from ifu.text.phrases import count, duration
@@ -74,6 +74,8 @@ def step_status(step: StepResult, site: str) -> CommitStatus:
 def outranks(step: StepResult, posted: Mapping[str, CommitStatus]) -> bool:
     """Whether this result is the latest word. A verdict always beats `not run`."""
     status = posted.get(_context(step.label))
+    if status and step.reason == NOT_ASKED:
+        return False
     if status is None or status.state == "pending" or is_outdated(step, posted):
         return True
     time = _POSTED_TIME.search(status.description)

@@ -6,6 +6,8 @@ from ifu.model.value import Value
 
 Status = Literal["passed", "failed", "not run"]
 Classification = Literal["regression", "pre-existing", "flaky", "infrastructure"]
+# The reason of a step that `--step` or `--on` left out.
+NOT_ASKED = "It was not asked for."
 
 
 class Diagnosis(Value, frozen=True):

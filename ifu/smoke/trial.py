@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ifu.config.smoke import Step
 from ifu.model.report import Report
+from ifu.model.smoke import NOT_ASKED
 from ifu.session import Session
 from ifu.smoke.hipify import scan
 from ifu.smoke.job_queue import JobQueue
@@ -53,7 +54,7 @@ class Trial:
                 ]
                 outcomes |= self._job(self.report.commit, arch, repeated, due)
             outcomes |= barred
-        unasked = StepOutcome("not run", "It was not asked for.")
+        unasked = StepOutcome("not run", NOT_ASKED)
         return [outcomes.get(step.name, unasked) for step in self._settings.steps]
 
     def probe(self, commit: str, arch: str, step: Step) -> StepOutcome:

@@ -7,8 +7,10 @@ import shutil
 import signal
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import metadata
 from pathlib import Path
+from threading import Thread
 from zipfile import ZipFile
 
 import pytest
@@ -16,7 +18,9 @@ import yaml
 
 from ifu.adopt.workflows import workflow_files
 from ifu.config.load import ConfigSource, load
+from ifu.forge.statuses import outranks, step_status
 from ifu.model.errors import UsageError
+from ifu.model.smoke import NOT_ASKED, StepResult
 from tests.support import smoke
 from tests.support.fork import BRANCH, Fork, ifu
 from tests.support.github_server import TOKEN
@@ -168,6 +172,40 @@ def test_a_cancel_reaches_the_step_and_keeps_the_results_so_far(world, tmp_path)
     assert (shell.returncode != 0, sleeper.ended()) == (True, True)
     steps = json.loads(results.read_text())["smoke"]["steps"]
     assert [each["status"] for each in steps] == ["passed", "not run"]
+    # The hourly run would start a pending step again, and a GPU must not be taken for this commit.
+    assert not any(each["pending"] for each in steps)
+    assert json.loads(results.read_text())["smoke"]["pending"]
+
+
+def test_a_push_starts_its_builds_in_a_run_that_may_save_the_cache(tmp_path, monkeypatch):
+    calls = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            calls.append((self.path, self.headers["Authorization"], body))
+            self.send_response(204)
+            self.end_headers()
+
+    found = jobs(config=MIXED)
+    values = {"github.token": TOKEN, "toJSON(github.ref_name)": '"dev"'}
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        monkeypatch.setenv("GITHUB_API_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("GITHUB_REPOSITORY", "a/b")
+        done = run_step(found["relay"]["steps"], "Ask", tmp_path, tmp_path, values)
+
+    assert done.returncode == 0, done.stderr
+    path = "/repos/a/b/actions/workflows/ifu.yml/dispatches"
+    assert calls == [(path, f"Bearer {TOKEN}", {"ref": "dev", "inputs": {"refresh": "true"}})]
+    assert found["merge"]["if"] == "github.event_name != 'workflow_run'"
+
+
+def test_one_jobs_results_leave_the_other_jobs_build_to_be_collected():
+    running = step_status(StepResult("test", "not run", label="test", pending=True), "")
+    unasked = StepResult("test", "not run", NOT_ASKED, label="test")
+    assert outranks(unasked, {})
+    assert not outranks(unasked, {running.context: running})
 
 
 def test_gitea_is_pointed_to_cron():
