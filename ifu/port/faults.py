@@ -78,7 +78,8 @@ def harmful(drafts: Sequence[FixDraft], errors: Iterable[Finding]) -> dict[str, 
         said = names_in(encode(" ".join((error.message, *error.evidence))))
         here = [draft for draft in drafts if error.path in _concerned(draft)]
         named = [draft for draft in drafts if said & _changed_names(draft)]
-        for draft in [each for each in here if each in named] or here or named or drafts:
+        cited = [draft for draft in drafts if any(path in error.message for path in draft.paths)]
+        for draft in [each for each in here if each in named] or here or cited or named or drafts:
             faults[draft.fix.id] = f"It would add an error in {error.path}: {error.message}"
     return faults
 

@@ -74,6 +74,16 @@ def test_an_error_in_a_newly_listed_source_falls_on_the_fix_that_listed_it():
     assert list(harmful(drafts, [finding("asm", path="ptx.cu")])) == [culprit.fix.id]
 
 
+def test_an_error_falls_on_the_fix_whose_file_it_cites():
+    def guarding(path):
+        remedy = Remedy("guard", "Why.", (LineEdit(path, 0, 0, b"#if X\n"),))
+        return Finding("cuda-only", "error", path, 1, "", remedy=remedy)
+
+    drafts = culprit, _ = drafts_of(b"a\n", guarding("impl.cu"), guarding("other.cu"))
+    error = Finding("guard-contract", "error", "bind.cpp", 1, "impl.cu:4 defines it only on CUDA.")
+    assert list(harmful(drafts, [error])) == [culprit.fix.id]
+
+
 def test_an_old_error_on_a_reworded_line_is_not_new():
     before = [finding("a", (0, 1, b"left(x)\n")), finding("a(x)")]
     assert new_errors(drafts_of(b"a(x)\n", *before), before, [finding("left(x)")]) == []

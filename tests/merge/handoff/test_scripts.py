@@ -228,7 +228,7 @@ def test_a_waiver_fits_any_layout(text, end):
 
 def test_a_waiver_is_not_added_to_a_shared_list():
     with pytest.raises(UsageError, match="left as it is"):
-        with_waiver("ifu.yaml", b"rules: &none []\naudit: {waivers: *none}\n", "a", "b")
+        with_waiver("ifu.yaml", b"rules: &some [x]\naudit: {waivers: *some}\n", "a", "b")
 
 
 @pytest.mark.parametrize(
