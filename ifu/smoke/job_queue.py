@@ -29,8 +29,11 @@ class JobQueue:
         self._folder, self._make_runner, self._progress = folder, make_runner, progress
         self._runs: dict[Path, JobRun] = {}
         for job_folder in cache.open_jobs(folder):
-            if not self._load(job_folder):
+            if not (run := self._load(job_folder)):
                 shutil.rmtree(job_folder)
+            elif run.state.finished:
+                # Another machine collected it, and a CI cache was unpacked over this older folder.
+                (job_folder / cache.OPEN).unlink()
 
     @property
     def running(self) -> list[JobRun]:

@@ -132,6 +132,12 @@ def test_enterprise_server_gets_the_artifact_actions_that_it_has():
     assert not re.search("overwrite:|pattern:", text)
 
 
+def test_a_job_without_a_token_never_inherits_a_blobless_clone():
+    filters = {name: job["steps"][0].get("with", {}).get("filter") for name, job in jobs().items()}
+    assert filters["smoke"] is None
+    assert all("'github-hosted' &&" in each for each in filters.values() if each)
+
+
 def test_only_a_fork_with_other_machines_gets_the_hourly_run():
     hourly = ['cron: "53' in files(text)[".github/workflows/ifu.yml"] for text in ("", MIXED)]
     assert hourly == [False, True]

@@ -144,6 +144,15 @@ def test_no_wait_leaves_the_job_and_a_later_call_collects_it(merged, tmp_path):
     assert (tmp_path / "runs").read_text() == "began\n" * 2
 
 
+def test_a_job_that_another_machine_collected_is_over_here_too(merged, tmp_path):
+    yaml = config(step("build", f"echo began >>{tmp_path}/runs"))
+    smoke(merged, yaml)
+    (state,) = merged.path.glob(".git/ifu/smoke/*/*/state.json")
+    state.with_name("open").touch()
+    smoke(merged, yaml)
+    assert (tmp_path / "runs").read_text() == "began\n" * 2
+
+
 def test_no_wait_gets_past_hipify_to_the_long_step(merged, tmp_path):
     build = step("build", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done")
     yaml = config(step("hipify", "touch k.hip", hipify={}), build)
