@@ -34,6 +34,7 @@ class JobQueue:
             elif run.state.finished:
                 # Another machine collected it, and a CI cache was unpacked over this older folder.
                 (job_folder / cache.OPEN).unlink()
+                del self._runs[job_folder]
 
     @property
     def running(self) -> list[JobRun]:
