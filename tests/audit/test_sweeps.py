@@ -170,3 +170,14 @@ def test_a_module_that_is_reached_through_its_package(fork):
     new = {"lib/__init__.py": "from . import math\n", "lib/device.py": None, "lib/math.py": code}
     ported(fork, base, {"own.py": "import lib\n\nlib.device.sin(1)\n"}, new)
     assert text_of(fork, "own.py").endswith("lib.math.sin(1)\n")
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"), [("pass", [("error", "a.py", 11)]), ("self.path = None", [])]
+)
+def test_upstreams_new_use_of_an_attribute_that_the_fork_removed(fork, own, expected):
+    text = "class A:\n    def __init__(self):\n        print()\n        %s\n" + PY_GAP
+    use = "    def key(self):\n        return self.path\n"
+    base = text % "self.path = 1"
+    found = audited(fork, {"a.py": base}, {"a.py": text % own}, {"a.py": base + use})
+    assert places(found, "api-drift") == expected

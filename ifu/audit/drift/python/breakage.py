@@ -44,6 +44,7 @@ from ifu.text.words import words_of
 
 Changes = dict[Offsets, bytes]
 _PLAIN_VALUE = re.compile(rb"-?[\w.]+")
+_SET_ON_SELF = re.compile(rb"^self\.(\w+)\s*(?::|=(?!=))")
 _LITERAL = re.compile(rb"None|True|False|-?\d+")
 
 
@@ -139,7 +140,9 @@ def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
                     names.add(scope.name)
                     if scope.parent and scope.name == b"__init__":
                         names.add(scope.parent.name)
-                elif not scope and each.end > edit.start < edit.end:
+                elif scope:
+                    names |= {n for n in _SET_ON_SELF.findall(each.code) if not file.fork.find(n)}
+                elif each.end > edit.start < edit.end:
                     names |= words_of(each.code) & (
                         old.python.names().keys() - file.text.python.names().keys()
                     )
