@@ -95,7 +95,8 @@ def _python_items(data: bytes) -> Iterator[_Occurrence]:
     for part, items in zip(parts, listed, strict=True):
         for item in items or ():
             scope = None if item.scope is None else (above, item.scope)
-            yield item._replace(scope=scope, line=above + item.line)
+            span = range(above + item.span.start, above + item.span.stop)
+            yield item._replace(scope=scope, line=above + item.line, span=span)
         above += len(part.splitlines())
 
 

@@ -103,7 +103,8 @@ def test_a_name_that_neither_side_of_an_open_conflict_defines(fork, theirs, expe
 
 
 def test_a_doubled_field_and_function(fork):
-    text = "class A:\n    a: int\n%s" + PY_GAP + "    z: int\n%s"
+    above = "".join(f"def f{n}():\n    return {n}\n\n\n" for n in range(3))
+    text = above + "class A:\n    a: int\n%s" + PY_GAP + "    z: int\n%s"
     added = "    b: int\n\n    def f(self):\n        return 1\n\n"
     sides = (text % ("", ""), text % (added, ""), text % ("", added))
     ported(fork, *({"a.py": each} for each in sides))
