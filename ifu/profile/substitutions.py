@@ -56,7 +56,7 @@ class Substitution(Value, frozen=True):
 
     def phrase(self, middle: bytes) -> bytes:
         """For people to read, with spaces only between words."""
-        spaced = b" ".join((*self.left, middle, *self.right))
+        spaced = b" ".join((*self.left, *middle.split(), *self.right))
         return re.sub(rb"(?<![\w,])\s+|\s+(?!\w)", b"", spaced)
 
     def lacking_in(self, source: Source) -> Iterator[re.Match[bytes]]:

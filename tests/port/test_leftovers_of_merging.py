@@ -153,3 +153,11 @@ def test_one_more_imported_name_is_no_habit(fork):
     base = {"common.py": "run = skip = 1\n"} | dict.fromkeys(("a.py", "b.py"), line % "")
     own = dict.fromkeys(("a.py", "b.py"), line % ", skip")
     assert places(audited(fork, base, own, {"c.py": line % ""})) == []
+
+
+def test_the_only_call_of_upstreams_new_function_is_dropped(fork):
+    text = f"%s{GAP}void run() {{\n%s}}\n{GAP}%s"
+    new = "void densify(int n) {\n  fill(n);\n  sort(n);\n}\n"
+    parts = [("", "", ""), ("", "", "int own;\n"), (new, "  densify(4);\n", "")]
+    sides = [{"a.cc": text % each} for each in (*parts, (new, "", "int own;\n"))]
+    assert [each[0] for each in places(audited(fork, *sides), "lost-edit")] == ["warning"]
