@@ -80,7 +80,8 @@ def test_a_large_python_file_is_judged_in_pieces_as_it_would_be_whole(monkeypatc
     assert len(list(pieces.python_pieces(text.encode()))) == 3
     assert fault("a.py", text) is None
     assert "__future__ import" in fault("a.py", text + "from __future__ import annotations\n")
-    assert find_duplicates("a.py", text.encode() + b"import os\n") == [("import", "os", 8, 1, 0)]
+    (found,) = find_duplicates("a.py", text.encode() + b"import os\n")
+    assert (found.kind, found.name, found.line, found.first) == ("import", "os", 8, 1)
 
 
 def test_a_large_rewrite_still_matches_the_lines_that_repeat():
