@@ -36,6 +36,14 @@ def test_a_name_that_upstream_gave_up(fork, text, suffix, old, new):
     assert text_of(fork, f"own.{suffix}") == replaced(own, old, new)[f"own.{suffix}"]
 
 
+def test_the_forks_own_files_share_one_warning_and_each_has_its_fix(fork):
+    base = {f"{name}.cc": CALLS % name for name in ("one", "two")}
+    own = {f"own{n}.cc": f"int v{n} = CHECK_BLAS(run{n}());\n" for n in (1, 2)}
+    found = audited(fork, base, own, replaced(base, "CHECK_BLAS", "LIB_BLAS_CHECK"))
+    assert places(found, "api-drift") == [("warning", "own1.cc", 1), ("note", "own2.cc", 1)]
+    assert all(each["patch"] for each in found if each["check"] == "api-drift")
+
+
 @pytest.mark.parametrize(
     ("more", "own"),
     [

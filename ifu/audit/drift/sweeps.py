@@ -7,6 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -20,6 +22,7 @@ from ifu.syntax.c.uses import locals_at
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language
 from ifu.syntax.python.clauses import Import
+from ifu.text.phrases import count
 
 # The language's own names never go away, and a plain word may be anyone's.
 _LASTING = re.compile(rb"std::.*|[a-z]+|[A-Z]+|[a-z\d_]+_t|\d.*")
@@ -32,7 +35,18 @@ def swept_names(merged: AuditedMerge) -> Iterator[Hit]:
             if not sweep or _is_still_used(merged, language, name):
                 continue
             if language == "cmake" or not _is_the_projects(merged, name):
-                yield from (hit for user in users for hit in _left_behind(user, sweep))
+                hits = [hit for user in users for hit in _left_behind(user, sweep)]
+                yield from _warning_once(merged, hits)
+
+
+def _warning_once(merged: AuditedMerge, hits: list[Hit]) -> Iterator[Hit]:
+    """Whether the fork's own files follow upstream to another library is one decision."""
+    own = [hit for hit in hits if not merged.file(hit.path).upstream]
+    yield from (hit for hit in hits if hit not in own)
+    if len(own) > 1:
+        others = count(len(own) - 1, "more file")
+        own[0] = replace(own[0], message=f"{own[0].message} Notes name {others} of the fork's.")
+    yield from (*own[:1], *(replace(hit, severity="note") for hit in own[1:]))
 
 
 @cached_on_first
