@@ -30,7 +30,7 @@ from ifu.report.patches import lines_of, patch, side_effects, side_patches
 from ifu.report.words import clip, whereabouts
 from ifu.system.environment import redact
 from ifu.text.markers import format_hunk
-from ifu.text.phrases import place, short
+from ifu.text.phrases import at_most, place, short
 from ifu.text.words import names_in
 
 _OPENING = """\
@@ -48,8 +48,7 @@ _OUTCOMES = {"fork": "the fork's side", "upstream": "upstream's side", "mix": "a
 def _fenced(lines: Sequence[str], language: str = "", most: int | None = _MOST_LINES) -> str:
     """Code that an answer must repeat comes whole, with `most` None."""
     if most is not None:
-        rest = [f"[{len(lines) - most:,} more lines]"] if len(lines) > most else []
-        lines = [*(clip(line, _LONGEST_LINE) for line in lines[:most]), *rest]
+        lines = [clip(line, _LONGEST_LINE) for line in at_most(lines, most, "... ", "line")]
     text = "".join(f"{line}\n" for line in lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}{fence}"

@@ -29,6 +29,7 @@ from ifu.session import Session
 from ifu.smoke.run import stored_result
 from ifu.system.environment import redact
 from ifu.system.lock import holding
+from ifu.text.phrases import at_most
 
 _MOST_LOST, _LONGEST_LINE, _LONGEST_REFUSAL = 30, 200, 3000
 
@@ -104,7 +105,8 @@ class Assistant:
         except NoReply as error:
             state, reason = "failed", error.cause
         if state != "not asked":
-            self._session.progress(f"  {state}{': ' * bool(reason)}{clip(reason, _LONGEST_LINE)}")
+            said = f"{state}: {clip(reason, _LONGEST_LINE)}" if reason else state
+            self._session.progress(f"  {said}")
         left = {conflict.id for conflict in self._resolving.report.open_conflicts}
         if state in ("declined", "refused", "answered") and self._options.saved is None:
             why = {
@@ -160,7 +162,6 @@ class Assistant:
             is_in_place = task.finding or task.path in blobs
             items.append((task.ids[0], task.path if is_in_place else min(blobs)))
         tokens, seconds = (sum(getattr(r, name) for r in replies) for name in ("tokens", "seconds"))
-        more = [f"and {len(lost) - _MOST_LOST:,} more"] if len(lost) > _MOST_LOST else []
         answer = ModelAnswer(
             tuple(items),
             self._model.used.by,
@@ -168,7 +169,7 @@ class Assistant:
             draft.statement.confidence,
             draft.statement.said("reason"),
             draft.statement.said("drops"),
-            (*(clip(redact(line), _LONGEST_LINE) for line in lost[:_MOST_LOST]), *more),
+            tuple(clip(redact(line), _LONGEST_LINE) for line in at_most(lost, _MOST_LOST)),
             tokens,
             round(seconds),
         )

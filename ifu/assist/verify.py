@@ -23,7 +23,7 @@ from ifu.syntax.languages import language_of
 from ifu.system.environment import secrets
 from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks, lookalikes, marker_size, sides_of
-from ifu.text.phrases import place
+from ifu.text.phrases import place, some_of
 from ifu.text.words import squeeze, word_list
 
 _MOST_SHOWN = 5
@@ -96,12 +96,12 @@ class DraftVerifier:
 
     def _dropped_guards(self, files: Sequence[_ChangedFile]) -> Iterator[str]:
         """Counted over all the files, since a guard may follow its code to another."""
-        guards, short = profile_of(self._session, self._plan).guards, Counter[bytes]()
+        guards, missing = profile_of(self._session, self._plan).guards, Counter[bytes]()
         for path, _, before, after in files:
             for name in guard_names_in(before.fork + after.fork, language_of(path), guards):
                 base, fork, upstream = (text.count(name) for text in before)
-                short[name] += min(fork, fork + upstream - base) - after.fork.count(name)
-        return map(decode, +short)
+                missing[name] += min(fork, fork + upstream - base) - after.fork.count(name)
+        return map(decode, +missing)
 
     def _check_audit(self, task: Task, tree: str, paths: Sequence[str]) -> None:
         tip = self._resolving.branch.tip
@@ -182,8 +182,7 @@ def _refuse_drops(guards: Sequence[str], lines: Sequence[bytes]) -> None:
     parts = [f"a test of the guard `{name}`" for name in guards]
     parts += [f"the fork's line `{decode(line.strip())}`" for line in lines]
     if parts:
-        more = f" and {len(parts) - _MOST_SHOWN} more" if len(parts) > _MOST_SHOWN else ""
         raise Rejected(
-            f"It drops {', '.join(parts[:_MOST_SHOWN])}{more}. "
+            f"It drops {some_of(parts, _MOST_SHOWN)}. "
             "Keep that, or say why it must go in a line that starts with `drops:`."
         )

@@ -32,7 +32,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     """
     from ifu.cli.terminal import show_as
     from ifu.headers.selection import HeaderSelection, stamp_selection
-    from ifu.text.phrases import count
+    from ifu.text.phrases import count, short
 
     selection = HeaderSelection(**given)
     session = open_session(repo, config, selection.fork, selection.branch)
@@ -45,7 +45,7 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
     elif check:
         summary = f"Wrong or missing header in {files}."
     else:
-        where = f"commit {outcome.commit[:10]}" if outcome.commit else "the work tree"
+        where = f"commit {short(outcome.commit)}" if outcome.commit else "the work tree"
         summary = f"Stamped {files} in {where}."
     refused = [f"{path} gets no header: {reason}." for path, reason in outcome.refusals.items()]
     data: dict[str, object] = {"headers": paths, "commit": outcome.commit}

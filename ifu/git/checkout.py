@@ -16,6 +16,7 @@ from ifu.git.repo import Repo
 from ifu.model.errors import IfuError
 from ifu.model.objects import SUBMODULE
 from ifu.model.value import decode, encode
+from ifu.text.phrases import short
 
 
 def check_out(repo: Repo, commit: str, folder: Path) -> None:
@@ -82,7 +83,7 @@ class Submodules:
             raise IfuError(f"Submodule {path}: {error.cause}", error.next_step) from None
         if not cache.find(commit):
             raise IfuError(
-                f"Submodule {path} is pinned at {commit[:12]}, which {url} does not have.",
+                f"Submodule {path} is pinned at {short(commit)}, which {url} does not have.",
                 "Push that commit, or correct the pin or the URL.",
             )
         return cache

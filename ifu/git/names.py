@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ifu.model.errors import UsageError
+from ifu.text.phrases import short
 
 _KINDS = {"heads": "a branch", "tags": "a tag", "remotes": "a remote's branch"}
 
@@ -20,7 +21,7 @@ def check_one_meaning(name: str, refs: Mapping[str, str], where: str) -> None:
     """`refs` gives objects by their full names."""
     found = {ref: kind for ref, kind in meanings_of(name).items() if ref in refs}
     if len(found) > 1:
-        meanings = " and ".join(f"{kind} ({refs[ref][:10]})" for ref, kind in found.items())
+        meanings = " and ".join(f"{kind} ({short(refs[ref])})" for ref, kind in found.items())
         raise UsageError(
             f"`{name}` is both {meanings} {where}.",
             f"Say which: write {' or '.join(f'`{ref}`' for ref in found)}.",

@@ -20,6 +20,7 @@ from ifu.model.objects import Commit
 from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.session import Session
+from ifu.text.phrases import short
 
 
 class NoMerge(UsageError):
@@ -56,8 +57,8 @@ def branch_tip(session: Session, name: str | None) -> tuple[str, str]:
     if name is None:
         return "", repo.commit("HEAD")
     remote = session.config.fork.remote
-    short = name.removeprefix(f"{remote}/")
-    for found, ref in ((name, f"refs/heads/{name}"), (short, f"refs/remotes/{remote}/{short}")):
+    bare = name.removeprefix(f"{remote}/")
+    for found, ref in ((name, f"refs/heads/{name}"), (bare, f"refs/remotes/{remote}/{bare}")):
         if tip := repo.find(ref):
             return found, tip
     raise UsageError(f"There is no branch `{name}`.", "Fetch it, or make one with `ifu merge`.")
@@ -70,7 +71,7 @@ def read_branch(session: Session, tip: str, name: str = "") -> Branch:
     first = recorded_start(session, tip) or unrecorded_start(session, tip)
     if first is None:
         raise NoMerge(
-            f"{name or tip[:10]} holds no upstream merge.",
+            f"{name or short(tip)} holds no upstream merge.",
             "Check out an IFU branch, name one with --branch, or make one with `ifu merge`.",
         )
     return _follow(session, first, tip, name)

@@ -9,6 +9,7 @@ from ifu.model.conflicts import PathConflict
 from ifu.model.objects import Change, Entry
 from ifu.model.plan import Plan
 from ifu.model.sides import Sides
+from ifu.text.phrases import some_of
 
 _MOST_NAMED = 10
 _NOT_TEXT = "Both sides changed it, and the fork's .gitattributes marks it as not to be merged."
@@ -134,9 +135,5 @@ class MergeAttributes:
 
 
 def _notes(paths_by_text: dict[str, list[str]]) -> tuple[str, ...]:
-    return tuple(f"{text}: {_some(paths)}." for text, paths in paths_by_text.items() if paths)
-
-
-def _some(paths: list[str]) -> str:
-    more = len(paths) - _MOST_NAMED
-    return ", ".join(sorted(paths)[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    listed = ((text, sorted(paths)) for text, paths in paths_by_text.items() if paths)
+    return tuple(f"{text}: {some_of(paths, _MOST_NAMED)}." for text, paths in listed)

@@ -18,7 +18,7 @@ from ifu.model.report import Report
 from ifu.model.value import Value
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
-from ifu.text.phrases import count
+from ifu.text.phrases import count, short
 
 
 class MergeOptions(Value, frozen=True):
@@ -105,7 +105,7 @@ def merge(session: Session, plan: Plan, options: MergeOptions) -> Report:
 
 def merge_subject(plan: Plan) -> str:
     named = "" if plan.upstream.startswith(plan.source) else f"{plan.source} at "
-    return f"Merge upstream's {named}{plan.upstream[:10]} into {plan.target}"
+    return f"Merge upstream's {named}{short(plan.upstream)} into {plan.target}"
 
 
 def _same_merge(branch: Branch, plan: Plan) -> bool:

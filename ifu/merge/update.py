@@ -14,6 +14,7 @@ from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
 from ifu.model.report import Report
 from ifu.session import Session
+from ifu.text.phrases import short
 
 
 def branch_to_update(session: Session, target: str, name: str | None) -> Branch:
@@ -74,7 +75,7 @@ def _step(session: Session, whole: Plan, tip: str, record: Record, options: Merg
     incoming = record.fork if catch_up else record.upstream
     bases = session.store.merge_bases(tip, incoming)
     if not bases:
-        raise UsageError(f"{incoming[:10]} shares no history with the branch.", "Check the refs.")
+        raise UsageError(f"{short(incoming)} shares no history with the branch.", "Check the refs.")
     sides = (incoming, tip) if catch_up else (tip, incoming)
     plan = Plan(*sides, bases[0], record.target, record.source)
     report = combine_update(session, plan, whole, catch_up, options.accept_proposals)
@@ -85,7 +86,7 @@ def _step(session: Session, whole: Plan, tip: str, record: Record, options: Merg
         options=("update", *options.recorded(plan)),
         left=tuple(conflict.id for conflict in report.open_conflicts),
     )
-    subject = f"Merge {plan.target} at {incoming[:10]} into its IFU branch"
+    subject = f"Merge {plan.target} at {short(incoming)} into its IFU branch"
     return write_commit(
         session, record, (tip, incoming), subject if catch_up else merge_subject(plan)
     )

@@ -24,6 +24,7 @@ from ifu.profile.neutral import (
 )
 from ifu.syntax.c.api import INCLUDE
 from ifu.syntax.languages import kind_of
+from ifu.text.phrases import some_of
 from ifu.text.words import squeezed_lines, words_of
 
 # Unrelated files share a line or two of idiom.
@@ -258,5 +259,4 @@ class _TwinSearch:
 
 
 def _some(functions: tuple[tuple[str, str], ...]) -> str:
-    more = f" and {len(functions) - 1} more" if len(functions) > 1 else ""
-    return f"`{functions[0][1]}`{more}"
+    return some_of([f"`{name}`" for _, name in functions], 1)

@@ -13,6 +13,7 @@ from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.publish.tips import BranchTips
 from ifu.session import Session
+from ifu.text.phrases import short
 
 
 class OpenPull(Value, frozen=True):
@@ -88,7 +89,7 @@ def earlier_verdict(closed: list[Pull], plan: Plan) -> str:
         if field(pull.body, "upstream_main") == plan.upstream:
             fate = "was closed" if pull.state == "closed" else f"landed, but {plan.target} lacks it"
             return (
-                f"The pull request for upstream's {plan.upstream[:10]} {fate}: {pull.url}. "
+                f"The pull request for upstream's {short(plan.upstream)} {fate}: {pull.url}. "
                 "The next one opens when upstream moves. To open one now, run "
                 "`ifu merge --branch NAME` and `ifu pr --branch NAME`."
             )

@@ -12,6 +12,7 @@ from ifu.model.errors import UsageError
 from ifu.model.objects import Commit
 from ifu.model.value import encode
 from ifu.session import Session
+from ifu.text.phrases import short
 
 
 class BranchTips:
@@ -58,10 +59,10 @@ class BranchTips:
         ours = recorded_branch(self._session, local, self.name)
         if ours is None or self._session.store.is_ancestor(ours.merges[0].commit, remote):
             return f"join them with `git pull --no-rebase {self._remote_name} {self.name}`"
-        merge = ours.merges[-1].commit[:10]
+        merge = short(ours.merges[-1].commit)
         return (
             "yours sit on another merge of upstream. "
-            f"Move them over with `git rebase --onto {remote[:10]} {merge}`"
+            f"Move them over with `git rebase --onto {short(remote)} {merge}`"
         )
 
     def _is_redundant(self, local: str, remote: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ifu.model.objects import Commit
 from ifu.model.report import Report
 from ifu.report.summary import ConflictCause, nothing_merged, smoke_is_stale, with_severity
-from ifu.text.phrases import count
+from ifu.text.phrases import count, short
 
 
 class NextStep(NamedTuple):
@@ -24,7 +24,7 @@ def command(report: Report, name: str) -> str:
 def next_steps(report: Report) -> list[NextStep]:
     if nothing_merged(report):
         if blocker := report.plan.blocked_by:
-            return [NextStep(f"ifu merge --upstream {blocker[:12]}", "merge that commit alone")]
+            return [NextStep(f"ifu merge --upstream {short(blocker)}", "merge that commit alone")]
         return []
     is_merge = report.scope == "merge"
     if is_merge and not report.commit:

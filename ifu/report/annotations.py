@@ -4,7 +4,7 @@ from collections import Counter
 
 from ifu.model.findings import AuditResult, Finding
 from ifu.report.escape import for_annotation
-from ifu.text.phrases import count
+from ifu.text.phrases import count, short
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
@@ -21,7 +21,7 @@ def annotations(result: AuditResult) -> str:
 
 
 def details(finding: Finding) -> str:
-    behind = finding.commit and f"Upstream commit: {finding.commit[:10]}"
+    behind = finding.commit and f"Upstream commit: {short(finding.commit)}"
     fix = finding.fix and f"Fix: {finding.fix}"
     return "\n".join(filter(None, (finding.message, *finding.evidence, behind, fix)))
 

@@ -9,7 +9,7 @@ from ifu.model.value import Value
 from ifu.report.escape import code_span, for_markdown, one_line
 from ifu.report.links import Links, safe_url
 from ifu.report.words import clip
-from ifu.text.phrases import count, short
+from ifu.text.phrases import at_most, count, short
 
 _MOST_PATHS = 20
 _LONGEST_SUBJECT = 100
@@ -115,8 +115,7 @@ def _sections(found: Finished) -> Iterator[tuple[str, Sequence[_Line]]]:
         ("Newly different", found.newly_different),
         ("No longer different", found.no_longer_different),
     ):
-        more = [f"and {len(paths) - _MOST_PATHS:,} more"] if len(paths) > _MOST_PATHS else []
-        yield f"{title}: {count(len(paths), 'file')}", [*paths[:_MOST_PATHS], *more]
+        yield f"{title}: {count(len(paths), 'file')}", at_most(paths, _MOST_PATHS)
     taken = [_line(commit) for commit in found.upstreamed if commit.new]
     since = f" since {found.since}" if found.since else ""
     yield f"Upstream has the same patch: {count(len(taken), 'commit')}{since}", taken

@@ -1,6 +1,6 @@
 """Single things from a Report, as Markdown. Everything from outside is escaped here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from textwrap import indent
 
 from ifu.model.assist import Unreviewed
@@ -16,7 +16,7 @@ from ifu.report.folding import Foldable
 from ifu.report.links import Links, safe_url
 from ifu.report.patches import lines_of, side_effects, side_patches
 from ifu.report.words import clip, dropped_lines
-from ifu.text.phrases import count, place, short
+from ifu.text.phrases import at_most, count, place, short
 
 _BLOCK_LINES = 60
 _LINE_LENGTH = 300
@@ -56,9 +56,7 @@ def folded(label: str, *blocks: str) -> str:
 
 
 def block(lines: Sequence[str], language: str = "", most: int = _BLOCK_LINES) -> str:
-    shown = [clip(line, _LINE_LENGTH) for line in lines[:most]]
-    if len(lines) > most:
-        shown.append(f"... and {count(len(lines) - most, 'more line')}")
+    shown = [clip(line, _LINE_LENGTH) for line in at_most(lines, most, "... ", "line")]
     return code_block("\n".join(shown), language) if shown else ""
 
 
@@ -212,7 +210,5 @@ class MarkdownWriter:
         return Foldable((line, *fuller), len(area.commits))
 
 
-def _some(items: Iterable[str], most: int) -> str:
-    listed = list(items)
-    rest = [f"- and {len(listed) - most:,} more"] if len(listed) > most else []
-    return "\n".join(listed[:most] + rest)
+def _some(items: Sequence[str], most: int) -> str:
+    return "\n".join(at_most(items, most, "- "))

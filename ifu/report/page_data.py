@@ -16,7 +16,7 @@ from ifu.report.links import Links
 from ifu.report.patches import audit_lines, lines_of, side_effects, side_patches, whole_patch
 from ifu.report.words import clip, same_edit
 from ifu.resolve.groups import groups_of
-from ifu.text.phrases import count
+from ifu.text.phrases import at_most
 
 _MOST_LINES, _LONGEST_LINE = 1500, 1000
 
@@ -113,9 +113,8 @@ def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
 
 
 def _shown(lines: Sequence[str], sign: str = "") -> list[str]:
-    shown = [clip(line, _LONGEST_LINE).replace("\n", r"\n") for line in lines[:_MOST_LINES]]
-    if len(lines) > _MOST_LINES:
-        shown.append(f"{sign}… and {count(len(lines) - _MOST_LINES, 'more line')}")
+    kept = at_most(lines, _MOST_LINES, f"{sign}… ", "line")
+    shown = [clip(line, _LONGEST_LINE).replace("\n", r"\n") for line in kept]
     return visible("\n".join(shown)).split("\n") if shown else []
 
 

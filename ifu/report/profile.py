@@ -6,7 +6,7 @@ from itertools import groupby
 from ifu.model.plan import Plan
 from ifu.profile.facts import Fact
 from ifu.report.escape import one_line
-from ifu.text.phrases import count, short
+from ifu.text.phrases import and_more, count, short
 
 _MOST_OF_A_KIND = 12
 
@@ -32,7 +32,7 @@ def _lines(facts: list[Fact], setting: str, complete: bool) -> Iterator[str]:
         if fact.evidence and fact.evidence != "the config says so":
             yield f"{'':10}{fact.evidence}"
     if more := len(facts) - len(shown):
-        yield f"{'':10}... and {more:,} more; -v shows all"
+        yield f"{'':10}... {and_more(more)}; -v shows all"
 
 
 def _source(fact: Fact) -> str:

@@ -11,7 +11,7 @@ from ifu.model.value import encode
 from ifu.report.escape import for_markdown, one_line, visible
 from ifu.report.patches import patch
 from ifu.report.summary import model_total
-from ifu.text.phrases import place
+from ifu.text.phrases import and_more, place, short, some_of
 
 _MOST_ROWS = 25
 
@@ -48,7 +48,7 @@ def render(outcomes: Sequence[ReplayedConflict], notes: Sequence[str], output_fo
         rows = [[title, *COLUMNS]]
         rows += [[escape(name), *(str(c[k]) for k in COLUMNS)] for name, c in table.items()]
         if len(table) > _MOST_ROWS:
-            rows[_MOST_ROWS + 1 :] = [[f"and {len(table) - _MOST_ROWS} more", "", "", "", ""]]
+            rows[_MOST_ROWS + 1 :] = [[and_more(len(table) - _MOST_ROWS), "", "", "", ""]]
         blocks.append(_markdown(rows) if output_format == "markdown" else _aligned(rows))
     text = "\n\n".join([*blocks, *map(escape, notes)])
     if output_format == "html":
@@ -60,7 +60,9 @@ def render(outcomes: Sequence[ReplayedConflict], notes: Sequence[str], output_fo
 
 def _difference(outcome: ReplayedConflict, output_format: str) -> str:
     """A patch from what the rules applied to what people committed."""
-    title = f"{outcome.merge[:9]} {place(outcome.path, outcome.line)}: {outcome.strategy} differed"
+    title = (
+        f"{short(outcome.merge)} {place(outcome.path, outcome.line)}: {outcome.strategy} differed"
+    )
     lines = ["@@ people kept another version of this path"]
     if outcome.line:
         title += " (- applied, + committed)"
@@ -93,9 +95,7 @@ def _markdown(rows: list[list[str]]) -> str:
 def as_yaml(suggestions: Sequence[Suggestion]) -> str:
     lines = ["rules:"]
     for each in suggestions:
-        merges = ", ".join(sha[:9] for sha in each.merges[:4])
-        if len(each.merges) > 4:
-            merges += ", ..."
+        merges = some_of(list(map(short, each.merges)), 4)
         lines += [
             f"  # {each.strategy} matches {each.matched} of the {each.conflicts} conflicts that"
             f" today's rules leave here,",

@@ -11,7 +11,7 @@ from ifu.model.objects import Commit
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, StepResult
 from ifu.report.words import in_files
-from ifu.text.phrases import count, duration, place, short
+from ifu.text.phrases import count, duration, place, short, some_of
 
 T = TypeVar("T")
 Tone = Literal["good", "warn", "bad", "plain"]
@@ -295,10 +295,9 @@ def notes(report: Report) -> list[str]:
 def _target_notes(report: Report) -> list[str]:
     if not (paths := report.target_conflicts):
         return []
-    more = f" and {len(paths) - _MOST_PATHS:,} more" if len(paths) > _MOST_PATHS else ""
     return [
         f"{report.plan.target or 'The target'} has moved, and now conflicts with this branch in "
-        f"{', '.join(paths[:_MOST_PATHS])}{more}. `ifu merge --update` merges it in."
+        f"{some_of(paths, _MOST_PATHS)}. `ifu merge --update` merges it in."
     ]
 
 

@@ -7,6 +7,7 @@ from textwrap import wrap
 from ifu.model.value import Value
 from ifu.report.escape import one_line
 from ifu.report.words import clip
+from ifu.text.phrases import and_more
 
 _CODES = {
     "bold": 1,
@@ -44,7 +45,7 @@ class TerminalStyle(Value, frozen=True):
             yield from lines
         else:
             yield from lines[:most]
-            yield " " * indent + self.paint(f"... and {len(lines) - most:,} more", "dim")
+            yield " " * indent + self.paint(f"... {and_more(len(lines) - most)}", "dim")
 
     def _safe(self, text: str) -> str:
         return one_line(text if self.complete else clip(text, _LONGEST_LINE))

@@ -8,6 +8,7 @@ from ifu.model.conflicts import Declined, Hunk, Patch
 from ifu.model.objects import Entry
 from ifu.model.sides import SideName, Sides, side_of
 from ifu.text.align import LineOrHunk
+from ifu.text.phrases import short
 
 
 class FileVersion(NamedTuple):
@@ -38,7 +39,7 @@ class Resolution(NamedTuple):
     may_be_rejected: bool = False  # only the forge knows whether its pull request was closed
 
     def in_part(self, commit: str, path: str) -> "Resolution":
-        doubt = f"It may need what {commit[:9]} changed in {path}."
+        doubt = f"It may need what {short(commit)} changed in {path}."
         return self._replace(doubt=doubt, is_partial=True)
 
     @property

@@ -12,7 +12,7 @@ from ifu.model.value import Value
 from ifu.smoke.merges import TrialMerges
 from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.trial import Trial
-from ifu.text.phrases import count
+from ifu.text.phrases import count, short
 
 _MOST_NAMED = 3
 BisectAnswer = Literal["good", "bad", "skip", "pending"]
@@ -60,14 +60,14 @@ class Bisection:
             )
         first, last = suspects[0], suspects[-1]
         if len(suspects) > 1 or not confirmed:
-            span = f"{first.sha[:10]} to {last.sha[:10]}" if first != last else first.sha[:10]
+            span = f"{short(first.sha)} to {short(last.sha)}" if first != last else short(first.sha)
             also = "" if confirmed else ", or the way that their conflicts were settled"
             return Culprit(
                 f"{runs}, and skipped merges that need a person or cannot be tested. That leaves "
                 f"{count(len(suspects), 'upstream commit')} ({span}){also}.{self._hint(suspects)}",
                 suspects=tuple(commit.sha for commit in suspects),
             )
-        text = f"{runs}: the first merge to fail is that of {first.sha[:10]}, {first.subject}."
+        text = f"{runs}: the first merge to fail is that of {short(first.sha)}, {first.subject}."
         there = self._tested[first.sha]
         if not self._is_tips_error(there):
             text += f" The error there is another: {there.problems[0].headline[:300]}"
@@ -86,7 +86,7 @@ class Bisection:
         text = store.file(self._trial.report.commit, place.path)
         (behind,) = history.behind(place.path, [range(place.line - 1, place.line)], text)
         suspected = {commit.sha for commit in suspects}
-        named = [f"{c.sha[:10]} ({c.subject})" for c in behind if c.sha in suspected]
+        named = [f"{short(c.sha)} ({c.subject})" for c in behind if c.sha in suspected]
         return f" The failing line comes from {', '.join(named[:_MOST_NAMED])}." if named else ""
 
     def _test(self, upstream: str) -> BisectAnswer:

@@ -9,6 +9,7 @@ from ifu.model.report import Report
 from ifu.model.value import Value
 from ifu.smoke import cache
 from ifu.smoke.trial import Trial
+from ifu.text.phrases import short
 
 _MERGES = "merges.json"
 _ONE_PATH = ("text", "add/add", "modify/delete", "binary", "submodule")
@@ -32,7 +33,7 @@ class TrialMerges:
             known = self._merges[upstream] = self._write_merge(upstream)
             cache.save(self._trial.folder / _MERGES, self._merges)
             if not known.commit:
-                self._session.progress(f"Skipping {upstream[:10]}: its merge needs a person")
+                self._session.progress(f"Skipping {short(upstream)}: its merge needs a person")
         return known
 
     def _write_merge(self, upstream: str) -> TrialMerge:

@@ -22,6 +22,7 @@ from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
 from ifu.system.lock import holding
 from ifu.system.signals import signals_to
+from ifu.text.phrases import short
 
 # The names of the steps to run, or None for all.
 StepSelection = tuple[str, ...] | None
@@ -103,7 +104,9 @@ def _end_superseded(session: Session, report: Report, runs: Path) -> None:
         is_earlier = not folder.name.startswith(report.commit[:12]) and cache.open_jobs(folder)
         if is_earlier and cache.load(folder / _BRANCH, str) == report.branch:
             with suppress(_InUse, IfuError), _queue(session, report, folder, give_way) as queue:
-                session.progress(f"{report.branch} has moved since {folder.name[:10]} was started")
+                session.progress(
+                    f"{report.branch} has moved since {short(folder.name)} was started"
+                )
                 _abandon(queue, folder)
 
 

@@ -18,6 +18,7 @@ from ifu.smoke.outcome import StepOutcome, outcome_of
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.sources import JobFiles
 from ifu.smoke.verdict import marked_paths
+from ifu.text.phrases import short
 
 _PENDING = StepOutcome(
     "not run", "Its job has not ended. Run `ifu smoke` to collect it.", pending=True
@@ -83,7 +84,7 @@ class Trial:
         job = make_job(self._settings, commit, arch, repeated, due)
         where = job.runner.host or job.runner.type
         names = ", ".join(step.name for step in due)
-        run = self.queue.run_of(job, f"Testing {commit[:10]} for {arch} on {where}: {names}")
+        run = self.queue.run_of(job, f"Testing {short(commit)} for {arch} on {where}: {names}")
         if run is None or run.waiting:
             return {step.name: _so_far(run, step) for step in due}
         outcomes: dict[str, StepOutcome] = {}

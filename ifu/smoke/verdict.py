@@ -7,7 +7,7 @@ from ifu.model.smoke import Classification, Diagnosis
 from ifu.model.value import Value
 from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.triage.problem import Problem
-from ifu.text.phrases import count, place
+from ifu.text.phrases import count, place, short
 
 _LONGEST_MESSAGE = 500
 _LONGEST_CHAIN = 12
@@ -42,7 +42,7 @@ def without_base(outcome: StepOutcome, report: Report) -> Verdict | None:
 
 
 def against_base(outcome: StepOutcome, base: StepOutcome, base_commit: str) -> Verdict:
-    first, there = outcome.problems[0], f"the fork's base {base_commit[:10]}"
+    first, there = outcome.problems[0], f"the fork's base {short(base_commit)}"
     if base.pending:
         return Verdict(first, None, f"It is still running on {there}.")
     if base.status == "passed":

@@ -1,6 +1,7 @@
 """Code and names, cut to the size of a finding."""
 
 from ifu.model.value import decode
+from ifu.text.phrases import and_more, some_of
 
 _MOST_EVIDENCE = 40
 _MOST_NAMES = 6
@@ -13,10 +14,9 @@ def shown(data: bytes) -> str:
 
 
 def listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
+    return some_of([f"`{name}`" for name in names], _MOST_NAMES)
 
 
 def shortened(evidence: list[str]) -> tuple[str, ...]:
     rest = len(evidence) - _MOST_EVIDENCE
-    return (*evidence[:_MOST_EVIDENCE], f"and {rest} more") if rest > 1 else tuple(evidence)
+    return (*evidence[:_MOST_EVIDENCE], and_more(rest)) if rest > 1 else tuple(evidence)

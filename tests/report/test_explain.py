@@ -87,7 +87,7 @@ def test_a_mass_reformat_is_named(fork):
     reformat = fork.commit(files("reformatted"), "Reformat", on="upstream")
     found = [(c["subject"], len(c["conflicts"]), c["alone"]) for c in reported(fork)["culprits"]]
     assert found == [("Reformat", 12, 10), ("Upstream's change", 2, 0)]
-    assert f"To merge {reformat[:7]} on its own" in fork.ifu("report", *SIDES, config=MANUAL).out
+    assert f"To merge {reformat[:10]} on its own" in fork.ifu("report", *SIDES, config=MANUAL).out
 
 
 def hand_edits(fork):

@@ -40,11 +40,11 @@ def test_each_level_of_detail_adds_to_the_last():
         (report(smoke=smoke("failed"), scope="smoke"), "1 failed smoke step.", ["smoke"]),
         (report(audit=AuditResult((finding(),)), scope="audit"), "1 audit error.", ["audit"]),
         (report(smoke=replace(smoke("not run"), pending=True)), "still running", ["smoke", "pr"]),
-        (report(scope="skipped"), "Skipped: upstream main (eeeeeee) was not merged", []),
+        (report(scope="skipped"), "Skipped: upstream main (eeeeeeeeee) was not merged", []),
         (report(plan=replace(PLAN, base=PLAN.upstream)), "Nothing new upstream", []),
         (
             report(plan=replace(PLAN, base=PLAN.upstream, blocked_by="7" * 40)),
-            "next commit, 7777777, needs a person",
+            "next commit, 7777777777, needs a person",
             ["merge"],
         ),
     ],

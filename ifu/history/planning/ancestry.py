@@ -9,6 +9,7 @@ from ifu.history.planning.upstream import upstream_remote
 from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
 from ifu.session import Session
+from ifu.text.phrases import short
 
 
 def with_base(session: Session, plan: Plan) -> Plan:
@@ -24,13 +25,14 @@ def with_base(session: Session, plan: Plan) -> Plan:
             )
     if not bases:
         raise UsageError(
-            f"The fork ({plan.fork[:10]}) and upstream ({plan.upstream[:10]}) share no history.",
+            f"The fork ({short(plan.fork)}) and upstream ({short(plan.upstream)}) "
+            "share no history.",
             "Check `upstream.url`. If the fork began as a copy of upstream's files, "
             "pass --base with the upstream commit that was copied.",
         )
     plan = replace(plan, base=bases[0])
     if len(bases) > 1:
-        names = ", ".join(base[:10] for base in bases)
+        names = ", ".join(map(short, bases))
         plan = plan.noted(f"There are several merge bases ({names}); git merged them into one.")
     history = fork_history(session, plan)
     return after_squashes(session, before_reverts(session, plan, history), history)

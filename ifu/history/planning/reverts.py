@@ -11,6 +11,7 @@ from ifu.history.undoing import undoing_commit
 from ifu.model.objects import Commit
 from ifu.model.plan import Plan
 from ifu.session import Session
+from ifu.text.phrases import short
 
 # A revert that has stood for longer is taken as meant.
 _LOOK_BACK = timedelta(days=90)
@@ -50,19 +51,19 @@ def before_reverts(session: Session, plan: Plan, history: list[Commit]) -> Plan:
         if earlier == upstream:
             continue
         cause = (
-            f"The merge {commit.sha[:10]} of upstream's {upstream[:10]} was reverted by "
-            f"{revert.sha[:10]}"
+            f"The merge {short(commit.sha)} of upstream's {short(upstream)} was reverted by "
+            f"{short(revert.sha)}"
         )
         if upstream == plan.base:
             plan = replace(plan, base=earlier, chosen_base=True).noted(
                 f"{cause}, so git takes changes for merged that the fork lacks. They come again, "
-                f"from {earlier[:10]}. To leave them out, pass `--base {upstream[:10]}`."
+                f"from {short(earlier)}. To leave them out, pass `--base {short(upstream)}`."
             )
             return before_reverts(session, plan, fork_history(session, plan))
         if not any(change.new for change in store.diff(before, commit.sha)):
             # It only deleted files, so the fork lacks nothing of upstream's.
             continue
-        command = f"git revert {'-m 1 ' if len(revert.parents) > 1 else ''}{revert.sha[:10]}"
+        command = f"git revert {'-m 1 ' if len(revert.parents) > 1 else ''}{short(revert.sha)}"
         plan = plan.noted(
             f"{cause}, and later merges went over it, so the fork still lacks its changes and no "
             f"merge will bring them. To get them back, run `{command}`, and keep any other "

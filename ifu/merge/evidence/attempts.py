@@ -13,6 +13,7 @@ from ifu.model.plan import Plan
 from ifu.model.value import decode
 from ifu.resolve.answered import AnswerReading
 from ifu.resolve.history import Resolution
+from ifu.text.phrases import short
 
 MOST_ATTEMPTS = 8
 
@@ -90,7 +91,7 @@ class Attempts:
                 rival = next(
                     (tip for tip, theirs in rivals.items() if _differs(theirs, answer)), ""
                 )
-                doubt = answer.doubt or (rival and f"{rival[:9]} has another answer.")
+                doubt = answer.doubt or (rival and f"{short(rival)} has another answer.")
                 yield answer._replace(doubt=doubt, may_be_rejected=is_published)
 
 

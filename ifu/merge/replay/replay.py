@@ -28,6 +28,7 @@ from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.session import Session
 from ifu.text.markers import holds_markers
+from ifu.text.phrases import short
 
 
 class Replay(Value, frozen=True):
@@ -61,13 +62,13 @@ def replay(
     for number, step in enumerate(steps, 1):
         records = read_records(session.store.message(step.commit))
         if any("accept-proposals" in record.options for record in records):
-            notes.append(f"{step.commit[:9]} was skipped: it holds ifu's guesses, not answers.")
+            notes.append(f"{short(step.commit)} was skipped: it holds ifu's guesses, not answers.")
             continue
-        session.progress(f"Replaying {step.commit[:9]} ({number} of {len(steps)})")
+        session.progress(f"Replaying {short(step.commit)} ({number} of {len(steps)})")
         try:
             outcomes += _redo(session, step, tip, notes, draft)
         except IfuError as error:
-            notes.append(f"{step.commit[:9]} was skipped: {error.cause}")
+            notes.append(f"{short(step.commit)} was skipped: {error.cause}")
     return Replay(len(steps), tuple(outcomes), tuple(dict.fromkeys(notes)))
 
 
@@ -92,7 +93,9 @@ def _redo(
     left = [each for record in read_records(store.message(step.commit)) for each in record.left]
     waiting = unreviewed_since(store, step.commit, tip) if left else ()
     if unsigned := {each.path for each in waiting if each.id in left}:
-        notes.append(f"In {step.commit[:9]}, files with a model's unreviewed answers were skipped.")
+        notes.append(
+            f"In {short(step.commit)}, files with a model's unreviewed answers were skipped."
+        )
     drafted = draft(plan)
     for file, decided in zip(texts, decisions.files, strict=True):
         if (answer := answers.get(file.path)) is not None and file.path not in unsigned:

@@ -142,7 +142,7 @@ function commitList(side, shas) {
   const rows = shas.map((sha) => {
     const { subject, author, date, url } = data.commits[sha];
     const by = el("span.muted", ` ${author}, ${date}`);
-    return el("p.row.top.wraps", link(sha.slice(0, 7), url), el("span.grow", subject, by));
+    return el("p.row.top.wraps", link(sha.slice(0, 10), url), el("span.grow", subject, by));
   });
   const none = el("p.muted", "None found.");
   return el("div.card", el("h2", `${side}'s commits`), el("div.few", rows.length ? rows : none));

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ifu.model.objects import Entry
 from ifu.resolve.history import PathStep
 from ifu.text.diff import distance, edits
+from ifu.text.phrases import short
 
 # Edits times tokens. Past this they are not judged one by one, and any of them may be a revert.
 _MOST_COMPARED = 500_000
@@ -33,7 +34,7 @@ def upstream_reverted(
     if not steps or steps[-1].commit not in reverts:
         return "Upstream had it only on a branch whose change it did not keep."
     revert = reverts[steps[-1].commit]
-    return f"Upstream undid all or part of it in {revert[:9]}." if revert else ""
+    return f"Upstream undid all or part of it in {short(revert)}." if revert else ""
 
 
 def undoes(base: list[bytes], own: list[bytes], before: list[bytes], after: list[bytes]) -> bool:

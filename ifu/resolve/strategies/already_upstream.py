@@ -16,6 +16,7 @@ from ifu.syntax.guards import guard_names_in
 from ifu.syntax.tokens import keys
 from ifu.text.diff import Edit, distance, edits, place_in, squeezed
 from ifu.text.lines import indent_of, split_lines
+from ifu.text.phrases import short
 from ifu.text.search import holds
 from ifu.text.words import names_in, word_list
 
@@ -60,9 +61,9 @@ def on_path(whole: PathSite) -> Answer:
     doubt = upstream_reverted(steps, lambda entry: entry == fork, is_revert)
     for step in history.steps(conflict.path, FORK):
         if step.entry in later - {base, fork}:
-            doubt = doubt or _TAKEN_BACK.format(step.commit[:9])
+            doubt = doubt or _TAKEN_BACK.format(short(step.commit))
     reason = (
-        f"Upstream had the fork's version in {steps[first].commit[:9]}, and has moved on since."
+        f"Upstream had the fork's version in {short(steps[first].commit)}, and has moved on since."
     )
     return [whole.take(UPSTREAM, reason, doubt)]
 
@@ -73,7 +74,7 @@ def _from_history(site: HunkSite, side: SideName) -> Iterator[Offer]:
     closest = min(_earlier(site, side), key=lambda e: distance(e.keys, theirs), default=None)
     if closest is None:
         return
-    commit, left = closest.commit[:9], distance(closest.keys, theirs)
+    commit, left = short(closest.commit), distance(closest.keys, theirs)
     if left == 0 and side == UPSTREAM:
         reason = f"Upstream had the fork's text in {commit}, and has moved on since."
         doubt = _reindented(site, closest.text) or _reverted(site) or _taken_back(site)
@@ -130,7 +131,7 @@ def _taken_back(site: HunkSite) -> str:
         had = _keys_in(site, FORK, step.entry)
         # A draft lies on the way from the base, and may lack what upstream replaced later.
         if step.entry and goes_towards(fork, had, upstream, but_not=base):
-            return _TAKEN_BACK.format(step.commit[:9])
+            return _TAKEN_BACK.format(short(step.commit))
     return ""
 
 

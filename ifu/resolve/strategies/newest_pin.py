@@ -4,6 +4,7 @@ from ifu.model.conflicts import Declined
 from ifu.model.objects import SUBMODULE, Entry
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import Answer, PathSite, Strategy
+from ifu.text.phrases import short
 
 
 def on_path(whole: PathSite) -> Answer:
@@ -23,9 +24,9 @@ def backwards(whole: PathSite, side: SideName) -> str:
         return ""
     base, own, other = whole.conflict.entries.base, _pin(whole, side), _pin(whole, side.other)
     if _is_newer(whole, side.other):
-        return f"This moves the pin backwards, from {other.oid[:9]} to {own.oid[:9]}."
+        return f"This moves the pin backwards, from {short(other.oid)} to {short(own.oid)}."
     if base and _contains(whole, base, own):
-        return f"This moves the pin backwards, from {base.oid[:9]} to {own.oid[:9]}."
+        return f"This moves the pin backwards, from {short(base.oid)} to {short(own.oid)}."
     return ""
 
 
@@ -61,10 +62,10 @@ def _is_newer(whole: PathSite, side: SideName) -> str:
     if own in dict(_moves(whole, side.other)):
         return ""
     if commit := dict(_moves(whole, side)).get(other):
-        return f"that side had the other pin in {commit[:9]}, and moved on"
+        return f"that side had the other pin in {short(commit)}, and moved on"
     older = whole.context.history.older_pins(whole.conflict.path)
     if whole.conflict.entries.base and own not in older and (commit := older.get(other)):
-        return f"the other is the one that upstream had in {commit[:9]}, before the base"
+        return f"the other is the one that upstream had in {short(commit)}, before the base"
     return ""
 
 
@@ -78,7 +79,7 @@ def _held_back(whole: PathSite, side: SideName) -> str:
         is_settled = pin in (left, _pin(whole, side.other))
         if left and not is_settled and (warning or pin in seen or _contains(whole, left, pin)):
             warning = warning or (
-                f"{side.subject} went back from {left.oid[:9]} to {pin.oid[:9]}, "
+                f"{side.subject} went back from {short(left.oid)} to {short(pin.oid)}, "
                 "and may hold the pin back on purpose."
             )
         else:
@@ -97,7 +98,7 @@ def _unknown_order(whole: PathSite, side: SideName) -> str:
     for pin, commit in _moves(whole, side.other):
         if pin not in on_the_way:
             return (
-                f"{side.other.subject} had {pin.oid[:9]} in {commit[:9]}, "
+                f"{side.other.subject} had {short(pin.oid)} in {short(commit)}, "
                 "and may have gone back from it on purpose."
             )
     return ""

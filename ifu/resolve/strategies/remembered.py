@@ -12,6 +12,7 @@ from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strateg
 from ifu.resolve.history import Resolution
 from ifu.text.align import LineOrHunk, anchors, items_of
 from ifu.text.diff3 import clean_text, merge3
+from ifu.text.phrases import short
 
 _PEOPLES_OWN = 20  # points: an answer that people gave outranks any guess
 # Last, so that the other candidates have the same numbers in every clone.
@@ -41,12 +42,12 @@ def _repeated(site: HunkSite, earlier: Resolution) -> Offer | None:
     if is_same == "no":
         return None
     doubt = "" if is_same == "yes" else "It may have been at another place in the file."
-    reason = f"The same conflict was settled this way in {earlier.commit[:9]}."
+    reason = f"The same conflict was settled this way in {short(earlier.commit)}."
     return _offer(earlier, earlier.text, reason, doubt)
 
 
 def _brought_up_to_date(site: HunkSite, earlier: Resolution) -> Offer | None:
-    old, now, commit = earlier.hunk, site.hunk, earlier.commit[:9]
+    old, now, commit = earlier.hunk, site.hunk, short(earlier.commit)
     if old == now or old.fork != now.fork or len(now.fork.split()) + len(now.base.split()) < 4:
         return None
     if old.base == now.base and old.base.strip():
