@@ -27,7 +27,7 @@ def arguments_of(text: GuardedSource, call: CallShape, signature: Signature) -> 
     """Empty if some are unpacked, or have no parameter."""
     if not call.is_complete or call.positional > len(signature.positional):
         return []
-    clause = text.python.clause(*text.python.statements_on([text.line_at(call.end - 1)]))
+    clause = text.python.clause_at(call.end - 1)
     node = next(n for n in clause.nodes if isinstance(n, ast.Call) and clause.end(n) == call.end)
     given: list[tuple[str, ast.expr | ast.keyword, ast.expr]] = [
         *zip(signature.positional, node.args, node.args, strict=False),

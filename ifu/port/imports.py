@@ -13,7 +13,7 @@ from ifu.syntax.python.statements import Statement
 
 
 def statement_of(text: GuardedSource, imported: Import) -> Statement:
-    return text.python.statements_on([text.line_at(imported.offset)])[0]
+    return text.outline.statement_at(imported.offset)
 
 
 def _written(text: GuardedSource, names: list[Import], module: bytes) -> bytes:
@@ -151,7 +151,7 @@ def restored(
     path: str, text: GuardedSource, parent: GuardedSource, imported: Import, first_use: int
 ) -> Remedy | None:
     old = statement_of(parent, imported)
-    if old.indent and not parent.python.scope_at(imported.offset):
+    if old.indent and not parent.outline.scope_at(imported.offset):
         return None  # it was under a condition, which may have kept it from failing
     doubt = "The import used to be inside a function." if old.indent else ""
     edits = span_edits(path, text.data, added_import(text, parent, imported, first_use))

@@ -50,7 +50,7 @@ def with_new_parameters(path: str, own: Method, old: Method, new: Method) -> Rem
         return None  # a comment among the parameters would be lost
     read = {
         each.names[0]
-        for statement in text.python.statements_in(scope)[1:]
+        for statement in text.outline.statements_in(scope)[1:]
         for each in text.python.references_in(statement)
     }
     kept = [name for name in mine if name not in now and (name not in was or name in read)]

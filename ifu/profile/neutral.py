@@ -1,6 +1,5 @@
 """Code without comments, layout or vendor, so that a copy compares equal to its original."""
 
-import ast
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -90,10 +89,7 @@ class NeutralCode:
     def functions(self) -> dict[str, list[range]]:
         """The lines of each function, by its name with its class. Overloads share a name."""
         source, found = Source.in_language(self.language, self.data), dict[str, list[range]]()
-        if module := source.module:
-            functions = _python_functions(module)
-        else:
-            functions = _c_functions(source) if self.language == "c" else iter(())
+        functions = _c_functions(source) if self.language == "c" else _python_functions(source)
         for name, lines in functions:
             found.setdefault(name, []).append(lines)
         return found
@@ -111,13 +107,11 @@ def _without_comment(found: re.Match[bytes]) -> bytes:
     return b"\n" * text.count(b"\n") if text.startswith((b"#", b"/", *_DOCSTRINGS)) else text
 
 
-def _python_functions(scope: ast.AST, owner: str = "") -> Iterator[tuple[str, range]]:
-    for node in ast.iter_child_nodes(scope):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield owner + node.name, range(node.lineno - 1, node.end_lineno or node.lineno)
-        elif isinstance(node, ast.stmt):
-            inner = f"{node.name}." if isinstance(node, ast.ClassDef) else owner
-            yield from _python_functions(node, inner)
+def _python_functions(source: Source) -> Iterator[tuple[str, range]]:
+    outline = source.outline
+    for scope in (each for each in outline.scopes if not each.is_class):
+        name = (scope.parent.name + b"." if scope.parent else b"") + scope.name
+        yield decode(name), range(outline.head(scope).start, outline.lines_of(scope).stop)
 
 
 def _c_functions(source: Source) -> Iterator[tuple[str, range]]:

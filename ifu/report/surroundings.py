@@ -1,6 +1,5 @@
 """Where a conflict is in its file: the function, the guard, and the lines around it."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -14,7 +13,6 @@ from ifu.report.words import clip
 from ifu.syntax.c.api import find_symbols
 from ifu.syntax.guards import Guard, Side, find_guards, line_sides
 from ifu.syntax.languages import Language, language_of
-from ifu.syntax.python.outline import decorators_start, outline
 from ifu.syntax.source import Source
 from ifu.text.align import as_hunk
 from ifu.text.lines import split_lines
@@ -120,23 +118,14 @@ def enclosing(data: bytes, language: Language | None, offsets: Sequence[int]) ->
     if language not in ("c", "python"):
         return [""] * len(offsets)
     source = Source.in_language(language, data)
-    names = _in_c(source, offsets) if language == "c" else _in_python(source.code, offsets)
+    names = _in_c(source, offsets) if language == "c" else _in_python(source, offsets)
     return list(map(decode, names))
 
 
-def _in_python(code: bytes, offsets: Sequence[int]) -> list[bytes]:
-    scopes = outline(code)
-    starts = [decorators_start(code, scope) for scope in scopes]
-    found = []
-    for offset in offsets:
-        names = []
-        scope = scopes[at - 1] if (at := bisect_right(starts, offset)) else None
-        while scope:
-            if offset < scope.end:
-                names.append(scope.name)
-            scope = scope.parent
-        found.append(b".".join(reversed(names)))
-    return found
+def _in_python(source: Source, offsets: Sequence[int]) -> list[bytes]:
+    outline = source.outline
+    tops = [(source.offsets[outline.lines_of(each).start], each) for each in outline.scopes]
+    return [b".".join(each.name for top, each in tops if top <= at < each.end) for at in offsets]
 
 
 def _in_c(source: Source, offsets: Sequence[int]) -> list[bytes]:

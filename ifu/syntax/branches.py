@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.languages import Language
-from ifu.syntax.python.statements import Statement
-from ifu.syntax.source import Source, statements
+from ifu.syntax.python.outline import Outline
+from ifu.syntax.source import Source
 from ifu.text.lines import numbered, split_lines
 
 _C_DIRECTIVE = re.compile(
@@ -56,7 +56,7 @@ def find_chains(data: bytes, language: Language | None) -> Chains:
 def _chains(source: Source) -> Chains:
     data, language = source.data, source.language
     if language == "python":
-        return Chains(sorted(_python_chains(data), key=_start), None)
+        return Chains(list(_python_chains(source.outline)), None)
     code = b"\n" + source.code
     directives = _c_directives(code) if language == "c" else _cmake_directives(code)
     return _pair(directives, data, "#{}" if language == "c" else "{}()")
@@ -127,29 +127,25 @@ def _chain(heads: list[_Directive], closing: int, end: int) -> Chain:
     return Chain(tuple(branches), end)
 
 
-def _python_chains(data: bytes) -> Iterator[Chain]:
-    unclosed: list[tuple[int, list[IfBranch]]] = []
-    last = 0
-    for statement in [*statements(data), Statement(0, 0, -1, b"")]:
-        start, end, indent, code = statement.start, statement.end, statement.indent, statement.code
-        head = _PYTHON_HEAD.match(code)
-        while unclosed and unclosed[-1][0] >= indent:
-            level, branches = unclosed[-1]
-            branches[-1] = branches[-1]._replace(end=last)
-            if level == indent and head and head[1] != b"if" and branches[-1].condition is not None:
-                break
-            yield Chain(tuple(unclosed.pop()[1]), last)
-        last = end
-        if head is None:
-            continue
-        if head[1] == b"if":
-            unclosed.append((indent, []))
-        if unclosed and unclosed[-1][0] == indent:
-            colon = _colon(code)
-            condition = None if head[1] == b"else" else _one_line(code[head.end() : colon])
-            # The body of `if x: y` is on the head's own line.
-            body = start if code[colon + 1 :] else end
-            unclosed[-1][1].append(IfBranch(condition, start, body, end))
+def _python_chains(outline: Outline) -> Iterator[Chain]:
+    for place, statement in enumerate(outline.statements):
+        if statement.code.startswith(b"if") and (branches := (*_python_branches(outline, place),)):
+            yield Chain(branches, branches[-1].end)
+
+
+def _python_branches(outline: Outline, place: int) -> Iterator[IfBranch]:
+    listed, first = outline.statements, outline.statements[place]
+    while place < len(listed) and (each := listed[place]).indent == first.indent:
+        head = _PYTHON_HEAD.match(each.code)
+        if not head or (head[1] == b"if") != (each is first):
+            return
+        colon, place = _colon(each.code), outline.past(place)
+        condition = None if head[1] == b"else" else _one_line(each.code[head.end() : colon])
+        # The body of `if x: y` is on the head's own line.
+        body = each.start if each.code[colon + 1 :] else each.end
+        yield IfBranch(condition, each.start, body, listed[place - 1].end)
+        if condition is None:
+            return
 
 
 def _colon(code: bytes) -> int:

@@ -1,6 +1,5 @@
 """Where a file's functions and classes are, with the lines that make up their heads."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,9 +7,9 @@ from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.grammars import text_of
+from ifu.syntax.python.outline import Outline
 from ifu.syntax.source import Source
 
-_PYTHON_HEAD = re.compile(rb"(?:async\s+)?(?:def|class)\s+(\w+)")
 _DECLARING = ("function_definition", "declaration", "field_declaration", "template_declaration")
 _CLASSES = ("class_specifier", "struct_specifier")
 
@@ -33,25 +32,15 @@ class Definition(NamedTuple):
 def definitions(source: Source) -> list[Definition]:
     """A C declaration counts as a definition with no body."""
     if source.language == "python":
-        return _in_python(source)
+        return list(_in_python(source.outline))
     tree = source.tree
     return list(_in_tree(tree.root_node)) if tree else []
 
 
-def _in_python(source: Source) -> list[Definition]:
-    """By statements, since `ast` refuses syntax that is newer than the running Python."""
-    found: list[Definition] = []
-    unclosed: list[tuple[int, Definition]] = []
-    decorated, end = None, 0
-    for each in source.statements:
-        while unclosed and unclosed[-1][0] >= each.indent:
-            found.append(unclosed.pop()[1]._replace(end=end))
-        start, end = each.start if decorated is None else decorated, each.end
-        decorated = start if each.code.startswith(b"@") else None
-        if head := _PYTHON_HEAD.match(each.code):
-            owner = unclosed[-1][1].name if unclosed else b""
-            unclosed.append((each.indent, Definition(head[1], owner, start, end, end)))
-    return found + [each._replace(end=end) for _, each in unclosed]
+def _in_python(outline: Outline) -> Iterator[Definition]:
+    for scope in outline.all_scopes:
+        owner, lines = scope.parent.name if scope.parent else b"", outline.lines_of(scope)
+        yield Definition(scope.name, owner, lines.start, outline.head(scope).end, lines.stop)
 
 
 def _in_tree(root: Node) -> Iterator[Definition]:

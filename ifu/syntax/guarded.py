@@ -20,8 +20,9 @@ from ifu.syntax.guards import (
     view,
 )
 from ifu.syntax.languages import Language
-from ifu.syntax.python.api import DEFINING, PythonModule
+from ifu.syntax.python.api import PythonModule
 from ifu.syntax.python.reach import names_a_skip, unreached
+from ifu.syntax.python.statements import DEFINING
 from ifu.syntax.source import Source, code_only, statements_naming
 from ifu.text.lines import plain_text
 from ifu.text.search import holds
@@ -136,13 +137,13 @@ class GuardedSource(Source):
 
     def is_tried(self, line: int) -> bool:
         """Directly in a Python block that is ready for it to fail."""
-        heads = self.python.heads_around(line)[-1:]
+        heads = self.outline.heads_around(line)[-1:]
         return any(head.code == b"try:" or b"suppress(" in head.code for head in heads)
 
     def is_conditional(self, line: int) -> bool:
         """In a Python function, and in an `if` or another block of it."""
         inner = dropwhile(
-            lambda head: not head.code.startswith(DEFINING[:2]), self.python.heads_around(line)
+            lambda head: not head.code.startswith(DEFINING[:2]), self.outline.heads_around(line)
         )
         return len(list(inner)) > 1
 

@@ -32,6 +32,7 @@ _ALL_BUT_NEWLINE = [byte for byte in range(256) if byte != ord("\n")]
 TO_SPACES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b" " * 255)
 _TO_QUOTES = bytes.maketrans(bytes(_ALL_BUT_NEWLINE), b'"' * 255)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}\n"))
+_BRACKET = re.compile(rb"[(\[{]|[)\]}]")
 _ONE_BRACKET = bytes.maketrans(b"[{]}", b"(())")
 
 
@@ -56,3 +57,13 @@ def bracket_steps(code: bytes) -> list[int]:
     """For each line, how many more brackets it opens than it closes."""
     marks = code.translate(_ONE_BRACKET, _ALL_BUT_BRACKETS).replace(b"()", b"").split(b"\n")
     return [2 * line.count(b"(") - len(line) if line else 0 for line in marks]
+
+
+def closing(code: bytes, opening: int) -> int:
+    """The offset of the bracket that closes the one at `opening`, or the end."""
+    depth = 0
+    for found in _BRACKET.finditer(code, opening):
+        depth += 1 if found[0] in b"([{" else -1
+        if depth == 0:
+            return found.start()
+    return len(code)

@@ -18,6 +18,7 @@ from ifu.syntax import grammars, lexers, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import masked, not_code
 from ifu.syntax.parsers import ParseError
+from ifu.syntax.python.outline import Outline
 from ifu.syntax.python.statements import Statement, find_statements, python_pieces
 from ifu.text.diff import Edit, edits
 from ifu.text.lines import BOM, numbered, split_lines
@@ -130,6 +131,10 @@ class Source:
     @cached_property
     def statements(self) -> list[Statement]:
         return find_statements(self.data) if self.language == "python" else []
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.statements, self.offsets)
 
     @property
     def tree(self) -> Tree | None:

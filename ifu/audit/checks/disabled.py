@@ -70,7 +70,6 @@ def _tests(text: GuardedSource, lines: list[int]) -> set[str]:
     off = set(lines)
     return {
         decode(scope.name)
-        for scope in text.python.scopes
-        if scope.name.lower().startswith(b"test")
-        and text.line_at(scope.start + len(text.code[scope.start : scope.end].rstrip()) - 1) in off
+        for scope in text.outline.scopes
+        if scope.name.lower().startswith(b"test") and text.outline.lines_of(scope)[-1] in off
     }

@@ -93,10 +93,10 @@ def _is_used_between(text: GuardedSource, duplicate: Duplicate) -> bool:
     """As in `old = f` before a second `def f`. A use in a function's body comes too late."""
     if text.language != "python":
         return False
-    first = text.python.scope_at(text.offsets[duplicate.first - 1])
+    first = text.outline.scope_at(text.offsets[duplicate.first - 1])
     return first is not None and any(
         first.end <= at < text.offsets[duplicate.line - 1]
-        and text.python.scope_at(at) == first.parent
+        and text.outline.scope_at(at) == first.parent
         for at in text.find(encode(duplicate.name))
     )
 

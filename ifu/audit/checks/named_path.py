@@ -57,7 +57,7 @@ def _words(file: MergedFile) -> Iterator[re.Match[bytes]]:
     kind = file.language or kind_of(file.path)
     if kind == "python":
         text = file.text.as_python()
-        quoting = (each for each in text.python.statements_on(file.own_lines) if b'"' in each.code)
+        quoting = (each for each in text.outline.statements_on(file.own_lines) if b'"' in each.code)
         spans = sorted({span for each in quoting for span in text.python.clause(each).strings()})
     elif kind in _SCRIPTS or _OTHER_SCRIPT.search(file.path):
         text = file.text

@@ -32,7 +32,7 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     if file.language != "python" or not file.is_settled or not file.is_carried:
         return
     text = file.text
-    for own in text.python.statements_on(_added_by_fork(file)):
+    for own in text.outline.statements_on(_added_by_fork(file)):
         for claim in _claims(text, own) if text.sides[own.start] != "cuda" else ():
             needle = longest_word(encode(claim.key))
             paths = (
@@ -63,21 +63,21 @@ def _added_by_fork(file: MergedFile) -> set[int]:
 
 def _claimants(text: GuardedSource, claim: TakenKey, needle: bytes) -> list[Statement]:
     """An enum's value may be spelt in many ways, so all assignments are read."""
-    spots = text.python.statements_on(map(text.line_at, text.spots(needle)))
+    spots = text.outline.statements_on(map(text.line_at, text.spots(needle)))
     candidates = spots if claim.key[0] in "'\"" else text.statements
     return [s for s in candidates if text.sides[s.start] != "cuda" and claim in _claims(text, s)]
 
 
 def _run_together(text: GuardedSource, one: Statement, other: Statement) -> bool:
     """They are not in two arms of a conditional, nor in two functions."""
-    shorter, longer = sorted((text.python.heads_around(s.start) for s in (one, other)), key=len)
+    shorter, longer = sorted((text.outline.heads_around(s.start) for s in (one, other)), key=len)
     is_nested = longer[: len(shorter)] == shorter
-    scopes = {text.python.scope_at(text.offsets[s.start]) for s in (one, other)}
+    scopes = {text.outline.scope_of(s) for s in (one, other)}
     return is_nested and (len(scopes) == 1 or one.code.startswith(b"@"))
 
 
 def _claims(text: GuardedSource, statement: Statement) -> Iterator[TakenKey]:
-    scope = text.python.scope_at(text.offsets[statement.start])
+    scope = text.outline.scope_of(statement)
     if scope and scope.is_class and any(map(_ENUM.search, text.python.bases(scope))):
         match text.python.clause(statement).node:
             case ast.Assign(targets=[ast.Name(id=name)], value=value) if not name.startswith("_"):

@@ -12,9 +12,9 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Hit
 from ifu.model.value import decode
-from ifu.syntax.python.api import DEFINING
 from ifu.syntax.python.clauses import Clause, dotted
 from ifu.syntax.python.outline import Scope
+from ifu.syntax.python.statements import DEFINING
 
 _MAY_UNPACK = re.compile(rb"[(\[]?\s*[\w.]+\s*,[\w.,\s]*[)\]]?\s*=")
 
@@ -61,10 +61,10 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _mismatches(modules: Modules, path: str, own: list[int] | None) -> Iterator[Mismatch]:
     """The mismatches that one of the fork's `own` lines may have a part in, or all."""
     text = modules.text(path)
-    touched = {text.python.scope_at(text.offsets[line]) for line in own or ()}
+    touched = {text.outline.scope_at(text.offsets[line]) for line in own or ()}
     names, classes = {s.name for s in touched if s}, {s.parent for s in touched if s}
     for statement in (each for each in text.statements if _MAY_UNPACK.match(each.code)):
-        scope = text.python.scope_at(text.offsets[statement.start])
+        scope = text.outline.scope_of(statement)
         clause = text.python.clause(statement)
         if not isinstance(clause.node, ast.Assign):
             continue
@@ -113,7 +113,7 @@ def _returned(modules: Modules, path: str, clause: Clause, call: ast.Call) -> Pa
 def _returns(modules: Modules, path: str, function: Scope) -> Packings:
     text = modules.text(path)
     python = text.python
-    body = python.statements_in(function)[1:]
+    body = text.outline.statements_in(function)[1:]
     if not python.signature(function) or any(
         s.code.startswith(DEFINING) or b"yield" in s.code for s in body
     ):
@@ -134,7 +134,7 @@ def _stored(modules: Modules, home: Namespace, source: bytes) -> Packings:
     text, packings = modules.text(home.path), Packings()
     is_saved = source.endswith(b".saved_tensors")
     word = b"save_for_backward" if is_saved else source
-    for each in text.python.statements_in(home.scope) if home.scope else text.statements:
+    for each in text.outline.statements_in(home.scope) if home.scope else text.statements:
         if not word or word not in each.code:
             continue
         clause = text.python.clause(each)

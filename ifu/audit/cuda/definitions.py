@@ -15,8 +15,9 @@ from ifu.model.value import decode, encode
 from ifu.syntax.c.api import HEADERS, Symbol
 from ifu.syntax.c.uses import access_at, declared_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.masking import closing
 from ifu.syntax.python.clauses import Import
-from ifu.syntax.python.outline import Scope, closing
+from ifu.syntax.python.outline import Scope
 
 _TABLE = re.compile(rb"[ \t]*\w+ *(?::[^=\n]+)?= *\{")
 _KEY = re.compile(rb"""["'](\w+)["']\s*:""")
@@ -73,7 +74,7 @@ def cuda_only(path: str, text: GuardedSource) -> list[CudaDefinition]:
 def _guards_definitions(text: GuardedSource) -> bool:
     """A test of the platform inside a function or a class hides nothing at the top level."""
     spots = (at for name in text.platform_tests for at in text.spots(name))
-    return text.has_skip or any(text.python.scope_at(at) is None for at in spots)
+    return text.has_skip or any(text.outline.scope_at(at) is None for at in spots)
 
 
 def _c(path: str, text: GuardedSource) -> Iterator[CudaDefinition]:
@@ -154,7 +155,7 @@ def _is_python_use(
     before = code[max(at - 200, 0) : at]
     *owners, _ = before[len(before.rstrip(_DOTTED)) :].split(b".")
     if path == definition.path:
-        scope = text.python.scope_at(at)
+        scope = text.outline.scope_at(at)
         imports = rb"\b(?:as|import) %s\b" % name
         is_local = scope and re.search(imports, code[scope.start : scope.end])
         is_target = (

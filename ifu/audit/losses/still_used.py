@@ -103,7 +103,7 @@ def _lines_loading(merged: AuditedMerge, user: MergedFile, path: str) -> Iterato
 def _is_certain(places: list[_Place]) -> bool:
     def fails(text: GuardedSource, line: int) -> bool:
         is_python = text.language == "python"
-        return not (text.python.heads_around(line) if is_python else text.is_optional(line))
+        return not (text.outline.heads_around(line) if is_python else text.is_optional(line))
 
     return any(fails(user.text, line) for user, line in places)
 

@@ -7,9 +7,8 @@ from ifu.audit.file import MergedFile
 from ifu.model.findings import Hit, Severity
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
-from ifu.syntax.python.api import DEFINING
 from ifu.syntax.python.outline import Scope
-from ifu.syntax.python.statements import Statement
+from ifu.syntax.python.statements import DEFINING, Statement
 from ifu.text.words import words_of
 
 
@@ -25,7 +24,7 @@ class UnsetRead(NamedTuple):
 def unset_locals(file: MergedFile) -> Iterator[Hit]:
     """Reads of unset locals, in functions that neither parent has word for word."""
     text, parents = file.text, (file.fork, file.upstream)
-    for function in (each for each in text.python.scopes if not each.is_class):
+    for function in (each for each in text.outline.scopes if not each.is_class):
         if any(text.data[function.start : function.end] in parent.data for parent in parents):
             continue
         versions = [(each, each.python.counterpart(function)) for each in parents]
@@ -42,7 +41,7 @@ def unset_locals(file: MergedFile) -> Iterator[Hit]:
 
 def _is_own(text: GuardedSource, function: Scope, statement: Statement) -> bool:
     """Not in a function or class inside it."""
-    heads = text.python.heads_around(statement.start)
+    heads = text.outline.heads_around(statement.start)
     return not any(h.indent > function.indent and h.code.startswith(DEFINING) for h in heads)
 
 
@@ -58,7 +57,7 @@ def _reads(text: GuardedSource, function: Scope, name: bytes) -> list[Statement]
     spots = map(text.line_at, text.spots(name, function.start, function.end))
     return [
         each
-        for each in text.python.statements_on(spots)
+        for each in text.outline.statements_on(spots)
         if each.indent > function.indent and _is_own(text, function, each)
         if each.code.startswith(name + b" += ")
         or any(read.names[0] == name for read in text.python.references_in(each))
@@ -91,7 +90,7 @@ def _set_on_cuda_alone(text: GuardedSource, function: Scope) -> Iterator[UnsetRe
 
 def _is_avoidable(text: GuardedSource, line: int, setter: Statement) -> bool:
     """Under a test that the setter is not under, which may well be false on ROCm."""
-    heads = set(text.python.heads_around(line)) - set(text.python.heads_around(setter.start))
+    heads = set(text.outline.heads_around(line)) - set(text.outline.heads_around(setter.start))
     return any(head.code.startswith((b"if", b"el", b"except", b"try")) for head in heads)
 
 
@@ -114,7 +113,7 @@ def _newly_local(
         unset = [each for each in reads if not any(_precedes(text, s, each) for s in setters)]
         is_import = set(text.python.variables(function)[name].values()) == {b"import"}
         # With an `else`, the arms may set it between them.
-        heads = (head for each in setters for head in text.python.heads_around(each.start))
+        heads = (head for each in setters for head in text.outline.heads_around(each.start))
         has_else = any(head.code.startswith((b"else", b"except")) for head in heads)
         unset = [each for each in unset if not has_else or each.start <= setters[0].start]
         if unset:
@@ -140,10 +139,10 @@ def _newly_local(
 
 def _precedes(text: GuardedSource, setter: Statement, read: Statement) -> bool:
     """On every path, as far as the blocks show."""
-    around = text.python.heads_around(read.start)
+    around = text.outline.heads_around(read.start)
     tests = (
         h
-        for h in text.python.heads_around(setter.start)
+        for h in text.outline.heads_around(setter.start)
         if not h.code.startswith((b"with", b"try"))
     )
     return setter.start < read.start and all(head in around for head in tests)

@@ -21,6 +21,7 @@ class References:
 
     def __init__(self, text: GuardedSource, path: str, modules: Modules) -> None:
         self._python, self._path, self._modules = text.python, path, modules
+        self._scope_at = text.outline.scope_at
         self.imports: dict[bytes, list[Import]] = {}
         for each in text.python.imports:
             self.imports.setdefault(each.bound, []).append(each)
@@ -53,7 +54,7 @@ class References:
             return self._class(b".".join(reference.maker), offset), True
         if not self._python.shadows(name, offset):
             return self._named(name, offset), False
-        kind = self._python.class_of(self._python.scope_at(offset), name)
+        kind = self._python.class_of(self._scope_at(offset), name)
         return self._class(kind, offset) if reference.names[1:] else None, True
 
     def _class(self, written: bytes, offset: int) -> Namespace | None:
@@ -64,7 +65,7 @@ class References:
         )
 
     def enclosing_class(self, offset: int) -> Namespace | None:
-        scope = self._python.scope_at(offset)
+        scope = self._scope_at(offset)
         owner = scope.parent if scope and not scope.is_class else None
         there = self._modules.text(self._path).python.counterpart(owner)
         return there and Namespace(self._path, there)
@@ -73,7 +74,7 @@ class References:
         """A name that is nowhere is for `undefined-name`, unless a star may have brought it."""
         names = self._python.names()
         if name in self.imports:
-            scope = self._python.scope_at(offset)
+            scope = self._scope_at(offset)
             local = [i for i in self.imports[name] if scope and scope.start < i.offset < scope.end]
             bindings = local or names.get(name, [])
             found = {self._imported(b) if isinstance(b, Import) else None for b in bindings}

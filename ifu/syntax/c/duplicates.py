@@ -17,7 +17,7 @@ from ifu.syntax.c.tree import (
     readings,
 )
 from ifu.syntax.grammars import text_of
-from ifu.syntax.python.outline import closing
+from ifu.syntax.masking import closing
 from ifu.syntax.source import Source, Span, c_root
 
 CKind = Literal["import", "definition", "declaration", "case label", "registration"]

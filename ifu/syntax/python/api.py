@@ -2,15 +2,15 @@
 
 import ast
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from ifu.model.caching import cached_on_first
+from ifu.syntax.masking import closing
 from ifu.syntax.python.clauses import Clause, Function, Import, Reference, class_named, dotted
-from ifu.syntax.python.outline import Scope, closing, outline
+from ifu.syntax.python.outline import Scope
 from ifu.syntax.python.signatures import RecordField, Signature
-from ifu.syntax.python.statements import Statement
+from ifu.syntax.python.statements import DEFINING, Statement
 from ifu.syntax.source import Source
 
 Binding = Scope | Import | int  # an assignment is the offset of its line
@@ -21,62 +21,19 @@ _PLAIN_DECORATORS = re.compile(
 )
 _RECORD_DECORATORS = (b"dataclass", b"define", b"frozen")
 _RECORD_BASES = (b"NamedTuple", b"Struct")
-DEFINING = (b"def ", b"async def ", b"class ")
 
 
 class PythonModule:
     """A module's names. It keeps no tree, since that is a hundred times the size of its text."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._outline = source, source.outline
 
     def clause(self, statement: Statement) -> Clause:
         return Clause(self._source, statement)
 
-    def statements_on(self, lines: Iterable[int]) -> list[Statement]:
-        listed = self._source.statements
-        nearest = ((bisect_right(self._starts, line) - 1, line) for line in lines)
-        places = {at for at, line in nearest if at >= 0 and line < listed[at].end}
-        return [listed[at] for at in sorted(places)]
-
-    def statements_in(self, scope: Scope) -> list[Statement]:
-        """A scope's statements, its head first."""
-        first, last = map(self._source.line_at, (scope.start, scope.end))
-        span = slice(bisect_left(self._starts, first), bisect_left(self._starts, last + 1))
-        listed = self._source.statements[span]
-        return [each for each in listed if self._source.offsets[each.start] < scope.end]
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return [each.start for each in self._source.statements]
-
-    def heads_around(self, line: int) -> tuple[Statement, ...]:
-        """The heads of the blocks that hold a line, outermost first."""
-        at = bisect_right(self._starts, line) - 1
-        return self._heads[at] if at >= 0 else ()
-
-    @cached_property
-    def _heads(self) -> list[tuple[Statement, ...]]:
-        found: list[tuple[Statement, ...]] = []
-        heads: tuple[Statement, ...] = ()
-        for each in self._source.statements:
-            while heads and heads[-1].indent >= each.indent:
-                heads = heads[:-1]
-            found.append(heads)
-            if each.code.endswith(b":"):
-                heads += (each,)
-        return found
-
-    @cached_property
-    def scopes(self) -> list[Scope]:
-        return outline(self._source.code)
-
-    def scope_at(self, offset: int) -> Scope | None:
-        index = bisect_right(self.scopes, offset, key=lambda scope: scope.start)
-        found = self.scopes[index - 1] if index else None
-        while found and found.end <= offset:
-            found = found.parent
-        return found
+    def clause_at(self, offset: int) -> Clause:
+        return self.clause(self._outline.statement_at(offset))
 
     def counterpart(self, scope: Scope | None) -> Scope | None:
         """The class or function of the same name as one in another version of the file."""
@@ -97,7 +54,7 @@ class PythonModule:
     def references_to(self, name: bytes) -> list[Reference]:
         """The dotted names that hold this name anywhere."""
         spots = map(self._source.line_at, self._source.spots(name))
-        listed = map(self.references_in, self.statements_on(spots))
+        listed = map(self.references_in, self._outline.statements_on(spots))
         return [each for references in listed for each in references if name in each.names]
 
     def names(self, owner: Scope | None = None) -> dict[bytes, list[Binding]]:
@@ -109,11 +66,11 @@ class PythonModule:
         names: dict[bytes, list[Binding]] = {}
         for scope in self._inside.get(owner, ()):
             names.setdefault(scope.name, []).append(scope)
-        for each in self.statements_in(owner)[1:] if owner else self._source.statements:
-            if each.indent and not owner and self._is_in_definition(each):
+        for each in self._outline.statements_in(owner)[1:] if owner else self._source.statements:
+            if each.indent and not owner and self._outline.scope_of(each):
                 continue
             offset = self._source.offsets[each.start]
-            if owner and self.scope_at(offset) != owner:
+            if owner and self._outline.scope_of(each) != owner:
                 for name in (
                     self.clause(each).assigned() if _SETS_ATTRIBUTE.search(each.code) else ()
                 ):
@@ -127,20 +84,17 @@ class PythonModule:
                     names.setdefault(name, []).append(offset)
         return names
 
-    def _is_in_definition(self, statement: Statement) -> bool:
-        return self.scope_at(self._source.offsets[statement.start]) is not None
-
     @cached_property
     def _inside(self) -> dict[Scope | None, list[Scope]]:
         inside: dict[Scope | None, list[Scope]] = {}
-        for scope in self.scopes:
+        for scope in self._outline.scopes:
             inside.setdefault(scope.parent, []).append(scope)
         return inside
 
     @cached_on_first
     def variables(self, function: Scope) -> dict[bytes, dict[Statement, bytes]]:
         """Where it, or a function in it, binds each local name, and to which class if known."""
-        return self._variables(function, self.statements_in(function))
+        return self._variables(function, self._outline.statements_in(function))
 
     @cached_on_first
     def _kinds(self, function: Scope, name: bytes) -> set[bytes]:
@@ -150,9 +104,9 @@ class PythonModule:
         bare = [
             at for at in spots if not source.data.startswith((b".", b"[", b"("), at + len(name))
         ]
-        binding = self.statements_on(map(source.line_at, bare)) + [
+        binding = self._outline.statements_on(map(source.line_at, bare)) + [
             each
-            for each in self.statements_on(map(source.line_at, spots))
+            for each in self._outline.statements_on(map(source.line_at, spots))
             if each.code.startswith(DEFINING) or b"import" in each.code
         ]
         return set(self._variables(function, binding).get(name, {}).values())
@@ -162,9 +116,9 @@ class PythonModule:
     ) -> dict[bytes, dict[Statement, bytes]]:
         found: dict[bytes, dict[Statement, bytes]] = {}
         outer: set[bytes] = set()
-        head = self._source.line_at(function.start)
+        head = self._outline.head(function)
         for each in statements:
-            bound, declared_global = self._bound(each, each.start == head)
+            bound, declared_global = self._bound(each, each == head)
             outer.update(declared_global)
             for name, kind in bound.items():
                 found.setdefault(name, {})[each] = kind
@@ -185,7 +139,7 @@ class PythonModule:
 
     def shadows(self, name: bytes, offset: int) -> bool:
         """Whether the function around the offset has a parameter or a variable of that name."""
-        scope = self.scope_at(offset)
+        scope = self._outline.scope_at(offset)
         if scope is None or scope.is_class:
             return False
         return any(kind != b"import" for kind in self._kinds(scope, name))
@@ -202,14 +156,14 @@ class PythonModule:
         return kinds.pop() if len(kinds) == 1 else b""
 
     def _class_set(self, offset: int, name: bytes) -> bytes:
-        assigned = self.clause(*self.statements_on([self._source.line_at(offset)])).assigned()
-        kind, scope = assigned.get(b"self." + name, assigned.get(name, b"")), self.scope_at(offset)
+        assigned = self.clause_at(offset).assigned()
+        kind = assigned.get(b"self." + name, assigned.get(name, b""))
+        scope = self._outline.scope_at(offset)
         is_parameter = kind.startswith(b"=") and scope and not scope.is_class
         return self.class_of(scope, kind[1:]) if is_parameter else kind
 
     def head(self, scope: Scope) -> ast.stmt | None:
-        found = self.statements_on([self._source.line_at(scope.start)])
-        return self.clause(found[0]).node if found else None
+        return self.clause(self._outline.head(scope)).node
 
     def brackets(self, scope: Scope) -> tuple[int, int]:
         """The span of a function's parameters, without the brackets."""
@@ -225,9 +179,8 @@ class PythonModule:
         return list(filter(None, map(class_named, (*head.bases, *metaclass))))
 
     def _decorations(self, scope: Scope) -> Iterator[ast.expr]:
-        at = bisect_left(self._starts, self._source.line_at(scope.start))
-        while (at := at - 1) >= 0 and self._source.statements[at].code.startswith(b"@"):
-            match self.clause(self._source.statements[at]).node:
+        for each in reversed(self._outline.decorators(scope)):
+            match self.clause(each).node:
                 case ast.Expr(value=value):
                     yield value
 
@@ -257,8 +210,8 @@ class PythonModule:
         if options.get("init") is False:
             return None
         fields, is_keyword_only = [], bool(options.get("kw_only"))
-        for each in self.statements_in(record)[1:]:
-            if self.scope_at(self._source.offsets[each.start]) != record:
+        for each in self._outline.statements_in(record)[1:]:
+            if self._outline.scope_of(each) != record:
                 continue
             match self.clause(each).node:
                 case ast.AnnAssign(target=ast.Name(id=name), annotation=kind, value=value):

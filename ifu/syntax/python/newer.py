@@ -2,7 +2,7 @@
 
 import re
 
-from ifu.syntax.python.outline import closing
+from ifu.syntax.masking import closing
 from ifu.syntax.source import code_only
 
 _GENERIC = re.compile(rb"\b(?:def|class|type) +\w+ *\[")

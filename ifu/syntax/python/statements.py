@@ -6,7 +6,9 @@ from itertools import count, pairwise
 
 from ifu.model.value import Value
 from ifu.syntax.masking import bracket_steps, not_code
-from ifu.text.lines import BOM, split_lines
+from ifu.text.lines import BOM, indent_of, split_lines
+
+DEFINING = (b"def ", b"async def ", b"class ")
 
 _NAMELESS = re.compile(
     rb"\W*+(?:if|elif|else|elseif|endif|for|while|switch|return|assert|try)?\W*+"
@@ -36,13 +38,19 @@ def find_statements(data: bytes) -> list[Statement]:
     lines = code.split(b"\n")
     found, start, depth = [], -1, 0
     for number, line, step in zip(count(), map(bytes.rstrip, lines), bracket_steps(code)):
-        if not line:
+        # A blank line ends a statement that a backslash had continued.
+        if not line and (start < 0 or depth or number + 1 == len(lines)):
             continue
+        # No bracket can hold a definition, so one that is never closed hides nothing past that.
+        if depth and line.lstrip().startswith(DEFINING):
+            text = b"\n".join(lines[start:number])
+            found.append(Statement(start, number, len(indent_of(text)), text.strip()))
+            start, depth = -1, 0
         if start < 0:
             start = number
         if step:
             depth = max(0, depth + step)
-        if depth == 0 and line[-1] != _BACKSLASH:
+        if depth == 0 and not (line and line[-1] == _BACKSLASH):
             text = line if start == number else b"\n".join(lines[start : number + 1]).rstrip()
             bare = text.lstrip()
             found.append(Statement(start, number + 1, len(text) - len(bare), bare))

@@ -73,7 +73,7 @@ def python_drift(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         "upstream": _new_lines_on_the_forks_changes(merged, file),
     }
     for parent in filter(lines.get, lines):
-        statements = merged.modules.text(file.path).python.statements_on(lines[parent])
+        statements = merged.modules.text(file.path).outline.statements_on(lines[parent])
         found: dict[Drift, list[Breakage]] = {}
         for each in _DriftFinder(merged, file, parent).breakages(statements, set(lines[parent])):
             found.setdefault(each.drift, []).append(each)
@@ -112,7 +112,7 @@ def _new_lines_on_the_forks_changes(merged: AuditedMerge, file: MergedFile) -> l
     text = merged.modules.text(file.path)
     lines = {text.line_at(at) for name in changed & text.words for at in text.find(name)}
     known, own = set(file.fork.bare_lines()) if lines else set(), file.own_line_set
-    spans = (range(each.start, each.end) for each in text.python.statements_on(lines))
+    spans = (range(each.start, each.end) for each in text.outline.statements_on(lines))
     return [
         line
         for span in spans
@@ -133,9 +133,9 @@ def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
             names.add(module_stem(file.path))
             continue
         for edit in old.edits_to(file.text):
-            for each in old.python.statements_on(range(max(edit.start - 1, 0), edit.end)):
+            for each in old.outline.statements_on(range(max(edit.start - 1, 0), edit.end)):
                 offset = old.offsets[each.start]
-                scope = old.python.scope_at(offset)
+                scope = old.outline.scope_at(offset)
                 if scope and (scope.is_class or scope.start == offset):
                     names.add(scope.name)
                     if scope.parent and scope.name == b"__init__":

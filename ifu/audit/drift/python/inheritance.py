@@ -20,7 +20,7 @@ def inheritance_drift(
     """For the classes and methods whose heads are on these lines, which came from `parent`."""
     now, before, path = merged.modules, merged.modules_in(parent), file.path_in(parent)
     text, heads = now.text(file.path), set(lines)
-    for scope in text.python.scopes:
+    for scope in text.outline.scopes:
         owner = scope if scope.is_class else scope.parent
         if not owner or text.line_at(scope.start) not in heads:
             continue
@@ -38,13 +38,13 @@ def inheritance_drift(
 def _unimplemented(modules: Modules, owner: Namespace) -> dict[bytes, Namespace]:
     found: dict[bytes, Namespace] = {}
     for path, scope in reversed(modules.ancestors(owner)):
-        python = modules.text(path).python
+        python, outline = modules.text(path).python, modules.text(path).outline
         for name, (first, *_) in python.names(scope).items():
             if isinstance(first, Scope):
                 is_abstract = any(d.startswith(b"abstract") for d in python.decorators(first))
                 found.pop(name, None)
                 found |= {name: Namespace(path, first)} if is_abstract else {}
-            elif python.scope_at(first if isinstance(first, int) else first.offset) == scope:
+            elif outline.scope_at(first if isinstance(first, int) else first.offset) == scope:
                 found.pop(name, None)
     return found
 
@@ -80,11 +80,11 @@ def _new_stubs(merged: AuditedMerge, here: Namespace, was: Namespace) -> Iterato
     now, before = merged.modules, merged.modules_before
     assert here.scope
     for path, base in now.ancestors(here)[1:]:
-        python = now.text(path).python
-        for name, (method, *_) in python.names(base).items():
+        home = now.text(path)
+        for name, (method, *_) in home.python.names(base).items():
             if not isinstance(method, Scope) or method.is_class or not base:
                 continue
-            body = [s.code for s in python.statements_in(method)[1:] if s.code[:1] != b'"']
+            body = [s.code for s in home.outline.statements_in(method)[1:] if s.code[:1] != b'"']
             if len(body) != 1 or not body[0].startswith(b"raise NotImplementedError"):
                 continue
             is_new = isinstance(before.member(was, name), MissingName)
@@ -134,7 +134,7 @@ def _override(
         inside = [
             r.offsets[1]
             for r in calls
-            if (s := text.python.scope_at(r.offsets[1])) and s.parent == method.parent
+            if (s := text.outline.scope_at(r.offsets[1])) and s.parent == method.parent
         ]
         offsets = [method.name_end - len(method.name), *inside]
         yield Hit(

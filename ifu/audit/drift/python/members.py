@@ -64,7 +64,7 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
         if any(each in text.data for each in spelt):
             continue
         references = References(text, file.path, merged.modules)
-        for statement in text.python.statements_on(map(text.line_at, file.own_uses(name))):
+        for statement in text.outline.statements_on(map(text.line_at, file.own_uses(name))):
             for each in text.python.references_in(statement):
                 if name not in each.names[1:] or each.names[0] in references.imports:
                     continue
@@ -76,7 +76,7 @@ def _uses(merged: AuditedMerge, name: bytes) -> Uses:
 
 
 def _owners(text: GuardedSource, name: bytes) -> list[Scope]:
-    scopes = {text.python.scope_at(at) for at in text.find(name)}
+    scopes = {text.outline.scope_at(at) for at in text.find(name)}
     classes = {scope if scope.is_class else scope.parent for scope in scopes if scope}
     owners = (each for each in classes if each and name in text.python.names(each))
     return sorted(owners, key=lambda scope: scope.start)
@@ -110,7 +110,7 @@ def _removed(merged: AuditedMerge, home: MergedFile, name: bytes) -> Iterator[Hi
 
 
 def _methods(text: GuardedSource, name: bytes) -> list[Signature | None]:
-    scopes = (s for s in text.python.scopes if s.name == name and s.parent and not s.is_class)
+    scopes = (s for s in text.outline.scopes if s.name == name and s.parent and not s.is_class)
     return [text.python.signature(scope) for scope in scopes]
 
 

@@ -65,7 +65,7 @@ def new_home(merged: AuditedMerge, old: str, name: bytes) -> str | None:
         if _definition(merged.text("upstream", path), name)
         and not _definition(merged.file(path).base, name)
     ]
-    was = _definition(merged.text("base", old), name)
+    was = _definition(merged.text("base", old).as_python(), name)
     same = [path for path in homes if _definition(merged.text("upstream", path), name) == was]
     if len(same) == 1:
         return same[0]
@@ -88,7 +88,7 @@ def _definition(text: GuardedSource, name: bytes) -> bytes:
         if isinstance(each, Scope):
             return squeeze(text.code[each.start : each.end])
         if not isinstance(each, Import):
-            return squeeze(text.python.statements_on([text.line_at(each)])[0].code)
+            return squeeze(text.outline.statement_at(each).code)
     return b""
 
 
@@ -96,7 +96,7 @@ def _definition(text: GuardedSource, name: bytes) -> bytes:
 def renamed(merged: AuditedMerge, owner: Namespace, name: bytes) -> Rename | None:
     """What upstream made of a name of a module or a class, or of a function's parameter."""
     now = new_path(merged, owner.path) or owner.path
-    texts = merged.text("base", owner.path), merged.text("upstream", now)
+    texts = merged.text("base", owner.path).as_python(), merged.text("upstream", now).as_python()
     old, new = (_defined(text, owner.scope) for text in texts)
     if name not in old or name in new:
         return None
@@ -108,7 +108,7 @@ def renamed(merged: AuditedMerge, owner: Namespace, name: bytes) -> Rename | Non
     if not rename or not rename.followed:
         return rename
     # Uses also change places when one thing replaces another, but then the definition differs.
-    scope = texts[0].python.scope_at(old[name])
+    scope = texts[0].outline.scope_at(old[name])
     is_whole = rename.doubt and scope and scope.name == name
     was = (
         texts[0].code[scope.start : scope.end] if scope and is_whole else texts[0].code_lines[line]
@@ -126,8 +126,7 @@ def _defined(text: GuardedSource, elsewhere: Scope | None) -> dict[bytes, int]:
     if elsewhere and not scope:
         return {}
     if scope and not scope.is_class:
-        heads = map(text.python.clause, text.python.statements_in(scope)[:1])
-        names = (name for head in heads for name in head.parameters())
+        names = text.python.clause(text.outline.head(scope)).parameters()
         return {name: next(text.spots(name, scope.name_end), 0) for name in names}
     firsts = {name: bindings[0] for name, bindings in text.python.names(scope).items()}
     return {
