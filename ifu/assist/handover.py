@@ -1,15 +1,12 @@
 """Answers in a file: from the job that asks the model, to the job that may push."""
 
-import json
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
 from ifu.assist.backend import Reply
-from ifu.model.errors import UsageError
 from ifu.model.value import Value
-from ifu.smoke import cache
+from ifu.system.json_files import from_json, read_untrusted, save_json
 
 _LARGEST = 64 << 20
 _MAKE_THEM = "Pass the file that `ifu assist --save-answers` wrote."
@@ -27,16 +24,10 @@ class _SavedAnswers(Value, frozen=True):
 
 
 def save_answers(path: Path, answers: list[SavedAnswer]) -> None:
-    cache.save(path, _SavedAnswers(1, answers))
+    save_json(path, _SavedAnswers(1, answers))
 
 
 def read_answers(path: Path) -> list[SavedAnswer]:
     """An agent ran in the job that wrote them, so they are replies and never more."""
-    with open(path, "rb") as file:
-        data = file.read(_LARGEST + 1)
-    if len(data) > _LARGEST:
-        raise UsageError(f"{path} is larger than {_LARGEST >> 20} MiB.", _MAKE_THEM)
-    try:
-        return msgspec.convert(json.loads(data), _SavedAnswers).answers
-    except (ValueError, msgspec.ValidationError, RecursionError) as error:
-        raise UsageError(f"{path} holds no answers: {error}.", _MAKE_THEM) from None
+    parse = partial(from_json, kind=_SavedAnswers)
+    return read_untrusted(path, parse, _LARGEST, "answers", _MAKE_THEM).answers

@@ -6,8 +6,8 @@ from contextlib import suppress
 from ifu.assist.backend import Reply
 from ifu.assist.tasks import Task
 from ifu.session import Session
-from ifu.smoke import cache
 from ifu.system.disk_cache import fingerprint
+from ifu.system.json_files import load_json, save_json
 
 _KEPT_SECONDS = 90 * 86400
 
@@ -27,19 +27,19 @@ class AssistJournal:
         return f"{fingerprint(self._model, self._is_replay, key)[:32]}.json"
 
     def replies(self, task: Task, tree: str) -> list[Reply]:
-        found = cache.load(self.folder / self._name(task.ids, tree), list[Reply])
+        found = load_json(self.folder / self._name(task.ids, tree), list[Reply])
         return found if found and not self._is_ignored else []
 
     def keep(self, task: Task, tree: str, replies: list[Reply]) -> None:
-        cache.save(self.folder / self._name(task.ids, tree), replies)
+        save_json(self.folder / self._name(task.ids, tree), replies)
 
     def given_up(self, identity: str) -> str:
         """Why the model left this open, if it did."""
-        return "" if self._is_ignored else cache.load(self.folder / self._name(identity), str) or ""
+        return "" if self._is_ignored else load_json(self.folder / self._name(identity), str) or ""
 
     def give_up(self, identity: str, why: str) -> None:
         if not self._is_replay:
-            cache.save(self.folder / self._name(identity), why)
+            save_json(self.folder / self._name(identity), why)
 
     def prune(self) -> None:
         with suppress(OSError):

@@ -5,12 +5,13 @@ import click
 
 from ifu.cli import options
 from ifu.cli.options import open_session
+from ifu.config.smoke import RUNNER_TYPES
 
 if TYPE_CHECKING:
     from ifu.model.report import Report
     from ifu.session import Session
 
-_RUNNER_TYPE = click.Choice(("local", "ssh", "slurm", "actions"))
+_RUNNER_TYPE = click.Choice(RUNNER_TYPES)
 
 
 @click.command("smoke")
@@ -78,8 +79,8 @@ def command(
     from ifu.model.errors import IfuError, UsageError
     from ifu.model.report import Report
     from ifu.model.smoke import SmokeResult
-    from ifu.smoke import cache
     from ifu.smoke import run as smoke_run
+    from ifu.system.json_files import save_json
     from ifu.text.phrases import count
 
     if revision and branch:
@@ -93,7 +94,7 @@ def command(
 
     def keep(result: SmokeResult) -> None:
         if results:
-            cache.save(results, {"version": 1, "smoke": result})
+            save_json(results, {"version": 1, "smoke": result})
 
     def keep_so_far(result: SmokeResult) -> None:
         # This is what stays after a time-out. A pending step would be started again every hour.
@@ -106,7 +107,7 @@ def command(
 
     # Polling, or asking for the culprit, must not start hours of work afresh.
     again = again or not (no_wait or wait_for or bisect)
-    wait_for = wait_for if no_wait or wait_for else smoke_run.RUNNER_TYPES
+    wait_for = wait_for if no_wait or wait_for else RUNNER_TYPES
     chosen = smoke_run.SmokeOptions(wait_for, again, bisect, only, keep_so_far)
     keep(result := smoke_run.smoke(session, report, chosen))
     notes = () if result.steps else ("Nothing was tested: the config has no `smoke.steps`.",)

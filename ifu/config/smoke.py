@@ -1,6 +1,6 @@
 """Settings of the smoke test."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, field
 
@@ -8,12 +8,14 @@ from ifu.config.fields import Name, Pattern, doc
 from ifu.model.value import Value
 
 Seconds = Annotated[int, Meta(gt=0)]
+RunnerType = Literal["local", "ssh", "slurm", "actions"]
+RUNNER_TYPES: tuple[RunnerType, ...] = get_args(RunnerType)
 Retries = Annotated[int, Meta(ge=0, le=10)]
 
 # The presets put hipify there. Until a config defines it, it is the default runner.
 _PRESET_RUNNER = "cpu"
 # The keys that only some types of runner read.
-_RUNNER_KEYS = {
+_RUNNER_KEYS: dict[RunnerType, tuple[str, ...]] = {
     "local": ("folder",),
     "ssh": ("folder", "host", "ssh_options"),
     "slurm": (
@@ -32,9 +34,7 @@ _RUNNER_KEYS = {
 
 
 class RunnerSettings(Value, frozen=True):
-    type: Annotated[Literal["local", "ssh", "slurm", "actions"], doc("How steps are run.")] = (
-        "local"
-    )
+    type: Annotated[RunnerType, doc("How steps are run.")] = "local"
     host: Annotated[str, doc("ssh: `[user@]host`. slurm: the login node, if not this one.")] = ""
     ssh_options: Annotated[tuple[str, ...], doc("More arguments for ssh, such as a port.")] = ()
     folder: Annotated[

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 from zlib import crc32
 
 import msgspec
@@ -11,6 +11,7 @@ from ifu.model.assist import ModelAnswer
 from ifu.model.errors import IfuError
 from ifu.model.fixes import Fix
 from ifu.model.value import Value
+from ifu.system.json_files import json_or_none
 
 VERSION = 2
 
@@ -23,7 +24,6 @@ ANSWER_KINDS = ("resolve", "assist", "review")
 # person's, so it must stop at one.
 _VERSIONS = {"assist": VERSION, "review": VERSION}
 
-Parsed = TypeVar("Parsed")
 _TRAILER = re.compile(r"^Ifu-([A-Za-z-]+): (.*?)\r?$", re.MULTILINE)
 _TEXT_FIELDS = ("tree", "fork", "upstream", "base", "target", "source")
 
@@ -70,13 +70,6 @@ def _answer_text(answer: ModelAnswer) -> str:
     return re.sub(signs, lambda sign: f"\\u{ord(sign[0]):04x}", text)
 
 
-def _parsed(text: str, kind: type[Parsed]) -> Parsed | None:
-    try:
-        return msgspec.convert(json.loads(text), kind)
-    except (ValueError, msgspec.ValidationError, RecursionError):
-        return None
-
-
 def is_reworded(message: str) -> bool:
     written = dict(_TRAILER.findall(message)).get("Words")
     return written not in (None, _digest(_TRAILER.sub("", message)))
@@ -113,7 +106,7 @@ def _record(trailers: list[tuple[str, str]]) -> Record | None:
         return None
     settled = (value.partition(" ") for key, value in trailers if key == "Settled")
     reviewed = (value.split() for key, value in trailers if key == "Reviewed")
-    answer = _parsed(values.get("Model", ""), ModelAnswer) if kind == "assist" else None
+    answer = json_or_none(values.get("Model", ""), ModelAnswer) if kind == "assist" else None
     if kind == "assist" and not (answer and answer.items):
         # However its message was mangled, it waits for a review.
         answer = ModelAnswer(((values.get("Tree", "")[:8] or "model", ""),), "a model")
@@ -123,7 +116,9 @@ def _record(trailers: list[tuple[str, str]]) -> Record | None:
         options=tuple(values.get("Options", "").split()),
         left=tuple(values.get("Left", "").split()),
         settled=tuple((identity, how) for identity, _, how in settled),
-        fixes=tuple(fix for key, text in trailers if key == "Fix" and (fix := _parsed(text, Fix))),
+        fixes=tuple(
+            fix for key, text in trailers if key == "Fix" and (fix := json_or_none(text, Fix))
+        ),
         answer=answer,
         reviewed=tuple((each[0], each[1], each[2]) for each in reviewed if len(each) == 3),
     )

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ifu.assist.asking import asking
 from ifu.assist.run import AssistOptions, assist
 from ifu.assist.tasks import smoke_tasks
+from ifu.config.smoke import RUNNER_TYPES
 from ifu.forge.base import Forge
 from ifu.forge.http import ForgeError
 from ifu.forge.model import Pull
@@ -18,7 +19,7 @@ from ifu.publish.due import RunOptions, dry_run_note, find_due, make_branch, wan
 from ifu.publish.publish import publish
 from ifu.publish.tips import BranchTips
 from ifu.session import Session
-from ifu.smoke.run import RUNNER_TYPES, SmokeOptions, smoke
+from ifu.smoke.run import SmokeOptions, smoke
 
 
 def run(session: Session, forge: Forge | None, request: Request, options: RunOptions) -> Report:

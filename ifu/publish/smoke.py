@@ -18,9 +18,10 @@ from ifu.model.value import Value
 from ifu.session import Session
 from ifu.smoke.definition import definitions
 from ifu.smoke.run import stored_result
+from ifu.system.json_files import read_untrusted
 from ifu.text.phrases import short
 
-LARGEST_RESULTS = 16 << 20
+_LARGEST = 16 << 20
 _MAKE_RESULTS = "Pass the output of `ifu smoke --format json`."
 
 
@@ -30,14 +31,11 @@ class _SmokeOutput(Value, frozen=True):
 
 def read_results(path: Path) -> SmokeResult:
     """Read smoke results. Their job ran upstream's code, so they are text and never more."""
-    with open(path, "rb") as file:
-        data = file.read(LARGEST_RESULTS + 1)
-    if len(data) > LARGEST_RESULTS:
-        raise UsageError(f"{path} is larger than {LARGEST_RESULTS >> 20} MiB.", _MAKE_RESULTS)
-    try:
-        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_SmokeOutput).smoke
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"{path} holds no smoke results: {error}.", _MAKE_RESULTS) from None
+
+    def parse(data: bytes) -> _SmokeOutput:
+        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_SmokeOutput)
+
+    return read_untrusted(path, parse, _LARGEST, "smoke results", _MAKE_RESULTS).smoke
 
 
 def check_results(session: Session, result: SmokeResult, branch: str, tip: str) -> None:

@@ -45,12 +45,13 @@ def with_outcomes(store: Store, report: Report) -> Report:
             contexts[settled.id] = context
     for conflict in report.conflicts:
         # The headers are stamped after the merge, and that may change the same lines again.
-        if conflict.path in report.headers and conflict.line and not conflict.needs_person:
-            size = sum(len(split_lines(each.text)) for each in conflict.decision.candidates[:1])
+        is_header = conflict.decision.strategy == "header" and not conflict.needs_person
+        if not (is_header and conflict.path in report.headers and conflict.line):
+            continue
+        if size := len(split_lines(conflict.decision.candidates[0].text)):
             lines = split_lines(store.file(report.tree, conflict.path) or b"")
             result = b"".join(lines[conflict.line - 1 :][:size])
-            if size and conflict.decision.strategy == "header":
-                contexts[conflict.id] = replace(report.context(conflict), result=result)
+            contexts[conflict.id] = replace(report.context(conflict), result=result)
     return replace(report, contexts=contexts)
 
 

@@ -1,17 +1,11 @@
 """Where results, logs and the state of running jobs are kept. It may be deleted at any time."""
 
 import hashlib
-import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
-
-from ifu.system.files import replace_file
-
-T = TypeVar("T")
+from ifu.system.json_files import to_json
 
 RESULT = "result.json"
 # In a job's folder until the job has ended and been cleaned up.
@@ -21,23 +15,11 @@ _KEPT_RUNS = 20
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(msgspec.to_builtins(value)).encode()).hexdigest()[:12]
+    return hashlib.sha256(to_json(value)).hexdigest()[:12]
 
 
 def run_folder(git_dir: Path, commit: str, settings: object) -> Path:
     return git_dir / "ifu/smoke" / f"{commit[:12]}-{digest([commit, settings])}"
-
-
-def save(path: Path, value: object) -> None:
-    """Save a value as JSON. Not through msgspec, which refuses paths that are not UTF-8."""
-    replace_file(path, json.dumps(msgspec.to_builtins(value)).encode())
-
-
-def load(path: Path, kind: type[T]) -> T | None:
-    try:
-        return msgspec.convert(json.loads(path.read_bytes()), kind)
-    except (OSError, ValueError, msgspec.ValidationError):
-        return None
 
 
 def open_jobs(folder: Path) -> list[Path]:

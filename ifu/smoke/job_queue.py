@@ -14,6 +14,7 @@ from ifu.smoke import cache
 from ifu.smoke.job_run import STATE, JobRun, JobState
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import Runner
+from ifu.system.json_files import load_json
 
 # Nothing schedules these machines, and two jobs would share a GPU and a Python installation.
 _ONE_AT_A_TIME = ("local", "ssh")
@@ -95,12 +96,12 @@ class JobQueue:
     def forget_faults(self) -> None:
         """Have the jobs that a runner cut short run again. Their logs stay until then."""
         for path in self._folder.glob(f"*/{STATE}"):
-            state = cache.load(path, JobState)
+            state = load_json(path, JobState)
             if state and state.fault:
                 path.unlink()
 
     def _load(self, folder: Path) -> JobRun | None:
-        state = cache.load(folder / STATE, JobState)
+        state = load_json(folder / STATE, JobState)
         return self._open(folder, state) if state else None
 
     def _open(self, folder: Path, state: JobState) -> JobRun:

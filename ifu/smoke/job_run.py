@@ -21,6 +21,7 @@ from ifu.smoke.journal import Journal
 from ifu.smoke.logs import JobLogs
 from ifu.smoke.runners.base import Poll, Runner, Ticket, Unreachable, pause
 from ifu.system.environment import redact
+from ifu.system.json_files import save_json
 from ifu.worker.spec import EVENTS
 
 STATE = "state.json"
@@ -171,7 +172,7 @@ class JobRun:
 
     def _update(self, **changes: object) -> None:
         self.state = replace(self.state, **changes)
-        cache.save(self._folder / STATE, self.state)
+        save_json(self._folder / STATE, self.state)
 
 
 def _words(error: Exception) -> str:

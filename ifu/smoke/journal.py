@@ -1,6 +1,5 @@
 """What a job has reported so far, built up from the worker's events."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +8,7 @@ import msgspec
 
 from ifu.model.errors import IfuError
 from ifu.model.value import Value
+from ifu.system.json_files import from_json
 
 Ending = Literal["passed", "failed", "timed out", "unfinished"]
 
@@ -60,7 +60,7 @@ class Journal:
         """Take in each whole line. `size` says where the next read starts."""
         for line in data.split(b"\n")[:-1]:
             try:
-                event = msgspec.convert(json.loads(line), Event)
+                event = from_json(line, Event)
                 self._apply(event)
             except (ValueError, IndexError, msgspec.ValidationError):
                 raise IfuError(f"The runner sent something unreadable: {line[:200]!r}") from None

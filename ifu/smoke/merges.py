@@ -7,8 +7,8 @@ from ifu.merge.porting.port import port
 from ifu.model.conflicts import Conflict
 from ifu.model.report import Report
 from ifu.model.value import Value
-from ifu.smoke import cache
 from ifu.smoke.trial import Trial
+from ifu.system.json_files import load_json, save_json
 from ifu.text.phrases import short
 
 _MERGES = "merges.json"
@@ -24,14 +24,14 @@ class TrialMerge(Value, frozen=True):
 class TrialMerges:
     def __init__(self, trial: Trial) -> None:
         self._trial, self._session, self._plan = trial, trial.session, trial.report.plan
-        self._merges = cache.load(trial.folder / _MERGES, dict[str, TrialMerge]) or {}
+        self._merges = load_json(trial.folder / _MERGES, dict[str, TrialMerge]) or {}
 
     def of(self, upstream: str) -> TrialMerge:
         """The merge of `upstream`. It is kept: made again later, it would be another commit."""
         known = self._merges.get(upstream)
         if known is None or (known.commit and not self._session.store.has(known.commit)):
             known = self._merges[upstream] = self._write_merge(upstream)
-            cache.save(self._trial.folder / _MERGES, self._merges)
+            save_json(self._trial.folder / _MERGES, self._merges)
             if not known.commit:
                 self._session.progress(f"Skipping {short(upstream)}: its merge needs a person")
         return known

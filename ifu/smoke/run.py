@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from ifu.config.smoke import SmokeSettings, Step
+from ifu.config.smoke import RUNNER_TYPES, SmokeSettings, Step
 from ifu.model.errors import IfuError, UsageError, did_you_mean
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, StepResult
@@ -20,6 +20,7 @@ from ifu.smoke.jobs import Job
 from ifu.smoke.outcome import StepOutcome
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
+from ifu.system.json_files import load_json, save_json
 from ifu.system.lock import holding
 from ifu.system.signals import signals_to
 from ifu.text.phrases import short
@@ -31,7 +32,6 @@ StepSelection = tuple[str, ...] | None
 _BISECTING = "bisecting"
 # In the run's folder: the branch whose tip it tests.
 _BRANCH = "branch"
-RUNNER_TYPES = ("local", "ssh", "slurm", "actions")
 
 
 class SmokeOptions(Value, frozen=True):
@@ -58,7 +58,7 @@ def smoke(session: Session, report: Report, options: SmokeOptions) -> SmokeResul
             if options.again:
                 cache.empty(folder)
             queue.forget_faults()
-        cache.save(folder / _BRANCH, report.branch)
+        save_json(folder / _BRANCH, report.branch)
         if options.bisect:
             (folder / _BISECTING).touch()
         trial = Trial(session, report, queue, folder)
@@ -69,13 +69,13 @@ def smoke(session: Session, report: Report, options: SmokeOptions) -> SmokeResul
             _abandon(queue, folder)
             raise
         if not cache.open_jobs(folder):
-            cache.save(folder / cache.RESULT, result)
+            save_json(folder / cache.RESULT, result)
         return result
 
 
 def stored_result(session: Session, commit: str) -> SmokeResult | None:
     """The last finished result for exactly this commit and today's settings."""
-    return cache.load(_folder(session, commit, None) / cache.RESULT, SmokeResult)
+    return load_json(_folder(session, commit, None) / cache.RESULT, SmokeResult)
 
 
 def cancel(session: Session, report: Report, only: StepSelection) -> int:
@@ -102,7 +102,7 @@ def _end_superseded(session: Session, report: Report, runs: Path) -> None:
 
     for folder in runs.iterdir() if report.branch else ():
         is_earlier = not folder.name.startswith(report.commit[:12]) and cache.open_jobs(folder)
-        if is_earlier and cache.load(folder / _BRANCH, str) == report.branch:
+        if is_earlier and load_json(folder / _BRANCH, str) == report.branch:
             with suppress(_InUse, IfuError), _queue(session, report, folder, give_way) as queue:
                 session.progress(
                     f"{report.branch} has moved since {short(folder.name)} was started"
