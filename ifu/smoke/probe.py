@@ -19,6 +19,8 @@ from ifu.smoke.runners.slurm import SlurmRunner
 from ifu.worker.spec import SOURCE, StepSpec
 
 _ASKS_FOR_GPUS = re.compile(r"--gres|--gpus|-G|--exclusive")
+# The registry gave out the manifest. Podman reads only lists of them, and an old docker no OCI one.
+_FOUND_BUT_UNREAD = re.compile(r"single images as manifest lists|unsupported manifest")
 _HAS_PYTHON = "import sys; sys.version_info >= (3, 8) or sys.exit('Python is older than 3.8')"
 
 
@@ -93,6 +95,8 @@ def _is_pulled(machine: Machine, job: Job, image: str) -> bool:
             "|| exit; fi; printf '\\nifu-job %s\\n' \"$state\""
         )
     except IfuError as error:
+        if _FOUND_BUT_UNREAD.search(error.cause):
+            return False
         raise IfuError(
             f"{image} is not to be had. {error.cause}",
             "Check the runner's `engine` and the step's `image`, and log in to its registry there.",

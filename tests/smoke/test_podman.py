@@ -1,11 +1,14 @@
 """Steps in a real container, of an image made from this machine's own programs."""
 
+import json
 import re
 import shutil
 import signal
 import subprocess
 import tempfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -90,3 +93,41 @@ def test_an_interrupt_ends_the_container(merged, engine):
 def test_doctor_starts_the_image(merged, engine):
     done = merged.ifu("doctor", config=in_container(engine, step("build", "false")))
     assert f"ok      runner of build: It ran an empty job in {IMAGE}." in done.out
+
+
+@pytest.fixture
+def registry(tmp_path, monkeypatch):
+    """It has the tags `oci` and `docker`, each an image for one architecture."""
+    kinds = {
+        "oci": "application/vnd.oci.image.manifest.v1+json",
+        "docker": "application/vnd.docker.distribution.manifest.v2+json",
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            kind = kinds.get(self.path.removeprefix("/v2/rocm/manifests/"))
+            blob = {"size": 2, "digest": f"sha256:{'0' * 64}"}
+            config = blob | {"mediaType": "application/vnd.docker.container.image.v1+json"}
+            layer = blob | {"mediaType": "application/vnd.docker.image.rootfs.diff.tar.gzip"}
+            body = {"schemaVersion": 2, "mediaType": kind, "config": config, "layers": [layer] * 9}
+            self.send_response(200 if kind or self.path == "/v2/" else 404)
+            self.send_header("Content-Type", kind or "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body if kind else {}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        place = f"127.0.0.1:{server.server_port}"
+        settings = tmp_path / "registries.conf"
+        settings.write_text(f'[[registry]]\nlocation = "{place}"\ninsecure = true\n')
+        monkeypatch.setenv("CONTAINERS_REGISTRIES_CONF", str(settings))
+        yield place
+        server.shutdown()
+
+
+@pytest.mark.parametrize(("tag", "state"), [("oci", "ok"), ("docker", "ok"), ("none", "failed")])
+def test_doctor_finds_an_image_that_is_yet_to_be_pulled(merged, engine, registry, tag, state):
+    build = step("build", "true", image=f"{registry}/rocm:{tag}")
+    done = merged.ifu("doctor", "--format", "json", config=in_container(engine, build))
+    (found,) = [check for check in done.json["checks"] if check["name"] == "runner of build"]
+    assert (found["state"], "The first run pulls" in found["text"]) == (state, state == "ok"), found
