@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ifu.git.worktree import advance, snapshot
 from ifu.headers.plan import Stamp, stamped
 from ifu.headers.stamp import commit_headers, missing_headers, touched_paths
 from ifu.history.branch import Branch, NoMerge, open_branch, read_branch
 from ifu.history.planning.upstream import upstream_commit, upstream_remote
 from ifu.history.profiles import profile_of
+from ifu.history.targets import is_target
 from ifu.model.errors import UsageError
 from ifu.model.plan import Plan
 from ifu.model.value import Value, encode
@@ -58,7 +61,14 @@ def stamp_selection(session: Session, selection: HeaderSelection, write: bool) -
     paths = tuple(contents)
     if not write or not contents:
         return HeaderOutcome(paths, refusals)
-    if branch and _is_open(session, branch) and not selection.files and tree == store.tree_of(tip):
+    hinted = replace(session, fork_hint=selection.fork)
+    if (
+        branch
+        and _is_open(session, branch)
+        and not is_target(hinted, branch.name, branch.plan.target)
+        and not selection.files
+        and tree == store.tree_of(tip)
+    ):
         commit = commit_headers(session, branch.plan, tip, store.write_files(tree, contents))
         advance(repo, branch.name, tip, commit)
         return HeaderOutcome(paths, refusals, commit)

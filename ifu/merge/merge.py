@@ -6,6 +6,7 @@ from ifu.config.withheld import withheld_test
 from ifu.history.branch import Branch, recorded_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.names import name_for
+from ifu.history.targets import check_writable
 from ifu.merge.combine import combine, count_upstream
 from ifu.merge.handoff.status import status
 from ifu.merge.porting.choice import FixChoice
@@ -115,10 +116,7 @@ def _same_merge(branch: Branch, plan: Plan) -> bool:
 def _existing(session: Session, plan: Plan, name: str) -> Branch | None:
     repo = session.repo
     repo.check_branch_name(name)
-    if name == plan.target:
-        raise UsageError(
-            f"{name} is the target, which ifu never changes.", "Pick another --branch."
-        )
+    check_writable(session, name, plan.target)
     if (tip := repo.find(f"refs/heads/{name}")) is None:
         return None
     branch = recorded_branch(session, tip, name)

@@ -6,6 +6,7 @@ from ifu.git.worktree import advance
 from ifu.history.branch import Branch, read_branch, recorded_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.records import Record
+from ifu.history.targets import check_writable
 from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, merge_subject
 from ifu.merge.porting.branch import port_branch
@@ -45,6 +46,7 @@ def update(session: Session, branch: Branch, plan: Plan, options: MergeOptions) 
     store = session.store
     if store.is_ancestor(branch.merges[0].commit, plan.fork):
         raise UsageError(f"{branch.name} has already landed.", "Merge without --update.")
+    check_writable(session, branch.name, plan.target)
     if plan.chosen_base and plan.base != branch.plan.base:
         raise UsageError(
             f"An earlier IFU was reverted or squashed on {plan.target} after {branch.name} began, "

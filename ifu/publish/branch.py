@@ -8,6 +8,7 @@ from ifu.headers.stamp import restamp
 from ifu.history.branch import Branch, open_branch, read_branch
 from ifu.history.names import target_of
 from ifu.history.planning.plan import fetch_branch
+from ifu.history.targets import is_target
 from ifu.merge.handoff.status import status
 from ifu.model.errors import UsageError
 from ifu.model.report import Report
@@ -69,7 +70,7 @@ def _target(session: Session, branch: Branch) -> str:
     config = session.config
     record = branch.merges[0].record
     target = target_of(branch.name) or (record and record.target) or config.fork.branch
-    if branch.name in (target, config.fork.branch, *(each.branch for each in config.targets)):
+    if is_target(session, branch.name, target):
         raise UsageError(
             f"{branch.name} is a target, which ifu never pushes.",
             "Check out the IFU branch, or name it with --branch.",

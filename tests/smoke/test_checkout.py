@@ -41,7 +41,7 @@ def test_a_pin_that_nobody_has_is_named(nested):
     nested.commit({"lib": Submodule("1" * 40)}, on=BRANCH)
     done = smoke(nested, config(step("s", "true")))
     assert (done.status, done.statuses) == (3, ["not run"])
-    assert "lib is pinned at 111111111111" in done.result["fault"]
+    assert "lib is pinned at 1111111111," in done.result["fault"]
     assert smoke(nested, config(step("s", "true"), submodules=False)).statuses == ["passed"]
 
 

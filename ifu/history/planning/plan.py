@@ -1,7 +1,5 @@
 """Find the fork's commit, upstream's, and the base between them."""
 
-import re
-
 from msgspec.structs import replace
 
 from ifu.git.log import bases_of
@@ -12,6 +10,7 @@ from ifu.history.names import target_of
 from ifu.history.planning.ancestry import with_base
 from ifu.history.planning.branch_names import check_branch
 from ifu.history.planning.upstream import upstream_commit, upstream_remote
+from ifu.history.targets import branch_named
 from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.plan import Plan
 from ifu.model.value import Value
@@ -33,7 +32,7 @@ def target_branches(session: Session, request: Request) -> list[str]:
     config, repo = session.config, session.repo
     if request.target:
         return [request.target]
-    if request.fork and (branch := _branch_named(repo, request.fork)):
+    if request.fork and (branch := branch_named(repo, request.fork)):
         return [branch]
     if config.targets:
         return [target.branch for target in config.targets]
@@ -42,11 +41,6 @@ def target_branches(session: Session, request: Request) -> list[str]:
     if request.fork:
         return ["fork"]
     raise UsageError("No branch is checked out.", "Set `fork.branch`, or pass --target BRANCH.")
-
-
-def _branch_named(repo: Repo, ref: str) -> str:
-    found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", repo.full_name(ref))
-    return found[1] if found else ""
 
 
 def make_plan(session: Session, request: Request) -> Plan:

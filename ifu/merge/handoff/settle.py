@@ -8,6 +8,7 @@ from ifu.git.worktree import advance
 from ifu.history.branch import Branch, read_branch
 from ifu.history.commits import record_of, write_commit
 from ifu.history.records import Record
+from ifu.history.targets import check_writable
 from ifu.merge.combine import apply_entries
 from ifu.merge.handoff.answers import Rejected, check, entries_now, with_withheld
 from ifu.merge.handoff.redo import redo_merges
@@ -28,20 +29,11 @@ from ifu.text.markers import find_blocks, holds_markers
 ChosenAnswer = tuple[Conflict, Candidate]
 
 
-def check_writable(branch: Branch) -> None:
-    if not branch.name or branch.name == branch.plan.target:
-        is_target = f"{branch.name} is the target, which ifu never changes."
-        raise UsageError(
-            is_target if branch.name else "No branch is checked out.",
-            "Switch to the IFU branch, or pass --branch.",
-        )
-
-
 class ResolveSession:
     """An IFU branch while someone settles it. A dry run commits only to the scratch store."""
 
     def __init__(self, session: Session, branch: Branch, is_dry_run: bool = False) -> None:
-        check_writable(branch)
+        check_writable(session, branch.name, branch.plan.target)
         self.session, self._is_dry_run = session, is_dry_run
         self._redone = redo_merges(session, branch)
         self._earlier: list[Branch] = []

@@ -8,8 +8,8 @@ from ifu.config.waiving import with_waiver
 from ifu.git.worktree import advance
 from ifu.history.branch import open_branch
 from ifu.history.find_config import config_file
+from ifu.history.targets import check_writable
 from ifu.merge.handoff.lookup import look_up
-from ifu.merge.handoff.settle import check_writable
 from ifu.model.errors import UsageError
 from ifu.model.findings import Finding
 from ifu.model.objects import FILE, Entry
@@ -42,7 +42,7 @@ def waive(
         replace_file(file, with_waiver(str(file), read_file(file) or b"", finding.id, reason))
         return Waived(finding, str(file))
     store, branch = session.store, open_branch(session, branch_name)
-    check_writable(branch)
+    check_writable(session, branch.name, branch.plan.target)
     # If it is a link, this is the file that it leads to.
     path = next(
         (p for p in session.config.files if store.file(branch.tip, p) is not None), CONFIG_NAME

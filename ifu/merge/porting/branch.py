@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ifu.git.worktree import advance
 from ifu.history.branch import Branch, branch_tip
 from ifu.history.planning.plan import Request
+from ifu.history.targets import check_writable
 from ifu.merge.audit_subject import subject_at
 from ifu.merge.handoff.status import about_to_audit, status
 from ifu.merge.porting.choice import FixChoice
@@ -40,7 +41,8 @@ def fix(session: Session, request: FixRequest) -> Report:
     else:
         report = Report(plan, session.store.tree_of(tip), name, tip, scope="audit")
     if not request.dry_run:
-        _check_writable(name, session.config.fork.branch if is_by_hand else plan.target)
+        hinted = replace(session, fork_hint=request.sides.fork)
+        check_writable(hinted, name, branch.plan.target if branch else "")
     if request.decline:
         offered = audited(session, report, mode)
         named = request.choice.among([(each, [each.path]) for each in offered.fixes])
@@ -59,14 +61,6 @@ def fix(session: Session, request: FixRequest) -> Report:
     if new_tip != tip:
         advance(session.repo, name, tip, new_tip)
     return replace(ported.report, commit=new_tip)
-
-
-def _check_writable(name: str, target: str) -> None:
-    if not name or name == target:
-        raise UsageError(
-            f"{name} is the target, which ifu never changes." if name else "HEAD is detached.",
-            "Switch to the branch that holds the merge, or pass --branch.",
-        )
 
 
 def decline(session: Session, report: Report, fixes: Sequence[Fix]) -> str:
