@@ -40,6 +40,10 @@ class Agenda:
                 return
             yield task, report
 
+    def steps(self, steps: Sequence[Task]) -> Iterator[FoundTask]:
+        self._check_names(steps)
+        return ((task, self._resolving.report) for task in steps if self._takes(task, task.ids[0]))
+
     def conflicts(self) -> Iterator[FoundTask]:
         while True:
             report = self._resolving.report

@@ -40,6 +40,7 @@ class AssistOptions(Value, frozen=True):
     smoke: SmokeResult | None = None  # default: this clone's result for the tip
     saved: Sequence[SavedAnswer] | None = None  # take these, and ask no model
     on_answer: Callable[[list[SavedAnswer]], None] = lambda answers: None  # with all so far
+    only_smoke: bool = False  # for a refresh, during which people may be at work on the rest
 
 
 def assist(session: Session, branch: Branch, model: MeteredModel, options: AssistOptions) -> Report:
@@ -52,7 +53,8 @@ def assist(session: Session, branch: Branch, model: MeteredModel, options: Assis
         assistant = Assistant(resolving, model, journal, options)
         for task, report in assistant.tasks(resolving.finish):
             assistant.handle(task, report)
-        return replace(resolving.finish(), assist=model.used)
+        is_idle = options.only_smoke and resolving.branch.tip == branch.tip
+        return replace(resolving.finish(stamp=not is_idle), assist=model.used)
 
 
 def briefs(session: Session, branch: Branch, options: AssistOptions) -> list[tuple[Task, str]]:
@@ -80,17 +82,25 @@ class Assistant:
 
     def tasks(self, ported: Callable[[], Report]) -> Iterator[FoundTask]:
         smoke = self._options.smoke or stored_result(self._session, self._resolving.branch.tip)
-        return self.agenda.tasks(list(smoke_tasks(smoke)), ported)
+        steps = list(smoke_tasks(smoke))
+        if self._options.only_smoke:
+            return self.agenda.steps(steps)
+        return self.agenda.tasks(steps, ported)
 
     def _admits(self, task: Task, identity: str) -> bool:
         options, branch = self._options, self._resolving.branch
         if options.saved is not None and not any(identity in each.ids for each in options.saved):
             return False
         why = "" if options.saved else self._journal.given_up(identity)
-        if not options.again and identity in branch.undone:
-            why = "A person undid the model's answer."
-        if not options.again and any(each.id == identity for each in branch.unreviewed):
-            why = "The model's answer waits for a review."
+        if not options.again:
+            if identity in branch.undone:
+                why = "A person undid the model's answer."
+            # Each answer starts a new test, whose failure would start the next answer, for ever.
+            is_next_round = options.only_smoke and any(
+                each.answer.kind == "smoke" for each in branch.unreviewed
+            )
+            if is_next_round or any(each.id == identity for each in branch.unreviewed):
+                why = "The model's answer waits for a review."
         if why:
             why += " `--again` asks anew."
             self._model.note(TaskOutcome(task.kind, (identity,), task.path, "not asked", why))

@@ -61,7 +61,8 @@ def smoke_tasks(result: SmokeResult | None) -> Iterator[Task]:
     failed = (step for step in (result.steps if result else ()) if step.status == "failed")
     for step in {step.name: step for step in failed}.values():
         found = step.diagnosis
-        if not (found and found.classification in _NOT_THE_MERGES):
+        # While the base is being tried, the failure may yet turn out to be an old one.
+        if not step.pending and not (found and found.classification in _NOT_THE_MERGES):
             identity = Ids().new(step.name, encode(found.signature if found else ""))
             yield Task("smoke", (identity,), found.path if found else "", step=step)
 

@@ -12,6 +12,7 @@ class _AssistArguments(NamedTuple):
     names: tuple[str, ...]
     dry_run: bool
     again: bool
+    only_smoke: bool
     smoke_results: tuple[Path, ...]
     save_answers: Path | None
     take_answers: Path | None
@@ -25,6 +26,7 @@ class _AssistArguments(NamedTuple):
 @click.argument("names", nargs=-1, metavar="[ID|PATH]...")
 @click.option("--dry-run", is_flag=True, help="Print the briefs. Ask nothing, and commit nothing.")
 @click.option("--again", is_flag=True, help="Also ask what was declined, refused or undone before.")
+@click.option("--only-smoke", is_flag=True, help="Ask only about failed smoke steps.")
 @click.option(
     "--smoke-results",
     type=_GIVEN_FILE,
@@ -89,7 +91,7 @@ def command(**given: Any) -> int:
 
     names = tuple(options.as_typed(session.repo.work_tree, name) for name in args.names)
     saved = handover.read_answers(args.take_answers) if args.take_answers else None
-    chosen = AssistOptions(names, args.again, smoke, saved, keep)
+    chosen = AssistOptions(names, args.again, smoke, saved, keep, args.only_smoke)
     if args.dry_run:
         found = briefs(session, branch, chosen)
         tasks = [{"kind": t.kind, "ids": t.ids, "path": t.path, "brief": b} for t, b in found]

@@ -1,8 +1,10 @@
 """The scheduled job for one target: the order of its stages."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
-from ifu.assist.asking import asking
+from ifu.assist.asking import MeteredModel, asking
 from ifu.assist.run import AssistOptions, assist
 from ifu.assist.tasks import smoke_tasks
 from ifu.config.smoke import RUNNER_TYPES
@@ -39,21 +41,30 @@ def run(session: Session, forge: Forge | None, request: Request, options: RunOpt
     pull, report = publish(session, forge, due.tips, due.pull, report)
     if due.pull is None:
         confirm_sole(session, forge, pull, plan)
-    if not (options.assist and session.config.assist.unattended) or options.refresh:
-        return _tested(session, forge, due.tips, pull, report, options)
+    tested = partial(_tested, session, forge, due.tips, pull, options)
+    if not (options.assist and session.config.assist.unattended):
+        return tested(report)
+
+    def answered(model: MeteredModel, before: Report, chosen: AssistOptions) -> Report:
+        asked = assist(session, read_branch(session, before.commit, before.branch), model, chosen)
+        asked = replace(asked, plan=before.plan, notes=before.notes)
+        return publish(session, forge, due.tips, pull, asked)[1]
+
     with asking(session) as model:
         # Once for what the merge left, and once more for the steps that then fail.
-        for is_first in (True, False):
-            if not (is_first or any(smoke_tasks(report.smoke))) or model.used.fault:
-                break
-            tip, branch = report.commit, read_branch(session, report.commit, report.branch)
-            asked = assist(
-                session, branch, model, AssistOptions(smoke=None if is_first else report.smoke)
+        if not options.refresh:
+            report = answered(model, report, AssistOptions())
+        # A refresh knows an earlier failure only by its status, which lacks the diagnosis.
+        is_news = not options.refresh or (options.smoke and wants_smoke(report, options))
+        report = tested(report)
+        if is_news and any(smoke_tasks(report.smoke)) and not model.used.fault:
+            tip, failed = (
+                report.commit,
+                AssistOptions(smoke=report.smoke, only_smoke=options.refresh),
             )
-            asked = replace(asked, plan=report.plan, notes=report.notes)
-            report = publish(session, forge, due.tips, pull, asked)[1]
-            if is_first or report.commit != tip:
-                report = _tested(session, forge, due.tips, pull, report, options)
+            report = answered(model, report, failed)
+            if report.commit != tip:
+                report = tested(report)
     return report
 
 
@@ -62,8 +73,8 @@ def _tested(
     forge: Forge,
     tips: BranchTips,
     pull: Pull,
-    report: Report,
     options: RunOptions,
+    report: Report,
 ) -> Report:
     if not (options.smoke and wants_smoke(report, options)):
         return report

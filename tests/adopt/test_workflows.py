@@ -293,6 +293,33 @@ def test_the_jobs_take_a_models_answer_to_the_draft(world, github, agent):
     )
 
 
+def test_a_refresh_asks_the_model_about_its_failed_steps_alone(world, github, agent, monkeypatch):
+    fails = smoke.step("build", "if grep second notes.txt; then echo 'error: bad'; exit 1; fi")
+    mends = agent.config("write('notes.txt', 'mended')", unattended=True)
+    world.more_config = f"{smoke.config(fails)}\n{mends}"
+    world.push("dev", {"ifu.yaml": world.config})
+    world.upstream.commit(CONFLICTING | CLEAN)
+    world.run("--no-smoke", "--no-assist")
+    found, temp = jobs(config=world.config), world.folder / "temp"
+    for name, value in {
+        "REFRESH": "true",
+        "REMOTE": "origin",
+        "COMMIT": github.tip(BRANCH),
+    }.items():
+        monkeypatch.setenv(name, value)
+
+    run_step(found["smoke"]["steps"], "Run the smoke", world.clone().path, temp, {})
+    shutil.copytree(temp / "smoke", temp / "results/direct")
+    done = run_step(found["assist"]["steps"], "Ask the model", world.clone().path, temp, {})
+
+    assert "|| needs.smoke.result != 'skipped'" in found["assist"]["if"]
+    assert done.returncode == 0, done.stderr
+    assert [brief.partition("\n")[0] for brief in agent.briefs] == [
+        "# Mend the failed smoke step build"
+    ]
+    assert '"reply"' in (temp / "answers/answers.json").read_text()
+
+
 def test_the_gate_fails_on_markers_and_the_action_stays_green(world, github):
     world.push("dev", {"ifu.yaml": world.config})
     world.upstream.commit(CONFLICTING)

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from ifu.assist.tasks import smoke_tasks
+from ifu.model.smoke import SmokeResult, StepResult
 from tests.support import smoke
 from tests.support.fork import BRANCH, Fork
 from tests.support.models import MERGED, RIGHT, assist, on_branch, reason, states
@@ -52,6 +54,26 @@ def test_a_step_that_the_merge_broke_is_a_task_and_is_run_again(world, agent):
     ]
     assert [step["status"] for step in report["smoke"]["steps"]] == ["passed"]
     assert (report["needs_person"], report["assist"]["requests"]) == (True, 1)
+
+
+def test_a_refresh_asks_about_a_failure_and_then_waits_for_a_review(world, agent):
+    world.upstream.commit(CLEAN)
+    build = smoke.step("build", "grep first notes.txt || { echo error: $(cat notes.txt); exit 1; }")
+    wrong = agent.config("write('notes.txt', 'upstream second try')", unattended=True)
+    world.more_config = f"{smoke.config(build, retries=0)}\n{wrong}"
+    world.run("--no-smoke")
+
+    assert states(world.run("--refresh")) == ["answered"]
+    assert "assist" not in world.run("--refresh", clone=world.clone())
+    world.push(BRANCH, {"notes.txt": "broken in another way\n"})
+    assert states(world.run("--refresh")) == ["not asked"]
+    (brief,) = agent.briefs
+    assert "verdict: regression" in brief
+
+
+def test_a_failure_waits_for_its_comparison_with_the_base():
+    step = StepResult("build", "failed", pending=True)
+    assert list(smoke_tasks(SmokeResult("", (step,)))) == []
 
 
 def encoded(text):
