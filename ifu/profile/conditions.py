@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from typing import Literal, get_args
 
 from ifu.model.caching import cached_on_first
-from ifu.model.value import Value, decode
+from ifu.model.value import Value, decode, encode
 from ifu.profile.difference import Difference, ForkFile
-from ifu.syntax.branches import IfBranch, find_chains
+from ifu.syntax.branches import find_chains
 from ifu.syntax.conditions import ONLY_AS_A_CALL, Truth, evaluate
-from ifu.text.lines import numbered
 
 GuardLanguage = Literal["c", "python", "cmake"]
 
 _PLATFORM = re.compile("(?i)hip|rocm|cuda")
-_TEST = rb"if(?:n?def)?[ (][^%s]{0,400}?(?:HIP|ROCM|CUDA|hip|rocm|_cuda\()"
-_DIRECTIVE_TEST = re.compile(_TEST % rb"\n")
-_PYTHON_TEST = re.compile(rb"\n *(?:el)?" + _TEST % b":")
+# Python's `is_cuda` and `torch.cuda` are everywhere, and hold on ROCm too.
+_SWITCH_NAME = r"HIP|ROCM|CUDA|hip|rocm|_cuda\("
+_TEST = r"if(?:n?def)?[ (][^%s]{0,400}?(?:%s)"
+_DIRECTIVE_TEST = re.compile(encode(_TEST % (r"\n", _SWITCH_NAME)))
+_PYTHON_TEST = re.compile(encode(r"\n *(?:el)?" + _TEST % (":", _SWITCH_NAME)))
 # A ternary, an assertion and a skipped test have a condition too.
 _INLINE_TESTS = (
     re.compile(rb" if (?<=[^\s#] if )([^\n#]*?) else "),
     re.compile(rb"assert (?<!\Sassert )([^\n#,]*)"),
     re.compile(rb"skip_?(?:[iI]f|Unless)\(\s*((?:[^\n(),]|\(\))*),"),
 )
-_PYTHON_BLOCK = re.compile(rb"( *)\S.*(?:\n(?:\1(?:[ \t)\]]|el(?:if|se)\b).*|[ \t]*(?=\n)))*")
 # A name that stands alone as a truth value: not compared, indexed or called with arguments.
 _SWITCH = re.compile(
     r"(?:^|\|\||&&|!|\b(?i:and|or|not|defined)\b)[\s(${]*+(?!(?i:not|defined)\b)([A-Za-z_][\w.]*+)"
@@ -82,39 +82,25 @@ def conditions_in(difference: Difference) -> list[Condition]:
     found: list[Condition] = []
     for language in get_args(GuardLanguage):
         for file in difference.written_in(language):
-            if language == "python":
-                found += _python_conditions(file)
-            elif _DIRECTIVE_TEST.search(file.fork):
-                for chain in find_chains(file.fork, language).chains:
-                    for number, branch in enumerate(chain.branches):
-                        found += _first(language, file.path, branch.head, chain.branches[number:])
+            found += _in_chains(file, language)
+            found += _inline(file) if language == "python" else ()
     return found
 
 
-def python_blocks(text: bytes, head: re.Pattern[bytes]) -> Iterator[tuple[int, bytes]]:
-    """The statement that starts at each match, and its line. Whole files cost too much to parse.
+def _in_chains(file: ForkFile, language: GuardLanguage) -> Iterator[Condition]:
+    is_python = language == "python"
+    if not (_PYTHON_TEST if is_python else _DIRECTIVE_TEST).search(b"\n" + file.fork):
+        return
+    for branches, _ in find_chains(file.fork, language).chains:
+        for number, (text, head, _, _) in enumerate(branches, 1):
+            if text and re.search(_SWITCH_NAME if is_python else _PLATFORM, text):
+                later = tuple(each.condition for each in branches[number:] if each.condition)
+                yield Condition(language, file.path, head + 1, text, later)
 
-    `head` starts with a line feed.
-    """
-    for line, found in numbered(head, b"\n" + text):
-        if block := _PYTHON_BLOCK.match(text, found.start()):
-            yield line, block[0]
 
-
-def _python_conditions(file: ForkFile) -> Iterator[Condition]:
-    for line, block in python_blocks(file.fork, _PYTHON_TEST):
-        for chain in find_chains(re.sub(rb"^( *)el", rb"\1", block), "python").chains[:1]:
-            yield from _first("python", file.path, line, chain.branches)
+def _inline(file: ForkFile) -> Iterator[Condition]:
     for pattern in _INLINE_TESTS:
         for found in pattern.finditer(file.fork):
             if _PLATFORM.search(text := decode(found[1]).strip()):
                 line = file.fork.count(b"\n", 0, found.start())
                 yield Condition("python", file.path, line + 1, text, ())
-
-
-def _first(
-    language: GuardLanguage, path: str, line: int, branches: tuple[IfBranch, ...]
-) -> Iterator[Condition]:
-    if (text := branches[0].condition) and _PLATFORM.search(text):
-        later = tuple(branch.condition for branch in branches[1:] if branch.condition)
-        yield Condition(language, path, line + 1, text, later)

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from ifu.config.guards import GuardNames, GuardSettings
 from ifu.model.value import Value, decode, encode
-from ifu.profile.conditions import Condition, GuardLanguage, conditions_in, python_blocks
+from ifu.profile.conditions import Condition, GuardLanguage, conditions_in
 from ifu.profile.difference import Difference, ForkFile
 from ifu.profile.hipify_step import hipify_step, hipify_trace
 from ifu.syntax.branches import find_chains
 from ifu.syntax.conditions import evaluate
 from ifu.syntax.guards import facts_on, line_sides
 from ifu.syntax.source import Source
+from ifu.text.lines import numbered
 from ifu.text.search import holds
 
 Meaning = Literal["hip", "cuda", "skip"]
@@ -166,7 +167,11 @@ def _by_definition(
 
 def _python_definitions(file: ForkFile, names: GuardNames) -> Iterator[LearnedGuard]:
     on_cuda, on_hip = facts_on("cuda", names), facts_on("hip", names)
-    for line, block in python_blocks(file.fork, _DEFINITION):
+    source = Source.in_language("python", file.fork)
+    for line, _ in numbered(_DEFINITION, b"\n" + file.fork):
+        if (at := source.outline.place_at(line)) < 0 or source.statements[at].start != line:
+            continue
+        block = b"\n".join(source.lines[line : source.outline.end_line(at)])
         if not any(holds(block, encode(name)) for name in on_hip):
             continue
         name, value = _named_value(block)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ifu.model.caching import cached_on_first
+from ifu.syntax.cmake import arguments_of
 from ifu.syntax.grammars import text_of
 from ifu.syntax.python.outline import Outline
 from ifu.syntax.source import Source
@@ -54,8 +55,7 @@ def _in_tree(root: Node) -> Iterator[Definition]:
             yield _defined(node if is_macro else node.children[0], owner, node, node)
         elif node.type in ("function_def", "macro_def"):
             command = node.children[0]
-            arguments = [each for each in command.children if each.type == "argument_list"]
-            yield from (_defined(each.children[0], owner, command, node) for each in arguments)
+            yield from (_defined(each, owner, command, node) for each in arguments_of(command)[:1])
         elif node.type != "compound_statement":
             if body and (name := node.child_by_field_name("name")):
                 is_class = node.type in _CLASSES

@@ -4,9 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.syntax.languages import Language
-from ifu.syntax.lexers import LINE_END
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import CLOSERS, INDENT, OPENERS, Token
+from ifu.syntax.tokens import CLOSERS, INDENT, LINE_END, OPENERS, Token
 
 OPERATORS = frozenset(
     b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"

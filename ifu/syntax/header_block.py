@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ifu.model.value import Value
 from ifu.syntax.languages import FileKind, kind_of
+from ifu.syntax.meaning import real_tokens
 from ifu.syntax.source import Source
 from ifu.text.lines import BOM, bom_of, indent_of, line_end, split_lines
 from ifu.text.markers import opens_conflict
@@ -188,7 +189,7 @@ class Header:
         tokens: tuple[bytes, ...] = ()
         if self.kind in ("c", "python", "cmake", "shell"):
             # The name at the end shows whether the code would start inside of a comment.
-            tokens = Source(self.kind, b"".join(head).rstrip() + b"\nname\n").tokens
+            tokens = real_tokens(Source(self.kind, b"".join(head).rstrip() + b"\nname\n"))
         continued = _CONTINUED.findall(b"".join(self.lines[: self.end + 1]))
         return directives, list(filter(None, code)), continued, tokens, self.lines[self.end :]
 

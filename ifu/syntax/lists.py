@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ifu.syntax.cmake_lists import is_source, takes_sources
+from ifu.model.value import decode, encode
+from ifu.syntax.cmake import is_source, takes_sources
 from ifu.syntax.languages import language_of
 from ifu.syntax.python.statements import Statement
+from ifu.syntax.requirements import is_requirements_file, project_of, requirement_on
 from ifu.syntax.source import statements
 from ifu.text.lines import indent_of, split_lines
 
@@ -34,16 +36,13 @@ class ListKind(NamedTuple):
 
 _INCLUDE = re.compile(rb'\s*#\s*include\s*[<"]([^>"]+)[>"]\s*(?://.*\s*)?')
 _SOURCE = re.compile(rb'\s*("?[\w${}./*+-]+\.\w+"?)\s*(?:#.*\s*)?')
-_REQUIREMENT = re.compile(rb"\s*([A-Za-z0-9][\w.-]*)\s*(?=[\[<>=!~@;#]|$)[^;]*(;[^#]*)?.*\s*")
 _OPTION_OR_LOCATION = re.compile(rb"\s*(?:-|\S*/|\.)")
-_PROJECT_IN_LOCATION = re.compile(rb"(?:egg=|/)([A-Za-z](?:\w|-(?!\d))*)")
+# In an address, or at the start of a line that is no valid requirement, such as `torch==${V}`.
+_LIKELY_PROJECT = re.compile(rb"(?:egg=|/)([A-Za-z](?:\w|-(?!\d))*)|^(\w[\w.-]*) *[\[<>=!~@;#]")
 _EXPORT = re.compile(rb"""\s*['"](\w+)['"],\s*(?:#.*\s*)?""")
 _FROM = re.compile(rb"from\s+([\w.]+)\s+import\b[\s(\\]*([^()*;]+?)[\s,)]*")
 _IMPORT = re.compile(rb"import\s+[\w.]+(?:\s+as\s+\w+)?")
 _DEFINITION = re.compile(rb"(?:def|async\s+def|class)\s+(\w+)|(\w+)\s*(?::[^=]+)?=(?!=)")
-_REQUIREMENTS_FILE = re.compile(
-    r"(?:^|/)[\w.-]*(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$"
-)
 _IGNORE_FILES = (".gitignore", ".dockerignore")
 # A negated pattern depends on the lines before it.
 _PATTERN = re.compile(rb"\s*([^!\s].*?)\s*")
@@ -64,7 +63,7 @@ def list_at(path: str, data: bytes, line: int, lead: bytes) -> ListKind | None:
         return _SUBMODULES
     if name in _IGNORE_FILES:
         return _PATTERNS
-    return _REQUIREMENTS if _REQUIREMENTS_FILE.search(path) else None
+    return _REQUIREMENTS if is_requirements_file(path) else None
 
 
 def _by_line(entry: re.Pattern[bytes], comment: bytes, text: bytes) -> list[ListItem] | None:
@@ -100,26 +99,24 @@ def _requirements(text: bytes) -> list[ListItem] | None:
     items = []
     for line in split_lines(text):
         item = ListItem(line.strip(), line)
-        if found := _REQUIREMENT.fullmatch(line):
-            item = ListItem(_project(found[1]) + b"".join((found[2] or b"").split()), line)
+        if wanted := requirement_on(line):
+            marker = f";{wanted.marker}" if wanted.marker else ""
+            item = ListItem(encode(project_of(wanted.name) + marker), line)
         elif item.is_entry and not _OPTION_OR_LOCATION.match(line):
             return None
         items.append(item)
     return items
 
 
-def _project(name: bytes) -> bytes:
-    return re.sub(rb"[-_.]+", b"-", name).lower()
-
-
 def _requirement_claims(text: bytes) -> Iterator[Claim]:
     """Options work on the whole file and on each other, so they all count as one thing."""
     for line in map(bytes.strip, split_lines(text)):
         said = b"".join(line.partition(b" #")[0].split())
-        if found := _REQUIREMENT.fullmatch(line):
-            yield _project(found[1]), said
+        if wanted := requirement_on(line):
+            yield encode(project_of(wanted.name)), said
         elif not line.startswith(b"#"):
-            yield from ((_project(name), said) for name in _PROJECT_IN_LOCATION.findall(line))
+            for name in map(b"".join, _LIKELY_PROJECT.findall(line)):
+                yield encode(project_of(decode(name))), said
             if line.startswith(b"-"):
                 yield b"pip's options", said
 

@@ -14,14 +14,14 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 from ifu.model.caching import cached_on_first, cached_recent
-from ifu.syntax import grammars, lexers, parsers
+from ifu.syntax import grammars, parsers
 from ifu.syntax.languages import Language, language_of
 from ifu.syntax.masking import masked, not_code
 from ifu.syntax.parsers import ParseError
 from ifu.syntax.python.outline import Outline
 from ifu.syntax.python.statements import Statement, find_statements, python_pieces
 from ifu.text.diff import Edit, edits
-from ifu.text.lines import BOM, numbered, split_lines
+from ifu.text.lines import numbered, split_lines
 from ifu.text.quoting import shortened, shown
 from ifu.text.search import find, holds
 from ifu.text.words import WORD_BYTES, words_of
@@ -154,29 +154,6 @@ class Source:
         error = parsers.first_error(self.data, self.language)
         return (error,) if error else ()
 
-    @cached_property
-    def comments(self) -> tuple[Span, ...]:
-        """In C, Python, CMake and shell, shebangs included. Other languages have none here."""
-        if self.language in ("c", "python", "cmake"):
-            matches = not_code(self.language).finditer(self.data)
-            return tuple(Span(*found.span()) for found in matches if found[0][0] in b"#/")
-        nodes = grammars.leaves(self.tree) if self.tree else ()
-        return tuple(Span(*node.byte_range) for node in nodes if node.type == "comment")
-
-    @cached_property
-    def tokens(self) -> tuple[bytes, ...]:
-        """The real tokens, without comments or layout. Without a lexer, each line is one."""
-        text = self.data.removeprefix(BOM)
-        if self.language == "c":
-            return tuple(lexers.c_tokens(text))
-        if self.language == "cmake":
-            return tuple(lexers.cmake_tokens(text))
-        if self.language == "python" and (tokens := lexers.python_tokens(text)) is not None:
-            return tuple(tokens)
-        if self.language == "shell" and self.tree and not self.errors:
-            return tuple(lexers.shell_tokens(self.data, self.tree))
-        return tuple(split_lines(text))
-
 
 _sources = cached_recent(4_000_000)(Source)
 # A tree takes up to a hundred times the memory of its text, so no Source holds on to its own.
@@ -198,16 +175,15 @@ def statements(data: bytes) -> list[Statement]:
 
 def statements_naming(data: bytes, names: Iterable[bytes]) -> list[Statement]:
     """The statements whose code holds one of these texts. Few do, so the file is searched first."""
-    present = [name for name in names if holds(data, name)]
-    listed, places = statements(data) if present else [], set()
-    for name in present:
-        line = 0
-        for before in data.split(name)[:-1]:
-            line += before.count(b"\n")
-            at = bisect_right(listed, line, key=lambda statement: statement.start) - 1
-            if at >= 0 and name in listed[at].code:
-                places.add(at)
-    return [listed[at] for at in sorted(places)]
+    if not (present := [name for name in names if holds(data, name)]):
+        return []
+    lines = (
+        line
+        for name in present
+        for line in accumulate(before.count(b"\n") for before in data.split(name)[:-1])
+    )
+    listed = Source.in_language("python", data).outline.statements_on(lines)
+    return [each for each in listed if any(name in each.code for name in present)]
 
 
 def lead_at(data: bytes, language: Language | None, line: int) -> bytes:
@@ -231,15 +207,11 @@ def _continued(source: Source) -> tuple[list[tuple[int, int]], list[bytes]]:
     return spans, split_lines(data)
 
 
-def parse_python(data: bytes) -> ast.Module | None:
-    return Source.in_language("python", data).module
-
-
 def python_modules(data: bytes) -> Iterator[ast.Module | None]:
     """The trees of a file's pieces. Only that of a file in one piece is kept in the cache."""
     for piece in python_pieces(data):
         if piece is data:
-            yield parse_python(data)
+            yield Source.in_language("python", data).module
         else:
             yield parsers.python_module(piece)
             gc.collect()  # pyflakes links nodes to their parents, and ifu seldom collects cycles

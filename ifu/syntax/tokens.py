@@ -1,4 +1,4 @@
-"""Cut text into tokens and the layout between them."""
+"""Cut a hunk into the tokens that are merged, down to the words of comments, and their layout."""
 
 import re
 from functools import cache
@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from ifu.model.value import Value
 from ifu.syntax.languages import Language
-from ifu.syntax.lexers import LINE_END
 from ifu.syntax.masking import not_code
 from ifu.text.lines import BOM, bom_of
 
+LINE_END = b"\n"  # a token only where it ends a directive, a statement or a command
 INDENT = b"\t"  # starts the key of a statement's indentation, where that has meaning
 
 _WORD = rb"[\w\x80-\xff]+"

@@ -3,6 +3,7 @@ import pytest
 from ifu.config.load import load_preset
 from ifu.headers.plan import Stamp, stamped
 from ifu.profile.header_habit import HeaderHabit
+from ifu.syntax.meaning import real_tokens
 from ifu.syntax.source import Source
 
 STAMP = Stamp(load_preset("rocm").headers, HeaderHabit(), 2026)
@@ -139,7 +140,7 @@ def test_where_a_comment_is_unsafe_it_says_so(path, data, reason):
 def test_wording_never_escapes_its_comment(marker, data):
     how = Stamp(STAMP.settings, HeaderHabit(marker=marker, marker_first=False, below=True), 2026)
     result = stamped("a.c", text(data), b"old\n", how)
-    assert Source("c", result.data).tokens == Source("c", text(data)).tokens
+    assert real_tokens(Source("c", result.data)) == real_tokens(Source("c", text(data)))
 
 
 @pytest.mark.parametrize(

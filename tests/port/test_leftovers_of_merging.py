@@ -161,3 +161,10 @@ def test_the_only_call_of_upstreams_new_function_is_dropped(fork):
     parts = [("", "", ""), ("", "", "int own;\n"), (new, "  densify(4);\n", "")]
     sides = [{"a.cc": text % each} for each in (*parts, (new, "", "int own;\n"))]
     assert [each[0] for each in places(audited(fork, *sides), "lost-edit")] == ["warning"]
+
+
+def test_a_copied_list_gets_a_requirement_for_each_python(fork):
+    lines = 'numpy<2; python_version < "3.9"\nnumpy>=2; python_version >= "3.9"\n'
+    base, own = {"requirements.txt": "tqdm\n"}, {"requirements-rocm.txt": "# ROCm\ntqdm\n"}
+    ported(fork, base, own, {"requirements.txt": "tqdm\n" + lines})
+    assert fork.show("requirements-rocm.txt").decode() == "# ROCm\ntqdm\n" + lines

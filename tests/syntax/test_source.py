@@ -1,5 +1,6 @@
 import pytest
 
+from ifu.syntax.meaning import real_tokens
 from ifu.syntax.source import Source
 
 SAME = [
@@ -37,25 +38,12 @@ DIFFERENT = [
 
 @pytest.mark.parametrize(("path", "one", "other"), SAME)
 def test_layout_and_comments_are_no_tokens(path, one, other):
-    assert Source.of(path, one).tokens == Source.of(path, other).tokens
+    assert real_tokens(Source.of(path, one)) == real_tokens(Source.of(path, other))
 
 
 @pytest.mark.parametrize(("path", "one", "other"), DIFFERENT)
 def test_spacing_that_has_a_meaning_changes_the_tokens(path, one, other):
-    assert Source.of(path, one).tokens != Source.of(path, other).tokens
-
-
-@pytest.mark.parametrize(
-    ("path", "data", "comments"),
-    [
-        ("a.c", b'#define A "//" // b\n/* c */', [b"// b", b"/* c */"]),
-        ("a.py", b"a = '#'  # b\n", [b"# b"]),
-        ("a.cmake", b'set(A "#") #[[b\n]]\n', [b"#[[b\n]]"]),
-        ("a.sh", b"a $# b#c # d\ncat <<E\n# e\nE\n", [b"# d"]),
-    ],
-)
-def test_comments(path, data, comments):
-    assert [data[start:end] for start, end in Source.of(path, data).comments] == comments
+    assert real_tokens(Source.of(path, one)) != real_tokens(Source.of(path, other))
 
 
 @pytest.mark.parametrize(

@@ -2,34 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
-from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.requirements import Pin, is_requirements_file, pins_in
 from ifu.text.quoting import shortened
 
-_PINNING = re.compile(
-    r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$|(?:^|/)(?:setup\.(?:py|cfg)"
-    r"|pyproject\.toml|environment[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$|pins/[^/]+\.txt$"
-)
-_REQUIREMENT = re.compile(
-    rb"""(?m)(?:^[ \t]*(?:- )?|["']|install )([A-Za-z][\w.-]*)(?:\[[\w, -]*\])? *"""
-    rb"((?:[<>=~!]=|[<>]) *\d[\w.*+]*(?: *, *(?:[<>=~!]=|[<>]) *\d[\w.*+]*)*)"
+_OTHER_PINNING = re.compile(
+    r"(?:^|/)(?:setup\.(?:py|cfg)|pyproject\.toml|environment[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$"
+    r"|pins/[^/]+\.txt$"
 )
 _FOR_ROCM = re.compile(r"(?i)[_.-](?:rocm|hip|amd)(?![a-z])")
 
 
-class Pin(NamedTuple):
-    version: str
-    line: int
-
-
 def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
-    changed = [file for file in merged.changed if _PINNING.search(file.path)]
-    followers = [file for file in merged.carried if _PINNING.search(file.path)]
+    changed = [file for file in merged.changed if _may_pin(file.path)]
+    followers = [file for file in merged.carried if _may_pin(file.path)]
     moved: dict[str, tuple[str, str, str]] = {}
     for file in changed:
         before, now = _pins(file.fork), _pins(file.text)
@@ -53,13 +43,15 @@ def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     yield from _companions(merged)
 
 
+def _may_pin(path: str) -> bool:
+    return is_requirements_file(path) or bool(_OTHER_PINNING.search(path))
+
+
 def _pins(text: GuardedSource) -> dict[str, list[Pin]]:
     found: dict[str, list[Pin]] = {}
-    for each in _REQUIREMENT.finditer(text.data):
-        line = text.line_at(each.start(1))
-        if not text.lines[line].lstrip().startswith(b"#"):
-            name = decode(each[1]).lower().replace("_", "-")
-            found.setdefault(name, []).append(Pin(decode(each[2]).replace(" ", ""), line))
+    for pin in pins_in(text):
+        # A hit's id holds this spelling.
+        found.setdefault(pin.name.lower().replace("_", "-"), []).append(pin)
     return found
 
 

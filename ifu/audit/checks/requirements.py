@@ -2,42 +2,40 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
-from ifu.model.value import decode, encode
+from ifu.model.value import encode
 from ifu.port.edits import line_edits
+from ifu.syntax.requirements import is_requirements_file, project_of, requirement_on
 from ifu.syntax.source import Source
 from ifu.text.paths import path_beside
 from ifu.text.quoting import listed
 
-_LIST = re.compile(r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$")
 _INCLUDE = re.compile(rb"(?m)^(?:-[rc]|--requirement|--constraint)[ =]*(\S+)")
 _ROCM = re.compile(r"(?i)([_.-]?)(?<![a-z])(?:rocm|hip|amd)(?![a-z])")
 _FOR_NVIDIA = re.compile(r"nvidia|cuda|cudnn|nccl|nvml|nvtx|tensorrt|cu\d\d")
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    if file.is_carried and file.entry and file.is_settled and _LIST.search(file.path):
+    if file.is_carried and file.entry and file.is_settled and is_requirements_file(file.path):
         included = _included(merged, file)
         yield from _contradictions(file, included)
         yield from _not_copied(merged, file, included)
 
 
-def _requirements(text: Source) -> dict[str, tuple[int, Requirement]]:
-    found = {}
-    for line, written in enumerate(text.lines):
-        with suppress(InvalidRequirement):
-            each = Requirement(re.split(r"(?<!\S)(?:#|--|\\)", decode(written))[0].strip())
-            found[str(canonicalize_name(each.name))] = line, each
+def _requirements(text: Source) -> dict[str, dict[int, Requirement]]:
+    """By project and line. A project may have a line for each version of Python."""
+    found: dict[str, dict[int, Requirement]] = {}
+    for line, each in enumerate(map(requirement_on, text.lines)):
+        if each:
+            found.setdefault(project_of(each.name), {})[line] = each
     return found
 
 
@@ -68,11 +66,15 @@ def _contradictions(file: MergedFile, included: list[MergedFile]) -> Iterator[Hi
     own = _requirements(file.text)
     for other in (each for each in included if each.is_changed and each.is_settled):
         before, now = _requirements(other.fork), _requirements(other.text)
-        for name in sorted(own.keys() & now.keys()):
-            (line, mine), (_, theirs) = own[name], now[name]
-            if not _can_both_hold(mine, theirs) and (
-                name not in before or _can_both_hold(mine, before[name][1])
-            ):
+        pairs = (
+            (name, line, mine, theirs)
+            for name in sorted(own.keys() & now.keys())
+            for line, mine in own[name].items()
+            for theirs in now[name].values()
+        )
+        for name, line, mine, theirs in pairs:
+            held_before = all(_can_both_hold(mine, old) for old in before.get(name, {}).values())
+            if held_before and not _can_both_hold(mine, theirs):
                 yield Hit(
                     "error",
                     file.path,
@@ -104,7 +106,8 @@ def _not_copied(
         ]
         if is_copy and added and not file.upstream:
             start = file.text.data.splitlines()
-            lines = [encode(str(each)) for _, each in sorted(map(now.__getitem__, added))]
+            new = {line: each for name in added for line, each in now[name].items()}
+            lines = [encode(str(new[line])) for line in sorted(new)]
             yield Hit(
                 "warning",
                 file.path,
@@ -112,8 +115,8 @@ def _not_copied(
                 path,
                 f"Upstream added {listed(added)} to {path}, and this copy did not follow.",
                 "Add what ROCm needs too, or waive this.",
-                tuple(str(now[name][1]) for name in added),
-                Cause(path, encode(now[added[0]][1].name)),
+                tuple(map(str, new.values())),
+                Cause(path, encode(next(iter(new.values())).name)),
                 remedy=Remedy(
                     "twin",
                     f"This is a copy of {path}.",

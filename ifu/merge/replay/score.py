@@ -1,6 +1,5 @@
 """Compare what the rules decide with what people committed."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, get_args
@@ -11,6 +10,7 @@ from ifu.model.conflicts import Candidate, DecidedFile, DecidedHunk, Decision, P
 from ifu.model.objects import Entry
 from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.model.value import Value, decode
+from ifu.profile.notices import is_notice, without_years
 from ifu.syntax.languages import language_of
 from ifu.syntax.source import lead_at
 from ifu.syntax.tokens import keys, tokenize
@@ -22,8 +22,6 @@ Agreement = Literal["matched", "differed", "left"]
 
 ModelVerdict = Literal["", "matched", "differed", "unanswered"]  # empty if it was not asked
 
-_COPYRIGHT = re.compile(rb"(?im)^.*(?:copyright|\(c\)|\xc2\xa9).*")
-_YEARS = re.compile(rb"\b(?:19|20)\d\d(?:\s*[-,]\s*(?:\d{4}|\d\d|present)\b)*")
 _TAKEN_SIDES = {"take-fork": FORK, "take-upstream": UPSTREAM}
 
 
@@ -151,7 +149,7 @@ def model_counts(outcomes: Sequence[ReplayedConflict]) -> dict[str, int]:
 
 def _without_years(text: bytes) -> bytes:
     """People bring copyright years up to date while they merge."""
-    return _COPYRIGHT.sub(lambda line: _YEARS.sub(b"YEAR", line[0]), text)
+    return b"".join(without_years(line) if is_notice(line) else line for line in split_lines(text))
 
 
 def _bare(line: bytes) -> bytes:

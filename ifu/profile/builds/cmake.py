@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -17,8 +16,9 @@ from ifu.profile.builds.listing import (
     regex_of,
     without,
 )
-from ifu.profile.builds.switches import BOTH, HIP, Platforms, Switches
+from ifu.profile.builds.switches import BOTH, HIP, NEITHER, Platforms, Switches
 from ifu.profile.builds.tree import ListFiles
+from ifu.syntax.cmake import arguments_of, name_of
 from ifu.syntax.grammars import text_of
 from ifu.syntax.source import Source
 
@@ -44,10 +44,8 @@ def _text(node: Node) -> str:
     return decode(text_of(node))
 
 
-def _arguments(command: Node) -> Iterator[Node]:
-    for child in command.children:
-        if child.type == "argument_list":
-            yield from (each for each in child.children if each.type == "argument")
+def _is_return(node: Node) -> bool:
+    return node.type == "normal_command" and name_of(node) == b"return"
 
 
 class _CMakeReader:
@@ -78,14 +76,12 @@ class _CMakeReader:
         self._depth += 1
         for node in block.children if self._depth < _MOST_DEPTH else ():
             if node.type == "normal_command":
-                name = _text(node.children[0]).lower()
-                if name == "return" and is_certain:
-                    on = frozenset()
-                self._command(name, list(_arguments(node)), on, is_certain)
+                on = NEITHER if is_certain and _is_return(node) else on
+                self._command(decode(name_of(node)), arguments_of(node), on, is_certain)
             elif node.type == "if_condition":
                 on = self._chain(node, on, is_certain)
             elif node.type == "foreach_command":
-                if arguments := list(_arguments(node)):
+                if arguments := arguments_of(node):
                     self._loop(_text(arguments[0]), arguments[1:], on)
             elif node.type.endswith(("_loop", "_def", "body", "ERROR")):
                 self._block(node, on, False)
@@ -110,7 +106,7 @@ class _CMakeReader:
                 taken = passing
             elif node.type == "body":
                 self._block(node, taken, is_certain)
-                if is_certain and any(_text(each) == "return()" for each in node.children):
+                if is_certain and any(map(_is_return, node.children)):
                     going_on -= taken
         return going_on
 

@@ -9,9 +9,8 @@ from ifu.model.value import decode
 from ifu.resolve.context import MOST_TOKENIZED_BYTES, HunkSite
 from ifu.resolve.gates.overlay import Overlay, TokenChange, overlay_of
 from ifu.syntax.expressions import OPERATORS, Expression, depth_change
-from ifu.syntax.lexers import LINE_END
 from ifu.syntax.source import Source
-from ifu.syntax.tokens import CLOSERS, OPENERS
+from ifu.syntax.tokens import CLOSERS, LINE_END, OPENERS
 from ifu.text.lines import indent_of, split_lines
 from ifu.text.words import are_related
 

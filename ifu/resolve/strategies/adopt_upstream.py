@@ -12,9 +12,8 @@ from ifu.model.value import decode
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
 from ifu.resolve.gates import combining
 from ifu.resolve.gates.spacing import loses_spacing
-from ifu.syntax.lexers import LINE_END
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import Token, keys
+from ifu.syntax.tokens import LINE_END, Token, keys
 from ifu.text.diff import edits, similarity
 from ifu.text.diff3 import Region, clean_text, merge3
 from ifu.text.search import find, holds

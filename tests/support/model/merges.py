@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import pairwise, product
 
 from ifu.model.sides import Sides
+from ifu.syntax.meaning import real_tokens
 from ifu.syntax.source import Source
 from ifu.text.diff3 import clean_text, merge3
 from tests.support.model import edits
@@ -22,7 +23,7 @@ def check(strategy, language, least_share, *, guarded=False, shared=False):
                     return case
 
     def meaning(text):
-        return Source.in_language(language, text.encode()).tokens
+        return real_tokens(Source.in_language(language, text.encode()))
 
     check_against_model(strategy, generate, least_share=least_share, quick=200, meaning=meaning)
 

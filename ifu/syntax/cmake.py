@@ -1,4 +1,4 @@
-"""Where the arguments of a CMake command are a set of source files. Most are positional."""
+"""CMake's commands, and where their arguments are a set of source files. Most are positional."""
 
 import re
 from bisect import bisect_right
@@ -26,6 +26,15 @@ _ORDERED_VARIABLE = re.compile(
 )
 
 
+def name_of(command: Node) -> bytes:
+    """In lower case, since CMake ignores the case of a command."""
+    return text_of(command.children[0]).lower()
+
+
+def arguments_of(command: Node) -> list[Node]:
+    return [node for part in command.children for node in part.children if node.type == "argument"]
+
+
 def is_source(argument: bytes) -> bool:
     """Whether it is a source file. The order of libraries, folders and flags has meaning."""
     path = argument.strip(b'"')
@@ -46,12 +55,9 @@ def _after_each_argument(source: Source) -> tuple[list[int], list[bool]]:
     lines, answers = [], []
     tree = source.tree
     for command in _commands(tree.root_node) if tree else ():
-        nodes = [
-            node for part in command.children for node in part.children if node.type == "argument"
-        ]
-        name = text_of(command.children[0]).lower()
+        nodes = arguments_of(command)
         lines += [*(node.end_point.row for node in nodes), command.end_point.row]
-        answers += [*_source_places(name, [text_of(node) for node in nodes]), False]
+        answers += [*_source_places(name_of(command), [text_of(node) for node in nodes]), False]
     return lines, answers
 
 
