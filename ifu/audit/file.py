@@ -62,6 +62,9 @@ class MergedFile:
     def upstream(self) -> GuardedSource:
         return self._merged.text("upstream", self.path_in("upstream"))
 
+    def version_in(self, parent: ParentName) -> GuardedSource:
+        return self.fork if parent == "fork" else self.upstream
+
     @cached_property
     def raw(self) -> GuardedSource:
         return self._merged.text("result", self.path)

@@ -74,12 +74,9 @@ def without_echoes(
     errors = {path: find_chains(text.data, text.language).error for path, text in texts.items()}
     unbalanced = {path: error[0] for path, error in errors.items() if error}
     listed = {(hit.path, hit.line) for check, hit in hits if check == "sources"}
-    # A line that uses a changed signature only looks like a copy of that signature.
-    drifted = {(hit.path, hit.line) for check, hit in hits if check == "api-drift"}
     return [
         (check, hit)
         for check, hit in hits
-        if not (hit.subject == "copied lines" and (hit.path, hit.line) in drifted)
-        and not (check in _READING_ARMS and hit.line > unbalanced.get(hit.path, hit.line))
+        if not (check in _READING_ARMS and hit.line > unbalanced.get(hit.path, hit.line))
         and not (check == "named-path" and (hit.path, hit.line) in listed)
     ]

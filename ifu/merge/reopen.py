@@ -8,6 +8,7 @@ from ifu.merge.combine import combine
 from ifu.merge.marked_tree import blocks_in
 from ifu.model.plan import Plan
 from ifu.model.report import Report
+from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.session import Session
 from ifu.text.markers import sides_of
 
@@ -42,14 +43,15 @@ def combine_update(
     if not versions:
         return combined(plan)
 
-    def version(side: str, *parents: str) -> str:
-        contents = {path: getattr(sides, side) for path, sides in versions.items()}
+    def version(side: SideName | None, *parents: str) -> str:
+        """A commit with that side's text in place of each block, or else the base's."""
+        contents = {path: each[side] if side else each.base for path, each in versions.items()}
         return store.stand_in(store.write_files(tip, contents), *parents)
 
-    own, other = ("fork", "upstream") if catch_up else ("upstream", "fork")
-    first = combined(replace(plan, **{other: version(own, tip)}))
-    base = version("base", tip, incoming)
-    sides = {own: store.stand_in(first.tree, base), other: version(other, base)}
+    own, other = (FORK, UPSTREAM) if catch_up else (UPSTREAM, FORK)
+    first = combined(replace(plan, **{other.value: version(own, tip)}))
+    base = version(None, tip, incoming)
+    sides = {own.value: store.stand_in(first.tree, base), other.value: version(other, base)}
     second = combine(session, replace(plan, base=base, chosen_base=True, **sides), accept, False)
     conflicts = first.conflicts + second.conflicts
     return replace(first, plan=plan, tree=second.tree, conflicts=conflicts)

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from ifu.model.caching import cached_on_first
 from ifu.model.sides import Sides
 from ifu.port.lags import name_parts
 from ifu.port.twins import WORD, Translate, carried_words
 from ifu.profile.cuda_names import without_vendor
 from ifu.profile.neutral import CodeLine, NeutralCode, keys_of
+from ifu.syntax.definitions import definitions
+from ifu.syntax.source import Source
 from ifu.text.diff import edits, similarity
 from ifu.text.lines import indent_of
 from ifu.text.words import names_in, squeeze, word_list
@@ -28,7 +31,7 @@ class StaleCopy(NamedTuple):
     text: bytes  # the copy, had it followed
 
 
-@lru_cache(maxsize=1024)
+@cached_on_first
 def stale_copies(
     old: NeutralCode,
     new: NeutralCode,
@@ -79,7 +82,7 @@ class _Copies:
         self._merged = merged.data.split(b"\n")
         self._own = [(line, _parts(line)) for line in own]
         self._own_names = names_in(b"\n".join(line.code for line in own))
-        self._upstream = new
+        self._base, self._upstream, self._result = old, new, merged
         self._in_upstream, self._in_merged = ({e.key for e in each.lines} for each in (new, merged))
 
     @cached_property
@@ -106,8 +109,12 @@ class _Copies:
                 line = self._merged[copy.number]
                 old, new = self._old[before.number].strip(), self._new[after.number].strip()
                 text = carried_words(Sides(old, line.strip(), new))
-                if text and squeeze(text) != squeeze(line):
+                if text and squeeze(text) != squeeze(line) and not self._is_call(copy, before):
                     yield StaleCopy(copy.number, after.number, False, indent_of(line) + text)
+
+    def _is_call(self, line: CodeLine, original: CodeLine) -> bool:
+        """A call has the words of its function's head, and is no copy of it."""
+        return _is_in_head(self._base, original) and not _is_in_head(self._result, line)
 
     def _is_edit(self, before: CodeLine, after: CodeLine) -> bool:
         """Not another line, nor the same one broken elsewhere, nor wording that is still in use."""
@@ -135,6 +142,11 @@ class _Copies:
                 lines = [_renamed(head, {a: each[a] for a in steps}) for each in renames[:-1]]
                 lines.append(_renamed(tail, {b: renames[-1][a] for a, b in steps.items()}))
                 yield StaleCopy(other.number, last[-1].number, True, b"\n".join(lines))
+
+
+def _is_in_head(code: NeutralCode, line: CodeLine) -> bool:
+    defined = definitions(Source.in_language(code.language, code.data))
+    return any(each.start <= line.number < each.body for each in defined)
 
 
 def _words(line: CodeLine) -> list[bytes]:

@@ -4,6 +4,7 @@ from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import decode
 from ifu.profile.neutral import is_named_for_rocm
 from ifu.syntax.duplicates import Duplicate
+from ifu.syntax.meaning import mean_the_same
 from ifu.syntax.source import Source
 from ifu.text.words import squeeze
 
@@ -23,9 +24,11 @@ def without_repeat(
         between = b"".join(source.code_lines[first.stop : second.start]).strip()
         is_computed = duplicate.kind == "declaration" and b"=" in source.code_lines[second.start]
         is_computed |= duplicate.kind == "block"
-        doubt = (
-            "What lies between the two may change its effect." if is_computed and between else ""
-        )
+        doubt = ""
+        if is_computed and between:
+            doubt = "What lies between the two may change its effect."
+        elif not mean_the_same(source.language, one + b"\n", other + b"\n"):
+            doubt = "The two differ in brackets, commas or spacing, and this keeps the first."
         return Remedy("duplicate", reason, (_removal(path, source, second),), doubt)
     theirs = squeeze(upstream.data)
     own = [

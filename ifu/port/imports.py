@@ -43,7 +43,8 @@ def without_import(text: GuardedSource, imported: Import) -> dict[Offsets, bytes
     statement = statement_of(text, imported)
     is_only = len(list(text.python.clause(statement).imports())) == 1
     whole = text.offsets[statement.start], text.offsets[statement.end]
-    return {whole if is_only else _removal(text, imported): b""}
+    is_all = is_only and _is_alone_on_its_line(statement)
+    return {whole if is_all else _removal(text, imported): b""}
 
 
 def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Offsets, bytes]:

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
 from ifu.port.edits import span_edits
+from ifu.syntax.source import Source
 from ifu.text.diff import edits
 from ifu.text.words import are_related
 
@@ -51,7 +51,6 @@ def prove_rename(
     """
     if not gained:
         return None
-    gained = frozenset(gained)
     swaps = _swaps(name, gained, home)
     defined = [new for at, new in swaps if at == line and new]
     uses = Counter(new for at, new in swaps if at != line)
@@ -74,15 +73,14 @@ def prove_rename(
     return Rename(name, new, uses[new], doubt)
 
 
-@lru_cache(maxsize=256)
-def _swaps(name: bytes, gained: frozenset[bytes], file: Rewrite) -> list[tuple[int, bytes]]:
+def _swaps(name: bytes, gained: Collection[bytes], file: Rewrite) -> list[tuple[int, bytes]]:
     """Each old line that lost the name, and the gained name in its place, if there is one."""
     # A dotted name or a path is one token.
     long = sorted((n for n in (name, *gained) if re.search(rb"\W", n)), key=len, reverse=True)
     token = re.compile(b"|".join([*(rb"%s\b" % re.escape(n) for n in long), rb"\w+|\S"]))
-    old, new = file.old.split(b"\n"), file.new.split(b"\n")
-    found = []
-    for hunk in edits(old, new):
+    before, after = (Source.in_language(None, each) for each in file)
+    old, new, found = before.lines, after.lines, []
+    for hunk in before.edits_to(after):
         if not any(name in line for line in old[hunk.old]):
             continue
         placed = [(at, t) for at in hunk.removed for t in token.findall(old[at])]

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
-from functools import cache, lru_cache
 from itertools import chain
 
 from ifu.config.paths import matches
 from ifu.config.profile import TwinSettings
+from ifu.model.caching import cached_on_first
+from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.value import Value, decode, encode
 from ifu.profile.builds.listing import SOURCES
 from ifu.profile.difference import Difference
@@ -72,8 +73,8 @@ def inherited_twins(
                 yield twin
 
 
-@lru_cache(maxsize=1024)
-def twin_within(path: str, base: NeutralCode, fork: NeutralCode) -> Twin | None:
+@cached_on_first
+def twin_within(base: NeutralCode, fork: NeutralCode, path: str) -> Twin | None:
     """The fork's functions for ROCm beside upstream's, as `forward_hip` is to `forward_cuda`."""
     old = words_of(base.data)
     added = filter(is_named_for_rocm, map(decode, words_of(fork.data) - old))
@@ -126,14 +127,18 @@ class _TwinSearch:
     def __init__(self, difference: Difference) -> None:
         self._difference = difference
         self.own = [p for p, file in difference.files.items() if file.is_added and _family(p)]
-        self._code, self._keys = cache(self._read), cache(self._function_keys)
-        self._all_keys = cache(lambda path: telling_keys(self._code(path).lines))
 
-    def _read(self, path: str) -> NeutralCode:
+    @cached_on_first
+    def _code(self, path: str) -> NeutralCode:
         is_original = self._difference.entry("base", path) is not None
         data = self._difference.text("base" if is_original else "fork", path)
         return NeutralCode(data, code_language(path))
 
+    @cached_on_first
+    def _all_keys(self, path: str) -> set[bytes]:
+        return telling_keys(self._code(path).lines)
+
+    @cached_on_first
     def _function_keys(self, path: str) -> dict[str, set[bytes]]:
         code = self._code(path)
         return {name: telling_keys(code.within(spans)) for name, spans in code.functions.items()}
@@ -235,6 +240,15 @@ class _TwinSearch:
         return None
 
     def configured(self, path: str, original: str) -> Twin:
+        entries = (self._difference.entry(tree, original) for tree in ("base", "fork"))
+        if not any(entry and entry.is_file for entry in entries):
+            folder = posixpath.dirname(original)
+            names = self._difference.folder("base", folder)
+            beside = [posixpath.join(folder, name) for name in names]
+            raise UsageError(
+                f"`profile.twins.add` says that {path} follows {original}, which is no file here.",
+                did_you_mean(original, beside, "Give its path from the root, or drop the pair."),
+            )
         found = self.compare(path, original)
         functions = found.functions if found else self.namesakes(path, original)
         return Twin(path, original, not found or found.is_whole, functions, "", True)
@@ -242,8 +256,8 @@ class _TwinSearch:
     def _copied_functions(
         self, path: str, original: str, unexplained: set[bytes]
     ) -> Iterator[tuple[str, str]]:
-        theirs, namesakes = self._keys(original), dict(self.namesakes(path, original))
-        for name, keys in self._keys(path).items():
+        theirs, namesakes = self._function_keys(original), dict(self.namesakes(path, original))
+        for name, keys in self._function_keys(path).items():
             left = keys & unexplained
             if other := namesakes.get(name):
                 shared = len(left & theirs[other])
@@ -251,10 +265,8 @@ class _TwinSearch:
                     yield name, other
             elif theirs and len(left & self._all_keys(original)) >= _FEWEST_SHARED_UNNAMED:
                 other = max(theirs, key=lambda each: len(left & theirs[each]))
-                shared = len(left & theirs[other])
-                if shared >= _FEWEST_SHARED_UNNAMED and 2 * shared >= max(
-                    len(keys), len(theirs[other])
-                ):
+                shared, size = len(left & theirs[other]), max(len(keys), len(theirs[other]))
+                if shared >= _FEWEST_SHARED_UNNAMED and 2 * shared >= size:
                     yield name, other
 
 

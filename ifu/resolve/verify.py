@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import get_args
 
 from ifu.config.guards import GuardSettings
+from ifu.model.caching import cached_on_first
 from ifu.model.conflicts import Hunk
 from ifu.model.sides import Sides
 from ifu.syntax.check import certain_errors, grammar_errors, is_due_to_conditionals, syntax_error
@@ -14,8 +15,9 @@ from ifu.syntax.duplicates import find_duplicates, new_duplicates
 from ifu.syntax.guards import Platform, unbalanced_on
 from ifu.syntax.languages import language_of
 from ifu.syntax.parsers import ParseError
+from ifu.syntax.source import Source
 from ifu.text.align import as_hunk
-from ifu.text.diff import Edit, edits, place_in
+from ifu.text.diff import Edit, place_in
 from ifu.text.diff3 import merge3
 from ifu.text.lines import split_lines
 from ifu.text.markers import find_blocks, marker_size, segments_of
@@ -67,10 +69,9 @@ def _faults(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings
     language = language_of(path, result)
     if language == "c" and (unbalanced := unbalanced_on(result, parents, guards)):
         yield f"Its braces or parentheses do not balance on {unbalanced}."
-    duplicates = new_duplicates(path, result, parents)
-    unavoidable = _repeated_anyway(path, sides) if duplicates else set()
-    for duplicate in duplicates:
-        if duplicate[:2] not in unavoidable:
+    for duplicate in new_duplicates(path, result, parents):
+        fork = Source.of(path, sides.fork)
+        if duplicate[:2] not in _repeated_anyway(fork, path, sides.base, sides.upstream):
             yield f"It repeats the {duplicate.kind} `{duplicate.name}`."
     for platform in get_args(Platform):
         where = f" on {platform.upper()}" if language == "c" else ""
@@ -78,10 +79,10 @@ def _faults(path: str, sides: Sides[bytes], result: bytes, guards: GuardSettings
             yield f"It does not parse{where}: {_described(error, result)}."
 
 
-@lru_cache(maxsize=4)
-def _repeated_anyway(path: str, sides: Sides[bytes]) -> set[tuple[str, ...]]:
+@cached_on_first
+def _repeated_anyway(fork: Source, path: str, base: bytes, upstream: bytes) -> set[tuple[str, ...]]:
     """What both sides added in places that merge cleanly. No answer to a hunk is to blame."""
-    _, *completions = as_hunk(merge3(sides))
+    _, *completions = as_hunk(merge3(Sides(base, fork.data, upstream)))
     sound = [text for text in completions if not syntax_error(path, text)]
     found: list[set[tuple[str, ...]]] = [
         {each[:2] for each in find_duplicates(path, text)} for text in sound
@@ -130,12 +131,15 @@ class _ParentErrors:
             found.setdefault(error.message if error.last_line else "", []).append(error)
         return found
 
+    @cached_property
+    def _changes(self) -> list[Edit]:
+        return _without_spaces(self._result).edits_to(_without_spaces(self._data))
+
     def accounts_for(self, error: ParseError) -> bool:
         """Whether it has the same error at that place. Each of its own is matched once."""
         if not self._unmatched:
             return False
-        changes = _edits(self._result, self._data)
-        start, end = place_in(changes, error.line - 1, error.last_line or error.line)
+        start, end = place_in(self._changes, error.line - 1, error.last_line or error.line)
         same = self._unmatched.get(error.message, [])
         for own in same:
             if own.line <= end and start < (own.last_line or 0):
@@ -144,11 +148,5 @@ class _ParentErrors:
         return any(own.line <= end for own in self._unmatched.get("", []))
 
 
-@lru_cache(maxsize=2)
-def _edits(result: bytes, parent: bytes) -> list[Edit]:
-    return edits(_without_spaces(result), _without_spaces(parent))
-
-
-@lru_cache(maxsize=3)
-def _without_spaces(data: bytes) -> list[bytes]:
-    return data.translate(None, b" \t\r").split(b"\n")
+def _without_spaces(data: bytes) -> Source:
+    return Source.in_language(None, data.translate(None, b" \t\r"))

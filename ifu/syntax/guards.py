@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Literal, get_args
 
 from ifu.config.guards import GuardNames, GuardSettings
+from ifu.model.caching import cached_on_first
 from ifu.model.value import Value, decode, encode
 from ifu.syntax.branches import Chain, find_chains
 from ifu.syntax.conditions import ONLY_AS_A_CALL, Facts, Truth, evaluate, every, negate
 from ifu.syntax.languages import Language
-from ifu.syntax.source import code_only, statements_naming
+from ifu.syntax.source import Source, code_only, statements_naming
 from ifu.text.lines import indent_of, split_lines
 from ifu.text.search import holds, occurrences
 
@@ -74,7 +74,6 @@ def facts_on(
     return facts | dict.fromkeys(names.cuda, platform == "cuda")
 
 
-@lru_cache(maxsize=32)
 def find_guards(
     data: bytes, language: Language | None, guards: GuardSettings, cuda_versions: bool = False
 ) -> tuple[Guard, ...]:
@@ -82,6 +81,12 @@ def find_guards(
 
     With `cuda_versions`, tests such as that of `__CUDA_ARCH__` count as guards too.
     """
+    return _guards(Source.in_language(language, data), guards, cuda_versions)
+
+
+@cached_on_first
+def _guards(source: Source, guards: GuardSettings, cuda_versions: bool) -> tuple[Guard, ...]:
+    data, language = source.data, source.language
     names = guards.of(language)
     cuda = facts_on("cuda", names)
     hip = facts_on("hip", names, CUDA_VERSIONS.get(language, ()) if cuda_versions else ())

@@ -86,6 +86,14 @@ def test_a_copied_line_or_list(fork, old, new, own):
     assert places(findings(fork)) == []
 
 
+def test_a_call_is_no_copy_of_its_functions_head(fork):
+    old = "def scale_rows(rows, width):\n    return rows\n" + PY_GAP
+    new, own = old.replace("width", "width, *more"), "scale_rows(rows, width)\n"
+    start = "rows = width = 1\n"
+    trees = ({"a.py": start + text} for text in (old, old + own, new))
+    assert places(audited(fork, *trees)) == []
+
+
 def test_wrappers(fork):
     base = {f"{name}.cu": f"int {name};\n" for name in "abc"}
     wrappers = {f"{name}.hip": f'#include "{name}.cu"\n' for name in "abc"}

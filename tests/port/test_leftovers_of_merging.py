@@ -2,6 +2,9 @@
 
 import pytest
 
+from ifu.port.duplicates import without_repeat
+from ifu.syntax.duplicates import find_duplicates
+from ifu.syntax.source import Source
 from tests.support.audit import GAP, PY_GAP, audited, findings, merge_by_hand, places
 from tests.support.fixes import fix, ported, states
 
@@ -168,3 +171,34 @@ def test_a_copied_list_gets_a_requirement_for_each_python(fork):
     base, own = {"requirements.txt": "tqdm\n"}, {"requirements-rocm.txt": "# ROCm\ntqdm\n"}
     ported(fork, base, own, {"requirements.txt": "tqdm\n" + lines})
     assert fork.show("requirements-rocm.txt").decode() == "# ROCm\ntqdm\n" + lines
+
+
+LOOP = "def last(items):\n    for item in items:\n        use(item)\n%sreturn item\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "one", "other", "is_sure"),
+    [
+        ("a.py", LOOP % "    ", LOOP % "        ", False),
+        ("a.py", "def f(a):\n    return (a)\n", "def f(a):\n    return (a,)\n", False),
+        ("a.py", "def f():\n    return 'a b'\n", "def f():\n    return 'ab'\n", False),
+        (
+            "a.cc",
+            "int f(int n) { return (n + 1) * 2; }\n",
+            "int f(int n) { return n + 1 * 2; }\n",
+            False,
+        ),
+        (
+            "a.py",
+            "def f(a):\n    return g('a')\n",
+            'def f(a):\n    return g(\n        "a",\n    )\n',
+            True,
+        ),
+        ("a.cc", "int f(int n) { return n+1; }\n", "int f(int n) {\n  return n + 1;\n}\n", True),
+    ],
+)
+def test_a_second_copy_goes_unseen_only_if_it_means_the_same(path, one, other, is_sure):
+    source = Source.of(path, (one + other).encode())
+    (duplicate,) = find_duplicates(path, source.data)
+    remedy = without_repeat(path, source, Source.of(path, other.encode()), duplicate)
+    assert (remedy.doubt == "") == is_sure

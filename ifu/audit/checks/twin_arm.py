@@ -61,9 +61,8 @@ def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
         if file.adds_guard or (not merged.upstream_is_ported and file.text.has_guard):
             yield from _arms(merged, file, reported)
         if file.is_blended and file.base:
-            if within := twin_within(
-                file.path, *(neutral_code(e, file.path) for e in (file.base, file.fork))
-            ):
+            base, fork = (neutral_code(each, file.path) for each in (file.base, file.fork))
+            if within := twin_within(base, fork, file.path):
                 yield from lagging_twin(merged, file, [within])
                 functions = neutral_code(file.text, file.path).functions
                 spans = (span for name, _ in within.functions for span in functions.get(name, ()))

@@ -96,9 +96,9 @@ def _misfit(
     wrong = {line: n for line, n in calls.items() if taken and not any(n in each for each in taken)}
     for side in ("fork", "upstream") if wrong else ():
         # A call that did not fit its own side either means something else.
-        known = (_arities(merged, side, getattr(file, side), name) for file in binders)
+        known = (_arities(merged, side, file.version_in(side), name) for file in binders)
         fitting = {count for each in known for counts in each for count in counts}
-        misread = set(_counts(getattr(user, side), name, user).values()) - fitting
+        misread = set(_counts(user.version_in(side), name, user).values()) - fitting
         wrong = {line: count for line, count in wrong.items() if count not in misread}
     if not wrong:
         return None
