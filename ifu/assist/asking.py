@@ -124,10 +124,9 @@ class MeteredModel:
         except IfuError as error:
             self.count(Reply(seconds=monotonic() - began))
             self._failures += 1
-            said = f"{error.cause.rstrip('.')}. {error.next_step}".strip()
             if not isinstance(error, NoReply) or self._failures >= _MOST_FAILURES:
-                self.used = replace(self.used, fault=said)
-            raise NoReply(said) from None
+                self.used = replace(self.used, fault=error.sentences)
+            raise NoReply(error.sentences) from None
         self._failures = 0
         self.count(reply := replace(reply, seconds=monotonic() - began))
         return reply

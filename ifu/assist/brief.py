@@ -26,7 +26,8 @@ from ifu.model.value import encode
 from ifu.profile.facts import Fact, facts_of
 from ifu.report import summary
 from ifu.report.contexts import with_contexts
-from ifu.report.patches import lines_of, patch, side_effects, side_patches
+from ifu.report.escape import fenced
+from ifu.report.patches import lines_of, patch, side_effects, side_patches, text_of
 from ifu.report.words import clip, whereabouts
 from ifu.system.environment import redact
 from ifu.text.markers import format_hunk
@@ -49,9 +50,7 @@ def _fenced(lines: Sequence[str], language: str = "", most: int | None = _MOST_L
     """Code that an answer must repeat comes whole, with `most` None."""
     if most is not None:
         lines = [clip(line, _LONGEST_LINE) for line in at_most(lines, most, "... ", "line")]
-    text = "".join(f"{line}\n" for line in lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}{fence}"
+    return fenced(text_of(lines), language)
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -168,10 +167,9 @@ class Briefs:
             yield _JOINED if conflict.sides != conflict.hunk else ""
         else:
             yield f"This {conflict.kind} conflict has no markers. Settle it with `take`."
-        commits = {"fork": context.fork_commits, "upstream": context.upstream_commits}
         for side, lines in side_patches(conflict, context).items():
             yield f"### From base to {side}"
-            yield from (self._commits(commits[side]), _fenced(lines, "diff"))
+            yield from (self._commits(context.commits[side]), _fenced(lines, "diff"))
         for number, candidate in enumerate(conflict.decision.candidates, 1):
             yield f"### Candidate {number}, {candidate.strategy}: {candidate.reason}"
             yield from _candidate(candidate, conflict.hunk)

@@ -122,7 +122,7 @@ class ReplyReader:
                 try:
                     yield found, chosen(found, choice)
                 except UsageError as error:
-                    raise Rejected(f"{error.cause} {error.next_step}") from None
+                    raise Rejected(error.sentences) from None
 
     def _typed(self, blocks: list[CodeBlock], has_taken: bool) -> Iterator[ChosenAnswer]:
         """A block goes to the conflict that is named before it, or else to the next in order."""

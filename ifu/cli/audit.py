@@ -1,42 +1,20 @@
-from pathlib import Path
-
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
 
 
 @click.command("audit")
 @click.argument("revision", metavar="[REV]", required=False)
-@options.repo
-@options.config
-@options.merge_sides
-@click.option(
-    "--branch",
-    metavar="NAME",
-    callback=options.branch_name,
-    help="As REV, but also found on the fork's remote.",
-)
+@options.repo_and_config
+@options.merged_sides
+@options.branch_option("As REV, but also found on the fork's remote.")
 @options.fail_on
 @options.no_headers
 @options.filters
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice([*options.FORMATS, "sarif", "github"]),
-    default="text",
-    help="Of the result. `github` prints workflow annotations.",
+@options.format_option(
+    "sarif", "github", text="Of the result. `github` prints workflow annotations."
 )
-def command(
-    revision: str | None,
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    branch: str | None,
-    no_headers: bool,
-    output_format: str,
-) -> int:
+def command(revision: str | None) -> int:
     """Check the newest upstream merge at or before REV, with all fixes up to REV.
 
     With no REV it checks the work tree, uncommitted changes included. It reports only what
@@ -48,27 +26,24 @@ def command(
       ifu audit dev_IFU_20260528 --format sarif
       ifu audit --fork dev --upstream upstream/main
     """
-    from ifu.cli.output import emit, filtered, judged
+    from ifu.cli.opening import open_session, request
+    from ifu.cli.output import as_asked, emit
     from ifu.history.branch import open_branch
-    from ifu.history.planning.plan import Request
     from ifu.merge.audit_subject import audit_revision
 
-    if revision and branch:
+    given = options.shared()
+    if revision and given.branch:
         raise click.UsageError("Give REV or --branch, not both.")
-    session = open_session(repo, config, revision or (None if branch else fork), branch)
-    if branch:
-        revision = open_branch(session, branch).tip
-    if no_headers:
+    session = open_session(revision or (None if given.branch else given.fork), given.branch)
+    if given.branch:
+        revision = open_branch(session, given.branch).tip
+    if given.no_headers:
         session = session.without_headers()
-    report = audit_revision(session, revision, Request(fork, upstream))
-    if output_format == "sarif":
-        from ifu.report.sarif import sarif
+    report = audit_revision(session, revision, request())
+    if given.output_format not in ("sarif", "github"):
+        return emit(session, report)
+    from ifu.report.code_scanning import annotations, sarif
 
-        click.echo(sarif(filtered(session, report).audit))
-    elif output_format == "github":
-        from ifu.report.annotations import annotations
-
-        click.echo(annotations(filtered(session, report).audit))
-    else:
-        return emit(session, report, output_format)
-    return int(judged(report).needs_person)
+    report = as_asked(session, report)
+    click.echo((sarif if given.output_format == "sarif" else annotations)(report.audit))
+    return int(report.needs_person)

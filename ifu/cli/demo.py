@@ -3,13 +3,12 @@ from pathlib import Path
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
 
 
 @click.command("demo")
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
 @options.output_format
-def command(folder: Path | None, output_format: str) -> None:
+def command(folder: Path | None) -> None:
     """Do the whole job on a generated fork: no network, token or GPU.
 
     It leaves the fork, the pull request's text and the HTML report in FOLDER, by default a new
@@ -25,6 +24,7 @@ def command(folder: Path | None, output_format: str) -> None:
 
     from msgspec.structs import replace
 
+    from ifu.cli.opening import open_session
     from ifu.cli.output import emit
     from ifu.cli.terminal import say
     from ifu.demo.fork import generate
@@ -40,13 +40,14 @@ def command(folder: Path | None, output_format: str) -> None:
         raise UsageError(f"{folder} is not empty.", "Name a new folder.")
     folder = (folder or Path(tempfile.mkdtemp(prefix="ifu-demo-"))).resolve()
     say(f"Generating a small CUDA project and its ROCm fork in {folder}")
-    session = open_session(generate(folder), None)
+    options.shared().repo = generate(folder)
+    session = open_session()
     report = merge(session, make_plan(session, Request()), MergeOptions())
     report = explain(session, replace(report, smoke=smoke(session, report, SmokeOptions())))
     session.repo.git("switch", "--quiet", report.branch)
     for name, form in (("pull-request.md", "markdown"), ("report.html", "html")):
         replace_file(folder / name, render(report, form).encode())
-    emit(session, report, output_format)
+    emit(session, report)
     say(
         f"\nThe fork, on its IFU branch:  {session.repo.path}\n"
         f"The pull request's text:      {folder / 'pull-request.md'}\n"

@@ -1,34 +1,20 @@
 from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
 from ifu.model.errors import UsageError
 
 
 @click.command("finish")
-@options.repo
-@options.config
+@options.repo_and_config
 @options.side_hints
 @options.target
-@click.option(
-    "--branch",
-    metavar="NAME",
-    callback=options.branch_name,
-    help="The IFU branch. Default: the last that landed.",
-)
+@options.branch_option("The IFU branch. Default: the last that landed.")
 @click.option("--dry-run", is_flag=True, help="Make no tag, and post nothing.")
 @options.output_format
-def command(
-    repo: Path,
-    config: Path | None,
-    target: str | None,
-    branch: str | None,
-    dry_run: bool,
-    output_format: str,
-) -> int:
+def command(dry_run: bool) -> int:
     """After the pull request lands: tags, and the fork's commits that are not upstream.
 
     It pushes <branch>_pre and <branch>_post, completes the pull request's body, and opens
@@ -39,7 +25,8 @@ def command(
       ifu finish
       ifu finish --branch dev_IFU_20260528 --dry-run
     """
-    from ifu.cli.terminal import show, show_as
+    from ifu.cli.opening import open_session
+    from ifu.cli.terminal import show_with_markdown
     from ifu.history.names import target_of
     from ifu.history.planning.plan import Request, target_branches
     from ifu.publish.access import exclusive, has_forge, open_forge
@@ -47,7 +34,9 @@ def command(
     from ifu.publish.finish.landing import find_landing
     from ifu.report.finished import as_data, render_text
 
-    session = open_session(repo, config, branch=target)
+    given = options.shared()
+    target, branch = given.target, given.branch
+    session = open_session(branch=target)
     targets = target_branches(session, Request(target=target or target_of(branch or "")))
     if branch and len(targets) > 1:
         raise UsageError(f"ifu cannot tell where {branch} landed.", "Pass --target too.")
@@ -63,8 +52,5 @@ def command(
                     session.progress("Dry run: no tag is made, and nothing is posted")
                 else:
                     found = finish(session, forge, landing, found)
-            if output_format == "markdown":
-                show(render_text(each, found, True))
-            else:
-                show_as(output_format, render_text(each, found, False), as_data(each, found))
+            show_with_markdown(partial(render_text, each, found), as_data(each, found))
     return 0

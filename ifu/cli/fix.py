@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 from ifu.cli import options
@@ -10,9 +8,8 @@ from ifu.cli import options
 @click.option("--all", "everything", is_flag=True, help="Every proposal but optional ones.")
 @click.option("--decline", is_flag=True, help="Record that the named fixes must stay out.")
 @click.option("--dry-run", is_flag=True, help="Show the patches, and commit nothing.")
-@options.repo
-@options.config
-@options.merge_sides
+@options.repo_and_config
+@options.merged_sides
 @options.branch
 @options.no_headers
 @click.option("-v", "--verbose", is_flag=True, help="Show each fix's patch.")
@@ -20,18 +17,7 @@ from ifu.cli import options
 @options.filters
 @options.output_format
 def command(
-    names: tuple[str, ...],
-    everything: bool,
-    decline: bool,
-    dry_run: bool,
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    branch: str | None,
-    no_headers: bool,
-    verbose: bool,
-    output_format: str,
+    names: tuple[str, ...], everything: bool, decline: bool, dry_run: bool, verbose: bool
 ) -> int:
     """Commit the fixes that port a merge to ROCm.
 
@@ -45,17 +31,18 @@ def command(
       ifu fix 7be204 --decline
       ifu fix --all --branch my-merge --fork dev --upstream upstream/main
     """
+    from ifu.cli.opening import ids_and_paths, open_session, request
     from ifu.cli.output import emit
-    from ifu.history.planning.plan import Request
     from ifu.merge.porting.branch import FixRequest, fix
     from ifu.merge.porting.choice import FixChoice
 
     if decline and (everything or dry_run or not names):
         raise click.UsageError("--decline takes ids or paths, and neither --all nor --dry-run.")
-    session = options.open_session(repo, config, None if branch else fork, branch)
-    if no_headers:
+    given = options.shared()
+    session = open_session(None if given.branch else given.fork, given.branch)
+    if given.no_headers:
         session = session.without_headers()
-    paths = tuple(options.as_typed(session.repo.work_tree, name).rstrip("/") for name in names)
+    paths = tuple(name.rstrip("/") for name in ids_and_paths(session, names))
     choice = FixChoice(by_rules=not names, proposals=everything, names=paths)
-    report = fix(session, FixRequest(branch, Request(fork, upstream), choice, decline, dry_run))
-    return emit(session, report, output_format, "patches" if verbose or dry_run else "brief")
+    report = fix(session, FixRequest(given.branch, request(), choice, decline, dry_run))
+    return emit(session, report, "patches" if verbose or dry_run else "brief")

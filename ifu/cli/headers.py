@@ -1,23 +1,19 @@
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
 
 
 @click.command("headers")
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--check", is_flag=True, help="Change nothing; exit 1 if a header is wrong.")
 @click.option("--all", "everywhere", is_flag=True, help="Every file, not only the merge's.")
-@options.repo
-@options.config
-@options.fork
-@options.upstream
+@options.repo_and_config
+@options.sides
 @options.branch
 @options.output_format
-def command(repo: Path, config: Path | None, check: bool, output_format: str, **given: Any) -> int:
+def command(files: tuple[Path, ...], check: bool, everywhere: bool) -> int:
     """Add or check AMD copyright headers.
 
     Covers FILES, or else what the newest upstream merge and the fixes after it touched. On an
@@ -30,25 +26,26 @@ def command(repo: Path, config: Path | None, check: bool, output_format: str, **
       ifu headers --all
       ifu headers src/kernel.cu
     """
+    from ifu.cli.opening import open_session
     from ifu.cli.terminal import show_as
     from ifu.headers.selection import HeaderSelection, stamp_selection
     from ifu.text.phrases import count, short
 
-    selection = HeaderSelection(**given)
-    session = open_session(repo, config, selection.fork, selection.branch)
+    given = options.shared()
+    selection = HeaderSelection(files, everywhere, given.fork, given.upstream, given.branch)
+    session = open_session(given.fork, given.branch)
     outcome = stamp_selection(session, selection, write=not check)
-    paths, files = outcome.paths, count(len(outcome.paths), "file")
+    paths, counted = outcome.paths, count(len(outcome.paths), "file")
     if not session.config.headers.enabled:
         summary = "Headers are off for this fork. `headers: {enabled: true}` turns them on."
     elif not paths:
         summary = f"All {'other ' if outcome.refusals else ''}headers are right."
     elif check:
-        summary = f"Wrong or missing header in {files}."
+        summary = f"Wrong or missing header in {counted}."
     else:
         where = f"commit {short(outcome.commit)}" if outcome.commit else "the work tree"
-        summary = f"Stamped {files} in {where}."
+        summary = f"Stamped {counted} in {where}."
     refused = [f"{path} gets no header: {reason}." for path, reason in outcome.refusals.items()]
-    data: dict[str, object] = {"headers": paths, "commit": outcome.commit}
-    data["refused"] = outcome.refusals
-    show_as(output_format, "\n".join([*paths, *refused, summary]), data)
+    data = {"headers": paths, "commit": outcome.commit, "refused": outcome.refusals}
+    show_as("\n".join([*paths, *refused, summary]), data)
     return int(check and bool(paths))

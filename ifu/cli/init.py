@@ -1,9 +1,9 @@
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ifu.cli import options
+from ifu.model.errors import UsageError
 
 
 @click.command("init")
@@ -21,7 +21,9 @@ from ifu.cli import options
 @click.option(
     "--force", is_flag=True, help="Replace files that exist. With --workflow, not the config."
 )
-def command(repo: Path, config: Path | None, workflow: bool, force: bool, **given: Any) -> None:
+def command(
+    config: Path | None, fork: str | None, upstream_url: str | None, workflow: bool, force: bool
+) -> None:
     """Read a fork and write its ifu.yaml and its scheduled workflow.
 
     \b
@@ -32,36 +34,35 @@ def command(repo: Path, config: Path | None, workflow: bool, force: bool, **give
     """
     from ifu.adopt.config_text import config_text
     from ifu.adopt.init import survey
+    from ifu.cli.opening import open_repo
     from ifu.cli.terminal import show
     from ifu.config.load import load_preset
     from ifu.config.settings import CONFIG_NAME
-    from ifu.git.repo import Repo
     from ifu.history.find_config import find_config
-    from ifu.model.errors import UsageError
 
-    opened = Repo(repo)
-    click.get_current_context().call_on_close(opened.close)
-    root = opened.work_tree
+    given, repo = options.shared(), open_repo()
+    root = repo.work_tree
     if root is None and (workflow or config is None):
-        raise UsageError(f"{repo} has no work tree.", "Run it in a clone, or pass --config FILE.")
-    path = config or (root or repo) / CONFIG_NAME
+        raise UsageError(
+            f"{given.repo} has no work tree.", "Run it in a clone, or pass --config FILE."
+        )
+    path = config or (root or given.repo) / CONFIG_NAME
     if not (workflow and path.exists()):
-        found = survey(opened, given["fork"], given["upstream"], given["upstream_url"])
+        found = survey(repo, fork, given.upstream, upstream_url)
         _write({path: config_text(found, load_preset(found.preset))}, force)
         source = f"{found.upstream_ref} of {found.upstream_url or 'this repository'}"
         show(f"It merges {source} into {found.branch}, with the {found.preset} preset.")
     if workflow and root:
         from ifu.adopt.workflows import workflow_files
 
-        settings = find_config(opened, path)
-        files = workflow_files(settings, opened.remotes.get(settings.fork.remote, ""))
+        settings = find_config(repo, path)
+        files = workflow_files(settings, repo.remotes.get(settings.fork.remote, ""))
         _write({root / name: text for name, text in files.items()}, force)
     show("Next: `ifu report` shows what a merge would do. Then commit the new files.")
 
 
 def _write(files: dict[Path, str], force: bool) -> None:
     from ifu.cli.terminal import show
-    from ifu.model.errors import UsageError
     from ifu.model.value import encode
     from ifu.system.files import replace_file
 

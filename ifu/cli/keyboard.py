@@ -8,6 +8,8 @@ import tty
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Ctrl-C, Ctrl-D and a closed terminal count too.
+QUIT_KEYS = ("q", "\x03", "\x04", "")
 _KEY = re.compile(r"\x1b[\[O][\d;]*[A-Za-z~]|.", re.DOTALL)
 
 
@@ -27,13 +29,13 @@ class Keyboard:
         termios.tcsetattr(self._terminal, termios.TCSANOW, self._normal)
 
     def read(self) -> str:
-        """An empty string for a closed terminal."""
+        """Enter is a carriage return, and a closed terminal an empty string."""
         try:
             if not self._waiting:
                 self._waiting = _KEY.findall(os.read(self._terminal, 64).decode(errors="replace"))
         except OSError:
             return ""
-        return self._waiting.pop(0) if self._waiting else ""
+        return self._waiting.pop(0).replace("\n", "\r") if self._waiting else ""
 
     @contextmanager
     def released(self) -> Iterator[None]:

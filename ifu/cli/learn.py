@@ -1,18 +1,12 @@
-from pathlib import Path
-
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
-from ifu.cli.replay import last
 
 
 @click.command("learn")
-@options.repo
-@options.config
-@options.fork
-@options.upstream
-@last
+@options.repo_and_config
+@options.sides
+@options.last
 @click.option(
     "--agreement",
     type=click.IntRange(50, 100),
@@ -22,15 +16,7 @@ from ifu.cli.replay import last
     help="How often a rule must match what the maintainers did.",
 )
 @options.output_format
-def command(
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    last: int,
-    agreement: int,
-    output_format: str,
-) -> None:
+def command(last: int, agreement: int) -> None:
     """Suggest rules from the fork's past merges.
 
     Prints YAML for ifu.yaml, with the evidence for each rule in a comment. Changes nothing.
@@ -42,14 +28,16 @@ def command(
     """
     import msgspec
 
+    from ifu.cli.opening import open_session
     from ifu.cli.terminal import say, show_as
     from ifu.merge.replay.learn import suggest
     from ifu.merge.replay.replay import replay
     from ifu.report.replay import as_yaml, headline
 
-    session = open_session(repo, config, fork)
-    result = replay(session, fork, upstream, last)
+    given = options.shared()
+    session = open_session(given.fork)
+    result = replay(session, given.fork, given.upstream, last)
     suggestions = suggest(result.outcomes, session.config.rules, agreement / 100)
-    say("\n".join([*result.notes, headline(result.outcomes, result.merges)]))
+    say("\n".join([*result.notes, headline(result)]))
     text = as_yaml(suggestions) if suggestions else "# This history supports no further rule."
-    show_as(output_format, text, {"rules": list(map(msgspec.structs.asdict, suggestions))})
+    show_as(text, {"rules": list(map(msgspec.structs.asdict, suggestions))})

@@ -1,25 +1,17 @@
-from typing import Any
-
 import click
 
 from ifu.cli import options
-from ifu.cli.merging import MergeArguments, merge_options
 
 
 @click.command("merge")
-@merge_options
-@click.option(
-    "--branch",
-    metavar="NAME",
-    callback=options.branch_name,
-    help="The IFU branch. Default: <target>_IFU_<YYYYMMDD>.",
-)
+@options.merging
+@options.branch_option("The IFU branch. Default: <target>_IFU_<YYYYMMDD>.")
 @click.option(
     "--update", is_flag=True, help="Add to the existing IFU branch, and keep every resolution."
 )
 @options.filters
 @options.output_format
-def command(output_format: str, update: bool, **given: Any) -> int:
+def command(update: bool) -> int:
     """Merge upstream into a new IFU branch.
 
     The target branch, the index and the work tree stay as they are. Conflicts that no rule
@@ -32,13 +24,14 @@ def command(output_format: str, update: bool, **given: Any) -> int:
       ifu merge --fork dev --upstream upstream/main --until-blocked
       ifu merge --update
     """
-    arguments = MergeArguments(**given)
-    if update and (arguments.until_blocked or arguments.base):
+    given = options.shared()
+    if update and (given.until_blocked or given.base):
         raise click.UsageError("--update cannot be combined with --until-blocked or --base.")
-    session, plan, chosen = arguments.start()
+    from ifu.cli.merging import planned_merge
     from ifu.cli.output import emit
     from ifu.merge.merge import merge
 
+    session, plan, chosen = planned_merge()
     if update:
         from ifu.merge import update as updating
 
@@ -46,4 +39,4 @@ def command(output_format: str, update: bool, **given: Any) -> int:
         report = updating.update(session, branch, plan, chosen)
     else:
         report = merge(session, plan, chosen)
-    return emit(session, report, output_format, "brief")
+    return emit(session, report, "brief")

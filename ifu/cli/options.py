@@ -1,174 +1,170 @@
-"""Options that several commands share, and the repository and config that they name."""
+"""Options that several commands take. Their values go to `shared()`, and not to the command."""
 
 import os
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Literal
 
 import click
 
 from ifu.git.names import short_branch
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., Any]], Any]
+
+FORMATS = ("text", "json", "markdown", "html")
+FILE_TO_READ = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_TO_WRITE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
-FAIL_ON = "fail_on"
-TYPED_BRANCHES = "typed_branches"
-FILTERS = "filters"
+class SharedOptions:
+    """A command that lacks an option sees the value that stands here."""
+
+    repo = Path()
+    config: Path | None = None
+    fork: str | None = None
+    upstream: str | None = None
+    target: str | None = None
+    base: str | None = None
+    branch: str | None = None
+    fork_hint: str | None = None
+    upstream_hint: str | None = None
+    typed_branches: tuple[str, ...] = ()  # `target` and `branch`, with any `refs/heads/`
+    until_blocked = no_port = no_headers = accept_proposals = False
+    fail_on: Literal["error", "warning"] = "error"
+    paths: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
+    severities: tuple[str, ...] = ()
+    output_format = "text"
 
 
-def branch_name(
-    context: click.Context, parameter: click.Parameter, value: str | None
-) -> str | None:
-    """The command gets the short name. The session learns how it was typed."""
-    if value is None:
-        return None
-    if not short_branch(value):
-        raise click.BadParameter("it names no branch.")
-    context.meta.setdefault(TYPED_BRANCHES, []).append(value)
-    return short_branch(value)
+def shared() -> SharedOptions:
+    return click.get_current_context().ensure_object(SharedOptions)
 
 
-def _hint(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
-    context.meta[f"{parameter.name}_hint"] = value
+def _keep(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+    given = context.ensure_object(SharedOptions)
+    if parameter.name in ("target", "branch") and value is not None:
+        given.typed_branches += (value,)
+        if not (value := short_branch(value)):
+            raise click.BadParameter("it names no branch.")
+    setattr(given, str(parameter.name), value)
 
 
-def merge_sides(command: Command) -> Command:
-    """--fork and --upstream for a command that checks or mends a merge that is made."""
-    for side, text in (("upstream", "What was merged"), ("fork", "The fork before the merge")):
-        option = click.option(f"--{side}", metavar="REF", help=f"{text}. Default: from history.")
-        command = option(command)
-    return command
+def _option(*names: str, **settings: Any) -> Decorator:
+    return click.option(*names, expose_value=False, callback=_keep, **settings)
 
 
-def side_hints(command: Command) -> Command:
-    """--fork and --upstream for a command that reads a merge. They go straight to the session."""
-    for side, owner in (("upstream", "upstream's"), ("fork", "the fork's")):
-        text = f"A ref of {owner}, to tell the sides of a merge that ifu did not make."
-        command = click.option(
-            f"--{side}", metavar="REF", expose_value=False, callback=_hint, help=text
-        )(command)
-    return command
+def _flag(name: str, text: str) -> Decorator:
+    return _option(name, is_flag=True, help=text)
 
 
-def _narrowing(context: click.Context, parameter: click.Parameter, value: tuple[str, ...]) -> None:
-    context.meta.setdefault(FILTERS, {})[parameter.name] = value
+def _filter(flag: str, name: str, kind: Any, text: str) -> Decorator:
+    return _option(flag, name, type=kind, multiple=True, help=f"List only {text}. Repeatable.")
 
 
-def filters(command: Command) -> Command:
-    """--path, --state and --severity. They go straight to the output."""
-    for flag, name, kind, text in (
-        (
-            "--severity",
-            "severities",
-            click.Choice(("error", "warning", "note")),
-            "List only such findings.",
-        ),
-        (
-            "--state",
-            "states",
-            click.Choice(("open", "proposed", "applied")),
-            "List only such conflicts and fixes.",
-        ),
-        ("--path", "paths", click.STRING, "List only what is in this file, folder or pattern."),
-    ):
-        command = click.option(
-            flag,
-            name,
-            type=kind,
-            multiple=True,
-            expose_value=False,
-            callback=_narrowing,
-            help=f"{text} Repeatable.",
-        )(command)
-    return command
+def _hint(side: str, owner: str) -> Decorator:
+    text = f"A ref of {owner}, to tell the sides of a merge that ifu did not make."
+    return _option(f"--{side}", f"{side}_hint", metavar="REF", help=text)
 
 
-repo = click.option(
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
+
+
+def branch_option(text: str) -> Decorator:
+    return _option("--branch", metavar="NAME", help=text)
+
+
+def format_option(*more: str, text: str = "Of the result.") -> Decorator:
+    formats = click.Choice((*FORMATS, *more))
+    return _option("--format", "output_format", type=formats, default="text", help=text)
+
+
+repo = _option(
     "--repo",
     type=click.Path(file_okay=False, exists=True, path_type=Path),
     default=".",
     metavar="PATH",
     help="The fork's repository, bare or not.",
 )
-config = click.option(
+_config = _option(
     "--config",
     type=click.Path(path_type=Path),
     metavar="FILE",
     help="The config. Default: ifu.yaml in the work tree or the fork's commit.",
 )
-fork = click.option("--fork", metavar="REF", help="The fork's commit. Default: the target's tip.")
-upstream = click.option(
+repo_and_config = _together(repo, _config)
+fork = _option("--fork", metavar="REF", help="The fork's commit. Default: the target's tip.")
+upstream = _option(
     "--upstream", metavar="REF", help="Upstream's branch, tag, commit or tag pattern."
 )
-target = click.option(
-    "--target", metavar="BRANCH", callback=branch_name, help="The fork's branch to merge into."
+sides = _together(fork, upstream)
+# For a command that checks or mends a merge that is made.
+merged_sides = _together(
+    _option("--fork", metavar="REF", help="The fork before the merge. Default: from history."),
+    _option("--upstream", metavar="REF", help="What was merged. Default: from history."),
 )
-branch = click.option(
-    "--branch",
-    metavar="NAME",
-    callback=branch_name,
-    help="The IFU branch. Default: the checked-out one.",
-)
-fail_on = click.option(
+side_hints = _together(_hint("fork", "the fork's"), _hint("upstream", "upstream's"))
+target = _option("--target", metavar="BRANCH", help="The fork's branch to merge into.")
+branch = branch_option("The IFU branch. Default: the checked-out one.")
+on_branch = _together(repo_and_config, side_hints, branch)
+fail_on = _option(
     "--fail-on",
-    type=click.Choice(["error", "warning"]),
+    type=click.Choice(("error", "warning")),
     default="error",
-    expose_value=False,
-    callback=lambda context, parameter, value: context.meta.update({FAIL_ON: value}),
     help="The least severe finding that needs a person, and so exits 1.",
 )
-no_port = click.option("--no-port", is_flag=True, help="Write and propose no fixes.")
-no_headers = click.option("--no-headers", is_flag=True, help="Add no copyright headers.")
-accept_proposals = click.option(
-    "--accept-proposals", is_flag=True, help="Take the best candidate of each proposal."
+no_headers = _flag("--no-headers", "Add no copyright headers.")
+merge_stages = _together(
+    fail_on,
+    _flag("--no-port", "Write and propose no fixes."),
+    no_headers,
+    _flag("--accept-proposals", "Take the best candidate of each proposal."),
 )
+# `merge` and `report` take the same, so that one predicts the other.
+merging = _together(
+    repo_and_config,
+    sides,
+    target,
+    _option("--base", metavar="REF", help="Merge from this base instead of git's."),
+    _flag(
+        "--until-blocked", "Stop before the first upstream commit from which on a person is needed."
+    ),
+    merge_stages,
+)
+filters = _together(
+    _filter("--path", "paths", str, "what is in this file, folder or pattern"),
+    _filter(
+        "--state",
+        "states",
+        click.Choice(("open", "proposed", "applied")),
+        "such conflicts and fixes",
+    ),
+    _filter(
+        "--severity", "severities", click.Choice(("error", "warning", "note")), "such findings"
+    ),
+)
+output_format = format_option()
+
+# These go to the command.
 verbose = click.option(
     "-v", "--verbose", is_flag=True, help="Show each conflict's patches and candidates."
 )
-
-FORMATS = ("text", "json", "markdown", "html")
-output_format = click.option(
-    "--format", "output_format", type=click.Choice(FORMATS), default="text", help="Of the result."
+last = click.option(
+    "--last",
+    type=click.IntRange(min=1),
+    default=30,
+    show_default=True,
+    metavar="N",
+    help="How many of the newest merges to redo.",
 )
-
-
-if TYPE_CHECKING:
-    from ifu.session import Session
-
-
-def open_session(
-    repo: Path, config: Path | None, fork: str | None = None, branch: str | None = None
-) -> "Session":
-    """It closes when the command ends. With no config on disk, `fork` or `branch` supplies it."""
-    from ifu.cli.terminal import say
-    from ifu.config.settings import Config
-    from ifu.git.repo import Repo
-    from ifu.history.find_config import config_file, find_config
-    from ifu.history.planning.branch_names import with_short_names
-    from ifu.session import Session
-    from ifu.system.environment import name_model_keys
-
-    opened = Repo(repo)
-    context = click.get_current_context()
-    context.call_on_close(opened.close)
-    hints = context.meta.get("fork_hint"), context.meta.get("upstream_hint")
-    session = Session(opened, Config(), say, *hints)
-
-    def login() -> tuple[str, str] | None:
-        from ifu.forge.location import git_login
-
-        return git_login(session)
-
-    opened.login = login
-    if branch and not fork and config_file(opened, config) is None:
-        from ifu.history.planning.plan import branch_anywhere
-
-        fork = branch_anywhere(session, branch)
-    session = Session(opened, find_config(opened, config, fork or hints[0]), say, *hints)
-    name_model_keys(session.config.assist.key_variables)
-    session = with_short_names(session, context.meta.get(TYPED_BRANCHES, []))
-    return session
+save = click.option(
+    "--save",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    metavar="FOLDER",
+    help="Also write each report as HTML and JSON there, with summary.md and outputs.txt.",
+)
 
 
 def path_in(work_tree: Path | None, name: str) -> str:
@@ -176,9 +172,3 @@ def path_in(work_tree: Path | None, name: str) -> str:
     if work_tree and Path(os.path.abspath(name)).is_relative_to(work_tree):
         return os.path.relpath(name, work_tree)
     return os.path.normpath(name)
-
-
-def as_typed(work_tree: Path | None, name: str) -> str:
-    """An id, or a path that was typed from the current folder or pasted from a report."""
-    is_here = os.path.lexists(name) or name.startswith(("./", "../"))
-    return path_in(work_tree, name) if is_here else name

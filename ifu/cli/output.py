@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 import click
 from msgspec.structs import replace
 
-from ifu.cli.options import FAIL_ON, FILTERS, as_typed
+from ifu.cli.opening import ids_and_paths
+from ifu.cli.options import shared
 from ifu.cli.terminal import show_as
 from ifu.config.paths import matches
 from ifu.model.errors import UsageError
 from ifu.model.report import Report
-from ifu.report.narrowing import ReportFilter
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text import Detail, render_text
 from ifu.session import Session
@@ -22,12 +22,11 @@ from ifu.session import Session
 def emit(
     session: Session,
     report: Report,
-    output_format: str,
     detail: Detail = "normal",
     more: dict[str, object] | None = None,
 ) -> int:
     """Returns the exit status. `more` is added to JSON. History is read only for what is shown."""
-    report = filtered(session, judged(report))
+    report, output_format = as_asked(session, report), shared().output_format
     is_page = output_format in ("markdown", "html")
     if is_page or (output_format == "json" and detail == "full"):
         from ifu.report.explain import explain
@@ -54,37 +53,33 @@ def emit(
     return int(report.needs_person)
 
 
-def judged(report: Report) -> Report:
-    """The report, with the command's --fail-on."""
-    return replace(report, fail_on=click.get_current_context().meta.get(FAIL_ON, "error"))
-
-
-def filtered(session: Session, report: Report) -> Report:
-    """The report, narrowed by the command's --path, --state and --severity."""
-    given = click.get_current_context().meta.get(FILTERS, {})
-    if not any(given.values()):
+def as_asked(session: Session, report: Report) -> Report:
+    """The report with the command's --fail-on, narrowed by --path, --state and --severity."""
+    given = shared()
+    report = replace(report, fail_on=given.fail_on)
+    if not (given.paths or given.states or given.severities):
         return report
-    paths = tuple(as_typed(session.repo.work_tree, name) for name in given["paths"])
+    from ifu.report.narrowing import ReportFilter
+
+    paths = ids_and_paths(session, given.paths)
     try:
         matches(paths, "")
     except ValueError as error:
         raise UsageError(f"--path: {error}", "Write it as in .gitignore.") from None
-    return ReportFilter(paths, given["states"], given["severities"])(report)
+    return ReportFilter(paths, given.states, given.severities)(report)
 
 
 def emit_part(
-    output_format: str,
-    lines: Callable[[TerminalStyle], Iterable[str]],
-    data: Callable[[], dict[str, object]],
+    lines: Callable[[TerminalStyle], Iterable[str]], data: Callable[[], dict[str, object]]
 ) -> None:
     """For a result that is less than a Report. Nothing in it is cut short."""
+    output_format = shared().output_format
     if output_format == "json":
-        show_as(output_format, "", data())
+        show_as("", data())
     elif output_format == "text":
-        text = "\n".join(lines(TerminalStyle(*_screen(), complete=True)))
-        click.echo(text.encode())
+        click.echo("\n".join(lines(TerminalStyle(*_screen(), complete=True))).encode())
     else:
-        show_as(output_format, "\n".join(lines(TerminalStyle(complete=True))), {})
+        show_as("\n".join(lines(TerminalStyle(complete=True))), {})
 
 
 def _screen() -> tuple[bool, int]:

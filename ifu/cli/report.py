@@ -1,17 +1,14 @@
-from typing import Any
-
 import click
 
 from ifu.cli import options
-from ifu.cli.merging import MergeArguments, merge_options
 
 
 @click.command("report")
-@merge_options
+@options.merging
 @options.filters
 @options.verbose
 @options.output_format
-def command(output_format: str, verbose: bool, **given: Any) -> int:
+def command(verbose: bool) -> int:
     """Dry run: show what `merge` would do.
 
     It changes no branch, tag, index or work tree.
@@ -22,9 +19,10 @@ def command(output_format: str, verbose: bool, **given: Any) -> int:
       ifu report --fork dev --upstream upstream/main -v
       ifu report --format html > report.html
     """
-    session, plan, chosen = MergeArguments(**given).start()
+    from ifu.cli.merging import planned_merge
     from ifu.cli.output import emit
     from ifu.merge.merge import predict
 
+    session, plan, chosen = planned_merge()
     report = predict(session, plan, chosen)
-    return emit(session, report, output_format, "full" if verbose else "normal")
+    return emit(session, report, "full" if verbose else "normal")

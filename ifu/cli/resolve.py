@@ -23,10 +23,6 @@ class _ResolveArguments(NamedTuple):
     short: bool
     worktree: Path | None
     collect: bool
-    repo: Path
-    config: Path | None
-    branch: str | None
-    output_format: str
 
     def check(self) -> None:
         answers, in_checkout = bool(self.take or self.text), bool(self.worktree or self.collect)
@@ -82,10 +78,7 @@ class _ResolveArguments(NamedTuple):
 @click.option(
     "--continue", "collect", is_flag=True, help="Commit what you settled and staged there."
 )
-@options.repo
-@options.config
-@options.side_hints
-@options.branch
+@options.on_branch
 @options.filters
 @options.output_format
 def command(**given: Any) -> int:
@@ -108,6 +101,7 @@ def command(**given: Any) -> int:
     args.check()
     from msgspec.structs import replace
 
+    from ifu.cli.opening import ids_and_paths, open_on_branch
     from ifu.cli.output import emit, emit_part
     from ifu.git.patches import patch_between
     from ifu.history.branch import open_branch
@@ -115,11 +109,11 @@ def command(**given: Any) -> int:
     from ifu.merge.handoff.settle import ResolveSession
     from ifu.report.narrowing import Progress
 
-    session = options.open_session(args.repo, args.config, branch=args.branch)
-    resolving = ResolveSession(session, open_branch(session, args.branch), args.dry_run)
+    session = open_on_branch()
+    resolving = ResolveSession(session, open_branch(session, options.shared().branch), args.dry_run)
     if args.worktree:
-        return _prepare(resolving, args.worktree, args.output_format)
-    names = tuple(options.as_typed(session.repo.work_tree, name) for name in args.names)
+        return _prepare(resolving, args.worktree)
+    names = ids_and_paths(session, args.names)
     # A wrong id should not wait for an audit.
     if args.accept or args.undo:
         answered = review.unreviewed_named(resolving.report, names)
@@ -139,28 +133,28 @@ def command(**given: Any) -> int:
         offers_fixes = _ask(resolving, names) and not names
     report = resolving.finish(stamp)
     if offers_fixes:
-        from ifu.cli.fix_screen import ask_about
+        from ifu.cli.prompts import ask_about
 
         report = resolving.answer_fixes(report, *ask_about(report.fixes))
     if unfit:
         note = f"The answer does not fit all of its group. Still open: {' '.join(unfit)}."
-        report = replace(report, notes=(*report.notes, note))
+        report = report.noted(note)
     if before is None:
-        return emit(session, report, args.output_format, "brief")
+        return emit(session, report, "brief")
     report = replace(report, commit=before.commit) if args.dry_run else report
     progress = Progress(
         before, report, patch_between(session.store, before.tree, report.tree), args.dry_run
     )
-    if args.output_format == "json" and not args.short:
-        return emit(session, report, "json", "brief", {"change": progress.data()})
-    emit_part(args.output_format, progress.lines, progress.data)
+    if options.shared().output_format == "json" and not args.short:
+        return emit(session, report, "brief", {"change": progress.data()})
+    emit_part(progress.lines, progress.data)
     return int(report.needs_person)
 
 
 def _ask(resolving: "ResolveSession", names: tuple[str, ...]) -> bool:
     """False if the person quit. What they undo is among the conflicts that follow."""
+    from ifu.cli.prompts import review_answers
     from ifu.cli.resolve_screen import ResolveScreen
-    from ifu.cli.review_screen import review_answers
 
     waiting = [e for e in resolving.report.unreviewed if not names or {e.id, e.path} & {*names}]
     reviewed = {word for each in waiting for word in (each.id, each.path)}
@@ -188,7 +182,7 @@ def _write(resolving: "ResolveSession", name: str, source: IO[bytes], in_group: 
     return resolving.write(item, text, in_group)
 
 
-def _prepare(resolving: "ResolveSession", folder: Path, output_format: str) -> int:
+def _prepare(resolving: "ResolveSession", folder: Path) -> int:
     from ifu.cli.terminal import say, show_as
     from ifu.merge.handoff import unmerged
     from ifu.text.phrases import count
@@ -198,6 +192,6 @@ def _prepare(resolving: "ResolveSession", folder: Path, output_format: str) -> i
         f"{count(left, 'path')} unmerged in {folder.resolve()}. Settle them with "
         "`git mergetool`, or edit and `git add` them. Then run `ifu resolve --continue` there."
     )
-    if output_format == "json":
-        show_as(output_format, "", {"worktree": str(folder.resolve()), "unmerged": left})
+    if options.shared().output_format == "json":
+        show_as("", {"worktree": str(folder.resolve()), "unmerged": left})
     return int(left > 0)

@@ -11,7 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from ifu.cli.keyboard import Keyboard
+from ifu.cli.keyboard import QUIT_KEYS, Keyboard
 from ifu.merge.candidates import reviewed
 from ifu.merge.handoff.settle import ChosenAnswer, ResolveSession
 from ifu.model.conflicts import Conflict
@@ -39,7 +39,7 @@ _KEYS = (
     ("j k", "scroll"),
     ("q", "quit"),
 )
-_ALIASES = {"\n": "\r", "\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "j", "\x1b[A": "k"}
+_ALIASES = {"\x1b[C": "s", "\x1b[D": "b", "\x1b[B": "j", "\x1b[A": "k"}
 _REPEATS = {"g": "more of its group", "r": "more in its file"}
 _TAKES = {"f": "fork", "u": "upstream"}
 _SCROLLS = {"j": 3, "k": -3, "\x1b[6~": 20, "\x1b[5~": -20}
@@ -83,12 +83,12 @@ class ResolveScreen:
                 key = _ALIASES.get(key, key)
                 if key not in _SCROLLS:
                     self.scroll = 0
-                if key in ("q", "\x03", "\x04", "") or (conflict is None and key == "\r"):
+                if key in QUIT_KEYS or (conflict is None and key == "\r"):
                     return key == "\r"
                 try:
                     self.message = Text(one_line(self._act(key, conflict)), style="green")
                 except UsageError as error:
-                    self.message = Text(one_line(f"{error.cause} {error.next_step}"), style="red")
+                    self.message = Text(one_line(error.sentences), style="red")
 
     def _reviewed(self, conflict: Conflict) -> Conflict:
         resolving = self.resolving
@@ -119,10 +119,8 @@ class ResolveScreen:
             return self._edit(conflict)
         elif key in _TAKES or key == "\r" or key.isdecimal():
             take = _TAKES.get(key, str(self._selected(conflict) + 1) if key == "\r" else key)
-            answer, group = (
-                (conflict, chosen(conflict, take)),
-                self.resolving.groups.get(conflict.id),
-            )
+            answer = conflict, chosen(conflict, take)
+            group = self.resolving.groups.get(conflict.id)
             self.resolving.answer([answer])
             self._offer_again(answer, group)
             how = next(
@@ -168,14 +166,8 @@ class ResolveScreen:
             self.contexts |= report.contexts or {}
         group = self.resolving.groups.get(conflict.id)
         remark = same_edit(group, conflict) if group else ""
-        return Card(
-            conflict,
-            self.contexts.setdefault(conflict.id, Context()),
-            height,
-            self._selected(conflict),
-            self.scroll,
-            remark,
-        )
+        context = self.contexts.setdefault(conflict.id, Context())
+        return Card(conflict, context, height, self._selected(conflict), self.scroll, remark)
 
     def _draw(self, conflict: Conflict | None) -> None:
         left = len(self.queue)
@@ -213,10 +205,8 @@ _TAKES_A_LINE = re.compile(r"(\S*/)?(vi|n?vim|nano|emacs(client)?|micro|editor)(
 def edit_file(resolving: ResolveSession, path: str, line: int) -> ChosenAnswer | None:
     """A draft that was rejected or interrupted is opened again."""
     repo, store = resolving.session.repo, resolving.session.store
-    entry, original = (
-        store.entry(resolving.branch.tip, path),
-        store.file(resolving.branch.tip, path),
-    )
+    tip = resolving.branch.tip
+    entry, original = store.entry(tip, path), store.file(tip, path)
     assert entry is not None and original is not None
     draft = repo.git_dir / "ifu" / "drafts" / entry.oid / PurePosixPath(path).name
     if not draft.exists():

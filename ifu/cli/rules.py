@@ -24,45 +24,37 @@ def command() -> None:
     """
 
 
-def _open(path: Path, config: Path | None, fork: str | None) -> tuple["Repo | None", "Config"]:
+def _open() -> tuple["Repo | None", "Config"]:
+    """These commands work outside a repository too."""
     from ifu.config.load import ConfigSource, load, load_preset, read_file
+    from ifu.config.settings import CONFIG_NAME
     from ifu.git.process import is_repository
 
-    if not is_repository(path):
-        files = [folder / "ifu.yaml" for folder in (path, Path())]
-        file = config or next(filter(Path.exists, files), None)
-        return None, load(
-            str(file), ConfigSource(read_file, lambda _: ())
-        ) if file else load_preset("rocm")
-    from ifu.git.repo import Repo
-    from ifu.history.find_config import find_config
+    given = options.shared()
+    if is_repository(given.repo):
+        from ifu.cli.opening import open_repo
+        from ifu.history.find_config import find_config
 
-    repo = Repo(path)
-    click.get_current_context().call_on_close(repo.close)
-    return repo, find_config(repo, config, fork)
+        repo = open_repo()
+        return repo, find_config(repo, given.config, given.fork)
+    usual = (folder / CONFIG_NAME for folder in (given.repo, Path()))
+    if file := given.config or next(filter(Path.exists, usual), None):
+        return None, load(str(file), ConfigSource(read_file))
+    return None, load_preset("rocm")
 
 
 @command.command()
-@options.repo
-@options.config
-@options.fork
-@options.upstream
+@options.repo_and_config
+@options.sides
 @click.option("--strict", is_flag=True, help="Exit 1 if a rule can never take effect.")
 @options.output_format
-def check(
-    repo: Path,
-    config: Path | None,
-    fork: str | None,
-    upstream: str | None,
-    strict: bool,
-    output_format: str,
-) -> int:
+def check(strict: bool) -> int:
     """Validate the config, and name rules that match no file or are shadowed."""
     from ifu.config.lint import idle_rules
     from ifu.text.phrases import count
 
-    opened, settings = _open(repo, config, fork)
-    files = None
+    opened, settings = _open()
+    files, fork, upstream = None, options.shared().fork, options.shared().upstream
     if opened and (fork or opened.find("HEAD")):
         commits = [opened.commit(ref) for ref in (fork or "HEAD", upstream) if ref]
         files = [path for commit in commits for path in opened.store.files(commit)]
@@ -77,26 +69,23 @@ def check(
     )
     if files is None:
         summary += " With no repository, patterns were not tried on files."
-    show_as(output_format, "\n".join([*warnings, summary]), {"warnings": warnings})
+    show_as("\n".join([*warnings, summary]), {"warnings": warnings})
     return int(strict and bool(warnings))
 
 
 @command.command()
 @click.argument("path")
-@options.repo
-@options.config
+@options.repo_and_config
 @options.fork
 @click.option("--upstream", metavar="REF", expose_value=False, hidden=True)
 @options.output_format
-def explain(
-    path: str, repo: Path, config: Path | None, fork: str | None, output_format: str
-) -> None:
+def explain(path: str) -> None:
     """Show which rule settles conflicts in PATH, and which others it hides."""
     from ifu.config.paths import matches
     from ifu.config.rules import NO_RULE
     from ifu.config.withheld import withheld_test
 
-    opened, settings = _open(repo, config, fork)
+    opened, settings = _open()
     path = path_in(opened.work_tree if opened else None, path)
     rule, *hidden = [rule for rule in settings.rules if matches(rule.paths, path)] or [NO_RULE]
     withheld = withheld_test(settings)(path)
@@ -111,7 +100,7 @@ def explain(
     if rule.drop_guards:
         lines.append("  take-upstream may delete guarded ROCm code")
     lines += [f"  hides:    {other.origin} ({', '.join(other.paths)})" for other in hidden]
-    data: dict[str, object] = {
+    data = {
         "path": path,
         "withheld": withheld,
         "rule": rule.origin,
@@ -119,14 +108,13 @@ def explain(
         "propose": rule.propose,
         "hides": [other.origin for other in hidden],
     }
-    show_as(output_format, "\n".join(lines), data)
+    show_as("\n".join(lines), data)
 
 
 @command.command()
-@options.repo
-@options.config
+@options.repo_and_config
 @click.option("--format", type=click.Choice(("json",)), expose_value=False, hidden=True)
-def schema(repo: Path, config: Path | None) -> None:
+def schema() -> None:
     """Print the JSON Schema of ifu.yaml, for an editor. It is the same for every fork."""
     import json
 

@@ -1,59 +1,40 @@
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
-from ifu.cli.saving import save_option
 from ifu.model.errors import IfuError, UsageError
-from ifu.model.value import Value
 
 if TYPE_CHECKING:
     from ifu.forge.base import Forge
     from ifu.session import Session
 
 
-class _RunArguments(Value, frozen=True):
-    repo: Path
-    config: Path | None
-    fork: str | None
-    upstream: str | None
-    target: str | None
-    no_port: bool
-    no_headers: bool
-    accept_proposals: bool
-    dry_run: bool
-    no_smoke: bool
-    no_assist: bool
-    no_wait: bool
-    update: bool
-    refresh: bool
-    save: Path | None
-    output_format: str
-
-
 @click.command("run")
-@options.repo
-@options.config
-@options.fork
-@options.upstream
+@options.repo_and_config
+@options.sides
 @options.target
-@options.fail_on
-@options.no_port
-@options.no_headers
-@options.accept_proposals
+@options.merge_stages
 @click.option("--dry-run", is_flag=True, help="Push, test and post nothing, and make no branch.")
 @click.option("--no-smoke", is_flag=True, help="Leave the smoke steps to another job.")
 @click.option("--no-assist", is_flag=True, help="Leave the model to another job.")
 @click.option("--no-wait", is_flag=True, help="Let a later run collect other machines' builds.")
 @click.option("--update", is_flag=True, help="Also add to a branch that people have committed to.")
 @click.option("--refresh", is_flag=True, help="Merge nothing: only follow up on people's pushes.")
-@save_option
+@options.save
 @options.output_format
-def command(**given: Any) -> int:
+def command(
+    dry_run: bool,
+    no_smoke: bool,
+    no_assist: bool,
+    no_wait: bool,
+    update: bool,
+    refresh: bool,
+    save: Path | None,
+) -> int:
     """The scheduled job: fetch, merge, audit, open a draft pull request, smoke, update it.
 
     Each target has one open pull request. It is safe to interrupt this, and to run it twice.
@@ -64,41 +45,35 @@ def command(**given: Any) -> int:
       ifu run
       ifu run --target release/2.9 --upstream 'v2.9.*'
     """
-    args = _RunArguments(**given)
-    if args.update and args.refresh:
+    if update and refresh:
         raise click.UsageError("--update merges and --refresh does not. Pass one of them.")
-    from ifu.cli.output import emit, judged
-    from ifu.cli.saving import save_reports
+    from ifu.cli.merging import merge_options
+    from ifu.cli.opening import open_session, request
+    from ifu.cli.output import as_asked, emit
+    from ifu.cli.terminal import fault_status
     from ifu.history.planning.plan import Request, target_branches
-    from ifu.merge.merge import MergeOptions
     from ifu.publish.due import RunOptions, wants_smoke
     from ifu.publish.publish import despite_races
     from ifu.publish.run import run
 
-    session = open_session(args.repo, args.config, args.fork, args.target)
-    targets = target_branches(session, Request(args.fork, args.upstream, args.target))
-    if len(targets) > 1 and (args.fork or args.upstream or args.output_format == "html"):
+    given = options.shared()
+    session = open_session(given.fork, given.target)
+    targets = target_branches(session, request())
+    if len(targets) > 1 and (given.fork or given.upstream or given.output_format == "html"):
         raise UsageError(
             f"--fork, --upstream and --format html serve one target, not {len(targets)}.",
             "Pick one with --target. `--save FOLDER` writes a page for each.",
         )
-    merging = MergeOptions(None, not args.no_headers, args.accept_proposals, not args.no_port)
     chosen = RunOptions(
-        args.dry_run,
-        not args.no_smoke,
-        not args.no_wait,
-        args.update,
-        args.refresh,
-        merging,
-        not args.no_assist,
+        dry_run, not no_smoke, not no_wait, update, refresh, merge_options(), not no_assist
     )
     reports, worst = [], 0
     with ExitStack() as stack:
-        forge = _connect(session, stack, args.dry_run)
+        forge = _connect(session, stack, dry_run)
         for target in targets:
-            request = Request(args.fork, args.upstream, target, published=True)
+            asked = Request(given.fork, given.upstream, target, published=True)
             try:
-                report = despite_races(session, partial(run, session, forge, request, chosen))
+                report = despite_races(session, partial(run, session, forge, asked, chosen))
             except IfuError as error:
                 if len(targets) == 1:
                     raise
@@ -106,17 +81,15 @@ def command(**given: Any) -> int:
                 session.progress(f"error: {target}: {error.cause}\n{error.next_step}".strip())
                 worst = max(worst, error.exit_status)
                 continue
-            reports.append(judged(report))
-            worst = max(worst, emit(session, report, args.output_format, "brief"))
-            if report.smoke and report.smoke.fault:
-                session.progress(f"error: {report.smoke.fault}")
-                worst = IfuError.exit_status
-            if report.assist and report.assist.fault:
-                session.progress(f"error: {report.assist.fault}")
-                worst = IfuError.exit_status
-    if args.save:
+            reports.append(as_asked(session, report))
+            worst = max(worst, emit(session, report, "brief"))
+            faults = (stage.fault for stage in (report.smoke, report.assist) if stage)
+            worst = max([worst, *map(fault_status, faults)])
+    if save:
+        from ifu.cli.saving import save_reports
+
         untested = [report for report in reports if wants_smoke(report, chosen)]
-        save_reports(session, args.save, reports, untested if args.no_smoke else [])
+        save_reports(session, save, reports, untested if no_smoke else [])
     return worst
 
 

@@ -3,39 +3,26 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-import click
-
-if TYPE_CHECKING:
-    from ifu.model.report import Report
-    from ifu.session import Session
+from ifu.forge.actions import job_limits
+from ifu.forge.location import find_links
+from ifu.forge.statuses import is_clear
+from ifu.model.report import Report
+from ifu.report.explain import explain
+from ifu.report.pull_request import pull_request_body
+from ifu.report.render import render
+from ifu.session import Session
+from ifu.smoke.jobs import local_seconds
+from ifu.system.files import replace_file
 
 # GitHub drops a job summary of more than 1 MiB, and a character takes up to four bytes.
 _LONGEST_SUMMARY = 250_000
 
-save_option = click.option(
-    "--save",
-    type=click.Path(file_okay=False, writable=True, path_type=Path),
-    metavar="FOLDER",
-    help="Also write each report as HTML and JSON there, with summary.md and outputs.txt.",
-)
-
 
 def save_reports(
-    session: "Session", folder: Path, reports: "list[Report]", untested: "list[Report]"
+    session: Session, folder: Path, reports: list[Report], untested: list[Report]
 ) -> None:
-    from urllib.parse import quote
-
-    from ifu.forge.actions import job_limits
-    from ifu.forge.location import find_links
-    from ifu.forge.statuses import is_clear
-    from ifu.report.explain import explain
-    from ifu.report.pull_request import pull_request_body
-    from ifu.report.render import render
-    from ifu.smoke.jobs import local_seconds
-    from ifu.system.files import replace_file
-
     links, summaries = find_links(session), []
     for report in (explain(session, report) for report in reports):
         name = quote(report.plan.target, safe="").replace("%2F", "+")
@@ -48,7 +35,7 @@ def save_reports(
     published = [report for report in reports if report.branch and report.pull_request]
     limits = job_limits(local_seconds(session.config.smoke))
 
-    def listed(due: "Iterable[Report]") -> str:
+    def listed(due: Iterable[Report]) -> str:
         return json.dumps([{"branch": r.branch, "commit": r.commit} | limits for r in due])
 
     outputs = {

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ifu.cli import options
-from ifu.cli.options import open_session
 from ifu.config.smoke import RUNNER_TYPES
 
 if TYPE_CHECKING:
@@ -16,10 +15,7 @@ _RUNNER_TYPE = click.Choice(RUNNER_TYPES)
 
 @click.command("smoke")
 @click.argument("revision", metavar="[REV]", required=False)
-@options.repo
-@options.config
-@options.side_hints
-@options.branch
+@options.on_branch
 @click.option("--step", "names", multiple=True, metavar="NAME", help="Only this step. Repeatable.")
 @click.option(
     "--on",
@@ -40,7 +36,7 @@ _RUNNER_TYPE = click.Choice(RUNNER_TYPES)
 @click.option("--again", is_flag=True, help="With those two, repeat a test that is over.")
 @click.option(
     "--results",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=options.FILE_TO_WRITE,
     metavar="FILE",
     help="Keep the results there as each step ends, for `ifu pr --smoke-results`.",
 )
@@ -49,9 +45,6 @@ _RUNNER_TYPE = click.Choice(RUNNER_TYPES)
 @options.output_format
 def command(
     revision: str | None,
-    repo: Path,
-    config: Path | None,
-    branch: str | None,
     names: tuple[str, ...],
     types: tuple[str, ...],
     no_wait: bool,
@@ -60,7 +53,6 @@ def command(
     results: Path | None,
     cancel: bool,
     bisect: bool,
-    output_format: str,
 ) -> int:
     """Hipify, build and test one commit: the IFU branch's tip, or REV.
 
@@ -75,6 +67,7 @@ def command(
     """
     from msgspec.structs import replace
 
+    from ifu.cli.opening import open_on_branch
     from ifu.cli.output import emit
     from ifu.model.errors import IfuError, UsageError
     from ifu.model.report import Report
@@ -83,9 +76,10 @@ def command(
     from ifu.system.json_files import save_json
     from ifu.text.phrases import count
 
+    branch = options.shared().branch
     if revision and branch:
         raise UsageError("Both REV and --branch name a commit.", "Give one of them.")
-    session = open_session(repo, config, branch=branch)
+    session = open_on_branch()
     only = smoke_run.select(session.config.smoke, names, types)
     report = _subject(session, revision, branch)
     if cancel:
@@ -112,7 +106,7 @@ def command(
     keep(result := smoke_run.smoke(session, report, chosen))
     notes = () if result.steps else ("Nothing was tested: the config has no `smoke.steps`.",)
     shown = Report(report.plan, report.tree, report.branch, report.commit, scope="smoke")
-    status = emit(session, replace(shown, smoke=result, notes=notes), output_format)
+    status = emit(session, replace(shown, smoke=result, notes=notes))
     return IfuError.exit_status if result.fault else status
 
 

@@ -11,6 +11,7 @@ from ifu.model.report import Report
 from ifu.model.smoke import NOT_ASKED, StepResult
 from ifu.model.smoke import Status as StepStatus
 from ifu.report.escape import one_line
+from ifu.report.summary import steps_with, with_severity
 from ifu.report.words import clip
 from ifu.text.phrases import count, duration
 
@@ -36,8 +37,8 @@ def overall_status(report: Report) -> CommitStatus:
         "open conflict": len(report.open_conflicts),
         "unreviewed answer": len(report.unreviewed),
         "target conflict": len(report.target_conflicts),
-        "audit error": sum(finding.severity == "error" for finding in report.audit.findings),
-        "failed smoke step": sum(step.status == "failed" for step in steps),
+        "audit error": with_severity(report, "error"),
+        "failed smoke step": len(steps_with(report, "failed")),
     }
     if left := [count(total, noun) for noun, total in totals.items() if total]:
         return CommitStatus(OVERALL, "failure", ", ".join(left))

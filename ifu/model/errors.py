@@ -13,6 +13,12 @@ class IfuError(Exception):
         self.cause = cause
         self.next_step = next_step
 
+    @property
+    def sentences(self) -> str:
+        """The cause and the next step, to be quoted in another message."""
+        parts = filter(None, (self.cause, self.next_step))
+        return " ".join(text if text.endswith((".", "?")) else f"{text}." for text in parts)
+
 
 class UsageError(IfuError):
     """The command line or the config is wrong."""

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ifu.model.assist import AssistResult, Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import AuditResult, Finding
@@ -57,6 +59,10 @@ class Context(Value, frozen=True):
     platforms: LinePlatforms = LinePlatforms()
     result: bytes | None = None  # what the branch has in its place, if no candidate says so
 
+    @property
+    def commits(self) -> dict[str, tuple[Commit, ...]]:
+        return {"fork": self.fork_commits, "upstream": self.upstream_commits}
+
 
 class Area(Value, frozen=True):
     """Upstream's commits that mostly change one folder."""
@@ -105,6 +111,9 @@ class Report(Value, frozen=True):
     areas: tuple[Area, ...] | None = None
     hand_edits: tuple[HandEdit, ...] | None = None
     causes: dict[str, Commit] | None = None  # the commits behind findings and fixes
+
+    def noted(self, *notes: str) -> "Report":
+        return replace(self, notes=(*self.notes, *notes))
 
     def context(self, conflict: Conflict) -> Context:
         return (self.contexts or {}).get(conflict.id, Context())

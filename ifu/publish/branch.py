@@ -36,7 +36,7 @@ def publish_branch(
     if pull is None:
         if refusal := _why_not_open(forge, branch, target):
             report = status(session, branch)
-            return replace(report, notes=(*report.notes, refusal))
+            return report.noted(refusal)
         warn_of_workflows(session, forge, branch.plan)
     tips = BranchTips(session, branch.name, target_tip)
     tip = tips.newest(keep_automatic=True) or branch.tip

@@ -148,14 +148,14 @@ def _as_it_is(
         notes.append(f"{branch.name} lacks the newest {' and '.join(moves)}. {advice}".strip())
     if plan.up_to_date:
         notes.append(f"{plan.target} already holds upstream's {plan.source}.")
-    return replace(report, notes=(*report.notes, *notes))
+    return report.noted(*notes)
 
 
 def dry_run_note(session: Session, plan: Plan, due: DueBranch | None, report: Report) -> Report:
     name = due.tips.name if due else name_for(plan.target, session.today)
     action = f"refresh {due.pull.url}" if due and due.pull else f"open a pull request from {name}"
     note = f"Dry run: nothing was pushed, tested or posted. A real run would {action}."
-    return report if report.plan.up_to_date else replace(report, notes=(*report.notes, note))
+    return report if report.plan.up_to_date else report.noted(note)
 
 
 def wants_smoke(report: Report, options: RunOptions) -> bool:

@@ -107,8 +107,7 @@ class Card:
         return lines
 
     def _patch(self, side: SideName, width: int) -> _Pane:
-        context = self.context
-        commits = context.fork_commits if side is FORK else context.upstream_commits
+        context, commits = self.context, self.context.commits[side]
         head = [_rule(f"base → {side}", width, _COLOURS[side])]
         most = 3 if self._is_roomy else 1
         head += [Text(one_line(commit_line(commit)), "dim") for commit in commits[:most]]

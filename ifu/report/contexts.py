@@ -15,7 +15,7 @@ from ifu.model.report import Context, Report
 from ifu.model.sides import Sides
 from ifu.model.value import encode
 from ifu.report.owners import GITEA_LOCATION, LOCATIONS, owners_by_path
-from ifu.report.patches import patch
+from ifu.report.patches import patch, text_of
 from ifu.report.summary import by_path
 from ifu.report.surroundings import OneSidedFile, surroundings, views
 from ifu.session import Session
@@ -161,7 +161,7 @@ def _patch(store: Store, old: Entry | None, new: Entry | None) -> bytes:
         return b""
     if any(is_binary(data) or len(data) > MAX_FILE_BYTES for data in (before, after)):
         return b""
-    return encode("".join(f"{line}\n" for line in patch(before, after)))
+    return encode(text_of(patch(before, after)))
 
 
 def _owners(session: Session, fork: str) -> Callable[[str], tuple[str, ...]]:

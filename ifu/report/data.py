@@ -9,11 +9,11 @@ from ifu.model.conflicts import Candidate, Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
 from ifu.model.objects import Commit, Entry
-from ifu.model.report import Context, Report, Settled
+from ifu.model.report import Context, Report, Settled, Withheld
 from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
-from ifu.report.patches import side_patches
+from ifu.report.patches import side_patches, text_of
 from ifu.resolve.groups import ConflictGroup, groups_of
 from ifu.system.environment import redact
 
@@ -41,10 +41,7 @@ def _report(report: Report) -> Json:
         "target_conflicts": report.target_conflicts,
         "settled": list(map(settled_json, report.settled)),
         "unreviewed": list(map(unreviewed_json, report.unreviewed)),
-        "withheld": [
-            {key: plain(getattr(item, key)) for key in ("id", "path", "change")}
-            for item in report.withheld
-        ],
+        "withheld": list(map(withheld_json, report.withheld)),
         "headers": report.headers,
         "fixes": list(map(fix_json, report.fixes)),
         "findings": [finding_json(each, report.fix_of(each)) for each in report.audit.findings],
@@ -91,6 +88,10 @@ def _fields(value: object, names: str) -> Json:
 
 def settled_json(item: Settled) -> Json:
     return _fields(item, "id path how")
+
+
+def withheld_json(item: Withheld) -> Json:
+    return _fields(item, "id path change")
 
 
 def unreviewed_json(item: Unreviewed) -> Json:
@@ -141,9 +142,8 @@ def _context(conflict: Conflict, context: Context) -> Json:
         "function": context.function,
         "guard": context.guard,
         "owners": context.owners,
-        "fork_commits": list(map(commit_json, context.fork_commits)),
-        "upstream_commits": list(map(commit_json, context.upstream_commits)),
-        **{f"{side}_patch": "".join(f"{line}\n" for line in lines) for side, lines in patches},
+        **{f"{side}_commits": list(map(commit_json, of)) for side, of in context.commits.items()},
+        **{f"{side}_patch": text_of(lines) for side, lines in patches},
     }
 
 

@@ -56,15 +56,18 @@ def code_span(text: str) -> str:
 
 def code_block(text: str, language: str = "") -> str:
     text = _no_markers(for_terminal(text.replace("\r\n", "\n"))).removesuffix("\n")
-    fence = _fence(text, 3)
-    return f"{fence}{language}\n{text}\n{fence}"
+    return fenced(f"{text}\n", language)
+
+
+def fenced(lines: str, language: str = "") -> str:
+    """Whole lines as they are, between fences that none of them can close."""
+    fence = _fence(lines, 3)
+    return f"{fence}{language}\n{lines}{fence}"
 
 
 def fields_block(fields: dict[str, str]) -> str:
     """`name: value` lines for other programs to read, in a block where no value is markup."""
-    text = "\n".join(f"{name}: {_no_markers(one_line(value))}" for name, value in fields.items())
-    fence = _fence(text, 3)
-    return f"{fence}\n{text}\n{fence}"
+    return fenced("".join(f"{k}: {_no_markers(one_line(value))}\n" for k, value in fields.items()))
 
 
 def for_annotation(text: str, is_property: bool = False) -> str:

@@ -1,7 +1,6 @@
 """Fit Markdown into a limit by leaving out the least important parts, and never a total."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ifu.model.value import Value
 from ifu.text.phrases import count
@@ -9,9 +8,10 @@ from ifu.text.phrases import count
 _SAMPLE = 8  # every section shows this many items before any section shows more
 
 
-class Foldable(NamedTuple):
-    forms: tuple[str, ...]  # the same thing, from shortest to fullest
-    size: int = 1  # how many of the section's things it stands for
+class Foldable:
+    def __init__(self, *forms: str, size: int = 1) -> None:
+        self.forms = forms  # the same thing, from shortest to fullest
+        self.size = size  # how many of the section's things it stands for
 
 
 class Section(Value, frozen=True):

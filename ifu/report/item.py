@@ -11,7 +11,6 @@ from ifu.model.assist import Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
-from ifu.model.objects import Commit
 from ifu.model.report import Item, Report, Settled, Withheld
 from ifu.model.value import decode
 from ifu.report import summary
@@ -26,12 +25,17 @@ from ifu.report.data import (
     group_json,
     settled_json,
     unreviewed_json,
+    withheld_json,
 )
-from ifu.report.patches import lines_of, patch, side_effects, side_patches
+from ifu.report.patches import candidate_lines, lines_of, patch, side_patches, text_of
 from ifu.report.terminal_style import TerminalStyle
-from ifu.report.text_assist import answer_lines, patch_of_answer
-from ifu.report.text_checks import finding_lines
-from ifu.report.text_fixes import fix_lines, fixes_lines
+from ifu.report.text_items import (
+    answer_lines,
+    finding_lines,
+    fix_lines,
+    fixes_lines,
+    patch_of_answer,
+)
 from ifu.report.words import commit_line, same_edit, whereabouts
 from ifu.resolve.groups import groups_of
 from ifu.session import Session
@@ -49,6 +53,8 @@ class ItemPage:
             item = next((each for each in report.conflicts if each.id == item.id), item)
         self._store, self._report, self._item = session.store, report, item
         self._group = groups_of(report.open_conflicts).get(item.id)
+        sha = item.commit if isinstance(item, Finding | Fix) else ""
+        self._behind = walk(session.store, commits=[sha]) if sha else []
 
     def data(self) -> Json:
         report, item = self._report, self._item
@@ -59,16 +65,14 @@ class ItemPage:
             data |= {"before": decode(context.before), "after": decode(context.after)}
             data["groups"] = [group_json(self._group)] if self._group else []
         elif isinstance(item, Finding):
-            data |= finding_json(item, report.fix_of(item)) | {
-                "code": [{"line": n, "text": x} for n, x in self._code(item)]
-            }
-            data["upstream_commits"] = list(map(commit_json, self._commits(item.commit)))
+            data |= finding_json(item, report.fix_of(item))
+            data["code"] = [{"line": number, "text": text} for number, text in self._code(item)]
+            data["upstream_commits"] = list(map(commit_json, self._behind))
         elif isinstance(item, Fix):
             data |= fix_json(item) | {"clears": list(map(finding_json, self._cleared_by(item)))}
-            data["upstream_commits"] = list(map(commit_json, self._commits(item.commit)))
+            data["upstream_commits"] = list(map(commit_json, self._behind))
         elif isinstance(item, Withheld):
-            data |= {"id": item.id, "path": item.path, "change": item.change}
-            data["patch"] = "".join(f"{line}\n" for line in self._withheld_patch(item))
+            data |= withheld_json(item) | {"patch": text_of(self._withheld_patch(item))}
         elif isinstance(item, Unreviewed):
             data |= unreviewed_json(item) | {"patch": decode(patch_of_answer(self._store, item))}
         else:
@@ -77,17 +81,14 @@ class ItemPage:
 
     def lines(self, terminal: TerminalStyle) -> Iterator[str]:
         item, paint = self._item, terminal.paint
-        head = (
-            f"{paint(item.id, 'id')}  {paint(place(item.path, getattr(item, 'line', 0)), 'bold')}"
-        )
+        where = place(item.path, item.line) if isinstance(item, Conflict) else item.path
+        head = f"{paint(item.id, 'id')}  {paint(where, 'bold')}"
         if isinstance(item, Conflict):
             yield f"{head}  {paint(item.decision.state, item.decision.state)}  {item.kind}"
             yield from self._conflict(item, terminal)
         elif isinstance(item, Finding):
             yield from finding_lines(replace(item, commit=""), terminal, True)
-            yield from (
-                terminal.fact("upstream", commit_line(c), 11) for c in self._commits(item.commit)
-            )
+            yield from (terminal.fact("upstream", commit_line(c), 11) for c in self._behind)
             if item.waiver:
                 yield terminal.fact("waived", item.waiver, 11)
             code = (f"{'@' if n == item.line else ' '}{n:5}  {x}" for n, x in self._code(item))
@@ -96,9 +97,7 @@ class ItemPage:
                 yield from ("", *fix_lines(fix, terminal, with_patch=True))
         elif isinstance(item, Fix):
             yield from fixes_lines([item], terminal, patches=True)
-            yield from (
-                terminal.fact("upstream", commit_line(c), 2) for c in self._commits(item.commit)
-            )
+            yield from (terminal.fact("upstream", commit_line(c), 2) for c in self._behind)
             for finding in self._cleared_by(item):
                 yield from ("", *finding_lines(finding, terminal, True))
         elif isinstance(item, Withheld):
@@ -108,12 +107,8 @@ class ItemPage:
             yield from answer_lines([item], terminal, self._store)
         elif isinstance(item, Settled):
             yield f"{head}  settled: {paint(item.how, 'good')}"
-        steps = self._steps()
-        width = max((len(step.command) for step in steps), default=0)
-        if steps:
-            yield ""
-        for command, purpose in steps:
-            yield f"  {paint(command.ljust(width), 'id')}  {paint(purpose, 'dim')}"
+        if steps := self._steps():
+            yield from ("", *terminal.commands(steps))
 
     def _conflict(self, conflict: Conflict, terminal: TerminalStyle) -> Iterator[str]:
         context = self._report.context(conflict)
@@ -123,8 +118,7 @@ class ItemPage:
             ("place", whereabouts(context)),
             ("owner", " ".join(context.owners)),
             ("group", same_edit(self._group, conflict) if self._group else ""),
-            *(("fork", commit_line(commit)) for commit in context.fork_commits),
-            *(("upstream", commit_line(commit)) for commit in context.upstream_commits),
+            *((side, commit_line(c)) for side, of in context.commits.items() for c in of),
             *(("declined", f"{names}: {why}") for why, names in summary.refusals(conflict).items()),
         ]
         yield from (terminal.fact(label, text, 2) for label, text in facts if text)
@@ -134,26 +128,16 @@ class ItemPage:
             marked = lines_of(context.before + format_hunk(hunk) + context.after)
             yield from _block(terminal, "The hunk", (f" {line}" for line in marked))
         for number, each in enumerate(conflict.decision.candidates, 1):
-            lines = [f" {line}" for line in lines_of(each.text)] + side_effects(each)
-            yield from _block(
-                terminal, f"{number} {each.strategy}: {each.reason}", lines or ["@@ no lines"]
-            )
+            title = f"{number} {each.strategy}: {each.reason}"
+            yield from _block(terminal, title, candidate_lines(each) or ["@@ no lines"])
 
     def _code(self, finding: Finding) -> list[tuple[int, str]]:
-        lines = list(
-            enumerate(lines_of(self._store.file(self._report.tree, finding.path) or b""), 1)
-        )
-        return (
-            lines[max(0, finding.line - 1 - _AROUND) : finding.line + _AROUND]
-            if finding.line
-            else []
-        )
+        lines = lines_of(self._store.file(self._report.tree, finding.path) or b"")
+        near = slice(max(0, finding.line - 1 - _AROUND), finding.line + _AROUND)
+        return list(enumerate(lines, 1))[near] if finding.line else []
 
     def _cleared_by(self, fix: Fix) -> list[Finding]:
         return [each for each in self._report.audit.findings if each.id in fix.findings]
-
-    def _commits(self, sha: str) -> list[Commit]:
-        return walk(self._store, commits=[sha]) if sha else []
 
     def _withheld_patch(self, item: Withheld) -> list[str]:
         return patch(*(self._store.content(e) or b"" for e in (item.old, item.new)))
@@ -187,5 +171,5 @@ class ItemPage:
 
 
 def _block(terminal: TerminalStyle, title: str, patch: Iterable[str]) -> Iterator[str]:
-    if lines := [f" {terminal.paint(line.expandtabs(4), line[:1])}" for line in patch]:
+    if lines := terminal.patch(patch, 1):
         yield from ("", terminal.flow("", title, "bold"), *lines)

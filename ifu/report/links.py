@@ -30,13 +30,18 @@ class Links(Value, frozen=True):
         return f"{page}#L{line}"
 
     def commit(self, sha: str) -> str:
-        return f"{self.fork}/commit/{_quote(sha[:_DIGITS])}" if self.fork else ""
+        return _commit_page(self.fork, sha)
 
     def upstream_commit(self, sha: str) -> str:
         """Once the branch is pushed, the fork has upstream's commits too."""
-        return (
-            f"{self.upstream}/commit/{_quote(sha[:_DIGITS])}" if self.upstream else self.commit(sha)
-        )
+        return _commit_page(self.upstream or self.fork, sha)
+
+    def commit_of(self, side: str, sha: str) -> str:
+        return self.commit(sha) if side == "fork" else self.upstream_commit(sha)
+
+
+def _commit_page(site: str, sha: str) -> str:
+    return f"{site}/commit/{_quote(sha[:_DIGITS])}" if site else ""
 
 
 def safe_url(text: str) -> str:

@@ -1,5 +1,6 @@
 """Single things from a Report, as Markdown. Everything from outside is escaped here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from textwrap import indent
 
@@ -70,28 +71,30 @@ class MarkdownWriter:
         url = self.links.file(self.report.commit, path, line)
         return link(label or code_span(place(path, line)), url)
 
-    def upstream_sha(self, sha: str) -> str:
-        return link(code_span(short(sha)), self.links.upstream_commit(sha))
+    def sha(self, sha: str, side: str) -> str:
+        return link(code_span(short(sha)), self.links.commit_of(side, sha))
 
-    def commit(self, commit: Commit, upstream: bool) -> str:
-        url = (self.links.upstream_commit if upstream else self.links.commit)(commit.sha)
+    def commit(self, commit: Commit, side: str) -> str:
         subject = for_markdown(clip(commit.subject, 100))
-        return f"{link(f'`{short(commit.sha)}`', url)} {subject} ({for_markdown(commit.author)})"
+        return f"{self.sha(commit.sha, side)} {subject} ({for_markdown(commit.author)})"
+
+    def behind(self, sha: str) -> str:
+        return f" (upstream's {self.sha(sha, 'upstream')})" if sha else ""
 
     def open_file(self, path: str, conflicts: list[Conflict]) -> Foldable:
         contexts = [self.report.context(conflict) for conflict in conflicts]
         people = []
         if contexts[0].owners:
             people.append(f"owner {', '.join(map(code_span, contexts[0].owners))}")
-        authors = summary.most_frequent((c.author for x in contexts for c in x.fork_commits), 3)
-        if authors:
-            people.append(f"fork's edits by {for_markdown(', '.join(authors))}")
+        authors = Counter(commit.author for each in contexts for commit in each.fork_commits)
+        if busiest := [name for name, _ in authors.most_common(3)]:
+            people.append(f"fork's edits by {for_markdown(', '.join(busiest))}")
         first = conflicts[0]
         name = self.file(path, first.line, code_span(path)) if first.line else code_span(path)
         head = " · ".join([f"- [ ] {name}", count(len(conflicts), "conflict"), *people])
         lines = list(map(self.conflict_line, conflicts))
         details = map(under, lines, map(self.conflict_details, conflicts))
-        return Foldable((head, under(head, *lines), under(head, *details)), len(conflicts))
+        return Foldable(head, under(head, *lines), under(head, *details), size=len(conflicts))
 
     def conflict_line(self, conflict: Conflict) -> str:
         decision, context = conflict.decision, self.report.context(conflict)
@@ -109,11 +112,8 @@ class MarkdownWriter:
         context = self.report.context(conflict)
         patches = side_patches(conflict, context)
         blocks = [f"Guard: {code_span(context.guard)}"] if context.guard else []
-        for side, commits in (
-            ("fork", context.fork_commits),
-            ("upstream", context.upstream_commits),
-        ):
-            listed = _some([f"- {self.commit(c, side == 'upstream')}" for c in commits], 3)
+        for side, commits in context.commits.items():
+            listed = _some([f"- {self.commit(commit, side)}" for commit in commits], 3)
             blocks += [f"**Base to {side}**", listed, block(patches.get(side, []), "diff", 30)]
         candidates = conflict.decision.candidates
         first = conflict.decision.best + 1
@@ -132,21 +132,17 @@ class MarkdownWriter:
         box = "[ ] " if finding.severity == "error" else ""
         where = self.file(finding.path, finding.line)
         line = f"- {box}{where} {code_span(finding.check)}: {prose(finding.message)}"
-        if finding.commit:
-            line += f" (upstream's {self.upstream_sha(finding.commit)})"
+        line += self.behind(finding.commit)
         evidence = [text for piece in finding.evidence for text in piece.splitlines()]
         fix = finding.fix and f"Fix: {prose(finding.fix)}"
         identity = finding.id and f"Its id, for a waiver: {code_span(finding.id)}"
         details = folded("Evidence and fix", block(evidence, most=12), fix, identity)
-        return Foldable((line, under(line, details)))
+        return Foldable(line, under(line, details))
 
     def fix(self, fix: Fix) -> Foldable:
         line = f"- {code_span(fix.id)} {code_span(fix.path)} `{fix.kind}`: {prose(fix.reason)}"
-        if fix.commit:
-            line += f" (upstream's {self.upstream_sha(fix.commit)})"
-        return Foldable(
-            (line, under(line, folded("Patch", block(lines_of(fix.patch), "diff", 200))))
-        )
+        line += self.behind(fix.commit)
+        return _with_patch(line, fix.patch)
 
     def resolved_file(self, path: str, conflicts: list[Conflict]) -> Foldable:
         line = f"- {code_span(path)}: {summary.strategies(conflicts)}"
@@ -155,10 +151,10 @@ class MarkdownWriter:
         dropped = summary.discarded(conflicts)
         if total := sum(len(lines.lines) for _, lines in dropped):
             line += f"; **discards {count(total, 'line')}**"
-        return Foldable((line,))
+        return Foldable(line)
 
     def accepted(self, conflict: Conflict) -> Foldable:
-        return Foldable((f"- {self.place(conflict)}: `{conflict.decision.strategy}`",))
+        return Foldable(f"- {self.place(conflict)}: `{conflict.decision.strategy}`")
 
     def place(self, conflict: Conflict) -> str:
         """A path without markers may be gone from the tree, so it gets no link."""
@@ -171,7 +167,7 @@ class MarkdownWriter:
         lines = [f"-{line}" for each in dropped for line in dropped_lines(each)]
         where = self.place(conflict)
         line = f"- {where}: `{conflict.decision.strategy}` discarded {count(len(lines), 'line')}"
-        return Foldable((line, under(line, block(lines, "diff"))))
+        return Foldable(line, under(line, block(lines, "diff")))
 
     def step(self, step: StepResult) -> Foldable:
         parts = [f"- {_STATUS[step.status]} {for_markdown(summary.step_title(step))}"]
@@ -181,7 +177,7 @@ class MarkdownWriter:
         line = " · ".join(parts)
         error = block(step.diagnosis.message.splitlines(), most=15) if step.diagnosis else ""
         facts = [f"- {label}: {prose(text)}" for label, text in summary.diagnosis_facts(step)]
-        return Foldable((line, under(line, error, *facts)))
+        return Foldable(line, under(line, error, *facts))
 
     def unreviewed(self, items: Sequence[Unreviewed]) -> Foldable:
         """What one commit answers."""
@@ -190,24 +186,25 @@ class MarkdownWriter:
         ids = " ".join(code_span(each.id) for each in items)
         (_, by), *said = summary.answer_facts(answer)
         facts = [f"- {label}: {prose(text)}" for label, text in said]
-        linked = link(code_span(short(commit)), self.links.commit(commit))
-        line = f"- [ ] {paths} {ids} in {linked}, by {prose(by)}"
+        line = f"- [ ] {paths} {ids} in {self.sha(commit, 'fork')}, by {prose(by)}"
         lost = folded("Lines that it lacks, word for word", block(answer.lost))
         forms = (line, under(line, *facts), under(line, *facts, lost and f"\n{lost}"))
-        return Foldable(forms, len(items))
+        return Foldable(*forms, size=len(items))
 
     def hand_edit(self, edit: HandEdit) -> Foldable:
         size = f"{count(edit.files, 'file')}, +{edit.added:,} -{edit.removed:,}"
-        line = f"- {self.commit(edit.commit, upstream=False)}: {size}"
-        patch = folded("Patch", block(lines_of(edit.patch), "diff", 200))
-        return Foldable((line, under(line, patch)))
+        return _with_patch(f"- {self.commit(edit.commit, 'fork')}: {size}", edit.patch)
 
     def area(self, area: Area) -> Foldable:
         line = f"- {code_span(area.folder)}: {count(len(area.commits), 'commit')}"
-        commits = [f"- {self.commit(commit, upstream=True)}" for commit in area.commits]
+        commits = [f"- {self.commit(commit, 'upstream')}" for commit in area.commits]
         forms = (folded("Newest", _some(commits, 5)), folded("Commits", "\n".join(commits)))
         fuller = [under(line, form) for form in forms[len(commits) <= 5 :]]
-        return Foldable((line, *fuller), len(area.commits))
+        return Foldable(line, *fuller, size=len(area.commits))
+
+
+def _with_patch(line: str, patch: bytes) -> Foldable:
+    return Foldable(line, under(line, folded("Patch", block(lines_of(patch), "diff", 200))))
 
 
 def _some(items: Sequence[str], most: int) -> str:

@@ -7,15 +7,13 @@ from msgspec.structs import replace
 
 from ifu.config.paths import matches
 from ifu.model.findings import Finding
-from ifu.model.fixes import Fix
 from ifu.model.report import Item, Report
 from ifu.model.value import Value, decode
 from ifu.report import summary
 from ifu.report.data import Json, finding_json, fix_json, plain, settled_json
 from ifu.report.patches import lines_of
 from ifu.report.terminal_style import TerminalStyle
-from ifu.report.text_checks import finding_lines
-from ifu.report.text_fixes import fixes_lines
+from ifu.report.text_items import finding_lines, fixes_lines
 from ifu.text.phrases import place, short
 
 Listed = TypeVar("Listed", bound=Item)
@@ -67,58 +65,52 @@ def _blocking(report: Report) -> int:
     return len(report.open_conflicts) + len(report.unreviewed) + failing
 
 
-class Progress(Value, frozen=True):
+class Progress:
     """What answers changed."""
 
-    before: Report
-    after: Report
-    patch: bytes
-    is_dry_run: bool
+    def __init__(self, before: Report, after: Report, patch: bytes, is_dry_run: bool) -> None:
+        self.after, self.patch, self.is_dry_run = after, patch, is_dry_run
+        self.settled = _only_in(after.settled, before.settled)
+        self.opened = _only_in(after.open_conflicts, before.open_conflicts)
+        self.added = _only_in(after.audit.findings, before.audit.findings)
+        self.cleared = _only_in(before.audit.findings, after.audit.findings)
+        known = {(fix.id, fix.state) for fix in before.fixes}
+        self.fixes = [fix for fix in after.fixes if (fix.id, fix.state) not in known]
+        self.notes = [note for note in after.notes if note not in before.notes]
 
     def data(self) -> Json:
-        before, after = self.before, self.after
-        opened = _only_in(after.open_conflicts, before.open_conflicts)
         return {
             "dry_run": self.is_dry_run,
-            "branch": after.branch,
-            "commit": after.commit,
-            "settled": list(map(settled_json, _only_in(after.settled, before.settled))),
-            "opened": [{"id": each.id, "path": each.path, "line": each.line} for each in opened],
-            "findings_added": list(
-                map(finding_json, _only_in(after.audit.findings, before.audit.findings))
-            ),
-            "findings_cleared": list(
-                map(finding_json, _only_in(before.audit.findings, after.audit.findings))
-            ),
-            "fixes": list(map(fix_json, self._fixes())),
-            "notes": plain([note for note in after.notes if note not in before.notes]),
+            "branch": self.after.branch,
+            "commit": self.after.commit,
+            "settled": list(map(settled_json, self.settled)),
+            "opened": [{"id": c.id, "path": c.path, "line": c.line} for c in self.opened],
+            "findings_added": list(map(finding_json, self.added)),
+            "findings_cleared": list(map(finding_json, self.cleared)),
+            "fixes": list(map(fix_json, self.fixes)),
+            "notes": plain(self.notes),
             "patch": decode(self.patch),
-            "conflicts_left": len(after.open_conflicts),
-            "needs_person": after.needs_person,
+            "conflicts_left": len(self.after.open_conflicts),
+            "needs_person": self.after.needs_person,
         }
 
-    def _fixes(self) -> list[Fix]:
-        """Those that are new, or whose state is."""
-        known = {(each.id, each.state) for each in self.before.fixes}
-        return [each for each in self.after.fixes if (each.id, each.state) not in known]
-
     def lines(self, terminal: TerminalStyle) -> Iterator[str]:
-        before, after, paint = self.before, self.after, terminal.paint
+        after, paint = self.after, terminal.paint
         if self.is_dry_run:
-            yield from (paint(line.expandtabs(4), line[:1]) for line in lines_of(self.patch))
-        for each in _only_in(after.settled, before.settled):
+            yield from terminal.patch(lines_of(self.patch))
+        for each in self.settled:
             yield f"{paint(each.id, 'id')}  {paint(each.path)}: {paint(each.how, 'good')}"
-        for new in _only_in(after.open_conflicts, before.open_conflicts):
+        for new in self.opened:
             yield f"{paint(new.id, 'id')}  {paint(place(new.path, new.line))}: a new conflict"
-        for title, one, other in (("New findings", after, before), ("Cleared", before, after)):
-            found = summary.worst_first(_only_in(one.audit.findings, other.audit.findings))
+        for title, found in (("New findings", self.added), ("Cleared", self.cleared)):
             if found:
                 yield paint(title, "bold")
-            yield from (line for f in found for line in finding_lines(f, terminal, one is after))
-        if fixes := self._fixes():
+            for finding in summary.worst_first(found):
+                yield from finding_lines(finding, terminal, with_evidence=found is self.added)
+        if self.fixes:
             yield paint("Fixes", "bold")
-        yield from fixes_lines(fixes, terminal, patches=False)
-        yield from (terminal.flow("", note) for note in after.notes if note not in before.notes)
+        yield from fixes_lines(self.fixes, terminal, patches=False)
+        yield from (terminal.flow("", note) for note in self.notes)
         yield (
             "Dry run: nothing was committed."
             if self.is_dry_run

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ifu import __version__
 from ifu.model.report import Report
-from ifu.report import advice, summary, words
+from ifu.report import advice, summary
 from ifu.report.escape import for_script, for_terminal
 from ifu.report.links import Links, safe_url
 from ifu.report.page_data import page_data
@@ -34,7 +34,6 @@ def render_page(report: Report, links: Links) -> str:
         links=links,
         summary=summary,
         advice=advice,
-        words=words,
         phrases=phrases,
         lines_of=lines_of,
         safe_url=safe_url,

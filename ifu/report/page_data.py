@@ -13,7 +13,7 @@ from ifu.report.data import Json
 from ifu.report.escape import visible
 from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
-from ifu.report.patches import audit_lines, lines_of, side_effects, side_patches, whole_patch
+from ifu.report.patches import audit_effects, lines_of, side_effects, side_patches, whole_patch
 from ifu.report.words import clip, same_edit
 from ifu.resolve.groups import groups_of
 from ifu.text.phrases import at_most
@@ -32,10 +32,8 @@ def page_data(report: Report, links: Links) -> Json:
     folders = folders_of([conflict["path"] for conflict in conflicts])
     commits: Json = {}
     for context in (report.contexts or {}).values():
-        commits |= {c.sha: _commit(c, links.commit(c.sha)) for c in context.fork_commits}
-        commits |= {
-            c.sha: _commit(c, links.upstream_commit(c.sha)) for c in context.upstream_commits
-        }
+        for side, listed in context.commits.items():
+            commits |= {c.sha: _commit(c, links.commit_of(side, c.sha)) for c in listed}
     return {
         "conflicts": [conflict | {"folder": folders[conflict["path"]]} for conflict in conflicts],
         "commits": commits,
@@ -89,9 +87,7 @@ def _conflict(conflict: Conflict, report: Report, links: Links) -> Json:
         "platforms": asdict(context.platforms),
         "before": _shown(lines_of(context.before)),
         "after": _shown(lines_of(context.after)),
-        "commits": [
-            [c.sha for c in side] for side in (context.fork_commits, context.upstream_commits)
-        ],
+        "commits": [[c.sha for c in side] for side in context.commits.values()],
         "candidates": [_candidate(candidate, conflict) for candidate in candidates],
         "dropped": sum(len(each.lines) for each in lost),
         "best": decision.best,
@@ -105,7 +101,7 @@ def _candidate(candidate: Candidate, conflict: Conflict) -> Json:
     return {
         "strategy": candidate.strategy,
         "reason": visible(candidate.reason),
-        "audit": [visible(f"It {line}") for line in audit_lines(candidate)],
+        "audit": [visible(f"It {line}") for line in audit_effects(candidate)],
         "lines": _shown(lines),
         "origins": sources[:_MOST_LINES],
         "effects": _marked(_shown(side_effects(replace(candidate, adds=(), clears=())), "@@ ")),

@@ -1,6 +1,6 @@
 """What each side did to the base, as lines of a patch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from ifu.model.conflicts import Candidate, Conflict
@@ -19,6 +19,10 @@ def lines_of(data: bytes) -> list[str]:
     """A text's lines without their ends. A form feed or a lone CR starts no line, as in git."""
     text = decode(data).replace("\r\n", "\n")
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def text_of(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 def whole_patch(before: Sequence[str], after: Sequence[str]) -> list[str]:
@@ -55,20 +59,20 @@ def side_patches(conflict: Conflict, context: Context) -> dict[str, list[str]]:
         return {}
     base, fork, upstream = conflict.whole.entries
     return {
-        side: lines_of(text) or [f"-{describe_entry(base)}", f"+{describe_entry(entry)}"]
+        side: lines_of(text) or [f"-{_describe(base)}", f"+{_describe(entry)}"]
         for side, entry, text in zip(
             ("fork", "upstream"), (fork, upstream), context.patches, strict=True
         )
     }
 
 
-def describe_entry(entry: Entry | None) -> str:
+def _describe(entry: Entry | None) -> str:
     if entry is None:
         return "no file"
     return f"{_WHAT.get(entry.mode, 'file')} {short(entry.oid)}".strip()
 
 
-def audit_lines(candidate: Candidate) -> list[str]:
+def audit_effects(candidate: Candidate) -> list[str]:
     groups = (("adds", candidate.adds), ("clears", candidate.clears))
     return [f"{verb} {f.severity} {f.check}: {f.message}" for verb, of in groups for f in of or ()]
 
@@ -76,12 +80,17 @@ def audit_lines(candidate: Candidate) -> list[str]:
 def side_effects(candidate: Candidate) -> list[str]:
     """What a candidate does apart from replacing its hunk, as lines of a patch."""
     lines = [
-        f"@@ {path}: {describe_entry(entry) if entry else 'removed'}"
+        f"@@ {path}: {_describe(entry) if entry else 'removed'}"
         for path, entry in (candidate.entries or {}).items()
     ]
-    lines += [f"@@ {line}" for line in audit_lines(candidate)]
+    lines += [f"@@ {line}" for line in audit_effects(candidate)]
     for edit in candidate.patches:
         lines += [f"@@ also in {edit.path}", *patch(edit.old, edit.new)]
     for dropped in candidate.dropped:
         lines += [f"@@ discards {whose(dropped)}", *(f"-{line}" for line in dropped_lines(dropped))]
     return lines
+
+
+def candidate_lines(candidate: Candidate) -> list[str]:
+    """Its text and its side effects, as lines of a patch."""
+    return [f" {line}" for line in lines_of(candidate.text)] + side_effects(candidate)

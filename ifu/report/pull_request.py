@@ -1,6 +1,6 @@
 """The pull request's body: what needs a person first, then what a reviewer should look at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ifu.model.conflicts import State
 from ifu.model.findings import Finding
@@ -72,7 +72,7 @@ class _PullRequestBody:
             blocks.insert(0, fields_block(fields | {"ifu_source_branch": plan.source}))
             if not summary.nothing_merged(report):
                 blocks.append(_LAND)
-        notes = [Foldable((f"> {prose(note)}\n",)) for note in summary.notes(report)]
+        notes = [Foldable(f"> {prose(note)}\n") for note in summary.notes(report)]
         return Section("\n\n".join(blocks), notes, "note", (0,))
 
     def conflicts(self) -> Section:
@@ -83,22 +83,20 @@ class _PullRequestBody:
             head += "\n\n" + code_block(advice.hand_off(report), "sh")
         return Section(head, items, "conflict", (1, 5, 14))
 
-    def _findings(self, title: str, found: Sequence[Finding], turns: tuple[int, int]) -> Section:
-        return Section(f"## {title}", list(map(self.writer.finding, found)), "finding", turns)
-
-    def _other(self, severity: str) -> list[Finding]:
-        return [f for f in self.findings if f.severity == severity and f.check not in _OWN_SECTION]
+    def _findings(self, *severities: str, check: str = "") -> list[Foldable]:
+        """Short of errors, the findings of some checks have a section of their own."""
+        return [
+            self.writer.finding(each)
+            for each in self.findings
+            if each.severity in severities and _section_of(each) == check
+        ]
 
     def errors(self) -> Section:
-        found = [finding for finding in self.findings if finding.severity == "error"]
-        return self._findings(f"To fix: {count(len(found), 'audit error')}", found, (1, 5))
+        return _counted("## To fix: {}", "audit error", self._findings("error"), "finding", (1, 5))
 
     def failures(self) -> Section:
-        steps = self.report.smoke.steps if self.report.smoke else ()
-        items = [self.writer.step(step) for step in steps if step.status == "failed"]
-        return Section(
-            f"## To fix: {count(len(items), 'failed smoke step')}", items, "step", (0, 2)
-        )
+        items = list(map(self.writer.step, summary.steps_with(self.report, "failed")))
+        return _counted("## To fix: {}", "failed smoke step", items, "step", (0, 2))
 
     def unreviewed(self) -> Section:
         waiting = self.report.unreviewed
@@ -107,16 +105,13 @@ class _PullRequestBody:
             "Each passed verification, which does not make it right. The least sure come first. "
             "`ifu resolve` accepts or undoes each with one key."
         )
-        answers = summary.group(waiting, lambda each: each.commit).values()
-        return Section(head, list(map(self.writer.unreviewed, answers)), "answer", (1, 3, 6))
+        items = list(map(self.writer.unreviewed, summary.by_commit(waiting)))
+        return Section(head, items, "answer", (1, 3, 6))
 
     def unanswered(self) -> Section:
         items = [
-            Foldable(
-                (f"- {code_span(task.path or task.ids[0])}, {task.state}: {prose(task.reason)}",)
-            )
-            for task in (self.report.assist.tasks if self.report.assist else ())
-            if task.state != "answered"
+            Foldable(f"- {code_span(task.path or task.ids[0])}, {task.state}: {prose(task.reason)}")
+            for task in summary.unanswered(self.report.assist)
         ]
         return _collapsed(f"{count(len(items), 'task')} that the model left", items, "task", (7,))
 
@@ -133,44 +128,38 @@ class _PullRequestBody:
         head = _FIXES[state].format(count(len(items), "fix", "fixes"))
         return Section(head, items, "change", (2, 7))
 
-    def _lesser(self, check: str) -> list[Foldable]:
-        found = (f for f in self.findings if f.check == check and f.severity != "error")
-        return list(map(self.writer.finding, found))
-
     def _discarded(self, side: str) -> list[Foldable]:
         pairs = summary.discarded(self.report.conflicts)
         conflicts = {conflict.id: conflict for conflict, dropped in pairs if dropped.side == side}
         return [self.writer.discarded(conflict, side) for conflict in conflicts.values()]
 
     def dropped(self) -> Section:
-        items = self._lesser("lost-edit") + self._discarded("fork")
-        head = f"## Dropped edits: {count(len(items), 'place')}"
+        items = self._findings("warning", "note", check="lost-edit") + self._discarded("fork")
+        head = "## Dropped edits: {}"
         if errors := sum((f.check, f.severity) == ("lost-edit", "error") for f in self.findings):
             head += f"\n\nApart from {count(errors, '`lost-edit` error')} above."
-        return Section(head, items, "place", (2, 6))
+        return _counted(head, "place", items, "place", (2, 6))
 
     def overruled(self) -> Section:
-        items = self._discarded("upstream")
-        head = f"## Upstream's lines that rules discarded: {count(len(items), 'place')}"
-        return Section(head, items, "place", (4, 9))
+        head = "## Upstream's lines that rules discarded: {}"
+        return _counted(head, "place", self._discarded("upstream"), "place", (4, 9))
 
     def disabled(self) -> Section:
-        items = self._lesser("disabled")
-        head = f"## Newly disabled on ROCm: {count(len(items), 'place')}"
-        return Section(head, items, "place", (3, 7))
+        items = self._findings("warning", "note", check="disabled")
+        return _counted("## Newly disabled on ROCm: {}", "place", items, "place", (3, 7))
 
     def warnings(self) -> Section:
-        found = self._other("warning")
-        are_all = len(found) == summary.with_severity(self.report, "warning")
-        noun = "audit warning" if are_all else "other audit warning"
-        return self._findings(f"To check: {count(len(found), noun)}", found, (4, 9))
+        items = self._findings("warning")
+        are_all = len(items) == summary.with_severity(self.report, "warning")
+        what = "audit warning" if are_all else "other audit warning"
+        return _counted("## To check: {}", what, items, "finding", (4, 9))
 
     def remarks(self) -> Section:
-        items = [self.writer.finding(finding) for finding in self._other("note")]
+        items = self._findings("note")
         return _collapsed(count(len(items), "audit note"), items, "note", (11, 15))
 
     def unchecked(self) -> Section:
-        items = [Foldable((f"- {code_span(path)}",)) for path in self.report.audit.unchecked]
+        items = [Foldable(f"- {code_span(path)}") for path in self.report.audit.unchecked]
         title = f"{count(len(items), 'path')} that the audit could not read"
         return _collapsed(title, items, "path", (7,))
 
@@ -185,7 +174,7 @@ class _PullRequestBody:
         items = []
         for path, in_file in summary.group(settled, lambda each: each.path).items():
             ways = for_markdown(summary.tally(each.how for each in in_file))
-            items.append(Foldable((f"- [x] {code_span(path)}: {ways}",), len(in_file)))
+            items.append(Foldable(f"- [x] {code_span(path)}: {ways}", size=len(in_file)))
         head = f"## Settled by people: {count(len(settled), 'conflict')}"
         return Section(head, items, "conflict", (7,))
 
@@ -201,7 +190,7 @@ class _PullRequestBody:
 
     def withheld(self) -> Section:
         items = [
-            Foldable((f"- `{each.id}` {code_span(each.path)}: upstream {each.change} it",))
+            Foldable(f"- `{each.id}` {code_span(each.path)}: upstream {each.change} it")
             for each in self.report.withheld
         ]
         head = (
@@ -211,7 +200,7 @@ class _PullRequestBody:
         return Section(head, items, "path", (4,))
 
     def headers(self) -> Section:
-        items = [Foldable((f"- {code_span(path)}",)) for path in self.report.headers]
+        items = [Foldable(f"- {code_span(path)}") for path in self.report.headers]
         title = f"## Headers: {count(len(items), 'file')}\n\n"
         return _collapsed("Files that got or updated AMD's header", items, "file", (10,), title)
 
@@ -219,7 +208,7 @@ class _PullRequestBody:
         if (smoke := self.report.smoke) is None:
             return Section("")
         # A failure's diagnosis is above, among the open items.
-        items = [Foldable(self.writer.step(step).forms[:1]) for step in smoke.steps]
+        items = [Foldable(self.writer.step(step).forms[0]) for step in smoke.steps]
         head = f"## Smoke: {summary.smoke_total(smoke).text}\n\nOn {code_span(short(smoke.commit))}"
         head += (
             ", which is **not the newest commit**." if summary.smoke_is_stale(self.report) else "."
@@ -228,7 +217,9 @@ class _PullRequestBody:
 
     def culprits(self) -> Section:
         items = [
-            Foldable((f"- {count(len(caused), 'conflict')}: {self.writer.commit(commit, True)}",))
+            Foldable(
+                f"- {count(len(caused), 'conflict')}: {self.writer.commit(commit, 'upstream')}"
+            )
             for commit, caused, _ in summary.culprits(self.report)[:5]
         ]
         return Section("## Upstream commits behind the most conflicts", items, "commit", (8,))
@@ -240,6 +231,16 @@ class _PullRequestBody:
         if (merges := self.report.upstream_commits - total) > 0:
             head += f"\n\nNot counting {count(merges, 'merge commit')}."
         return Section(head, list(map(self.writer.area, areas)), "commit", (8, 12, 16))
+
+
+def _section_of(finding: Finding) -> str:
+    return finding.check if finding.check in _OWN_SECTION and finding.severity != "error" else ""
+
+
+def _counted(
+    head: str, what: str, items: list[Foldable], noun: str, turns: tuple[int, ...]
+) -> Section:
+    return Section(head.format(count(len(items), what)), items, noun, turns)
 
 
 def _collapsed(

@@ -1,13 +1,16 @@
 """What `ifu replay` and `ifu learn` print."""
 
-import html
 import json
 from collections.abc import Sequence
 
+from msgspec.structs import asdict
+
 from ifu.merge.replay.learn import Suggestion
+from ifu.merge.replay.replay import Replay
 from ifu.merge.replay.score import COLUMNS, ReplayedConflict, counted, model_counts, tables
 from ifu.model.assist import AssistResult
 from ifu.model.value import encode
+from ifu.report.data import plain
 from ifu.report.escape import for_markdown, one_line, visible
 from ifu.report.patches import patch
 from ifu.report.summary import model_total
@@ -16,7 +19,8 @@ from ifu.text.phrases import and_more, place, short, some_of
 _MOST_ROWS = 25
 
 
-def headline(outcomes: Sequence[ReplayedConflict], merges: int) -> str:
+def headline(result: Replay) -> str:
+    merges, outcomes = result.merges, result.outcomes
     counts = counted(outcomes)
     applied = counts["matched"] + counts["differed"]
     agreement = (
@@ -29,7 +33,7 @@ def headline(outcomes: Sequence[ReplayedConflict], merges: int) -> str:
     )
 
 
-def model_headline(outcomes: Sequence[ReplayedConflict], used: AssistResult) -> str:
+def _model_headline(outcomes: Sequence[ReplayedConflict], used: AssistResult) -> str:
     counts, left = model_counts(outcomes), counted(outcomes)["left"]
     return (
         f"Of the {left} that were left, the model was asked about {counts['asked']}: "
@@ -39,26 +43,33 @@ def model_headline(outcomes: Sequence[ReplayedConflict], used: AssistResult) -> 
     )
 
 
-def render(outcomes: Sequence[ReplayedConflict], notes: Sequence[str], output_format: str) -> str:
-    """`notes` come last, the headline among them."""
-    escape = {"markdown": for_markdown, "html": _for_html}.get(output_format, one_line)
+def replay_data(result: Replay, used: AssistResult | None) -> dict[str, object]:
+    outcomes = result.outcomes
+    return {
+        "merges": result.merges,
+        "total": counted(outcomes),
+        **{f"by_{title}": table for title, table in tables(outcomes).items()},
+        **({"assist": plain(used) | model_counts(outcomes)} if used else {}),
+        "conflicts": list(map(asdict, outcomes)),
+        "notes": result.notes,
+    }
+
+
+def replay_text(result: Replay, used: AssistResult | None, markdown: bool) -> str:
+    outcomes, escape = result.outcomes, for_markdown if markdown else one_line
     differed = (each for each in outcomes if each.verdict == "differed")
-    blocks = list(dict.fromkeys(_difference(each, output_format) for each in differed))
+    blocks = list(dict.fromkeys(_difference(each, markdown) for each in differed))
     for title, table in tables(outcomes).items() if outcomes else ():
         rows = [[title, *COLUMNS]]
         rows += [[escape(name), *(str(c[k]) for k in COLUMNS)] for name, c in table.items()]
         if len(table) > _MOST_ROWS:
             rows[_MOST_ROWS + 1 :] = [[and_more(len(table) - _MOST_ROWS), "", "", "", ""]]
-        blocks.append(_markdown(rows) if output_format == "markdown" else _aligned(rows))
-    text = "\n\n".join([*blocks, *map(escape, notes)])
-    if output_format == "html":
-        return (
-            f'<!doctype html>\n<meta charset="utf-8">\n<title>ifu replay</title>\n<pre>{text}</pre>'
-        )
-    return text
+        blocks.append(_markdown(rows) if markdown else _aligned(rows))
+    notes = [*result.notes, headline(result), *([_model_headline(outcomes, used)] if used else [])]
+    return "\n\n".join([*blocks, *map(escape, notes)])
 
 
-def _difference(outcome: ReplayedConflict, output_format: str) -> str:
+def _difference(outcome: ReplayedConflict, markdown: bool) -> str:
     """A patch from what the rules applied to what people committed."""
     title = (
         f"{short(outcome.merge)} {place(outcome.path, outcome.line)}: {outcome.strategy} differed"
@@ -67,16 +78,8 @@ def _difference(outcome: ReplayedConflict, output_format: str) -> str:
     if outcome.line:
         title += " (- applied, + committed)"
         lines = patch(encode(outcome.applied), encode(outcome.committed))
-    text = "".join(f"\n    {visible(line)}" for line in lines)
-    if output_format == "markdown":
-        return f"{for_markdown(title)}\n{text}"
-    return (
-        html.escape(one_line(title) + text) if output_format == "html" else one_line(title) + text
-    )
-
-
-def _for_html(text: str) -> str:
-    return html.escape(one_line(text))
+    head = f"{for_markdown(title)}\n" if markdown else one_line(title)
+    return head + "".join(f"\n    {visible(line)}" for line in lines)
 
 
 def _aligned(rows: list[list[str]]) -> str:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from ifu.model.assist import AssistResult, ModelAnswer, TaskState
+from ifu.model.assist import AssistResult, ModelAnswer, TaskOutcome, TaskState, Unreviewed
 from ifu.model.conflicts import Conflict, Dropped, State
 from ifu.model.findings import SEVERITIES, Finding, Severity
 from ifu.model.objects import Commit
 from ifu.model.report import Report
-from ifu.model.smoke import SmokeResult, StepResult
+from ifu.model.smoke import SmokeResult, Status, StepResult
 from ifu.report.words import in_files
 from ifu.text.phrases import count, duration, place, short, some_of
 
@@ -43,6 +43,18 @@ def by_path(conflicts: Iterable[Conflict]) -> dict[str, list[Conflict]]:
     return group(conflicts, lambda conflict: conflict.path)
 
 
+def by_commit(answers: Iterable[Unreviewed]) -> list[list[Unreviewed]]:
+    return list(group(answers, lambda each: each.commit).values())
+
+
+def unanswered(result: AssistResult | None) -> list[TaskOutcome]:
+    return [task for task in (result.tasks if result else ()) if task.state != "answered"]
+
+
+def steps_with(report: Report, status: Status) -> list[StepResult]:
+    return [step for step in (report.smoke.steps if report.smoke else ()) if step.status == status]
+
+
 def applied(report: Report) -> list[Conflict]:
     return [c for c in report.conflicts if not c.needs_person and not c.decision.accepted]
 
@@ -56,10 +68,6 @@ def tally(names: Iterable[str]) -> str:
     """Such as `header (3), union`."""
     counted = Counter(names).most_common()
     return ", ".join(f"{name} ({times})" if times > 1 else name for name, times in counted)
-
-
-def most_frequent(names: Iterable[str], most: int) -> list[str]:
-    return [name for name, _ in Counter(names).most_common(most)]
 
 
 def strategies(conflicts: Iterable[Conflict]) -> str:
@@ -166,8 +174,7 @@ def totals(report: Report) -> list[Total]:
 
 
 def model_total(used: AssistResult) -> Total:
-    states = Counter(task.state for task in used.tasks)
-    tasks = _nonzero(*((state, states[state]) for state in get_args(TaskState))) or "no task"
+    tasks = _by_state((task.state for task in used.tasks), TaskState) or "no task"
     spent = [count(used.requests, "request")]
     if used.tokens:
         spent.append(count(used.tokens, "token"))
@@ -176,15 +183,11 @@ def model_total(used: AssistResult) -> Total:
 
 
 def answer_facts(answer: ModelAnswer) -> list[tuple[str, str]]:
-    parts = (
-        answer.by,
-        "which did not say how sure it is"
-        if answer.confidence is None
-        else f"{answer.confidence}% sure",
-        count(answer.tokens, "token") if answer.tokens else "",
-    )
+    unsaid = "which did not say how sure it is"
+    by = [answer.by, unsaid if answer.confidence is None else f"{answer.confidence}% sure"]
+    by += [count(answer.tokens, "token")] if answer.tokens else []
     facts = (
-        ("by", ", ".join(filter(None, parts))),
+        ("by", ", ".join(filter(None, by))),
         ("reason", answer.reason),
         ("drops", answer.drops),
     )
@@ -207,9 +210,8 @@ def _conflict_total(report: Report) -> Total:
 
 
 def _fix_total(report: Report) -> Total:
-    states = Counter(fix.state for fix in report.fixes)
-    parts = _nonzero(*((state, states[state]) for state in get_args(State)))
-    return Total("Fixes", parts, "warn" if states["proposed"] or states["open"] else "good")
+    states = [fix.state for fix in report.fixes]
+    return Total("Fixes", _by_state(states, State), "good" if {*states} == {"applied"} else "warn")
 
 
 def with_severity(report: Report, severity: Severity) -> int:
@@ -230,10 +232,7 @@ def _audit_total(report: Report) -> Total:
 
 
 def smoke_total(smoke: SmokeResult) -> Total:
-    found = Counter(step.status for step in smoke.steps)
-    text = _nonzero(
-        ("passed", found["passed"]), ("failed", found["failed"]), ("not run", found["not run"])
-    )
+    text = _by_state((step.status for step in smoke.steps), Status)
     tone: Tone = "bad" if smoke.failed else "good" if text and smoke.passed else "warn"
     return Total("Smoke", text or "no steps are configured", tone)
 
@@ -242,17 +241,20 @@ def _nonzero(*parts: tuple[str, int]) -> str:
     return ", ".join(f"{number:,} {label}" for label, number in parts if number)
 
 
-def blockers(report: Report) -> list[str]:
+def _by_state(states: Iterable[str], kind: object) -> str:
+    """In the order of `kind`, which is their Literal."""
+    found = Counter(states)
+    return _nonzero(*((state, found[state]) for state in get_args(kind)))
+
+
+def _blockers(report: Report) -> list[str]:
     """What needs a person."""
     errors, warnings = with_severity(report, "error"), with_severity(report, "warning")
-    failed = sum(step.status == "failed" for step in report.smoke.steps) if report.smoke else 0
-    clashes = len(report.target_conflicts)
+    failed = len(steps_with(report, "failed"))
+    clashes, drafts = len(report.target_conflicts), len(report.unreviewed)
     found = (
         (len(report.open_conflicts), in_files(report.open_conflicts)),
-        (
-            len(report.unreviewed),
-            f"{count(len(report.unreviewed), 'unreviewed answer')} of a model",
-        ),
+        (drafts, f"{count(drafts, 'unreviewed answer')} of a model"),
         (clashes, f"{count(clashes, 'file')} in conflict with the target"),
         (errors, count(errors, "audit error")),
         (warnings if report.fail_on == "warning" else 0, count(warnings, "audit warning")),
@@ -270,7 +272,7 @@ def verdict(report: Report) -> tuple[str, Tone]:
     warnings = with_severity(report, "warning")
     doubts = [f"{count(warnings, 'audit warning')} to check"] if warnings else []
     also = f" Also {doubts[0]}." if doubts and report.fail_on == "error" else ""
-    if found := blockers(report):
+    if found := _blockers(report):
         return f"Needs a person: {', '.join(found)}.{also}", "bad"
     smoke = report.smoke
     if smoke and smoke.fault:
@@ -278,7 +280,7 @@ def verdict(report: Report) -> tuple[str, Tone]:
     if smoke and smoke.pending:
         return f"The smoke test is still running.{also}", "warn"
     if smoke and not smoke.passed:
-        waiting = sum(step.status == "not run" for step in smoke.steps)
+        waiting = len(steps_with(report, "not run"))
         doubts.append(f"{count(waiting, 'smoke step')} did not run")
     elif smoke_is_stale(report):
         doubts.append("smoke has not run on the newest commit")

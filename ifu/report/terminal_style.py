@@ -1,7 +1,7 @@
 """Lines for a terminal or a log, without rich: importing it would slow every merge."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 
 from ifu.model.value import Value
@@ -39,6 +39,15 @@ class TerminalStyle(Value, frozen=True):
 
     def fact(self, label: str, text: str, indent: int) -> str:
         return self.flow(f"{' ' * indent}{self.paint(label.ljust(8), 'dim')} ", text)
+
+    def patch(self, lines: Iterable[str], indent: int = 0) -> list[str]:
+        """Each line has the colour of its sign."""
+        return [" " * indent + self.paint(line.expandtabs(4), line[:1]) for line in lines]
+
+    def commands(self, steps: Sequence[tuple[str, str]]) -> Iterator[str]:
+        width = max((len(command) for command, _ in steps), default=0)
+        for command, purpose in steps:
+            yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
 
     def some(self, lines: Sequence[str], most: int, indent: int = 2) -> Iterator[str]:
         if self.complete or len(lines) <= most + 1:

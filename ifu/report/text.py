@@ -7,11 +7,15 @@ from ifu.model.conflicts import Conflict
 from ifu.model.report import Report
 from ifu.report import advice, summary
 from ifu.report.escape import for_terminal
-from ifu.report.patches import lines_of, side_effects, side_patches
+from ifu.report.patches import candidate_lines, side_patches
 from ifu.report.terminal_style import TerminalStyle
-from ifu.report.text_assist import task_lines, unreviewed_lines
-from ifu.report.text_checks import audit_lines, smoke_lines
-from ifu.report.text_fixes import fixes_lines
+from ifu.report.text_items import (
+    audit_lines,
+    fixes_lines,
+    smoke_lines,
+    unanswered_lines,
+    unreviewed_lines,
+)
 from ifu.report.words import commit_line, dropped_lines, in_files, same_edit, whereabouts, whose
 from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count, short
@@ -36,7 +40,8 @@ class _TextReport:
 
     def __init__(self, report: Report, detail: Detail, terminal: TerminalStyle) -> None:
         self.report, self.terminal = report, terminal
-        self.detail, self.shows_fixes = detail.replace("patches", "brief"), detail == "patches"
+        self.is_brief, self.is_full = detail in ("brief", "patches"), detail == "full"
+        self.shows_fixes = detail in ("patches", "full")
         self.paint, self.some = terminal.paint, terminal.some
         self.groups = groups_of(report.open_conflicts)
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
@@ -44,11 +49,12 @@ class _TextReport:
 
     def lines(self) -> Iterator[str]:
         report = self.report
+        next_steps = self.terminal.commands(advice.next_steps(report))
         yield self.paint(summary.title(report), "bold")
         if summary.nothing_merged(report):
             if report.pull_request:
                 yield f"  {self.paint(report.pull_request)}"
-            yield from (*self.notes(), *self.next_steps())
+            yield from (*self.notes(), *next_steps)
             return
         left, done = report.open_conflicts, summary.applied(report)
         taken = summary.accepted(report)
@@ -59,13 +65,11 @@ class _TextReport:
             "Withheld: upstream's changes that were kept out": self.withheld(),
             "Headers": self.headers(),
             "Drafted by a model, unreviewed": unreviewed_lines(report.unreviewed, self.terminal),
-            "Not answered by the model": task_lines(report.assist, self.terminal),
+            "Not answered by the model": unanswered_lines(report.assist, self.terminal),
             f"Left for a person: {in_files(left)}": self.left(left),
             "Upstream commits behind the most conflicts": self.culprits(),
-            "Audit": audit_lines(report, self.terminal, self.detail == "brief"),
-            "Fixes": fixes_lines(
-                report.fixes, self.terminal, self.shows_fixes or self.terminal.complete
-            ),
+            "Audit": audit_lines(report, self.terminal, self.is_brief),
+            "Fixes": fixes_lines(report.fixes, self.terminal, self.shows_fixes),
             "Smoke": smoke_lines(report, self.terminal),
             "Notes": self.notes(),
             "Summary": self.totals(),
@@ -74,13 +78,7 @@ class _TextReport:
             if body := list(section):
                 yield from ("", self.paint(heading, "bold"), *body)
         yield from ("", self.paint(*summary.verdict(report)))
-        yield from self.next_steps()
-
-    def next_steps(self) -> Iterator[str]:
-        steps = advice.next_steps(self.report)
-        width = max((len(step.command) for step in steps), default=0)
-        for command, purpose in steps:
-            yield f"  {self.paint(command.ljust(width), 'id')}  {self.paint(purpose, 'dim')}"
+        yield from next_steps
 
     def fact(self, label: str, text: str) -> str:
         return self.terminal.fact(label, text, _FACTS)
@@ -89,7 +87,7 @@ class _TextReport:
         for path, in_file in summary.by_path(conflicts).items():
             how = self.paint(summary.strategies(in_file), "good")
             yield f"  {self.paint(path)}  {how}  {self.paint(summary.rules(in_file), 'dim')}"
-            if self.detail == "full":
+            if self.is_full:
                 yield from map(self.headline, in_file)
             for conflict, dropped in summary.discarded(in_file):
                 where = f" at line {conflict.line}" if conflict.line else ""
@@ -107,7 +105,7 @@ class _TextReport:
             yield f"  {self.paint(item.id, 'id')}  {item.change:7}  {self.paint(item.path)}"
 
     def headers(self) -> Iterator[str]:
-        if self.detail != "brief":
+        if not self.is_brief:
             yield from self.some([f"  {self.paint(path)}" for path in self.report.headers], 5)
 
     def left(self, conflicts: list[Conflict]) -> Iterator[str]:
@@ -116,7 +114,7 @@ class _TextReport:
             yield f"  {self.paint(path, 'bold')}  {self.paint(owners, 'dim')}"
             for conflict in in_file:
                 yield self.headline(conflict)
-                if self.detail != "brief":
+                if not self.is_brief:
                     yield from self.context(conflict)
 
     def headline(self, conflict: Conflict) -> str:
@@ -138,8 +136,7 @@ class _TextReport:
         if group := self.groups.get(conflict.id):
             yield self.fact("group", same_edit(group, conflict))
         patches = side_patches(conflict, context) if self.shows_code else {}
-        sides = {"fork": context.fork_commits, "upstream": context.upstream_commits}
-        for side, commits in sides.items():
+        for side, commits in context.commits.items():
             facts = [self.fact("" if n else side, commit_line(c)) for n, c in enumerate(commits)]
             yield from self.some(facts or ([self.fact(side, "")] if patches else []), 2, _CODE)
             yield from self.code(patches.get(side, []))
@@ -153,13 +150,11 @@ class _TextReport:
             yield self.fact("" if number else "declined", f"{names}: {reason}")
         for number, candidate in candidates:
             yield self.fact(f"take {number}", f"{candidate.strategy}: {candidate.reason}")
-            if self.detail == "full":
-                text = [f" {line}" for line in lines_of(candidate.text)]
-                yield from self.code(text + side_effects(candidate))
+            if self.is_full:
+                yield from self.code(candidate_lines(candidate))
 
     def code(self, patch: Iterable[str]) -> Iterator[str]:
-        lines = [" " * _CODE + self.paint(line.expandtabs(4), line[:1]) for line in patch]
-        return self.some(lines, 12, _CODE)
+        return self.some(self.terminal.patch(patch, _CODE), 12, _CODE)
 
     def culprits(self) -> Iterator[str]:
         found = summary.culprits(self.report)

@@ -176,5 +176,4 @@ class JobRun:
 
 
 def _words(error: Exception) -> str:
-    sentences = (error.cause, error.next_step) if isinstance(error, IfuError) else (str(error),)
-    return redact(" ".join(f"{text.removesuffix('.')}." for text in sentences if text))
+    return redact((error if isinstance(error, IfuError) else IfuError(str(error))).sentences)

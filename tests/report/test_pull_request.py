@@ -100,7 +100,7 @@ def test_open_conflicts_leave_room_for_errors_and_failures():
 
 forms = st.lists(st.integers(1, 40), min_size=1, max_size=3).map(sorted)
 items = st.builds(
-    Foldable, forms.map(lambda sizes: tuple("x" * n for n in sizes)), st.integers(1, 999)
+    lambda sizes, size: Foldable(*("x" * n for n in sizes), size=size), forms, st.integers(1, 999)
 )
 turns = st.lists(st.integers(0, 9), min_size=3, max_size=3).map(sorted).map(tuple)
 sections = st.builds(Section, st.just("head"), st.lists(items, max_size=20), st.just("item"), turns)

@@ -7,7 +7,7 @@ from ifu.model.errors import UsageError
 from ifu.session import Session
 
 
-def with_short_names(session: Session, typed: list[str]) -> Session:
+def with_short_names(session: Session, typed: tuple[str, ...]) -> Session:
     """With `refs/heads/` taken off the config's branches. `typed` are the command line's."""
     config = session.config
     written = [config.fork.branch, *(target.branch for target in config.targets), *typed]
