@@ -10,12 +10,12 @@ from typing import Literal
 from ifu.adopt.workflows import FOLDER
 from ifu.assist.asking import probe_model
 from ifu.forge.actions import LONGEST_HOSTED_MINUTES, Workflow
-from ifu.forge.http import ForgeError
-from ifu.forge.location import forge_address
+from ifu.forge.address import known_address
+from ifu.forge.http import ForgeError, tolerating
 from ifu.git.process import checked_version
 from ifu.history.planning.plan import Request, fork_remote, target_branches
 from ifu.history.planning.upstream import find_upstream
-from ifu.model.errors import IfuError, UsageError
+from ifu.model.errors import IfuError
 from ifu.model.plan import Plan
 from ifu.model.value import Value
 from ifu.publish.access import check_access, open_forge
@@ -86,10 +86,9 @@ def _needs(session: Session) -> Iterator[_Need]:
         yield _Need(f"upstream{suffix}", partial(_upstream, session, target), "Check `upstream`.")
     forge = "Check `pr.api`, `pr.repo` and the token."
     yield _Need("token", partial(_token, session, targets[0]), forge)
-    with suppress(UsageError):
-        if (address := forge_address(session)).token:
-            yield _Need("merge commits", partial(_merge_commits, session), forge)
-        if address.token and address.forge == "github":
+    if (address := known_address(session)) and address.token:
+        yield _Need("merge commits", partial(_merge_commits, session), forge)
+        if address.forge == "github":
             yield _Need("workflow files", partial(_may_push_workflows, session), forge)
             yield _Need("schedule", partial(_schedule, session), forge)
     if config.assist.has_model:
@@ -119,11 +118,8 @@ def _token(session: Session, target: str) -> str:
         if forge.api.address.forge == "github":
             attempts[f"statuses/{'0' * 40}"] = {"state": "pending"}
         for path, body in attempts.items():
-            try:
+            with tolerating(404, 409, 422):
                 forge.api.send("POST", path, body)
-            except ForgeError as error:
-                if error.status not in (404, 409, 422):
-                    raise
         return f"It may write pull requests and statuses in {forge.api.address.repo}."
 
 
@@ -172,12 +168,8 @@ def _schedule(session: Session) -> str:
 
 
 def _state(session: Session, name: str) -> str:
-    with open_forge(session) as forge:
-        try:
-            return Workflow(forge.api, name).state()
-        except ForgeError as error:
-            if error.status != 403:
-                raise
+    with open_forge(session) as forge, tolerating(403):
+        return Workflow(forge.api, name).state()
     raise _CannotTell(f"The token may not see whether {name} is on.", "Give it `actions: read`.")
 
 

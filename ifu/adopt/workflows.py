@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from ifu.config.settings import Config
-from ifu.forge.address import locate
+from ifu.forge.address import locate_if_known
 from ifu.model.errors import UsageError
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -50,17 +50,10 @@ def workflow_files(config: Config, remote_url: str = "") -> dict[str, str]:
     }
     for name in sorted(dispatched):
         files.setdefault(Path(name).name, (_TEMPLATES / "ifu-smoke.yml").read_text("utf-8"))
-    if _is_enterprise_server(config, remote_url):
+    if (address := locate_if_known(config.pr, remote_url)) and address.is_own_server:
         for old, new in _FOR_ENTERPRISE_SERVER.items():
             files = {name: text.replace(old, new) for name, text in files.items()}
     return {f"{FOLDER}/{name}": text for name, text in files.items()}
-
-
-def _is_enterprise_server(config: Config, remote_url: str) -> bool:
-    try:
-        return locate(config.pr, remote_url).is_own_server
-    except UsageError:
-        return False
 
 
 def _own_source() -> str:

@@ -36,9 +36,9 @@ def require_model(settings: AssistSettings) -> None:
 
 
 def model_name(settings: AssistSettings) -> str:
-    if settings.name or settings.endpoint:
-        return settings.name or (settings.endpoint.model if settings.endpoint else "")
-    return posixpath.basename(program_of(settings.command))
+    if settings.endpoint:
+        return settings.name or settings.endpoint.model
+    return settings.name or posixpath.basename(program_of(settings.command))
 
 
 def probe_model(session: Session, seconds: float) -> str:
@@ -47,8 +47,7 @@ def probe_model(session: Session, seconds: float) -> str:
         began, brief = monotonic(), "This only tests the connection. Reply with the word OK.\n"
         backend.ask(Question(session.store.tree_with({}), brief, (), seconds, _PROBE_TOKENS))
         said = f"{model_name(session.config.assist)} answered in {duration(monotonic() - began)}."
-        is_exposed = isinstance(backend, Agent) and not backend.isolation
-        if is_exposed:
+        if isinstance(backend, Agent) and not backend.isolation:
             said += " It runs without isolation, which needs user namespaces."
         return said
 
@@ -93,21 +92,15 @@ class MeteredModel:
         settings = self._settings
         if self.used.fault:
             raise LimitReached("The model could not be reached.")
-        for key, is_reached, limit in (
-            (
-                "tasks",
-                len(self._tasks | {task}) > settings.max_tasks,
-                count(settings.max_tasks, "task"),
-            ),
-            ("seconds", self._seconds_left <= 0, duration(settings.max_seconds)),
-            (
-                "tokens",
-                self.used.tokens >= settings.max_tokens,
-                count(settings.max_tokens, "token"),
-            ),
-        ):
-            if is_reached:
-                raise LimitReached(f"The run has used its {limit} (`assist.max_{key}`).")
+        if len(self._tasks | {task}) > settings.max_tasks:
+            key, limit = "tasks", count(settings.max_tasks, "task")
+        elif self._seconds_left <= 0:
+            key, limit = "seconds", duration(settings.max_seconds)
+        elif self.used.tokens >= settings.max_tokens:
+            key, limit = "tokens", count(settings.max_tokens, "token")
+        else:
+            return
+        raise LimitReached(f"The run has used its {limit} (`assist.max_{key}`).")
 
     @property
     def _seconds_left(self) -> float:

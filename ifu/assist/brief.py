@@ -154,11 +154,8 @@ class Briefs:
         yield _bullets((summary.cause(conflict), whereabouts(context)))
         if block := self._resolving.marks.get(conflict.id):
             data, marks = self._file(conflict.path), self._resolving.marks
-            others = [
-                marks[c.id]
-                for c in self._resolving.report.open_conflicts
-                if c.hunk and c.path == conflict.path
-            ]
+            left = self._resolving.report.open_conflicts
+            others = [marks[each.id] for each in left if each.hunk and each.path == conflict.path]
             start = max((each.end for each in others if each.end <= block.start), default=0)
             end = min((each.start for each in others if each.start >= block.end), default=None)
             above = lines_of(data[start : block.start])[-_AROUND_HUNK:]
@@ -196,11 +193,9 @@ class Briefs:
         for answer in sorted(small, key=lambda each: -likeness(each.hunk))[:1]:
             if likeness(answer.hunk):
                 yield f"In {short(answer.commit)}, these changes met:"
-                patches = (patch(answer.hunk.base, answer.hunk[side]) for side in SIDE_NAMES)
-                yield from (
-                    _fenced([f"@@ {s}", *p], "diff")
-                    for s, p in zip(SIDE_NAMES, patches, strict=True)
-                )
+                for side in SIDE_NAMES:
+                    lines = patch(answer.hunk.base, answer.hunk[side])
+                    yield _fenced([f"@@ {side}", *lines], "diff")
                 yield from ("They wrote:", _fenced(lines_of(answer.text), most=_MOST_LINES // 2))
 
     def _finding(self, finding: Finding, report: Report) -> Iterator[str]:
@@ -248,10 +243,8 @@ class Briefs:
         """What upstream did to this file and to those that are mentioned, where it matters most."""
         store, plan = self._store, self._plan
         if store.is_commit(commit):
-            yield from (
-                "### Upstream's commit behind it",
-                self._commits(walk(store, commits=[commit])),
-            )
+            yield "### Upstream's commit behind it"
+            yield self._commits(walk(store, commits=[commit]))
         names = names_in(encode(" ".join(re.findall(r"`([^`]+)`", said))))
         changed = (change.path for change in store.diff(plan.base, plan.upstream))
         for each in [each for each in changed if each == path or each in said][:_MOST_COMMITS]:

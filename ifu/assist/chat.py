@@ -1,19 +1,16 @@
 """The back end for a server with OpenAI's chat API."""
 
-import json
 import os
-import re
 from collections.abc import Callable
 from time import monotonic
 
 import httpx
 import msgspec
 
-from ifu import __version__
 from ifu.assist.backend import NoReply, Question, Reply
 from ifu.config.assist import EndpointSettings
-from ifu.forge.http import error_message, patiently, trust
-from ifu.model.errors import IfuError, UsageError
+from ifu.forge.http import error_message, headers_with, json_body, patiently, trust
+from ifu.model.errors import IfuError
 from ifu.model.objects import MAX_FILE_BYTES
 from ifu.model.value import Value
 from ifu.system.environment import redact
@@ -56,14 +53,9 @@ class ChatServer:
         path = url.path.rstrip("/").removesuffix("/chat/completions")
         self._url = url.copy_with(path=f"{path}/chat/completions")
         self._site = f"{url.scheme}://{url.netloc.decode()}"
-        headers = {"User-Agent": f"ifu/{__version__}", "Content-Type": "application/json"}
-        if key := os.environ.get(settings.key_env, "").strip():
-            if not re.fullmatch(r"[!-~]+", key):
-                raise UsageError(
-                    "The model's key holds a space or an odd character.",
-                    f"Check {settings.key_env}.",
-                )
-            headers["Authorization"] = f"Bearer {key}"
+        key = os.environ.get(settings.key_env, "").strip()
+        headers = headers_with(key, "The model's key", settings.key_env)
+        headers["Content-Type"] = "application/json"
         # It follows no redirect, so code goes only where the config says.
         self._client = httpx.Client(headers=headers, verify=trust())
 
@@ -81,7 +73,7 @@ class ChatServer:
             "messages": messages,
             "max_completion_tokens": min(self._settings.reply_tokens, question.tokens),
         }
-        body = json.dumps(request, ensure_ascii=False).encode("utf-8", "replace")
+        body = json_body(request)
         deadline = monotonic() + question.seconds
         response = patiently(
             lambda: self._post(body, deadline, question.seconds),

@@ -86,9 +86,8 @@ class ReplyReader:
         own = {task.path, *map(posixpath.normpath, self.statement.every("also"))}
         for conflict in task.conflicts:
             own.update(p.path for each in conflict.decision.candidates for p in each.patches)
-            own.update(
-                conflict.whole.as_fork | conflict.whole.as_upstream if conflict.whole else ()
-            )
+            if whole := conflict.whole:
+                own.update(whole.as_fork, whole.as_upstream)
         marked = {conflict.path for conflict in self._resolving.report.open_conflicts}
         old = {path for path in files if self._store.entry(self._tip, path)}
         words = encode(brief + self._reply.text) + b"".join(files[path] or b"" for path in old)
@@ -137,7 +136,8 @@ class ReplyReader:
         if not named and len(blocks) == len(self._hunks) and not self._is_whole_file(blocks):
             named = list(zip(self._hunks, blocks, strict=True))
         for conflict, block in named:
-            yield conflict, typed(conflict, self._without_context(conflict, encode(block.code)))
+            self._check_no_echo(conflict, encode(block.code))
+            yield conflict, typed(conflict, encode(block.code))
         if len(self._hunks) == 1 and not (self.statement.blocks or has_taken):
             conflict, text = self._hunks[0], encode(self.statement.prose)
             known = split_lines(b"\n".join(conflict.hunk or ()))
@@ -146,14 +146,11 @@ class ReplyReader:
             if lines and all(any(resemble(line, other) for other in known) for line in lines):
                 yield conflict, typed(conflict, text)
 
-    def _without_context(self, conflict: Conflict, text: bytes) -> bytes:
+    def _check_no_echo(self, conflict: Conflict, text: bytes) -> None:
         """Models like to repeat the lines around the markers, which would then be there twice."""
         data, block = self._file(self._tip, conflict.path), self._resolving.marks[conflict.id]
-        assert conflict.hunk is not None
-        lines, arms = (
-            [x for x in split_lines(text) if x.strip()],
-            [squeezed(split_lines(arm)) for arm in conflict.hunk],
-        )
+        lines = [line for line in split_lines(text) if line.strip()]
+        arms = [squeezed(split_lines(arm)) for arm in conflict.hunk or ()]
         for around, way in ((data[: block.start], 1), (data[block.end :], -1)):
             near, own = squeezed(split_lines(around))[::way], squeezed(lines)[::way]
             for size in range(min(len(near), len(own)), 0, -1):
@@ -163,7 +160,6 @@ class ReplyReader:
                         f"The block for {conflict.id} repeats lines from outside the markers, "
                         f"such as `{decode(lines[::way][0].strip())}`."
                     )
-        return text
 
     def _is_whole_file(self, blocks: list[CodeBlock]) -> bool:
         """Whether one block with no label is the task's file, edited."""

@@ -1,14 +1,20 @@
-"""What a model has been asked already, so that a rerun asks nothing twice."""
+"""A model's replies on disk: so that a rerun asks nothing twice, and for a job that may push."""
 
 import time
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
 
 from ifu.assist.backend import Reply
 from ifu.assist.tasks import Task
+from ifu.model.value import Value
 from ifu.session import Session
 from ifu.system.disk_cache import fingerprint
-from ifu.system.json_files import load_json, save_json
+from ifu.system.json_files import from_json, load_json, read_untrusted, save_json
 
+_LARGEST = 64 << 20
+_MAKE_THEM = "Pass the file that `ifu assist --save-answers` wrote."
 _KEPT_SECONDS = 90 * 86400
 
 
@@ -46,3 +52,24 @@ class AssistJournal:
             for file in self.folder.glob("*.json"):
                 if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     file.unlink()
+
+
+class SavedAnswer(Value, frozen=True):
+    ids: tuple[str, ...]  # of its task
+    reply: Reply
+    blobs: dict[str, str]  # what each path that it changes held before; empty for a new one
+
+
+class _SavedAnswers(Value, frozen=True):
+    version: Literal[1]
+    answers: list[SavedAnswer]
+
+
+def save_answers(path: Path, answers: list[SavedAnswer]) -> None:
+    save_json(path, _SavedAnswers(1, answers))
+
+
+def read_answers(path: Path) -> list[SavedAnswer]:
+    """An agent ran in the job that wrote them, so they are replies and never more."""
+    parse = partial(from_json, kind=_SavedAnswers)
+    return read_untrusted(path, parse, _LARGEST, "answers", _MAKE_THEM).answers

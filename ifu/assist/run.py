@@ -10,8 +10,7 @@ from ifu.assist.asking import LimitReached, MeteredModel
 from ifu.assist.backend import NoReply, Refusal, Reply
 from ifu.assist.brief import Briefs
 from ifu.assist.draft import ReplyReader
-from ifu.assist.handover import SavedAnswer
-from ifu.assist.journal import AssistJournal
+from ifu.assist.journal import AssistJournal, SavedAnswer
 from ifu.assist.tasks import Task, smoke_tasks
 from ifu.assist.verify import DraftVerifier
 from ifu.assist.wording import read_statement

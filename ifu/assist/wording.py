@@ -61,7 +61,7 @@ class CodeBlock(NamedTuple):
 
 
 class ReplyWords(NamedTuple):
-    """A reply's words."""
+    """What a reply says, as opposed to the files that an agent edited."""
 
     fields: list[tuple[str, str]]
     blocks: list[CodeBlock]

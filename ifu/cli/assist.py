@@ -53,7 +53,7 @@ def command(
     """
     if sum(map(bool, (dry_run, save_answers, take_answers))) > 1:
         raise click.UsageError("Use only one of --dry-run, --save-answers and --take-answers.")
-    from ifu.assist import handover
+    from ifu.assist import journal
     from ifu.assist.asking import asking, require_model
     from ifu.assist.run import AssistOptions, assist, briefs
     from ifu.cli.opening import ids_and_paths, open_on_branch
@@ -61,7 +61,7 @@ def command(
     from ifu.cli.terminal import fault_status, show_as
     from ifu.history.branch import open_branch
     from ifu.model.smoke import SmokeResult
-    from ifu.publish.smoke import check_results, read_results
+    from ifu.smoke.results import check_results, read_results
 
     session = open_on_branch()
     if not dry_run:
@@ -72,11 +72,11 @@ def command(
         check_results(session, result, branch.name, branch.tip)
     smoke = SmokeResult(branch.tip, sum((each.steps for each in results), ())) if results else None
 
-    def keep(answers: list[handover.SavedAnswer]) -> None:
+    def keep(answers: list[journal.SavedAnswer]) -> None:
         if save_answers:
-            handover.save_answers(save_answers, answers)
+            journal.save_answers(save_answers, answers)
 
-    saved = handover.read_answers(take_answers) if take_answers else None
+    saved = journal.read_answers(take_answers) if take_answers else None
     chosen = AssistOptions(ids_and_paths(session, names), again, smoke, saved, keep, only_smoke)
     if dry_run:
         found = briefs(session, branch, chosen)

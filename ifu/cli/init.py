@@ -32,8 +32,7 @@ def command(
       ifu init --upstream-url ../upstream.git --upstream 'v2.*'
       ifu init --workflow
     """
-    from ifu.adopt.config_text import config_text
-    from ifu.adopt.init import survey
+    from ifu.adopt.init import config_text, survey
     from ifu.cli.opening import open_repo
     from ifu.cli.terminal import show
     from ifu.config.load import load_preset

@@ -30,7 +30,7 @@ def open_session(fork: str | None = None, branch: str | None = None) -> Session:
     session = Session(repo, Config(), say, *hints)
 
     def login() -> tuple[str, str] | None:
-        from ifu.forge.location import git_login
+        from ifu.forge.address import git_login
 
         return git_login(session)
 

@@ -44,7 +44,7 @@ def emit(
 
         output = render_json(report, more)
     else:
-        from ifu.forge.location import find_links
+        from ifu.forge.address import find_links
         from ifu.report.render import render
 
         output = render(report, output_format, find_links(session))

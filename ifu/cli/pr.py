@@ -32,7 +32,7 @@ def command(smoke_results: Path | None, save: Path | None) -> int:
     from ifu.publish.access import check_access, exclusive, open_forge
     from ifu.publish.branch import publish_branch
     from ifu.publish.publish import despite_races
-    from ifu.publish.smoke import read_results
+    from ifu.smoke.results import read_results
 
     results = read_results(smoke_results) if smoke_results else None
     session, branch = open_on_branch(), options.shared().branch

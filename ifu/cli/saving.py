@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ifu.forge.actions import job_limits
-from ifu.forge.location import find_links
+from ifu.forge.address import find_links
 from ifu.forge.statuses import is_clear
 from ifu.model.report import Report
 from ifu.report.explain import explain

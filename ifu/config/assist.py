@@ -5,12 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ifu.config.fields import Name, doc
-from ifu.config.smoke import Seconds
+from ifu.config.fields import Name, Positive, doc
 from ifu.model.value import Value
 from ifu.worker.credentials import TOKEN_VARIABLES
 
-Limit = Annotated[int, Meta(gt=0)]
 USUAL_KEY = "IFU_MODEL_KEY"
 _WORKFLOW_SECRETS = ("IFU_TOKEN", "IFU_APP_KEY", "IFU_SOURCE_TOKEN")
 
@@ -29,7 +27,7 @@ class EndpointSettings(Value, frozen=True):
     key_env: Annotated[Name, doc("The environment variable that holds the key, if any.")] = (
         USUAL_KEY
     )
-    reply_tokens: Annotated[Limit, doc("The most tokens of one reply.")] = 8192
+    reply_tokens: Annotated[Positive, doc("The most tokens of one reply.")] = 8192
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", self.url):
@@ -54,10 +52,10 @@ class AssistSettings(Value, frozen=True):
     attempts: Annotated[
         Annotated[int, Meta(gt=0, le=10)], doc("How many answers to one task may be refused.")
     ] = 3
-    timeout: Annotated[Seconds, doc("Seconds that one answer may take.")] = 900
-    max_tasks: Annotated[Limit, doc("The most tasks that one run asks about.")] = 50
-    max_seconds: Annotated[Seconds, doc("The longest that one run waits for the model.")] = 3600
-    max_tokens: Annotated[Limit, doc("The most tokens of an endpoint in one run.")] = 2_000_000
+    timeout: Annotated[Positive, doc("Seconds that one answer may take.")] = 900
+    max_tasks: Annotated[Positive, doc("The most tasks that one run asks about.")] = 50
+    max_seconds: Annotated[Positive, doc("The longest that one run waits for the model.")] = 3600
+    max_tokens: Annotated[Positive, doc("The most tokens of an endpoint in one run.")] = 2_000_000
 
     def __post_init__(self) -> None:
         if self.command.strip() and self.endpoint:

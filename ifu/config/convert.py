@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -37,27 +37,23 @@ def overlay(inherited: Settings, name: str, node: yaml.Node, trusted: bool = Fal
 
 class _NodeReader:
     def __init__(self, name: str, trusted: bool) -> None:
-        self.name, self.trusted = name, trusted
+        self.name, self.trusted, self._mistake = name, trusted, partial(mistake, name)
 
     def value(self, node: yaml.Node, kind: types.Type, key: str, inherited: Any = None) -> Any:
         kind, extra = _unwrap(kind)
         if not node.tag.startswith("tag:yaml.org,"):
-            raise mistake(
-                self.name,
-                node,
-                f"YAML reads `{node.tag}` in `{key}` as a tag.",
-                "Put it in quotes.",
+            raise self._mistake(
+                node, f"YAML reads `{node.tag}` in `{key}` as a tag.", "Put it in quotes."
             )
         if isinstance(kind, types.StructType):
             return self._struct(node, kind, key, inherited)
         if isinstance(kind, types.DictType):
-            own = {
-                name: self.value(value, kind.value_type, f"{key}.{name}")
-                for name, (_, value) in self._pairs(node, key).items()
+            return (inherited or {}) | {
+                self.value(label, kind.key_type, key): self.value(
+                    value, kind.value_type, f"{key}.{name}"
+                )
+                for name, (label, value) in self._pairs(node, key).items()
             }
-            for label, _ in self._pairs(node, key).values():
-                self.value(label, kind.key_type, key)
-            return (inherited or {}) | own
         if isinstance(kind, types.VarTupleType):
             nodes = node.value if isinstance(node, yaml.SequenceNode) else [node]
             items = tuple(
@@ -66,8 +62,7 @@ class _NodeReader:
             )
             return items + (inherited or ()) if extra.get("additive") else items
         if not isinstance(node, yaml.ScalarNode):
-            raise mistake(
-                self.name,
+            raise self._mistake(
                 node,
                 f"`{key}` takes a single value.",
                 "If it is text that holds `: ` or starts with a bracket, put it in quotes.",
@@ -77,16 +72,16 @@ class _NodeReader:
                 _SYNTAX[syntax](node.value)
             except (ValueError, re.error) as error:
                 cause = f"`{key}` is not a valid {syntax} pattern: {error}."
-                raise mistake(self.name, node, cause, "Correct or remove it.") from None
+                raise self._mistake(node, cause, "Correct or remove it.") from None
         return self._scalar(node, kind, key)
 
     def _scalar(self, node: yaml.ScalarNode, kind: types.Type, key: str) -> Any:
         text: str = node.value
         if isinstance(kind, types.StrType):
             if kind.min_length and not text:
-                raise mistake(self.name, node, f"`{key}` is empty.", "Give it a value.")
+                raise self._mistake(node, f"`{key}` is empty.", "Give it a value.")
             if "\0" in text:
-                raise mistake(self.name, node, f"`{key}` holds a NUL character.", "Remove it.")
+                raise self._mistake(node, f"`{key}` holds a NUL character.", "Remove it.")
             return text
         if isinstance(kind, types.LiteralType | types.BoolType):
             is_flag = isinstance(kind, types.BoolType)
@@ -98,7 +93,7 @@ class _NodeReader:
             if (word := text.lower() if is_flag else text) in choices:
                 return choices[word]
             cause = f"`{key}` cannot be `{text}`."
-            raise mistake(self.name, node, cause, did_you_mean(text, list(choices)))
+            raise self._mistake(node, cause, did_you_mean(text, list(choices)))
         assert isinstance(kind, types.IntType | types.FloatType)
         whole = isinstance(kind, types.IntType)
         bounds = msgspec.Meta(**{name: getattr(kind, name) for name in ("gt", "ge", "lt", "le")})
@@ -108,7 +103,7 @@ class _NodeReader:
         except msgspec.ValidationError as error:
             wanted = str(error).partition(", got")[0].replace("`int`", "a whole number")
             cause = f"`{key}` cannot be `{text}`."
-            raise mistake(self.name, node, cause, wanted.replace("`float`", "a number")) from None
+            raise self._mistake(node, cause, wanted.replace("`float`", "a number")) from None
 
     def _struct(self, node: yaml.Node, kind: types.StructType, key: str, inherited: Any) -> Any:
         fields = {f.encode_name: f for f in kind.fields if not _unwrap(f.type)[1].get("internal")}
@@ -117,29 +112,26 @@ class _NodeReader:
         for name, (label, value) in self._pairs(node, key).items():
             if (field := fields.get(name)) is None:
                 cause = f"unknown key `{name}`{within}."
-                raise mistake(self.name, label, cause, did_you_mean(name, list(fields)))
+                raise self._mistake(label, cause, did_you_mean(name, list(fields)))
             # `rules:` with every entry commented out says nothing.
             if not value.tag.endswith(":null"):
                 path = f"{key}.{name}" if key else name
                 values[field.name] = self.value(value, field.type, path, values.get(field.name))
         for name, field in fields.items():
             if field.required and field.name not in values:
-                raise mistake(self.name, node, f"`{name}` is missing{within}.", "Add that key.")
+                raise self._mistake(node, f"`{name}` is missing{within}.", "Add that key.")
         if any(field.name == "origin" for field in kind.fields):
             values["origin"] = place(self.name, node)
         try:
             return kind.cls(**values)
         except ValueError as error:
-            raise mistake(self.name, node, f"`{key}`: {error}.") from None
+            raise self._mistake(node, f"`{key}`: {error}.") from None
 
     def _pairs(self, node: yaml.Node, key: str) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         if not isinstance(node, yaml.MappingNode):
             what = f"`{key}`" if key else "the file"
-            raise mistake(
-                self.name,
-                node,
-                f"{what} must hold `key: value` pairs.",
-                "`ifu rules schema` lists the keys.",
+            raise self._mistake(
+                node, f"{what} must hold `key: value` pairs.", "`ifu rules schema` lists the keys."
             )
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
@@ -151,7 +143,7 @@ class _NodeReader:
             elif name in own:
                 first = own[name][0].start_mark.line + 1
                 cause = f"duplicate key `{name}`; it is already on line {first}."
-                raise mistake(self.name, label, cause, "Join the two into one.")
+                raise self._mistake(label, cause, "Join the two into one.")
             else:
                 own[name] = (label, value)
         return merged | own

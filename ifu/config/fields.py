@@ -14,6 +14,7 @@ Origin = Annotated[str, INTERNAL]
 Pattern = Annotated[str, Meta(min_length=1, extra={"syntax": "gitignore"})]
 Regex = Annotated[str, Meta(min_length=1, extra={"syntax": "regex"})]
 Name = Annotated[str, Meta(min_length=1)]
+Positive = Annotated[int, Meta(gt=0)]
 
 
 def doc(description: str) -> Meta:

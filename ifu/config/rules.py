@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
-from ifu.config.fields import Name, Origin, Pattern, doc
+from ifu.config.fields import Name, Origin, Pattern, Positive, doc
 from ifu.config.paths import matches
 from ifu.model.conflicts import State
 from ifu.model.fixes import FixKind
@@ -37,7 +35,7 @@ StrategyName = Literal[
 ]
 
 
-Seconds = Annotated[int, Meta(gt=0), doc("How many seconds the command may take.")]
+Seconds = Annotated[Positive, doc("How many seconds the command may take.")]
 
 
 class Rule(Value, frozen=True):

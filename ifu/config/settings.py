@@ -95,16 +95,7 @@ class Config(Value, frozen=True):
 
 def bare_config(config: Config) -> Config:
     """Without what people edit as they work, and what would so spoil every cached result."""
-    unread = (
-        "assist",
-        "disk_files",
-        "extends",
-        "rules",
-        "fixes",
-        "commits",
-        "smoke",
-        "pr",
-        "finish",
-    )
+    of_merging = ("extends", "disk_files", "rules", "fixes", "commits")
+    unread = (*of_merging, "assist", "smoke", "pr", "finish")
     audit = replace(config.audit, enabled=True, waivers=())
     return replace(config, audit=audit, **{name: getattr(Config(), name) for name in unread})

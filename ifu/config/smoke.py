@@ -4,10 +4,9 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, field
 
-from ifu.config.fields import Name, Pattern, doc
+from ifu.config.fields import Name, Pattern, Positive, doc
 from ifu.model.value import Value
 
-Seconds = Annotated[int, Meta(gt=0)]
 RunnerType = Literal["local", "ssh", "slurm", "actions"]
 RUNNER_TYPES: tuple[RunnerType, ...] = get_args(RunnerType)
 Retries = Annotated[int, Meta(ge=0, le=10)]
@@ -15,20 +14,11 @@ Retries = Annotated[int, Meta(ge=0, le=10)]
 # The presets put hipify there. Until a config defines it, it is the default runner.
 _PRESET_RUNNER = "cpu"
 # The keys that only some types of runner read.
+_SSH_KEYS = ("folder", "host", "ssh_options")
 _RUNNER_KEYS: dict[RunnerType, tuple[str, ...]] = {
     "local": ("folder",),
-    "ssh": ("folder", "host", "ssh_options"),
-    "slurm": (
-        "folder",
-        "host",
-        "ssh_options",
-        "partition",
-        "gres",
-        "cpus",
-        "memory",
-        "time_limit",
-        "sbatch_options",
-    ),
+    "ssh": _SSH_KEYS,
+    "slurm": (*_SSH_KEYS, "partition", "gres", "cpus", "memory", "time_limit", "sbatch_options"),
     "actions": ("labels",),
 }
 
@@ -43,12 +33,12 @@ class RunnerSettings(Value, frozen=True):
     ] = ""
     partition: Annotated[str, doc("slurm: the partition.")] = ""
     gres: Annotated[str, doc("slurm: the devices to ask for, such as `gpu:mi300:1`.")] = ""
-    cpus: Annotated[
-        Annotated[int, Meta(gt=0)] | None, doc("slurm: cores. Default: 16, or all that a node has.")
-    ] = None
+    cpus: Annotated[Positive | None, doc("slurm: cores. Default: 16, or all that a node has.")] = (
+        None
+    )
     memory: Annotated[str, doc("slurm: such as `64G`. Default: those cores' share of a node.")] = ""
     time_limit: Annotated[
-        Seconds | None, doc("slurm: the most seconds to ask for. Default: the partition's limit.")
+        Positive | None, doc("slurm: the most seconds to ask for. Default: the partition's limit.")
     ] = None
     sbatch_options: Annotated[tuple[str, ...], doc("slurm: more arguments for sbatch.")] = ()
     labels: Annotated[tuple[Name, ...], doc("actions: the labels of the runner to use.")] = ()
@@ -62,7 +52,7 @@ class RunnerSettings(Value, frozen=True):
     writable: Annotated[
         tuple[Name, ...], doc("Folders in which isolated steps may leave files, such as a cache.")
     ] = ()
-    queue_timeout: Annotated[Seconds, doc("Seconds that a job may wait to start.")] = 21600
+    queue_timeout: Annotated[Positive, doc("Seconds that a job may wait to start.")] = 21600
     retries: Annotated[Retries, doc("More tries after a lost connection or a lost job.")] = 3
 
     def __post_init__(self) -> None:
@@ -97,7 +87,7 @@ class HipifySettings(Value, frozen=True):
 class Step(Value, frozen=True):
     name: Annotated[Name, doc("Shown in reports and commit statuses.")]
     run: Annotated[str, doc("A bash script, run in the checkout with `-e -o pipefail`.")] = ""
-    timeout: Annotated[Seconds, doc("Seconds that one try may take.")] = 3600
+    timeout: Annotated[Positive, doc("Seconds that one try may take.")] = 3600
     runner: Annotated[str, doc("A name from `smoke.runners`. Default: `smoke.runner`.")] = ""
     gpu: Annotated[bool, doc("It needs a GPU, and is not run without one.")] = False
     image: Annotated[str | None, doc("A container image to run in. Default: `smoke.image`.")] = None

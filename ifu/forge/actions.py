@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from urllib.parse import quote
 
-from ifu.forge.http import Api, ForgeError, Json
+from ifu.forge.http import Api, ForgeError, Json, tolerating
 from ifu.model.errors import IfuError
 from ifu.model.value import Value
 
@@ -46,12 +46,9 @@ class Workflow:
 
     def state(self) -> str:
         """`active`, or why it is off. Empty if the default branch has no such workflow."""
-        try:
+        with tolerating(404):
             return str(self._api.get(self._path)["state"])
-        except ForgeError as error:
-            if error.status != 404:
-                raise
-            return ""
+        return ""
 
     def dispatch(self, branch: str, inputs: dict[str, str], since: float) -> int | None:
         """The run's id, if the server tells it. Otherwise `find` does, a little later."""
@@ -93,12 +90,8 @@ class Workflow:
         return _run(self._api.get(f"actions/runs/{run_id}"))
 
     def cancel(self, run: WorkflowRun) -> None:
-        try:
+        with tolerating(409):  # It ended meanwhile.
             self._api.send("POST", f"actions/runs/{run.id}/cancel")
-        except ForgeError as error:
-            # It ended meanwhile.
-            if error.status != 409:
-                raise
 
     def artifact_file(self, run: WorkflowRun, name: str, path: str) -> bytes:
         """Empty if the run uploaded no such file, or if it has expired."""

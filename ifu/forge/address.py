@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from ifu.config.forge import ForgeKind, PullRequestSettings
 from ifu.model.errors import UsageError
 from ifu.model.value import Value
+from ifu.report.links import Links, safe_url
+from ifu.session import Session
 
 _REMOTE = re.compile(
     r"""(?: (?P<scheme>https?|ssh|git\+ssh|git):// (?:[^/]*@)?
@@ -84,6 +86,13 @@ def locate(settings: PullRequestSettings, remote_url: str) -> Address:
     return Address(forge, api, repo)
 
 
+def locate_if_known(settings: PullRequestSettings, remote_url: str) -> Address | None:
+    try:
+        return locate(settings, remote_url)
+    except UsageError:
+        return None
+
+
 def _site_of(remote: re.Match[str]) -> str:
     host = (remote["host"] or remote["ssh_host"]).lower()
     if host.endswith(".github.com"):
@@ -111,3 +120,33 @@ def _forge_of(api: str) -> ForgeKind | None:
 
 def _is_github(url: str) -> bool:
     return bool(_GITHUB_HOSTS.fullmatch(urlsplit(url).hostname or ""))
+
+
+def find_links(session: Session) -> Links:
+    """The forge's addresses, from the config and the remotes. Nothing is asked of the network."""
+    fork, location = known_address(session), session.config.upstream.url or "upstream"
+    upstream = locate_if_known(PullRequestSettings(), session.repo.remotes.get(location, location))
+    return Links(fork.forge if fork else "github", _page(fork), _page(upstream))
+
+
+def _page(address: Address | None) -> str:
+    return safe_url(f"{address.site}/{address.repo}") if address else ""
+
+
+def _fork_url(session: Session) -> str:
+    return session.repo.remotes.get(session.config.fork.remote, "")
+
+
+def forge_address(session: Session) -> Address:
+    return locate(session.config.pr, _fork_url(session))
+
+
+def known_address(session: Session) -> Address | None:
+    """None for a fork that lives in plain git, or on a forge that the config does not name."""
+    return locate_if_known(session.config.pr, _fork_url(session))
+
+
+def git_login(session: Session) -> tuple[str, str] | None:
+    """The forge's URL and the token that git may send there, if both are known."""
+    address = known_address(session)
+    return (address.site, address.token) if address and address.token else None

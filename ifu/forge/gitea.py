@@ -8,7 +8,7 @@ from time import sleep
 from msgspec.structs import replace
 
 from ifu.forge.base import Forge
-from ifu.forge.http import ForgeError, Json
+from ifu.forge.http import Json, tolerating
 from ifu.forge.model import ForgePolicy, Pull
 
 _DRAFT = re.compile(r"(?i)^(WIP:|\[WIP\])\s*")
@@ -16,14 +16,11 @@ _ACTIONS_USER = -2
 _WAITS_FOR_A_PUSH = (0.25, 0.5, 1, 2, 4, 8)
 
 
-def _patiently(call: Callable[[], Json]) -> Json:
+def _after_a_push(call: Callable[[], Json]) -> Json:
     """The API learns of a push a moment after git does, and answers 404 until then."""
     for wait in _WAITS_FOR_A_PUSH:
-        try:
+        with tolerating(404):
             return call()
-        except ForgeError as error:
-            if error.status != 404:
-                raise
         sleep(wait)
     return call()
 
@@ -45,7 +42,7 @@ class Gitea(Forge):
         return replace(super()._pull(found), branch=found["head"]["label"], draft=draft)
 
     def pulls(self, target: str, state: str) -> list[Pull]:
-        found: list[Pull] = _patiently(partial(super().pulls, target, state))
+        found: list[Pull] = _after_a_push(partial(super().pulls, target, state))
         return found
 
     def _is_by_insider(self, post: Json) -> bool:
@@ -58,7 +55,9 @@ class Gitea(Forge):
 
     def _post_pull(self, fields: dict[str, Json], draft: bool) -> Json:
         body = fields | {"title": ("WIP: " if draft else "") + fields["title"]}
-        return _patiently(lambda: self.api.create("pulls", body, lambda: self._find_pull(fields)))
+        return _after_a_push(
+            lambda: self.api.create("pulls", body, lambda: self._find_pull(fields))
+        )
 
     def _label_keys(self, names: Sequence[str]) -> list[Json]:
         """Gitea drops a label that does not exist yet, where GitHub makes it."""

@@ -5,6 +5,7 @@ import re
 import ssl
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
 from math import inf
@@ -49,6 +50,24 @@ class ForgeError(IfuError):
         self.status = status
 
 
+@contextmanager
+def tolerating(*statuses: int) -> Iterator[None]:
+    """Like `suppress`, for refusals with these statuses."""
+    try:
+        yield
+    except ForgeError as error:
+        if error.status not in statuses:
+            raise
+
+
+def headers_with(secret: str, what: str, variables: str) -> dict[str, str]:
+    """httpx would quote a malformed secret in its own error."""
+    if not re.fullmatch(r"[!-~]*", secret):
+        raise UsageError(f"{what} holds a space or an odd character.", f"Check {variables}.")
+    login = {"Authorization": f"Bearer {secret}"} if secret else {}
+    return login | {"User-Agent": f"ifu/{__version__}"}
+
+
 class Api:
     """A path is relative to the repository (`pulls/7`), or to the API if it starts with `/`."""
 
@@ -61,9 +80,7 @@ class Api:
         token, variables = address.token, " or ".join(address.token_variables)
         if not token:
             raise UsageError(f"There is no token for {address.api}.", f"Set {variables}.")
-        if not re.fullmatch(r"[!-~]+", token):
-            raise UsageError("The token holds a space or an odd character.", f"Check {variables}.")
-        headers = {"Authorization": f"Bearer {token}", "User-Agent": f"ifu/{__version__}"}
+        headers = headers_with(token, "The token", variables)
         if address.forge == "github":
             headers["Accept"] = "application/vnd.github+json"
             headers["X-GitHub-Api-Version"] = _GITHUB_API_VERSION
@@ -118,7 +135,7 @@ class Api:
             method,
             self._url(path),
             params=query or None,
-            content=None if body is None else _encode(body),
+            content=None if body is None else json_body(body),
             headers=None if body is None else {"Content-Type": "application/json"},
         )
 
@@ -130,7 +147,7 @@ class Api:
         def lost_answer() -> httpx.Response | None:
             if find is None or (found := find()) is None:
                 return None
-            return httpx.Response(200, content=_encode(found), request=request)
+            return httpx.Response(200, content=json_body(found), request=request)
 
         call = f"{method} {request.url.path}"
         response = patiently(send, self.address.site, call, self._progress, lost_answer)
@@ -219,7 +236,7 @@ def trust() -> ssl.SSLContext:
     return context
 
 
-def _encode(body: Json) -> bytes:
+def json_body(body: Json) -> bytes:
     """Bytes of a path that are not UTF-8 become `?`, since no forge stores them."""
     return json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
 

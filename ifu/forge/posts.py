@@ -39,15 +39,12 @@ class Issues:
         self._forge, self._labels = forge, labels
         self.posts = forge.issues()
 
-    def find(self, marker: str) -> Post | None:
-        return _first(self.posts, marker)
-
     def _find_among_newer(self, marker: str) -> Post | None:
         self.posts += self._forge.issues(after=self.posts[-1].id if self.posts else 0)
-        return self.find(marker)
+        return _first(self.posts, marker)
 
     def ensure(self, marker: str, title: str, body: str) -> Post:
-        if found := self.find(marker) or self._find_among_newer(marker):
+        if found := _first(self.posts, marker) or self._find_among_newer(marker):
             return found
         made = self._forge.open_issue(title, body, marker, self._labels)
         first = self._find_among_newer(marker) or made

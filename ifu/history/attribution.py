@@ -116,17 +116,14 @@ class PathHistory:
         is_found = False
         for step in self._fetched_steps.get(path, ()):
             old, new = self._content(step.old), self._content(step.new)
-            if (
-                old is not None
-                and new is not None
-                and occurrences(old, needle) != occurrences(new, needle)
-            ):
+            if old is None or new is None:
+                continue
+            if occurrences(old, needle) != occurrences(new, needle):
                 is_found = True
                 yield step.commit
         for merge, merged, parents in () if is_found else self._resolutions(path):
-            if occurrences(merged, needle) not in (
-                occurrences(parent, needle) for parent in parents
-            ):
+            before = (occurrences(parent, needle) for parent in parents)
+            if occurrences(merged, needle) not in before:
                 yield merge
 
     def behind(

@@ -95,7 +95,7 @@ def _follow(session: Session, first: MergeStep, tip: str, name: str) -> Branch:
     for commit in later:
         if commit.parents[0] in unlanded:
             unlanded.add(commit.sha)
-        record = own_record(session.store, commit)
+        record = own_record(store, commit)
         records[commit.sha] = [record] if record else _quoted_answers(session, commit)
         reverts |= dict.fromkeys(reverted_by(store.message(commit.sha)), commit.sha)
         touched |= not is_automatic(store, commit)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 
+from ifu.forge.address import forge_address, known_address
 from ifu.forge.base import Forge
 from ifu.forge.gitea import Gitea
 from ifu.forge.github import GitHub
 from ifu.forge.http import Api
-from ifu.forge.location import forge_address
 from ifu.git.log import walk
 from ifu.history.planning.plan import fetch_branch, fork_remote
 from ifu.model.errors import IfuError, UsageError
@@ -27,11 +27,7 @@ def open_forge(session: Session) -> Iterator[Forge]:
 def has_forge(session: Session) -> bool:
     """False for a fork that lives in plain git, with nothing in the config that needs more."""
     config = session.config
-    try:
-        forge_address(session)
-    except UsageError:
-        return bool(config.pr.forge or config.pr.api or config.finish.issues)
-    return True
+    return bool(config.pr.forge or config.pr.api or config.finish.issues or known_address(session))
 
 
 def published_target(session: Session, target: str) -> str:
@@ -77,11 +73,12 @@ def warn_of_workflows(session: Session, forge: Forge, plan: Plan) -> None:
     if allowed or not over_http:
         return
     if walk(session.store, "-1", plan.upstream, f"^{plan.fork}", paths=[".github/workflows"]):
+        lack = (
+            "from this token: it lacks the `workflow` scope."
+            if allowed is False
+            else "unless the token has the `workflows: write` permission."
+        )
         session.progress(
-            "warning: upstream's commits change .github/workflows, which GitHub may refuse to take "
-            + (
-                "from this token: it lacks the `workflow` scope."
-                if allowed is False
-                else "unless the token has the `workflows: write` permission."
-            )
+            "warning: upstream's commits change .github/workflows, which GitHub may refuse to "
+            f"take {lack}"
         )

@@ -16,9 +16,9 @@ from ifu.model.smoke import SmokeResult
 from ifu.publish.access import published_target, warn_of_workflows
 from ifu.publish.choice import ifu_pulls
 from ifu.publish.publish import publish
-from ifu.publish.smoke import check_results
 from ifu.publish.tips import BranchTips
 from ifu.session import Session
+from ifu.smoke.results import check_results
 
 
 def publish_branch(

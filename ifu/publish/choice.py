@@ -113,6 +113,5 @@ def next_branch(session: Session, plan: Plan, closed: list[Pull]) -> BranchTips:
         if tips.remote or name == today or not tips.has_work(branch.tip):
             return tips
     names = (f"{today}_{number}" if number > 1 else today for number in count(1))
-    return BranchTips(
-        session, next(name for name in names if name not in used | existing), plan.fork
-    )
+    free = next(name for name in names if name not in used | existing)
+    return BranchTips(session, free, plan.fork)

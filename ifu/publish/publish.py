@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from ifu.forge.address import find_links
 from ifu.forge.base import LONGEST_BODY, Forge
 from ifu.forge.body import rewritten
 from ifu.forge.http import ForgeError
-from ifu.forge.location import find_links
 from ifu.forge.model import Pull
 from ifu.forge.statuses import is_clear, overall_status, step_status
 from ifu.git.remote import Overtaken

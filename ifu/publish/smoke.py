@@ -1,9 +1,6 @@
 """Gather what is known of a commit's smoke steps, and post what the forge does not know yet."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-
-import msgspec
 
 from ifu.forge import failures
 from ifu.forge.base import LONGEST_BODY, Forge
@@ -12,50 +9,12 @@ from ifu.forge.failures import Sighting, TrackedFailure
 from ifu.forge.model import CommitStatus, Pull
 from ifu.forge.posts import Comments, Issues
 from ifu.forge.statuses import is_outdated, outranks, remembered
-from ifu.model.errors import UsageError
 from ifu.model.smoke import SmokeResult, StepResult
-from ifu.model.value import Value
 from ifu.session import Session
-from ifu.smoke.definition import definitions
+from ifu.smoke.results import (
+    definitions,
+)
 from ifu.smoke.run import stored_result
-from ifu.system.json_files import read_untrusted
-from ifu.text.phrases import short
-
-_LARGEST = 16 << 20
-_MAKE_RESULTS = "Pass the output of `ifu smoke --format json`."
-
-
-class _SmokeOutput(Value, frozen=True):
-    smoke: SmokeResult
-
-
-def read_results(path: Path) -> SmokeResult:
-    """Read smoke results. Their job ran upstream's code, so they are text and never more."""
-
-    def parse(data: bytes) -> _SmokeOutput:
-        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_SmokeOutput)
-
-    return read_untrusted(path, parse, _LARGEST, "smoke results", _MAKE_RESULTS).smoke
-
-
-def check_results(session: Session, result: SmokeResult, branch: str, tip: str) -> None:
-    if result.commit != tip:
-        raise UsageError(
-            f"The smoke results are for {short(result.commit)}, but {branch} is at {short(tip)}.",
-            "Run `ifu smoke` on the new tip.",
-        )
-    defined = definitions(session.config)
-    if unknown := [step.label for step in result.steps if step.label not in defined]:
-        raise UsageError(
-            f"The smoke results name a step that the config lacks: `{unknown[0][:80]}`.",
-            "Use one config for `ifu smoke` and `ifu pr`.",
-        )
-    if other := [step.label for step in result.steps if step.definition != defined[step.label]]:
-        raise UsageError(
-            f"The smoke results are not for `{other[0]}` as the config now defines it: its "
-            "command, image, architecture, variables or an earlier step may differ.",
-            "Run `ifu smoke` again, with the same config and the same ifu as `ifu pr`.",
-        )
 
 
 def gather(

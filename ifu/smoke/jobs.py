@@ -1,22 +1,24 @@
 """Cut the configured steps into jobs. A job is one checkout on one runner, for one architecture."""
 
+import io
 import shlex
+import zipfile
 from collections.abc import Sequence
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from ifu import worker
 from ifu.config.smoke import RunnerSettings, SmokeSettings, Step
 from ifu.model.value import Value
-from ifu.worker.spec import JobSpec, StepSpec
+from ifu.worker.spec import JobSpec, StepSpec, longest_seconds
 
-_WORKER = 'python3 "$IFU_WORKER" hipify'
+_HIPIFY = 'python3 "$IFU_WORKER" hipify'
 _TOOL_CHECKS = {
-    "torch": f"{_WORKER} find-torch",
+    "torch": f"{_HIPIFY} find-torch",
     "perl": "command -v hipify-perl || { echo 'hipify-perl is not on PATH.'; false; }",
 }
-# Time for a step's checks, its image and its files, beside its own limit.
-_STEP_OVERHEAD = 600
 
 
 class Job(Value, frozen=True):
@@ -27,9 +29,7 @@ class Job(Value, frozen=True):
 
     @property
     def seconds(self) -> int:
-        """The longest that it can take once it has started."""
-        steps = self.spec["steps"]
-        return sum(step["timeout"] * (step["retries"] + 1) + _STEP_OVERHEAD for step in steps)
+        return longest_seconds(self.spec)
 
 
 def batches(settings: SmokeSettings) -> list[list[Step]]:
@@ -97,7 +97,7 @@ def make_job(
 def _step_spec(settings: SmokeSettings, step: Step, commit: str, arch: str) -> StepSpec:
     run, requires = step.run, step.requires
     if step.hipify and step.hipify.tool != "command":
-        run = f"{_WORKER} {shlex.join([step.hipify.tool, *(step.hipify.folders or '.')])}"
+        run = f"{_HIPIFY} {shlex.join([step.hipify.tool, *(step.hipify.folders or '.')])}"
         requires = "\n".join(filter(None, (_TOOL_CHECKS[step.hipify.tool], requires)))
     env = {name: text.replace("{arch}", arch) for name, text in (settings.env | step.env).items()}
     return StepSpec(
@@ -124,3 +124,14 @@ def _for_arch(runner: RunnerSettings, arch: str) -> RunnerSettings:
         elif isinstance(value, tuple):
             filled[key] = tuple(text.replace("{arch}", arch) for text in value)
     return replace(runner, **filled)
+
+
+def bundle(spec: JobSpec) -> bytes:
+    """The worker and one job, as a zip file that Python can run."""
+    start = f"from ifu_worker.main import main\n\nraise SystemExit(main({spec!a}))\n"
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__main__.py", start)
+        for path in sorted(Path(worker.__file__).parent.glob("*.py")):
+            archive.writestr(f"ifu_worker/{path.name}", path.read_bytes())
+    return data.getvalue()

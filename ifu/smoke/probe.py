@@ -14,7 +14,7 @@ from ifu.smoke.job_queue import JobQueue
 from ifu.smoke.jobs import Job, batches, make_job
 from ifu.smoke.runners.direct import DirectRunner
 from ifu.smoke.runners.factory import Runners
-from ifu.smoke.runners.machine import Machine
+from ifu.smoke.runners.machine import Machine, telling
 from ifu.smoke.runners.slurm import SlurmRunner
 from ifu.worker.spec import SOURCE, StepSpec
 
@@ -92,7 +92,7 @@ def _is_pulled(machine: Machine, job: Job, image: str) -> bool:
         state, _ = machine.ask(
             f"if {engine} image inspect -- {name} >/dev/null 2>&1; then state=pulled; "
             f"else {engine} info >/dev/null && {engine} manifest inspect -- {name} >/dev/null "
-            "|| exit; fi; printf '\\nifu-job %s\\n' \"$state\""
+            f"|| exit; fi; {telling('$state')}"
         )
     except IfuError as error:
         if _FOUND_BUT_UNREAD.search(error.cause):

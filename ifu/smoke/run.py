@@ -13,11 +13,11 @@ from ifu.model.smoke import SmokeResult, StepResult
 from ifu.model.value import Value
 from ifu.session import Session
 from ifu.smoke import cache
-from ifu.smoke.definition import definitions
 from ifu.smoke.diagnose import diagnose
 from ifu.smoke.job_queue import JobQueue
 from ifu.smoke.jobs import Job
 from ifu.smoke.outcome import StepOutcome
+from ifu.smoke.results import definitions
 from ifu.smoke.runners.factory import Runners
 from ifu.smoke.trial import Trial
 from ifu.system.json_files import load_json, save_json

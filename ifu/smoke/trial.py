@@ -17,7 +17,6 @@ from ifu.smoke.journal import Event, StepTry
 from ifu.smoke.outcome import StepOutcome, outcome_of
 from ifu.smoke.triage.problem import Problem
 from ifu.smoke.triage.sources import JobFiles
-from ifu.smoke.verdict import marked_paths
 from ifu.text.phrases import short
 
 _PENDING = StepOutcome(
@@ -28,7 +27,8 @@ _PENDING = StepOutcome(
 class Trial:
     def __init__(self, session: Session, report: Report, queue: JobQueue, folder: Path) -> None:
         self.session, self.report, self.queue, self.folder = session, report, queue, folder
-        self.marked = marked_paths(report)
+        self.marked = {each.path for each in report.audit.findings if each.check == "markers"}
+        self.marked |= {conflict.path for conflict in report.open_conflicts}
         # Markers fail the same way every time.
         retries = 0 if self.marked else session.config.smoke.retries
         self._settings = replace(session.config.smoke, retries=retries)

@@ -8,7 +8,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from .spec import BUNDLE, SCRATCH, SOURCE, JobSpec
+from .spec import BUNDLE, SCRATCH, SOURCE, JobSpec, longest_seconds
 
 # Slurm and CI runners name the job's GPUs in these.
 _VISIBLE_DEVICES = ("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES")
@@ -55,8 +55,7 @@ class Container:
             own.append("--shm-size=16g")
         own += [f"--env={n}={os.environ[n]}" for n in _VISIBLE_DEVICES if n in os.environ]
         # If the worker is killed outright, the container still ends.
-        steps = self._job["steps"]
-        lifetime = sum(step["timeout"] * (step["retries"] + 1) + 600 for step in steps)
+        lifetime = longest_seconds(self._job)
         return self._run(["--detach", "--name", self._name, *own], "sleep", str(lifetime))
 
     def _groups(self, devices: list[str]) -> list[str]:

@@ -12,6 +12,9 @@ PROTECTED = "protected.json"
 # All that the worker has to say, one JSON object a line.
 EVENTS = "events.jsonl"
 
+# Time for a step's checks, its image and its files, beside its own limit.
+_STEP_OVERHEAD = 600
+
 C_SUFFIXES = (".cu", ".cuh", ".hip", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl")
 
 
@@ -42,3 +45,8 @@ class JobSpec(_Isolation):
     engine: str
     engine_options: list[str]
     steps: list[StepSpec]
+
+
+def longest_seconds(job: JobSpec) -> int:
+    """The longest that the job can take once it has started."""
+    return sum(step["timeout"] * (step["retries"] + 1) + _STEP_OVERHEAD for step in job["steps"])

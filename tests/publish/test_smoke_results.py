@@ -6,7 +6,7 @@ import pytest
 
 from ifu.forge.failures import read_failure
 from ifu.history.find_config import find_config
-from ifu.smoke.definition import definitions
+from ifu.smoke.results import definitions
 from tests.support.fork import BRANCH
 from tests.support.world import CLEAN
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ifu.config.load import load_preset
-from ifu.forge.location import find_links
+from ifu.forge.address import find_links
 from ifu.git.repo import Repo
 from ifu.history.planning.plan import Request, make_plan
 from ifu.merge.merge import MergeOptions, predict

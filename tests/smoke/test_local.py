@@ -6,7 +6,7 @@ import pytest
 from ifu.git.repo import Repo
 from ifu.history.find_config import find_config
 from ifu.session import Session
-from ifu.smoke.definition import definitions
+from ifu.smoke.results import definitions
 from ifu.smoke.run import stored_result
 from tests.support.fork import BRANCH
 from tests.support.smoke import Sleeper, config, eventually, smoke, start_smoke, step

@@ -4,9 +4,9 @@ import re
 
 from msgspec.structs import replace
 
+from ifu.forge.address import find_links
 from ifu.forge.base import Forge
 from ifu.forge.body import with_fields
-from ifu.forge.location import find_links
 from ifu.forge.posts import Issues
 from ifu.git.log import search, walk
 from ifu.git.patches import changed_lines, patch_ids
@@ -86,10 +86,8 @@ def _previous_tag(session: Session, target: str, pre: str) -> tuple[str, str]:
 
 
 def finish(session: Session, forge: Forge | None, landing: Landing, found: Finished) -> Finished:
-    wanted, setting = (
-        {f"refs/tags/{n}": sha for n, sha in found.tags.items()},
-        session.config.finish.tags,
-    )
+    wanted = {f"refs/tags/{name}": sha for name, sha in found.tags.items()}
+    setting = session.config.finish.tags
     if setting is None and (rival := _tagging_workflow(session, found.post)):
         session.progress(f"{rival} makes the same tags, so ifu leaves them to it")
     elif setting is not False:
@@ -114,11 +112,10 @@ def finish(session: Session, forge: Forge | None, landing: Landing, found: Finis
 def _tagging_workflow(session: Session, commit: str) -> str:
     """A workflow that makes the same tags. ifu's would mislead it about the last IFU."""
     for name in session.store.folder(commit, _WORKFLOWS):
-        text = re.sub(
-            rb"(?m)^\s*#.*", b"", session.store.file(commit, f"{_WORKFLOWS}/{name}") or b""
-        )
+        path = f"{_WORKFLOWS}/{name}"
+        text = re.sub(rb"(?m)^\s*#.*", b"", session.store.file(commit, path) or b"")
         if all(re.search(sign, text) for sign in _SIGNS_OF_TAGGING):
-            return f"{_WORKFLOWS}/{name}"
+            return path
     return ""
 
 

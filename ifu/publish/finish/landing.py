@@ -45,11 +45,10 @@ def find_landing(
     if merged:
         found.append(_by_forge(session, min(merged.values(), key=lambda p: age[p.landed_as])))
     heads = {each: pull.head for each, pull in pulls.items()}
-    heads |= (
-        {name: _head(session, name) or heads.get(name, "")}
-        if name
-        else ifu_branches(session, target)
-    )
+    if name:
+        heads[name] = _head(session, name) or heads.get(name, "")
+    else:
+        heads |= ifu_branches(session, target)
     by_hand = [
         (age[head], each) for each, head in heads.items() if head in age and each not in merged
     ]

@@ -8,8 +8,7 @@ from time import sleep, time
 from ifu.forge.actions import LONGEST_JOB_MINUTES, Workflow, WorkflowRun
 from ifu.git.remote import Remote
 from ifu.model.errors import IfuError
-from ifu.smoke.bundle import bundle
-from ifu.smoke.jobs import Job
+from ifu.smoke.jobs import Job, bundle
 from ifu.smoke.runners.base import Poll, Ticket, pause
 from ifu.worker.spec import EVENTS
 

@@ -7,7 +7,7 @@ import time
 from ifu.config.smoke import RunnerSettings
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Poll, Ticket, pause
-from ifu.smoke.runners.machine import Machine
+from ifu.smoke.runners.machine import Machine, telling
 from ifu.worker.spec import BUNDLE
 
 
@@ -45,5 +45,5 @@ class DirectRunner:
         """A restart may have emptied the folder."""
         return (
             f"if [ -f {shlex.quote(self._bundle(ticket.name))} ]; "
-            f"then {self._worker(ticket.name, *arguments)}; else printf '\\nifu-job ended\\n'; fi"
+            f"then {self._worker(ticket.name, *arguments)}; else {telling('ended')}; fi"
         )

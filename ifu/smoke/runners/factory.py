@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ifu.config.smoke import RunnerSettings
 from ifu.forge.actions import Workflow
+from ifu.forge.address import forge_address
 from ifu.forge.http import Api
-from ifu.forge.location import forge_address
 from ifu.git.checkout import Submodules, check_out
 from ifu.history.planning.plan import fork_remote
 from ifu.merge.protection import protected

@@ -11,8 +11,7 @@ from typing import IO
 from ifu.config.smoke import RunnerSettings
 from ifu.model.errors import IfuError
 from ifu.model.value import decode
-from ifu.smoke.bundle import bundle
-from ifu.smoke.jobs import Job
+from ifu.smoke.jobs import Job, bundle
 from ifu.smoke.runners.base import CheckOut, Unreachable
 from ifu.system.environment import command_environment
 from ifu.worker.spec import BUNDLE
@@ -30,6 +29,11 @@ _SSH_DEFAULTS = (
 _NO_CONNECTION = 255
 _STATE_MARK = b"\nifu-job "
 _ANSWER_SECONDS = 900
+
+
+def telling(state: str) -> str:
+    """The command with which a script gives `Machine.ask` its state. That is a shell word."""
+    return f"printf '\\nifu-job %s\\n' {state}"
 
 
 class Machine:
@@ -75,10 +79,7 @@ class Machine:
         )
 
     def ask(self, script: str) -> tuple[str, bytes]:
-        """The state that the script prints after `ifu-job`, and all that follows that line.
-
-        A login script may print before it.
-        """
+        """The state that the script tells, and all that follows. A login script may print first."""
         _, mark, answer = self.run(script).partition(_STATE_MARK)
         if not mark:
             raise IfuError(f"{self.name} did not say how the job is doing.")

@@ -10,7 +10,7 @@ from ifu.model.errors import IfuError
 from ifu.model.value import Value, decode
 from ifu.smoke.jobs import Job
 from ifu.smoke.runners.base import CheckOut, Poll, Ticket, Unreachable, pause
-from ifu.smoke.runners.machine import Machine
+from ifu.smoke.runners.machine import Machine, telling
 from ifu.worker.spec import BUNDLE, EVENTS
 
 _WAITING = ("PENDING", "CONFIGURING")
@@ -40,7 +40,7 @@ class SlurmRunner:
     def requests(self, job: Job) -> list[str]:
         listing = self._ask(
             f"list=$(sinfo --all --noheader --exact --format='{PARTITION_FORMAT}') && "
-            "printf '\\nifu-job listed\\n%s\\n' \"$list\""
+            f'{telling("listed")} && echo "$list"'
         )[1]
         partition = read_partition(decode(listing), _partition_named(self._settings))
         return requests(self._settings, partition, job.seconds)
@@ -54,16 +54,16 @@ class SlurmRunner:
         options += [f"--wrap=exec {shlex.join([settings.python, '-IS', BUNDLE, 'run'])}"]
         folder = shlex.quote(self._machine.folder(name))
         handle, _ = self._ask(
-            f"cd {folder} && id=$(sbatch {shlex.join(options)}) && printf '\\nifu-job %s\\n' $id"
+            f"cd {folder} && id=$(sbatch {shlex.join(options)}) && {telling('$id')}"
         )
         return handle
 
     def poll(self, ticket: Ticket, offset: int, patient: bool) -> Poll:
         time.sleep(pause(time.time() - ticket.since, 30) if patient else 0)
         folder = shlex.quote(self._machine.folder(ticket.name))
+        told = telling('"$state"')
         answer, events = self._ask(
-            f"state=$({_queue(ticket)} --states=all) && "
-            f"printf '\\nifu-job %s\\n' \"$state\" && "
+            f"state=$({_queue(ticket)} --states=all) && {told} && "
             f"{{ tail -c +{offset + 1} {folder}/{EVENTS} 2>/dev/null || true; }}"
         )
         state, _, reason = answer.partition(" ")
@@ -93,8 +93,7 @@ class SlurmRunner:
         # By name, because a job's id is lost if the connection drops during sbatch.
         self._ask(
             f"scancel --name={ticket.name} && for _ in $(seq {_STOP_SECONDS * 5}); do "
-            f'[ -n "$({_queue(ticket)})" ] || break; sleep 0.2; done && '
-            "printf '\\nifu-job ended\\n'"
+            f'[ -n "$({_queue(ticket)})" ] || break; sleep 0.2; done && {telling("ended")}'
         )
         self._machine.remove(ticket.name)
 

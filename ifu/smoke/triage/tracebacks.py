@@ -88,9 +88,8 @@ def _failure(name: str, lines: list[str], message: str) -> Problem:
     # Pytest marks the exception with an E. A syntax error puts its place there too.
     marked = [line[1:] for line in lines if line.startswith("E  ")]
     places = (_PYTEST_PLACE.match(line) or _GTEST.match(line) for line in lines)
-    frames = tuple(Frame(found[1], int(found[2]), _function(found)) for found in places if found)[
-        ::-1
-    ]
+    outer_first = [Frame(found[1], int(found[2]), _function(found)) for found in places if found]
+    frames = tuple(reversed(outer_first))
     if native := tracebacks([line[3:] for line in marked] or lines):
         return Problem("test", native[-1].message, native[-1].frames + frames, name)
     return Problem("test", marked[0].strip() if marked else message, frames, name)
