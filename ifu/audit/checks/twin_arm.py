@@ -20,7 +20,7 @@ from ifu.audit.twin_files import (
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
-from ifu.model.value import encode
+from ifu.model.value import decode, encode
 from ifu.port.copies import stale_copies
 from ifu.port.lags import BeforeAfter, Lag, lags
 from ifu.port.twins import Excerpt, TwinEdit, carried, translator, twin_remedy
@@ -206,6 +206,7 @@ def _copied_lines(merged: AuditedMerge, file: MergedFile, reported: set[int]) ->
     if not (found := stale_copies(old, new, now, tuple(own), translate)):
         return
     theirs = [f"upstream, {line}" for line in upstream.quote(each.upstream_line for each in found)]
+    original = upstream.lines[found[0].upstream_line].strip()
     what = "added to a list" if all(each.is_list for each in found) else "changed code"
     changes = (TwinEdit(each.line, each.line + 1, each.text + b"\n", False) for each in found)
     reason = "These lines are copies of ones that upstream changed."
@@ -213,11 +214,11 @@ def _copied_lines(merged: AuditedMerge, file: MergedFile, reported: set[int]) ->
         "warning",
         file.path,
         found[0].line + 1,
-        "copied lines",
+        f"copy of {decode(squeeze(original))}",
         f"Upstream {what} that the fork has copied in this file, and that twin did not follow.",
         f"Make the same change in the copy, {WAIVE}",
         shortened([*theirs, *text.quote(each.line for each in found)]),
-        Cause(file.path, upstream.lines[found[0].upstream_line].strip()),
+        Cause(file.path, original),
         remedy=twin_remedy(
             file.path, file.raw.data, changes, reason, "The likeness may be chance."
         ),
