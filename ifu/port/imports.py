@@ -12,13 +12,11 @@ from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.statements import Statement
 
 
-def statement_of(text: GuardedSource, imported: Import) -> Statement:
-    return text.outline.statement_at(imported.offset)
-
-
 def _written(text: GuardedSource, names: list[Import], module: bytes) -> bytes:
     aliases = b", ".join(text.data[each.offset : each.end] for each in names)
-    verb = b"cimport" if b"cimport " in statement_of(text, names[0]).code else b"import"
+    verb = (
+        b"cimport" if b"cimport " in text.outline.statement_at(names[0].offset).code else b"import"
+    )
     origin = b"from %s " % module if names[0].name else b""
     return b"%s%s %s\n" % (origin, verb, aliases)
 
@@ -40,7 +38,7 @@ def _removal(text: GuardedSource, imported: Import) -> Offsets:
 
 
 def without_import(text: GuardedSource, imported: Import) -> dict[Offsets, bytes]:
-    statement = statement_of(text, imported)
+    statement = text.outline.statement_at(imported.offset)
     is_only = len(list(text.python.clause(statement).imports())) == 1
     whole = text.offsets[statement.start], text.offsets[statement.end]
     is_all = is_only and _is_alone_on_its_line(statement)
@@ -49,7 +47,7 @@ def without_import(text: GuardedSource, imported: Import) -> dict[Offsets, bytes
 
 def redirected(text: GuardedSource, moves: dict[Import, bytes]) -> dict[Offsets, bytes]:
     """Takes these names of one `from` statement from other modules."""
-    statement = statement_of(text, next(iter(moves)))
+    statement = text.outline.statement_at(next(iter(moves)).offset)
     if not _is_alone_on_its_line(statement):
         return {}
     start, end = text.offsets[statement.start], min(text.offsets[statement.end], len(text.data))
@@ -122,7 +120,7 @@ def without_second_import(
             decode(same[1].module)
         ):
             return None
-    statement = statement_of(text, same[1])
+    statement = text.outline.statement_at(same[1].offset)
     # Between the two, the name may have been given another meaning.
     others = (b for b in text.python.names().get(same[1].bound, []) if not isinstance(b, Import))
     if not _is_alone_on_its_line(statement) or any(others):
@@ -137,7 +135,7 @@ def added_import(
 ) -> dict[Offsets, bytes]:
     """An import of `source`'s, after the last import that came before it there."""
     earlier = {each[:3] for each in source.python.imports if each.offset < imported.offset}
-    above = [(each, statement_of(text, each)) for each in text.python.imports]
+    above = [(each, text.outline.statement_at(each.offset)) for each in text.python.imports]
     above = [(each, at) for each, at in above if not at.indent and at.end <= first_use]
     followed = [at for each, at in above if each[:3] in earlier or each.module == b"__future__"]
     if followed or above:
@@ -151,7 +149,7 @@ def added_import(
 def restored(
     path: str, text: GuardedSource, parent: GuardedSource, imported: Import, first_use: int
 ) -> Remedy | None:
-    old = statement_of(parent, imported)
+    old = parent.outline.statement_at(imported.offset)
     if old.indent and not parent.outline.scope_at(imported.offset):
         return None  # it was under a condition, which may have kept it from failing
     doubt = "The import used to be inside a function." if old.indent else ""

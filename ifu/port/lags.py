@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ifu.profile.neutral import CodeLine, keys_of, says_something
-from ifu.text.diff import Edit, edits, matching_blocks, place_in
+from ifu.text.diff import Edit, edits, line_after, matching_places, place_in
 from ifu.text.words import names_in
 
 _CALL = re.compile(rb"(?<!\w)([A-Za-z_]\w*)\s*(?:<[^;(){}]*>\s*)?\(")
@@ -73,8 +73,7 @@ class _Comparison:
     @cached_property
     def _copied(self) -> dict[int, int]:
         """For a line of the old original, its copy in the old twin."""
-        blocks = matching_blocks(keys_of(self._original.old), keys_of(self._twin.old))
-        return {at + n: own_at + n for at, own_at, size in blocks for n in range(size)}
+        return matching_places(keys_of(self._original.old), keys_of(self._twin.old))
 
     @cached_property
     def _own_edits(self) -> list[Edit]:
@@ -150,20 +149,15 @@ class _Comparison:
 
     def _stretch(self, above: int | None, below: int | None) -> tuple[int, int]:
         """Where the edit would be in the twin as it is now."""
-        start, end = (
-            0 if above is None else above + 1,
-            len(self._twin.old) if below is None else below,
-        )
-        return place_in(self._own_edits, start, end)
+        start = 0 if above is None else above + 1
+        return place_in(self._own_edits, start, len(self._twin.old) if below is None else below)
 
     def _still_copied(self, line: int) -> int | None:
         """The place of a line's copy in the twin now, unless someone has changed the copy."""
         at = self._copied.get(line)
         if at is None or any(e.start <= at < e.end for e in self._own_edits):
             return None
-        return at + sum(
-            e.new_end - e.new_start - (e.end - e.start) for e in self._own_edits if e.end <= at
-        )
+        return line_after(self._own_edits, at + 1) - 1
 
     def _is_ported(
         self, added: list[CodeLine], names: set[bytes], stretch: Sequence[CodeLine], is_placed: bool

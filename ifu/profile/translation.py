@@ -28,6 +28,7 @@ from ifu.syntax.conditions import evaluate
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import CUDA_VERSIONS, view
 from ifu.syntax.source import code_only
+from ifu.text.paths import folders_above
 from ifu.text.phrases import count
 from ifu.text.search import holds
 from ifu.text.words import are_related, word_list
@@ -153,13 +154,10 @@ class Translation:
         if self._difference.entry("fork", path):
             return not self._has_cuda_names(path) or path in self.rewritten_paths
         # A new file goes the way of its nearest neighbours that show one.
-        folder, suffix = path, posixpath.splitext(path)[1]
-        while folder:
-            folder = posixpath.dirname(folder)
-            near = (
-                posixpath.join(folder, name) for name in self._difference.folder("fork", folder)
-            )
-            peers = [each for each in near if each.endswith(suffix)]
+        suffix = posixpath.splitext(path)[1]
+        for folder in folders_above(path):
+            names = self._difference.folder("fork", folder)
+            peers = [posixpath.join(folder, name) for name in names if name.endswith(suffix)]
             done = self.rewritten_paths.intersection(peers)
             left = sum(self._has_cuda_names(each) for each in peers if each not in done)
             if done or left:

@@ -1,6 +1,6 @@
 """Turn git's stages and messages into conflicts, by kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ifu.model.conflicts import ConflictKind, GitMerge, Message, PathConflict, TextConflict
 from ifu.model.objects import (
@@ -16,8 +16,6 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.profile.difference import Objects
 from ifu.text import markers
-
-_NO_ENTRIES: Sides[Entry | None] = Sides(None, None, None)
 
 # Git's conflicts about where files are, as opposed to what they hold.
 _PLACEMENT: dict[str, ConflictKind] = {
@@ -71,9 +69,7 @@ class _Classifier:
         data, sides = self._data(merged), stages.map(self._data)
         if markers.has_git_markers(data):
             if any(map(is_lfs_pointer, sides)):
-                self.found.unmarked[path] = self._side_entry(FORK, path) or self._side_entry(
-                    UPSTREAM, path
-                )
+                self.found.unmarked[path] = _first(self._side_entry(s, path) for s in SIDE_NAMES)
                 yield self._either(path, "binary", "Both sides changed this Git LFS file.")
                 return
             segments = markers.split_git_merge(data, sides)
@@ -135,18 +131,11 @@ class _Classifier:
         if (kind := _PLACEMENT.get(message.kind)) is None:
             return None
         paths = list(dict.fromkeys(message.paths))
-        staged = [self.merge.stages.get(path, _NO_ENTRIES) for path in paths]
-        entries: Sides[Entry | None] = Sides(
-            next(filter(None, (stages.base for stages in staged)), None),
-            *(
-                next(
-                    filter(
-                        None, (self._side_entry(side, p) for p in paths if p in self.merge.stages)
-                    ),
-                    None,
-                )
-                for side in SIDE_NAMES
-            ),
+        staged = [path for path in paths if path in self.merge.stages]
+        entries = Sides(
+            _first(self.merge.stages[path].base for path in staged),
+            _first(self._side_entry(FORK, path) for path in staged),
+            _first(self._side_entry(UPSTREAM, path) for path in staged),
         )
         path = min(paths, key=len) if kind in ("file/folder", "type") else paths[0]
         as_fork, as_upstream = self._placed_as(FORK, paths), self._placed_as(UPSTREAM, paths)
@@ -182,6 +171,10 @@ class _Classifier:
             choices[side] = {path: None, old: self._movable(side, path)}
         entries = self.trees.map(lambda tree: self.objects.entry(tree, message.paths[-1]))
         return PathConflict(path, "directory-rename", _cause(message), entries, *choices.values())
+
+
+def _first(entries: Iterable[Entry | None]) -> Entry | None:
+    return next(filter(None, entries), None)
 
 
 def _cause(message: Message) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from ifu.config.guards import GuardSettings
 from ifu.config.rules import Rule, StrategyName
 from ifu.model.conflicts import Declined, Hunk, Patch, PathConflict, Segments
 from ifu.model.objects import Entry
@@ -12,12 +13,12 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import Value
 from ifu.profile.profile import Profile
 from ifu.resolve.history import Commands, History
-from ifu.resolve.methods.token_merge import MergedTokens, Tiebreak, merge_tokens
+from ifu.resolve.methods.token_merge import MergedTokens, merge_tokens
 from ifu.syntax.guards import Side, line_sides
 from ifu.syntax.languages import language_of
-from ifu.syntax.source import lead_at
+from ifu.syntax.source import code_only, lead_at
 from ifu.syntax.tokens import Token, keys, tokenize
-from ifu.text.align import as_hunk
+from ifu.text.align import arms_of, as_hunk
 from ifu.text.diff import Edit, edits, place_in, squeezed
 from ifu.text.diff3 import merge3
 from ifu.text.lines import line_end, split_lines
@@ -38,6 +39,11 @@ class Offer(Value, frozen=True):
     points: int = 0  # for evidence that only the strategy has; see `rank`
     must_ask: bool = False  # not even --accept-proposals takes it
     merged_from: Hunk | None = None  # the sides that it must do justice to, if not the hunk's own
+
+    @property
+    def written(self) -> bytes:
+        """All that it writes: in the hunk's place, and away from it."""
+        return b"\n".join([self.text, *(patch.new for patch in self.patches)])
 
 
 class DraftDoubt(NamedTuple):
@@ -113,14 +119,19 @@ class ConflictedFile:
         self.path, self.sides, self.segments, self.context = path, sides, segments, context
         self.language = language_of(path, sides.upstream or sides.fork)
 
+    @property
+    def guards(self) -> GuardSettings:
+        return self.context.profile.guards
+
     @cached_property
     def sites(self) -> list["HunkSite"]:
         found, line = [], Sides(0, 0, 0)
         for index, part in enumerate(self.segments):
             if not isinstance(part, bytes):
                 found.append(HunkSite(self, index, part, line))
-            arms = Sides(part, part, part) if isinstance(part, bytes) else part
-            line = Sides(*(at + arm.count(b"\n") for at, arm in zip(line, arms, strict=True)))
+            line = Sides(
+                *(n + arm.count(b"\n") for n, arm in zip(line, arms_of(part), strict=True))
+            )
         return found
 
     @cached_property
@@ -157,7 +168,7 @@ class ConflictedFile:
     @cached_property
     def fork_sides(self) -> list[Side]:
         """Which platforms see each line of `completed.fork`."""
-        return line_sides(self.completed.fork, self.language, self.context.profile.guards)
+        return line_sides(self.completed.fork, self.language, self.guards)
 
     @cached_property
     def own_edits(self) -> dict[SideName, list[Edit]]:
@@ -209,6 +220,13 @@ class HunkSite:
         start = self.line[side]
         return place_in(self.file.own_edits[side], start, start + len(self.lines[side]))
 
+    def code(self, text: bytes) -> bytes:
+        """A text in the hunk's place, with its comments and strings masked."""
+        return code_only(self.lead + text, self.file.language)[len(self.lead) :]
+
+    def code_names(self, text: bytes) -> set[bytes]:
+        return names_in(self.code(text))
+
     def tokenize(self, text: bytes) -> list[Token]:
         return self.tokenize_whole(text, self.lead)
 
@@ -238,12 +256,7 @@ class HunkSite:
 
     @cached_property
     def by_tokens(self) -> MergedTokens | None:
-        return self.merge_tokens()
-
-    def merge_tokens(self, tiebreak: Tiebreak = lambda region: None) -> MergedTokens | None:
-        """Reading the result again proves that its layout joins or splits no tokens."""
-        merged = merge_tokens(self.tokens, tiebreak)
-        return merged if merged and keys(self.tokenize(merged.text)) == merged.keys else None
+        return merge_tokens(self.tokens, self.tokenize)
 
 
 class PathSite(Value, frozen=True):

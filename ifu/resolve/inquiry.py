@@ -110,8 +110,7 @@ def settle_leftover(site: HunkSite) -> Offer | None:
 def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidate:
     offer = option.offer
     reason = " ".join(filter(None, (offer.reason, offer.doubt, remark)))
-    kept = b"".join([offer.text, b"\n", *(patch.new for patch in offer.patches)])
-    dropped = () if offer.lossless else dropped_lines(offer.merged_from or sides, kept)
+    dropped = () if offer.lossless else dropped_lines(offer.merged_from or sides, offer.written)
     text = offer.text if offer.entries is None else b""
     must_ask = offer.must_ask or loses_edit_to_deletion(sides, dropped)
     return Candidate(

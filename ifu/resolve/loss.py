@@ -21,7 +21,7 @@ def checked_for_loss(sides: Sides[bytes], offer: Offer) -> Offer:
         return offer
     sides = offer.merged_from or sides
     base, *others = (Counter(word_list(text)) for text in sides)
-    kept = Counter(word_list(b" ".join([offer.text, *(p.new for p in offer.patches)])))
+    kept = Counter(word_list(offer.written))
     for side, words in zip(SIDE_NAMES, others, strict=True):
         for word in words - base - kept:
             doubt = f"It lacks `{decode(word)}`, which {side.subject.lower()} added here."

@@ -9,7 +9,7 @@ from ifu.model.conflicts import Conflict, Decision
 from ifu.model.sides import FORK, UPSTREAM, side_of
 from ifu.model.value import decode
 from ifu.resolve.context import HunkSite, Offer
-from ifu.resolve.gates.combining import code_names, coined
+from ifu.resolve.gates.combining import coined
 from ifu.resolve.gates.order import doubles_line
 from ifu.resolve.inquiry import Option
 from ifu.resolve.signs import SIGNS, HunkFacts, Shape
@@ -86,7 +86,7 @@ def _flaw(site: HunkSite, offer: Offer) -> tuple[int, str]:
         return _DROPS_WHAT_IS_USED, f"It drops `{decode(min(used))}`, which is still used."
     if lost:
         return _FLAW, f"It drops `{decode(min(lost))}`."
-    old = coined(code_names(site, offer.text) & names.base)
+    old = coined(site.code_names(offer.text) & names.base)
     for side in (UPSTREAM, FORK):
         if gone := old - names[side]:
             whose = side.subject.lower()
@@ -101,8 +101,7 @@ def _lost_definitions(site: HunkSite, offer: Offer) -> set[bytes]:
     if site.file.language not in ("c", "python"):
         return set()
     defined = set(_DEFINITION.findall(code_only(site.hunk.fork, site.file.language)))
-    kept = names_in(b" ".join([offer.text, *(patch.new for patch in offer.patches)]))
-    return defined - kept - site.file.names.base - site.file.names.upstream
+    return defined - names_in(offer.written) - site.file.names.base - site.file.names.upstream
 
 
 def _shape_of(site: HunkSite, option: Option) -> Shape:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 
 from msgspec.structs import replace
 
+from ifu.model.caching import cached_on_first
 from ifu.model.conflicts import DecidedFile, DecidedHunk, Decision, State, TextConflict
 from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, RuleContext
@@ -87,9 +88,8 @@ class _Search:
     """Finds answers to a file's hunks that pass verification together."""
 
     def __init__(self, file: ConflictedFile, inquiries: list[Inquiry]) -> None:
-        self._file, self._inquiries, self._guards = file, inquiries, file.context.profile.guards
+        self._file, self._inquiries = file, inquiries
         self._numbers = range(len(inquiries))
-        self._fault, self._ranked_alone = cache(self._try), cache(self._rank)
         self._tried = 0
 
     def decisions(self) -> list[Decision]:
@@ -107,7 +107,8 @@ class _Search:
         found = _not_alone(found, self._file.context)
         return [self._with_both_sides(number, found) for number in self._numbers]
 
-    def _rank(self, number: int) -> list[Ranked]:
+    @cached_on_first
+    def _ranked_alone(self, number: int) -> list[Ranked]:
         return rank(self._file.sites[number], self._inquiries[number].everything())
 
     @cached_property
@@ -132,8 +133,9 @@ class _Search:
         self._tried += len(text)
         return text
 
-    def _try(self, answers: _Answers) -> str | None:
-        return fault(self._file.path, self._file.sides, self._filled(answers), self._guards)
+    @cached_on_first
+    def _fault(self, answers: _Answers) -> str | None:
+        return fault(self._file.path, self._file.sides, self._filled(answers), self._file.guards)
 
     def _all_of(self, side: SideName) -> _Answers:
         return tuple(site.hunk[side] for site in self._file.sites)
@@ -216,7 +218,7 @@ class _Search:
             for site, each in zip(file.sites, decisions, strict=True)
         )
         marked = self._filled(_with(texts, number, file.sites[number].hunk[side]))
-        return not verify(file.path, file.sides, marked, self._guards)
+        return not verify(file.path, file.sides, marked, file.guards)
 
 
 def _with(answers: _Answers, number: int, text: bytes) -> _Answers:

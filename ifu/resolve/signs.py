@@ -8,7 +8,7 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName, Sides
 from ifu.model.value import decode
 from ifu.profile.neutral import is_named_for_rocm
 from ifu.resolve.context import ConflictedFile, HunkSite
-from ifu.resolve.gates.combining import code_names, coined, shared_names
+from ifu.resolve.gates.combining import coined, shared_names
 from ifu.text.diff import distance, similarity, squeezed
 from ifu.text.words import names_in
 
@@ -47,7 +47,7 @@ class HunkFacts:
         return self.new_names(side) - self.file.names[side.other]
 
     def uses_removed(self, side: SideName) -> bool:
-        used = code_names(self.site, b"".join(self.site.added[side]))
+        used = self.site.code_names(b"".join(self.site.added[side]))
         return bool(used & self.file.names.base - self.file.names[side.other])
 
     def wrote_more(self, side: SideName) -> bool:

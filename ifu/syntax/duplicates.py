@@ -17,7 +17,7 @@ from ifu.syntax.c.duplicates import CKind, repeated_sayings
 from ifu.syntax.c.optional import without_dead_arms
 from ifu.syntax.languages import language_of
 from ifu.syntax.parsers import parse_yaml, python_module
-from ifu.syntax.python.clauses import last_name
+from ifu.syntax.python.clauses import called_name
 from ifu.syntax.python.statements import top_level_parts
 from ifu.syntax.source import Source, python_modules
 from ifu.text.quoting import shown
@@ -157,7 +157,7 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Occurrence]:
                 name = f"{'.' * node.level}{node.module or ''}.*"
             yield _Occurrence(scope, "import", name, alias.lineno)
     elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        decorators = [(_callee(each), each) for each in node.decorator_list]
+        decorators = [(called_name(each), each) for each in node.decorator_list]
         # Writing a decorator out is slow, and needless unless another calls the same thing.
         if len({name for name, _ in decorators}) < len(decorators):
             own = next(_SCOPES)
@@ -168,10 +168,6 @@ def _statement_items(scope: Hashable, node: ast.stmt) -> Iterator[_Occurrence]:
             start = min(each.lineno for each in (node, *node.decorator_list))
             span = range(start - 1, node.end_lineno or 0)
             yield _Occurrence(scope, "definition", node.name, node.lineno, (), span)
-
-
-def _callee(node: ast.expr) -> str:
-    return _callee(node.func) if isinstance(node, ast.Call) else last_name(node)
 
 
 def _c_items(data: bytes) -> Iterator[_Occurrence]:

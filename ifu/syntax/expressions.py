@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifu.syntax.languages import Language
 from ifu.syntax.source import code_only
-from ifu.syntax.tokens import CLOSERS, INDENT, LINE_END, OPENERS, Token
+from ifu.syntax.tokens import CLOSERS, INDENT, LINE_END, OPENERS, Token, text_of_tokens
 
 OPERATORS = frozenset(
     b"+ - * / % ** // @ << >> < > <= >= == != & | ^ ~ ! && || ? . -> ( ) [ ]"
@@ -28,7 +28,7 @@ def code_keys(tokens: list[Token], language: Language | None) -> list[bytes]:
 
     The fields of an f-string are code.
     """
-    code = code_only(b"".join(token.gap + token.text for token in tokens), language)
+    code = code_only(text_of_tokens(tokens), language)
     found: list[bytes] = []
     at, fields = 0, None  # within an f-string, `fields` counts its open braces
     for token in tokens:

@@ -44,6 +44,10 @@ def keys(tokens: list[Token]) -> list[bytes]:
     return [token.key for token in tokens]
 
 
+def text_of_tokens(tokens: list[Token]) -> bytes:
+    return b"".join(token.gap + token.text for token in tokens)
+
+
 def tokenize(text: bytes, language: Language | None, lead: bytes = b"") -> list[Token]:
     """Gaps and texts add up to `text`. The last token has an empty key, and holds the last gap.
 
@@ -111,12 +115,7 @@ class _Lexer:
             else:
                 self._code(gap, text)
         gap = self._end_line(gap)
-        if (
-            self.language == "python"
-            and self.in_statement
-            and b"\n" not in gap
-            and not self.brackets
-        ):
+        if self.in_statement and b"\n" not in gap and not self.brackets:
             self.tokens.append(Token(LINE_END, b"", b""))
         return [*self.tokens, Token(b"", gap, b"")]
 

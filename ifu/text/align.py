@@ -28,9 +28,14 @@ def items_of(segments: Segments) -> list[LineOrHunk]:
     return [item for p in segments for item in (split_lines(p) if isinstance(p, bytes) else [p])]
 
 
+def arms_of(item: LineOrHunk) -> Hunk:
+    """Clean text is the same on all three sides."""
+    return Sides(item, item, item) if isinstance(item, bytes) else item
+
+
 def as_hunk(items: Sequence[LineOrHunk]) -> Hunk:
     """Several hunks and the text between them, as one."""
-    arms = (Sides(i, i, i) if isinstance(i, bytes) else i for i in (b"", *items))
+    arms = map(arms_of, (b"", *items))
     return Sides(*(b"".join(parts) for parts in zip(*arms, strict=True)))
 
 

@@ -71,6 +71,12 @@ def matching_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tu
     return [block for block in blocks if block[2]]
 
 
+def matching_places(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
+    """For each unchanged item of `old`, its place in `new`."""
+    blocks = matching_blocks(old, new)
+    return {at + step: new_at + step for at, new_at, size in blocks for step in range(size)}
+
+
 def _common(
     a: Sequence[Hashable], b: Sequence[Hashable], at: int, new_at: int
 ) -> list[tuple[int, int, int]]:

@@ -76,15 +76,11 @@ def _set_on_cuda_alone(text: GuardedSource, function: Scope) -> Iterator[UnsetRe
             continue
         lines = [each.start for each in _reads(text, function, name) if text.on_hip(each.start)]
         if lines:
+            is_avoidable = all(_is_avoidable(text, line, setters[0]) for line in lines)
+            why = "is set only in a CUDA arm, and read on ROCm too"
+            fix = "Set it in the ROCm arm as well, or guard its use."
             yield UnsetRead(
-                "warning"
-                if all(_is_avoidable(text, line, setters[0]) for line in lines)
-                else "error",
-                name,
-                lines,
-                setters[0],
-                "is set only in a CUDA arm, and read on ROCm too",
-                "Set it in the ROCm arm as well, or guard its use.",
+                "warning" if is_avoidable else "error", name, lines, setters[0], why, fix
             )
 
 
@@ -100,12 +96,8 @@ def _newly_local(
     """A parent's read of a global, which the other parent's import or assignment now hides."""
     names = text.python.variables(function).keys() - parent.python.variables(old).keys()
     for name in sorted(names & words_of(parent.code[old.start : old.end])):
-        setters = [
-            s
-            for s in _setters(text, function, name)
-            if name not in text.python.clause(s).parameters()
-        ]
-        if not setters or len(setters) < len(_setters(text, function, name)):
+        setters = _setters(text, function, name)
+        if not setters or any(name in text.python.clause(s).parameters() for s in setters):
             continue
         theirs = {each.code for each in _reads(parent, old, name)}
         reads = [each for each in _reads(text, function, name) if each.code in theirs]

@@ -12,7 +12,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.value import decode
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import kind_of
-from ifu.syntax.python.api import Binding
+from ifu.syntax.python.api import Binding, offset_of
 from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope
 from ifu.syntax.python.signatures import Signature
@@ -52,10 +52,7 @@ Found = Namespace | MissingName | Variable | None
 
 
 def _is_residue(file: MergedFile, binding: Binding) -> bool:
-    if isinstance(binding, int):
-        line = file.text.line_at(binding)
-    else:
-        line = file.text.line_at(binding.start if isinstance(binding, Scope) else binding.offset)
+    line = file.text.line_at(offset_of(binding))
     return file.is_in_hunk(line) and line not in file.own_line_set
 
 

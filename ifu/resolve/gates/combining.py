@@ -18,7 +18,6 @@ from ifu.resolve.gates.meaning import (
 from ifu.resolve.gates.order import doubles_line, moves_code, revives_moved_line
 from ifu.resolve.gates.values import mixes_version, revalues_renamed_key, splits_download
 from ifu.syntax.guards import guard_names_in
-from ifu.syntax.source import code_only
 from ifu.syntax.tokens import INDENT
 from ifu.text.diff import edits, similarity
 from ifu.text.words import names_in
@@ -36,16 +35,11 @@ def first_doubt(site: HunkSite, text: bytes, *gates: Gate) -> str:
     return next(filter(None, (gate(site, text) for gate in gates)), "")
 
 
-def code_names(site: HunkSite, text: bytes) -> set[bytes]:
-    """The names in a hunk's text, without the words of comments and strings."""
-    return names_in(code_only(site.lead + text, site.file.language)[len(site.lead) :])
-
-
 def uses_removed_name(site: HunkSite, text: bytes) -> str:
     """One side took a name out of the whole file, and the other side's lines still use it."""
     names = site.file.names
-    used = code_names(site, text) & names.base
-    gone = code_names(site, site.hunk.base) - used
+    used = site.code_names(text) & names.base
+    gone = site.code_names(site.hunk.base) - used
     for side in SIDE_NAMES:
         removed = (used | gone).difference(names[side])
         for name in sorted(n for n in removed if n in used or n in site.file.clean_names):
@@ -57,8 +51,8 @@ def uses_removed_name(site: HunkSite, text: bytes) -> str:
 
 def uses_removed_local(site: HunkSite, text: bytes) -> str:
     """Upstream took a name out of this function, and the fork's lines still use it."""
-    gone = code_names(site, site.hunk.base) - names_in(site.hunk.upstream)
-    own = code_names(site, b"".join(site.added[FORK])) & code_names(site, text)
+    gone = site.code_names(site.hunk.base) - names_in(site.hunk.upstream)
+    own = site.code_names(b"".join(site.added[FORK])) & site.code_names(text)
     has_head = _FUNCTION_HEAD.search(site.hunk.base)
     function = b"" if has_head else site.before
     function = function[max((h.start() for h in _FUNCTION_HEAD.finditer(function)), default=0) :]
@@ -109,13 +103,13 @@ def holds_guard(site: HunkSite, text: bytes) -> str:
     is_directive = file.language == "c" and _DIRECTIVE.search(written)
     # An `if` or a `skipif` governs the lines after it. A ternary governs none.
     tests = b" ".join(_CONDITIONAL.findall(written))
-    if is_directive or guard_names_in(tests, file.language, file.context.profile.guards):
+    if is_directive or guard_names_in(tests, file.language, file.guards):
         return "The fork's lines hold a guard, and upstream's edit may belong on either side of it."
     return ""
 
 
 def adds_cuda_names(site: HunkSite, text: bytes) -> str:
-    new = code_names(site, site.hunk.upstream) - names_in(site.hunk.base)
+    new = site.code_names(site.hunk.upstream) - names_in(site.hunk.base)
     if found := UNTRANSLATED_LIBRARY.search(b" ".join(sorted(new))):
         return f"Upstream's lines add `{decode(found[0])}`, which ROCm may lack."
     return ""

@@ -59,8 +59,8 @@ class _Reshaping:
     """What one side did to the base's definitions."""
 
     def __init__(self, file: ConflictedFile, side: SideName) -> None:
-        self.old = _bodies(file.sides.base, file.lines.base, file)
-        self.now = _bodies(file.sides[side], file.lines[side], file)
+        self.old = _bodies(Source.in_language(file.language, file.sides.base))
+        self.now = _bodies(Source.in_language(file.language, file.sides[side]))
         self.new_names = {name for _, name in self.now} - {name for _, name in self.old}
 
     def divided(self, wanted: Definition) -> bool:
@@ -69,7 +69,7 @@ class _Reshaping:
         if len(now) > len(old):
             return True
         lost = _telling(old) - _telling(now)
-        calls_new = any(not names_in(b"".join(body)).isdisjoint(self.new_names) for body in now)
+        calls_new = any(not names_in(body).isdisjoint(self.new_names) for body in now)
         return bool(lost) and (calls_new or not lost.isdisjoint(self._new_lines))
 
     @cached_property
@@ -80,15 +80,13 @@ class _Reshaping:
 _reshaping = cached_on_first(_Reshaping)
 
 
-def _bodies(
-    data: bytes, lines: list[bytes], file: ConflictedFile
-) -> dict[tuple[bytes, bytes], list[list[bytes]]]:
+def _bodies(source: Source) -> dict[tuple[bytes, bytes], list[bytes]]:
     """For each full name, the body of each definition that has it."""
-    found: dict[tuple[bytes, bytes], list[list[bytes]]] = {}
-    for each in definitions(Source.in_language(file.language, data)):
-        found.setdefault(each.full_name, []).append(lines[each.body : each.end])
+    found: dict[tuple[bytes, bytes], list[bytes]] = {}
+    for each in definitions(source):
+        found.setdefault(each.full_name, []).append(b"\n".join(source.lines[each.body : each.end]))
     return found
 
 
-def _telling(bodies: list[list[bytes]]) -> set[bytes]:
-    return {squeeze(line) for body in bodies for line in body if names_in(line)}
+def _telling(bodies: list[bytes]) -> set[bytes]:
+    return {squeeze(line) for body in bodies for line in body.split(b"\n") if names_in(line)}

@@ -156,11 +156,8 @@ def _single_names(keys: list[bytes]) -> list[bytes]:
 
 
 def doubles_line(site: HunkSite, text: bytes) -> str:
-    moves, own, arms = (
-        _moves(site.file).values(),
-        Counter(squeezed_lines(text)),
-        _in_either_arm(site),
-    )
+    moves = _moves(site.file).values()
+    own, arms = Counter(squeezed_lines(text)), _in_either_arm(site)
     for line in map(squeeze, filter(_starts_statement, [*split_lines(text), *site.lines.base])):
         is_single = all(each.after[line] == 1 for each in moves) and _TELLING.search(line)
         if is_single and _at_most(site.file)[line] - arms[line] + own[line] > 1:

@@ -13,6 +13,7 @@ from ifu.model.sides import SIDE_NAMES, SideName
 from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.syntax.languages import language_of
 from ifu.syntax.meaning import mean_the_same
+from ifu.syntax.tokens import text_of_tokens
 from ifu.text.diff import matching_blocks
 
 # Gives a side's text of a hunk with other spacing.
@@ -78,4 +79,4 @@ def _spaced_as_base(site: HunkSite, side: SideName) -> bytes:
         tokens[new : new + size] = site.tokens.base[old : old + size]
         if old or new:
             tokens[new] = replace(tokens[new], gap=gap)
-    return b"".join(token.gap + token.text for token in tokens)
+    return text_of_tokens(tokens)

@@ -6,7 +6,7 @@ The `follow-move` strategy and the fix of that name both rest on this. Lines hav
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from ifu.resolve.methods.token_merge import merge_tokens
 from ifu.syntax.languages import Language
 from ifu.syntax.source import Source
 from ifu.syntax.tokens import keys, tokenize
-from ifu.text.diff import Edit, edits, matching_blocks, similarity
+from ifu.text.diff import Edit, edits, matching_places, similarity
 from ifu.text.diff3 import clean_text, merge3
 from ifu.text.lines import indent_of, join_lines
 from ifu.text.moves import telling
@@ -202,10 +202,9 @@ class ForkEdits:
         """Make the edit between the nearest lines that upstream left alone."""
         known, lines = self._keys, self._base.lines
         around = range(max(0, edit.start - CONTEXT), min(len(known), edit.end + CONTEXT))
-        blocks = matching_blocks(
-            known[around.start : around.stop], file.keys[window.start : window.stop]
-        )
-        kept = {around[a + n]: window[b + n] for a, b, size in blocks for n in range(size)}
+        there = file.keys[window.start : window.stop]
+        places = matching_places(known[around.start : around.stop], there)
+        kept = {around[at]: window[new_at] for at, new_at in places.items()}
         anchors = [at for at in kept if telling([known[at]])]
         # New lines belong to moved code only if they stood within it.
         flanks = (range(around.start, edit.start), range(edit.end, around.stop))
@@ -307,12 +306,13 @@ def _by_words(sides: Sides[bytes], language: Language | None) -> bytes | None:
     """For lines that upstream wrapped anew or edited."""
     if max(text.count(b"\n") for text in sides) > _MOST_LINES:
         return None
-    tokens = sides.map(lambda text: tokenize(text, language))
+    read = partial(tokenize, language=language)
+    tokens = sides.map(read)
     base, fork, there = tokens.map(keys)
     if similarity(base, there) < _ALIKE:
         return None
     was, own, now = map(Counter, (base, fork, there))
     if own - was and all(now[key] >= own[key] for key in own - was):
         return sides.upstream
-    merged = merge_tokens(tokens, lambda region: None)
-    return merged.text if merged and keys(tokenize(merged.text, language)) == merged.keys else None
+    merged = merge_tokens(tokens, read)
+    return merged.text if merged else None

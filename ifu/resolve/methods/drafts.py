@@ -132,10 +132,8 @@ def _recut(
     for name, found in made.items():
         for start, end, answer in found:
             places = range(start, end)
-            if not isinstance(answer, Declined) and {owner.get(at) for at in places} <= {
-                None,
-                (start, end),
-            }:
+            is_free = all(owner.get(at, (start, end)) == (start, end) for at in places)
+            if is_free and not isinstance(answer, Declined):
                 owner |= dict.fromkeys(places, (start, end))
                 answers.setdefault((start, end), {})[name] = answer
     parts: list[LineOrHunk] = []

@@ -16,7 +16,7 @@ from ifu.syntax.languages import Language
 from ifu.syntax.masking import bracket_steps, not_code
 from ifu.syntax.python.statements import head_of
 from ifu.syntax.source import code_only, statements
-from ifu.text.diff import Edit, edits, matching_blocks, slack, squeezed
+from ifu.text.diff import Edit, edits, matching_places, slack, squeezed
 from ifu.text.lines import numbered
 from ifu.text.words import are_related, word_list
 
@@ -57,8 +57,8 @@ class Reguarding:
 
         Also gives the numbers of the lines that were put back.
         """
-        places, notes, depth = [0], list(self.merged.notes), 0
-        previous = None
+        places, notes, lines = [0], list(self.merged.notes), self.merged.lines
+        depth = since = 0
         for scaffold, room in zip(self.source.scaffolds, self.rooms, strict=True):
             inside = self._needs_cuda(room) == likelier
             place = max(places[-1], room.high if inside == (scaffold.depth < depth) else room.low)
@@ -67,15 +67,11 @@ class Reguarding:
                 if scaffold.depth == depth:
                     where = "after" if place == room.low else "before"
                 notes.append(DraftDoubt(room.low, room.high, room.doubt.format(where)))
-            held: list[bytes] = (
-                self.source.view[previous.at : scaffold.at] if previous and depth else []
-            )
-            if doubt := _doubt_about_arm(
-                held, self.merged.lines[places[-1] : place], self.language
-            ):
+            held, holds = self.source.view[since : scaffold.at], lines[places[-1] : place]
+            if depth and (doubt := _doubt_about_arm(held, holds, self.language)):
                 notes.append(DraftDoubt(places[-1], place, doubt))
             places.append(place)
-            depth, previous = scaffold.depth, scaffold
+            depth, since = scaffold.depth, scaffold.at
         return self._written(places[1:], [*notes, *self._crossings(places[1:])])
 
     def _crossings(self, places: list[int]) -> Iterator[DraftDoubt]:
@@ -102,10 +98,8 @@ class Reguarding:
                 if abs(at - old_at) <= _NEAR:
                     yield DraftDoubt(min(at, old_at), max(at + 1, old_at), _CROSSED)
                 elif self._stands_once(head):
-                    yield from (
-                        DraftDoubt(old_at, old_at, _CROSSED),
-                        DraftDoubt(at, at + 1, _CROSSED),
-                    )
+                    yield DraftDoubt(old_at, old_at, _CROSSED)
+                    yield DraftDoubt(at, at + 1, _CROSSED)
 
     def _stands_once(self, head: bytes) -> bool:
         """Only then is a line far away the same statement, and not another use of one name."""
@@ -117,11 +111,10 @@ class Reguarding:
 
     def _written(self, places: list[int], notes: list[DraftDoubt]) -> tuple[Draft, set[int]]:
         source, merged = self.source, self.merged.lines
-        kept = {
-            new_at + step: at + step
-            for at, new_at, size in _unchanged(self.changes, len(source.view))
-            for step in range(size)
-        }
+        gone = {at for edit in self.changes for at in edit.removed}
+        come = {at for edit in self.changes for at in edit.added}
+        old = (at for at in range(len(source.view)) if at not in gone)
+        kept = dict(zip((at for at in range(len(merged)) if at not in come), old, strict=True))
         # The fork indents a docstring with its function, and leaves other strings alone.
         in_strings = {
             at
@@ -251,16 +244,13 @@ def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> 
     """The new lines after the last word from before the gap, up to the first from after it."""
     if edit.end - edit.start == edit.new_end - edit.new_start == 1:
         return (edit.new_start + gap - edit.start,) * 2
-    sides = []
-    for lines, start, end in ((old, *edit[:2]), (new, *edit[2:])):
-        sides.append([(at, w) for at in range(start, end) for w in word_list(lines[at])])
-    blocks = matching_blocks(*([word for _, word in side] for side in sides))
-    pairs = [
-        (sides[0][at + step][0], *sides[1][new_at + step])
-        for at, new_at, size in blocks
-        for step in range(size)
-    ]
-    words, matched = Counter(at for at, _ in sides[1]), Counter(at for _, at, _ in pairs)
+    was, now = (
+        [(at, word) for at in span for word in word_list(lines[at])]
+        for lines, span in ((old, edit.removed), (new, edit.added))
+    )
+    places = matching_places([word for _, word in was], [word for _, word in now])
+    pairs = [(was[at][0], *now[new_at]) for at, new_at in places.items()]
+    words, matched = Counter(at for at, _ in now), Counter(at for _, at, _ in pairs)
     low, high = edit.new_start, edit.new_end
     for old_at, at, word in pairs:
         # A new statement may well share an argument with an old one.
@@ -273,12 +263,6 @@ def _between_words(old: list[bytes], new: list[bytes], edit: Edit, gap: int) -> 
 def _bracket_depths(lines: list[bytes], language: Language | None) -> list[int]:
     steps = bracket_steps(code_only(b"".join(lines), language))
     return list(accumulate(steps[: len(lines)], initial=0))
-
-
-def _unchanged(changes: list[Edit], size: int) -> list[tuple[int, int, int]]:
-    starts = [(0, 0), *((edit.end, edit.new_end) for edit in changes)]
-    ends = [*(edit.start for edit in changes), size]
-    return [(at, new_at, end - at) for (at, new_at), end in zip(starts, ends, strict=True)]
 
 
 def _inside_strings(lines: list[bytes], language: Language | None) -> Iterator[range]:

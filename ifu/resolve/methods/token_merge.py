@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ifu.model.sides import Sides
-from ifu.syntax.tokens import Token, keys
+from ifu.syntax.tokens import Token, keys, text_of_tokens
 from ifu.text.diff3 import Region, regions
 
 # Settles the tokens of a region that both sides changed, or returns None.
@@ -17,8 +17,12 @@ class MergedTokens(NamedTuple):
     regions: list[Region]
 
 
-def merge_tokens(tokens: Sides[list[Token]], tiebreak: Tiebreak) -> MergedTokens | None:
-    """None if both sides changed the same tokens. Read the text again before trusting it."""
+def merge_tokens(
+    tokens: Sides[list[Token]],
+    read: Callable[[bytes], list[Token]],
+    tiebreak: Tiebreak = lambda region: None,
+) -> MergedTokens | None:
+    """None if both sides changed the same tokens. `read` is what cut them from their texts."""
     base, fork, upstream = tokens
     found = list(regions(Sides(*tokens.map(keys)), touching=False))
     merged: list[Token] = []
@@ -40,7 +44,9 @@ def merge_tokens(tokens: Sides[list[Token]], tiebreak: Tiebreak) -> MergedTokens
         else:
             return None
         at, last = region.spans.map(lambda span: span.stop), region
-    return MergedTokens(b"".join(token.gap + token.text for token in merged), keys(merged), found)
+    text = text_of_tokens(merged)
+    # Reading the result again proves that its layout joins or splits no tokens.
+    return MergedTokens(text, keys(merged), found) if keys(read(text)) == keys(merged) else None
 
 
 def _unchanged(run: Sides[list[Token]], after: Region | None) -> list[Token]:

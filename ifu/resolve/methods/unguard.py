@@ -8,7 +8,7 @@ from ifu.config.guards import GuardSettings
 from ifu.syntax.guards import Guard, find_guards
 from ifu.syntax.languages import Language
 from ifu.syntax.source import statements
-from ifu.text.diff import matching_blocks
+from ifu.text.diff import matching_places
 from ifu.text.lines import indent_of, split_lines
 
 
@@ -105,5 +105,5 @@ def unguard(base: bytes, fork: bytes, language: Language | None, own: list[Guard
 
 def _matched(old: list[bytes], new: list[bytes]) -> dict[int, int]:
     """For lines of `new`, the line of `old` that differs at most in its indentation."""
-    blocks = matching_blocks(*([line.lstrip(b" \t") for line in lines] for lines in (old, new)))
-    return {new_at + step: at + step for at, new_at, size in blocks for step in range(size)}
+    places = matching_places(*([line.lstrip(b" \t") for line in lines] for lines in (old, new)))
+    return {new_at: at for at, new_at in places.items()}

@@ -25,10 +25,7 @@ def on_hunk(site: HunkSite) -> Answer:
 
 def brings_new_name(site: HunkSite, text: bytes) -> str:
     """The fork's line may be the twin of one that upstream just replaced."""
-    old, new = (
-        combining.coined(combining.code_names(site, t))
-        for t in (site.hunk.base, site.hunk.upstream)
-    )
+    old, new = (combining.coined(site.code_names(t)) for t in (site.hunk.base, site.hunk.upstream))
     if site.added[FORK] and old - new:
         for name in sorted(new - site.file.names.fork):
             return f"Upstream's lines bring in `{decode(name)}`, which the fork's may need too."

@@ -12,7 +12,7 @@ from ifu.model.value import decode
 from ifu.resolve.context import Answer, ConflictedFile, HunkSite, Offer, Strategy
 from ifu.resolve.gates import combining
 from ifu.resolve.gates.spacing import loses_spacing
-from ifu.syntax.source import code_only
+from ifu.resolve.methods.token_merge import merge_tokens
 from ifu.syntax.tokens import LINE_END, Token, keys
 from ifu.text.diff import edits, similarity
 from ifu.text.diff3 import Region, clean_text, merge3
@@ -34,10 +34,9 @@ def on_hunk(site: HunkSite) -> Answer:
     merged = clean_text(merge3(site.hunk, touching=False))
     if merged is None and site.by_tokens:
         merged = site.by_tokens.text
-    renamed = (_renamed(site, offer.text) for offer in offers[:1] or [Offer(merged or b"", "")])
-    return [*filter(None, renamed), *offers] or Declined(
-        "The fork's edit is not an addition that fits."
-    )
+    if renamed := _renamed(site, offers[0].text if offers else merged or b""):
+        offers.insert(0, renamed)
+    return offers or Declined("The fork's edit is not an addition that fits.")
 
 
 def _with_both_additions(site: HunkSite) -> Iterator[Offer]:
@@ -45,7 +44,7 @@ def _with_both_additions(site: HunkSite) -> Iterator[Offer]:
     if site.by_tokens or not site.keys.base[:-1]:
         return
     for fork_first in (True, False):
-        if merged := site.merge_tokens(partial(_both, site, fork_first)):
+        if merged := merge_tokens(site.tokens, site.tokenize, partial(_both, site, fork_first)):
             order = "before" if fork_first else "after"
             reason = f"Upstream's version, with the fork's additions {order} upstream's."
             doubt = "Check that every use has this order."
@@ -88,7 +87,7 @@ def _are_entries(tokens: list[Token]) -> bool:
 
 
 def _renamed(site: HunkSite, text: bytes) -> Offer | None:
-    code = code_only(site.lead + text, site.file.language)[len(site.lead) :]
+    code = site.code(text)
     base, _, upstream = site.file.sides
     gone = (p for p in set(_PATH.findall(code)) if holds(base, p) and not _has_path(upstream, p))
     renames = {old: new for old in gone if (new := _new_name(site.file, old))}

@@ -137,7 +137,7 @@ def _taken_back(site: HunkSite) -> str:
 
 def _loses_guard(site: HunkSite) -> str:
     """One commit can both revert a check for ROCm and put something else in its place."""
-    file, guards = site.file, site.file.context.profile.guards
+    file, guards = site.file, site.file.guards
     base, fork, upstream = (len(guard_names_in(arm, file.language, guards)) for arm in site.hunk)
     if fork > max(base, upstream):
         return "Upstream no longer has the fork's check for ROCm here."

@@ -53,24 +53,20 @@ def _with_includes_sorted(text: bytes) -> bytes:
 
 
 def regenerate(file: ConflictedFile) -> Drafts:
-    return _from_command(
-        file, file.context.commands.generated(file.path), "The rule's command rebuilt this file."
-    )
+    return _from_command(file, file.context.commands.generated(file.path), "rebuilt")
 
 
 def command(file: ConflictedFile) -> Drafts:
-    return _from_command(
-        file, file.context.commands.resolved(file.path), "The rule's command merged this file."
-    )
+    return _from_command(file, file.context.commands.resolved(file.path), "merged")
 
 
-def _from_command(file: ConflictedFile, result: bytes | Declined, reason: str) -> Drafts:
+def _from_command(file: ConflictedFile, result: bytes | Declined, verb: str) -> Drafts:
     if isinstance(result, Declined):
         return result
     if holds_markers(result) and not any(map(holds_markers, file.sides)):
         return Declined("The command left conflict markers.")
     lines = split_lines(result)
-    return [Draft(lines, reason, units=[(0, len(lines))])]
+    return [Draft(lines, f"The rule's command {verb} this file.", units=[(0, len(lines))])]
 
 
 REFORMAT = Strategy("reformat", on_file=reformat, runs="formatter")

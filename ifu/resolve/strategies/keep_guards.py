@@ -28,7 +28,7 @@ _HAS_A_COPY = "The HIP side is a copy of the CUDA side, so it may need the same 
 
 def on_file(file: ConflictedFile) -> Drafts:
     base, fork, upstream = file.sides
-    guards = file.context.profile.guards
+    guards = file.guards
     own = own_guards(base, fork, file.language, guards)
     if not own:
         return ()
@@ -62,7 +62,7 @@ def _restored(
 ) -> list[Guard]:
     """The fork's guards, as the parser finds them in the result."""
     chosen = {g.condition: [arm.on_cuda for arm in g.arms].index(True) for g in own if _taken(g)}
-    found = find_guards(b"".join(draft.lines), file.language, file.context.profile.guards)
+    found = find_guards(b"".join(draft.lines), file.language, file.guards)
     return [
         guard if guard.is_decided_on("cuda") else with_cuda_arm(guard, chosen[guard.condition])
         for guard in found

@@ -3,7 +3,7 @@
 from ifu.model.conflicts import Declined
 from ifu.model.sides import FORK, UPSTREAM, SideName
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
-from ifu.resolve.gates import combining
+from ifu.resolve.gates.combining import first_doubt, holds_guard, parallel_work
 from ifu.resolve.gates.spacing import keeps_meaning, spacing_doubt
 from ifu.text.diff import distance, similarity
 
@@ -17,13 +17,7 @@ def on_hunk(site: HunkSite) -> Answer:
             return Declined(doubt)
         fits = keeps_meaning(site, FORK, _respaced)
         text = _respaced(site, FORK) if fits else site.hunk.fork
-        doubt = combining.first_doubt(
-            site,
-            text,
-            combining.holds_guard,
-            combining.parallel_work,
-            _fork_rewrote,
-        )
+        doubt = first_doubt(site, text, holds_guard, parallel_work, _fork_rewrote)
         return [Offer(text, "Upstream changed only the layout.", doubt, lossless=True)]
     return Declined("Both sides changed more than the layout.")
 

@@ -8,7 +8,7 @@ from ifu.text.phrases import short
 
 
 def on_path(whole: PathSite) -> Answer:
-    if whole.conflict.kind != "submodule" or not _has_two_pins(whole):
+    if not _has_two_pins(whole):
         return ()
     for side in reversed(SIDE_NAMES):
         if evidence := _is_newer(whole, side):
@@ -20,7 +20,7 @@ def on_path(whole: PathSite) -> Answer:
 
 def backwards(whole: PathSite, side: SideName) -> str:
     """A warning if taking this side's pin would move the submodule backwards."""
-    if whole.conflict.kind != "submodule" or not _has_two_pins(whole):
+    if not _has_two_pins(whole):
         return ""
     base, own, other = whole.conflict.entries.base, _pin(whole, side), _pin(whole, side.other)
     if _is_newer(whole, side.other):
@@ -31,7 +31,8 @@ def backwards(whole: PathSite, side: SideName) -> str:
 
 
 def _has_two_pins(whole: PathSite) -> bool:
-    return bool(whole.conflict.entries.fork and whole.conflict.entries.upstream)
+    _, fork, upstream = whole.conflict.entries
+    return whole.conflict.kind == "submodule" and bool(fork and upstream)
 
 
 def _pin(whole: PathSite, side: SideName) -> Entry:

@@ -25,7 +25,7 @@ def upstream_hunk(site: HunkSite) -> Answer:
 
 def drops_guarded_code(site: HunkSite, text: bytes) -> bool:
     """Whether `text` lacks a guard that the fork added here, or a line that it wrote for HIP."""
-    file, guards = site.file, site.file.context.profile.guards
+    file, guards = site.file, site.file.guards
     lost = set(squeezed(site.added[FORK])) - set(squeezed(split_lines(text)))
     if not lost:
         return False

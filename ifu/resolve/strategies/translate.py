@@ -16,6 +16,7 @@ from ifu.resolve.inquiry import settle_leftover
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.guards import view
 from ifu.syntax.source import code_only
+from ifu.text.align import arms_of
 from ifu.text.diff import squeezed
 from ifu.text.diff3 import clean_text, merge3
 from ifu.text.lines import split_lines
@@ -49,7 +50,7 @@ def _merged(site: HunkSite) -> Offer | None:
 
 
 def _lacks_spelling(site: HunkSite, text: bytes) -> str:
-    seen = view(text, "c", site.file.context.profile.guards, "hip")
+    seen = view(text, "c", site.file.guards, "hip")
     new = set(API_USE.findall(code_only(seen, "c"))) - site.file.names.fork
     for name in sorted(new and new - declared_names(code_only(site.file.sides.upstream, "c"))):
         return f"No HIP name is known for `{decode(name)}`."
@@ -90,7 +91,7 @@ def _translated(file: ConflictedFile) -> ConflictedFile:
     base, upstream = (iter(lines_of(x)) for x in (file.completed.base, file.completed.upstream))
 
     def part_of(part: bytes | Sides[bytes]) -> bytes | Sides[bytes]:
-        arms = Sides(part, part, part) if isinstance(part, bytes) else part
+        arms = arms_of(part)
         old = b"".join(islice(base, len(split_lines(arms.base))))
         new = b"".join(islice(upstream, len(split_lines(arms.upstream))))
         return new if isinstance(part, bytes) else Sides(old, arms.fork, new)

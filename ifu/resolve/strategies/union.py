@@ -28,7 +28,7 @@ def on_hunk(site: HunkSite) -> Answer:
     if file.language == "cmake" and all(_CLOSING.search(code_only(a, "cmake")) for a in site.hunk):
         return _with_closing_bracket(site)
     site, head, tail = _whole_entries(site)
-    if (kind := _kind(site, b"" if head else site.lead)) is None:
+    if (kind := _kind(site, head)) is None:
         return ()
     base, fork, upstream = map(kind.read, site.hunk)
     if base is None or fork is None or upstream is None:
@@ -61,7 +61,7 @@ def on_hunk(site: HunkSite) -> Answer:
 def breaks_list(site: HunkSite, text: bytes) -> str:
     """A gate for results that were found by tokens, which see no entries in a list."""
     site, head, tail = _whole_entries(site)
-    if (kind := _kind(site, b"" if head else site.lead)) is None:
+    if (kind := _kind(site, head)) is None:
         return ""
     found = [_entries(kind, each) for each in (*site.hunk, head + text + tail)]
     if len(lists := [each for each in found if each is not None]) < len(found):
@@ -81,9 +81,9 @@ def _entries(kind: ListKind, text: bytes) -> set[tuple[bytes, ...]] | None:
     return {*keys, *((subject,) for subject, _ in kind.claims(text))}
 
 
-def _kind(site: HunkSite, lead: bytes) -> ListKind | None:
+def _kind(site: HunkSite, head: bytes) -> ListKind | None:
     """Another hunk may hold the command or keyword that the entries follow, so both sides count."""
-    file = site.file
+    file, lead = site.file, b"" if head else site.lead
     if site.before.endswith((b"\\\n", b"\\\r\n")) and file.language != "python":
         return None
     fork = list_at(file.path, file.completed.fork, site.line.fork, lead)

@@ -7,7 +7,14 @@ from functools import cached_property
 
 from ifu.model.caching import cached_on_first
 from ifu.syntax.masking import closing
-from ifu.syntax.python.clauses import Clause, Function, Import, Reference, class_named, dotted
+from ifu.syntax.python.clauses import (
+    Clause,
+    Function,
+    Import,
+    Reference,
+    called_name,
+    class_named,
+)
 from ifu.syntax.python.outline import Scope
 from ifu.syntax.python.signatures import RecordField, Signature
 from ifu.syntax.python.statements import DEFINING, Statement
@@ -19,7 +26,7 @@ _SETS_ATTRIBUTE = re.compile(rb"\b(?:self|cls)\.\w+\s*(?:[:,)][^(]*)?=(?!=)|self
 _PLAIN_DECORATORS = re.compile(
     rb"staticmethod|classmethod|abstract|cache|no_grad|inference_mode|override|final"
 )
-_RECORD_DECORATORS = (b"dataclass", b"define", b"frozen")
+_RECORD_DECORATORS = ("dataclass", "define", "frozen")
 _RECORD_BASES = (b"NamedTuple", b"Struct")
 
 
@@ -187,7 +194,7 @@ class PythonModule:
     @cached_on_first
     def decorators(self, scope: Scope) -> list[bytes]:
         """The last name of each."""
-        return [_last_name(each) for each in self._decorations(scope)]
+        return [called_name(each).encode() for each in self._decorations(scope)]
 
     @cached_on_first
     def signature(self, function: Scope, bound: bool = True) -> Signature | None:
@@ -203,7 +210,7 @@ class PythonModule:
     @cached_on_first
     def fields(self, record: Scope) -> list[RecordField] | None:
         """A dataclass's or NamedTuple's own. None if it is no such class."""
-        makers = [d for d in self._decorations(record) if _last_name(d) in _RECORD_DECORATORS]
+        makers = [d for d in self._decorations(record) if called_name(d) in _RECORD_DECORATORS]
         if not makers and not any(b.endswith(_RECORD_BASES) for b in self.bases(record)):
             return None
         options = _options(makers[0] if makers else self.head(record))
@@ -216,7 +223,7 @@ class PythonModule:
             match self.clause(each).node:
                 case ast.AnnAssign(target=ast.Name(id=name), annotation=kind, value=value):
                     is_described = (
-                        isinstance(value, ast.Call) and _last_name(value).lower() == b"field"
+                        isinstance(value, ast.Call) and called_name(value).lower() == "field"
                     )
                     own = _options(value) if is_described else {"default": 0} if value else {}
                     if class_named(kind).endswith(b"KW_ONLY"):
@@ -230,8 +237,10 @@ class PythonModule:
         return fields
 
 
-def _last_name(node: ast.expr) -> bytes:
-    return dotted(node.func if isinstance(node, ast.Call) else node).rpartition(b".")[2]
+def offset_of(binding: Binding) -> int:
+    if isinstance(binding, int):
+        return binding
+    return binding.start if isinstance(binding, Scope) else binding.offset
 
 
 def _options(node: ast.AST | None) -> dict[str, object]:

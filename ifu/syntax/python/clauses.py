@@ -181,6 +181,11 @@ def _class_of(value: ast.expr) -> bytes:
     return dotted(value.func) if isinstance(value, ast.Call) else b""
 
 
+def called_name(node: ast.expr) -> str:
+    """The last name of a decorator or another expression, whether or not it is called."""
+    return called_name(node.func) if isinstance(node, ast.Call) else last_name(node)
+
+
 def last_name(node: ast.AST) -> str:
     """The `c` of `a.b.c` or of `a().c`. Empty for what is no name."""
     if isinstance(node, ast.Attribute):

@@ -28,7 +28,6 @@ from ifu.port.edits import Offsets, span_edits
 from ifu.port.imports import (
     dotted_uses,
     redirected,
-    statement_of,
     with_module_renamed,
     with_name_renamed,
     without_import,
@@ -209,7 +208,7 @@ class _DriftFinder:
             name = module_name(merged, user, imported.module, module, moved) if moved else b""
             return with_module_renamed(text, imported, name) if name else {}
         moves, renames = {}, {}
-        for each in text.python.clause(statement_of(text, imported)).imports():
+        for each in text.python.clause_at(imported.offset).imports():
             now = self.now.imported(user, each)
             old = self.before.imported(self.old_path, each)
             if (now and not isinstance(now, MissingName)) or isinstance(old, MissingName):

@@ -10,6 +10,7 @@ from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode, encode
 from ifu.port.overrides import with_new_parameters
+from ifu.syntax.python.api import offset_of
 from ifu.syntax.python.outline import Scope
 from ifu.text.quoting import listed
 
@@ -44,7 +45,7 @@ def _unimplemented(modules: Modules, owner: Namespace) -> dict[bytes, Namespace]
                 is_abstract = any(d.startswith(b"abstract") for d in python.decorators(first))
                 found.pop(name, None)
                 found |= {name: Namespace(path, first)} if is_abstract else {}
-            elif outline.scope_at(first if isinstance(first, int) else first.offset) == scope:
+            elif outline.scope_at(offset_of(first)) == scope:
                 found.pop(name, None)
     return found
 

@@ -10,6 +10,7 @@ from ifu.model.caching import cached_on_first
 from ifu.model.value import encode
 from ifu.port.renames import Rename, Rewrite
 from ifu.syntax.guarded import GuardedSource
+from ifu.syntax.python.api import offset_of
 from ifu.syntax.python.clauses import Import
 from ifu.syntax.python.outline import Scope
 from ifu.text.words import squeeze
@@ -129,8 +130,4 @@ def _defined(text: GuardedSource, elsewhere: Scope | None) -> dict[bytes, int]:
         names = text.python.clause(text.outline.head(scope)).parameters()
         return {name: next(text.spots(name, scope.name_end), 0) for name in names}
     firsts = {name: bindings[0] for name, bindings in text.python.names(scope).items()}
-    return {
-        name: each.start if isinstance(each, Scope) else each
-        for name, each in firsts.items()
-        if not isinstance(each, Import)
-    }
+    return {name: offset_of(each) for name, each in firsts.items() if not isinstance(each, Import)}
