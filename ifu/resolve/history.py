@@ -10,6 +10,9 @@ from ifu.model.sides import SideName, Sides, side_of
 from ifu.text.align import LineOrHunk
 from ifu.text.phrases import short
 
+# An outcome stands for the fork's will once it outnumbers all the others three to one.
+HABIT = 3 / 4
+
 
 class FileVersion(NamedTuple):
     commit: str
@@ -52,6 +55,13 @@ class Habits(NamedTuple):
 
     last: Counter[str]  # when this file last conflicted
     around: Counter[str]  # in all files that now conflict
+
+    def last_time(self, outcome: str) -> float:
+        return self.last[outcome] / (self.last.total() or 1)
+
+    def as_a_rule(self, outcome: str) -> float:
+        """Across files, one earlier hunk is not yet a habit."""
+        return self.around[outcome] / (self.around.total() + 1)
 
 
 class History(Protocol):

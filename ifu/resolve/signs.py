@@ -9,6 +9,7 @@ from ifu.model.value import decode
 from ifu.profile.neutral import is_named_for_rocm
 from ifu.resolve.context import ConflictedFile, HunkSite
 from ifu.resolve.gates.combining import coined, shared_names
+from ifu.resolve.history import HABIT
 from ifu.text.diff import distance, similarity, squeezed
 from ifu.text.words import names_in
 
@@ -22,13 +23,6 @@ class HunkFacts:
         self.habits = self.file.context.history.habits(self.file.path)
         self.size = {side: distance(site.keys.base, site.keys[side]) for side in SIDE_NAMES}
         self._common = (sum(self.size.values()) - distance(site.keys.fork, site.keys.upstream)) / 2
-
-    def last_time(self, outcome: str) -> float:
-        return self.habits.last[outcome] / (self.habits.last.total() or 1)
-
-    def as_a_rule(self, outcome: str) -> float:
-        """Across files, one earlier hunk is not yet a habit."""
-        return self.habits.around[outcome] / (self.habits.around.total() + 1)
 
     def dwarfs(self, side: SideName) -> bool:
         return self.size[side] > max(30, 9 * self.size[side.other])
@@ -93,14 +87,14 @@ SIGNS = (
         FORK,
         8,
         "In earlier merges of these files the fork nearly always kept its own side.",
-        lambda f: f.as_a_rule(FORK) > 0.74,
+        lambda f: f.habits.as_a_rule(FORK) >= HABIT,
         suffices=True,
     ),
     Sign(
         FORK,
         11,
         "The fork kept its own side when this file last conflicted.",
-        lambda f: f.last_time(FORK) > 0.74,
+        lambda f: f.habits.last_time(FORK) >= HABIT,
         suffices=True,
     ),
     Sign(
@@ -122,7 +116,7 @@ SIGNS = (
         FORK,
         -4,
         "The fork did not just keep its side when this file last conflicted.",
-        lambda f: f.last_time("mix") > 0.5,
+        lambda f: f.habits.last_time("mix") > 0.5,
     ),
     Sign(
         FORK,
@@ -134,14 +128,14 @@ SIGNS = (
         UPSTREAM,
         1,
         "The fork took upstream's side when this file last conflicted.",
-        lambda f: f.last_time(UPSTREAM) > 0.74,
+        lambda f: f.habits.last_time(UPSTREAM) >= HABIT,
         suffices=True,
     ),
     Sign(
         UPSTREAM,
         5,
         "In earlier merges of these files the fork mostly took upstream's side.",
-        lambda f: f.as_a_rule(UPSTREAM) > 0.5,
+        lambda f: f.habits.as_a_rule(UPSTREAM) > 0.5,
     ),
     Sign(
         UPSTREAM,
@@ -173,13 +167,13 @@ SIGNS = (
         "mix",
         2,
         "The fork combined the two sides when this file last conflicted.",
-        lambda f: f.last_time("mix") > 0.5,
+        lambda f: f.habits.last_time("mix") > 0.5,
     ),
     Sign(
         "mix",
         5,
         "In earlier merges of these files the fork mostly combined the sides.",
-        lambda f: f.as_a_rule("mix") > 0.6,
+        lambda f: f.habits.as_a_rule("mix") > 0.6,
     ),
     Sign("mix", 4, "The fork left most of these lines alone.", lambda f: f.is_light(FORK)),
     Sign("mix", 4, "Upstream left most of these lines alone.", lambda f: f.is_light(UPSTREAM)),

@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 
 from ifu.model.value import decode
 from ifu.syntax.source import Source
+from ifu.text.lines import BOM
 
 _LIST = re.compile(r"(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in)$")
 # What only pip reads: a comment, an option such as `--hash`, or a backslash before those.
@@ -38,7 +39,7 @@ def project_of(name: str) -> str:
 def requirement_on(line: bytes) -> Requirement | None:
     """None for a comment, an option, a bare address, and a line that pip would refuse."""
     try:
-        return Requirement(_TRAILER.split(decode(line))[0].strip())
+        return Requirement(_TRAILER.split(decode(line.removeprefix(BOM)))[0].strip())
     except InvalidRequirement:
         return None
 

@@ -17,6 +17,7 @@ from ifu.resolve.gates.meaning import (
 )
 from ifu.resolve.gates.order import doubles_line, moves_code, revives_moved_line
 from ifu.resolve.gates.values import mixes_version, revalues_renamed_key, splits_download
+from ifu.resolve.history import HABIT
 from ifu.syntax.guards import guard_names_in
 from ifu.syntax.tokens import INDENT
 from ifu.text.diff import edits, similarity
@@ -135,8 +136,7 @@ def changes_nesting(site: HunkSite, text: bytes) -> str:
 
 
 def fork_keeps_its_own(site: HunkSite, text: bytes) -> str:
-    habits = site.file.context.history.habits(site.file.path).around
-    if habits["fork"] > 0.75 * (habits.total() + 1):
+    if site.file.context.history.habits(site.file.path).as_a_rule(FORK) > HABIT:
         return "In earlier merges of these files the fork nearly always kept its own side."
     return ""
 
