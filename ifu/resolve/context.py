@@ -43,7 +43,7 @@ class Offer(Value, frozen=True):
     @property
     def written(self) -> bytes:
         """All that it writes: in the hunk's place, and away from it."""
-        return b"\n".join([self.text, *(patch.new for patch in self.patches)])
+        return b"\n".join([self.text, *(patch.new for patch in self.patches), b""])
 
 
 class DraftDoubt(NamedTuple):

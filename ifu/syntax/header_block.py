@@ -147,7 +147,7 @@ class Header:
     @property
     def first_free(self) -> int:
         """Where a line goes that has no other notice to stand beside."""
-        directives = [at + 1 for at in self.comments if is_file_wide(self.lines[at])]
+        directives = [at + 1 for at in self.comments if _FILE_WIDE.match(self.lines[at])]
         return max([self.top, *directives])
 
     def written(self, texts: list[bytes], at: int, like: CommentLine | None) -> list[bytes] | None:
@@ -228,10 +228,6 @@ def pinned(kind: FileKind | None, lines: list[bytes]) -> list[int] | None:
         found.add(at)
         at += 1
     return sorted(found)
-
-
-def is_file_wide(line: bytes) -> bool:
-    return bool(_FILE_WIDE.match(line))
 
 
 def style_of(kind: FileKind | None, data: bytes) -> CommentStyle:

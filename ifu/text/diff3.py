@@ -44,11 +44,12 @@ def _joins(edit: Edit, start: int, end: int, touching: bool) -> bool:
     return edit.start < end or (edit.start == end and (touching or start == edit.end))
 
 
-def merge_pieces(pieces: Sides[list[bytes]], touching: bool = True) -> Segments:
-    base, fork, upstream = pieces
+def merge3(sides: Sides[bytes], touching: bool = True) -> Segments:
+    """Merge line by line."""
+    base, fork, upstream = lines = sides.map(split_lines)
     parts: list[bytes | Hunk] = []
     at = 0
-    for (old, ours, theirs), by_fork, by_upstream in regions(Sides(*pieces), touching):
+    for (old, ours, theirs), by_fork, by_upstream in regions(Sides(*lines), touching):
         parts.append(b"".join(base[at : old.start]))
         text = b"".join(fork[ours] if by_fork else upstream[theirs])
         if by_fork and by_upstream and text != (other := b"".join(upstream[theirs])):
@@ -57,11 +58,6 @@ def merge_pieces(pieces: Sides[list[bytes]], touching: bool = True) -> Segments:
             parts.append(text)
         at = old.stop
     return joined([*parts, b"".join(base[at:])])
-
-
-def merge3(sides: Sides[bytes], touching: bool = True) -> Segments:
-    """Merge line by line."""
-    return merge_pieces(sides.map(split_lines), touching)
 
 
 def joined(parts: Sequence[bytes | Hunk]) -> Segments:

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 
 from ifu.text.words import squeezed_lines
 
+FEWEST_MOVED = 3  # telling lines; fewer are not looked for in other files
+
 _WORD = re.compile(rb"\w{3}")
 _SHORTEST_TELLING = 10
 

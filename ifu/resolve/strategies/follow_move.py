@@ -10,10 +10,8 @@ from ifu.model.sides import UPSTREAM, Sides
 from ifu.resolve.context import Answer, HunkSite, Offer, PathSite, RuleContext, Strategy
 from ifu.resolve.methods.carry import CONTEXT, HOLE, Carried, Destination, ForkEdits
 from ifu.syntax.source import Source
-from ifu.text.moves import telling
+from ifu.text.moves import FEWEST_MOVED, telling
 from ifu.text.words import squeezed_lines
-
-FEWEST_MOVED = 3  # lines
 
 
 def on_hunk(site: HunkSite) -> Answer:

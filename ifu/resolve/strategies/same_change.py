@@ -12,12 +12,11 @@ from ifu.model.sides import FORK, SIDE_NAMES, UPSTREAM, SideName
 from ifu.resolve.context import Answer, HunkSite, Offer, Strategy
 from ifu.resolve.gates import combining
 from ifu.resolve.gates.spacing import keeps_meaning, loses_spacing
-from ifu.resolve.strategies.follow_move import FEWEST_MOVED
 from ifu.resolve.strategies.union import breaks_list
 from ifu.syntax.source import code_only
 from ifu.text.diff import distance, edits, squeezed
 from ifu.text.lines import indent_of
-from ifu.text.moves import telling
+from ifu.text.moves import FEWEST_MOVED, telling
 from ifu.text.words import squeeze, word_list
 
 _BRANCHING = re.compile(rb"(?i)[\s#}]*(?:if|ifn?def|elif|else|elseif|endif)\b")
