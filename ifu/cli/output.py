@@ -14,6 +14,7 @@ from ifu.cli.terminal import show_as
 from ifu.config.paths import matches
 from ifu.model.errors import UsageError
 from ifu.model.report import Report
+from ifu.report.narrowing import ReportFilter
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text import Detail, render_text
 from ifu.session import Session
@@ -26,7 +27,9 @@ def emit(
     more: dict[str, object] | None = None,
 ) -> int:
     """Returns the exit status. `more` is added to JSON. History is read only for what is shown."""
-    report, output_format = as_asked(session, report), shared().output_format
+    output_format, only = shared().output_format, _filter(session)
+    # A hunk is ranked and placed among the others of its file, so states are filtered afterwards.
+    report = ReportFilter(only.paths)(judged(report))
     is_page = output_format in ("markdown", "html")
     if is_page or (output_format == "json" and detail == "full"):
         from ifu.report.explain import explain
@@ -37,6 +40,7 @@ def emit(
         from ifu.report.contexts import with_contexts
 
         report = with_contexts(session, reviewed(session, report))
+    report = only(report)
     if output_format == "text":
         output = render_text(report, detail, *_screen())
     elif output_format == "json":
@@ -53,20 +57,23 @@ def emit(
     return int(report.needs_person)
 
 
-def as_asked(session: Session, report: Report) -> Report:
-    """The report with the command's --fail-on, narrowed by --path, --state and --severity."""
-    given = shared()
-    report = replace(report, fail_on=given.fail_on)
-    if not (given.paths or given.states or given.severities):
-        return report
-    from ifu.report.narrowing import ReportFilter
+def judged(report: Report) -> Report:
+    """The report, with the command's --fail-on."""
+    return replace(report, fail_on=shared().fail_on)
 
+
+def filtered(session: Session, report: Report) -> Report:
+    return _filter(session)(judged(report))
+
+
+def _filter(session: Session) -> ReportFilter:
+    given = shared()
     paths = ids_and_paths(session, given.paths)
     try:
         matches(paths, "")
     except ValueError as error:
         raise UsageError(f"--path: {error}", "Write it as in .gitignore.") from None
-    return ReportFilter(paths, given.states, given.severities)(report)
+    return ReportFilter(paths, given.states, given.severities)
 
 
 def emit_part(

@@ -124,6 +124,7 @@ def command(**given: Any) -> int:
     if args.collect:
         stamp = unmerged.collect(resolving)
     elif args.take:
+        _check_one_meaning(resolving, names, args.take)
         unfit = resolving.take(resolving.select(names), args.take, args.group)
     elif args.text:
         unfit = _write(resolving, names[0], args.text, args.group)
@@ -164,6 +165,19 @@ def _ask(resolving: "ResolveSession", names: tuple[str, ...]) -> bool:
     still_open = {word for each in resolving.report.open_conflicts for word in (each.id, each.path)}
     left = tuple(name for name in names if name not in reviewed - still_open)
     return bool(names and not left) or ResolveScreen(resolving, left).run()
+
+
+def _check_one_meaning(resolving: "ResolveSession", names: tuple[str, ...], take: str) -> None:
+    """Each conflict numbers its own candidates, so a group's first may be its second's worst."""
+    from ifu.resolve.choices import chosen
+
+    for group in (each for each in resolving.groups.values() if each.id in names):
+        if take.isdecimal() and len({chosen(c, take).strategy for c in group.conflicts}) > 1:
+            raise UsageError(
+                f"Candidate {take} is not the same answer for all of group {group.id}.",
+                f"Answer one, and carry that over: `ifu resolve {group.conflicts[0].id} "
+                f"--take {take} --group`.",
+            )
 
 
 def _write(resolving: "ResolveSession", name: str, source: IO[bytes], in_group: bool) -> list[str]:

@@ -49,7 +49,7 @@ def command(
         raise click.UsageError("--update merges and --refresh does not. Pass one of them.")
     from ifu.cli.merging import merge_options
     from ifu.cli.opening import open_session, request
-    from ifu.cli.output import as_asked, emit
+    from ifu.cli.output import emit, judged
     from ifu.cli.terminal import fault_status
     from ifu.history.planning.plan import Request, target_branches
     from ifu.publish.due import RunOptions, wants_smoke
@@ -81,7 +81,7 @@ def command(
                 session.progress(f"error: {target}: {error.cause}\n{error.next_step}".strip())
                 worst = max(worst, error.exit_status)
                 continue
-            reports.append(as_asked(session, report))
+            reports.append(judged(report))
             worst = max(worst, emit(session, report, "brief"))
             faults = (stage.fault for stage in (report.smoke, report.assist) if stage)
             worst = max([worst, *map(fault_status, faults)])

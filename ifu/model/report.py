@@ -105,12 +105,17 @@ class Report(Value, frozen=True):
     # What the command looked at. A skipped merge has only notes, which say why.
     scope: Literal["merge", "audit", "smoke", "skipped"] = "merge"
     fail_on: Literal["error", "warning"] = "error"  # the least severe finding that needs a person
-    filtered_out: int = 0  # conflicts and errors that need a person, and that a filter hid
+    unfiltered: "Report | None" = None  # if a filter has left something out of this one
     # `report.explain` fills these in. None means that it has not.
     contexts: dict[str, Context] | None = None  # by conflict id
     areas: tuple[Area, ...] | None = None
     hand_edits: tuple[HandEdit, ...] | None = None
     causes: dict[str, Commit] | None = None  # the commits behind findings and fixes
+
+    @property
+    def whole(self) -> "Report":
+        """A filter changes what is listed, and never a total, a verdict or the next step."""
+        return self.unfiltered or self
 
     def noted(self, *notes: str) -> "Report":
         return replace(self, notes=(*self.notes, *notes))
@@ -135,9 +140,10 @@ class Report(Value, frozen=True):
 
     @property
     def needs_person(self) -> bool:
+        if self.unfiltered:
+            return self.unfiltered.needs_person
         return (
-            bool(self.open_conflicts or self.unreviewed)
-            or bool(self.target_conflicts or self.filtered_out)
+            bool(self.open_conflicts or self.unreviewed or self.target_conflicts)
             or (self.plan.up_to_date and bool(self.plan.blocked_by))
             or any(finding.severity in ("error", self.fail_on) for finding in self.audit.findings)
             or (self.smoke is not None and self.smoke.failed)

@@ -22,6 +22,7 @@ def command(report: Report, name: str) -> str:
 
 
 def next_steps(report: Report) -> list[NextStep]:
+    report = report.whole
     if nothing_merged(report):
         if blocker := report.plan.blocked_by:
             return [NextStep(f"ifu merge --upstream {short(blocker)}", "merge that commit alone")]

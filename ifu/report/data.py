@@ -14,7 +14,7 @@ from ifu.model.value import decode
 from ifu.report import advice, summary
 from ifu.report.escape import for_script
 from ifu.report.patches import side_patches, text_of
-from ifu.resolve.groups import ConflictGroup, groups_of
+from ifu.resolve.groups import ConflictGroup
 from ifu.system.environment import redact
 
 VERSION = 1
@@ -26,7 +26,7 @@ def render_json(report: Report, more: Json | None = None) -> str:
 
 
 def _report(report: Report) -> Json:
-    plan, groups = report.plan, groups_of(report.open_conflicts)
+    plan, groups = report.plan, summary.groups(report)
     data: Json = {
         "version": VERSION,
         **{key: getattr(plan, key) for key in ("fork", "upstream", "base", "target", "source")},

@@ -11,7 +11,7 @@ from ifu.model.assist import Unreviewed
 from ifu.model.conflicts import Conflict
 from ifu.model.findings import Finding
 from ifu.model.fixes import Fix
-from ifu.model.report import Item, Report, Settled, Withheld
+from ifu.model.report import Context, Item, Report, Settled, Withheld
 from ifu.model.value import decode
 from ifu.report import summary
 from ifu.report.advice import NextStep
@@ -27,6 +27,7 @@ from ifu.report.data import (
     unreviewed_json,
     withheld_json,
 )
+from ifu.report.explain import with_outcomes
 from ifu.report.patches import candidate_lines, lines_of, patch, side_patches, text_of
 from ifu.report.terminal_style import TerminalStyle
 from ifu.report.text_items import (
@@ -36,8 +37,7 @@ from ifu.report.text_items import (
     fixes_lines,
     patch_of_answer,
 )
-from ifu.report.words import commit_line, same_edit, whereabouts
-from ifu.resolve.groups import groups_of
+from ifu.report.words import JOINED, commit_line, same_edit, whereabouts
 from ifu.session import Session
 from ifu.text.markers import format_hunk
 from ifu.text.phrases import count, place
@@ -51,8 +51,10 @@ class ItemPage:
             read = with_contexts if item.needs_person else with_applied_contexts
             report = read(session, reviewed(session, report, item.path, item.id), item.path)
             item = next((each for each in report.conflicts if each.id == item.id), item)
+        elif isinstance(item, Settled):
+            report = with_outcomes(session.store, replace(report, settled=(item,), conflicts=()))
         self._store, self._report, self._item = session.store, report, item
-        self._group = groups_of(report.open_conflicts).get(item.id)
+        self._group = summary.groups(report).get(item.id)
         sha = item.commit if isinstance(item, Finding | Fix) else ""
         self._behind = walk(session.store, commits=[sha]) if sha else []
 
@@ -76,7 +78,8 @@ class ItemPage:
         elif isinstance(item, Unreviewed):
             data |= unreviewed_json(item) | {"patch": decode(patch_of_answer(self._store, item))}
         else:
-            data |= settled_json(item)
+            result = self._result(item)
+            data |= settled_json(item) | {"result": None if result is None else decode(result)}
         return data | {"next": [step._asdict() for step in self._steps()]}
 
     def lines(self, terminal: TerminalStyle) -> Iterator[str]:
@@ -107,6 +110,10 @@ class ItemPage:
             yield from answer_lines([item], terminal, self._store)
         elif isinstance(item, Settled):
             yield f"{head}  settled: {paint(item.how, 'good')}"
+            if (result := self._result(item)) is not None and item.conflict:
+                yield from _sides(terminal, item.conflict, Context())
+                lines = [f" {line}" for line in lines_of(result)]
+                yield from _block(terminal, "What the branch has", lines or ["@@ no lines"])
         if steps := self._steps():
             yield from ("", *terminal.commands(steps))
 
@@ -122,14 +129,17 @@ class ItemPage:
             *(("declined", f"{names}: {why}") for why, names in summary.refusals(conflict).items()),
         ]
         yield from (terminal.fact(label, text, 2) for label, text in facts if text)
-        for side, lines in side_patches(conflict, context).items():
-            yield from _block(terminal, f"From base to {side}", lines)
+        yield from _sides(terminal, conflict, context)
         if hunk := conflict.hunk:
             marked = lines_of(context.before + format_hunk(hunk) + context.after)
-            yield from _block(terminal, "The hunk", (f" {line}" for line in marked))
+            title = "The hunk" if hunk == conflict.sides else f"The hunk. {JOINED}"
+            yield from _block(terminal, title, (f" {line}" for line in marked))
         for number, each in enumerate(conflict.decision.candidates, 1):
             title = f"{number} {each.strategy}: {each.reason}"
             yield from _block(terminal, title, candidate_lines(each) or ["@@ no lines"])
+
+    def _result(self, item: Settled) -> bytes | None:
+        return self._report.context(item.conflict).result if item.conflict else None
 
     def _code(self, finding: Finding) -> list[tuple[int, str]]:
         lines = lines_of(self._store.file(self._report.tree, finding.path) or b"")
@@ -168,6 +178,11 @@ class ItemPage:
             return [NextStep("ifu merge", "makes the branch on which it can be answered")]
         branch = f" --branch {shlex.quote(report.branch)}" if report.branch else ""
         return [NextStep(f"ifu {text.format(item.id)}{branch}", why) for text, why in steps.items()]
+
+
+def _sides(terminal: TerminalStyle, conflict: Conflict, context: Context) -> Iterator[str]:
+    for side, lines in side_patches(conflict, context).items():
+        yield from _block(terminal, f"From base to {side}", lines)
 
 
 def _block(terminal: TerminalStyle, title: str, patch: Iterable[str]) -> Iterator[str]:

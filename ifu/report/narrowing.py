@@ -27,10 +27,12 @@ class ReportFilter(Value, frozen=True):
     severities: tuple[str, ...] = ()
 
     def __call__(self, report: Report) -> Report:
-        """Whether a person is needed stays as it was."""
+        if self == ReportFilter():
+            return report
         audit = report.audit
-        shown = replace(
+        return replace(
             report,
+            unfiltered=report.whole,
             conflicts=self._among(report.conflicts),
             settled=self._among(report.settled),
             unreviewed=self._among(report.unreviewed),
@@ -44,7 +46,6 @@ class ReportFilter(Value, frozen=True):
                 unchecked=tuple(filter(self._has_path, audit.unchecked)),
             ),
         )
-        return replace(shown, filtered_out=_blocking(report) - _blocking(shown))
 
     def _has_path(self, path: str) -> bool:
         is_named = any(f"{path}/".startswith(f"{each}/") or each == "." for each in self.paths)
@@ -58,11 +59,6 @@ class ReportFilter(Value, frozen=True):
             return not self.severities or item.severity in self.severities
         state = getattr(getattr(item, "decision", item), "state", None)
         return not self.states or state in self.states
-
-
-def _blocking(report: Report) -> int:
-    failing = sum(f.severity in ("error", report.fail_on) for f in report.audit.findings)
-    return len(report.open_conflicts) + len(report.unreviewed) + failing
 
 
 class Progress:

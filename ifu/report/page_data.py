@@ -15,14 +15,13 @@ from ifu.report.highlight import marked_patch, origins
 from ifu.report.links import Links
 from ifu.report.patches import audit_effects, lines_of, side_effects, side_patches, whole_patch
 from ifu.report.words import clip, same_edit
-from ifu.resolve.groups import groups_of
 from ifu.text.phrases import at_most
 
 _MOST_LINES, _LONGEST_LINE = 1500, 1000
 
 
 def page_data(report: Report, links: Links) -> Json:
-    groups = groups_of(report.open_conflicts)
+    groups = summary.groups(report)
     conflicts = [
         _conflict(each, report, links)
         | {"group": same_edit(groups[each.id], each) if each.id in groups else ""}

@@ -11,6 +11,7 @@ from ifu.model.objects import Commit
 from ifu.model.report import Report
 from ifu.model.smoke import SmokeResult, Status, StepResult
 from ifu.report.words import in_files
+from ifu.resolve.groups import ConflictGroup, groups_of
 from ifu.text.phrases import count, duration, place, short, some_of
 
 T = TypeVar("T")
@@ -33,14 +34,20 @@ class ConflictCause(NamedTuple):
 
 
 def group(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = {}
+    by_key: dict[str, list[T]] = {}
     for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+        by_key.setdefault(key(item), []).append(item)
+    return by_key
 
 
 def by_path(conflicts: Iterable[Conflict]) -> dict[str, list[Conflict]]:
     return group(conflicts, lambda conflict: conflict.path)
+
+
+def groups(report: Report) -> dict[str, ConflictGroup]:
+    """Of each listed conflict that has one. Its members count whether they are listed or not."""
+    found = groups_of(report.whole.open_conflicts)
+    return {each.id: found[each.id] for each in report.conflicts if each.id in found}
 
 
 def by_commit(answers: Iterable[Unreviewed]) -> list[list[Unreviewed]]:
@@ -76,8 +83,8 @@ def strategies(conflicts: Iterable[Conflict]) -> str:
 
 def refusals(conflict: Conflict) -> dict[str, str]:
     """Each reason to decline, with the strategies that gave it."""
-    groups = group(conflict.decision.declined, lambda declined: declined.reason)
-    return {reason: ", ".join(d.strategy for d in same) for reason, same in groups.items()}
+    by_reason = group(conflict.decision.declined, lambda declined: declined.reason)
+    return {reason: ", ".join(d.strategy for d in same) for reason, same in by_reason.items()}
 
 
 def rules(conflicts: Iterable[Conflict]) -> str:
@@ -118,11 +125,8 @@ def culprits(report: Report) -> list[ConflictCause]:
 
 def nothing_merged(report: Report) -> bool:
     """Upstream has nothing new, its very next commit needs a person, or the merge was skipped."""
-    is_empty = (
-        not (report.conflicts or report.unreviewed)
-        and not report.audit.findings
-        and report.smoke is None
-    )
+    report = report.whole
+    is_empty = not (report.conflicts or report.unreviewed or report.audit.findings or report.smoke)
     return report.scope == "skipped" or (
         report.scope == "merge" and report.plan.up_to_date and is_empty
     )
@@ -150,8 +154,8 @@ def _named(name: str, sha: str) -> str:
     return short(sha) if sha.startswith(name) or name == "fork" else f"{name} ({short(sha)})"
 
 
-def totals(report: Report) -> list[Total]:
-    rows = []
+def totals(listed: Report) -> list[Total]:
+    report, rows = listed.whole, []
     if report.scope == "merge":
         if report.upstream_commits:
             commits = count(report.upstream_commits, "commit")
@@ -170,6 +174,9 @@ def totals(report: Report) -> list[Total]:
         rows.append(Total("Headers", count(len(report.headers), "file"), "plain"))
     if report.smoke is not None:
         rows.append(smoke_total(report.smoke))
+    if listed.unfiltered:
+        shown = f"{len(listed.items):,} of {count(len(report.items), 'item')} are listed"
+        rows.append(Total("Filter", shown, "plain"))
     return rows
 
 
@@ -259,7 +266,6 @@ def _blockers(report: Report) -> list[str]:
         (errors, count(errors, "audit error")),
         (warnings if report.fail_on == "warning" else 0, count(warnings, "audit warning")),
         (failed, count(failed, "failed smoke step")),
-        (report.filtered_out, f"{report.filtered_out:,} that the filter left out"),
     )
     return [text for number, text in found if number]
 
@@ -269,6 +275,7 @@ def smoke_is_stale(report: Report) -> bool:
 
 
 def verdict(report: Report) -> tuple[str, Tone]:
+    report = report.whole
     warnings = with_severity(report, "warning")
     doubts = [f"{count(warnings, 'audit warning')} to check"] if warnings else []
     also = f" Also {doubts[0]}." if doubts and report.fail_on == "error" else ""

@@ -17,7 +17,6 @@ from ifu.report.text_items import (
     unreviewed_lines,
 )
 from ifu.report.words import commit_line, dropped_lines, in_files, same_edit, whereabouts, whose
-from ifu.resolve.groups import groups_of
 from ifu.text.phrases import count, short
 
 # brief: a line for each conflict. normal: its context too. full: nothing is left out.
@@ -43,7 +42,7 @@ class _TextReport:
         self.is_brief, self.is_full = detail in ("brief", "patches"), detail == "full"
         self.shows_fixes = detail in ("patches", "full")
         self.paint, self.some = terminal.paint, terminal.some
-        self.groups = groups_of(report.open_conflicts)
+        self.groups = summary.groups(report)
         few = len(report.open_conflicts) <= _FEW_CONFLICTS
         self.shows_code = detail == "full" or (detail == "normal" and few)
 

@@ -8,6 +8,9 @@ from ifu.resolve.groups import ConflictGroup
 from ifu.system.environment import redact
 from ifu.text.phrases import count, short
 
+# Of a hunk that joins several of git's.
+JOINED = "Some edits that merged cleanly stand in all three arms. The patches say whose they are."
+
 
 def clip(text: str, most: int) -> str:
     # Half a token would no longer be recognised as one.

@@ -118,6 +118,10 @@ def candidate(option: Option, sides: Sides[bytes], remark: str = "") -> Candidat
     )
 
 
+def _quoted(line: str) -> str:
+    return f"`{line}`" if len(line) <= 60 else f"`{line[:60]}...`"
+
+
 def told_apart(candidates: list[Candidate]) -> list[Candidate]:
     """A strategy's later candidates say where they part from its first."""
     first: dict[str, int] = {}
@@ -126,7 +130,7 @@ def told_apart(candidates: list[Candidate]) -> list[Candidate]:
         earlier = first.setdefault(each.strategy, number)
         pairs = zip_longest(*(_shown_lines(c.text) for c in (candidates[earlier], each)))
         if parting := next((pair for pair in pairs if pair[0] != pair[1]), None):
-            old, new = (f"`{line.strip()[:60]}`" if line else "nothing more" for line in parting)
+            old, new = (_quoted(line.strip()) if line else "nothing more" for line in parting)
             difference = f"it has {new}" if old != new else "the spacing or the line's end differs"
             remark = f"Where candidate {earlier + 1} has {old}, {difference}."
             each = replace(each, reason=f"{each.reason} {remark}")

@@ -164,6 +164,30 @@ def test_back_after_a_chart_click_shows_the_conflict_from_before(visit):
     expect(listed(page)).to_have_count(3)
 
 
+def test_back_after_a_search_among_the_conflicts_shows_the_one_from_before(visit):
+    page = visit(three(), "#conflict-000002")
+    page.keyboard.type("/gemm")
+    expect(page.locator("#detail")).to_contain_text("000003")
+    page.go_back()
+    expect(page.locator("#detail")).to_contain_text("000002")
+    expect(listed(page)).to_have_count(3)
+
+
+@pytest.mark.parametrize("start", ["", "#findings"])
+def test_the_keyboard_scrolls_after_a_link_to_a_tab(visit, start):
+    page = visit(report(audit=AuditResult((finding(),) * 30)), start)
+    if not start:
+        page.goto(f"{page.url}#findings")
+    expect(page.locator("main")).to_be_focused()
+    page.keyboard.press("End")
+    expect(page.locator("#findings article").first).not_to_be_in_viewport()
+
+
+def test_a_conflict_in_a_group_has_the_command_for_all_of_it(visit):
+    page = visit(three(), "#conflict-000002")
+    expect(page.locator("#candidates")).to_contain_text("000002 --take 1 --group")
+
+
 def test_a_link_says_when_it_clears_filters_or_leads_nowhere(visit):
     page = visit(three(), "#conflicts")
     page.click("aside .chip.open")
@@ -201,9 +225,9 @@ def test_the_keyboard_scrolls_after_a_link_and_c_shows_its_card(visit):
 
 def test_a_dry_run_shows_the_commands_that_will_work(visit):
     page = visit(replace(three(), branch="", commit=""), "#conflict-000002")
-    expect(page.locator("#detail .step")).to_contain_text("ifu resolve 000002 --take 1")
+    expect(page.locator("#detail .step").first).to_contain_text("ifu resolve 000002 --take 1")
     page.keyboard.press("j")
-    expect(page.locator("#detail .step")).to_contain_text("ifu resolve 000003 --text FILE")
+    expect(page.locator("#detail .step").first).to_contain_text("ifu resolve 000003 --text FILE")
 
 
 def test_files_are_ranked_and_dropped_lines_listed(visit):

@@ -10,6 +10,7 @@ from ifu.merge.handoff.status import status
 from ifu.merge.merge import MergeOptions, predict
 from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.report import Item, Report
+from ifu.resolve.groups import groups_of
 from ifu.session import Session
 
 
@@ -20,6 +21,9 @@ def look_up(session: Session, identity: str, branch: str | None) -> tuple[Report
         found = (each for each in report.items if identity in (each.id, each.id.partition("-")[0]))
         if item := next(found, None):
             return report, item
+        for group in groups_of(report.open_conflicts).values():
+            if group.id == identity:
+                return report, group.conflicts[0]
         ids.update(each.id for each in report.items)
     raise UsageError(
         f"No conflict, fix or finding has the id `{identity}`.",

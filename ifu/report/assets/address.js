@@ -36,6 +36,10 @@ function openAddress() {
   filter(!id || Boolean(named));
   if (id && !named) notice = `This report has no conflict ${id}. Its id changes with its text.`;
   set($("#notice"), { textContent: notice, hidden: !notice });
+  focusScroller();
+}
+
+function focusScroller() {
   if (document.activeElement !== $("#search")) scroller().focus({ preventScroll: true });
 }
 

@@ -166,6 +166,7 @@ function candidatesCard(conflict) {
     open && el("p", prose(candidate.reason)),
     open && candidate.audit.map((line) => el("p.muted", prose(line))),
     open && commandLine(conflict, `--take ${number + 1}`),
+    open && conflict.group && commandLine(conflict, `--take ${number + 1} --group`),
     resultView(conflict, candidate),
   );
 }

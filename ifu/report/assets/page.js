@@ -46,7 +46,11 @@ function search() {
   const filters = { search: $("#search").value };
   // The overview has nothing to search, so the search goes to the first tab that has.
   if (section.id === "overview" && tabs[1] && filters.search) go(tabs[1].hash, filters);
-  else narrow(filters);
+  else {
+    // A new search is a step in the history, so that Back returns to what was shown before it.
+    if (!view.search) history.pushState(view, "");
+    narrow(filters);
+  }
 }
 
 const KEYS = {
@@ -79,6 +83,9 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("popstate", openAddress);
+// After that, the browser jumps to a pasted fragment, which takes the focus again.
+addEventListener("hashchange", focusScroller);
+addEventListener("load", focusScroller);
 for (const tab of tabs) {
   tab.onclick = (event) => {
     event.preventDefault();

@@ -159,10 +159,61 @@ def test_filters_hide_no_need_of_a_person(branch):
     assert left(branch, "--state", "open", "--path", "a.py") == branch.ids[:3]
     outcome = branch.ifu("status", "--state", "applied")
     assert outcome.status == 1
-    assert "Needs a person: 4 that the filter left out" in outcome.out
+    assert "Needs a person: 4 conflicts in 2 files" in outcome.out
+    assert ("0 of 4 items are listed" in outcome.out, "settle 4" in outcome.out) == (True, True)
     assert branch.ifu("audit", *JSON, "--severity", "error").json["findings"]
     hidden = branch.ifu("audit", *JSON, "--severity", "note").json
     assert (hidden["findings"], hidden["needs_person"]) == ([], True)
+
+
+def test_a_filter_changes_nothing_about_a_conflict_that_it_lists(fork):
+    fork.diverge(
+        {"a.py": module("min(x, 1)", "max(x, 1)", "1"), "b.py": "y = min(x, 1)\n"},
+        {"a.py": module("min(x, 2)", "max(x, 2)", "2"), "b.py": "y = min(x, 2)\n"},
+        {"a.py": module("len(x, 1)", "max(x, 3)", "3"), "b.py": "y = len(x, 1)\n"},
+    )
+    whole = fork.ifu("report", *SIDES, *JSON).json
+    assert {each["state"] for each in whole["conflicts"]} == {"open", "proposed"}
+    for option in ("--state=open", "--state=proposed", "--path=b.py"):
+        part = fork.ifu("report", *SIDES, *JSON, option).json
+        assert 0 < len(part["conflicts"]) < len(whole["conflicts"])
+        assert [each for each in part["conflicts"] if each not in whole["conflicts"]] == []
+        assert [each for each in part["groups"] if each not in whole["groups"]] == []
+        assert part["next"] == whole["next"]
+
+
+def test_a_groups_id_is_shown_and_takes_no_number_of_two_meanings(fork):
+    fork.diverge(
+        {"a.py": module("f(x, 1)", "g(x, 1)", "1")},
+        {"a.py": module("f(x, 2)", "g(x, 2)", "1")},
+        {"a.py": module("h(x, 1)", "g(x, 3)", "1")},
+    )
+    report = fork.merge()
+    (group,) = report["groups"]
+    one, other = ([c["strategy"] for c in each["candidates"]] for each in report["conflicts"])
+    number = next(n for n, pair in enumerate(zip(one, other, strict=False), 1) if len({*pair}) > 1)
+    fork.git("checkout", "-q", BRANCH)
+    assert fork.ifu("show", group["id"], *JSON).json["groups"] == [group]
+
+    refused = fork.ifu("resolve", group["id"], "--take", number)
+
+    assert refused.status == 2
+    assert f"{group['conflicts'][0]} --take {number} --group" in refused.err
+    fork.ifu("resolve", group["id"], "--take", "fork")
+    assert left(fork) == []
+
+
+def test_a_settled_conflict_is_shown_with_its_answer(branch):
+    branch.ifu("resolve", branch.ids[2], "--text", "-", input="    return 5\n")
+    assert branch.ifu("show", branch.ids[2], *JSON).json["result"] == "    return 5\n"
+    assert "What the branch has\n      return 5" in branch.ifu("show", branch.ids[2]).out
+
+
+def test_the_audits_next_commands_name_the_branch_that_it_looked_at(branch):
+    branch.git("checkout", "-q", "dev")
+    for named in ((BRANCH,), ("--branch", BRANCH)):
+        (step,) = branch.ifu("audit", *named, *JSON).json["next"]
+        assert step["command"] == f"ifu audit {BRANCH}"
 
 
 @pytest.fixture
