@@ -47,7 +47,7 @@ def code_line(text: Source, line: int) -> bytes:
     """Without comments. Of strings it keeps a header's path, and CMake's, which hold names."""
     code = text.code_lines[line]
     if text.language == "cmake" or (text.language == "c" and b"include" in code):
-        return text.lines[line][: len(code.rstrip())]
+        return text.without_end_comment(line)
     return b"" if text.language == "python" and _IMPORT.match(code) else code
 
 

@@ -17,6 +17,7 @@ from ifu.text.words import squeeze
 _IDLE = re.compile(rb"(?:\W|\d|else|endif|break|continue|return|pass|try|default|public|private)*")
 _PREAMBLE = re.compile(rb"#include|#pragma|import|from[\w.]+import|using|namespace")
 _ROCM = re.compile(r"(?i)rocm|hip(?<![a-z]hip)|(?<![a-z])amd(?!64)")
+_ROCM_WORD = re.compile(r"(?i)([_.-]?)(?<![a-z])(?:rocm|hip|amd)(?![a-z])")
 _AMD_OR_SEPARATOR = re.compile(rb"(?i)(?<![a-z])amd(?![a-z])|[_.-]")
 _DOCSTRINGS = (b'"""', b"'''")
 
@@ -28,6 +29,11 @@ def code_language(path: str) -> Language | None:
 
 def is_named_for_rocm(path: str) -> bool:
     return bool(_ROCM.search(path))
+
+
+def named_for(vendor: str, path: str) -> str:
+    """The path with another vendor's word in place of ROCm's, or with none."""
+    return _ROCM_WORD.sub(vendor and rf"\1{vendor}", path)
 
 
 def neutral_name(name: str) -> bytes:
@@ -118,10 +124,8 @@ def _c_functions(source: Source) -> Iterator[tuple[str, range]]:
     for each in find_symbols(source):
         if each.kind == "function" and each.has_body:
             name = (each.owner + b"::" if each.owner else b"") + each.name
-            yield (
-                decode(name),
-                range(source.line_at(each.offset), source.line_at(each.span.end - 1) + 1),
-            )
+            first, last = map(source.line_at, (each.offset, each.span.end - 1))
+            yield decode(name), range(first, last + 1)
 
 
 def keys_of(lines: Iterable[CodeLine]) -> list[bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ifu.model.value import Value
 from ifu.profile.difference import ForkFile
-from ifu.syntax.source import code_only
+from ifu.syntax.source import Source
 from ifu.text.diff import Edit, matching_blocks
 
 # A header's path is one name. So is `struct cudaX`, since HIP has many structs only as typedefs.
@@ -58,8 +58,9 @@ def swapped_names(
 
 def _code_lines(text: bytes) -> list[bytes]:
     """The lines without comments and strings, but with the names of included files."""
-    lines = zip(text.split(b"\n"), code_only(text, "c").split(b"\n"), strict=True)
-    return [line[: len(code.rstrip())] if b"include" in code else code for line, code in lines]
+    source = Source.in_language("c", text)
+    lines = enumerate(source.code_lines)
+    return [source.without_end_comment(at) if b"include" in code else code for at, code in lines]
 
 
 def _shape(line: bytes) -> bytes:

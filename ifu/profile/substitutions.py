@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
@@ -141,18 +142,15 @@ def _examples(file: ForkFile) -> list[_Example]:
             if below and _WORD.search(now[0]) and not now[0].startswith(_PLACED_FREELY):
                 found.append(_Example(file.path, (), (), below, now[0] + b"\n"))
         elif len(was) == len(now):
-            found += filter(
-                None, (_example(file.path, *pair) for pair in zip(was, now, strict=True))
-            )
+            found += filter(None, map(partial(_example, file.path), was, now))
     return found
 
 
 def _bare_lines(source: Source) -> list[bytes]:
     """The lines without their indentation, and without the comments at their ends."""
-    pairs = zip(source.lines, source.code_lines, strict=True)
     return [
-        line[: len(code.rstrip())].strip() if len(line) < _LONGEST_LINE else b""
-        for line, code in pairs
+        source.without_end_comment(at).strip() if len(line) < _LONGEST_LINE else b""
+        for at, line in enumerate(source.lines)
     ]
 
 

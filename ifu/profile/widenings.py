@@ -10,6 +10,8 @@ from ifu.profile.difference import Difference
 from ifu.profile.guards import is_hipified_switch, meaning_of
 from ifu.syntax.conditions import evaluate
 
+_FOR_CUDA = re.compile("(?i)(?<!no_)cu(?:da|blas)")
+
 
 class Widening(Value, frozen=True):
     language: GuardLanguage
@@ -40,9 +42,7 @@ def learn_widenings(difference: Difference, guards: GuardSettings) -> list[Widen
     for condition in conditions_in(difference):
         language, names = condition.language, guards.of(condition.language)
         for name in condition.switches:
-            if not re.search("(?i)(?<!no_)cu(?:da|blas)", name) or is_hipified_switch(
-                difference, language, name
-            ):
+            if not _FOR_CUDA.search(name) or is_hipified_switch(difference, language, name):
                 continue
             key = language, name
             beside = [n for n in condition.beside(name) if meaning_of(n, names) == "hip"]

@@ -75,6 +75,9 @@ class Source:
     def code_lines(self) -> list[bytes]:
         return self.code.split(b"\n")
 
+    def without_end_comment(self, line: int) -> bytes:
+        return self.lines[line][: len(self.code_lines[line].rstrip())]
+
     @cached_property
     def words(self) -> set[bytes]:
         """All words, those of comments and strings too. They serve to rule a file out."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
+from ifu.profile.neutral import named_for
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.requirements import Pin, is_requirements_file, pins_in
 from ifu.text.quoting import shortened
@@ -14,7 +15,6 @@ _OTHER_PINNING = re.compile(
     r"(?:^|/)(?:setup\.(?:py|cfg)|pyproject\.toml|environment[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$"
     r"|pins/[^/]+\.txt$"
 )
-_FOR_ROCM = re.compile(r"(?i)[_.-](?:rocm|hip|amd)(?![a-z])")
 
 
 def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
@@ -82,7 +82,7 @@ def _companions(merged: AuditedMerge) -> Iterator[Hit]:
     pairs = {(each.pin, each.follower) for each in merged.settings.companions}
     # As triton-rocm.txt is to triton.txt, where each holds one version or commit.
     for file in merged.carried:
-        plain = _FOR_ROCM.sub("", file.path)
+        plain = named_for("", file.path)
         if plain != file.path and plain in merged.by_upstream and len(file.text.data.split()) == 1:
             pairs.add((plain, file.path))
     for pin, follower in sorted(pairs):

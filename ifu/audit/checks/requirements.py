@@ -13,13 +13,13 @@ from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import encode
 from ifu.port.edits import line_edits
+from ifu.profile.neutral import named_for
 from ifu.syntax.requirements import is_requirements_file, project_of, requirement_on
 from ifu.syntax.source import Source
 from ifu.text.paths import path_beside
 from ifu.text.quoting import listed
 
 _INCLUDE = re.compile(rb"(?m)^(?:-[rc]|--requirement|--constraint)[ =]*(\S+)")
-_ROCM = re.compile(r"(?i)([_.-]?)(?<![a-z])(?:rocm|hip|amd)(?![a-z])")
 _FOR_NVIDIA = re.compile(r"nvidia|cuda|cudnn|nccl|nvml|nvtx|tensorrt|cu\d\d")
 
 
@@ -92,7 +92,7 @@ def _not_copied(
     merged: AuditedMerge, file: MergedFile, included: list[MergedFile]
 ) -> Iterator[Hit]:
     """As requirements-rocm.txt is to requirements.txt or requirements-cuda.txt."""
-    spellings = {_ROCM.sub(word, file.path) for word in ("", r"\1cuda", r"\1gpu", r"\1nvidia")}
+    spellings = {named_for(vendor, file.path) for vendor in ("", "cuda", "gpu", "nvidia")}
     own = {name for each in (file, *included) for name in _requirements(each.text)}
     for path in sorted((spellings - {file.path}) & merged.by_upstream.keys()):
         original = merged.file(path)

@@ -186,7 +186,7 @@ def _arm_remedy(
 
 def _identity(text: GuardedSource, arm: list[CodeLine]) -> str:
     """The start of its code. Waivers by id depend on this."""
-    lines = (text.lines[each.number][: len(text.code_lines[each.number].rstrip())] for each in arm)
+    lines = (text.without_end_comment(each.number) for each in arm)
     return squeeze(b"".join(lines))[:200].hex()
 
 

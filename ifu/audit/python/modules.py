@@ -33,6 +33,10 @@ class Namespace(NamedTuple):
     def owner(self) -> "Namespace":
         return Namespace(self.path, self.scope and self.scope.parent)
 
+    @property
+    def is_class(self) -> bool:
+        return bool(self.scope and self.scope.is_class)
+
 
 class MissingName(NamedTuple):
     """The name is not where it was sought."""
@@ -51,6 +55,10 @@ class Variable(NamedTuple):
 Found = Namespace | MissingName | Variable | None
 
 
+def as_class(found: Found) -> Namespace | None:
+    return found if isinstance(found, Namespace) and found.is_class else None
+
+
 def _is_residue(file: MergedFile, binding: Binding) -> bool:
     line = file.text.line_at(offset_of(binding))
     return file.is_in_hunk(line) and line not in file.own_line_set
@@ -67,17 +75,13 @@ class Modules:
         return self._merged.visible(self._version, path).as_python()
 
     def _at(self, stem: str) -> str | None:
-        for path in (
-            posixpath.join(stem, "__init__.py"),
-            f"{stem}.py",
-            f"{stem}.pyx",
-            f"{stem}.pxd",
-        ):
+        package = posixpath.join(stem, "__init__.py")
+        for path in (package, f"{stem}.py", f"{stem}.pyx", f"{stem}.pxd"):
             if self._merged.entry(self._version, path):
                 return path
         folder = self._merged.trees.folder(self._version, stem)
         is_package = any(name.endswith(".py") for name in folder)
-        return posixpath.join(stem, "__init__.py") if is_package else None
+        return package if is_package else None
 
     def _locate(self, folder: str, module: bytes) -> str | None:
         """The file of a module that is imported from a file in `folder`."""
@@ -170,10 +174,7 @@ class Modules:
 
     def class_of(self, variable: Variable) -> Namespace | None:
         kind = self.text(variable.path).python.class_of(variable.owner.scope, variable.name)
-        found = self.follow(Namespace(variable.path), kind.split(b".")) if kind else None
-        return (
-            found if isinstance(found, Namespace) and found.scope and found.scope.is_class else None
-        )
+        return as_class(self.follow(Namespace(variable.path), kind.split(b"."))) if kind else None
 
     def ancestors(self, place: Namespace) -> list[Namespace]:
         """The class and its known bases, each before its own bases, as Python searches them."""
@@ -190,13 +191,13 @@ class Modules:
 
     def has_changed_from(self, other: "Modules", place: Namespace) -> bool:
         """Whether the files behind a function or a class differ in another version."""
-        places = self.ancestors(place) if place.scope and place.scope.is_class else [place]
+        places = self.ancestors(place) if place.is_class else [place]
         entry = self._merged.entry
         return any(entry(self._version, p) != entry(other._version, p) for p, _ in places)
 
     def callable_of(self, place: Namespace) -> Namespace:
         """What takes the arguments: a function, a class's `__init__`, or a class with fields."""
-        for each in self.ancestors(place) if place.scope and place.scope.is_class else ():
+        for each in self.ancestors(place) if place.is_class else ():
             python = self.text(each.path).python
             own = python.names(each.scope).get(b"__init__", [None])[-1]
             if isinstance(own, Scope):

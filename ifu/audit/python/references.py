@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ifu.audit.python.modules import Found, MissingName, Modules, Namespace, Variable
+from ifu.audit.python.modules import Found, MissingName, Modules, Namespace, Variable, as_class
 from ifu.model.caching import cached_on_first
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.python.clauses import Import, Reference
@@ -59,10 +59,7 @@ class References:
 
     def _class(self, written: bytes, offset: int) -> Namespace | None:
         first, *rest = written.split(b".")
-        found = self._modules.follow(self._named(first, offset), rest)
-        return (
-            found if isinstance(found, Namespace) and found.scope and found.scope.is_class else None
-        )
+        return as_class(self._modules.follow(self._named(first, offset), rest))
 
     def enclosing_class(self, offset: int) -> Namespace | None:
         scope = self._scope_at(offset)

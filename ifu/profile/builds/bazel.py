@@ -6,7 +6,7 @@ import re
 from ifu.config.guards import GuardSettings
 from ifu.profile.builds.listing import BuildListing, ListEntry, located, only_on
 from ifu.profile.builds.scripts import ScriptReader
-from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
+from ifu.profile.builds.switches import BOTH, CUDA, HIP, NEITHER, Platforms
 from ifu.profile.builds.tree import ListFiles
 from ifu.syntax.python.clauses import last_name
 
@@ -22,9 +22,7 @@ def read_bazel(tree: ListFiles, path: str, guards: GuardSettings) -> BuildListin
 def _named_in(label: str) -> Platforms:
     """The platforms that a `select` key asks for."""
     words = set(re.split(r"[^a-z]+", label.lower()))
-    named = (CUDA if "cuda" in words else frozenset()) | (
-        HIP if words & {"rocm", "hip"} else frozenset()
-    )
+    named = (CUDA if "cuda" in words else NEITHER) | (HIP if words & {"rocm", "hip"} else NEITHER)
     return BOTH if not named or words & {"no", "not", "without"} else named
 
 

@@ -17,7 +17,7 @@ from ifu.profile.builds.listing import (
     regex_of,
     without,
 )
-from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms, Switches
+from ifu.profile.builds.switches import BOTH, CUDA, HIP, NEITHER, Platforms, Switches
 from ifu.profile.builds.tree import ListFiles
 
 _CONDITION = re.compile(r"(else\b\s*)?(?:if(n?)(eq|def)\b\s*(.*))?")
@@ -74,7 +74,7 @@ class _MakeReader:
         # For each open condition: the platforms in its present arm, and those left for the next.
         self._arms: list[tuple[Platforms, Platforms]] = [(BOTH, BOTH)]
         self._rule: list[ListEntry] = []
-        self._compiles_for: Platforms = frozenset()
+        self._compiles_for: Platforms = NEITHER
 
     def read(self, line: _MakeLine) -> None:
         bare, on = line.text.strip(), self._arms[-1][0]
@@ -101,11 +101,11 @@ class _MakeReader:
             held = self.flow.variables.get(word.strip("$(){}"), [])
             if _HIP_COMPILER.search(word) or any(_HIP_COMPILER.search(i.text) for i in held):
                 return BOTH if "nvcc" in text.lower() else HIP
-        return CUDA if "nvcc" in text.lower() else frozenset()
+        return CUDA if "nvcc" in text.lower() else NEITHER
 
     def end_rule(self) -> None:
         self.flow.use((i for i in self._rule if "%" not in i.text), self._compiles_for or BOTH)
-        self._rule, self._compiles_for = [], frozenset()
+        self._rule, self._compiles_for = [], NEITHER
 
     def _branch(self, condition: re.Match[str]) -> None:
         is_else = condition[1] and len(self._arms) > 1
@@ -114,7 +114,7 @@ class _MakeReader:
             test = _as_python(bool(condition[2]), condition[3], condition[4])
             self._arms.append(self._switches.split(test, reached))
         else:
-            self._arms.append((reached, frozenset()))
+            self._arms.append((reached, NEITHER))
 
     def _items(self, line: _MakeLine, start: int) -> list[ListEntry]:
         filtered = _FILTER_OUT.search(line.text, start)

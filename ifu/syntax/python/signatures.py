@@ -62,6 +62,10 @@ class Signature(NamedTuple):
                 return f"what it passes for `{was}` now goes to `{now}`"
         return ""
 
+    def first_change_from(self, old: "Signature") -> str:
+        """A parameter that came or went, or else one that gained or lost its default."""
+        return min((old.keywords ^ self.keywords) or (old.required ^ self.required), default="")
+
     def _refusal(self, count: int, keywords: Collection[str], is_complete: bool = True) -> str:
         if count > len(self.positional) and not self.more_positional:
             return f"it passes {count} by position, and the most is {len(self.positional)}"

@@ -266,7 +266,6 @@ class _DriftFinder:
         if not why:
             return None
         name, home = callee.scope.name, self.now.callable_of(callee).path
-        differing = (was.keywords ^ signature.keywords) or (was.required ^ signature.required)
         changed = f"parameters of `{decode(name)}` in {home}"
         if not self.is_forks:
             message = f"The fork changed the {changed}, and upstream's new call does not fit"
@@ -279,7 +278,7 @@ class _DriftFinder:
             name,
             f"{message}: {why}.",
             f"Follow the new signature: {decode(name)}({self.now.parameters_shown(callee)}).",
-            Cause(home, encode(min(differing, default="")))
+            Cause(home, encode(signature.first_change_from(was)))
             if self.is_forks
             else self._own_cause(name),
         )

@@ -127,15 +127,12 @@ def _override(
     if isinstance(now, MissingName) and is_forks:
         rename = renamed(merged, old.owner, method.name)
         # A method that is still called by its name has only stopped being an override.
-        if not rename and text.python.references_to(method.name):
+        uses = text.python.references_to(method.name)
+        if uses and not rename:
             return
-        calls = (
-            r for r in text.python.references_to(method.name) if r.names == (b"self", method.name)
-        )
+        calls = (each.offsets[1] for each in uses if each.names == (b"self", method.name))
         inside = [
-            r.offsets[1]
-            for r in calls
-            if (s := text.outline.scope_at(r.offsets[1])) and s.parent == method.parent
+            at for at in calls if (s := text.outline.scope_at(at)) and s.parent == method.parent
         ]
         offsets = [method.name_end - len(method.name), *inside]
         yield Hit(
@@ -156,12 +153,7 @@ def _override(
     is_short = own.required - new.keywords and len(own.required) > len(new.positional)
     if own.takes_all_of(new) and not (shift or (is_short and was != new)):
         return
-    methods = (
-        (text, method),
-        (before.text(old.path), old.scope),
-        (modules.text(now.path), now.scope),
-    )
-    differing = (was.keywords ^ new.keywords) or (was.required ^ new.required)
+    bases = (before.text(old.path), old.scope), (modules.text(now.path), now.scope)
     yield Hit(
         "error" if new.required != was.required else "warning",
         *place,
@@ -172,6 +164,6 @@ def _override(
         "override lacks them.",
         f"Follow the new signature: {name}({modules.parameters_shown(now)}).",
         quoted,
-        Cause(now.path, encode(min(differing, default=""))) if is_forks else None,
-        remedy=with_new_parameters(file.path, *methods) if is_forks else None,
+        Cause(now.path, encode(new.first_change_from(was))) if is_forks else None,
+        remedy=with_new_parameters(file.path, (text, method), *bases) if is_forks else None,
     )
