@@ -32,7 +32,9 @@ def command(folder: Path | None) -> None:
     from ifu.merge.merge import MergeOptions, merge
     from ifu.model.errors import UsageError
     from ifu.report.explain import explain
-    from ifu.report.render import render
+    from ifu.report.links import Links
+    from ifu.report.page import render_page
+    from ifu.report.pull_request import pull_request_body
     from ifu.smoke.run import SmokeOptions, smoke
     from ifu.system.files import replace_file
 
@@ -45,8 +47,8 @@ def command(folder: Path | None) -> None:
     report = merge(session, make_plan(session, Request()), MergeOptions())
     report = explain(session, replace(report, smoke=smoke(session, report, SmokeOptions())))
     session.repo.git("switch", "--quiet", report.branch)
-    for name, form in (("pull-request.md", "markdown"), ("report.html", "html")):
-        replace_file(folder / name, render(report, form).encode())
+    replace_file(folder / "pull-request.md", pull_request_body(report, Links()).encode())
+    replace_file(folder / "report.html", render_page(report, Links()).encode())
     emit(session, report)
     say(
         f"\nThe fork, on its IFU branch:  {session.repo.path}\n"

@@ -47,11 +47,16 @@ def emit(
         from ifu.report.data import render_json
 
         output = render_json(report, more)
+    elif output_format == "markdown":
+        from ifu.forge.address import find_links
+        from ifu.report.pull_request import pull_request_body
+
+        output = pull_request_body(report, find_links(session))
     else:
         from ifu.forge.address import find_links
-        from ifu.report.render import render
+        from ifu.report.page import render_page
 
-        output = render(report, output_format, find_links(session))
+        output = render_page(report, find_links(session))
     # As bytes, so that a locale other than UTF-8 can neither fail on a name nor garble a page.
     click.echo(output.encode(), nl=False)
     return int(report.needs_person)

@@ -24,35 +24,22 @@ class _ResolveArguments(NamedTuple):
     worktree: Path | None
     collect: bool
 
-    def check(self) -> None:
-        answers, in_checkout = bool(self.take or self.text), bool(self.worktree or self.collect)
-        ways = sum(map(bool, (self.take, self.text, self.worktree, self.collect)))
-        ways += self.accept + self.undo
-        for is_wrong, message in (
-            (
-                ways > 1 or (self.names and in_checkout),
-                "Use only one of --take, --text, --accept, --undo, --worktree and --continue.",
-            ),
-            (
-                self.take and not self.names,
-                "--take needs an id or a path. `ifu status` lists them.",
-            ),
-            (
-                (self.accept or self.undo) and not self.names,
-                "--accept and --undo need an id or a path. `ifu status` lists them.",
-            ),
-            (self.text and len(self.names) != 1, "--text needs one id. `ifu status` lists them."),
-            (
-                (self.group or self.dry_run) and not answers,
-                "--group and --dry-run need ID --take or ID --text.",
-            ),
-            (
-                not (ways or (sys.stdin.isatty() and sys.stderr.isatty())),
-                "There is no terminal to ask at. Use ID --take fork|upstream|N, or ID --text FILE.",
-            ),
-        ):
-            if is_wrong:
-                raise click.UsageError(message)
+    def mistake(self) -> str:
+        checkout, reviews = (self.worktree, self.collect), (self.accept, self.undo)
+        ways = sum(map(bool, (self.take, self.text, *checkout, *reviews)))
+        if ways > 1 or (self.names and any(checkout)):
+            return "Use only one of --take, --text, --accept, --undo, --worktree and --continue."
+        if self.take and not self.names:
+            return "--take needs an id or a path. `ifu status` lists them."
+        if any(reviews) and not self.names:
+            return "--accept and --undo need an id or a path. `ifu status` lists them."
+        if self.text and len(self.names) != 1:
+            return "--text needs one id. `ifu status` lists them."
+        if (self.group or self.dry_run) and not (self.take or self.text):
+            return "--group and --dry-run need ID --take or ID --text."
+        if not (ways or (sys.stdin.isatty() and sys.stderr.isatty())):
+            return "There is no terminal to ask at. Use ID --take fork|upstream|N, or --text FILE."
+        return ""
 
 
 @click.command("resolve")
@@ -98,7 +85,8 @@ def command(**given: Any) -> int:
       ifu resolve --worktree . && git mergetool && ifu resolve --continue
     """
     args = _ResolveArguments(**given)
-    args.check()
+    if mistake := args.mistake():
+        raise click.UsageError(mistake)
     from msgspec.structs import replace
 
     from ifu.cli.opening import ids_and_paths, open_on_branch

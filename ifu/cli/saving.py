@@ -9,9 +9,10 @@ from ifu.forge.actions import job_limits
 from ifu.forge.address import find_links
 from ifu.forge.statuses import is_clear
 from ifu.model.report import Report
+from ifu.report.data import render_json
 from ifu.report.explain import explain
+from ifu.report.page import render_page
 from ifu.report.pull_request import pull_request_body
-from ifu.report.render import render
 from ifu.session import Session
 from ifu.smoke.jobs import local_seconds
 from ifu.system.files import replace_file
@@ -26,8 +27,8 @@ def save_reports(
     links, summaries = find_links(session), []
     for report in (explain(session, report) for report in reports):
         name = quote(report.plan.target, safe="").replace("%2F", "+")
-        for ending in ("html", "json"):
-            replace_file(folder / f"{name}.{ending}", render(report, ending, links).encode())
+        replace_file(folder / f"{name}.html", render_page(report, links).encode())
+        replace_file(folder / f"{name}.json", render_json(report).encode())
         if report.pull_request:
             summaries.append(f"<{report.pull_request}>")
         summaries.append(pull_request_body(report, links, _LONGEST_SUMMARY // len(reports)))

@@ -20,10 +20,14 @@ def is_target(session: Session, name: str, planned: str) -> bool:
     If none of them names a target, the default branch of the fork's remote is taken for it.
     """
     config, repo = session.config, session.repo
-    hinted = branch_named(repo, session.fork_hint) if session.fork_hint else ""
-    named = {planned, hinted, config.fork.branch, *(each.branch for each in config.targets)} - {""}
-    named = named or {branch_named(repo, f"refs/remotes/{config.fork.remote}/HEAD")}
-    return name in {target_of(each) or each for each in named}
+
+    def meant_by(ref: str | None) -> str:
+        branch = branch_named(repo, ref) if ref else ""
+        return target_of(branch) or branch
+
+    configured = (config.fork.branch, *(each.branch for each in config.targets))
+    named = {planned, meant_by(session.fork_hint), *configured} - {""}
+    return name in (named or {meant_by(f"refs/remotes/{config.fork.remote}/HEAD")})
 
 
 def check_writable(session: Session, name: str, planned: str) -> None:

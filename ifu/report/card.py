@@ -1,10 +1,10 @@
 """One conflict on one screen: its context, both sides' patches and the candidates."""
 
-from collections.abc import Iterable, Sequence
-from itertools import dropwhile, zip_longest
+from collections.abc import Sequence
+from itertools import accumulate, dropwhile, zip_longest
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
@@ -182,20 +182,8 @@ def _rows(gutter: Text, pieces: Pieces, style: str, width: int) -> list[Text]:
     for number, piece in enumerate(pieces):
         shown = one_line(clip(piece, _LONGEST_LINE).replace("\t", "    "))
         text.append(shown, "bold reverse" if number % 2 else None)
-    parts = text.divide(_breaks(text.plain, max(2, width - 2)))
+    parts = text.divide(accumulate(map(len, chop_cells(text.plain, max(2, width - 2))[:-1])))
     return [Text.assemble(("↪ ", "dim") if n else gutter, part) for n, part in enumerate(parts)]
-
-
-def _breaks(line: str, width: int) -> Iterable[int]:
-    if line.isascii():
-        return range(width, len(line), width)
-    breaks, used = [], 0
-    for offset, size in enumerate(map(cell_len, line)):
-        if used + size > width:
-            breaks.append(offset)
-            used = 0
-        used += size
-    return breaks
 
 
 def _beside(left: _Pane, right: _Pane, half: int) -> _Pane:

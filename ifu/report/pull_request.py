@@ -26,7 +26,7 @@ _FIXES = {
 _OWN_SECTION = ("lost-edit", "disabled")
 
 
-def pull_request_body(report: Report, links: Links, limit: int | None) -> str:
+def pull_request_body(report: Report, links: Links, limit: int | None = None) -> str:
     """At most `limit` characters. Every heading keeps its true total."""
     overview, *rest = _PullRequestBody(report, links).sections()
     whole = fold([overview, *rest], None)

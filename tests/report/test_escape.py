@@ -13,10 +13,9 @@ from rich.console import Console
 from ifu.report.card import Card
 from ifu.report.escape import code_block, code_span, for_annotation, for_markdown, for_terminal
 from ifu.report.markdown import prose
-from ifu.report.render import render
 from ifu.report.text import render_text
 from tests.support.gitea import gitea_server  # noqa: F401
-from tests.support.reports import LINKS, ODD, report_of
+from tests.support.reports import LINKS, ODD, render, report_of
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 REFERENCE = re.compile(r"@\w|[#!]\d|GH-\d|://|www\.", re.IGNORECASE)

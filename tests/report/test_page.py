@@ -9,7 +9,6 @@ from playwright.sync_api import expect, sync_playwright
 from ifu.model.conflicts import CandidateFinding, Dropped
 from ifu.model.findings import AuditResult
 from ifu.model.fixes import Fix
-from ifu.report.render import render
 from tests.support.fork import BRANCH
 from tests.support.reports import (
     HUNK,
@@ -20,6 +19,7 @@ from tests.support.reports import (
     context,
     finding,
     large_report,
+    render,
     report,
     report_of,
 )

@@ -12,10 +12,9 @@ from msgspec.structs import replace
 
 from ifu.model.findings import AuditResult
 from ifu.model.smoke import Diagnosis, SmokeResult, StepResult
-from ifu.report.render import render
 from ifu.report.text import render_text
 from tests.support.fork import SIDES
-from tests.support.reports import PLAN, conflict, finding, report, report_of, smoke
+from tests.support.reports import PLAN, conflict, finding, render, report, report_of, smoke
 from tests.support.texts import conflicting
 
 

@@ -18,7 +18,11 @@ from ifu.model.report import Area, Context, HandEdit, LinePlatforms, Report, Set
 from ifu.model.sides import Sides
 from ifu.model.smoke import Diagnosis, SmokeResult, StepResult
 from ifu.model.value import encode
+from ifu.report.data import render_json
 from ifu.report.links import Links
+from ifu.report.page import render_page
+from ifu.report.pull_request import pull_request_body
+from ifu.report.text import render_text
 
 PLAN = Plan("f" * 40, "e" * 40, "b" * 40, "dev", "main")
 TIP = "c" * 40
@@ -133,3 +137,9 @@ def report_of(text):
         areas=(Area(text, (named,)),),
         hand_edits=(HandEdit(named, data, 1, 1, 1),),
     )
+
+
+def render(shown, output_format, links=LINKS):
+    if output_format in ("markdown", "html"):
+        return (render_page if output_format == "html" else pull_request_body)(shown, links)
+    return render_json(shown) if output_format == "json" else render_text(shown)
