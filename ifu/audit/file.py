@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter
-from functools import cached_property
 from itertools import compress, count
 from typing import TYPE_CHECKING
 
-from ifu.audit.trees import ParentName
-from ifu.model.caching import cached_on_first
+from ifu.audit.trees import ParentName, TreeName
+from ifu.model.caching import cached_on_first, noted_property
+from ifu.model.objects import Entry
+from ifu.model.reads import note
 from ifu.model.sides import SideName, Sides
 from ifu.syntax.branches import find_chains
 from ifu.syntax.guarded import GuardedSource
@@ -25,18 +26,36 @@ class MergedFile:
     """One path of the result. Its other versions follow either side's rename."""
 
     def __init__(self, merged: "MergedTree", path: str) -> None:
-        self._merged, self.path, self.language = merged, path, merged.language(path)
-        self.entry, in_fork = merged.entry("result", path), merged.entry("fork", path)
-        self.is_changed = self.entry != in_fork  # by the merge
-        self.is_carried = self.entry != merged.entry("upstream", path)  # by the fork
+        self.merged, self.path, self.language = merged, path, merged.language(path)
+        self._entry, self._in_fork, self._in_upstream = (
+            merged.entry(version, path) for version in ("result", "fork", "upstream")
+        )
         # By its path. Unlike `fork`, this needs no search for renames.
-        self.is_new = in_fork is None
-        # Neither parent has it as it is, so only such a file can hold a slip of the merge.
-        self.is_blended = self.is_changed and self.is_carried and self.entry is not None
+        self.is_new = self._in_fork is None
 
-    @cached_property
+    @property
+    def entry(self) -> Entry | None:
+        note(self.path)
+        return self._entry
+
+    @property
+    def is_changed(self) -> bool:
+        """By the merge."""
+        return self.entry != self._in_fork
+
+    @property
+    def is_carried(self) -> bool:
+        """It differs from upstream's."""
+        return self.entry != self._in_upstream
+
+    @property
+    def is_blended(self) -> bool:
+        """Neither parent has it as it is, so only such a file can hold a slip of the merge."""
+        return self.entry not in (None, self._in_fork, self._in_upstream)
+
+    @noted_property
     def paths(self) -> Sides[str]:
-        merged, path = self._merged, self.path
+        merged, path = self.merged, self.path
         if merged.entry("base", path) or not self.entry:
             return Sides(path, path, path)
         if merged.entry("fork", path):
@@ -48,28 +67,35 @@ class MergedFile:
         return Sides(old, old, path)
 
     def path_in(self, parent: ParentName) -> str:
-        return self.path if self._merged.entry(parent, self.path) else self.paths[SideName(parent)]
+        return self.path if self.merged.entry(parent, self.path) else self.paths[SideName(parent)]
 
-    @cached_property
+    def exists_in(self, version: TreeName) -> bool:
+        return self.merged.entry(version, self.path) is not None
+
+    def at_its_path(self, version: TreeName) -> GuardedSource:
+        """What that version has under this name, whatever was renamed."""
+        return self.merged.text(version, self.path)
+
+    @noted_property
     def base(self) -> GuardedSource:
-        return self._merged.text("base", self.paths.base)
+        return self.merged.text("base", self.paths.base)
 
-    @cached_property
+    @noted_property
     def fork(self) -> GuardedSource:
-        return self._merged.text("fork", self.paths.fork)
+        return self.merged.text("fork", self.paths.fork)
 
-    @cached_property
+    @noted_property
     def upstream(self) -> GuardedSource:
-        return self._merged.text("upstream", self.path_in("upstream"))
+        return self.merged.text("upstream", self.path_in("upstream"))
 
     def version_in(self, parent: ParentName) -> GuardedSource:
         return self.fork if parent == "fork" else self.upstream
 
-    @cached_property
+    @noted_property
     def raw(self) -> GuardedSource:
-        return self._merged.text("result", self.path)
+        return self.merged.text("result", self.path)
 
-    @cached_property
+    @noted_property
     def markers(self) -> list[int]:
         if not (self.is_changed and self.is_carried and any(lookalikes(self.raw.data))):
             return []
@@ -77,7 +103,7 @@ class MergedFile:
         is_program = self.language in ("c", "python", "cmake")
         return new_markers(self.raw.data, parents, self.raw.code if is_program else b"")
 
-    @cached_property
+    @noted_property
     def text(self) -> GuardedSource:
         """The result. Of an open conflict it shows one arm, the fork's if its guards balance."""
         if not self.markers:
@@ -96,11 +122,17 @@ class MergedFile:
         if not (self.is_changed and self.entry and self.language in ("c", "python")):
             return False
         is_device_code = self.path.endswith(_DEVICE_CODE)
-        return self.is_carried or is_device_code or not self._merged.upstream_is_ported
+        return self.is_carried or is_device_code or not self.merged.upstream_is_ported
 
     @property
     def is_settled(self) -> bool:
-        return self.path not in self._merged.marked and not self.markers
+        return not self.is_marked and not self.markers
+
+    @property
+    def is_marked(self) -> bool:
+        """It has an open conflict that is reported elsewhere."""
+        note(self.path)
+        return self.path in self.merged.marked
 
     def is_new_line(self, line: int) -> bool:
         """The fork did not have it at this place."""
@@ -111,7 +143,7 @@ class MergedFile:
         above = self.markers[: bisect_right(self.markers, line)]
         return bool(above) and not self.raw.lines[above[-1]].startswith(b">")
 
-    @cached_property
+    @noted_property
     def own_lines(self) -> list[int]:
         """The lines that upstream's version does not have, whatever their indentation."""
         if not self.is_carried:
@@ -123,15 +155,15 @@ class MergedFile:
         inherited = [self.upstream] if self.is_settled else [self.upstream, self.base]
         return _lines_beyond(self.text, *inherited)
 
-    @cached_property
+    @noted_property
     def own_line_set(self) -> set[int]:
         return set(self.own_lines)
 
-    @cached_property
+    @noted_property
     def own(self) -> bytes:
         return b"\n".join(self.text.lines[line] for line in self.own_lines)
 
-    @cached_property
+    @noted_property
     def own_words(self) -> set[bytes]:
         return _words(self.text, self.own)
 
@@ -140,7 +172,7 @@ class MergedFile:
         own = self.own_line_set if word in self.own_words else ()
         return [at for at in self.text.find(word) if self.text.line_at(at) in own] if own else []
 
-    @cached_property
+    @noted_property
     def adds_guard(self) -> bool:
         """Whether the file tests the platform more often than upstream's version does."""
         if not self.is_carried or not self.text.has_guard:
@@ -151,7 +183,7 @@ class MergedFile:
         )
         return next(tests) > next(tests)
 
-    @cached_property
+    @noted_property
     def arrived(self) -> bytes:
         """The lines that the fork's version has less often. It serves to rule a file out."""
         return self.text.data if self.is_new else _arrived(self.text, self.fork)

@@ -1,8 +1,9 @@
 """Find files by a word or a line that they hold, without a pass over all of them for each."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Set
+from functools import cached_property  # noqa: TID251 (its items are given whole)
 from itertools import compress, repeat
+from operator import contains
 from typing import Generic, TypeVar
 
 from ifu.syntax.guarded import GuardedSource
@@ -17,13 +18,17 @@ _SEARCHES = 64
 
 
 class Index(Generic[T]):
-    def __init__(self, items: Iterable[T], keys: Callable[[T], set[bytes]]) -> None:
+    def __init__(self, items: Iterable[T], keys: Callable[[T], Set[bytes]]) -> None:
         self._items, self._keys = list(items), keys
         self._found: dict[bytes, list[T]] = {}
 
     @cached_property
-    def _listed(self) -> list[set[bytes]]:
+    def _listed(self) -> list[Set[bytes]]:
         return list(map(self._keys, self._items))
+
+    @cached_property
+    def keys(self) -> set[bytes]:
+        return set[bytes]().union(*self._listed)
 
     @cached_property
     def _inverted(self) -> dict[bytes, list[T]]:
@@ -41,7 +46,7 @@ class Index(Generic[T]):
         return self._found[key]
 
     def _pass(self, key: bytes) -> list[T]:
-        return list(compress(self._items, map(set.__contains__, self._listed, repeat(key))))
+        return list(compress(self._items, map(contains, self._listed, repeat(key))))
 
 
 class WordIndex(Index[T]):

@@ -1,27 +1,36 @@
 """The merge as the checks see it: each file in four versions, read only when asked for."""
 
 import posixpath
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from operator import itemgetter
 from typing import Literal
 
 from msgspec.structs import replace
 
 from ifu.audit.file import MergedFile
 from ifu.audit.index import Index, WordIndex
+from ifu.audit.lookups import PASSED, FileIndex, Keys, indexed, question_of
 from ifu.audit.trees import ParentName, TreeName, TreeReader
 from ifu.config.settings import Config
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.model.findings import Hit
 from ifu.model.objects import MAX_FILE_BYTES, Entry, is_binary
+from ifu.model.reads import note
+from ifu.model.value import Value
 from ifu.profile.profile import Profile
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import Language, language_of
 from ifu.text.search import holds
 from ifu.text.words import longest_word
 
-Unread = Literal["missing", "large"]
+WhyUnread = Literal["missing", "large"]
+
+
+class Unread(Value, frozen=True, tag=True):
+    """Noted when a version of this file is asked for and cannot be read."""
+
+    path: str
 
 
 @cached_on_first
@@ -34,24 +43,38 @@ class MergedTree:
     """`marked` are the paths whose open conflicts are reported elsewhere."""
 
     def __init__(
-        self, trees: TreeReader, config: Config, profile: Profile, marked: Container[str]
+        self, trees: TreeReader, config: Config, profile: Profile, marked: Collection[str]
     ) -> None:
         self.profile = profile
         self.trees, self.config, self.settings, self.marked = trees, config, config.audit, marked
-        self.unchecked: set[str] = set()
-        self._unread: dict[str, Unread] = {}  # by blob
+        self._unread: dict[str, WhyUnread] = {}  # by blob
         self._files: dict[str, MergedFile] = {}
         self._texts: dict[tuple[str, Language | None], GuardedSource] = {}
-        self._renames: dict[TreeName, dict[str, str]] = {}
-        self._near, self._far = cache(self._index_near), cache(self._index_far)
-        self._destinations = cache(self._invert_renames)
         self.by_upstream = {c.path: c for c in trees.changes("base", "upstream")}
         self.by_fork = {c.path: c for c in trees.changes("base", "fork")}
         self._from_upstream = {c.path: c for c in trees.changes("upstream", "result")}
         paths = sorted({*self.by_upstream, *self.by_fork, *self._from_upstream})
+        # Checks go through `index` and `files_that`, which note what they find.
         self.files = [self.file(path) for path in paths]
-        self.changed = [file for file in self.files if file.is_changed]
-        self.carried = [file for file in self.files if file.is_carried and file.entry]
+
+    @cached_on_first
+    def index(self, keys_of: Callable[..., Keys | bool], *arguments: str | None) -> FileIndex:
+        """Of the files that a side or the merge changed. `keys_of` is `@indexed`."""
+        return FileIndex(question_of(keys_of, *arguments), self.files)
+
+    def files_that(self, test: Callable[..., bool], *arguments: str | None) -> list[MergedFile]:
+        return self.index(test, *arguments)[PASSED]
+
+    @property
+    def changed(self) -> list[MergedFile]:
+        return self.files_that(_is_changed)
+
+    @property
+    def carried(self) -> list[MergedFile]:
+        return self.files_that(_is_carried)
+
+    def carried_in(self, language: Language) -> list[MergedFile]:
+        return self.files_that(_is_carried, language)
 
     def likely_reads(self) -> Iterator[Entry | None]:
         """What a partial clone should fetch in one batch."""
@@ -70,12 +93,19 @@ class MergedTree:
             self.by_fork.get(path),
             self.by_upstream.get(path),
         )
-        if version == "result" and own:
-            return own.new
+        if version == "result":
+            note(path)
+            if own:
+                return own.new
         if change := fork if version == "fork" else upstream if version != "base" else None:
             return change.new
         change = fork or upstream or own
         return change.old if change else self.trees.entry("base", path)
+
+    def has(self, version: TreeName, path: str) -> bool:
+        """A file or a folder. Unlike `entry`, the answer outlasts an edit of the file."""
+        folder, _, name = path.rpartition("/")
+        return name in self.trees.folder(version, folder)
 
     def text(self, version: TreeName, path: str) -> GuardedSource:
         """Empty for what is absent, binary or unreadable."""
@@ -105,28 +135,26 @@ class MergedTree:
                 data = b""
             self._texts[key] = _source(self.profile, key[0], data, language)
         if key[0] in self._unread:
-            self.unchecked.add(path)
+            note(Unread(path))
         return self._texts[key]
 
-    def why_unread(self, version: TreeName, path: str) -> Unread | None:
+    def why_unread(self, version: TreeName, path: str) -> WhyUnread | None:
         entry = self.entry(version, path)
         self._text_of(entry, path)
         return self._unread.get(entry.oid) if entry else None
 
+    @cached_on_first
     def renames(self, side: ParentName) -> dict[str, str]:
         """The old path of each file that this side renamed."""
-        if side not in self._renames:
-            changes = self.by_fork if side == "fork" else self.by_upstream
-            deletes = any(change.new is None for change in changes.values())
-            found = self.trees.changes("base", side, renames=True) if deletes else []
-            self._renames[side] = {c.path: c.old_path for c in found if c.old_path != c.path}
-        return self._renames[side]
+        changes = self.by_fork if side == "fork" else self.by_upstream
+        deletes = any(change.new is None for change in changes.values())
+        found = self.trees.changes("base", side, renames=True) if deletes else []
+        return {c.path: c.old_path for c in found if c.old_path != c.path}
 
-    @cached_property
+    @noted_property
     def moved_along(self) -> dict[str, str]:
         """The old paths of the fork's own files that went with a folder which upstream moved."""
-        gone = [p for p, c in self.by_fork.items() if not c.old and not self.entry("result", p)]
-        new = [f for f in self.changed if f.is_new and not self.entry("upstream", f.path)]
+        gone, new = [f.path for f in self.files_that(_is_lost)], self.files_that(_is_made)
         by_entry = {self.entry("fork", path): path for path in gone}
         by_name = {posixpath.basename(path): path for path in gone}
         found = {
@@ -137,10 +165,11 @@ class MergedTree:
     def moved_to(self, path: str, side: ParentName = "upstream") -> str | None:
         return self._destinations(side).get(path)
 
-    def _invert_renames(self, side: ParentName) -> dict[str, str]:
+    @cached_on_first
+    def _destinations(self, side: ParentName) -> dict[str, str]:
         return {old: new for new, old in self.renames(side).items()}
 
-    @cached_property
+    @noted_property
     def upstream_is_ported(self) -> bool:
         """Upstream builds for ROCm itself, so its own files have already met a HIP compiler."""
         top = self.trees.folder("upstream", "")
@@ -159,29 +188,51 @@ class MergedTree:
 
     def search(self, version: TreeName, language: Language, needle: bytes) -> Iterator[str]:
         """The paths in the whole tree that hold these words. The rest is read only if asked for."""
-        word = longest_word(needle)
         yield from self.search_near(version, language, needle)
-        yield from (path for path, text in self._far(language)[word] if holds(text.data, needle))
+        for path, text in self._far(language)[longest_word(needle)]:
+            note(path)
+            if path not in self._from_upstream and holds(text.data, needle):
+                yield path
 
     def search_near(self, version: TreeName, language: Language, needle: bytes) -> Iterator[str]:
         """Among the paths that a side or the merge changed."""
         word = longest_word(needle)
-        near = self._near(version, language)[word]
-        return (path for path, text in near if holds(text.data, needle))
+        near = (file.path for file in self.index(_words, version, language)[word])
+        return (p for p in near if word == needle or holds(self.text(version, p).data, needle))
 
-    def _index_near(
-        self, version: TreeName, language: Language
-    ) -> Index[tuple[str, GuardedSource]]:
-        paths = (file.path for file in self.files if file.language == language)
-        return _by_word((path, self.text(version, path)) for path in paths)
-
-    def _index_far(self, language: Language) -> Index[tuple[str, GuardedSource]]:
-        """What neither side changed is the same in every version."""
-        near, listing = {file.path for file in self.files}, self.trees.files("upstream")
-        far = {p: e for p, e in listing.items() if p not in near and language_of(p) == language}
+    @cached_on_first
+    def _far(self, language: Language) -> Index[tuple[str, GuardedSource]]:
+        """What neither side changed."""
+        listing = self.trees.files("upstream").items()
+        near = {*self.by_fork, *self.by_upstream}
+        far = {p: e for p, e in listing if p not in near and language_of(p) == language}
         self.trees.prefetch(far.values())
-        return _by_word((path, self._text_of(entry, path)) for path, entry in far.items())
+        texts = [(path, self._text_of(entry, path)) for path, entry in far.items()]
+        return WordIndex(texts, itemgetter(1))
 
 
-def _by_word(texts: Iterator[tuple[str, GuardedSource]]) -> Index[tuple[str, GuardedSource]]:
-    return WordIndex(texts, lambda each: each[1])
+@indexed
+def _words(file: MergedFile, version: TreeName, language: Language) -> Keys | bool:
+    return file.language == language and file.at_its_path(version)
+
+
+@indexed
+def _is_changed(file: MergedFile) -> bool:
+    return file.is_changed
+
+
+@indexed
+def _is_carried(file: MergedFile, *languages: Language) -> bool:
+    return (not languages or file.language in languages) and file.is_carried and bool(file.entry)
+
+
+@indexed
+def _is_lost(file: MergedFile) -> bool:
+    """The fork added it, and the result lacks it."""
+    return not (file.is_new or file.entry or file.exists_in("base"))
+
+
+@indexed
+def _is_made(file: MergedFile) -> bool:
+    """Only the result has it."""
+    return file.is_new and file.is_changed and not file.exists_in("upstream")

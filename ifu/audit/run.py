@@ -1,7 +1,7 @@
 """Run the checks, and turn their hits into findings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple, get_args
@@ -10,9 +10,10 @@ from ifu.audit.file import MergedFile
 from ifu.audit.relevance import by_reach, without_echoes
 from ifu.audit.view import AuditedMerge
 from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
-from ifu.config.audit import CheckName
+from ifu.config.audit import CheckName, Waiver
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import SEVERITIES, AuditResult, Cause, Finding, Hit
+from ifu.model.reads import note
 
 # A check is the module of its name. It has `check(merged, file)`, `check_merge(merged)` or both.
 # `check_alone(merged, file)` is the part of it that needs no other file of the result.
@@ -21,7 +22,7 @@ _CHECKS: dict[CheckName, ModuleType] = {
     for name in get_args(CheckName)
 }
 _Checks = dict[CheckName, Callable[..., Iterator[Hit]]]
-Task = MergedFile | CheckName
+Hits = list[tuple[CheckName, Hit]]
 
 
 def _own_line(merged: AuditedMerge, hit: Hit) -> Cause:
@@ -29,9 +30,11 @@ def _own_line(merged: AuditedMerge, hit: Hit) -> Cause:
     return Cause(hit.path, b"".join(lines[hit.line - 1 : hit.line]).strip())
 
 
-class Checked(NamedTuple):
-    hits: list[tuple[CheckName, Hit]]
-    unread: set[str]
+class Task(NamedTuple):
+    """All checks of one file, or one check of the whole merge."""
+
+    path: str = ""
+    check: CheckName | None = None
 
 
 @cached_on_first
@@ -48,32 +51,32 @@ def tasks_of(merged: AuditedMerge) -> list[Task]:
     c = sorted((f for f in merged.files if f.language == "c"), key=_is_upstreams)
     python = sorted((f for f in merged.files if f.language == "python"), key=_is_upstreams)
     others = [file for file in merged.files if file.language not in ("c", "python")]
-    whole = list(_checks(merged, "check_merge"))
-    return [*c, *whole, *others, *reversed(python)]
+    whole = [Task(check=name) for name in _checks(merged, "check_merge")]
+    return [*(Task(f.path) for f in c), *whole, *(Task(f.path) for f in others + python[::-1])]
 
 
 def _is_upstreams(file: MergedFile) -> bool:
     return not file.is_carried
 
 
-def run_task(merged: AuditedMerge, task: Task) -> Checked:
-    if isinstance(task, MergedFile):
-        return _run(merged, _checks(merged, "check"), task)
-    return _run(merged, {task: _checks(merged, "check_merge")[task]})
+def run_task(merged: AuditedMerge, task: Task) -> Hits:
+    note(task.path or None)
+    if task.check:
+        return _run(merged, {task.check: _checks(merged, "check_merge")[task.check]})
+    return _run(merged, _checks(merged, "check"), merged.file(task.path))
 
 
-def run_alone(merged: AuditedMerge, file: MergedFile) -> Checked:
+def run_alone(merged: AuditedMerge, file: MergedFile) -> Hits:
     return _run(merged, _checks(merged, "check_alone"), file)
 
 
-def run_check(merged: AuditedMerge, name: CheckName, file: MergedFile) -> Checked:
+def run_check(merged: AuditedMerge, name: CheckName, file: MergedFile) -> Hits:
     return _run(merged, {n: c for n, c in _checks(merged, "check").items() if n == name}, file)
 
 
-def _run(merged: AuditedMerge, checks: _Checks, *file: MergedFile) -> Checked:
+def _run(merged: AuditedMerge, checks: _Checks, *file: MergedFile) -> Hits:
     hits = [(name, hit) for name, check in checks.items() for hit in check(merged, *file)]
-    weighed = [(name, kept) for name, hit in hits if (kept := by_reach(merged, name, hit))]
-    return Checked(weighed, merged.unchecked)
+    return [(name, kept) for name, hit in hits if (kept := by_reach(merged, name, hit))]
 
 
 def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
@@ -83,13 +86,15 @@ def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
 
 
 def findings_of(
-    merged: AuditedMerge, checked: Sequence[Checked], blame: Callable[[Sequence[Cause]], list[str]]
+    merged: AuditedMerge,
+    checked: Iterable[Hits],
+    waivers: Sequence[Waiver],
+    blame: Callable[[Sequence[Cause]], list[str]],
 ) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
-    settings = merged.settings
     # Several files can lead to one place. The most severe hit speaks for them.
     by_place: dict[object, tuple[CheckName, Hit]] = {}
-    for name, hit in (found for each in checked for found in each.hits):
+    for name, hit in (found for each in checked for found in each):
         place = (name, hit.path, hit.line, hit.subject)
         by_place[place] = min((name, hit), by_place.get(place, (name, hit)), key=_order)
     hits = without_echoes(merged, sorted(by_place.values(), key=_order))
@@ -102,7 +107,6 @@ def findings_of(
         head = (name, hit.severity, hit.path, hit.line)
         told = (*head, hit.message, hit.evidence, commit, hit.fix, identity)
         findings.append(Finding(*told, subject=hit.subject, remedy=hit.remedy))
-    standing, waived, stale = apply_waivers(findings, settings.waivers)
-    standing += [stale_finding(each) for each in stale if each.check not in settings.skip]
-    unchecked = merged.unchecked.union(*(each.unread for each in checked))
-    return AuditResult(tuple(standing), tuple(waived), tuple(sorted(unchecked)))
+    standing, waived, stale = apply_waivers(findings, waivers)
+    standing += [stale_finding(each) for each in stale if each.check not in merged.settings.skip]
+    return AuditResult(tuple(standing), tuple(waived))

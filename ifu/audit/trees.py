@@ -1,6 +1,6 @@
 """What the audit needs from git."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, Protocol
 
 from ifu.headers.plan import MissingHeaders
@@ -11,23 +11,28 @@ TreeName = Literal["base", ParentName, "result"]
 
 
 class TreeReader(Protocol):
-    """Read-only access to the two parents, their base and the result."""
+    """Read-only access to the two parents, their base and the result.
+
+    It notes each read of the result, and each answer that depends on the rules.
+    """
 
     def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]: ...
 
     def entry(self, version: TreeName, path: str) -> Entry | None: ...
 
-    def folder(self, version: TreeName, path: str) -> dict[str, Entry]:
-        """What it holds, by name. Empty if it is no folder."""
+    def folder(self, version: TreeName, path: str) -> Collection[str]:
+        """The names in it. Empty if it is no folder."""
 
-    def files(self, version: TreeName) -> dict[str, Entry]:
+    def paths(self, version: TreeName) -> Collection[str]:
         """Every file. The cost follows the repository's size, so this is for confirming a hit."""
+
+    def files(self, parent: ParentName) -> dict[str, Entry]: ...
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None: ...
 
     def read(self, oid: str) -> bytes | None: ...
 
-    def earlier_pins(self, version: TreeName, path: str) -> list[str]:
+    def earlier_pins(self, version: ParentName, path: str) -> list[str]:
         """Each commit that a submodule was pinned to in that side's history, newest first."""
 
     def upstreams_versions(self, path: str) -> list[Entry]:

@@ -1,18 +1,17 @@
 """All that a check may look at."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
-from functools import cache, cached_property
+from collections.abc import Collection, Iterable
 
 from ifu.audit.builds.reach import Reach
 from ifu.audit.cuda.vocabulary import Vocabulary
 from ifu.audit.file import MergedFile
-from ifu.audit.index import Index, WordIndex
+from ifu.audit.lookups import FileIndex, Keys, indexed
 from ifu.audit.merged import MergedTree
-from ifu.audit.python.modules import Modules
+from ifu.audit.python.modules import Modules, modules_of
 from ifu.audit.trees import TreeName, TreeReader
 from ifu.config.settings import Config
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import noted_property
 from ifu.profile.profile import Profile
 from ifu.profile.twins import Twin
 from ifu.syntax.languages import FileKind, Language, kind_of
@@ -30,51 +29,37 @@ class AuditedMerge(MergedTree):
         trees: TreeReader,
         config: Config,
         profile: Profile,
-        marked: Container[str],
+        marked: Collection[str],
         is_by_hand: bool = False,
     ) -> None:
         super().__init__(trees, config, profile, marked)
         self.is_by_hand = is_by_hand  # ifu did not make this merge
-        # For a language: its watched and carried files, by a word that they hold.
-        self.by_word = cache(self._index_words)
-        self.by_own_word = cache(self._index_own_words)
-        self._by_arrival = cache(self._index_arrivals)
+
+    def holding(self, language: Language | None, word: bytes) -> list[MergedFile]:
+        """The carried files with this word, and then the other watched ones."""
+        return self.index(_carried_text, language)[word] + self.index(_watched_text, language)[word]
+
+    def by_own_word(self, language: Language | None) -> FileIndex:
+        return self.index(_own_words, language)
 
     def holders_of(self, home: MergedFile, lines: Iterable[bytes]) -> Counter[MergedFile]:
         """The other files in which these squeezed lines arrived, and how many in each."""
-        index = self._by_arrival(home.language or kind_of(home.path))
+        index = self.index(_arrivals, home.language or kind_of(home.path))
         holders = (index[line] for line in sorted(lines))
         # A line that arrived all over the tree is an idiom, and shows no move.
         return Counter(
             f for files in holders if len(files) <= _MOST_HOMES for f in files if f is not home
         )
 
-    def _index_words(self, language: Language | None) -> Index[MergedFile]:
-        files = dict.fromkeys([*self.carried, *(file for file in self.changed if file.is_watched)])
-        return WordIndex((f for f in files if f.language == language), lambda file: file.text)
-
-    def _index_own_words(self, language: Language | None) -> Index[MergedFile]:
-        files = (file for file in self.carried if file.language == language)
-        return Index(files, lambda file: file.own_words)
-
-    def _index_arrivals(self, kind: FileKind | None) -> Index[MergedFile]:
-        """All changed code would be too much to read, and most moves lead to a new file."""
-        alike = (f for f in self.changed if f.entry and (f.language or kind_of(f.path)) == kind)
-        if kind not in _BUILD:
-            alike = (
-                f for f in alike if f.is_carried or f.is_watched or (kind in _CODE and f.is_new)
-            )
-        return Index(alike, lambda file: file.arrived_keys)
-
-    @cached_property
+    @noted_property
     def builds(self) -> Reach:
-        return Reach(self, "result", self.modules, self.builds_before)
+        return Reach(self, "result", self.builds_before)
 
-    @cached_property
+    @noted_property
     def builds_before(self) -> Reach:
-        return Reach(self, "fork", self.modules_before)
+        return Reach(self, "fork")
 
-    @cached_property
+    @noted_property
     def twins(self) -> dict[str, list[Twin]]:
         """The twins of the files that upstream changed, by the twin's path."""
         changed = [path for path, change in self.by_upstream.items() if change.old]
@@ -83,13 +68,12 @@ class AuditedMerge(MergedTree):
             found.setdefault(twin.path, []).append(twin)
         return found
 
-    @cached_property
+    @noted_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self, self.builds_before, self.modules)
 
-    @cached_on_first
     def modules_in(self, version: TreeName) -> Modules:
-        return Modules(self, version)
+        return modules_of(self, version)
 
     @property
     def modules(self) -> Modules:
@@ -98,3 +82,29 @@ class AuditedMerge(MergedTree):
     @property
     def modules_before(self) -> Modules:
         return self.modules_in("fork")
+
+
+@indexed
+def _carried_text(file: MergedFile, language: Language | None) -> Keys | bool:
+    return file.language == language and file.is_carried and bool(file.entry) and file.text
+
+
+@indexed
+def _watched_text(file: MergedFile, language: Language | None) -> Keys | bool:
+    return file.language == language and not file.is_carried and file.is_watched and file.text
+
+
+@indexed
+def _own_words(file: MergedFile, language: Language | None) -> Keys | bool:
+    return file.language == language and file.is_carried and bool(file.entry) and file.own_words
+
+
+@indexed
+def _arrivals(file: MergedFile, kind: FileKind | None) -> Keys | bool:
+    """All changed code would be too much to read, and most moves lead to a new file."""
+    if (file.language or kind_of(file.path)) != kind or not (file.is_changed and file.entry):
+        return False
+    is_read = (
+        kind in _BUILD or file.is_carried or file.is_watched or (kind in _CODE and file.is_new)
+    )
+    return is_read and file.arrived_keys

@@ -1,139 +1,126 @@
-"""Run only those parts of the audit that a change can affect.
+"""Run only those tasks of the audit that a change can affect.
 
-Checks share what they work out, so nobody can tell what one check depends on. But each language
-gets its own view of the merge, which shares nothing with the others and notes the files that it is
-asked about. Its hits hold for as long as those files stay the same, whatever the checks do.
+Each task is kept with all that it read of the result, through any cache. It holds for another
+result in which those reads give the same answers, whatever the checks do with them.
 """
 
-from collections.abc import Callable, Container
+import posixpath
+from collections.abc import Hashable
 from functools import cache
-from typing import Any, cast
+from typing import cast
 
-from ifu.audit.file import MergedFile
-from ifu.audit.run import Checked, Task, run_task, tasks_of
-from ifu.audit.trees import TreeName, TreeReader
+from ifu.audit.lookups import FileIndex, Lookup
+from ifu.audit.merged import Unread
+from ifu.audit.run import Hits, Task, run_task, tasks_of
 from ifu.audit.view import AuditedMerge
-from ifu.model.objects import Change
+from ifu.merge.stored_trees import ALL_PATHS, EVERYTHING, Discarded, NamesIn
+from ifu.model.objects import Entry
+from ifu.model.reads import Reads, each_read, with_reads
 from ifu.model.value import Value
 from ifu.session import Session
+from ifu.system.disk_cache import fingerprint
+from ifu.text.paths import folders_above
 
-_EVERYTHING = ""  # in place of a path
-_KEPT_RUNS = 6  # trial trees must not push out the branch's own
-# Their answers follow from the parents, and from the result's shape.
-_SHAPE_ONLY = (
-    "pin_contains",
-    "entry",
-    "folder",
-    "files",
-    "prefetch",
-    "is_withheld",
-    "earlier_pins",
-    "upstreams_versions",
-    "entry_when_added",
-)
+_KEPT_RUNS = 8  # trial trees must not push out the branch's own
+_TRIED_RUNS = 2  # the branch before an answer, and with the proposed fixes
+
+_PlainRead = str | Lookup | NamesIn | Discarded | Unread  # a path stands for its file
+_SavedRead = _PlainRead | list[int]  # the numbers of earlier reads
+Done = dict[Task, tuple[Hits, Hashable]]
 
 
-class _SavedAudit(Value, frozen=True):
-    seen: dict[str, str]  # by path: the state that it was in
-    checked: list[Checked]
+class _ResultState(Value, frozen=True):
+    entries: dict[str, Entry | None]  # those that differ from upstream's
+    marked: list[str]
 
 
-class _NotingReader:
-    """A TreeReader, and the set of marked paths, that notes which files were asked about."""
-
-    def __init__(self, merged: AuditedMerge, blended: dict[str, list[str]]) -> None:
-        self._trees, self._marked, self._blended = merged.trees, merged.marked, blended
-        self.seen: set[str] = set()
-
-    def __contains__(self, path: Any) -> bool:
-        self.seen.add(path)
-        return path in self._marked
-
-    def is_discarded(self, path: str) -> bool:
-        self.seen.add(path)
-        return self._trees.is_discarded(path)
-
-    def read(self, oid: str) -> bytes | None:
-        self.seen.update(self._blended.get(oid, ()))
-        return self._trees.read(oid)
-
-    def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]:
-        if renames and "result" in (old, new):
-            self.seen.add(_EVERYTHING)
-        return self._trees.changes(old, new, renames)
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _SHAPE_ONLY:
-            self.seen.add(_EVERYTHING)
-        return getattr(self._trees, name)
+class _SavedRun(Value, frozen=True):
+    reads: list[_SavedRead]
+    tasks: list[tuple[Task, Hits, int]]  # with the number of its read
 
 
-def checked_in_parts(
-    session: Session,
-    merged: AuditedMerge,
-    keys: tuple[object, object],
-    new_view: Callable[[TreeReader, Container[str]], AuditedMerge],
-) -> list[Checked]:
-    """`keys` stand for all but the result, and for all that `merged` can say of the result."""
-    blended = _blended(merged)
-    tasks = tasks_of(merged)
-    parts = set(map(_part_of, tasks))
-
-    def state(path: str) -> str:
-        if path == _EVERYTHING:
-            return repr(keys[1])
-        trees = merged.trees
-        return repr((trees.entry("result", path), path in merged.marked, trees.is_discarded(path)))
-
-    @cache
-    def view_of(part: str) -> tuple[AuditedMerge, set[str]]:
-        reader = _NotingReader(merged, blended)
-        return new_view(cast(TreeReader, reader), reader), reader.seen
-
-    def check(task: Task) -> tuple[Checked, set[str]]:
-        view, seen = view_of(_part_of(task))
-        return run_task(view, view.file(task.path) if isinstance(task, MergedFile) else task), seen
-
-    results, key = session.results, ("audit part", keys[0], _shape(merged, blended))
-    earlier: dict[str, list[_SavedAudit]] = {
-        p: results.load((key, p), list[_SavedAudit]) or [] for p in parts
-    }
-    runs = {
-        part: run
-        for part in parts
-        for run in earlier[part]
-        if all(state(path) == then for path, then in run.seen.items())
-    }
-    due = [task for task in tasks if _part_of(task) not in runs]
-    done = list(zip(due, session.spread(check, due), strict=True))
-    for part in parts - runs.keys():
-        found = [result for task, result in done if _part_of(task) == part]
-        paths = set[str]().union(*{id(seen): seen for _, seen in found}.values())
-        runs[part] = _SavedAudit({path: state(path) for path in paths}, [each for each, _ in found])
-        results.save((key, part), list[_SavedAudit], [runs[part], *earlier[part]][:_KEPT_RUNS])
-    in_order = {part: iter(run.checked) for part, run in runs.items()}
-    return [next(in_order[_part_of(task)]) for task in tasks]
+def run_tasks(session: Session, merged: AuditedMerge, setting: object) -> Done:
+    """`setting` stands for all but the result and the rules."""
+    tasks, results = tasks_of(merged), session.results
+    # A script's first line can decide its language, and no read of that is noted.
+    scripts = [(f.path, f.language) for f in merged.files if "." not in posixpath.basename(f.path)]
+    key = fingerprint("audit tasks", setting, scripts)
+    entries = {change.path: change.new for change in merged.trees.changes("upstream", "result")}
+    state = _ResultState(entries, sorted(merged.marked))
+    earlier: list[_ResultState] = results.load(key, list[_ResultState]) or []
+    done: Done = {}
+    for then in sorted(earlier, key=lambda each: len(_differing(each, state)))[:_TRIED_RUNS]:
+        if run := results.load((key, then), _SavedRun):
+            done |= _still_true(run, _Difference(merged, then, state))
+    due = [task for task in tasks if task not in done]
+    fresh = session.spread(lambda task: with_reads(run_task, merged, task), due)
+    done |= zip(due, fresh, strict=True)
+    done = {task: done[task] for task in tasks}
+    results.save((key, state), _SavedRun, _saved(done))
+    kept = [state, *(each for each in earlier if each != state)][:_KEPT_RUNS]
+    results.save(key, list[_ResultState], kept)
+    return done
 
 
-def _part_of(task: Task) -> str:
-    language = task.language if isinstance(task, MergedFile) else None
-    return language if language in ("c", "python") else "other"
+def _differing(one: _ResultState, other: _ResultState) -> set[str]:
+    edited = {path for path, _ in one.entries.items() ^ other.entries.items()}
+    return edited | ({*one.marked} ^ {*other.marked})
 
 
-def _blended(merged: AuditedMerge) -> dict[str, list[str]]:
-    """The paths of each of the result's files that no parent has, by its blob."""
-    sides = (*merged.by_fork.values(), *merged.by_upstream.values())
-    inherited = {entry.oid for change in sides for entry in (change.old, change.new) if entry}
-    found: dict[str, list[str]] = {}
-    for path, _, entry, _ in merged.trees.changes("upstream", "result"):
-        if entry and entry.is_file and entry.oid not in inherited:
-            found.setdefault(entry.oid, []).append(path)
-    return found
+class _Difference:
+    """Which reads of an earlier result would give another answer now."""
+
+    def __init__(self, merged: AuditedMerge, then: _ResultState, now: _ResultState) -> None:
+        self._merged, self._paths = merged, _differing(then, now)
+
+        def exists(state: _ResultState, path: str) -> bool:
+            return bool(state.entries.get(path, merged.entry("upstream", path)))
+
+        moved = [path for path in self._paths if exists(then, path) != exists(now, path)]
+        self._folders = {folder for path in moved for folder in folders_above(path)}
+        self._wider = {EVERYTHING, ALL_PATHS} if moved else {EVERYTHING}
+        files = [file for file in merged.files if file.path in self._paths]
+        self._index = cache(lambda question: FileIndex(question, files))
+
+    def renewed(self, read: _PlainRead) -> Hashable:
+        """The read as it would be noted now, or None if its answer has changed."""
+        trees = self._merged.trees
+        match read:
+            case str():
+                holds = read not in self._paths and read not in self._wider
+            case Unread(path):
+                holds = path not in self._paths
+            case NamesIn(folder, names):
+                holds = (
+                    folder not in self._folders or tuple(trees.folder("result", folder)) == names
+                )
+            case Discarded(path, answer):
+                holds = trees.is_discarded(path) == answer
+            case Lookup(question, _, paths):
+                index = self._index(question)
+                holds = index.answers(read) == self._paths.intersection(paths)
+                if holds and index.other_reads:
+                    return Reads((read, index.other_reads))
+        return read if holds else None
 
 
-def _shape(merged: AuditedMerge, blended: dict[str, list[str]]) -> list[object]:
-    """All of the result that can be known without reading a blended file."""
-    return [
-        (path, entry and (entry.mode, blended.get(entry.oid, entry.oid)))
-        for path, _, entry, _ in merged.trees.changes("upstream", "result")
-    ]
+def _still_true(run: _SavedRun, difference: _Difference) -> Done:
+    reads: list[Hashable] = []  # None for each that no longer holds
+    for saved in run.reads:
+        if isinstance(saved, list):
+            parts = [reads[number] for number in saved]
+            reads.append(None if None in parts else Reads(parts))
+        else:
+            reads.append(difference.renewed(saved))
+    return {task: (hits, reads[n]) for task, hits, n in run.tasks if reads[n] is not None}
+
+
+def _saved(done: Done) -> _SavedRun:
+    numbers: dict[Hashable, int] = {}
+    saved: list[_SavedRead] = []
+    for read in each_read(*(reads for _, reads in done.values())):
+        numbers[read] = len(saved)
+        saved.append(
+            [numbers[p] for p in read.parts] if isinstance(read, Reads) else cast(_PlainRead, read)
+        )
+    return _SavedRun(saved, [(task, hits, numbers[reads]) for task, (hits, reads) in done.items()])

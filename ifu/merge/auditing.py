@@ -1,17 +1,18 @@
 """Audit a merge's result."""
 
-from collections.abc import Container
+from msgspec.structs import replace
 
 from ifu.audit.checks import markers
-from ifu.audit.run import Checked, findings_of
-from ifu.audit.trees import TreeReader
+from ifu.audit.merged import Unread
+from ifu.audit.run import findings_of
 from ifu.audit.view import AuditedMerge
-from ifu.config.settings import Config, bare_config
+from ifu.config.settings import bare_config
 from ifu.history.profiles import profile_of
-from ifu.merge.audit_parts import checked_in_parts
+from ifu.merge.audit_parts import run_tasks
 from ifu.merge.stored_trees import StoredTrees
 from ifu.model.findings import AuditResult
 from ifu.model.plan import Plan
+from ifu.model.reads import each_read
 from ifu.session import Session
 
 
@@ -33,18 +34,19 @@ def audit(
 
     def run() -> AuditResult:
         trees, profile = StoredTrees(session, plan, tree), profile_of(session, plan)
-
-        def view(trees: TreeReader, marked: Container[str], config: Config = bare) -> AuditedMerge:
-            return AuditedMerge(trees, config, profile, marked, is_by_hand)
-
-        merged = view(trees, marked, config)
+        # The checks get no rules and no waivers, so that an edit of those leaves their work whole.
+        merged = AuditedMerge(trees, bare, profile, marked, is_by_hand)
         trees.prefetch(merged.likely_reads())
-        checked = checked_in_parts(session, merged, (setting, subject), view)
+        done = run_tasks(session, merged, setting).values()
+        checked = [hits for hits, _ in done]
         if lists_markers:
-            unmarked = view(trees, ())
+            unmarked = AuditedMerge(trees, bare, profile, (), is_by_hand)
             hits = (hit for path in marked for hit in markers.check(unmarked, unmarked.file(path)))
-            checked.append(Checked([("markers", hit) for hit in hits], set()))
-        return findings_of(merged, checked, trees.blame)
+            checked.append([("markers", hit) for hit in hits])
+        result = findings_of(merged, checked, config.audit.waivers, trees.blame)
+        reads = each_read(*(reads for _, reads in done))
+        unread = sorted(read.path for read in reads if isinstance(read, Unread))
+        return replace(result, unchecked=tuple(unread))
 
     key = ("audit", setting, subject, config.audit.waivers, lists_markers)
     return session.results.get(key, AuditResult, run)

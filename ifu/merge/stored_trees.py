@@ -1,9 +1,9 @@
 """The audit's read-only access to a merge, through git."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from ifu.audit.trees import TreeName
+from ifu.audit.trees import ParentName, TreeName
 from ifu.config.rules import rule_for
 from ifu.config.withheld import withheld_test
 from ifu.git.checkout import pin_contains
@@ -13,13 +13,30 @@ from ifu.headers.stamp import missing_headers, touched_paths
 from ifu.history.attribution import UpstreamHistory
 from ifu.history.profiles import profile_of
 from ifu.merge.attributes import MergeAttributes
+from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause
 from ifu.model.objects import SUBMODULE, Change, Entry
 from ifu.model.plan import Plan
+from ifu.model.reads import note
+from ifu.model.value import Value
 from ifu.session import Session
 
 _FEW_CAUSES = 40
 _DISCARDING = {"take-upstream", "take-fork", "keep-deleted", "regenerate"}
+# Reads of all of the result, and of which paths it has. No path is like them.
+EVERYTHING, ALL_PATHS = "/", "//"
+
+
+class NamesIn(Value, frozen=True, tag=True, cache_hash=True):
+    """A read of the names in one of the result's folders."""
+
+    folder: str
+    names: tuple[str, ...]
+
+
+class Discarded(Value, frozen=True, tag=True):
+    path: str
+    answer: bool
 
 
 class StoredTrees:
@@ -34,19 +51,28 @@ class StoredTrees:
         self._is_withheld = withheld_test(session.config)
         self._kept = MergeAttributes(self._store, plan, self._is_withheld).kept
         self._pins = cache(self._walk_pins)
-        self._entry, self._folder = cache(self._store.entry), cache(self._store.folder)
+        self._entry = cache(self._store.entry)
 
     def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]:
+        note(EVERYTHING if "result" in (old, new) else None)
         return self._store.diff(self._trees[old], self._trees[new], renames)
 
     def entry(self, version: TreeName, path: str) -> Entry | None:
+        note(path if version == "result" else None)
         return self._entry(self._trees[version], path)
 
-    def folder(self, version: TreeName, path: str) -> dict[str, Entry]:
-        return self._folder(self._trees[version], path)
+    @cached_on_first
+    def folder(self, version: TreeName, path: str) -> Collection[str]:
+        names = self._store.folder(self._trees[version], path)
+        note(NamesIn(path, tuple(names)) if version == "result" else None)
+        return names
 
-    def files(self, version: TreeName) -> dict[str, Entry]:
+    def paths(self, version: TreeName) -> Collection[str]:
+        note(ALL_PATHS if version == "result" else None)
         return self._store.files(self._trees[version])
+
+    def files(self, parent: ParentName) -> dict[str, Entry]:
+        return self._store.files(self._trees[parent])
 
     def prefetch(self, entries: Iterable[Entry | None]) -> None:
         self._store.prefetch(entries)
@@ -58,7 +84,9 @@ class StoredTrees:
         return path in self._kept or self._is_withheld(path)
 
     def is_discarded(self, path: str) -> bool:
-        return not _DISCARDING.isdisjoint(rule_for(self._session.config.rules, path).use)
+        answer = not _DISCARDING.isdisjoint(rule_for(self._session.config.rules, path).use)
+        note(Discarded(path, answer))
+        return answer
 
     def upstreams_versions(self, path: str) -> list[Entry]:
         theirs = f"{self._plan.base}..{self._plan.upstream}"
@@ -74,7 +102,7 @@ class StoredTrees:
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         return pin_contains(self._session.repo, path, newer, older)
 
-    def earlier_pins(self, version: TreeName, path: str) -> list[str]:
+    def earlier_pins(self, version: ParentName, path: str) -> list[str]:
         return self._pins(version, path)
 
     def _walk_pins(self, version: TreeName, path: str) -> list[str]:
@@ -83,6 +111,7 @@ class StoredTrees:
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
     def missing_headers(self, touched: set[str], extend_years: bool) -> MissingHeaders:
+        note(EVERYTHING)
         plan, tree = self._plan, self._trees["result"]
         session = self._session.configured("headers", extend_years=extend_years)
         touched = touched & touched_paths(session, plan.fork, tree)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ifu.audit.file import MergedFile
-from ifu.audit.run import Checked, findings_of, run_alone, run_check
+from ifu.audit.run import Hits, findings_of, run_alone, run_check
 from ifu.audit.view import AuditedMerge
 from ifu.history.profiles import profile_of
 from ifu.merge.stored_trees import StoredTrees
@@ -25,9 +25,9 @@ class _TrialFile(MergedFile):
 
     def __init__(self, merged: AuditedMerge, path: str, data: bytes) -> None:
         super().__init__(merged, path)
-        self.entry, self.raw = Entry(FILE, ""), self.raw.with_data(data)
-        self.is_changed, self.is_carried = data != self.fork.data, data != self.upstream.data
-        self.is_blended = self.is_changed and self.is_carried
+        self._entry, self.raw = Entry(FILE, ""), self.raw.with_data(data)
+        self._in_fork = self._entry if data == self.fork.data else None
+        self._in_upstream = self._entry if data == self.upstream.data else None
 
 
 class TrialAudit:
@@ -78,8 +78,10 @@ class TrialAudit:
         return {f for each in sources for f in _placed(each, _findings(merged, checked, each))}
 
 
-def _findings(merged: AuditedMerge, checked: Sequence[Checked], path: str) -> Findings:
-    found = findings_of(merged, checked, lambda causes: [""] * len(causes)).findings
+def _findings(merged: AuditedMerge, checked: Sequence[Hits], path: str) -> Findings:
+    found = findings_of(
+        merged, checked, merged.settings.waivers, lambda causes: [""] * len(causes)
+    ).findings
     own = (f for f in found if f.path == path and f.severity != "note")
     return {CandidateFinding(f.check, f.severity, f.message): f.line for f in own}
 

@@ -1,9 +1,11 @@
 """Results that live as long as what they were worked out from, or while there is room."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from ifu.model.reads import note, with_reads
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -13,17 +15,33 @@ _LEAST_BYTES = 1000
 
 
 def cached_on_first(function: Callable[P, T]) -> Callable[P, T]:
-    """Like `cached_property`, for any function: its first argument keeps the result."""
+    """Like `cache`, but the first argument keeps the result, and each use notes its reads."""
 
     @wraps(function)
     def cached(*args: P.args, **kwargs: P.kwargs) -> T:
-        results: dict[object, T] = vars(args[0]).setdefault("_results", {})
+        results: dict[object, tuple[T, Hashable]] = vars(args[0]).setdefault("_results", {})
         key = (function, *args[1:], *kwargs.items())
         if key not in results:
-            results[key] = function(*args, **kwargs)
-        return results[key]
+            results[key] = with_reads(function, *args, **kwargs)
+        result, reads = results[key]
+        note(reads)
+        return result
 
     return cached
+
+
+class noted_property(Generic[T]):
+    """Like `cached_property`, but each use notes its reads."""
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        self._function, self._key = function, f"_noted_{function.__name__}"
+
+    def __get__(self, instance: object, _: object = None) -> T:
+        kept: tuple[T, Hashable] | None = instance.__dict__.get(self._key)
+        if kept is None:
+            kept = instance.__dict__[self._key] = with_reads(self._function, instance)
+        note(kept[1])
+        return kept[0]
 
 
 def cached_recent(most_bytes: int) -> Callable[[Callable[P, T]], Callable[P, T]]:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.view import AuditedMerge
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import LineEdit, Remedy
@@ -43,20 +44,24 @@ def unwrapped(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     )
 
 
+@indexed
+def _added_stem(file: MergedFile) -> Keys:
+    is_added = not (file.exists_in("upstream") or file.exists_in("base")) and file.entry
+    return {encode(neutral_stem(file.path))} if is_added else set()
+
+
 def untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """Most of a new file's neighbours have a twin that is named after them."""
     folder, suffix = posixpath.dirname(file.path), posixpath.splitext(file.path)[1]
     names = merged.trees.folder("fork", folder)
     peers = [posixpath.join(folder, name) for name in names if name.endswith(suffix)]
-    stems = {
-        neutral_stem(path) for path, is_added in merged.builds.tree.own_files().items() if is_added
-    }
-    named = [path for path in peers if neutral_stem(path) in stems]
+    stems = merged.index(_added_stem)
+    named = [path for path in peers if stems[encode(neutral_stem(path))]]
     if 2 * len(named) <= len(peers) or file.paths.base != file.path:
         return
     twins = [Wrapper(t.path, t.original, "") for t in merged.profile.twins_of(named) if t.is_whole]
     example = example_for(file.path, twins, peers)
-    if not example or neutral_stem(file.path) in stems or merged.builds.is_listed(file.path):
+    if not example or stems[encode(neutral_stem(file.path))] or merged.builds.is_listed(file.path):
         return
     texts = (merged.file(each).fork.data for each in (example.source, example.path))
     path = counterpart_path(example, file.path)

@@ -41,7 +41,7 @@ def stale_test_entries(merged: AuditedMerge, path: str) -> list[ListEntry]:
     return [
         entry
         for entry in entries
-        if not any(_share_an_ending(p, entry.written) for p in merged.trees.files("result"))
+        if not any(_share_an_ending(p, entry.written) for p in merged.trees.paths("result"))
     ]
 
 

@@ -3,26 +3,52 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import Literal
 
+from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.merged import MergedTree
-from ifu.audit.python.modules import Modules
+from ifu.audit.python.modules import modules_of
+from ifu.audit.trees import TreeName
 from ifu.config.paths import matches
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.model.value import encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
-from ifu.profile.builds.lists import reader_of
 from ifu.profile.builds.pytest_paths import PYTEST_SETTINGS, TEST, test_paths
+from ifu.profile.builds.tree import FileGroup, is_in
 from ifu.profile.builds.verdicts import Builds
 from ifu.syntax.c.api import HEADERS
 from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
-from ifu.syntax.python.clauses import Import
-from ifu.text.paths import names_header
+from ifu.text.paths import folders_above, names_header
 from ifu.text.search import holds
 
 ASIDE = re.compile(r"(?:^|/)(?:test|example|benchmark|tool|doc)s?(?:/|$)")
+
+
+@indexed
+def _is_own(file: MergedFile, group: FileGroup) -> bool:
+    return is_in(group, file.path) and file.is_carried and bool(file.entry)
+
+
+@indexed
+def _is_changed_list(file: MergedFile) -> bool:
+    return is_in("lists", file.path) and file.is_changed
+
+
+@indexed
+def _guarded_modules(file: MergedFile, version: TreeName) -> Keys:
+    """The modules, and the folders of the packages, that the fork imports in a CUDA arm."""
+    merged, path = file.merged, file.path
+    if path not in merged.by_fork or language_of(path) != "python":
+        return set()
+    text = merged.visible(version, path)
+    return {
+        encode(loaded.removesuffix("__init__.py"))
+        for each in (text.python.imports if text.has_guard else ())
+        if text.side_at(each.offset) == "cuda"
+        for loaded in modules_of(merged, version).loaded_by(path, each)
+    }
 
 
 class _AuditedVersion:
@@ -30,27 +56,23 @@ class _AuditedVersion:
 
     def __init__(self, merged: MergedTree, version: Literal["fork", "result"]) -> None:
         self._merged, self._version = merged, version
-        self._own = {
-            file.path: not merged.entry("upstream", file.path)
-            and not merged.entry("base", file.path)
-            for file in merged.carried
-        }
 
     def text(self, path: str) -> bytes:
         return self._merged.visible(self._version, path).data
 
     def has(self, path: str) -> bool:
-        folder, name = posixpath.split(path)
-        return name in self.names_in(folder)
+        return self._merged.has(self._version, path)
 
     def names_in(self, folder: str) -> Iterable[str]:
         return self._merged.trees.folder(self._version, folder)
 
     def paths(self) -> Iterable[str]:
-        return self._merged.trees.files(self._version)
+        return self._merged.trees.paths(self._version)
 
-    def own_files(self) -> Mapping[str, bool]:
-        return self._own
+    @cached_on_first
+    def own_files(self, group: FileGroup = "all") -> Mapping[str, bool]:
+        files = self._merged.files_that(_is_own, group)
+        return {f.path: not (f.exists_in("upstream") or f.exists_in("base")) for f in files}
 
     def c_files_holding(self, text: bytes) -> Iterable[str]:
         """An upstream that builds for ROCm answers for its own headers."""
@@ -63,12 +85,11 @@ class Reach(Builds):
         self,
         merged: MergedTree,
         version: Literal["fork", "result"],
-        modules: Modules,
         before: "Reach | None" = None,
     ) -> None:
         profile = merged.profile
         super().__init__(_AuditedVersion(merged, version), profile.guards, profile.overrides.builds)
-        self._merged, self._version, self._modules = merged, version, modules
+        self._merged, self._version, self._modules = merged, version, modules_of(merged, version)
         self._before = before
 
     def text(self, path: str) -> GuardedSource:
@@ -82,12 +103,9 @@ class Reach(Builds):
     def is_spelt_out(self, path: str) -> bool:
         """A list above it, or one that the merge changed, holds its name. This takes no parsing."""
         name = encode(posixpath.basename(path))
-        lists = [*self.lists.for_path(path), *self._changed_lists] if path.endswith(SOURCES) else []
+        changed = (file.path for file in self._merged.files_that(_is_changed_list))
+        lists = [*self.lists.for_path(path), *changed] if path.endswith(SOURCES) else []
         return any(holds(self.tree.text(each), name) for each in lists)
-
-    @cached_property
-    def _changed_lists(self) -> list[str]:
-        return [file.path for file in self._merged.changed if reader_of(file.path)]
 
     def _is_undecided(self, path: str) -> bool:
         """An open conflict in a list has yet to say where a new file belongs."""
@@ -131,7 +149,7 @@ class Reach(Builds):
             return True
         # The fork added its own sources for ROCm, so it takes more than silence to rule one out.
         was_built = self._before and self._before.is_built(path)
-        return path.endswith(SOURCES) and bool(self.tree.own_files().get(path) or was_built)
+        return path.endswith(SOURCES) and bool(self.tree.own_files("c").get(path) or was_built)
 
     def _is_run(self, path: str) -> bool:
         """Some chain of imports on HIP leads to it from a file that ROCm runs."""
@@ -158,12 +176,18 @@ class Reach(Builds):
             return not is_unchosen or any(chosen)
         if self._merged.upstream_is_ported or path.endswith("conftest.py"):
             return True
-        is_aside, guarded = is_unchosen and ASIDE.search(path), self._guarded_modules
-        if is_aside or path.startswith(guarded) or (is_unchosen and guarded and file.is_new):
+        is_aside = is_unchosen and ASIDE.search(path)
+        guarded = self._merged.index(_guarded_modules, self._version)
+        places = (path, *(posixpath.join(each, "") for each in folders_above(path)))
+        if (
+            is_aside
+            or guarded.among(map(encode, places))
+            or (is_unchosen and file.is_new and guarded)
+        ):
             return None if self._importers(path) else not is_aside
         return True
 
-    @cached_property
+    @noted_property
     def _test_paths(self) -> tuple[str, ...]:
         files = (each for each in map(self._merged.file, PYTEST_SETTINGS) if each.is_carried)
         chosen = (
@@ -186,28 +210,6 @@ class Reach(Builds):
                 if user != path and names_header(written, path):
                     yield text, line
 
-    def loaded_by(self, path: str, statement: Import) -> set[str]:
-        """The module that it names, and the packages above that."""
-        module = statement.module
-        if statement.name not in (b"", b"*"):
-            module += statement.name if module.endswith(b".") else b"." + statement.name
-        ends = [found.end() for found in re.finditer(rb"\w+", module)]
-        located = (self._modules.locate(posixpath.dirname(path), module[:end]) for end in ends)
-        return set(filter(None, located))
-
-    @cached_property
-    def _guarded_modules(self) -> tuple[str, ...]:
-        """The modules, and the folders of the packages, that the fork imports in a CUDA arm."""
-        paths = (path for path in self._merged.by_fork if language_of(path) == "python")
-        return tuple(
-            loaded.removesuffix("__init__.py")
-            for path in paths
-            if (text := self.text(path)).has_guard
-            for each in text.python.imports
-            if text.side_at(each.offset) == "cuda"
-            for loaded in self.loaded_by(path, each)
-        )
-
     @cached_on_first
     def _importers(self, path: str) -> dict[str, bool]:
         """The files that import a module, each with whether it does so on HIP."""
@@ -215,6 +217,6 @@ class Reach(Builds):
         for user in self._merged.search(self._version, "python", encode(posixpath.basename(stem))):
             text = self.text(user)
             for each in text.python.imports if not user.startswith(f"{stem}/") else ():
-                if path in self.loaded_by(user, each):
+                if path in self._modules.loaded_by(user, each):
                     found[user] = found.get(user, False) or text.side_at(each.offset) != "cuda"
         return found

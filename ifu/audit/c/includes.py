@@ -18,7 +18,7 @@ IncludingTree = Literal["fork", "result"]
 @cached_on_first
 def _paths_by_name(merged: MergedTree, version: IncludingTree) -> dict[str, list[str]]:
     found = defaultdict(list)
-    for path in merged.trees.files(version):
+    for path in merged.trees.paths(version):
         name = posixpath.basename(path)
         found[name].append(path)
         # A fork may include the copy that hipify makes of a header.

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from ifu.audit.c.includes import included
 from ifu.audit.merged import MergedTree
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.syntax.c.api import Symbol, plain_type
 from ifu.syntax.c.uses import Access, access_at, function_at, locals_at
 from ifu.syntax.guarded import GuardedSource
@@ -52,7 +51,7 @@ class TranslationUnit:
         self._merged, self._path, self._home = merged, path, home
         self.text = merged.file(path).text
 
-    @cached_property
+    @noted_property
     def _texts(self) -> dict[str, GuardedSource]:
         paths = (*included(self._merged, "result", self._path), self._home)
         return {path: self._merged.file(path).text for path in paths}
@@ -140,7 +139,7 @@ class TranslationUnit:
             return None if is_contained and after == b"." else True
         return None if not words or words & self._open_types else False
 
-    @cached_property
+    @noted_property
     def _open_types(self) -> set[bytes]:
         """The words that may stand for any type."""
         generic = re.findall(rb"(?:typename|class)\s+(\w+)\s*[,>=]", self.text.code)

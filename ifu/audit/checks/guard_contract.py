@@ -48,7 +48,7 @@ def _uses_of_locals(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 def _possible_uses(merged: AuditedMerge, home: MergedFile) -> Iterator[_PossibleUse]:
     for definition, is_new in _definitions(merged, home):
         language = "python" if definition.kind == "binding" else home.language
-        users = merged.by_word(language)[definition.name]
+        users = merged.holding(language, definition.name)
         if merged.upstream_is_ported and definition.kind == "function" and not home.adds_guard:
             users = list(map(merged.file, merged.search_near("result", "c", definition.name)))
         yield from ((user, definition, is_new) for user in users)

@@ -8,7 +8,7 @@ from ifu.model.findings import Hit
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
-    if file.is_blended and file.path not in merged.marked and file.markers:
+    if file.is_blended and not file.is_marked and file.markers:
         yield Hit(
             "error",
             file.path,

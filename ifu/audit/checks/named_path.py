@@ -81,7 +81,7 @@ def _words(file: MergedFile) -> Iterator[re.Match[bytes]]:
 def _gone(merged: AuditedMerge) -> dict[str, list[str]]:
     """The files and folders that upstream took from the fork, by their last name."""
     paths = {path for path, change in merged.by_upstream.items() if not change.new}
-    paths = {p for p in paths if merged.entry("fork", p) and not merged.entry("result", p)}
+    paths = {p for p in paths if merged.entry("fork", p) and not merged.has("result", p)}
     folders = {p[: slash.start()] for p in paths for slash in re.finditer("/", p)}
     found: dict[str, list[str]] = {}
     for path in sorted(paths | {f for f in folders if not merged.trees.folder("result", f)}):
@@ -116,7 +116,7 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
         moved, root = new_path(merged, path) or "", path.removesuffix(shared)
         if "/" not in shared and not (is_needed and "." in shared):
             continue
-        if root and any(f"/{shared}/" in f"/{each}/" for each in merged.trees.files("result")):
+        if root and any(f"/{shared}/" in f"/{each}/" for each in merged.trees.paths("result")):
             continue
         now = moved.removeprefix(root) if moved.startswith(root) else ""
         doubt = "The folder that this path starts from is not known."

@@ -186,7 +186,7 @@ def _needed_on_hip(merged: AuditedMerge, file: MergedFile) -> list[str]:
 def _lacking_in_other_lists(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """A list that the fork added builds callers of the new source, and nothing that they call."""
     builds, path, folder = merged.builds, file.path, posixpath.dirname(file.path)
-    for list_path in filter(builds.tree.own_files().get, builds.lists.own):
+    for list_path in filter(builds.tree.own_files("lists").get, builds.lists.own):
         given = _given(merged, list_path)
         after = neighbour_for(path, [e for e in given if posixpath.dirname(e.text) == folder])
         if not after or file.paths.base != path or any(each.names(path) for each in given):

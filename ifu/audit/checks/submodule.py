@@ -64,7 +64,7 @@ def _is_older(merged: AuditedMerge, path: str, pin: str, other: str) -> bool:
         return False
     if (known := merged.trees.pin_contains(path, other, pin)) is not None:
         return known
-    for side in _VERSIONS[2:0:-1]:
+    for side in ("upstream", "fork"):
         past = merged.trees.earlier_pins(side, path)
         if other in past and pin in past:
             return pin in past[past.index(other) :]

@@ -12,7 +12,7 @@ from ifu.model.value import encode
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     """Data that only upstream changed needs no check, and neither does code that ROCm lacks."""
     is_code = file.is_watched or (file.is_changed and file.language == "cmake")
-    if not file.entry or file.path in merged.marked or not (file.is_blended or is_code):
+    if not file.entry or file.is_marked or not (file.is_blended or is_code):
         return
     versions = {"it": merged.why_unread("result", file.path)}
     if file.is_blended:

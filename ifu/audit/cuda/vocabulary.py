@@ -4,14 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ifu.audit.builds.reach import Reach
 from ifu.audit.file import MergedFile
 from ifu.audit.merged import MergedTree
 from ifu.audit.python.modules import Modules
-from ifu.model.caching import cached_on_first
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.model.value import decode, encode
 from ifu.profile.cuda_names import (
     declared_names,
@@ -93,11 +92,11 @@ class Vocabulary:
         """Whether the use works on HIP as it is, or once it is translated."""
         return self.needs_nothing(use) or bool(hipified(use.name))
 
-    @cached_property
+    @noted_property
     def _mapped(self) -> list[bytes]:
         """As the result has them, since a fix-up may add to a map."""
         merged = self._merged
-        own = [f.path for f in merged.carried if f.language == "json" and "hipify" in f.path]
+        own = [f.path for f in merged.carried_in("json") if "hipify" in f.path]
         maps = (merged.file(path).text.data for path in (*merged.settings.hipify_maps, *own))
         return [key for each in maps for key in custom_map(each)]
 
@@ -123,16 +122,16 @@ class Vocabulary:
         included = {Use("include", written) for line, written in text.includes if line in lines}
         return included | {Use("name", name) for name in names}
 
-    @cached_property
+    @noted_property
     def learned(self) -> dict[Use, str]:
         """What the fork's C code keeps to CUDA somewhere, with a file that shows it."""
         return {use: path for path, text in self._edited("c") for use in self.guarded_in(text)}
 
-    @cached_property
+    @noted_property
     def learned_names(self) -> set[bytes]:
         return {use.name for use in self.learned if use.kind == "name"}
 
-    @cached_property
+    @noted_property
     def _importers(self) -> dict[bytes, list[tuple[str, GuardedSource, bytes]]]:
         """For each package, the fork's files that import it, and how far that is indented."""
         found: dict[bytes, list[tuple[str, GuardedSource, bytes]]] = {}
@@ -204,10 +203,10 @@ class Vocabulary:
         paths = self._paths_by_name.get(posixpath.basename(decode(written)), ())
         return [path for path in paths if names_header(written, path)]
 
-    @cached_property
+    @noted_property
     def _paths_by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._merged.trees.files("result"):
+        for path in self._merged.trees.paths("result"):
             found.setdefault(path.rpartition("/")[2], []).append(path)
         return found
 

@@ -82,7 +82,7 @@ def _after(merged: AuditedMerge, path: str) -> GuardedSource:
 def _dropped(merged: AuditedMerge, language: Language) -> dict[bytes, list[MergedFile]]:
     """The names on the fork's lines that have left each file of upstream's which had them."""
     users, names = defaultdict(list), NAMES[language]
-    for file in (each for each in merged.carried if each.language == language):
+    for file in merged.carried_in(language):
         for name in set(names.findall(file.own)):
             users[name].append(file)
     gone, kept = set[bytes](), set[bytes]()

@@ -1,8 +1,8 @@
 """Follow a Python name through imports and base classes to its definition."""
 
 import posixpath
+import re
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from ifu.audit.file import MergedFile
@@ -20,7 +20,8 @@ from ifu.text.quoting import shown
 from ifu.text.search import holds
 
 _SOURCE_FOLDERS = ("src", "python")
-_MOST_STEPS = 24
+# The search is recursive.
+_MOST_STEPS = 100
 
 
 class Namespace(NamedTuple):
@@ -53,6 +54,8 @@ class Variable(NamedTuple):
 
 # None is anything that cannot be followed, such as another package.
 Found = Namespace | MissingName | Variable | None
+# What one search has met. Inside a circle the answers are partial, so no other search shares them.
+_Met = dict[tuple[Namespace, bytes], Found]
 
 
 def as_class(found: Found) -> Namespace | None:
@@ -67,9 +70,6 @@ def _is_residue(file: MergedFile, binding: Binding) -> bool:
 class Modules:
     def __init__(self, merged: MergedTree, version: TreeName) -> None:
         self._merged, self._version = merged, version
-        self.locate = cache(self._locate)
-        self._members: dict[tuple[Namespace, bytes], Found] = {}
-        self._ancestors: dict[Namespace, list[Namespace]] = {}
 
     def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path).as_python()
@@ -77,13 +77,14 @@ class Modules:
     def _at(self, stem: str) -> str | None:
         package = posixpath.join(stem, "__init__.py")
         for path in (package, f"{stem}.py", f"{stem}.pyx", f"{stem}.pxd"):
-            if self._merged.entry(self._version, path):
+            if self._merged.has(self._version, path):
                 return path
         folder = self._merged.trees.folder(self._version, stem)
         is_package = any(name.endswith(".py") for name in folder)
         return package if is_package else None
 
-    def _locate(self, folder: str, module: bytes) -> str | None:
+    @cached_on_first
+    def locate(self, folder: str, module: bytes) -> str | None:
         """The file of a module that is imported from a file in `folder`."""
         name = decode(module)
         rest = name.lstrip(".").replace(".", "/")
@@ -93,11 +94,22 @@ class Modules:
         parts = folder.split("/") if folder else []
         above = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
         # A package's own folder is not on the path: its `logging.py` is not `import logging`.
-        roots = [r for r in above if not self._merged.entry(self._version, f"{r}/__init__.py")]
+        roots = [r for r in above if not self._merged.has(self._version, f"{r}/__init__.py")]
         stems = (posixpath.join(root, rest) for root in (*roots, "", *_SOURCE_FOLDERS))
         return next(filter(None, map(self._at, stems)), None)
 
-    def imported(self, path: str, statement: Import, whole: bool = False, steps: int = 0) -> Found:
+    def loaded_by(self, path: str, statement: Import) -> set[str]:
+        """The module that it names, and the packages above that."""
+        module = statement.module
+        if statement.name not in (b"", b"*"):
+            module += statement.name if module.endswith(b".") else b"." + statement.name
+        ends = [found.end() for found in re.finditer(rb"\w+", module)]
+        located = (self.locate(posixpath.dirname(path), module[:end]) for end in ends)
+        return set(filter(None, located))
+
+    def imported(
+        self, path: str, statement: Import, whole: bool = False, met: _Met | None = None
+    ) -> Found:
         """What it binds. With `whole`, `import a.b` is a.b and not a."""
         module = statement.module
         if not statement.name and not whole and module.startswith(statement.bound + b"."):
@@ -105,22 +117,26 @@ class Modules:
         target = self.locate(posixpath.dirname(path), module)
         if target is None or statement.name in (b"", b"*"):
             return Namespace(target) if target else None
-        return self.member(Namespace(target), statement.name, steps + 1)
+        return self.follow(Namespace(target), [statement.name], met)
 
-    def follow(self, found: Found, names: Sequence[bytes], steps: int = 0) -> Found:
+    def follow(self, found: Found, names: Sequence[bytes], met: _Met | None = None) -> Found:
         for name in names:
             if not isinstance(found, Namespace):
                 return found if isinstance(found, MissingName) else None
-            found = self.member(found, name, steps + 1)
+            found = self._member_among(found, name, met) if met else self.member(found, name)
         return found
 
-    def member(self, place: Namespace, name: bytes, steps: int = 0) -> Found:
+    @cached_on_first
+    def member(self, place: Namespace, name: bytes) -> Found:
+        return self._member_among(place, name, {})
+
+    def _member_among(self, place: Namespace, name: bytes, met: _Met) -> Found:
         key = (place, name)
-        if key not in self._members and steps < _MOST_STEPS:
+        if key not in met and len(met) < _MOST_STEPS:
             # Meanwhile, for `from . import name` in a package, and for circles.
-            self._members[key] = self._submodule(place, name)
-            self._members[key] = self._member(place, name, steps)
-        return self._members.get(key)
+            met[key] = self._submodule(place, name)
+            met[key] = self._member(place, name, met)
+        return met.get(key)
 
     def _submodule(self, place: Namespace, name: bytes) -> Namespace | None:
         if place.scope or not place.path.endswith("__init__.py"):
@@ -128,7 +144,7 @@ class Modules:
         path = self.locate(posixpath.dirname(place.path), b"." + name)
         return Namespace(path) if path else None
 
-    def _member(self, place: Namespace, name: bytes, steps: int) -> Found:
+    def _member(self, place: Namespace, name: bytes, met: _Met) -> Found:
         path, scope = place
         text = self.text(path)
         if scope and not scope.is_class:
@@ -145,23 +161,24 @@ class Modules:
         if len(bindings) == len(scopes) == 1:
             return Namespace(path, scopes[0])
         if len(bindings) == 1 and isinstance(bindings[0], Import):
-            return self.imported(path, bindings[0], steps=steps)
+            return self.imported(path, bindings[0], met=met)
         if bindings:
             return Variable(path, place, name)
         if submodule := self._submodule(place, name):
             return submodule
         if scope:
-            sources = self.bases(place, steps)
+            sources = self.bases(place, met)
         else:
             stars = text.python.names().get(b"*", []) if holds(text.data, b"import *") else []
-            sources = [self.imported(path, s, steps=steps) for s in stars if isinstance(s, Import)]
+            sources = [self.imported(path, s, met=met) for s in stars if isinstance(s, Import)]
         for source in sources:
-            found = self.follow(source, [name], steps)
+            found = self.follow(source, [name], met)
             if found and not isinstance(found, MissingName):
                 return found
         # A name that the text still spells may be set in a way that is not read here.
         spelt = b'"%s"' % name in text.data or b"'%s'" % name in text.data
-        unsure = spelt or b"global " + name in text.data or path in self._merged.unchecked
+        is_unread = self._merged.why_unread(self._version, path)
+        unsure = spelt or is_unread or b"global " + name in text.data
         return None if unsure or is_open else MissingName(name, place)
 
     def _cython_member(self, place: Namespace, name: bytes) -> Found:
@@ -176,18 +193,24 @@ class Modules:
         kind = self.text(variable.path).python.class_of(variable.owner.scope, variable.name)
         return as_class(self.follow(Namespace(variable.path), kind.split(b"."))) if kind else None
 
+    @cached_on_first
     def ancestors(self, place: Namespace) -> list[Namespace]:
         """The class and its known bases, each before its own bases, as Python searches them."""
-        if place not in self._ancestors:
-            self._ancestors[place] = [place]  # meanwhile, for circles
+        return self._ancestors_among(place, {})
+
+    def _ancestors_among(
+        self, place: Namespace, met: dict[Namespace, list[Namespace]]
+    ) -> list[Namespace]:
+        if place not in met:
+            met[place] = [place]  # meanwhile, for circles
             bases = (
                 b
                 for b in self.bases(place)
                 if isinstance(b, Namespace) and b.scope and b.scope.is_class
             )
-            order = [each for base in bases for each in self.ancestors(base) if each != place]
-            self._ancestors[place] = [place, *reversed(dict.fromkeys(reversed(order)))]
-        return self._ancestors[place]
+            order = [each for b in bases for each in self._ancestors_among(b, met) if each != place]
+            met[place] = [place, *reversed(dict.fromkeys(reversed(order)))]
+        return met[place]
 
     def has_changed_from(self, other: "Modules", place: Namespace) -> bool:
         """Whether the files behind a function or a class differ in another version."""
@@ -225,13 +248,18 @@ class Modules:
         names = (*signature.positional, *sorted(signature.keywords)) if signature else ()
         return shown(", ".join(dict.fromkeys(names)).encode())
 
-    def bases(self, place: Namespace, steps: int = 0) -> list[Found]:
+    def bases(self, place: Namespace, met: _Met | None = None) -> list[Found]:
         assert place.scope
         written = self.text(place.path).python.bases(place.scope)
-        return [self.follow(Namespace(place.path), base.split(b"."), steps) for base in written]
+        return [self.follow(Namespace(place.path), base.split(b"."), met) for base in written]
 
     def inherited(self, place: Namespace, name: bytes) -> Found:
         """What `super().name` is in this class."""
         found = [self.follow(base, [name]) for base in self.bases(place)]
         present = (each for each in found if isinstance(each, Namespace | Variable))
         return next(present, next(filter(None, found), None))
+
+
+@cached_on_first
+def modules_of(merged: MergedTree, version: TreeName) -> Modules:
+    return Modules(merged, version)

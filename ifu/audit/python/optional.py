@@ -30,4 +30,4 @@ def _imports(merged: AuditedMerge, user: MergedFile, module: MergedFile, name: b
     text = user.text
     named = (each for each in text.python.imports if name in (*word_list(each.module), each.name))
     on_hip = (each for each in named if text.side_at(each.offset) != "cuda")
-    return any(module.path in merged.builds.loaded_by(user.path, each) for each in on_hip)
+    return any(module.path in merged.modules.loaded_by(user.path, each) for each in on_hip)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache  # noqa: TID251 (of a glob alone)
 from typing import NamedTuple
 
 from ifu.profile.builds.switches import BOTH, HIP, NEITHER, Platforms

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import lru_cache  # noqa: TID251 (each use reads the files again)
 
 from ifu.config.guards import GuardSettings
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.model.value import encode
 from ifu.profile.builds.bazel import read_bazel
 from ifu.profile.builds.cmake import read_cmake
@@ -14,26 +15,23 @@ from ifu.profile.builds.listing import SOURCES, UNKNOWN, BuildListing, ListEntry
 from ifu.profile.builds.make import read_make
 from ifu.profile.builds.scripts import read_script
 from ifu.profile.builds.switches import BOTH, CUDA, HIP, Platforms
-from ifu.profile.builds.tree import Answers, BuildTree, ListFiles, NotedFiles
-from ifu.syntax.languages import kind_of
+from ifu.profile.builds.tree import Answers, BuildTree, ListFiles, NotedFiles, list_kind
 from ifu.text.paths import folders_above, relative_to
 
 BuildReader = Callable[[ListFiles, str, GuardSettings], BuildListing]
 
 _USUAL_NAMES = ("CMakeLists.txt", "setup.py", "Makefile", "BUILD", "BUILD.bazel")
-_SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
+_READERS: dict[str | None, BuildReader] = {
+    "cmake": read_cmake,
+    "make": read_make,
+    "starlark": read_bazel,
+    "script": read_script,
+}
 _ROCM = re.compile(rb"rocm|hip(?<![a-z]hip)")
 
 
 def reader_of(path: str) -> BuildReader | None:
-    if path.endswith((".in", ".bzl")):
-        return None
-    readers: dict[str | None, BuildReader] = {
-        "cmake": read_cmake,
-        "make": read_make,
-        "starlark": read_bazel,
-    }
-    return read_script if _SCRIPT.search(path) else readers.get(kind_of(path))
+    return _READERS.get(list_kind(path))
 
 
 def mentions_rocm(text: bytes) -> bool:
@@ -56,21 +54,20 @@ class BuildLists:
 
     def __init__(self, tree: BuildTree, guards: GuardSettings) -> None:
         self._tree, self._guards = tree, guards
-        self.listing = cache(self._read)
-        self.items_naming = cache(self._find_items)
-        self.reaching = cache(self._find_reach)
-        self._for_folder = cache(self._find_lists)
-        self._by_name = cache(self._index)
-        self._knows_rocm = cache(lambda path: mentions_rocm(tree.text(path)))
 
-    @cached_property
+    @property
     def own(self) -> list[str]:
-        return [path for path in self._tree.own_files() if reader_of(path)]
+        return list(self._tree.own_files("lists"))
+
+    @cached_on_first
+    def _knows_rocm(self, list_path: str) -> bool:
+        return mentions_rocm(self._tree.text(list_path))
 
     def for_path(self, path: str) -> list[str]:
         return self._for_folder(posixpath.dirname(path))
 
-    def _find_lists(self, folder: str) -> list[str]:
+    @cached_on_first
+    def _for_folder(self, folder: str) -> list[str]:
         above = [
             posixpath.join(each, name)
             for each in folders_above(posixpath.join(folder, "_"))
@@ -86,14 +83,15 @@ class BuildLists:
         lists = [each for each in above if reader_of(each) not in foreign]
         return lists + [each for each in self._reaching_anywhere if each not in above]
 
-    @cached_property
+    @noted_property
     def _reaching_anywhere(self) -> list[str]:
         """The fork's lists for ROCm may name files outside their own folder."""
-        added = self._tree.own_files()
+        added = self._tree.own_files("lists")
         lists = (each for each in self.own if reader_of(each) is not read_bazel)
         return [each for each in lists if added[each] or self._knows_rocm(each)]
 
-    def _read(self, list_path: str) -> BuildListing:
+    @cached_on_first
+    def listing(self, list_path: str) -> BuildListing:
         if not (reader := reader_of(list_path)):
             return BuildListing()
         earlier = _readings(list_path, self._guards)
@@ -105,7 +103,8 @@ class BuildLists:
         earlier.appendleft((files.answers, listing))
         return listing
 
-    def _index(self, list_path: str) -> dict[str, list[ListEntry]]:
+    @cached_on_first
+    def _by_name(self, list_path: str) -> dict[str, list[ListEntry]]:
         """By the file's own name. Globs are under the empty one."""
         found: dict[str, list[ListEntry]] = {}
         for item in self.listing(list_path).items:
@@ -120,7 +119,8 @@ class BuildLists:
         names += [name.replace("cuda", "hip").replace("CUDA", "HIP") for name in [path, *names]]
         return [name for name in dict.fromkeys(names) if not self._tree.has(name) and name != path]
 
-    def _find_items(self, path: str) -> list[ListEntry]:
+    @cached_on_first
+    def items_naming(self, path: str) -> list[ListEntry]:
         """The entries that name a path, each with the platforms that really get it."""
         found, copies = [], self._spellings(path)
         for list_path in self.for_path(path):
@@ -152,7 +152,8 @@ class BuildLists:
         ending = "/" + posixpath.basename(item.text)
         return sum(f"/{path}".endswith(ending) for path in self._tree.paths()) <= 1
 
-    def _find_reach(self, path: str) -> Platforms:
+    @cached_on_first
+    def reaching(self, path: str) -> Platforms:
         """CUDA alone, if only a CUDA arm of CMake adds a folder above it."""
         lists = (each for each in self.for_path(path) if reader_of(each) is read_cmake)
         added = [item for each in lists for item in self.listing(each).subfolders]

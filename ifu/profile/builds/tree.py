@@ -1,12 +1,35 @@
 """The files that the builds are read from: the fork's tree, or a merge's result."""
 
+import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from ifu.model.caching import cached_on_first
 from ifu.profile.difference import Difference
-from ifu.syntax.languages import language_of
+from ifu.syntax.languages import kind_of, language_of
 from ifu.text.search import holds
+
+FileGroup = Literal["c", "lists", "all"]
+
+_SCRIPT = re.compile(r"(?:^|/)(?:setup|build|op_build).*\.py$")
+
+
+def list_kind(path: str) -> str | None:
+    """Which kind of build file it is, if it is one."""
+    if path.endswith((".in", ".bzl")):
+        return None
+    kind = kind_of(path)
+    return (
+        "script"
+        if _SCRIPT.search(path)
+        else kind
+        if kind in ("cmake", "make", "starlark")
+        else None
+    )
+
+
+def is_in(group: FileGroup, path: str) -> bool:
+    return bool(list_kind(path)) if group == "lists" else group in ("all", language_of(path))
 
 
 class ListFiles(Protocol):
@@ -25,7 +48,7 @@ class BuildTree(ListFiles, Protocol):
     def paths(self) -> Iterable[str]:
         """Its cost follows the repository, so it is for confirming a match."""
 
-    def own_files(self) -> Mapping[str, bool]:
+    def own_files(self, group: FileGroup = "all") -> Mapping[str, bool]:
         """The files that the fork edited or added, each with whether it added it."""
 
     def c_files_holding(self, text: bytes) -> Iterable[str]: ...
@@ -56,7 +79,6 @@ class NotedFiles:
 class ForkTree:
     def __init__(self, difference: Difference) -> None:
         self._difference = difference
-        self._own = cache(lambda: {path: f.is_added for path, f in difference.files.items()})
 
     def text(self, path: str) -> bytes:
         return self._difference.text("fork", path)
@@ -70,8 +92,10 @@ class ForkTree:
     def paths(self) -> Iterable[str]:
         return self._difference.listing("fork")
 
-    def own_files(self) -> Mapping[str, bool]:
-        return self._own()
+    @cached_on_first
+    def own_files(self, group: FileGroup = "all") -> Mapping[str, bool]:
+        files = self._difference.files
+        return {path: file.is_added for path, file in files.items() if is_in(group, path)}
 
     def c_files_holding(self, text: bytes) -> Iterable[str]:
         """The fork's own come first. The rest of the tree is read only if the caller reads on."""

@@ -3,12 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
 from typing import Literal
 
 from ifu.config.guards import GuardSettings
 from ifu.config.paths import matches
 from ifu.config.profile import BuildSettings
+from ifu.model.caching import cached_on_first, noted_property
 from ifu.model.value import Value, encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
 from ifu.profile.builds.lists import BuildLists
@@ -43,12 +43,6 @@ class Builds:
     def __init__(self, tree: BuildTree, guards: GuardSettings, settings: BuildSettings) -> None:
         self.tree, self._guards, self._settings = tree, guards, settings
         self.lists = BuildLists(tree, guards)
-        self._text = cache(tree.text)
-        self.verdict = cache(self._judge)
-        self._on_its_own = cache(self._find_own_verdict)
-        self._inclusions = cache(lambda user, path: list(self._find_inclusions(user, path)))
-        self.listed = cache(self._by_lists)
-        self._folder_states = cache(self._find_folder_states)
 
     def configured(self, path: str) -> BuildVerdict | None:
         if matches(self._settings.built, path):
@@ -59,7 +53,8 @@ class Builds:
             else None
         )
 
-    def _judge(self, path: str) -> BuildVerdict:
+    @cached_on_first
+    def verdict(self, path: str) -> BuildVerdict:
         """A file is built if any chain of includes leads to it from one that is."""
         best, pending, seen = self._on_its_own(path), [path], {path}
         if self.configured(path) or language_of(path) != "c":
@@ -80,7 +75,8 @@ class Builds:
                     best = BuildVerdict("not built", f"only CUDA code includes it, such as {user}")
         return best or _UNKNOWN
 
-    def _find_own_verdict(self, path: str) -> BuildVerdict | None:
+    @cached_on_first
+    def _on_its_own(self, path: str) -> BuildVerdict | None:
         """None for a header that only its includers can speak for."""
         if found := self.configured(path) or (language_of(path) == "c" and self.listed(path)):
             return found
@@ -91,7 +87,8 @@ class Builds:
         is_included = not path.endswith(SOURCES) and any(self._includers(path))
         return None if is_included else self._by_neighbours(path)
 
-    def _by_lists(self, path: str) -> BuildVerdict | None:
+    @cached_on_first
+    def listed(self, path: str) -> BuildVerdict | None:
         items = self.lists.items_naming(path)
         if built := next((item for item in items if "hip" in item.on), None):
             return BuildVerdict("built", f"{built.place} gives it to ROCm", built.is_exact)
@@ -107,7 +104,8 @@ class Builds:
         name = encode(posixpath.basename(path))
         if path.endswith(SOURCES):
             # Few sources are included, and then by a neighbour or by the fork's wrapper.
-            near = dict.fromkeys([*self._own_c, *self.sources_in(posixpath.dirname(path))])
+            own = self.tree.own_files("c")
+            near = dict.fromkeys([*own, *self.sources_in(posixpath.dirname(path))])
             users: Iterable[str] = (each for each in near if holds(self._text(each), name))
         else:
             users = self.tree.c_files_holding(name)
@@ -115,9 +113,13 @@ class Builds:
             if user != path and (sides := self._inclusions(user, path)):
                 yield user, any(sides)
 
-    @cached_property
-    def _own_c(self) -> list[str]:
-        return [each for each in self.tree.own_files() if language_of(each) == "c"]
+    @cached_on_first
+    def _text(self, path: str) -> bytes:
+        return self.tree.text(path)
+
+    @cached_on_first
+    def _inclusions(self, user: str, path: str) -> list[bool]:
+        return list(self._find_inclusions(user, path))
 
     def _find_inclusions(self, user: str, path: str) -> Iterator[bool]:
         """For each line that includes it, whether HIP sees that line."""
@@ -144,7 +146,11 @@ class Builds:
                     "not built", f"the fork has {twin}/ in place of {above}/", False
                 )
         # A fork with a back end of its own uses only the headers that it includes.
-        if self.replaced_folders and path.endswith(HEADERS) and path not in self.tree.own_files():
+        if (
+            self.replaced_folders
+            and path.endswith(HEADERS)
+            and path not in self.tree.own_files("c")
+        ):
             return BuildVerdict("not built", "nothing includes it", False)
         return _UNKNOWN
 
@@ -171,15 +177,14 @@ class Builds:
         """The lists name sources of this folder, and give none of them to ROCm."""
         return self._folder_states(folder) == {"not built"}
 
-    def _find_folder_states(self, folder: str) -> set[str]:
+    @cached_on_first
+    def _folder_states(self, folder: str) -> set[str]:
         return {found.state for path in self.sources_in(folder) if (found := self.listed(path))}
 
-    @cached_property
+    @noted_property
     def replaced_folders(self) -> dict[str, str]:
         """Upstream's folders that the fork left alone and has its own for, as rocm/ for cuda/."""
-        own = {
-            path: added for path, added in self.tree.own_files().items() if language_of(path) == "c"
-        }
+        own = self.tree.own_files("c")
         touched = {folder for path in own for folder in folders_above(path)}
         edited = {folder for path in own if not own[path] for folder in folders_above(path)}
         found = {}

@@ -7,6 +7,7 @@ from ifu.audit.cuda.definitions import CudaDefinition, uses_on_hip
 from ifu.audit.drift.c.changes import is_cut
 from ifu.audit.drift.renames import advice, proven_rename
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import indexed
 from ifu.audit.trees import TreeName
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
@@ -24,14 +25,9 @@ _FUNCTION = re.compile(rb"&?(?:\w+::)*(\w+)")
 _SCHEMA = re.compile(rb"\w+\((.*)\)\s*->", re.DOTALL)
 
 
-@cached_on_first
-def _has_scripts(merged: AuditedMerge) -> bool:
-    return any(file.language == "python" and file.own_lines for file in merged.carried)
-
-
 def gone_bindings(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     may_bind = home.is_carried or "bind" in home.path or not merged.upstream_is_ported
-    if not (may_bind and _has_scripts(merged) and home.base.bindings):
+    if not (may_bind and merged.by_own_word("python") and home.base.bindings):
         return
     old, new = home.base, home.upstream
     bound = {name for _, name in new.bindings}
@@ -69,9 +65,14 @@ def _is_still_bound(merged: AuditedMerge, name: bytes) -> bool:
     return any(map(any, in_c)) or any(merged.search("result", "python", b"def %s(" % name))
 
 
+@indexed
+def _is_c(file: MergedFile) -> bool:
+    return file.language == "c"
+
+
 def misfitting_calls(merged: AuditedMerge) -> Iterator[Hit]:
     """Python calls with a number of arguments that no function of that name takes on ROCm."""
-    paths = {file.path for file in merged.files if file.language == "c"}
+    paths = {file.path for file in merged.files_that(_is_c)}
     if not merged.upstream_is_ported:
         paths.update(path for sign in _MODULES for path in merged.search("result", "c", sign))
     binders: dict[bytes, list[MergedFile]] = {}
@@ -80,7 +81,7 @@ def misfitting_calls(merged: AuditedMerge) -> Iterator[Hit]:
         for name in set(_DEF.findall(file.text.data)) if is_relevant else ():
             binders.setdefault(name, []).append(file)
     for name, files in binders.items():
-        for user in merged.by_word("python")[name]:
+        for user in merged.holding("python", name):
             if all(file.is_settled for file in files) and (
                 hit := _misfit(merged, name, files, user)
             ):

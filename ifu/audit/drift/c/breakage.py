@@ -13,8 +13,8 @@ from ifu.audit.drift.c.locals import gone_locals
 from ifu.audit.drift.c.signatures import resigned_by_fork
 from ifu.audit.drift.c.symbols import BaseSymbol
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.view import AuditedMerge
-from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
 from ifu.syntax.c.api import HEADERS
 from ifu.text.quoting import listed, shortened
@@ -57,22 +57,20 @@ def _breakage(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
         yield from gone_header(merged, home.path)
     yield from gone_bindings(merged, home)
     now = merged.file(home.path if change.new else merged.moved_to(home.path) or home.path)
-    if not (home.path.endswith(HEADERS) or now.is_carried) or not _relied_on(merged):
+    if not (home.path.endswith(HEADERS) or now.is_carried) or not merged.index(_relied_on):
         return
     old, new = home.base, merged.text("upstream", now.path)
     yield from new_pure_virtuals(merged, now, old, new)
     yield from shifted_fields(merged, now, old, new)
-    for name in sorted(touched_names(old, new) & _relied_on(merged)):
+    for name in sorted(merged.index(_relied_on).among(touched_names(old, new))):
         for symbol in {each.owner: each for each in reversed(old.declarations(name))}.values():
             yield from BaseSymbol(merged, home, now, symbol).breakage()
 
 
-@cached_on_first
-def _relied_on(merged: AuditedMerge) -> set[bytes]:
+@indexed
+def _relied_on(file: MergedFile) -> Keys:
     """The words of the fork's own lines, less the plain ones that upstream's file has too."""
-    names: set[bytes] = set()
-    for file in merged.carried:
-        if file.language == "c" and file.own_lines:
-            names |= words_of(b" ".join(_CALLED_OR_ACCESSED.findall(file.own)))
-            names |= file.own_words - file.upstream.words
-    return names
+    if not (file.language == "c" and file.own_lines):
+        return set()
+    called = words_of(b" ".join(_CALLED_OR_ACCESSED.findall(file.own)))
+    return called | (file.own_words - file.upstream.words)

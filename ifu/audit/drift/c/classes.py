@@ -7,6 +7,7 @@ from ifu.audit.c.includes import sees
 from ifu.audit.c.names import unit_of
 from ifu.audit.drift.c.changes import severity_at, users_of
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.view import AuditedMerge
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause, Hit
@@ -61,12 +62,16 @@ def new_pure_virtuals(
             )
 
 
+@indexed
+def _may_derive(file: MergedFile) -> bool:
+    return file.language == "c" and bool(_DERIVED.search(file.own))
+
+
 @cached_on_first
 def _own_derived_classes(merged: AuditedMerge) -> list[tuple[MergedFile, Symbol]]:
     return [
         (file, each)
-        for file in merged.carried
-        if file.language == "c" and _DERIVED.search(file.own)
+        for file in merged.files_that(_may_derive)
         for each in file.text.symbols
         if each.kind == "type" and each.type.startswith(b":")
         if (line := file.text.line_at(each.offset)) in file.own_line_set and file.text.on_hip(line)
@@ -84,8 +89,7 @@ def shifted_fields(
     merged: AuditedMerge, home: MergedFile, old: GuardedSource, new: GuardedSource
 ) -> Iterator[Hit]:
     """The fork fills a struct by position, and upstream gave such a place to another field."""
-    names = _filled_by_position(merged)
-    for name in sorted(names and names.intersection(_STRUCT.findall(old.data))):
+    for name in sorted(merged.index(_filled_by_position).among(_STRUCT.findall(old.data))):
         was, now = _fields(old, name), _fields(new, name)
         # A field that only has a new name keeps its place.
         pairs = enumerate(zip(was, now, strict=False))
@@ -115,10 +119,9 @@ def shifted_fields(
                 )
 
 
-@cached_on_first
-def _filled_by_position(merged: AuditedMerge) -> set[bytes]:
-    own = (file.own for file in merged.carried if file.language == "c")
-    return {name for text in own for name in _FILLED.findall(text)}
+@indexed
+def _filled_by_position(file: MergedFile) -> Keys:
+    return set(_FILLED.findall(file.own)) if file.language == "c" else set()
 
 
 def _fields(text: GuardedSource, struct: bytes) -> list[bytes]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from ifu.audit.c.includes import included, sees
 from ifu.audit.c.names import TranslationUnit, can_mean, unit_of
@@ -15,6 +14,7 @@ from ifu.audit.drift.c.wrapped import is_retyped, unwrapped_uses
 from ifu.audit.drift.renames import advice, proven_rename
 from ifu.audit.file import MergedFile
 from ifu.audit.view import AuditedMerge
+from ifu.model.caching import noted_property
 from ifu.model.findings import Cause, Hit
 from ifu.model.value import decode
 from ifu.port.renames import Rename, Rewrite
@@ -80,13 +80,13 @@ class BaseSymbol:
     def _new(self) -> GuardedSource:
         return self.merged.text("upstream", self.now.path)
 
-    @cached_property
+    @noted_property
     def _scope(self) -> GuardedSource:
         """Upstream's file that has the class now."""
         place = self._place(self.old.owner, None) if self.old.owner else None
         return place.upstream if place else self._new
 
-    @cached_property
+    @noted_property
     def _is_unknown_upstream(self) -> bool:
         """No code that could mean it has the name any more, so nothing else supplies it."""
         merged, name = self.merged, self.old.name
@@ -101,7 +101,7 @@ class BaseSymbol:
                     return False
         return True
 
-    @cached_property
+    @noted_property
     def _rename(self) -> Rename | None:
         old, before = self.old, self.home.base
         is_scope_gone = not any(each.owner == old.owner for each in self._scope.symbols)
@@ -239,7 +239,7 @@ class BaseSymbol:
                 return [], []
             # If HIP calls the new name, the fork's definition under the old one no longer links.
             new = self._rename.new
-            callers = [file for file in merged.by_word("c")[new] if file.text.uses_on_hip(new)]
+            callers = [file for file in merged.holding("c", new) if file.text.uses_on_hip(new)]
             return ([], []) if user in callers else (uses, uses if callers else [])
         sure = [at for at in uses if not text.is_condition(text.line_at(at))]
         return uses if self._rename else sure, sure

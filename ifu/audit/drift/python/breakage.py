@@ -15,6 +15,7 @@ from ifu.audit.drift.python.whereabouts import module_name, new_home, new_path, 
 from ifu.audit.drift.renames import NO_SUCCESSOR
 from ifu.audit.drift.sweeps import python_changes, sweep_of
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.python.modules import Found, MissingName, Namespace, Variable
 from ifu.audit.python.references import References, Resolved
 from ifu.audit.trees import ParentName
@@ -106,10 +107,10 @@ def _upstream_changed_python(merged: AuditedMerge) -> bool:
 
 
 def _new_lines_on_the_forks_changes(merged: AuditedMerge, file: MergedFile) -> list[int]:
-    if not (file.is_changed and file.entry and (changed := _changed_by_the_fork(merged))):
+    if not (file.is_changed and file.entry and (changed := merged.index(_changed_by_the_fork))):
         return []
     text = merged.modules.text(file.path)
-    lines = {text.line_at(at) for name in changed & text.words for at in text.find(name)}
+    lines = {text.line_at(at) for name in changed.among(text.words) for at in text.find(name)}
     known, own = set(file.fork.bare_lines()) if lines else set(), file.own_line_set
     spans = (range(each.start, each.end) for each in text.outline.statements_on(lines))
     return [
@@ -121,30 +122,28 @@ def _new_lines_on_the_forks_changes(merged: AuditedMerge, file: MergedFile) -> l
     ]
 
 
-@cached_on_first
-def _changed_by_the_fork(merged: AuditedMerge) -> set[bytes]:
+@indexed
+def _changed_by_the_fork(file: MergedFile) -> Keys:
     """Names whose definitions the fork may have removed or re-signed."""
+    if file.language != "python" or not file.is_carried or not (old := file.upstream):
+        return set()
+    if not file.entry:
+        return {module_stem(file.path)} - {b"__init__"}
     names: set[bytes] = set()
-    for file in merged.files:
-        if file.language != "python" or not file.is_carried or not (old := file.upstream):
-            continue
-        if not file.entry:
-            names.add(module_stem(file.path))
-            continue
-        for edit in old.edits_to(file.text):
-            for each in old.outline.statements_on(range(max(edit.start - 1, 0), edit.end)):
-                offset = old.offsets[each.start]
-                scope = old.outline.scope_at(offset)
-                if scope and (scope.is_class or scope.start == offset):
-                    names.add(scope.name)
-                    if scope.parent and scope.name == b"__init__":
-                        names.add(scope.parent.name)
-                elif scope:
-                    names |= {n for n in _SET_ON_SELF.findall(each.code) if not file.fork.find(n)}
-                elif each.end > edit.start < edit.end:
-                    names |= words_of(each.code) & (
-                        old.python.names().keys() - file.text.python.names().keys()
-                    )
+    for edit in old.edits_to(file.text):
+        for each in old.outline.statements_on(range(max(edit.start - 1, 0), edit.end)):
+            offset = old.offsets[each.start]
+            scope = old.outline.scope_at(offset)
+            if scope and (scope.is_class or scope.start == offset):
+                names.add(scope.name)
+                if scope.parent and scope.name == b"__init__":
+                    names.add(scope.parent.name)
+            elif scope:
+                names |= {n for n in _SET_ON_SELF.findall(each.code) if not file.fork.find(n)}
+            elif each.end > edit.start < edit.end:
+                names |= words_of(each.code) & (
+                    old.python.names().keys() - file.text.python.names().keys()
+                )
     return names - {b"__init__"}
 
 

@@ -10,6 +10,7 @@ from ifu.audit.drift.python.breakage import is_at_risk
 from ifu.audit.drift.python.whereabouts import renamed
 from ifu.audit.drift.renames import advice
 from ifu.audit.file import MergedFile
+from ifu.audit.lookups import Keys, indexed
 from ifu.audit.python.modules import Namespace, Variable
 from ifu.audit.python.references import References
 from ifu.audit.view import AuditedMerge
@@ -31,33 +32,29 @@ _BY_NAME_ALONE = "Only the name shows that this object is of that class."
 
 def member_drift(merged: AuditedMerge, home: MergedFile) -> Iterator[Hit]:
     """What the merge's change to this file breaks."""
-    if not (home.is_changed and home.entry and not home.is_new and _own_members(merged)):
+    if not (home.is_changed and home.entry and not home.is_new and merged.index(_own_members)):
         return
     old, new = home.fork, home.text
     # Searching rules out most files before any is parsed.
     went = words_of(b" ".join(set(old.lines).difference(new.lines)))
     heads = [{(found[1], found[0]) for found in _HEAD.finditer(text.data)} for text in (old, new)]
     resigned = {name for name, _ in heads[0] - heads[1]}
-    for name in sorted((went | resigned) & _own_members(merged).keys()):
+    for name in sorted(merged.index(_own_members).among(went | resigned)):
         if not new.has_word(name) or (name in resigned and b"def %s(" % name not in new.data):
             yield from _removed(merged, home, name)
         elif name in resigned:
             yield from _resigned(merged, home, name)
 
 
-@cached_on_first
-def _own_members(merged: AuditedMerge) -> dict[bytes, list[MergedFile]]:
-    found: dict[bytes, list[MergedFile]] = {}
-    for file in merged.carried:
-        for name in set(_MEMBER.findall(file.own)) if file.language == "python" else ():
-            found.setdefault(name, []).append(file)
-    return found
+@indexed
+def _own_members(file: MergedFile) -> Keys:
+    return set(_MEMBER.findall(file.own)) if file.language == "python" else set()
 
 
 @cached_on_first
 def _uses(merged: AuditedMerge, name: bytes) -> Uses:
     uses: Uses = {}
-    for file in (each for each in _own_members(merged)[name] if is_at_risk(merged, each)):
+    for file in (each for each in merged.index(_own_members)[name] if is_at_risk(merged, each)):
         text = file.text
         # A string that spells it may make the attribute, as an option of argparse does.
         spelt = (b"--" + name, b"--" + name.replace(b"_", b"-"), b'"%s"' % name, b"'%s'" % name)
