@@ -82,8 +82,9 @@ class FileIndex:
 
     @noted_property
     def _witness(self) -> str:
-        """One file with keys shows that there are some. One that the merge left alone lasts."""
-        return with_reads(lambda: min(self._keys, key=attrgetter("is_changed")))[0].path
+        """One file with keys shows that there are some. The less disturbed, the longer it lasts."""
+        file, _ = with_reads(lambda: min(self._keys, key=attrgetter("is_marked", "is_changed")))
+        return file.path
 
     def among(self, keys: Iterable[bytes]) -> set[bytes]:
         """Those of these keys that some file has."""

@@ -64,7 +64,7 @@ def worked(monkeypatch):
         return settle_file(file, context)
 
     def check(view, task):
-        audited.add(getattr(task, "path", task))
+        audited.add(task.path or task.check)
         return run_task(view, task)
 
     monkeypatch.setattr(os, "cpu_count", lambda: 1)

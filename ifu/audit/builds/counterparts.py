@@ -47,7 +47,7 @@ def unwrapped(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
 @indexed
 def _added_stem(file: MergedFile) -> Keys:
     is_added = not (file.exists_in("upstream") or file.exists_in("base")) and file.entry
-    return {encode(neutral_stem(file.path))} if is_added else set()
+    return {neutral_stem(file.path)} if is_added else set()
 
 
 def untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -56,12 +56,12 @@ def untwinned(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
     names = merged.trees.folder("fork", folder)
     peers = [posixpath.join(folder, name) for name in names if name.endswith(suffix)]
     stems = merged.index(_added_stem)
-    named = [path for path in peers if stems[encode(neutral_stem(path))]]
+    named = [path for path in peers if stems[neutral_stem(path)]]
     if 2 * len(named) <= len(peers) or file.paths.base != file.path:
         return
     twins = [Wrapper(t.path, t.original, "") for t in merged.profile.twins_of(named) if t.is_whole]
     example = example_for(file.path, twins, peers)
-    if not example or stems[encode(neutral_stem(file.path))] or merged.builds.is_listed(file.path):
+    if not example or stems[neutral_stem(file.path)] or merged.builds.is_listed(file.path):
         return
     texts = (merged.file(each).fork.data for each in (example.source, example.path))
     path = counterpart_path(example, file.path)

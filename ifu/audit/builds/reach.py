@@ -22,6 +22,7 @@ from ifu.syntax.guarded import GuardedSource
 from ifu.syntax.languages import language_of
 from ifu.text.paths import folders_above, names_header
 from ifu.text.search import holds
+from ifu.text.words import longest_word
 
 ASIDE = re.compile(r"(?:^|/)(?:test|example|benchmark|tool|doc)s?(?:/|$)")
 
@@ -29,6 +30,11 @@ ASIDE = re.compile(r"(?:^|/)(?:test|example|benchmark|tool|doc)s?(?:/|$)")
 @indexed
 def _is_own(file: MergedFile, group: FileGroup) -> bool:
     return is_in(group, file.path) and file.is_carried and bool(file.entry)
+
+
+@indexed
+def _own_c_text(file: MergedFile, version: TreeName) -> Keys | bool:
+    return _is_own(file, "c") and file.merged.visible(version, file.path)
 
 
 @indexed
@@ -73,6 +79,10 @@ class _AuditedVersion:
     def own_files(self, group: FileGroup = "all") -> Mapping[str, bool]:
         files = self._merged.files_that(_is_own, group)
         return {f.path: not (f.exists_in("upstream") or f.exists_in("base")) for f in files}
+
+    def own_c_holding(self, text: bytes) -> Iterable[str]:
+        files = self._merged.index(_own_c_text, self._version)[longest_word(text)]
+        return (file.path for file in files if holds(self.text(file.path), text))
 
     def c_files_holding(self, text: bytes) -> Iterable[str]:
         """An upstream that builds for ROCm answers for its own headers."""

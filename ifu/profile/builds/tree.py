@@ -51,6 +51,8 @@ class BuildTree(ListFiles, Protocol):
     def own_files(self, group: FileGroup = "all") -> Mapping[str, bool]:
         """The files that the fork edited or added, each with whether it added it."""
 
+    def own_c_holding(self, text: bytes) -> Iterable[str]: ...
+
     def c_files_holding(self, text: bytes) -> Iterable[str]: ...
 
 
@@ -97,9 +99,12 @@ class ForkTree:
         files = self._difference.files
         return {path: file.is_added for path, file in files.items() if is_in(group, path)}
 
+    def own_c_holding(self, text: bytes) -> Iterable[str]:
+        return (path for path in self.own_files("c") if holds(self.text(path), text))
+
     def c_files_holding(self, text: bytes) -> Iterable[str]:
         """The fork's own come first. The rest of the tree is read only if the caller reads on."""
+        yield from self.own_c_holding(text)
         own = self._difference.files
-        yield from (p for p in own if language_of(p) == "c" and holds(self.text(p), text))
         rest = (p for p in self._difference.listing("fork") if p not in own)
         yield from (p for p in rest if language_of(p) == "c" and holds(self.text(p), text))

@@ -104,9 +104,9 @@ class Builds:
         name = encode(posixpath.basename(path))
         if path.endswith(SOURCES):
             # Few sources are included, and then by a neighbour or by the fork's wrapper.
-            own = self.tree.own_files("c")
-            near = dict.fromkeys([*own, *self.sources_in(posixpath.dirname(path))])
-            users: Iterable[str] = (each for each in near if holds(self._text(each), name))
+            beside = self.sources_in(posixpath.dirname(path))
+            holders = (each for each in beside if holds(self._text(each), name))
+            users: Iterable[str] = dict.fromkeys([*self.tree.own_c_holding(name), *holders])
         else:
             users = self.tree.c_files_holding(name)
         for user in users:
