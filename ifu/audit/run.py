@@ -1,7 +1,7 @@
 """Run the checks, and turn their hits into findings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple, get_args
@@ -13,7 +13,6 @@ from ifu.audit.waivers import apply_waivers, finding_id, stale_finding
 from ifu.config.audit import CheckName, Waiver
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import SEVERITIES, AuditResult, Cause, Finding, Hit
-from ifu.model.reads import note
 
 # A check is the module of its name. It has `check(merged, file)`, `check_merge(merged)` or both.
 # `check_alone(merged, file)` is the part of it that needs no other file of the result.
@@ -31,10 +30,10 @@ def _own_line(merged: AuditedMerge, hit: Hit) -> Cause:
 
 
 class Task(NamedTuple):
-    """All checks of one file, or one check of the whole merge."""
+    """One check of one file, or without a path, of the whole merge."""
 
-    path: str = ""
-    check: CheckName | None = None
+    path: str
+    check: CheckName
 
 
 @cached_on_first
@@ -46,37 +45,36 @@ def _checks(merged: AuditedMerge, entry: str) -> _Checks:
     }
 
 
-def tasks_of(merged: AuditedMerge) -> list[Task]:
+def checks_by_path(merged: AuditedMerge) -> list[tuple[str, Collection[CheckName]]]:
     """C at one end and Python at the other, since they share little. The fork's own are slowest."""
     c = sorted((f for f in merged.files if f.language == "c"), key=_is_upstreams)
     python = sorted((f for f in merged.files if f.language == "python"), key=_is_upstreams)
     others = [file for file in merged.files if file.language not in ("c", "python")]
-    whole = [Task(check=name) for name in _checks(merged, "check_merge")]
-    return [*(Task(f.path) for f in c), *whole, *(Task(f.path) for f in others + python[::-1])]
+    each = _checks(merged, "check").keys()
+    return [
+        *((file.path, each) for file in c),
+        *(("", [name]) for name in _checks(merged, "check_merge")),
+        *((file.path, each) for file in others + python[::-1]),
+    ]
 
 
 def _is_upstreams(file: MergedFile) -> bool:
     return not file.is_carried
 
 
-def run_task(merged: AuditedMerge, task: Task) -> Hits:
-    note(task.path or None)
-    if task.check:
-        return _run(merged, {task.check: _checks(merged, "check_merge")[task.check]})
-    return _run(merged, _checks(merged, "check"), merged.file(task.path))
+def run_task(merged: AuditedMerge, path: str, name: CheckName) -> list[Hit]:
+    check = _CHECKS[name]
+    hits = check.check(merged, merged.file(path)) if path else check.check_merge(merged)
+    return _weighed(merged, name, hits)
 
 
 def run_alone(merged: AuditedMerge, file: MergedFile) -> Hits:
-    return _run(merged, _checks(merged, "check_alone"), file)
+    checks = _checks(merged, "check_alone").items()
+    return [(n, hit) for n, check in checks for hit in _weighed(merged, n, check(merged, file))]
 
 
-def run_check(merged: AuditedMerge, name: CheckName, file: MergedFile) -> Hits:
-    return _run(merged, {n: c for n, c in _checks(merged, "check").items() if n == name}, file)
-
-
-def _run(merged: AuditedMerge, checks: _Checks, *file: MergedFile) -> Hits:
-    hits = [(name, hit) for name, check in checks.items() for hit in check(merged, *file)]
-    return [(name, kept) for name, hit in hits if (kept := by_reach(merged, name, hit))]
+def _weighed(merged: AuditedMerge, name: CheckName, hits: Iterable[Hit]) -> list[Hit]:
+    return [kept for hit in hits if (kept := by_reach(merged, name, hit))]
 
 
 def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
@@ -87,14 +85,14 @@ def _order(found: tuple[CheckName, Hit]) -> tuple[int, str, int, int]:
 
 def findings_of(
     merged: AuditedMerge,
-    checked: Iterable[Hits],
+    found: Hits,
     waivers: Sequence[Waiver],
     blame: Callable[[Sequence[Cause]], list[str]],
 ) -> AuditResult:
     """`blame` gives the upstream commit behind each cause."""
     # Several files can lead to one place. The most severe hit speaks for them.
     by_place: dict[object, tuple[CheckName, Hit]] = {}
-    for name, hit in (found for each in checked for found in each):
+    for name, hit in found:
         place = (name, hit.path, hit.line, hit.subject)
         by_place[place] = min((name, hit), by_place.get(place, (name, hit)), key=_order)
     hits = without_echoes(merged, sorted(by_place.values(), key=_order))

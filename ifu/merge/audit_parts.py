@@ -5,15 +5,17 @@ result in which those reads give the same answers, whatever the checks do with t
 """
 
 import posixpath
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from functools import cache
-from typing import cast
+from typing import cast, get_args
 
 from ifu.audit.lookups import FileIndex, Lookup
 from ifu.audit.merged import Unread
-from ifu.audit.run import Hits, Task, run_task, tasks_of
+from ifu.audit.run import Task, checks_by_path, run_task
 from ifu.audit.view import AuditedMerge
+from ifu.config.audit import CheckName
 from ifu.merge.stored_trees import ALL_PATHS, EVERYTHING, Discarded, NamesIn
+from ifu.model.findings import Hit
 from ifu.model.objects import Entry
 from ifu.model.reads import Reads, each_read, with_reads
 from ifu.model.value import Value
@@ -26,7 +28,8 @@ _TRIED_RUNS = 2  # the branch before an answer, and with the proposed fixes
 
 _PlainRead = str | Lookup | NamesIn | Discarded | Unread  # a path stands for its file
 _SavedRead = _PlainRead | list[int]  # the numbers of earlier reads
-Done = dict[Task, tuple[Hits, Hashable]]
+# A task that found nothing and read only its own file is left out. Most are such.
+Done = dict[Task, tuple[list[Hit], Hashable]]
 
 
 class _ResultState(Value, frozen=True):
@@ -36,29 +39,42 @@ class _ResultState(Value, frozen=True):
 
 class _SavedRun(Value, frozen=True):
     reads: list[_SavedRead]
-    tasks: list[tuple[Task, Hits, int]]  # with the number of its read
+    tasks: list[tuple[Task, list[Hit], int | None]]  # with the number of its read
 
 
 def run_tasks(session: Session, merged: AuditedMerge, setting: object) -> Done:
     """`setting` stands for all but the result and the rules."""
-    tasks, results = tasks_of(merged), session.results
+    results = session.results
     # A script's first line can decide its language, and no read of that is noted.
     scripts = [(f.path, f.language) for f in merged.files if "." not in posixpath.basename(f.path)]
     key = fingerprint("audit tasks", setting, scripts)
     entries = {change.path: change.new for change in merged.trees.changes("upstream", "result")}
     state = _ResultState(entries, sorted(merged.marked))
     earlier: list[_ResultState] = results.load(key, list[_ResultState]) or []
+    due = listed = checks_by_path(merged)
     done: Done = {}
     for then in sorted(earlier, key=lambda each: len(_differing(each, state)))[:_TRIED_RUNS]:
         if run := results.load((key, then), _SavedRun):
-            done |= _still_true(run, _Difference(merged, then, state))
-    due = [task for task in tasks if task not in done]
-    fresh = session.spread(lambda task: with_reads(run_task, merged, task), due)
-    done |= zip(due, fresh, strict=True)
-    done = {task: done[task] for task in tasks}
+            kept, spoilt = _sifted(run, _Difference(merged, then, state))
+            done = kept | done
+            due = [(p, [n for n in names if n in spoilt[p]]) for p, names in due if p in spoilt]
+    for fresh in session.spread(lambda each: _run(merged, *each), due):
+        done |= fresh
+    # Where two hits tie, the first one speaks.
+    order = {path: number for number, (path, _) in enumerate(listed)}
+    done = dict(sorted(done.items(), key=lambda each: (order[each[0].path], each[0].check)))
     results.save((key, state), _SavedRun, _saved(done))
-    kept = [state, *(each for each in earlier if each != state)][:_KEPT_RUNS]
-    results.save(key, list[_ResultState], kept)
+    states = [state, *(each for each in earlier if each != state)]
+    results.save(key, list[_ResultState], states[:_KEPT_RUNS])
+    return done
+
+
+def _run(merged: AuditedMerge, path: str, names: Collection[CheckName]) -> Done:
+    done: Done = {}
+    for name in names:
+        hits, reads = with_reads(run_task, merged, path, name)
+        if hits or reads not in (None, path):
+            done[Task(path, name)] = hits, reads
     return done
 
 
@@ -71,15 +87,15 @@ class _Difference:
     """Which reads of an earlier result would give another answer now."""
 
     def __init__(self, merged: AuditedMerge, then: _ResultState, now: _ResultState) -> None:
-        self._merged, self._paths = merged, _differing(then, now)
+        self._merged, self.paths = merged, _differing(then, now)
 
         def exists(state: _ResultState, path: str) -> bool:
             return bool(state.entries.get(path, merged.entry("upstream", path)))
 
-        moved = [path for path in self._paths if exists(then, path) != exists(now, path)]
+        moved = [path for path in self.paths if exists(then, path) != exists(now, path)]
         self._folders = {folder for path in moved for folder in folders_above(path)}
         self._wider = {EVERYTHING, ALL_PATHS} if moved else {EVERYTHING}
-        files = [file for file in merged.files if file.path in self._paths]
+        files = [file for file in merged.files if file.path in self.paths]
         self._index = cache(lambda question: FileIndex(question, files))
 
     def renewed(self, read: _PlainRead) -> Hashable:
@@ -87,9 +103,9 @@ class _Difference:
         trees = self._merged.trees
         match read:
             case str():
-                holds = read not in self._paths and read not in self._wider
+                holds = read not in self.paths and read not in self._wider
             case Unread(path):
-                holds = path not in self._paths
+                holds = path not in self.paths
             case NamesIn(folder, names):
                 holds = (
                     folder not in self._folders or tuple(trees.folder("result", folder)) == names
@@ -98,13 +114,14 @@ class _Difference:
                 holds = trees.is_discarded(path) == answer
             case Lookup(question, _, paths):
                 index = self._index(question)
-                holds = index.answers(read) == self._paths.intersection(paths)
+                holds = index.answers(read) == self.paths.intersection(paths)
                 if holds and index.other_reads:
                     return Reads((read, index.other_reads))
         return read if holds else None
 
 
-def _still_true(run: _SavedRun, difference: _Difference) -> Done:
+def _sifted(run: _SavedRun, difference: _Difference) -> tuple[Done, dict[str, set[CheckName]]]:
+    """The tasks that still hold, and by their paths those that do not."""
     reads: list[Hashable] = []  # None for each that no longer holds
     for saved in run.reads:
         if isinstance(saved, list):
@@ -112,7 +129,14 @@ def _still_true(run: _SavedRun, difference: _Difference) -> Done:
             reads.append(None if None in parts else Reads(parts))
         else:
             reads.append(difference.renewed(saved))
-    return {task: (hits, reads[n]) for task, hits, n in run.tasks if reads[n] is not None}
+    kept: Done = {}
+    spoilt = {path: set(get_args(CheckName)) for path in difference.paths}
+    for task, hits, number in run.tasks:
+        if task.path in difference.paths or (number is not None and reads[number] is None):
+            spoilt.setdefault(task.path, set()).add(task.check)
+        else:
+            kept[task] = hits, None if number is None else reads[number]
+    return kept, spoilt
 
 
 def _saved(done: Done) -> _SavedRun:
@@ -123,4 +147,6 @@ def _saved(done: Done) -> _SavedRun:
         saved.append(
             [numbers[p] for p in read.parts] if isinstance(read, Reads) else cast(_PlainRead, read)
         )
-    return _SavedRun(saved, [(task, hits, numbers[reads]) for task, (hits, reads) in done.items()])
+    return _SavedRun(
+        saved, [(task, hits, numbers.get(reads)) for task, (hits, reads) in done.items()]
+    )

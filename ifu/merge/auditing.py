@@ -37,14 +37,14 @@ def audit(
         # The checks get no rules and no waivers, so that an edit of those leaves their work whole.
         merged = AuditedMerge(trees, bare, profile, marked, is_by_hand)
         trees.prefetch(merged.likely_reads())
-        done = run_tasks(session, merged, setting).values()
-        checked = [hits for hits, _ in done]
+        done = run_tasks(session, merged, setting)
+        found = [(task.check, hit) for task, (hits, _) in done.items() for hit in hits]
         if lists_markers:
             unmarked = AuditedMerge(trees, bare, profile, (), is_by_hand)
             hits = (hit for path in marked for hit in markers.check(unmarked, unmarked.file(path)))
-            checked.append([("markers", hit) for hit in hits])
-        result = findings_of(merged, checked, config.audit.waivers, trees.blame)
-        reads = each_read(*(reads for _, reads in done))
+            found += [("markers", hit) for hit in hits]
+        result = findings_of(merged, found, config.audit.waivers, trees.blame)
+        reads = each_read(*(reads for _, reads in done.values()))
         unread = sorted(read.path for read in reads if isinstance(read, Unread))
         return replace(result, unchecked=tuple(unread))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ifu.audit.file import MergedFile
-from ifu.audit.run import Hits, findings_of, run_alone, run_check
+from ifu.audit.run import Hits, findings_of, run_alone, run_task
 from ifu.audit.view import AuditedMerge
 from ifu.history.profiles import profile_of
 from ifu.merge.stored_trees import StoredTrees
@@ -50,7 +50,7 @@ class TrialAudit:
         return _TrialFile(self.merged, path, text)
 
     def of_text(self, path: str, text: bytes) -> Findings:
-        return _findings(self.merged, [run_alone(self.merged, self.file(path, text))], path)
+        return _findings(self.merged, run_alone(self.merged, self.file(path, text)), path)
 
     def of_patches(self, patches: Sequence[Patch]) -> set[CandidateFinding]:
         """What is new in the files that they edit."""
@@ -71,16 +71,16 @@ class TrialAudit:
 
     def of_sources(self, sources: Sequence[str], path: str, text: bytes) -> set[CandidateFinding]:
         """Whether ROCm builds them with this text for a build list. It reads the whole result."""
-        if not sources:
+        if not sources or "sources" in self.merged.settings.skip:
             return set()
         merged = self._view(self._session.store.write_files(self._tree, {path: text}))
-        checked = [run_check(merged, "sources", merged.file(each)) for each in sources]
-        return {f for each in sources for f in _placed(each, _findings(merged, checked, each))}
+        hits: Hits = [("sources", h) for each in sources for h in run_task(merged, each, "sources")]
+        return {f for each in sources for f in _placed(each, _findings(merged, hits, each))}
 
 
-def _findings(merged: AuditedMerge, checked: Sequence[Hits], path: str) -> Findings:
+def _findings(merged: AuditedMerge, hits: Hits, path: str) -> Findings:
     found = findings_of(
-        merged, checked, merged.settings.waivers, lambda causes: [""] * len(causes)
+        merged, hits, merged.settings.waivers, lambda causes: [""] * len(causes)
     ).findings
     own = (f for f in found if f.path == path and f.severity != "note")
     return {CandidateFinding(f.check, f.severity, f.message): f.line for f in own}

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ifu.model.caching import cached_on_first
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode
 from ifu.port.edits import Offsets, span_edits
 from ifu.syntax.languages import Language
 from ifu.syntax.source import Source
-from ifu.text.diff import edits
+from ifu.text.diff import Edit, edits
 from ifu.text.phrases import count
 
 # A name with all that qualifies it. An included header's path is one name.
@@ -72,16 +73,21 @@ def prove_sweep(name: bytes, files: Iterable[tuple[str, Source, Source]]) -> Swe
 
 def _successors(name: bytes, old: Source, new: Source) -> Iterator[bytes]:
     """For each use whose statement lives on, the one name in its place, or nothing."""
-    names = NAMES[old.language]
-    token = re.compile(names.pattern + rb"|\S")
     for hunk in old.edits_to(new):
-        if not any(name in line for line in old.lines[hunk.old]):
-            continue
-        was, now = (
-            [each for line in lines for each in token.findall(code_line(text, line))]
-            for text, lines in ((old, hunk.removed), (new, hunk.added))
-        )
-        for edit in edits(was, now):
-            if was[edit.old] == [name] and edit.added:
-                is_name = len(edit.added) == 1 and re.match(rb"[A-Za-z_]", now[edit.new_start])
-                yield now[edit.new_start] if is_name else b""
+        if any(name in line for line in old.lines[hunk.old]):
+            yield from (now for was, now in _replaced_tokens(old, new, hunk) if was == name)
+
+
+@cached_on_first
+def _replaced_tokens(old: Source, new: Source, hunk: Edit) -> list[tuple[bytes, bytes]]:
+    token = re.compile(NAMES[old.language].pattern + rb"|\S")
+    was, now = (
+        [each for line in lines for each in token.findall(code_line(text, line))]
+        for text, lines in ((old, hunk.removed), (new, hunk.added))
+    )
+    found = []
+    for edit in edits(was, now):
+        if len(edit.removed) == 1 and edit.added:
+            is_name = len(edit.added) == 1 and re.match(rb"[A-Za-z_]", now[edit.new_start])
+            found.append((was[edit.start], now[edit.new_start] if is_name else b""))
+    return found

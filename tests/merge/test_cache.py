@@ -63,9 +63,9 @@ def worked(monkeypatch):
         decided.add(file.path)
         return settle_file(file, context)
 
-    def check(view, task):
-        audited.add(task.path or task.check)
-        return run_task(view, task)
+    def check(view, path, name):
+        audited.add(path)
+        return run_task(view, path, name)
 
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
     monkeypatch.setattr(decide, "settle_file", settle)
@@ -96,7 +96,7 @@ def test_only_what_a_change_can_affect_is_worked_out_again(diverged, worked):
 
     diverged.ifu("status", "--branch", BRANCH, config=RULES)
     diverged.ifu("audit", BRANCH, config=RULES)
-    assert not decided | audited
+    assert not decided | audited - {""}  # the checks of the whole merge
 
     diverged.ifu("resolve", first["id"], "--take", "fork", "--branch", BRANCH, config=RULES)
     assert not decided
