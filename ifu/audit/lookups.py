@@ -25,7 +25,7 @@ _FUNCTIONS: dict[str | None, Callable[..., Any]] = {}
 
 
 class Lookup(Value, frozen=True, tag=True, cache_hash=True):
-    """These files, and no others, have one of these keys. Without `keys`, any key."""
+    """Just these files have this key, or no file has any of these. Without `keys`, none at all."""
 
     question: Question
     keys: frozenset[bytes] | None
@@ -89,10 +89,9 @@ class FileIndex:
     def among(self, keys: Iterable[bytes]) -> set[bytes]:
         """Those of these keys that some file has."""
         asked = frozenset(keys)
-        found = self._index.keys & asked
-        if asked:
-            self._note(asked, {file for key in found for file in self._index[key]})
-        return found
+        if absent := asked - self._index.keys:
+            self._note(absent, ())
+        return {key for key in asked - absent if self[key]}
 
     def answers(self, lookup: Lookup) -> set[str]:
         """The paths that this index would give for a lookup."""
