@@ -78,7 +78,8 @@ def test_a_file_that_shared_one_word_with_a_change_comes_to_share_another(fork):
     base, upstream = (
         {"a.h": text} for text in ("int oldName();  // legacy\n", "int other(int);\n")
     )
-    merge_by_hand(fork, base, {"own.cc": '#include "a.h"\nint legacy = 0;\n'}, upstream)
+    own = {"first.cc": "int first;\n", "own.cc": '#include "a.h"\nint legacy = 0;\n'}
+    merge_by_hand(fork, base, own, upstream)
     assert not findings(fork, "HEAD")
 
     fork.commit({"own.cc": '#include "a.h"\nint legacy = oldName();\n'})
