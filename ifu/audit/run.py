@@ -100,7 +100,7 @@ def findings_of(
     seen: Counter[str] = Counter()
     findings = []
     for (name, hit), commit in zip(hits, commits, strict=True):
-        seen[key := f"{name}\0{hit.path}\0{hit.subject}"] += 1
+        seen[key := f"{name}\0{hit.path}\0{hit.known_as or hit.subject}"] += 1
         identity = finding_id(f"{key}\0{seen[key]}", hit)
         head = (name, hit.severity, hit.path, hit.line)
         told = (*head, hit.message, hit.evidence, commit, hit.fix, identity)

@@ -55,3 +55,4 @@ class Hit(Value, frozen=True):
     cause: Cause | None = None  # by default, its own line
     uses: tuple[bytes, ...] = ()  # what a waiver by id accepts; by default, the evidence
     remedy: Remedy | None = None
+    known_as: str = ""  # what its id is made from, which waivers hold; by default, the subject

@@ -9,7 +9,6 @@ from itertools import chain
 from ifu.config.paths import matches
 from ifu.config.profile import TwinSettings
 from ifu.model.caching import cached_on_first
-from ifu.model.errors import UsageError, did_you_mean
 from ifu.model.value import Value, decode, encode
 from ifu.profile.builds.listing import SOURCES
 from ifu.profile.difference import Difference
@@ -240,15 +239,6 @@ class _TwinSearch:
         return None
 
     def configured(self, path: str, original: str) -> Twin:
-        entries = (self._difference.entry(tree, original) for tree in ("base", "fork"))
-        if not any(entry and entry.is_file for entry in entries):
-            folder = posixpath.dirname(original)
-            names = self._difference.folder("base", folder)
-            beside = [posixpath.join(folder, name) for name in names]
-            raise UsageError(
-                f"`profile.twins.add` says that {path} follows {original}, which is no file here.",
-                did_you_mean(original, beside, "Give its path from the root, or drop the pair."),
-            )
         found = self.compare(path, original)
         functions = found.functions if found else self.namesakes(path, original)
         return Twin(path, original, not found or found.is_whole, functions, "", True)

@@ -1,6 +1,8 @@
 """What a maintainer runs after a merge, in order, each with the cache that the others left."""
 
 import json
+import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +10,8 @@ from pathlib import Path
 from benchmarks.timing import IFU, Cost, Merge, measure
 
 _SIDES = "--fork fork --upstream upstream"
+_BUILD = r"CMakeLists\.txt$|setup\.py$|build.*\.py$"
+_KINDS = {"C++": r"\.(cu|cc|cpp|cuh|h)$", "Python": rf"^(?!.*({_BUILD})).*\.py$", "build": _BUILD}
 
 
 def after_merge(merge: Merge, until_blocked: bool) -> Iterator[tuple[str, Cost]]:
@@ -27,6 +31,8 @@ def after_merge(merge: Merge, until_blocked: bool) -> Iterator[tuple[str, Cost]]
         yield "status --format json", run("status --branch ifu --format json")
         output.seek(0)
         left = [c for c in json.load(output)["conflicts"] if c["state"] != "applied" and c["line"]]
+        if not left:
+            sys.exit("This merge leaves no hunk for a person. Pick another.")
         yield "show ID", run(f"show {left[0]['id']} --branch ifu")
         yield "audit", run("audit ifu")
         yield "audit --format sarif", run("audit ifu --format sarif")
@@ -37,13 +43,14 @@ def after_merge(merge: Merge, until_blocked: bool) -> Iterator[tuple[str, Cost]]
         yield "report, after a new rule", run(f"report {_SIDES}")
         config.write_text("rules: []")
 
-        # The audit after an answer costs what the files of that language cost.
-        for language, endings in (("C++", (".cu", ".cpp", ".h")), ("Python", (".py",))):
-            hunks = [c["id"] for c in left if c["path"].endswith(endings) and c["candidates"]]
+        # An answer in a build list repeats more of the audit than one in a source.
+        for kind, pattern in _KINDS.items():
+            hunks = [c["id"] for c in left if re.search(pattern, c["path"]) and c["candidates"]]
             for identity, option in zip(hunks, ("", " --dry-run"), strict=False):
                 line = f"resolve {identity} --take 1 --branch ifu{option}"
-                yield f"resolve ID --take 1{option}, {language}", run(line)
+                yield f"resolve ID --take 1{option}, {kind}", run(line)
 
+        yield "fix --all", run("fix --all --branch ifu")
         if until_blocked:
             yield "report --until-blocked", run(f"report {_SIDES} --until-blocked")
         yield "profile", run(f"profile {_SIDES}")

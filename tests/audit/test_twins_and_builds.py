@@ -80,6 +80,7 @@ def test_a_twin_that_upstream_keeps_and_forgot(fork):
 def test_a_copied_line_or_list(fork, old, new, own):
     found = audited(fork, {"a.cc": old + GAP}, {"a.cc": old + GAP + own}, {"a.cc": new + GAP})
     assert [(f["check"], f["severity"]) for f in found] == [("twin-arm", "warning")]
+    assert found[0]["id"].startswith("3cdeb21b-")  # as stored waivers have it
     fork.write(
         {"a.cc": new + GAP + own.replace("1<<", "1UL<<").replace("ext_", "ext_2_") + "OWN(STAR);\n"}
     )
@@ -286,3 +287,11 @@ def test_a_new_file_among_twinned_ones(fork):
     assert fix.startswith("Add k/new.hip,")
     fork.write({"k/new.hip": hip(upstream["k/new.cu"])})
     assert places(findings(fork), "sources") == []
+
+
+def test_a_configured_original_that_is_no_file(fork):
+    config = "profile: {twins: {add: [{twin: z.hip, original: src/gem.cu}]}}"
+    sides = {"src/gemm.cu": "int a;\n"}, {"z.hip": "int z;\n"}, {"src/gemm.cu": "int b;\n"}
+    (found,) = audited(fork, *sides, config=config)
+    assert (found["severity"], found["path"]) == ("warning", "z.hip")
+    assert found["fix"] == "Did you mean `src/gemm.cu`?"

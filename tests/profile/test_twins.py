@@ -3,7 +3,6 @@
 import pytest
 
 from ifu.config.profile import DeniedTwins, TwinPair, TwinSettings
-from ifu.model.errors import UsageError
 from ifu.profile.twins import find_twins
 from ifu.profile.wrappers import find_wrappers
 from tests.support.profiles import difference
@@ -68,13 +67,6 @@ def test_overrides():
     base, fork = {"a.cu": function("a")}, {"a.hip": function("a"), "z.hip": function("z")}
     found = pairs(base, fork, add=(TwinPair("z.hip", "a.cu"),), deny=(DeniedTwins("a.*"),))
     assert found == [("z.hip", "a.cu", True)]
-
-
-def test_a_configured_original_must_exist():
-    base, fork = {"src/gemm.cu": function("a")}, {"z.hip": function("z")}
-    with pytest.raises(UsageError, match=r"follows src/gem\.cu, which is no file") as error:
-        pairs(base, fork, add=(TwinPair("z.hip", "src/gem.cu"),))
-    assert error.value.next_step == "Did you mean `src/gemm.cu`?"
 
 
 def test_a_wrapper_only_includes():

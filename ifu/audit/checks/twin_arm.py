@@ -18,6 +18,7 @@ from ifu.audit.twin_files import (
     new_calls,
 )
 from ifu.audit.view import AuditedMerge
+from ifu.model.errors import did_you_mean
 from ifu.model.findings import Cause, Hit
 from ifu.model.fixes import Remedy
 from ifu.model.value import decode, encode
@@ -41,6 +42,26 @@ class GuardArms(NamedTuple):
     cuda: list[CodeLine]
     hip: list[CodeLine]
     spans: tuple[range, ...]  # CUDA's and HIP's, if each is one run of lines
+
+
+def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
+    """A misspelt original, or one that upstream has since moved, would leave its twin unwatched."""
+    for pair in merged.config.profile.twins.add:
+        originals = (merged.entry(version, pair.original) for version in ("base", "fork"))
+        if merged.entry("fork", pair.twin) and not any(each and each.is_file for each in originals):
+            folder = posixpath.dirname(pair.original)
+            beside = [posixpath.join(folder, name) for name in merged.trees.folder("base", folder)]
+            yield Hit(
+                "warning",
+                pair.twin,
+                0,
+                pair.original,
+                f"`profile.twins.add` says that it follows {pair.original}, which is no file here.",
+                did_you_mean(
+                    pair.original, beside, "Give its path from the root, or drop the pair."
+                ),
+                cause=Cause(""),
+            )
 
 
 def check(merged: AuditedMerge, file: MergedFile) -> Iterator[Hit]:
@@ -222,4 +243,5 @@ def _copied_lines(merged: AuditedMerge, file: MergedFile, reported: set[int]) ->
         remedy=twin_remedy(
             file.path, file.raw.data, changes, reason, "The likeness may be chance."
         ),
+        known_as="copied lines",
     )
