@@ -23,7 +23,7 @@ from ifu.port.faults import breaking, harmful, ineffective, new_errors, sources_
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
 
-# Only remedies that undo each other would go on for longer.
+# Only remedies that feed each other would go on for longer.
 _MOST_ROUNDS = 12
 
 
@@ -125,6 +125,7 @@ class _Port:
         done: list[FixDraft] = []
         applied: list[Fix] = []
         postponed: list[FixDraft] = []
+        trees = [now.plain]
         for _ in range(_MOST_ROUNDS):
             # An overlapped draft has a new id by now, so it is known by its findings.
             due = {finding.about for draft in postponed for finding in draft.findings}
@@ -140,16 +141,31 @@ class _Port:
             postponed = [draft for draft in wanted if draft not in batch]
             if self._fails(self._breaking(now, batch)):
                 return None
+            tree = self._with_drafts(now, batch)
+            if self._harm(batch, self._undoing(batch, trees, tree)):
+                return None
+            trees.append(tree)
             self._session.progress("Porting, and auditing again")
-            before, now = now, self._audited(self._with_drafts(now, batch))
+            before, now = now, self._audited(tree)
             if self._fails(ineffective(batch, before.findings, now.findings)):
                 return None
             done += batch
             applied += [replace(self._shown(before, each), state="applied") for each in batch]
-        if self._fails(harms := harmful(done, new_errors(done, first.findings, now.findings))):
-            self._harms |= {d.findings[0].about: harms[d.fix.id] for d in done if d.fix.id in harms}
+        if self._harm(done, harmful(done, new_errors(done, first.findings, now.findings))):
             return None
         return now, applied
+
+    def _undoing(self, batch: list[FixDraft], earlier: list[str], tree: str) -> dict[str, str]:
+        """The drafts that bring their files back to what they were, and so would go on for ever."""
+
+        def files(draft: FixDraft, tree: str) -> list[Entry | None]:
+            return [self._store.entry(tree, path) for path in draft.paths]
+
+        return {
+            draft.fix.id: "It would undo another fix."
+            for draft in batch
+            if any(files(draft, each) == files(draft, tree) for each in earlier)
+        }
 
     def _offers(self, now: _AuditedTree, applied: Sequence[Fix]) -> list[Fix]:
         """The fixes that are left. One audit tries all the proposals that fit together."""
@@ -169,6 +185,10 @@ class _Port:
     def _fails(self, faults: dict[str, str]) -> bool:
         self._faults |= faults
         return bool(faults)
+
+    def _harm(self, drafts: list[FixDraft], harms: dict[str, str]) -> bool:
+        self._harms |= {d.findings[0].about: harms[d.fix.id] for d in drafts if d.fix.id in harms}
+        return self._fails(harms)
 
     def _breaking(self, now: _AuditedTree, batch: list[FixDraft]) -> dict[str, str]:
         if not batch:

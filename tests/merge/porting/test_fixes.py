@@ -2,7 +2,10 @@
 
 import pytest
 
+from ifu.audit.checks import hazard
 from ifu.history.records import read_records
+from ifu.model.findings import Hit
+from ifu.model.fixes import LineEdit, Remedy
 from ifu.model.value import encode
 from tests.merge.handoff.test_resolve import sit
 from tests.support.audit import GAP, merge_by_hand
@@ -262,3 +265,20 @@ def test_a_bisection_ports_its_merges_too(fork):
     config = f"{APPLY}\nsmoke: {{retries: 0, steps: [{{name: build, run: '{builds}'}}]}}"
     done = fork.ifu("smoke", "--bisect", "--branch", BRANCH, "--format", "json", config=config)
     assert done.json["smoke"]["steps"][0]["diagnosis"]["first_bad_commit"] == commits[2]
+
+
+def test_two_fixes_that_undo_each_other_end_the_port(fork, monkeypatch):
+    def check(merged, file):
+        if file.path == "own.cc":
+            word = "left" if b"left" in file.text.data else "right"
+            other = b"int right;\n" if word == "left" else b"int left;\n"
+            remedy = Remedy("rename", "Swap.", (LineEdit("own.cc", 0, 1, other),))
+            yield Hit("warning", "own.cc", 1, word, "Wrong.", "Swap it.", remedy=remedy)
+
+    monkeypatch.setattr(hazard, "check", check)
+    fork.diverge({"a.cc": "int a;\n"}, {"own.cc": "int left;\n"}, {"a.cc": "int b;\n"})
+
+    report = fork.merge("--no-headers", config=APPLY)
+
+    assert states(report) == [("rename", "own.cc", "applied"), ("rename", "own.cc", "open")]
+    assert report["fixes"][1]["reason"].endswith("It would undo another fix.")
