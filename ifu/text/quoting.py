@@ -1,7 +1,7 @@
 """Code and names, cut to the size of a finding."""
 
 from ifu.model.value import decode
-from ifu.text.phrases import and_more, some_of
+from ifu.text.phrases import some_of
 
 _MOST_EVIDENCE = 40
 _MOST_NAMES = 6
@@ -18,5 +18,6 @@ def listed(names: list[str]) -> str:
 
 
 def shortened(evidence: list[str]) -> tuple[str, ...]:
+    """A finding's id is made from these lines, so the last one's wording must stay."""
     rest = len(evidence) - _MOST_EVIDENCE
-    return (*evidence[:_MOST_EVIDENCE], and_more(rest)) if rest > 1 else tuple(evidence)
+    return (*evidence[:_MOST_EVIDENCE], f"and {rest} more") if rest > 1 else tuple(evidence)

@@ -236,3 +236,12 @@ def test_sarif_follows_its_schema(broken):
     log = json.loads(broken.ifu("audit", "--format", "sarif").out)
     assert log["runs"][0]["results"]
     jsonschema.validate(log, schema)
+
+
+def test_the_id_of_a_finding_with_thousands_of_lines(fork):
+    own = "".join(f"int own{number};\n" for number in range(1100))
+    files = ({"a.h": text} for text in ("int a;\n", "int a;\n" + own, "int b;\n", "int b;\n"))
+    found = findings(merge_by_hand(fork, *files), "HEAD")
+    assert [(each["id"], each["evidence"][-1]) for each in found] == [
+        ("bd681e13-057abcc6", "and 1060 more")
+    ]
