@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from ifu.syntax.guarded import GuardedSource
 from ifu.text.search import holds
+from ifu.text.words import longest_word
 
 T = TypeVar("T")
 
@@ -61,5 +62,7 @@ class WordIndex(Index[T]):
     def _pass(self, key: bytes) -> list[T]:
         if len(self._found) >= _SEARCHES:
             return super()._pass(key)
+        if longest_word(key) != key:
+            return []  # a search would find it, and a list of words would not
         holders = compress(self._items, map(holds, self._data, repeat(key)))
         return [item for item in holders if self._text_of(item).has_word(key)]

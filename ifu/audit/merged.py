@@ -100,7 +100,7 @@ class MergedTree:
         if change := fork if version == "fork" else upstream if version != "base" else None:
             return change.new
         change = fork or upstream or own
-        return change.old if change else self.trees.entry("base", path)
+        return change.old if change else self.trees.base_entry(path)
 
     def has(self, version: TreeName, path: str) -> bool:
         """A file or a folder. Unlike `entry`, the answer outlasts an edit of the file."""

@@ -18,7 +18,8 @@ class TreeReader(Protocol):
 
     def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]: ...
 
-    def entry(self, version: TreeName, path: str) -> Entry | None: ...
+    def base_entry(self, path: str) -> Entry | None:
+        """None for a folder, as in a `Change`: a change inside one is no change of its path."""
 
     def folder(self, version: TreeName, path: str) -> Collection[str]:
         """The names in it. Empty if it is no folder."""

@@ -15,7 +15,7 @@ from ifu.history.profiles import profile_of
 from ifu.merge.attributes import MergeAttributes
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause
-from ifu.model.objects import SUBMODULE, Change, Entry
+from ifu.model.objects import FOLDER, SUBMODULE, Change, Entry
 from ifu.model.plan import Plan
 from ifu.model.reads import note
 from ifu.model.value import Value
@@ -57,9 +57,9 @@ class StoredTrees:
         note(EVERYTHING if "result" in (old, new) else None)
         return self._store.diff(self._trees[old], self._trees[new], renames)
 
-    def entry(self, version: TreeName, path: str) -> Entry | None:
-        note(path if version == "result" else None)
-        return self._entry(self._trees[version], path)
+    def base_entry(self, path: str) -> Entry | None:
+        entry = self._entry(self._plan.base, path)
+        return entry if entry and entry.mode != FOLDER else None
 
     @cached_on_first
     def folder(self, version: TreeName, path: str) -> Collection[str]:

@@ -114,3 +114,18 @@ def test_an_edit_repeats_only_the_checks_that_read_it(audit_after, fork, monkeyp
     assert {("own.cc", "syntax"), ("link.h", "api-drift")} <= ran
     assert ("link.h", "syntax") not in ran
     assert not any(path.endswith(".py") for path, _ in ran)
+
+
+@pytest.mark.parametrize("path", ["ci/data.d/own.txt", "ci/data.d"], ids=["folder", "file"])
+@pytest.mark.parametrize("is_there", [False, True], ids=["comes", "goes"])
+def test_what_a_path_in_a_script_leads_to(fork, path, is_there):
+    """Both sides removed the folder beside the script, and only upstream the one at the top."""
+    base = {"data.d/a.txt": "a\n", "ci/data.d/b.txt": "b\n"}
+    own = {"ci/run.sh": "cat data.d\n", "ci/data.d/b.txt": None}
+    merge_by_hand(fork, base, own, dict.fromkeys(base), {path: "own\n"} if is_there else None)
+    stale = [("error", "ci/run.sh", 1)]
+    assert places(findings(fork, "HEAD"), "named-path") == ([] if is_there else stale)
+
+    fork.commit({path: None if is_there else "own\n"})
+
+    assert places(findings(fork, "HEAD"), "named-path") == (stale if is_there else [])

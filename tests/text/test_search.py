@@ -25,5 +25,5 @@ def test_an_index_gives_the_same_answers_as_it_changes_its_method():
     held = [set(rng.sample(words, 600)) for _ in range(6)]
     texts = [GuardedSource(b"(".join(sorted(each)), "c", GuardSettings()) for each in held]
     index = WordIndex(range(6), texts.__getitem__)
-    for word in words:
+    for word in [b"(".join(sorted(held[0])[:2]), *words, b"(".join(sorted(held[1])[:2])]:
         assert index[word] == [number for number in range(6) if word in held[number]]

@@ -104,7 +104,7 @@ def _path(merged: AuditedMerge, file: MergedFile, word: bytes, lead: bytes) -> S
             now = moved and posixpath.relpath(f"/{moved}", f"/{root}")
             plain = written.removeprefix("./")
             return StaleName(path, Cause(path), encode(plain), encode(now or ""), is_needed)
-        if not path.startswith(("/", "..")) and merged.trees.entry("result", path):
+        if not path.startswith(("/", "..")) and merged.has("result", path):
             return None
     if written.startswith("/") and lead.startswith((b"COPY", b"ADD")):
         return None  # a place in the image

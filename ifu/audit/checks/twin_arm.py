@@ -48,7 +48,7 @@ def check_merge(merged: AuditedMerge) -> Iterator[Hit]:
     """A misspelt original, or one that upstream has since moved, would leave its twin unwatched."""
     for pair in merged.config.profile.twins.add:
         originals = (merged.entry(version, pair.original) for version in ("base", "fork"))
-        if merged.entry("fork", pair.twin) and not any(each and each.is_file for each in originals):
+        if merged.has("fork", pair.twin) and not any(each and each.is_file for each in originals):
             folder = posixpath.dirname(pair.original)
             beside = [posixpath.join(folder, name) for name in merged.trees.folder("base", folder)]
             yield Hit(
