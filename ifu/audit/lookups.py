@@ -25,11 +25,18 @@ _FUNCTIONS: dict[str | None, Callable[..., Any]] = {}
 
 
 class Lookup(Value, frozen=True, tag=True, cache_hash=True):
-    """Just these files have this key, or no file has any of these. Without `keys`, none at all."""
+    """Just these files have this key."""
 
     question: Question
-    keys: frozenset[bytes] | None
+    key: bytes
     paths: tuple[str, ...]
+
+
+class Absence(Value, frozen=True, tag=True, cache_hash=True):
+    """No file has any of these keys, or with None, any key at all."""
+
+    question: Question
+    keys: bytes | None  # with NUL between them, since they can be all the words of a file
 
 
 def indexed(function: Function) -> Function:
@@ -69,7 +76,7 @@ class FileIndex:
     @cached_on_first
     def __getitem__(self, key: bytes) -> list[MergedFile]:
         files = self._index[key]
-        self._note(frozenset((key,)), files)
+        self._note(Lookup(self._question, key, tuple(file.path for file in files)))
         return files
 
     def __bool__(self) -> bool:
@@ -77,7 +84,7 @@ class FileIndex:
             note(self._witness)
             note(self.other_reads)
         else:
-            self._note(None, ())
+            self._note(Absence(self._question, None))
         return bool(self._keys)
 
     @noted_property
@@ -87,18 +94,20 @@ class FileIndex:
         return file.path
 
     def among(self, keys: Iterable[bytes]) -> set[bytes]:
-        """Those of these keys that some file has."""
-        asked = frozenset(keys)
+        """Those of these words or paths that some file has."""
+        asked = set(keys)
         if absent := asked - self._index.keys:
-            self._note(absent, ())
+            self._note(Absence(self._question, b"\0".join(absent)))
         return {key for key in asked - absent if self[key]}
 
-    def answers(self, lookup: Lookup) -> set[str]:
-        """The paths that this index would give for a lookup."""
-        if lookup.keys is None:
-            return {file.path for file in self._keys}
-        return {file.path for key in lookup.keys & self._index.keys for file in self._index[key]}
+    def agrees_with(self, read: Lookup | Absence, paths: Set[str]) -> bool:
+        """For an index of just these paths."""
+        if isinstance(read, Lookup):
+            return {file.path for file in self._index[read.key]} == paths & {*read.paths}
+        if not self._keys or read.keys is None:
+            return not self._keys
+        return self._index.keys.isdisjoint(read.keys.split(b"\0"))
 
-    def _note(self, keys: frozenset[bytes] | None, files: Iterable[MergedFile]) -> None:
-        note(Lookup(self._question, keys, tuple(sorted(file.path for file in files))))
+    def _note(self, read: Lookup | Absence) -> None:
+        note(read)
         note(self.other_reads)

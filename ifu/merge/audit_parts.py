@@ -9,7 +9,7 @@ from collections.abc import Collection, Hashable
 from functools import cache
 from typing import cast, get_args
 
-from ifu.audit.lookups import FileIndex, Lookup
+from ifu.audit.lookups import Absence, FileIndex, Lookup
 from ifu.audit.merged import Unread
 from ifu.audit.run import Task, checks_by_path, run_task
 from ifu.audit.view import AuditedMerge
@@ -26,7 +26,7 @@ from ifu.text.paths import folders_above
 _KEPT_RUNS = 8  # trial trees must not push out the branch's own
 _TRIED_RUNS = 2  # the branch before an answer, and with the proposed fixes
 
-_PlainRead = str | Lookup | NamesIn | Discarded | Unread  # a path stands for its file
+_PlainRead = str | Lookup | Absence | NamesIn | Discarded | Unread  # a path stands for its file
 _SavedRead = _PlainRead | list[int]  # the numbers of earlier reads
 # A task that found nothing and read only its own file is left out. Most are such.
 Done = dict[Task, tuple[list[Hit], Hashable]]
@@ -112,9 +112,9 @@ class _Difference:
                 )
             case Discarded(path, answer):
                 holds = trees.is_discarded(path) == answer
-            case Lookup(question, _, paths):
+            case Lookup(question) | Absence(question):
                 index = self._index(question)
-                holds = index.answers(read) == self.paths.intersection(paths)
+                holds = index.agrees_with(read, self.paths)
                 if holds and index.other_reads:
                     return Reads((read, index.other_reads))
         return read if holds else None

@@ -4,8 +4,9 @@ import ast
 import gc
 import re
 import sys
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, count
 from operator import add
@@ -88,8 +89,8 @@ class Source:
         return next(self.spots(word), None) is not None
 
     @cached_property
-    def offsets(self) -> list[int]:
-        return [0, *map(add, accumulate(map(len, self.lines)), count(1))]
+    def offsets(self) -> Sequence[int]:
+        return array("q", [0, *map(add, accumulate(map(len, self.lines)), count(1))])
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.offsets, offset) - 1

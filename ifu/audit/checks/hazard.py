@@ -82,9 +82,9 @@ def _hazards(merged: AuditedMerge) -> list[tuple[Hazard, _Patterns]]:
 def _new_lines(
     merged: AuditedMerge, file: MergedFile, patterns: _Patterns, hazard: Hazard
 ) -> list[int]:
-    if not _has_match(file.text, patterns):
-        return []
     if not file.is_carried and not any(pattern.search(file.arrived) for pattern in patterns):
+        return []
+    if not _has_match(file.text, patterns):
         return []
     now = _shared(file.text, patterns, hazard)
     before = now and _shared(file.fork, patterns, hazard)

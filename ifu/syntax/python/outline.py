@@ -6,7 +6,7 @@ file costs six to eight times as much, so `ast` reads only the statements that a
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Scope(NamedTuple):
 class Outline:
     """A place is an index into `statements`. `offsets` are those of the file's lines."""
 
-    def __init__(self, statements: list[Statement], offsets: list[int]) -> None:
+    def __init__(self, statements: list[Statement], offsets: Sequence[int]) -> None:
         self.statements, self._offsets = statements, offsets
 
     def past(self, place: int, indent: int | None = None) -> int:
