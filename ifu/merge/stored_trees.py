@@ -1,7 +1,7 @@
 """The audit's read-only access to a merge, through git."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from ifu.audit.trees import ParentName, TreeName
 from ifu.config.rules import rule_for
@@ -15,7 +15,7 @@ from ifu.history.profiles import profile_of
 from ifu.merge.attributes import MergeAttributes
 from ifu.model.caching import cached_on_first
 from ifu.model.findings import Cause
-from ifu.model.objects import FOLDER, SUBMODULE, Change, Entry
+from ifu.model.objects import FOLDER, SUBMODULE, Change, Commit, Entry
 from ifu.model.plan import Plan
 from ifu.model.reads import note
 from ifu.model.value import Value
@@ -50,7 +50,6 @@ class StoredTrees:
         }
         self._is_withheld = withheld_test(session.config)
         self._kept = MergeAttributes(self._store, plan, self._is_withheld).kept
-        self._pins = cache(self._walk_pins)
         self._entry = cache(self._store.entry)
 
     def changes(self, old: TreeName, new: TreeName, renames: bool = False) -> list[Change]:
@@ -89,24 +88,24 @@ class StoredTrees:
         return answer
 
     def upstreams_versions(self, path: str) -> list[Entry]:
-        theirs = f"{self._plan.base}..{self._plan.upstream}"
-        commits = walk(self._store, theirs, changes=True, paths=[path])
+        commits = self._walk(path, f"{self._plan.base}..{self._plan.upstream}")
         changes = (each for commit in commits for each in commit.changes if each.path == path)
         return [each.new for each in changes if each.new and each.new.is_file]
 
     def entry_when_added(self, path: str, added: str) -> Entry | None:
-        own = f"{self._plan.base}..{self._plan.fork}"
-        commits = walk(self._store, "--topo-order", own, paths=[added])
+        commits = self._walk(added, "--topo-order", f"{self._plan.base}..{self._plan.fork}")
         return self._entry(commits[-1].sha, path) if commits else None
+
+    def _walk(self, path: str, *arguments: str) -> list[Commit]:
+        """Kept, since each round of the port asks again, and in a new worker."""
+        find = partial(walk, self._store, *arguments, changes=True, paths=[path])
+        return self._session.results.get(("walk", path, arguments), list[Commit], find)
 
     def pin_contains(self, path: str, newer: str, older: str) -> bool | None:
         return pin_contains(self._session.repo, path, newer, older)
 
     def earlier_pins(self, version: ParentName, path: str) -> list[str]:
-        return self._pins(version, path)
-
-    def _walk_pins(self, version: TreeName, path: str) -> list[str]:
-        commits = walk(self._store, self._trees[version], changes=True, paths=[path])
+        commits = self._walk(path, self._trees[version])
         entries = (change.new for commit in commits for change in commit.changes)
         return [entry.oid for entry in entries if entry and entry.mode == SUBMODULE]
 
