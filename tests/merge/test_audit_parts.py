@@ -129,3 +129,9 @@ def test_what_a_path_in_a_script_leads_to(fork, path, is_there):
     fork.commit({path: None if is_there else "own\n"})
 
     assert places(findings(fork, "HEAD"), "named-path") == (stale if is_there else [])
+
+
+def test_a_path_that_is_not_utf8(audit_after):
+    path = os.fsdecode(b"caf\xe9.cc")
+    assert audit_after({path: USE % "link->laneWidth"}).count("`laneWidth`") == 1
+    assert "`laneWidth`" not in audit_after({path: None})
