@@ -187,3 +187,9 @@ def test_headers(fork):
         fork.ifu("audit", "--format", "json", config="headers: {enabled: no}").json["findings"]
         == []
     )
+
+
+def test_a_pin_file_in_upstreams_own_folder_for_rocm(fork):
+    pin, follower = "ci/rocm/triton.txt", "ci/rocm/triton-rocm.txt"
+    found = audited(fork, {pin: "aaa\n"}, {follower: "bbb\n"}, {pin: "ccc\n"})
+    assert places(found) == [("pins", "warning", follower, 0)]

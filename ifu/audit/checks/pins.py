@@ -82,9 +82,10 @@ def _companions(merged: AuditedMerge) -> Iterator[Hit]:
     pairs = {(each.pin, each.follower) for each in merged.settings.companions}
     # As triton-rocm.txt is to triton.txt, where each holds one version or commit.
     for file in merged.carried:
-        plain = named_for("", file.path)
-        if plain != file.path and plain in merged.by_upstream and len(file.text.data.split()) == 1:
-            pairs.add((plain, file.path))
+        folder, slash, name = file.path.rpartition("/")
+        for plain in {named_for("", file.path), folder + slash + named_for("", name)} - {file.path}:
+            if plain in merged.by_upstream and len(file.text.data.split()) == 1:
+                pairs.add((plain, file.path))
     for pin, follower in sorted(pairs):
         first, second = merged.file(pin), merged.file(follower)
         if first.is_changed and second.entry and not second.is_changed and second.is_settled:
