@@ -66,7 +66,7 @@ class FileIndex:
                 self._keys[file] = {PASSED} if keys is True else keys
             if reads not in (None, file.path):
                 beyond.update(
-                    r for r in each_read(reads) if r != file.path and type(r) is not Reads
+                    r for r in each_read(reads) if r != file.path and not isinstance(r, Reads)
                 )
         # What a file's keys depend on besides the file itself.
         self.other_reads = Reads(beyond) if beyond else None

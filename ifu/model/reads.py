@@ -19,6 +19,18 @@ class Reads:
         self.parts = tuple(parts)
 
 
+class Outcome(Reads):
+    """Reads that matter only through the answer that they led to, which can be asked for again."""
+
+    __slots__ = ("answer", "question")
+
+    def __init__(
+        self, parts: Iterable[Hashable], question: tuple[str, ...], answer: bool | None
+    ) -> None:
+        super().__init__(parts)
+        self.question, self.answer = question, answer
+
+
 def note(read: Hashable) -> None:
     """`read` is any value that names what was read, a `Reads`, or None for nothing."""
     if read is not None and (noted := _noted.get()) is not None:
@@ -39,13 +51,16 @@ def with_reads(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> tuple
 def each_read(*reads: Hashable) -> Iterator[Hashable]:
     """Each once, and each `Reads` after its parts."""
     seen: set[Hashable] = {None}
-
-    def walk(parts: Iterable[Hashable]) -> Iterator[Hashable]:
-        for read in parts:
+    # Not by recursion, since results that are kept through many changes nest ever deeper.
+    open_reads: list[tuple[Reads | None, Iterator[Hashable]]] = [(None, iter(reads))]
+    while open_reads:
+        for read in open_reads[-1][1]:
             if read not in seen:
                 seen.add(read)
                 if isinstance(read, Reads):
-                    yield from walk(read.parts)
+                    open_reads.append((read, iter(read.parts)))
+                    break
                 yield read
-
-    return walk(reads)
+        else:
+            if finished := open_reads.pop()[0]:
+                yield finished

@@ -115,6 +115,12 @@ def test_an_edit_repeats_only_the_checks_that_read_it(audit_after, fork, monkeyp
     assert ("link.h", "syntax") not in ran
     assert not any(path.endswith(".py") for path, _ in ran)
 
+    ran.clear()
+    fork.commit({"CMakeLists.txt": "# The same sources.\n" + FORK["CMakeLists.txt"]})
+    findings(fork, "HEAD")
+    assert ("CMakeLists.txt", "syntax") in ran
+    assert ("link.h", "api-drift") not in ran
+
 
 @pytest.mark.parametrize("path", ["ci/data.d/own.txt", "ci/data.d"], ids=["folder", "file"])
 @pytest.mark.parametrize("is_there", [False, True], ids=["comes", "goes"])

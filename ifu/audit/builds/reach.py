@@ -12,6 +12,7 @@ from ifu.audit.python.modules import modules_of
 from ifu.audit.trees import TreeName
 from ifu.config.paths import matches
 from ifu.model.caching import cached_on_first, noted_property
+from ifu.model.reads import Outcome, note, with_reads
 from ifu.model.value import encode
 from ifu.profile.builds.listing import SOURCES, ListEntry
 from ifu.profile.builds.pytest_paths import PYTEST_SETTINGS, TEST, test_paths
@@ -105,8 +106,23 @@ class Reach(Builds):
     def text(self, path: str) -> GuardedSource:
         return self._merged.visible(self._version, path)
 
+    def is_built(self, path: str) -> bool:
+        """True unless something shows that ROCm does without it."""
+        return bool(self.answer("built", path))
+
     def is_listed(self, path: str) -> bool | None:
         """Whether the lists give it to ROCm. None if they do not name it, or have yet to."""
+        return self.answer("listed", path)
+
+    @cached_on_first
+    def answer(self, question: str, path: str) -> bool | None:
+        """Most checks ask these, and few edits of a build list change an answer."""
+        find = self._is_built if question == "built" else self._is_listed
+        answer, reads = with_reads(find, path)
+        note(Outcome([reads] if reads else [], (self._version, question, path), answer))
+        return answer
+
+    def _is_listed(self, path: str) -> bool | None:
         found = self.listed(path)
         return None if not found or self._is_undecided(path) else found.state == "built"
 
@@ -139,9 +155,7 @@ class Reach(Builds):
         }
         return [] if found and self.generated(path) else list(found.values())
 
-    @cached_on_first
-    def is_built(self, path: str) -> bool:
-        """True unless something shows that ROCm does without it."""
+    def _is_built(self, path: str) -> bool:
         merged = self._merged
         if configured := self.configured(path):
             return configured.state == "built"

@@ -89,7 +89,7 @@ class SideLines:
         sought = telling(left.values())
         # Code may be wrapped anew as it moves, so its rarest word is sought too.
         index = merged.by_own_word(home.language)
-        words = (words_of(self.own.lines[at]) for at in lines if left[at] in sought)
+        words = (word_list(self.own.lines[at]) for at in lines if left[at] in sought)
         rarest = (min((index[word] for word in each), key=len, default=[]) for each in words)
         holders = [file for files in rarest if len(files) <= _MOST_HOLDERS for file in files]
         for file in dict.fromkeys(

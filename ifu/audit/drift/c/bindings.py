@@ -78,7 +78,7 @@ def misfitting_calls(merged: AuditedMerge) -> Iterator[Hit]:
     binders: dict[bytes, list[MergedFile]] = {}
     for file in map(merged.file, sorted(paths)):
         is_relevant = file.is_carried or not merged.upstream_is_ported
-        for name in set(_DEF.findall(file.text.data)) if is_relevant else ():
+        for name in dict.fromkeys(_DEF.findall(file.text.data)) if is_relevant else ():
             binders.setdefault(name, []).append(file)
     for name, files in binders.items():
         for user in merged.holding("python", name):
