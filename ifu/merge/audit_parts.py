@@ -39,7 +39,8 @@ def run_tasks(session: Session, merged: AuditedMerge, setting: object) -> Done:
     due = listed = checks_by_path(merged)
     done: Done = {}
     for then in sorted(earlier, key=lambda each: len(differing_paths(each, state)))[:_TRIED_RUNS]:
-        if run := results.load((key, then), SavedAudit):
+        # Checks of the whole merge are nearly always due, so they repay no further run.
+        if any(path for path, _ in due) and (run := results.load((key, then), SavedAudit)):
             kept, spoilt = sifted(run, ResultChange(merged, then, state))
             done = kept | done
             due = [(p, [n for n in names if n in spoilt[p]]) for p, names in due if p in spoilt]
