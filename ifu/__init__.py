@@ -1,3 +1,3 @@
 """Integrate From Upstream."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"

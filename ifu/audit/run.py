@@ -29,7 +29,7 @@ def _own_line(merged: AuditedMerge, hit: Hit) -> Cause:
     return Cause(hit.path, b"".join(lines[hit.line - 1 : hit.line]).strip())
 
 
-class Task(NamedTuple):
+class CheckRun(NamedTuple):
     """One check of one file, or without a path, of the whole merge."""
 
     path: str
@@ -62,7 +62,7 @@ def _is_upstreams(file: MergedFile) -> bool:
     return not file.is_carried
 
 
-def run_task(merged: AuditedMerge, path: str, name: CheckName) -> list[Hit]:
+def run_check(merged: AuditedMerge, path: str, name: CheckName) -> list[Hit]:
     check = _CHECKS[name]
     hits = check.check(merged, merged.file(path)) if path else check.check_merge(merged)
     return _weighed(merged, name, hits)

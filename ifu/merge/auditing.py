@@ -8,7 +8,7 @@ from ifu.audit.run import findings_of
 from ifu.audit.view import AuditedMerge
 from ifu.config.settings import bare_config
 from ifu.history.profiles import profile_of
-from ifu.merge.audit_parts import run_tasks
+from ifu.merge.audit_parts import run_checks
 from ifu.merge.stored_trees import StoredTrees
 from ifu.model.findings import AuditResult
 from ifu.model.plan import Plan
@@ -37,8 +37,8 @@ def audit(
         # The checks get no rules and no waivers, so that an edit of those leaves their work whole.
         merged = AuditedMerge(trees, bare, profile, marked, is_by_hand)
         trees.prefetch(merged.likely_reads())
-        done = run_tasks(session, merged, setting)
-        found = [(task.check, hit) for task, (hits, _) in done.items() for hit in hits]
+        done = run_checks(session, merged, setting)
+        found = [(each.check, hit) for each, (hits, _) in done.items() for hit in hits]
         if lists_markers:
             unmarked = AuditedMerge(trees, bare, profile, (), is_by_hand)
             hits = (hit for path in marked for hit in markers.check(unmarked, unmarked.file(path)))

@@ -1,4 +1,4 @@
-"""An audit's tasks as the cache keeps them, and which of them still hold for another result."""
+"""An audit as the cache keeps it, and which runs of its checks still hold for another result."""
 
 from collections.abc import Hashable
 from functools import cache
@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from ifu.audit.lookups import Absence, FileIndex, Lookup
 from ifu.audit.merged import Unread
-from ifu.audit.run import Task
+from ifu.audit.run import CheckRun
 from ifu.audit.view import AuditedMerge
 from ifu.config.audit import CheckName
 from ifu.merge.stored_trees import ALL_PATHS, EVERYTHING, Discarded, NamesIn
@@ -17,8 +17,8 @@ from ifu.model.value import Value
 from ifu.text.paths import folders_above
 
 _PlainRead = str | Lookup | Absence | NamesIn | Discarded | Unread  # a path stands for its file
-# A task that found nothing and read only its own file is left out. Most are such.
-Done = dict[Task, tuple[list[Hit], Hashable]]
+# A run that found nothing and read only its own file is left out. Most are such.
+Done = dict[CheckRun, tuple[list[Hit], Hashable]]
 
 
 class ResultState(Value, frozen=True):
@@ -37,7 +37,7 @@ _SavedRead = _PlainRead | _SavedOutcome | list[int]  # the numbers of earlier re
 
 class SavedAudit(Value, frozen=True):
     reads: list[_SavedRead]
-    tasks: list[tuple[Task, list[Hit], int | None]]  # with the number of its read
+    runs: list[tuple[CheckRun, list[Hit], int | None]]  # with the number of its read
 
 
 def differing_paths(one: ResultState, other: ResultState) -> set[str]:
@@ -89,10 +89,10 @@ class ResultChange:
         return reads if answer == outcome.answer else None
 
 
-def sifted(run: SavedAudit, change: ResultChange) -> tuple[Done, dict[str, set[CheckName]]]:
-    """The tasks that still hold, and by their paths those that do not."""
+def sifted(audit: SavedAudit, change: ResultChange) -> tuple[Done, dict[str, set[CheckName]]]:
+    """The runs that still hold, and by their paths those that do not."""
     reads: list[Hashable] = []  # None for each that no longer holds
-    for saved in run.reads:
+    for saved in audit.reads:
         if isinstance(saved, list):
             parts = [reads[number] for number in saved]
             reads.append(None if None in parts else Reads(parts))
@@ -104,11 +104,11 @@ def sifted(run: SavedAudit, change: ResultChange) -> tuple[Done, dict[str, set[C
             reads.append(change.renewed(saved))
     kept: Done = {}
     spoilt = {path: set(get_args(CheckName)) for path in change.paths}
-    for task, hits, number in run.tasks:
-        if task.path in change.paths or (number is not None and reads[number] is None):
-            spoilt.setdefault(task.path, set()).add(task.check)
+    for run, hits, number in audit.runs:
+        if run.path in change.paths or (number is not None and reads[number] is None):
+            spoilt.setdefault(run.path, set()).add(run.check)
         else:
-            kept[task] = hits, None if number is None else reads[number]
+            kept[run] = hits, None if number is None else reads[number]
     return kept, spoilt
 
 
@@ -124,5 +124,5 @@ def saved_audit(done: Done) -> SavedAudit:
             saved.append(_SavedOutcome(parts, read.question, read.answer))
         else:
             saved.append([numbers[part] for part in read.parts])
-    tasks = [(task, hits, numbers.get(reads)) for task, (hits, reads) in done.items()]
-    return SavedAudit(saved, tasks)
+    runs = [(run, hits, numbers.get(reads)) for run, (hits, reads) in done.items()]
+    return SavedAudit(saved, runs)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ifu.audit.file import MergedFile
-from ifu.audit.run import Hits, findings_of, run_alone, run_task
+from ifu.audit.run import Hits, findings_of, run_alone, run_check
 from ifu.audit.view import AuditedMerge
 from ifu.history.profiles import profile_of
 from ifu.merge.stored_trees import StoredTrees
@@ -74,7 +74,9 @@ class TrialAudit:
         if not sources or "sources" in self.merged.settings.skip:
             return set()
         merged = self._view(self._session.store.write_files(self._tree, {path: text}))
-        hits: Hits = [("sources", h) for each in sources for h in run_task(merged, each, "sources")]
+        hits: Hits = [
+            ("sources", h) for each in sources for h in run_check(merged, each, "sources")
+        ]
         return {f for each in sources for f in _placed(each, _findings(merged, hits, each))}
 
 

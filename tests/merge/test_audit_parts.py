@@ -99,14 +99,14 @@ def test_a_list_decides_whether_a_source_counts(audit_after):
 
 
 def test_an_edit_repeats_only_the_checks_that_read_it(audit_after, fork, monkeypatch):
-    ran, run_task = set(), audit_parts.run_task
+    ran, run_check = set(), audit_parts.run_check
 
     def noting(merged, path, name):
         ran.add((path, name))
-        return run_task(merged, path, name)
+        return run_check(merged, path, name)
 
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
-    monkeypatch.setattr(audit_parts, "run_task", noting)
+    monkeypatch.setattr(audit_parts, "run_check", noting)
     fork.commit({"own.cc": EDITS["own.cc"][0]})
 
     findings(fork, "HEAD")

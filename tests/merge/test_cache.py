@@ -57,7 +57,7 @@ def same(monkeypatch):
 def worked(monkeypatch):
     """The files that were decided, and those that were audited."""
     decided, audited = set(), set()
-    settle_file, run_task = decide.settle_file, audit_parts.run_task
+    settle_file, run_check = decide.settle_file, audit_parts.run_check
 
     def settle(file, context):
         decided.add(file.path)
@@ -65,11 +65,11 @@ def worked(monkeypatch):
 
     def check(view, path, name):
         audited.add(path)
-        return run_task(view, path, name)
+        return run_check(view, path, name)
 
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
     monkeypatch.setattr(decide, "settle_file", settle)
-    monkeypatch.setattr(audit_parts, "run_task", check)
+    monkeypatch.setattr(audit_parts, "run_check", check)
     return decided, audited
 
 

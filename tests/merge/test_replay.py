@@ -79,9 +79,10 @@ def test_replay_shows_each_hunk_that_differed(history, output_format):
 
 
 @pytest.mark.parametrize(("holder", "verdict"), [("A", "matched"), ("B", "differed")])
-def test_replay_ignores_copyright_years(fork, holder, verdict):
+@pytest.mark.parametrize("years", ["2020-2024", "2020-present"])
+def test_replay_ignores_copyright_years(fork, years, holder, verdict):
     fork.diverge(*({"a.py": f"# Copyright (c) {year} A\n"} for year in (2020, 2021, 2022)))
     fork.git("merge", "-q", "upstream", check=False)
-    fork.commit({"a.py": f"# Copyright (c) 2020-2024 {holder}\n"})
+    fork.commit({"a.py": f"# Copyright (c) {years} {holder}\n"})
     result = replay(fork, config="rules: [{paths: a.py, use: take-upstream}]")
     assert [conflict["verdict"] for conflict in result["conflicts"]] == [verdict]

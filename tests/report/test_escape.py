@@ -12,6 +12,7 @@ from rich.console import Console
 
 from ifu.report.card import Card
 from ifu.report.escape import code_block, code_span, for_annotation, for_markdown, for_terminal
+from ifu.report.links import Links
 from ifu.report.markdown import prose
 from ifu.report.text import render_text
 from tests.support.gitea import gitea_server  # noqa: F401
@@ -139,5 +140,5 @@ def test_gitea_links_no_issue_and_mentions_nobody(gitea_server):  # noqa: F811
             "<img" in page.text,
         )
 
-    assert effects(render(report_of(text), "markdown")) == (0, False, False)
+    assert effects(render(report_of(text), "markdown", Links())) == (0, False, False)
     assert effects(for_terminal(text)) == (1, True, True)

@@ -149,7 +149,10 @@ def model_counts(outcomes: Sequence[ReplayedConflict]) -> dict[str, int]:
 
 def _without_years(text: bytes) -> bytes:
     """People bring copyright years up to date while they merge."""
-    return b"".join(without_years(line) if is_notice(line) else line for line in split_lines(text))
+    return b"".join(
+        without_years(line).replace(b"-present", b"") if is_notice(line) else line
+        for line in split_lines(text)
+    )
 
 
 def _bare(line: bytes) -> bytes:
