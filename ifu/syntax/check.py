@@ -21,9 +21,13 @@ _MOST_PYTHON_ERRORS = 10
 # The grammar knows these only between statements.
 _PLAIN_DIRECTIVE = re.compile(rb"\n[ \t]*#(?![ \t]*(?:if|el|endif))(?:[^\n\\]++|\\\n?)*+")
 _LONG_MACRO = re.compile(rb"\n[ \t]*#[ \t]*define[ \t]+\w+(\([^)]*\))?((?:[^\n]*\\\n)+[^\n]*)")
-_STRINGIZE_OR_PASTE = re.compile(rb"[ \t]*##[ \t]*|#")
-# The compilers take one in more places than the grammar does.
-_ATTRIBUTE = re.compile(rb"__attribute__ *\(\((?:[^()\n]|\([^()\n]*\))*\)\)")
+_PASTE = re.compile(rb"[ \t]*##[ \t]*")
+_STRINGIZE = re.compile(rb"#[ \t]*\w+")
+# The compilers take one in more places than the grammar does. CUDA has short names for some.
+_ATTRIBUTE = re.compile(
+    rb"__(?:attribute|align|builtin_align|cluster_dims|maxnreg)__ *"
+    rb"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)"
+)
 
 
 def syntax_error(path: str, data: bytes) -> ParseError | None:
@@ -130,7 +134,7 @@ def _macros_as_functions(text: bytes) -> Iterator[bytes]:
     """The grammar takes a macro's body for one token, and CUDA code keeps whole launches there."""
     at = 0
     for macro in _LONG_MACRO.finditer(text):
-        body = _STRINGIZE_OR_PASTE.sub(b"", macro[2]).replace(b"\\\n", b"\n")
+        body = _STRINGIZE.sub(b'""', _PASTE.sub(b"", macro[2])).replace(b"\\\n", b"\n")
         if not sum(bracket_steps(code_only(body, "c"))):
             yield b"\n" * text.count(b"\n", at, macro.start(2)) + b"void macro() {%s;}" % body
             at = macro.end()

@@ -1,6 +1,7 @@
 import pytest
 
-from ifu.syntax.check import syntax_error
+from ifu.config.guards import GuardSettings
+from ifu.syntax.check import grammar_errors, syntax_error
 from ifu.syntax.duplicates import find_duplicates, new_duplicates
 from ifu.syntax.tokens import keys, tokenize
 
@@ -82,3 +83,23 @@ def test_a_duplicate_that_a_parent_has_is_not_new():
 def test_what_counts_as_layout(language, one, other, is_layout):
     found = [keys(tokenize(text.encode(), language)) for text in (one, other)]
     assert (found[0] == found[1]) == is_layout
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        '#define CHECK(c) \\\n  fail("Check failed: " #c, # c "!");',
+        "#define NAME(c) \\\n  auto name_ ## c = L ## #c;",
+        "#define SKIP(c) \\\n  if (c == '#') skip();",
+        "void f() { extern __shared__ __align__(sizeof(float)) char data[]; }",
+        "struct __align__(8) Pair { int a, b; };",
+        "__global__ void __cluster_dims__(2, 1, 1) kernel() { run(); }",
+        "int __attribute__((aligned(8))) a;",
+    ],
+)
+def test_sound_macros_and_attributes_have_no_grammar_error_and_hide_none(code):
+    def errors(text):
+        return grammar_errors("a.cu", text.encode(), GuardSettings(), "cuda")
+
+    assert not errors(code)
+    assert errors(code.replace(";", " 1 1;"))
