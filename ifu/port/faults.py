@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,6 +13,14 @@ from ifu.port.drafts import FixDraft, fixed_file
 from ifu.resolve.verify import verify
 from ifu.text.markers import sides_of
 from ifu.text.words import names_in
+
+
+class Round(NamedTuple):
+    """Drafts that were applied together, and the findings around that."""
+
+    drafts: Sequence[FixDraft]
+    before: Sequence[Finding]
+    after: Sequence[Finding]
 
 
 def sources_of(path: str, drafts: Sequence[FixDraft]) -> list[str]:
@@ -79,8 +88,25 @@ def harmful(drafts: Sequence[FixDraft], errors: Iterable[Finding]) -> dict[str, 
         here = [draft for draft in drafts if error.path in _concerned(draft)]
         named = [draft for draft in drafts if said & _changed_names(draft)]
         cited = [draft for draft in drafts if any(path in error.message for path in draft.paths)]
-        for draft in [each for each in here if each in named] or here or cited or named or drafts:
-            faults[draft.fix.id] = f"It would add an error in {error.path}: {error.message}"
+        suspects = [each for each in here if each in named] or here or cited or named or drafts
+        who = "It, or a fix that was tried with it," if suspects[1:] else "It"
+        for draft in suspects:
+            faults[draft.fix.id] = f"{who} would add an error in {error.path}: {error.message}"
+    return faults
+
+
+def likeliest_harmful(rounds: Sequence[Round], errors: Sequence[Finding]) -> dict[str, str]:
+    """Which drafts to leave out of another try. Each error falls on the round that brought it.
+
+    An error in a draft's own file names its culprit, who may have caused the others too.
+    """
+    faults: dict[str, str] = {}
+    for drafts, before, after in reversed(rounds):
+        fresh = _about(after) - _about(before)
+        brought = [error for error in errors if error.about in fresh]
+        errors = [error for error in errors if error.about not in fresh]
+        paths = {path for draft in drafts for path in _concerned(draft)}
+        faults |= harmful(drafts, [error for error in brought if error.path in paths] or brought)
     return faults
 
 

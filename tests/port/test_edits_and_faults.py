@@ -9,7 +9,7 @@ from ifu.model.findings import Finding
 from ifu.model.fixes import LineEdit, Remedy
 from ifu.port.drafts import Drafter, fixed_file, without_overlaps
 from ifu.port.edits import edited, line_edits
-from ifu.port.faults import breaking, harmful, ineffective, new_errors
+from ifu.port.faults import Round, breaking, harmful, ineffective, likeliest_harmful, new_errors
 from ifu.resolve.assemble import Ids
 from ifu.text.lines import BOM
 
@@ -82,6 +82,27 @@ def test_an_error_falls_on_the_fix_whose_file_it_cites():
     drafts = culprit, _ = drafts_of(b"a\n", guarding("impl.cu"), guarding("other.cu"))
     error = Finding("guard-contract", "error", "bind.cpp", 1, "impl.cu:4 defines it only on CUDA.")
     assert list(harmful(drafts, [error])) == [culprit.fix.id]
+
+
+def editing(*paths):
+    return drafts_of(b"a\n", *(finding("a", (0, 1, b"b\n"), path=path) for path in paths))
+
+
+def test_an_error_that_points_to_no_draft_falls_on_its_round_alone():
+    first, second, third = editing("1.py", "2.py", "3.py")
+    errors = [finding("far", path="far.py")]
+    rounds = [Round([first], [], []), Round([second], [], errors), Round([third], errors, errors)]
+    assert list(likeliest_harmful(rounds, errors)) == [second.fix.id]
+
+
+def test_a_draft_with_an_error_of_its_own_is_left_out_before_all_are():
+    drafts = culprit, _ = editing("1.py", "2.py")
+    own, far = finding("own", path="1.py"), finding("far", path="far.py")
+    assert list(likeliest_harmful([Round(drafts, [], [own, far])], [own, far])) == [culprit.fix.id]
+    shared = likeliest_harmful([Round(drafts, [], [far])], [far])
+    assert [why.split(" would")[0] for why in shared.values()] == [
+        "It, or a fix that was tried with it,"
+    ] * 2
 
 
 def test_an_old_error_on_a_reworded_line_is_not_new():

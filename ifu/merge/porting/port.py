@@ -19,7 +19,15 @@ from ifu.model.fixes import Fix
 from ifu.model.objects import FILE, Entry
 from ifu.model.report import Report
 from ifu.port.drafts import Drafter, FixDraft, fixed_file, without_overlaps
-from ifu.port.faults import breaking, harmful, ineffective, new_errors, sources_of
+from ifu.port.faults import (
+    Round,
+    breaking,
+    harmful,
+    ineffective,
+    likeliest_harmful,
+    new_errors,
+    sources_of,
+)
 from ifu.resolve.assemble import Ids
 from ifu.session import Session
 
@@ -125,6 +133,7 @@ class _Port:
         done: list[FixDraft] = []
         applied: list[Fix] = []
         postponed: list[FixDraft] = []
+        rounds: list[Round] = []
         trees = [now.plain]
         for _ in range(_MOST_ROUNDS):
             # An overlapped draft has a new id by now, so it is known by its findings.
@@ -150,10 +159,10 @@ class _Port:
             if self._fails(ineffective(batch, before.findings, now.findings)):
                 return None
             done += batch
+            rounds.append(Round(batch, before.findings, now.findings))
             applied += [replace(self._shown(before, each), state="applied") for each in batch]
-        if self._harm(done, harmful(done, new_errors(done, first.findings, now.findings))):
-            return None
-        return now, applied
+        errors = new_errors(done, first.findings, now.findings)
+        return None if self._harm(done, likeliest_harmful(rounds, errors)) else (now, applied)
 
     def _undoing(self, batch: list[FixDraft], earlier: list[str], tree: str) -> dict[str, str]:
         """The drafts that bring their files back to what they were, and so would go on for ever."""

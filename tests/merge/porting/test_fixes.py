@@ -282,3 +282,23 @@ def test_two_fixes_that_undo_each_other_end_the_port(fork, monkeypatch):
 
     assert states(report) == [("rename", "own.cc", "applied"), ("rename", "own.cc", "open")]
     assert report["fixes"][1]["reason"].endswith("It would undo another fix.")
+
+
+def test_a_later_fix_that_harms_a_far_file_does_not_hold_back_the_first(fork, monkeypatch):
+    steps = {b"int one;\n": b"int two;\n", b"int two;\n": b"int three;\n"}
+
+    def check(merged, file):
+        own = merged.file("own.cc").text.data
+        if file.path == "own.cc" and own in steps:
+            remedy = Remedy("rename", "Next.", (LineEdit("own.cc", 0, 1, steps[own]),))
+            yield Hit("warning", "own.cc", 1, own.decode(), "Wrong.", "Go on.", remedy=remedy)
+        elif file.path == "a.cc" and own not in steps:
+            yield Hit("error", "a.cc", 1, "far", "Broken.", "Mend it.")
+
+    monkeypatch.setattr(hazard, "check", check)
+    fork.diverge({"a.cc": "int a;\n"}, {"own.cc": "int one;\n"}, {"a.cc": "int b;\n"})
+
+    report = fork.merge("--no-headers", config=APPLY)
+
+    assert states(report) == [("rename", "own.cc", "applied"), ("rename", "own.cc", "open")]
+    assert report["fixes"][1]["reason"].endswith("It would add an error in a.cc: Broken.")
