@@ -22,7 +22,9 @@ _MOST_PYTHON_ERRORS = 10
 _PLAIN_DIRECTIVE = re.compile(rb"\n[ \t]*#(?![ \t]*(?:if|el|endif))(?:[^\n\\]++|\\\n?)*+")
 _LONG_MACRO = re.compile(rb"\n[ \t]*#[ \t]*define[ \t]+\w+(\([^)]*\))?((?:[^\n]*\\\n)+[^\n]*)")
 _PASTE = re.compile(rb"[ \t]*##[ \t]*")
-_STRINGIZE = re.compile(rb"#[ \t]*\w+")
+_STRINGIZE = re.compile(rb"#[ \t]*(\w+)")
+_STRINGIZE_BEFORE_STRING = re.compile(rb'#[ \t]*\w+(?=\s*["#])')
+_STRINGIZE_AFTER_STRING = re.compile(rb'("\s*)#[ \t]*\w+')
 # The compilers take one in more places than the grammar does. CUDA has short names for some.
 _ATTRIBUTE = re.compile(
     rb"__(?:attribute|align|builtin_align|cluster_dims|maxnreg)__ *"
@@ -134,7 +136,10 @@ def _macros_as_functions(text: bytes) -> Iterator[bytes]:
     """The grammar takes a macro's body for one token, and CUDA code keeps whole launches there."""
     at = 0
     for macro in _LONG_MACRO.finditer(text):
-        body = _STRINGIZE.sub(b'""', _PASTE.sub(b"", macro[2])).replace(b"\\\n", b"\n")
+        body = _PASTE.sub(b"", macro[2]).replace(b"\\\n", b"\n")
+        body = _STRINGIZE_AFTER_STRING.sub(rb'\1""', _STRINGIZE_BEFORE_STRING.sub(b'""', body))
+        # A lone `#x` becomes a name: the grammar takes a string after any name, comma or not.
+        body = _STRINGIZE.sub(rb"\1", body)
         if not sum(bracket_steps(code_only(body, "c"))):
             yield b"\n" * text.count(b"\n", at, macro.start(2)) + b"void macro() {%s;}" % body
             at = macro.end()

@@ -89,6 +89,7 @@ def test_what_counts_as_layout(language, one, other, is_layout):
     "code",
     [
         '#define CHECK(c) \\\n  fail("Check failed: " #c, # c "!");',
+        '#define BOTH(a, b) \\\n  fail(#a #b, "Of " \\\n  #a #b, "#a", #a);',
         "#define NAME(c) \\\n  auto name_ ## c = L ## #c;",
         "#define SKIP(c) \\\n  if (c == '#') skip();",
         "void f() { extern __shared__ __align__(sizeof(float)) char data[]; }",
@@ -103,3 +104,9 @@ def test_sound_macros_and_attributes_have_no_grammar_error_and_hide_none(code):
 
     assert not errors(code)
     assert errors(code.replace(";", " 1 1;"))
+
+
+@pytest.mark.parametrize("arguments", ["x #x", "#x x", "x # x, y", "1 #x"])
+def test_a_comma_lost_beside_a_stringized_name_is_a_grammar_error(arguments):
+    macro = f"#define F(x) \\\n  f({arguments})\n"
+    assert grammar_errors("a.cu", macro.encode(), GuardSettings(), "cuda")
